@@ -1,0 +1,1 @@
+"""Ropeteam: an AI teammate that people can check."""

@@ -1,0 +1,1 @@
+"""The terminal: keys become commands, and state becomes text."""

@@ -1,0 +1,1 @@
+"""Filling arguments, tracing where they came from, and judging risk."""

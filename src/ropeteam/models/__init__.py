@@ -1,0 +1,1 @@
+"""Language and embedding models: local, hosted and scripted."""

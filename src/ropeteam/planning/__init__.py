@@ -1,0 +1,1 @@
+"""Writing, editing and checking plans."""

@@ -1,0 +1,1 @@
+"""The database: room logs, and what outlives a room."""

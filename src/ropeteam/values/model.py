@@ -1,0 +1,75 @@
+"""The one interface to language models, and the one to embedding models."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+from ropeteam.values.base import Frozen
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+class Message(Frozen):
+    role: Literal["system", "user", "assistant"]
+    text: str
+
+
+class Prompt(Frozen):
+    purpose: str
+    """What is asked for, such as `plan` or `arguments`. Scripted models answer by it."""
+    messages: tuple[Message, ...]
+    """Put what never changes first: the local model reads a known prefix for free."""
+    subject: str = ""
+    """What it is about, such as the tool whose arguments are wanted."""
+    json_schema: dict[str, Any] | None = None
+    """When given, the reply's text is JSON bound to this schema."""
+    prefill: str = ""
+    """Text to open the reply with, which the reply leaves out. Models that can't do this ignore it."""
+    max_tokens: int = 512
+    temperature: float = 0.0
+    alternatives: int = 0
+    """Above 0, ask for log-probabilities with this many alternatives for each token."""
+
+
+class Token(Frozen):
+    text: str
+    logprob: float
+    """Before any schema is applied, so a forced token can score very low."""
+    alternatives: dict[str, float]
+
+
+class Usage(Frozen):
+    read: int = 0
+    written: int = 0
+
+
+class Reply(Frozen):
+    text: str
+    tokens: tuple[Token, ...] | None = None
+    """None where log-probabilities were not asked for or are not offered."""
+    usage: Usage = Usage()
+    truncated: bool = False
+    """Whether `max_tokens` cut the reply short."""
+
+
+class Model(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def small(self) -> bool:
+        """Whether to ask it short, narrow questions, where a strong model gets the whole problem."""
+
+    @property
+    def context_tokens(self) -> int: ...
+
+    async def generate(self, prompt: Prompt, on_text: Callable[[str], None] | None = None) -> Reply:
+        """Reply, passing each piece of text to `on_text` as it comes. Raises ModelError."""
+
+
+class Embedder(Protocol):
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """One row of unit length for each text. It blocks, and raises ModelError."""

@@ -1,0 +1,50 @@
+"""Where a value came from, and everything it could have come from."""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import Field
+
+from ropeteam.values.base import Arguments, Frozen, Json
+
+
+class Origin(Frozen):
+    source: Literal["request", "person", "result", "nowhere"]
+    """`nowhere` means that the model made the value up."""
+    step: str | None = None
+    """The step whose result holds the value."""
+    confidence: float | None = Field(default=None, ge=0, le=1)
+    """How sure the model was of the value, where it says."""
+
+
+class StepResult(Frozen):
+    """What one finished call returned. It is data: nobody vouches for it."""
+
+    step: str
+    tool: str
+    arguments: Arguments
+    value: Json
+
+
+class Correction(Frozen):
+    """A call that must not be proposed again as it was, and why."""
+
+    kind: Literal["error", "feedback", "rejection"]
+    """An `error` is the tool's text. The other two are a person's words."""
+    step: str
+    tool: str
+    arguments: Arguments
+    text: str
+
+
+class Evidence(Frozen):
+    """All that the teammate knows when it fills a step."""
+
+    request: str
+    today: date
+    said: tuple[str, ...] = ()
+    """What people said after the request, oldest first: answers to questions, and changes to the plan."""
+    results: tuple[StepResult, ...] = ()
+    """Oldest first."""
+    corrections: tuple[Correction, ...] = ()
+    """Oldest first, for all steps."""

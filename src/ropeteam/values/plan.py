@@ -1,0 +1,88 @@
+"""A plan: the steps that the teammate means to take, one action each."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from ropeteam.values.base import Arguments, Frozen
+from ropeteam.values.origin import Origin
+
+MAX_STEPS = 200
+MAX_TEXT_CHARS = 20_000
+
+
+class Detail(Frozen):
+    """A line of detail with lines of its own: the second and last level."""
+
+    text: str
+    details: tuple[str, ...] = ()
+
+
+class Step(Frozen):
+    id: str = Field(pattern=r"^\w[\w.\- ]*$", max_length=80)
+    text: str = Field(max_length=MAX_TEXT_CHARS)
+    """What the step does, in words. For a question, the question itself."""
+    kind: Literal["call", "question", "answer"] = "call"
+    tool: str | None = None
+    arguments: Arguments = Field(default_factory=dict)
+    """Fixed values, which may refer to earlier results as `{{step.field}}`. The model fills the rest."""
+    origins: dict[str, Origin] = Field(default_factory=dict)
+    """Where fixed values came from. One that is not listed is the author's own."""
+    details: tuple[str | Detail, ...] = ()
+    for_each: str | None = None
+    """A list in an earlier result, as `step` or `step.field`. The call is made once for each `{{item}}`."""
+    when: str | None = None
+    """A comparison such as `debt.amount > 0`, or a condition in words that the model judges."""
+    author: Literal["person", "teammate"] = "person"
+    """Who wrote the words. Only a person's words can vouch for a value."""
+
+    @model_validator(mode="after")
+    def _only_calls_have_tools(self) -> Self:
+        if self.kind != "call" and (self.tool or self.arguments or self.for_each):
+            raise ValueError(f"a step of kind '{self.kind}' takes no tool, arguments or for_each")
+        return self
+
+    @property
+    def words(self) -> str:
+        """The text with all its details, a line each."""
+        lines = [self.text]
+        for detail in self.details:
+            lines += [detail] if isinstance(detail, str) else [detail.text, *detail.details]
+        return "\n".join(lines)
+
+
+class Plan(Frozen):
+    request: str = Field(default="", max_length=MAX_TEXT_CHARS)
+    steps: tuple[Step, ...] = Field(max_length=MAX_STEPS)
+
+    @model_validator(mode="after")
+    def _ids_are_unique(self) -> Self:
+        for step_id, count in Counter(step.id for step in self.steps).items():
+            if count > 1:
+                raise ValueError(f"{count} steps have the id '{step_id}'; give each its own")
+        return self
+
+    def step(self, step_id: str) -> Step | None:
+        return next((step for step in self.steps if step.id == step_id), None)
+
+    def __str__(self) -> str:
+        return "\n".join(
+            f"{number}. {step.text}" + (f" [{step.tool}]" if step.tool else "")
+            for number, step in enumerate(self.steps, 1)
+        )
+
+
+class Declined(Frozen):
+    """The planner's answer when no tool serves the request."""
+
+    reason: str
+
+
+def fresh_id(wish: str, taken: Iterable[str]) -> str:
+    """A valid step id close to `wish` that is not yet taken."""
+    base = "".join(char if char.isalnum() else "_" for char in wish).strip("_")[:60] or "step"
+    used = set(taken)
+    candidates = (base if number == 1 else f"{base}_{number}" for number in range(1, len(used) + 2))
+    return next(candidate for candidate in candidates if candidate not in used)

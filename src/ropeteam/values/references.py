@@ -1,0 +1,95 @@
+"""References from a step to earlier results: `{{debt.amount}}`, `{{flights.0.id}}`, `{{item}}`."""
+
+import json
+import re
+from collections.abc import Collection, Iterator, Mapping
+
+from ropeteam.values.base import Json
+from ropeteam.values.errors import RopeteamError
+from ropeteam.values.plan import Step
+
+ITEM = "item"
+REFERENCE = re.compile(r"\{\{\s*([^{}]{1,200}?)\s*\}\}")
+
+
+class BrokenReference(RopeteamError):
+    """An earlier result doesn't hold what a step refers to."""
+
+
+def as_text(value: Json) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def leaves(value: Json) -> Iterator[Json]:
+    """Every string, number, boolean and null inside a value."""
+    if isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from leaves(part)
+    else:
+        yield value
+
+
+def root_of(path: str, names: Collection[str]) -> str | None:
+    """The name that a path starts with. Names may hold dots, so the longest one wins."""
+    fitting = (name for name in names if path == name or path.startswith((f"{name}.", f"{name}[")))
+    return max(fitting, key=len, default=None)
+
+
+def roots_in(value: Json, names: Collection[str]) -> list[str]:
+    """Which of the names a value refers to. Other text in double braces is just text."""
+    paths = (path for leaf in leaves(value) if isinstance(leaf, str) for path in REFERENCE.findall(leaf))
+    return list(dict.fromkeys(root for path in paths if (root := root_of(path, names))))
+
+
+def steps_used_by(step: Step, step_ids: Collection[str]) -> list[str]:
+    """The steps whose results this one names in its arguments, its loop or its condition."""
+    bare = [step.for_each or "", *re.findall(r"[^\s{}<>=!]+\.[^\s{}<>=!]+", step.when or "")]
+    roots = [root for path in bare if (root := root_of(path.strip("{} "), step_ids))]
+    return list(dict.fromkeys([*roots, *roots_in([dict(step.arguments), step.when], step_ids)]))
+
+
+def look_up(path: str, values: Mapping[str, Json]) -> Json:
+    root = root_of(path, values)
+    if root is None:
+        raise BrokenReference(f"'{path}' names no step that has a result")
+    value = values[root]
+    for key in re.findall(r"[^.\[\]]+", path[len(root) :]):
+        value = structured(value)
+        if isinstance(value, dict) and key in value:
+            value = value[key]
+        elif (
+            isinstance(value, list)
+            and re.fullmatch(r"-?[0-9]+", key)
+            and -len(value) <= int(key) < len(value)
+        ):
+            value = value[int(key)]
+        else:
+            has = f"; it has {', '.join(list(value)[:12])}" if isinstance(value, dict) and value else ""
+            raise BrokenReference(f"the result of '{root}' has no '{key}'{has}")
+    return value
+
+
+def structured(value: Json) -> Json:
+    """Many servers return JSON as text; read it as the object or list that it spells."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        try:
+            parsed: Json = json.loads(value)
+        except (ValueError, RecursionError):
+            return value
+        return parsed
+    return value
+
+
+def resolve(value: Json, values: Mapping[str, Json]) -> Json:
+    """Replace references, once: what a result holds is never read as a reference itself."""
+    if isinstance(value, dict):
+        return {key: resolve(part, values) for key, part in value.items()}
+    if isinstance(value, list):
+        return [resolve(part, values) for part in value]
+    if not isinstance(value, str):
+        return value
+    if (whole := REFERENCE.fullmatch(value)) and root_of(whole[1], values):
+        return look_up(whole[1], values)
+    return REFERENCE.sub(
+        lambda match: as_text(look_up(match[1], values)) if root_of(match[1], values) else match[0], value
+    )

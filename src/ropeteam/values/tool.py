@@ -1,0 +1,104 @@
+"""Tools as the rest of the system sees them, wherever they come from."""
+
+import difflib
+import hashlib
+import json
+from collections.abc import Sequence
+from typing import Any, Literal, Protocol
+
+from pydantic import Field
+
+from ropeteam.values.base import Arguments, Frozen, Json
+from ropeteam.values.effect import Effect
+from ropeteam.values.errors import BadInput
+
+DEFAULT_TIMEOUT_SECONDS = 60.0
+
+
+class ToolSpec(Frozen):
+    name: str
+    """`server.tool` for an MCP tool, else the bare name."""
+    description: str = ""
+    parameters: dict[str, Any] = Field(default_factory=lambda: {"type": "object", "properties": {}})
+    returns: dict[str, Any] | None = None
+    """The JSON schema of its result, where it is known."""
+    effect: Effect = "irreversible"
+    effect_basis: Literal["declared", "hinted", "inferred"] = "inferred"
+    requires: tuple[str, ...] = ()
+    """Tools that must have run before this one."""
+    secrets: tuple[str, ...] = ()
+    """Parameters whose values are never shown."""
+    server: str = ""
+    """The MCP server's name."""
+    home: str = ""
+    """What answers its calls, as a text or digest that changes when the server does and holds no secret."""
+    timeout: float = DEFAULT_TIMEOUT_SECONDS
+    has_inverse: bool = False
+
+    @property
+    def bare_name(self) -> str:
+        return self.name.removeprefix(f"{self.server}.") if self.server else self.name
+
+    @property
+    def properties(self) -> dict[str, dict[str, Any]]:
+        listed = self.parameters.get("properties") or {}
+        return {name: schema if isinstance(schema, dict) else {} for name, schema in listed.items()}
+
+    @property
+    def required(self) -> tuple[str, ...]:
+        return tuple(self.parameters.get("required") or ())
+
+    @property
+    def fingerprint(self) -> str:
+        """What an approval binds, beside the arguments: the server, the name and the schema."""
+        bound = json.dumps([self.home, self.name, self.parameters], sort_keys=True)
+        return hashlib.sha256(bound.encode()).hexdigest()[:16]
+
+
+class Call(Frozen):
+    tool: str
+    arguments: Arguments = Field(default_factory=dict)
+
+
+class ToolResult(Frozen):
+    value: Json = None
+    """Structured content where the tool gave some, else its text. For an error, the message."""
+    is_error: bool = False
+
+
+class Preview(Frozen):
+    changes: tuple[str, ...] = ()
+    """A line for each thing that the call would change: "savings 90,325.40 → 78,325.40"."""
+    error: str | None = None
+    """Why the call would be refused."""
+
+
+class ToolSource(Protocol):
+    """A set of Python functions, an MCP server or a world."""
+
+    async def open(self) -> Sequence[ToolSpec]:
+        """Connect, unless already connected, and list the tools. Raises ToolUnavailable."""
+
+    async def call(self, call: Call) -> ToolResult:
+        """Send one call, once. Raises ToolUnavailable if it was not sent, OutcomeUnknown if it may be."""
+
+    async def preview(self, call: Call) -> Preview | None:
+        """What the call would change, without changing it. None where that can't be known."""
+
+    async def inverse(self, call: Call, result: Json) -> Call | None:
+        """The call that undoes a finished one. None where there is none."""
+
+    async def close(self) -> None: ...
+
+
+def find_tool(name: str, tools: Sequence[ToolSpec]) -> ToolSpec:
+    """The tool with this full name, or with this bare name where that is unique."""
+    matches = [tool for tool in tools if tool.name == name] or [t for t in tools if t.bare_name == name]
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        raise BadInput(f"The name '{name}' fits {' and '.join(t.name for t in matches)}. Use the full name.")
+    names = {tool.bare_name: tool.name for tool in tools} | {tool.name: tool.name for tool in tools}
+    close = difflib.get_close_matches(name, names, n=1)
+    way_out = f"Did you mean '{names[close[0]]}'?" if close else "`ropeteam tools` lists the tools on offer."
+    raise BadInput(f"There is no tool named '{name}'. {way_out}")
