@@ -1,0 +1,175 @@
+"""Reading users' JSON, YAML and TOML files as people really save them."""
+
+import codecs
+import json
+import math
+import re
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from ropeteam.values.base import Json
+from ropeteam.values.errors import BadInput
+
+MAX_FILE_BYTES = 1_000_000
+MAX_DEPTH = 40
+MAX_NODES = 200_000
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+_COMMENT = re.compile(rf"{_STRING}|(//[^\n]*|/\*.*?(?:\*/|\Z))", re.DOTALL)
+_TRAILING_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*+[}}\]])", re.DOTALL)
+
+
+def read_text(path: Path, what: str) -> str:
+    """A file's text, whatever its encoding and line ends. `what` names it in errors: "plan file"."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise BadInput(f"The {what} {path} can't be read: {error.strerror}. Check the path.") from None
+    if len(raw) > MAX_FILE_BYTES:
+        raise BadInput(f"The {what} {path} is over the limit of {MAX_FILE_BYTES:,} bytes.")
+    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    for encoding in ("utf-16",) if wide else ("utf-8-sig", "cp1252"):
+        try:
+            text = raw.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return text.replace("\r\n", "\n").replace("\r", "\n")
+    raise BadInput(f"The {what} {path} is not text. Save it as UTF-8.")
+
+
+def read_document(path: Path, what: str) -> Json:
+    """The data in a file: TOML or YAML by its ending, else JSON if it looks like JSON, else YAML."""
+    text, source = read_text(path, what), f"The {what} {path}"
+    if not text.strip():
+        raise BadInput(f"{source} is empty.")
+    ending = path.suffix.lower()
+    if ending == ".toml":
+        return parse_toml(text, source)
+    if ending == ".json" or (ending not in (".yaml", ".yml") and text.lstrip().startswith(("{", "[", "/"))):
+        return parse_json(text, source)
+    return parse_yaml(text, source)
+
+
+def parse_json(text: str, source: str) -> Json:
+    """JSON, with the comments and trailing commas that editors' config files allow."""
+
+    def blank(match: re.Match[str]) -> str:
+        return re.sub(r"[^\n]", " ", match[0]) if match[1] else match[0]
+
+    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        _refuse_repeats([key for key, _ in pairs], source)
+        return dict(pairs)
+
+    try:
+        data = json.loads(_TRAILING_COMMA.sub(blank, _COMMENT.sub(blank, text)), object_pairs_hook=unique)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise BadInput(f"{source} is not valid JSON: {error.msg} at {place}.") from None
+    except RecursionError:
+        raise _too_deep(source) from None
+    except BadInput:
+        raise
+    except ValueError:
+        raise BadInput(f"{source} holds a number that is too long.") from None
+    return checked(data, source)
+
+
+def parse_toml(text: str, source: str) -> Json:
+    try:
+        return checked(tomllib.loads(text), source)
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(f"{source} is not valid TOML: {error}.") from None
+    except RecursionError:
+        raise _too_deep(source) from None
+
+
+def parse_yaml(text: str, source: str) -> Json:
+    """YAML with JSON's scalars, so that `07:30`, `no`, `0042` and dates stay the text that was typed."""
+    import yaml
+
+    class Loader(yaml.SafeLoader):
+        yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+        def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+            _refuse_repeats([str(key.value) for key, _ in node.value], source)
+            return super().construct_mapping(node, deep)
+
+    for tag, pattern in {
+        "null": r"~|null|Null|NULL|",
+        "bool": r"true|True|TRUE|false|False|FALSE",
+        "int": r"-?(0|[1-9][0-9]{0,100})",
+        "float": r"-?(0|[1-9][0-9]*)\.[0-9]+([eE][-+]?[0-9]+)?",
+    }.items():
+        resolver = re.compile(f"^(?:{pattern})$")
+        Loader.add_implicit_resolver(f"tag:yaml.org,2002:{tag}", resolver, None)  # type: ignore[no-untyped-call]
+    try:
+        data = yaml.load(text, Loader)
+    except yaml.MarkedYAMLError as error:
+        place = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise BadInput(f"{source} is not valid YAML: {error.problem}{place}.") from None
+    except RecursionError:
+        raise _too_deep(source) from None
+    except BadInput:
+        raise
+    except (yaml.YAMLError, ValueError) as error:
+        raise BadInput(f"{source} is not valid YAML: {str(error).splitlines()[0]}.") from None
+    return checked(data, source)
+
+
+def checked(data: Any, source: str) -> Json:
+    """Plain JSON data within the limits. Counting nodes as they are copied also stops YAML's alias bombs."""
+    nodes = 0
+
+    def copy(value: Any, depth: int) -> Json:
+        nonlocal nodes
+        nodes += 1
+        if depth > MAX_DEPTH:
+            raise _too_deep(source)
+        if nodes > MAX_NODES:
+            raise BadInput(f"{source} holds more than the limit of {MAX_NODES:,} values.")
+        if isinstance(value, dict):
+            return {str(key): copy(part, depth + 1) for key, part in value.items()}
+        if isinstance(value, list | tuple):
+            return [copy(part, depth + 1) for part in value]
+        if isinstance(value, float) and not math.isfinite(value):
+            raise BadInput(f"{source} holds {value}, which is not a number that JSON can carry.")
+        if isinstance(value, str) and re.search(r"[\ud800-\udfff]", value):
+            raise BadInput(f"{source} holds text that is not valid Unicode.")
+        return value if isinstance(value, str | int | float | None) else str(value)
+
+    return copy(data, 0)
+
+
+def validated(shape: type[Shape], data: Any, source: str) -> Shape:
+    """The data as a value, or one message that names the first thing wrong and where it is."""
+    try:
+        return shape.model_validate(data)
+    except ValidationError as error:
+        problem = max(error.errors(), key=lambda each: each["type"] == "extra_forbidden")
+        parts = [f"#{part + 1}" if isinstance(part, int) else part for part in problem["loc"]]
+        message = {
+            "missing": "is missing",
+            "extra_forbidden": "is not a known key; check its spelling",
+            "tuple_type": "must be a list",
+            "model_type": "must be an object with named keys",
+        }.get(problem["type"], f"is wrong: {problem['msg'].removeprefix('Value error, ')}")
+        raise BadInput(f"{source}: {' > '.join(parts) or 'its content'} {message}.") from None
+
+
+def _refuse_repeats(keys: list[str], source: str) -> None:
+    seen: set[str] = set()
+    for key in keys:
+        if key in seen:
+            raise BadInput(f"{source} gives the key '{key}' twice in one place. Keep one.")
+        seen.add(key)
+
+
+def _too_deep(source: str) -> BadInput:
+    return BadInput(f"{source} is nested deeper than the limit of {MAX_DEPTH} levels.")
