@@ -1,0 +1,146 @@
+"""Converting a Llama-architecture safetensors model to a 4-bit GGUF file, without torch."""
+
+import math
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import gguf
+import numpy as np
+from gguf import GGMLQuantizationType as Quantisation
+
+from ropeteam.models.hub import require_space
+from ropeteam.models.progress import ProgressBar
+from ropeteam.models.weights import Tensor, tensors_in
+
+_ROWS_AT_ONCE = 256
+
+
+@dataclass(frozen=True)
+class Description:
+    """The small files that come with a model's weights."""
+
+    name: str
+    config: dict[str, Any]
+    tokenizer: dict[str, Any]
+    chat_template: object
+
+    def check(self) -> None:
+        """Raise ValueError for a model that would convert into nonsense."""
+        if self.config.get("model_type") != "llama":
+            raise ValueError(f"its architecture is {self.config.get('model_type')}, not llama")
+        if self.config.get("rope_scaling") or self.rope.get("rope_type", "default") != "default":
+            raise ValueError("it uses scaled position encodings")
+        if self.pre_tokenizer is None:
+            raise ValueError("its tokenizer is not of the SmolLM or GPT-2 kind")
+        if not isinstance(self.chat_template, str):
+            raise ValueError("it has no chat template")
+
+    @property
+    def rope(self) -> dict[str, Any]:
+        return self.config.get("rope_parameters") or self.config
+
+    @property
+    def head_size(self) -> int:
+        return int(
+            self.config.get("head_dim") or self.config["hidden_size"] // self.config["num_attention_heads"]
+        )
+
+    @property
+    def pre_tokenizer(self) -> str | None:
+        """llama.cpp's name for the way that the tokenizer splits text."""
+        splitter = self.tokenizer.get("pre_tokenizer") or {}
+        stages = tuple(stage.get("type") for stage in splitter.get("pretokenizers", [splitter]))
+        names: dict[tuple[str, ...], str] = {("Digits", "ByteLevel"): "smollm", ("ByteLevel",): "gpt-2"}
+        return names.get(stages)
+
+
+def convert(model: Description, weights: Sequence[Path], target: Path) -> None:
+    """Write `target`, holding only a few rows in memory at a time. Raises ValueError and OSError."""
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, model.config["num_hidden_layers"])
+    tensors = [tensor for file in weights for tensor in tensors_in(file) if "inv_freq" not in tensor.name]
+    writer = gguf.GGUFWriter(target, "llama")
+    _add_architecture(writer, model)
+    _add_vocabulary(writer, model)
+    size = 0
+    for tensor in tensors:
+        name = names.get_name(tensor.name, try_suffixes=(".weight", ".bias"))
+        if name is None or tensor.name.endswith(".bias"):
+            raise ValueError(f"it has a tensor that plain Llama models lack, {tensor.name}")
+        kind = _quantisation(tensor)
+        stored = math.prod(gguf.quant_shape_to_byte_shape(tensor.shape, kind))
+        writer.add_tensor_info(name, tensor.shape, np.dtype(np.float32), stored, kind)
+        size += stored
+    require_space(target.parent, size, "ROPETEAM_CACHE")
+    try:
+        writer.write_header_to_file()
+        writer.write_kv_data_to_file()
+        writer.write_ti_data_to_file()
+    finally:
+        writer.close()
+    with target.open("ab") as file, ProgressBar(total=size, desc=f"Converting {model.name}") as bar:
+        for tensor in tensors:
+            writer.write_padding(file, file.tell())
+            for block in _quantised(tensor, model.head_size):
+                bar.update(file.write(block))
+        writer.write_padding(file, file.tell())
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _quantisation(tensor: Tensor) -> Quantisation:
+    if len(tensor.shape) == 1 or tensor.shape[-1] % gguf.GGML_QUANT_SIZES[Quantisation.Q4_0][0]:
+        return Quantisation.F32
+    # These score every next token, so four bits would cost the most here.
+    scores_tokens = tensor.name in ("model.embed_tokens.weight", "lm_head.weight")
+    return Quantisation.Q8_0 if scores_tokens else Quantisation.Q4_0
+
+
+def _quantised(tensor: Tensor, head_size: int) -> Iterator[bytes]:
+    rotary = tensor.name.endswith(("q_proj.weight", "k_proj.weight"))
+    for block in tensor.blocks(head_size if rotary else _ROWS_AT_ONCE):
+        if rotary:
+            # llama.cpp rotates neighbouring rows of a head, where the hub's layout pairs its two halves.
+            block = block.reshape(2, head_size // 2, -1).swapaxes(0, 1).reshape(block.shape)
+        yield gguf.quantize(block, _quantisation(tensor)).tobytes()
+
+
+def _add_architecture(writer: gguf.GGUFWriter, model: Description) -> None:
+    config = model.config
+    writer.add_name(model.name)
+    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q4_0)
+    writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
+    writer.add_vocab_size(config["vocab_size"])
+    writer.add_context_length(config["max_position_embeddings"])
+    writer.add_embedding_length(config["hidden_size"])
+    writer.add_block_count(config["num_hidden_layers"])
+    writer.add_feed_forward_length(config["intermediate_size"])
+    writer.add_head_count(config["num_attention_heads"])
+    writer.add_head_count_kv(config.get("num_key_value_heads") or config["num_attention_heads"])
+    writer.add_key_length(model.head_size)
+    writer.add_value_length(model.head_size)
+    writer.add_rope_dimension_count(model.head_size)
+    writer.add_rope_freq_base(float(model.rope.get("rope_theta", 10_000)))
+    writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+
+
+def _add_vocabulary(writer: gguf.GGUFWriter, model: Description) -> None:
+    config, pieces = model.config, model.tokenizer["model"]
+    tokens = [(f"[PAD{number}]", gguf.TokenType.UNUSED) for number in range(config["vocab_size"])]
+    for text, number in pieces["vocab"].items():
+        tokens[number] = text, gguf.TokenType.NORMAL
+    for added in model.tokenizer.get("added_tokens", ()):
+        kind = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
+        tokens[added["id"]] = added["content"], kind
+    writer.add_tokenizer_model("gpt2")
+    writer.add_tokenizer_pre(str(model.pre_tokenizer))
+    writer.add_token_list([text for text, _ in tokens])
+    writer.add_token_types([kind for _, kind in tokens])
+    writer.add_token_merges([pair if isinstance(pair, str) else " ".join(pair) for pair in pieces["merges"]])
+    for key, add in ("bos_token_id", writer.add_bos_token_id), ("eos_token_id", writer.add_eos_token_id):
+        if (number := config.get(key)) is not None:
+            add(number[-1] if isinstance(number, list) else number)
+    writer.add_add_bos_token(False)
+    writer.add_chat_template(str(model.chat_template))

@@ -1,0 +1,131 @@
+"""Getting a GGUF file for a model on the hub, once."""
+
+import json
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+from ropeteam.models.hub import MissingFromHub, disk_error, exclusive, hub_file, hub_listing
+from ropeteam.values.errors import ModelError
+from ropeteam.values.folders import cache_folder
+
+DEFAULT_REPO = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+
+_PREFERRED = ("q4_k_m", "q4_0")
+_PART = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$")
+
+
+def default_model_file() -> Path:
+    """The default model, downloaded and converted at the first call. It blocks, and raises ModelError."""
+    return converted_file(DEFAULT_REPO)
+
+
+def gguf_file(repo: str, name: str) -> Path:
+    """A GGUF file on the hub. Of a model in several parts, all are fetched and the first is returned."""
+    split = _PART.search(name)
+    if split is None:
+        return hub_file(repo, name)
+    stem, count = name[: split.start()], split[2]
+    parts = [hub_file(repo, f"{stem}-{part:05}-of-{count}.gguf") for part in range(1, max(int(count), 1) + 1)]
+    return parts[0]
+
+
+def repo_file(repo: str) -> Path:
+    """A repository's one clear choice of GGUF file, or else its safetensors converted."""
+    if _converted_path(repo).exists():
+        return _converted_path(repo)
+    # Remembered, so that later runs need no network and never switch to another file.
+    choice = _converted_path(repo).with_suffix(".choice")
+    if choice.exists() and (name := choice.read_text(encoding="utf-8")).endswith(".gguf"):
+        return gguf_file(repo, name)
+    try:
+        listing = hub_listing(repo)
+    except ModelError:
+        # Some mirrors serve files but no listings.
+        if _optional_file(repo, "config.json") is None:
+            raise
+        return converted_file(repo)
+    models = [name for name in listing if _is_model(name)]
+    if not models:
+        return converted_file(repo)
+    name = _clear_choice(repo, models)
+    file = gguf_file(repo, name)
+    try:
+        choice.parent.mkdir(parents=True, exist_ok=True)
+        choice.write_text(name, encoding="utf-8")
+    except OSError as error:
+        raise disk_error(error, cache_folder(), "ROPETEAM_CACHE") from None
+    return file
+
+
+def converted_file(repo: str) -> Path:
+    """A safetensors model as GGUF. The file appears whole or not at all."""
+    target = _converted_path(repo)
+    if target.exists():
+        return target
+    partial = target.with_suffix(".partial")
+    try:
+        with exclusive(target.with_suffix(".lock"), repo):
+            if not target.exists():
+                try:
+                    _convert(repo, partial)
+                    partial.replace(target)
+                finally:
+                    partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise disk_error(error, cache_folder(), "ROPETEAM_CACHE") from None
+    except (ValueError, LookupError, TypeError) as error:
+        cause = f"its files don't give {error}" if isinstance(error, KeyError) else error
+        raise ModelError(
+            f"{repo} can't be converted: {cause}. Use a GGUF build of it, as hf:OWNER/REPO/FILE.gguf."
+        ) from None
+    return target
+
+
+def _convert(repo: str, target: Path) -> None:
+    from ropeteam.models.convert import Description, convert
+
+    print(f"Preparing {repo}. This happens once.", file=sys.stderr)
+    config, tokenizer = _read(repo, "config.json"), _read(repo, "tokenizer.json")
+    template = _read(repo, "tokenizer_config.json").get("chat_template")
+    if template is None and (file := _optional_file(repo, "chat_template.jinja")):
+        template = file.read_text(encoding="utf-8")
+    model = Description(repo.partition("/")[2], config, tokenizer, template)
+    model.check()
+    if whole := _optional_file(repo, "model.safetensors"):
+        weights = [whole]
+    else:
+        shards = set(_read(repo, "model.safetensors.index.json")["weight_map"].values())
+        weights = [hub_file(repo, shard) for shard in sorted(shards)]
+    convert(model, weights, target)
+
+
+def _converted_path(repo: str) -> Path:
+    return cache_folder() / "models" / f"{repo.replace('/', '--')}-Q4_0.gguf"
+
+
+def _read(repo: str, name: str) -> Any:
+    return json.loads(hub_file(repo, name).read_bytes())
+
+
+def _optional_file(repo: str, name: str) -> Path | None:
+    try:
+        return hub_file(repo, name)
+    except MissingFromHub:
+        return None
+
+
+def _is_model(name: str) -> bool:
+    later_part = (split := _PART.search(name)) and int(split[1]) > 1
+    return name.endswith(".gguf") and not later_part and not re.search("mmproj|imatrix", name.lower())
+
+
+def _clear_choice(repo: str, models: list[str]) -> str:
+    for mark in ("", *_PREFERRED):
+        fitting = [name for name in models if mark in name.lower()]
+        if len(fitting) == 1:
+            return fitting[0]
+    raise ModelError(
+        f"{repo} holds several models: {', '.join(models[:8])}. Name one, as hf:{repo}/{models[0]}."
+    )
