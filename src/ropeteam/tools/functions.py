@@ -1,0 +1,141 @@
+"""Python functions as a source of tools, passed in or loaded from a file."""
+
+import asyncio
+import inspect
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from ropeteam.tools.decorator import Tool, tool
+from ropeteam.tools.results import as_json, as_result, text_of
+from ropeteam.tools.signatures import function_spec
+from ropeteam.tools.threads import run_function
+from ropeteam.tools.tools_file import load_tools
+from ropeteam.values.base import Arguments, Json
+from ropeteam.values.errors import BadInput, OutcomeUnknown, ToolError, ToolUnavailable
+from ropeteam.values.tool import Call, Preview, ToolResult, ToolSpec
+
+__all__ = ["FileSource", "FunctionSource", "Tool", "function_spec", "tool"]
+
+
+class FunctionSource:
+    """Functions, decorated or plain. A tool given as another's inverse is offered too."""
+
+    def __init__(self, tools: Iterable[Callable[..., Any]], *, home: str = "python") -> None:
+        self._home = home
+        self._tools: dict[str, Tool[..., Any]] = {}
+        self._specs: tuple[ToolSpec, ...] = ()
+        self._offer(tools)
+
+    async def open(self) -> Sequence[ToolSpec]:
+        if not self._specs:
+            specs = (each.spec.model_copy(update={"home": self._home}) for each in self._tools.values())
+            self._specs = tuple(specs)
+        return self._specs
+
+    async def call(self, call: Call) -> ToolResult:
+        called = self._tool(call)
+        try:
+            args, kwargs = called.signature.bind(call.arguments)
+            value = await run_function(called.function, *args, **kwargs)
+            # A generator's body has not run yet.
+            if inspect.isasyncgen(value):
+                value = [item async for item in value]
+            elif inspect.isgenerator(value):
+                value = await run_function(list, value)
+        except OutcomeUnknown:
+            raise
+        except (Exception, SystemExit) as error:
+            return as_result(failure_text(error), is_error=True)
+        result: ToolResult = await run_function(as_result, value)
+        return result
+
+    async def preview(self, call: Call) -> Preview | None:
+        called = self._tool(call)
+        if called.preview is None:
+            return None
+        try:
+            lines = await run_function(called.preview, **called.signature.coerce(call.arguments))
+            if lines is None:
+                return None
+            return Preview(changes=tuple(map(text_of, [lines] if isinstance(lines, str) else lines)))
+        except (Exception, SystemExit) as error:
+            return Preview(error=failure_text(error))
+
+    async def inverse(self, call: Call, result: Json) -> Call | None:
+        called = self._tool(call)
+        if called.inverse is None:
+            return None
+        try:
+            values = called.signature.coerce(call.arguments)
+            arguments = {name: as_json(value) for name, value in values.items()} | call.arguments
+            if isinstance(called.inverse, str | Tool):
+                undoer = self._undoer(called)
+                return Call(tool=undoer.name, arguments=_undoing_arguments(undoer.spec, arguments, result))
+            undoing = await run_function(called.inverse, result, **arguments)
+        except (Exception, SystemExit) as error:
+            raise BadInput(f"The inverse of '{call.tool}' failed: {failure_text(error)}") from None
+        if not isinstance(undoing, Call | None):
+            raise BadInput(f"The inverse of '{call.tool}' must return a Call, or be a @tool itself.")
+        return undoing
+
+    async def close(self) -> None:
+        """Functions hold no connection."""
+
+    def _offer(self, functions: Iterable[Callable[..., Any]]) -> None:
+        tools = [each if isinstance(each, Tool) else Tool(each) for each in functions]
+        for each in tools:
+            known = self._tools.setdefault(each.name, each)
+            if known.function != each.function:
+                raise BadInput(f"Two tools are named '{each.name}'. Rename one with @tool(name=…).")
+            if known is each and isinstance(each.inverse, Tool):
+                tools.append(each.inverse)
+        for each in tools:
+            if isinstance(each.inverse, str):
+                self._undoer(each)
+
+    def _undoer(self, undone: Tool[..., Any]) -> Tool[..., Any]:
+        name = undone.inverse.name if isinstance(undone.inverse, Tool) else str(undone.inverse)
+        if name not in self._tools:
+            raise BadInput(f"The inverse of '{undone.name}' is '{name}', which is not among its tools.")
+        return self._tools[name]
+
+    def _tool(self, call: Call) -> Tool[..., Any]:
+        if call.tool not in self._tools:
+            raise ToolUnavailable(f"There is no function named '{call.tool}'. Pass it among the tools.")
+        return self._tools[call.tool]
+
+
+class FileSource(FunctionSource):
+    """The decorated functions of a Python file, which is run when the source is first opened."""
+
+    def __init__(self, path: Path | str) -> None:
+        self.path = Path(path).expanduser().resolve()
+        self._loading = asyncio.Lock()
+        super().__init__((), home=f"file:{self.path}")
+
+    async def open(self) -> Sequence[ToolSpec]:
+        async with self._loading:
+            if not self._tools:
+                self._tools = FunctionSource(await run_function(load_tools, self.path))._tools
+        return await super().open()
+
+
+def failure_text(error: BaseException) -> str:
+    if isinstance(error, ToolError):
+        return text_of(error)
+    if isinstance(error, SystemExit):
+        return f"The tool tried to exit the program ({text_of(error.code)})."
+    return f"{type(error).__name__}: {text_of(error)}".removesuffix(": ")
+
+
+def _undoing_arguments(undoer: ToolSpec, arguments: Arguments, result: Json) -> Arguments:
+    """Same-named arguments, then the result's fields; a bare result, such as an id, fills a last gap."""
+    known = {**result, **arguments} if isinstance(result, dict) else arguments
+    filled = {name: known[name] for name in undoer.properties if name in known}
+    missing = [name for name in undoer.required if name not in filled]
+    if len(missing) == 1 and not isinstance(result, dict | None):
+        return {**filled, missing[0]: result}
+    if missing:
+        raise ToolError(f"neither the call nor its result gives '{missing[0]}' for '{undoer.name}'.")
+    return filled

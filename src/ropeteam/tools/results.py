@@ -1,0 +1,92 @@
+"""Turning whatever a tool returned into JSON, without ever failing: its effect has already happened."""
+
+import base64
+import dataclasses
+import math
+import re
+from collections.abc import Iterator, Mapping
+from enum import Enum
+from itertools import islice
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic_core import to_json, to_jsonable_python
+
+from ropeteam.values.base import Json
+from ropeteam.values.documents import MAX_DEPTH
+from ropeteam.values.tool import ToolResult
+
+MAX_RESULT_BYTES = 20_000_000
+_KEPT_BYTES = 100_000
+_MAX_ITEMS_DRAWN = 1_000_000
+_LONGEST_INTEGER_BITS = 10_000
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+
+def as_result(value: Any, *, is_error: bool = False) -> ToolResult:
+    """A result that can be logged. One over the size limit keeps its start and says so."""
+    plain = as_json(value)
+    encoded = plain.encode() if isinstance(plain, str) else to_json(plain)
+    if len(encoded) > MAX_RESULT_BYTES:
+        plain = (
+            f"[The call finished, but its result of {len(encoded):,} bytes is over the limit of "
+            f"{MAX_RESULT_BYTES:,}. Only its start is kept; ask the tool for less.]\n"
+            + encoded[:_KEPT_BYTES].decode(errors="ignore")
+        )
+    return ToolResult(value=plain, is_error=is_error)
+
+
+def as_json(value: Any, parents: tuple[int, ...] = ()) -> Json:
+    """The value as JSON. A part that has no JSON form becomes text."""
+    if id(value) in parents or len(parents) > MAX_DEPTH:
+        return "[nested too deeply]"
+    try:
+        return _convert(value, parents)
+    except Exception:
+        return text_of(value)
+
+
+def text_of(value: object) -> str:
+    try:
+        return _SURROGATE.sub("\ufffd", str.__str__(str(value)))
+    except Exception:
+        return f"[a {type(value).__name__} that can't be shown]"
+
+
+def _convert(value: Any, parents: tuple[int, ...]) -> Json:
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, Enum):
+        return as_json(value.value, parents)
+    if isinstance(value, str):
+        return text_of(value)
+    if isinstance(value, int):
+        return int(value) if value.bit_length() <= _LONGEST_INTEGER_BITS else hex(value)
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else str(value)
+    if isinstance(value, bytes | bytearray | memoryview):
+        try:
+            return bytes(value).decode()
+        except UnicodeDecodeError:
+            return {"base64": base64.b64encode(value).decode()}
+    inside = (*parents, id(value))
+    if isinstance(value, Mapping):
+        return {text_of(as_json(key, inside)): as_json(part, inside) for key, part in value.items()}
+    if isinstance(value, Iterator):
+        return [as_json(part, inside) for part in islice(value, _MAX_ITEMS_DRAWN)]
+    if isinstance(value, list | tuple | set | frozenset | range | type({}.keys()) | type({}.values())):
+        return [as_json(part, inside) for part in value]
+    return as_json(_opened(value), inside)
+
+
+def _opened(value: Any) -> Any:
+    if isinstance(value, BaseModel):
+        try:
+            return value.model_dump(mode="json", by_alias=True, warnings=False)
+        except ValueError:
+            return value.model_dump(by_alias=True, warnings=False)
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return to_jsonable_python(value)

@@ -1,0 +1,160 @@
+"""A Python function's signature as a JSON schema, and JSON arguments as that function's values."""
+
+import functools
+import inspect
+import typing
+from collections.abc import Callable, Iterable
+from types import SimpleNamespace
+from typing import Annotated, Any
+
+from pydantic import ConfigDict, Field, PydanticUserError, TypeAdapter, ValidationError, create_model
+from pydantic.json_schema import GenerateJsonSchema
+
+from ropeteam.tools.docstrings import read_docstring
+from ropeteam.tools.effects import infer_effect
+from ropeteam.tools.secrets import secret_parameters
+from ropeteam.values.base import Arguments
+from ropeteam.values.effect import Effect
+from ropeteam.values.errors import BadInput, ToolError
+from ropeteam.values.tool import DEFAULT_TIMEOUT_SECONDS, ToolSpec
+
+_DATA_KEYWORDS = ("default", "const", "enum", "examples")
+
+
+class _QuietSchema(GenerateJsonSchema):
+    ignored_warning_kinds = {"skipped-choice", "non-serializable-default"}  # noqa: RUF012
+
+
+class Signature:
+    """The parameters of a function, after the first `skip`."""
+
+    def __init__(self, function: Callable[..., Any], skip: int = 0) -> None:
+        self._function = function
+        self._inner = inspect.unwrap(function.func if isinstance(function, functools.partial) else function)
+        self.name: str = getattr(self._inner, "__name__", type(self._inner).__name__)
+        self.description, described = read_docstring(inspect.getdoc(self._inner) or "")
+        everything = list(inspect.signature(function).parameters.values())[skip:]
+        self._named = [p for p in everything if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+        takes_any = any(p.kind is p.VAR_KEYWORD for p in everything)
+        config = ConfigDict(extra="allow" if takes_any else "forbid", coerce_numbers_to_str=True)
+        try:
+            # Aliases, because pydantic reserves names such as `json`, `schema` and `_id`.
+            fields: dict[str, Any] = {
+                f"p{place}": (
+                    Annotated[self._resolved(p.annotation), Field(alias=p.name)],
+                    ... if p.default is p.empty else p.default,
+                )
+                for place, p in enumerate(self._named)
+            }
+            self._model = create_model("Arguments", __config__=config, **fields)
+            self.parameters = _tidied(self._model.model_json_schema(schema_generator=_QuietSchema))
+        except (PydanticUserError, NameError) as error:
+            raise BadInput(
+                f"The tool '{self.name}' has a parameter whose type can't be given as JSON "
+                f"({str(error).splitlines()[0].split('. ')[0]}). Use plain types, dataclasses or models."
+            ) from None
+        if not takes_any:
+            self.parameters.pop("additionalProperties", None)
+        for name, schema in self.parameters["properties"].items():
+            if described.get(name):
+                schema.setdefault("description", described[name])
+
+    @property
+    def returns(self) -> dict[str, Any] | None:
+        try:
+            adapter = TypeAdapter(self._resolved(inspect.signature(self._function).return_annotation))
+            return _tidied(adapter.json_schema(mode="serialization", schema_generator=_QuietSchema)) or None
+        except (PydanticUserError, NameError):
+            return None
+
+    def coerce(self, arguments: Arguments) -> dict[str, Any]:
+        """Every parameter's Python value, defaults included. Raises ToolError, which quotes no value."""
+        try:
+            values = self._model.model_validate(arguments)
+        except ValidationError as error:
+            problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
+            raise ToolError(f"Wrong arguments. {'; '.join(problems)}.") from None
+        named = {p.name: getattr(values, f"p{place}") for place, p in enumerate(self._named)}
+        return {**(values.model_extra or {}), **named}
+
+    def bind(self, arguments: Arguments) -> tuple[list[Any], dict[str, Any]]:
+        """The coerced arguments, as positional and keyword ones."""
+        values = self.coerce(arguments)
+        return [values.pop(p.name) for p in self._named if p.kind is p.POSITIONAL_ONLY], values
+
+    def _resolved(self, annotation: Any) -> Any:
+        if annotation is inspect.Parameter.empty:
+            return Any
+        holder = SimpleNamespace(__annotations__={"it": annotation})
+        scope = getattr(self._inner, "__globals__", None) or vars(inspect.getmodule(self._inner) or typing)
+        return typing.get_type_hints(holder, dict(scope), include_extras=True)["it"]
+
+
+def function_spec(
+    function: Callable[..., Any],
+    *,
+    skip: int = 0,
+    effect: Effect | None = None,
+    name: str | None = None,
+    description: str | None = None,
+    requires: Iterable[str] = (),
+    secrets: Iterable[str] = (),
+    timeout: float | None = None,
+    home: str = "",
+    has_inverse: bool = False,
+) -> ToolSpec:
+    """Describe a function as a tool, leaving out its first `skip` parameters."""
+    signature = Signature(function, skip)
+    name = name or signature.name
+    description = signature.description if description is None else description
+    secrets = tuple(secrets)
+    for secret in secrets:
+        if secret not in signature.parameters["properties"]:
+            raise BadInput(f"The tool '{name}' calls '{secret}' a secret, but has no such parameter.")
+    hidden = secret_parameters(signature.parameters, secrets)
+    for secret in hidden:
+        signature.parameters["properties"][secret].pop("default", None)
+    return ToolSpec(
+        name=name,
+        description=description,
+        parameters=signature.parameters,
+        returns=signature.returns,
+        effect=effect or infer_effect(name, description),
+        effect_basis="declared" if effect else "inferred",
+        requires=tuple(requires),
+        secrets=hidden,
+        home=home,
+        timeout=timeout or DEFAULT_TIMEOUT_SECONDS,
+        has_inverse=has_inverse,
+    )
+
+
+def _tidied(schema: dict[str, Any]) -> dict[str, Any]:
+    """Without titles, and with definitions put in place unless they are recursive: fewer tokens to read."""
+    definitions = schema.pop("$defs", {})
+    recursive = False
+
+    def tidy(node: Any, inside: tuple[str, ...]) -> Any:
+        nonlocal recursive
+        if isinstance(node, list):
+            return [tidy(part, inside) for part in node]
+        if not isinstance(node, dict):
+            return node
+        target = node.get("$ref", "").removeprefix("#/$defs/")
+        if target in inside:
+            recursive = True
+        elif target in definitions:
+            rest = {key: part for key, part in node.items() if key != "$ref"}
+            return tidy({**definitions[target], **rest}, (*inside, target))
+        tidied = {}
+        for key, part in node.items():
+            if key == "properties":
+                tidied[key] = {name: tidy(each, inside) for name, each in part.items()}
+            elif key not in ("title", "discriminator"):
+                tidied[key] = part if key in _DATA_KEYWORDS else tidy(part, inside)
+        return tidied
+
+    result: dict[str, Any] = tidy(schema, ())
+    if recursive:
+        result["$defs"] = {name: tidy(part, (name,)) for name, part in definitions.items()}
+    return result
