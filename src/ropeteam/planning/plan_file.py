@@ -1,0 +1,92 @@
+"""Plan files, as JSON or YAML."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ropeteam.values.documents import checked, read_document, validated
+from ropeteam.values.errors import BadInput
+from ropeteam.values.masking import MASK
+from ropeteam.values.plan import MAX_STEPS, Plan, Step, fresh_id
+from ropeteam.values.tool import ToolSpec, find_tool
+
+_ASKS = re.compile(r"\s*ask (me|us|the (user|person|owner|customer)|which|what|whether|when|how|for)\b", re.I)
+_ANSWERS = re.compile(
+    r"\s*((tell|show|inform) (me|us|the (user|person|owner))\b|(give the |final )?answer\b|report back\b)",
+    re.I,
+)
+
+
+def read_plan(path: Path) -> Plan:
+    return parse_plan(read_document(path, "plan file"), f"The plan file {path}")
+
+
+def parse_plan(data: Any, source: str = "The plan") -> Plan:
+    """A plan from plain data. Ids may be left out, and a step may be just its text."""
+    data = checked(data, source)
+    if isinstance(data, list):
+        data = {"steps": data}
+    if not isinstance(data, dict) or not isinstance(data.get("steps"), list) or not data["steps"]:
+        raise BadInput(
+            f'{source} has no steps. It needs a list: {{"steps": [{{"text": "…", "tool": "…"}}]}}.'
+        )
+    if len(data["steps"]) > MAX_STEPS:
+        raise BadInput(f"{source} has {len(data['steps']):,} steps, over the limit of {MAX_STEPS}.")
+    taken = [str(step["id"]) for step in data["steps"] if isinstance(step, dict) and "id" in step]
+    steps = [_completed(step, fresh_id(f"step{n}", taken)) for n, step in enumerate(data["steps"], 1)]
+    return validated(Plan, {**data, "request": data.get("request") or "", "steps": steps}, source)
+
+
+def kind_of(text: str) -> str:
+    """What a step with no tool is, going by its words."""
+    if _ASKS.match(text) or text.rstrip().endswith("?"):
+        return "question"
+    return "answer" if _ANSWERS.match(text) else "call"
+
+
+def _completed(written: Any, spare_id: str) -> Any:
+    if isinstance(written, str):
+        written = {"text": written}
+    if not isinstance(written, dict):
+        return written
+    step = {key: value for key, value in written.items() if value is not None}
+    step["id"] = str(step.get("id", spare_id))
+    if isinstance(step.get("tool"), str):
+        step["tool"] = step["tool"].strip() or None
+        step.setdefault("text", step["tool"])
+    if isinstance(step.get("details"), str):
+        step["details"] = [step["details"]]
+    if isinstance(step.get("arguments"), dict):
+        # A mask stands where a secret was. It must never be sent as the secret.
+        step["arguments"] = {name: value for name, value in step["arguments"].items() if value != MASK}
+    if not step.get("tool") and not step.get("arguments") and isinstance(step.get("text"), str):
+        step.setdefault("kind", kind_of(step["text"]))
+    return step
+
+
+def with_full_names(plan: Plan, tools: Sequence[ToolSpec]) -> Plan:
+    """The plan with each tool under its full name. Raises BadInput for a tool that isn't on offer."""
+
+    def named(step: Step) -> Step:
+        try:
+            return step.model_copy(update={"tool": find_tool(step.tool, tools).name}) if step.tool else step
+        except BadInput as error:
+            raise BadInput(f"Step '{step.id}': {error}") from None
+
+    return plan.model_copy(update={"steps": tuple(named(step) for step in plan.steps)})
+
+
+def write_plan_file(plan: Plan, path: Path) -> None:
+    data = plan.model_dump(mode="json", exclude_defaults=True)
+    if path.suffix.lower() in (".yaml", ".yml"):
+        import yaml
+
+        text = yaml.safe_dump(data, allow_unicode=True, sort_keys=False)
+    else:
+        text = json.dumps(data, ensure_ascii=False, indent=2) + "\n"
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise BadInput(f"The plan can't be written to {path}: {error.strerror}.") from None

@@ -1,0 +1,39 @@
+"""An action: one proposed call of one tool, and what became of it."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from ropeteam.values.base import Arguments, Frozen, Json
+from ropeteam.values.effect import Effect
+from ropeteam.values.origin import Origin
+from ropeteam.values.tool import Call, Preview
+
+ActionStatus = Literal["proposed", "started", "done", "failed", "rejected", "unknown", "undone"]
+
+
+class Action(Frozen):
+    id: str
+    step: str
+    item: int | None = None
+    """Its place in the step's loop, from 0."""
+    tool: str
+    arguments: Arguments
+    origins: dict[str, Origin] = Field(default_factory=dict)
+    effect: Effect
+    binding: str
+    """The fingerprint of the tool as it was when proposed. An approval holds only for that."""
+    author: Literal["teammate", "person"] = "teammate"
+    undoes: str | None = None
+    """The action that this one is the inverse of."""
+    preview: Preview | None = None
+    can_undo: bool = False
+    status: ActionStatus = "proposed"
+    result: Json = None
+    """What the tool returned, whole. For a failed action, its error."""
+    note: str = ""
+    """Why it was rejected or is unknown, or what to know about its result."""
+
+    @property
+    def call(self) -> Call:
+        return Call(tool=self.tool, arguments=self.arguments)
