@@ -1,0 +1,81 @@
+"""Conditions and loops over earlier results, settled in code where they can be."""
+
+import json
+import operator
+import re
+from collections.abc import Mapping
+
+from ropeteam.execution.policy import plain_number
+from ropeteam.values.base import Json
+from ropeteam.values.references import BrokenReference, as_text, look_up, root_of, structured
+
+MAX_ITEMS = 200
+
+_COMPARISON = re.compile(r"(.+?)\s*(==|!=|<=|>=|<|>|=| contains )\s*(.+)", re.DOTALL)
+_EMPTINESS = re.compile(r"(.+?) is (not )?empty")
+_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+def is_formula(condition: str, step_ids: Mapping[str, object]) -> bool:
+    """Whether a condition is a test on a result. Any other is words, for the model to judge."""
+    match = _COMPARISON.fullmatch(condition.strip()) or _EMPTINESS.fullmatch(condition.strip())
+    return root_of(_path(match[1] if match else condition), step_ids) is not None
+
+
+def holds(condition: str, results: Mapping[str, Json]) -> bool:
+    """Whether a formula is true of the results."""
+    if comparison := _COMPARISON.fullmatch(condition.strip()):
+        left, right = look_up(_path(comparison[1]), results), _operand(comparison[3], results)
+        return _compare(left, comparison[2].strip(), right)
+    if emptiness := _EMPTINESS.fullmatch(condition.strip()):
+        value = structured(look_up(_path(emptiness[1]), results))
+        return (value in (None, "", [], {})) != bool(emptiness[2])
+    value = structured(look_up(_path(condition), results))
+    return bool(value) and as_text(value).strip().casefold() not in ("no", "n", "false")
+
+
+def items_of(path: str, results: Mapping[str, Json]) -> list[Json]:
+    """What a loop runs over: a list, the one list inside an object, or the lines of a text."""
+    value = structured(look_up(_path(path), results))
+    if isinstance(value, dict):
+        lists = [part for part in value.values() if isinstance(part, list)]
+        if len(lists) == 1 or len(value) == 1:
+            value = structured(lists[0] if lists else next(iter(value.values())))
+    if isinstance(value, str):
+        value = [line.strip() for line in value.splitlines() if line.strip()]
+    if not isinstance(value, list):
+        raise BrokenReference(f"'{path}' is not a list; name the field that holds one")
+    if len(value) > MAX_ITEMS:
+        raise BrokenReference(f"'{path}' has {len(value):,} items, over a loop's limit of {MAX_ITEMS}")
+    return value
+
+
+def _path(text: str) -> str:
+    return text.strip().strip("{} ")
+
+
+def _operand(text: str, results: Mapping[str, Json]) -> Json:
+    if root_of(_path(text), results):
+        return look_up(_path(text), results)
+    try:
+        literal: Json = json.loads(text)
+    except ValueError:
+        return text.strip("'")
+    return literal
+
+
+def _compare(left: Json, sign: str, right: Json) -> bool:
+    if sign == "contains":
+        if isinstance(listed := structured(left), list):
+            return any(_compare(item, "==", right) for item in listed)
+        return as_text(right).casefold() in as_text(left).casefold()
+    first, second = plain_number(left), plain_number(right)
+    if sign not in _ORDERS:
+        numeric = first is not None and second is not None
+        same = first == second if numeric else as_text(left).casefold() == as_text(right).casefold()
+        return same != (sign == "!=")
+    if first is not None and second is not None:
+        return bool(_ORDERS[sign](first, second))
+    if first is None and second is None and isinstance(left, str) and isinstance(right, str):
+        return bool(_ORDERS[sign](left, right))
+    raise BrokenReference(f"{as_text(left)[:80]} and {as_text(right)[:80]} can't be compared with {sign}")

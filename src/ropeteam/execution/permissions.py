@@ -1,0 +1,67 @@
+"""Standing permissions: a person's "always allow this", within a scope."""
+
+from collections.abc import Collection, Mapping
+from decimal import Decimal
+
+from pydantic import Field
+
+from ropeteam.execution.policy import plain_number
+from ropeteam.values.base import Arguments, Frozen
+from ropeteam.values.errors import BadInput
+from ropeteam.values.references import as_text
+from ropeteam.values.tool import ToolSpec
+
+
+class Permission(Frozen):
+    id: str
+    tool: str
+    binding: str
+    """The tool's fingerprint. Another server or a changed schema needs a new permission."""
+    room: str | None
+    """None for all of the person's rooms."""
+    exactly: Arguments = Field(default_factory=dict)
+    up_to: dict[str, float] = Field(default_factory=dict)
+    any_value: tuple[str, ...] = ()
+
+    def allows(self, tool: ToolSpec, arguments: Arguments) -> bool:
+        if tool.fingerprint != self.binding:
+            return False
+        for name, limit in self.up_to.items():
+            number = plain_number(arguments.get(name))
+            if number is None or not 0 <= number <= Decimal(str(limit)):
+                return False
+        free = {*self.up_to, *self.any_value}
+        return {name: value for name, value in arguments.items() if name not in free} == self.exactly
+
+    def __str__(self) -> str:
+        terms = [f"{name} = {as_text(value)}" for name, value in self.exactly.items()]
+        terms += [f"{name} up to {limit:,.15g}" for name, limit in self.up_to.items()]
+        terms += [f"any {name}" for name in self.any_value]
+        place = f"in room {self.room}" if self.room else "in all your rooms"
+        return f"{self.tool}{' with ' if terms else ''}{', '.join(terms)}, {place}"
+
+
+def permission_for(
+    tool: ToolSpec,
+    arguments: Arguments,
+    *,
+    permission_id: str,
+    room: str | None,
+    any_value: Collection[str],
+    up_to: Mapping[str, float],
+) -> Permission:
+    """A permission for calls like this one: the same values, except where the person widens it."""
+    for name in (*any_value, *up_to):
+        if name not in tool.properties:
+            raise BadInput(f"{tool.name} has no parameter '{name}'. It takes: {', '.join(tool.properties)}.")
+    # A secret is never stored in a permission, which outlives the room.
+    free = tuple(name for name in dict.fromkeys([*any_value, *tool.secrets]) if name not in up_to)
+    return Permission(
+        id=permission_id,
+        tool=tool.name,
+        binding=tool.fingerprint,
+        room=room,
+        exactly={name: value for name, value in arguments.items() if name not in (*free, *up_to)},
+        up_to=dict(up_to),
+        any_value=free,
+    )

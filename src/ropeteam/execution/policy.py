@@ -1,0 +1,137 @@
+"""Policy files: rules that say which calls run, ask or are refused."""
+
+import fnmatch
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from ropeteam.values.base import Arguments, Frozen, Json
+from ropeteam.values.documents import parse_toml, read_text, validated
+from ropeteam.values.references import as_text, leaves
+from ropeteam.values.tool import ToolSpec
+
+Then = Literal["run", "ask", "refuse"]
+
+_STRICTNESS: tuple[Then, ...] = ("run", "ask", "refuse")
+_REGEX_SYNTAX = re.compile(r"[\^$\\|(]|\.[*+]|\][+{]")
+# "1.200" and "1,200" mean different amounts in different countries, so neither is read.
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.([0-9]{1,2}|[0-9]{4,}))?")
+
+
+class Verdict(Frozen):
+    then: Then
+    reasons: tuple[str, ...] = ()
+    approvals: int = 1
+    """How many different people must accept, when it asks."""
+
+
+class Rule(Frozen):
+    tool: str = "*"
+    """A glob over the tool's full or bare name, in any letter case."""
+    argument: str | None = None
+    above: float | None = None
+    matches: str | None = None
+    then: Then
+    approvals: int = Field(default=1, ge=1, le=20)
+
+    @model_validator(mode="after")
+    def _makes_sense(self) -> Self:
+        if self.argument is None and (self.above is not None or self.matches is not None):
+            raise ValueError("`above` and `matches` need an `argument` to look at")
+        if self.approvals > 1 and self.then != "ask":
+            raise ValueError('`approvals` goes with then = "ask"')
+        try:
+            self._fits("")
+        except re.error as error:
+            raise ValueError(f"`matches` is not a valid regular expression ({error})") from None
+        return self
+
+    def verdict(self, tool: ToolSpec, arguments: Arguments) -> Verdict | None:
+        """What this rule says of a call. None where it doesn't apply."""
+        pattern = self.tool.strip().lower()
+        if not any(fnmatch.fnmatchcase(name.lower(), pattern) for name in (tool.name, tool.bare_name)):
+            return None
+        if self.argument is not None:
+            defaults = {name: schema.get("default") for name, schema in tool.properties.items()}
+            found = list(_values_named(self.argument.strip().lower(), {**defaults, **arguments}))
+            hits = [self._hit(leaf) for value in found for leaf in leaves(value)]
+            # One value is enough to stop a call, but all must fit to let it run.
+            applies = bool(hits) and (all(hits) if self.then == "run" else any(hits))
+            if not applies and None in hits:
+                reason = f"The policy rule for {self.tool} can't read the value of {self.argument}."
+                return Verdict(then="ask", reasons=(reason,), approvals=self.approvals)
+            if not applies:
+                return None
+        return Verdict(then=self.then, reasons=(self._in_words(),), approvals=self.approvals)
+
+    def _hit(self, value: Json) -> bool | None:
+        if self.above is not None:
+            number = plain_number(value)
+            if number is None:
+                return None
+            if number <= Decimal(str(self.above)):
+                return False
+        return value is not None and self._fits(as_text(value))
+
+    def _fits(self, text: str) -> bool:
+        if self.matches is None:
+            return True
+        is_regex = _REGEX_SYNTAX.search(self.matches)
+        pattern = self.matches if is_regex else fnmatch.translate(self.matches).removesuffix(r"\Z")
+        if self.then == "run":
+            return bool(re.fullmatch(pattern, text, re.IGNORECASE))
+        return bool(re.search(pattern, text, re.IGNORECASE))
+
+    def _in_words(self) -> str:
+        tests = [f"is above {self.above:,.15g}"] if self.above is not None else []
+        tests += [f"matches {self.matches}"] if self.matches is not None else []
+        when = f" when {self.argument} {' and '.join(tests) or 'is given'}" if self.argument else ""
+        verb = {"run": "allows", "ask": "asks about", "refuse": "refuses"}[self.then]
+        return f"A policy rule {verb} {self.tool}{when}."
+
+
+class Policy(Frozen):
+    rule: tuple[Rule, ...] = Field(default=(), max_length=1000)
+
+    def verdict(self, tool: ToolSpec, arguments: Arguments) -> Verdict | None:
+        """What the strictest matching rules say. None where no rule matches."""
+        verdicts = [verdict for rule in self.rule if (verdict := rule.verdict(tool, arguments))]
+        if not verdicts:
+            return None
+        then = max((verdict.then for verdict in verdicts), key=_STRICTNESS.index)
+        winners = [verdict for verdict in verdicts if verdict.then == then]
+        reasons = dict.fromkeys(reason for verdict in winners for reason in verdict.reasons)
+        return Verdict(then=then, reasons=tuple(reasons), approvals=max(v.approvals for v in winners))
+
+
+def read_policy(path: Path) -> Policy:
+    source = f"The policy file {path}"
+    data = parse_toml(read_text(path, "policy file"), source)
+    if isinstance(data, dict) and isinstance(data.get("rule"), dict):
+        data = {**data, "rule": [data["rule"]]}
+    return validated(Policy, data, source)
+
+
+def plain_number(value: Json) -> Decimal | None:
+    """A value as a number, only where there is one way to read it."""
+    if isinstance(value, str):
+        return Decimal(value.strip()) if _PLAIN_NUMBER.fullmatch(value.strip()) else None
+    return Decimal(str(value)) if isinstance(value, int | float) and not isinstance(value, bool) else None
+
+
+def _values_named(name: str, value: Json, path: str = "") -> Iterator[Json]:
+    """The values under a name or dotted path, at any depth: an amount inside an order still counts."""
+    if isinstance(value, list):
+        for part in value:
+            yield from _values_named(name, part, path)
+    elif isinstance(value, dict):
+        for key, part in value.items():
+            here = f"{path}.{key.lower()}"
+            if here.endswith(f".{name}"):
+                yield part
+            else:
+                yield from _values_named(name, part, here)

@@ -1,0 +1,103 @@
+"""Whether a call runs, asks a person or is refused, and why."""
+
+import re
+from collections.abc import Mapping
+
+from pydantic import Field
+
+from ropeteam.execution.permissions import Permission
+from ropeteam.execution.policy import Policy, Verdict
+from ropeteam.values.base import Arguments, Frozen, Json
+from ropeteam.values.effect import Effect
+from ropeteam.values.finding import Finding
+from ropeteam.values.origin import Origin
+from ropeteam.values.references import leaves
+from ropeteam.values.settings import Settings
+from ropeteam.values.tool import ToolSpec
+
+SURE_ENOUGH = 0.7
+
+_ADDRESS_NAME = re.compile(r"(?:^|[^a-z])(url|uri|link|href|host|hostname|endpoint|domain|webhook)s?$")
+_ADDRESS_VALUE = re.compile(r"\s*([a-z][a-z0-9+.-]*://|www\.)\S", re.IGNORECASE)
+
+
+class Circumstances(Frozen):
+    """All that bears on the risk of one call."""
+
+    tool: ToolSpec
+    arguments: Arguments
+    origins: dict[str, Origin] = Field(default_factory=dict)
+    findings: tuple[Finding, ...] = ()
+    """Findings on its step that no person has seen."""
+    reviewed: bool = False
+    """Whether a person accepted a plan that showed this tool with exactly these values."""
+    permissions: tuple[Permission, ...] = ()
+    warnings: tuple[str, ...] = ()
+    """What happened in the room that a person's earlier consent didn't foresee."""
+
+
+def judge(call: Circumstances, policy: Policy, settings: Settings) -> Verdict:
+    ruled = policy.verdict(call.tool, call.arguments)
+    if ruled and ruled.then == "refuse":
+        return ruled
+    risks = _risks(call, settings) if settings.execution != "auto" else ()
+    if ruled and ruled.then == "ask":
+        return ruled.model_copy(update={"reasons": (*ruled.reasons, *risks)})
+    if settings.execution == "review":
+        return Verdict(then="ask", reasons=("You review every action.", *risks))
+    if ruled:
+        return ruled
+    if settings.execution == "auto":
+        return Verdict(then="run", reasons=("Execution is automatic.",))
+    if effect_of(call.tool, call.arguments, call.origins) == "read":
+        return Verdict(then="run", reasons=("It only reads.",))
+    if not call.warnings:
+        if call.reviewed:
+            return Verdict(then="run", reasons=("You accepted these exact values in the plan.",))
+        allowed = next((each for each in call.permissions if each.allows(call.tool, call.arguments)), None)
+        if allowed and not call.findings:
+            return Verdict(then="run", reasons=(f"Permission {allowed.id} allows it: {allowed}.",))
+    if risks:
+        return Verdict(then="ask", reasons=risks)
+    return Verdict(then="run", reasons=("It can be put right later, and all its values came from you.",))
+
+
+def effect_of(tool: ToolSpec, arguments: Arguments, origins: Mapping[str, Origin]) -> Effect:
+    """The tool's effect, except that a read from an address that no person gave can carry data away."""
+    return "write" if tool.effect == "read" and _foreign_addresses(arguments, origins) else tool.effect
+
+
+def _risks(call: Circumstances, settings: Settings) -> tuple[str, ...]:
+    if call.tool.effect == "read":
+        foreign = _foreign_addresses(call.arguments, call.origins)
+        return tuple(f"It sends data to an address ({name}) that no person gave." for name in foreign)
+    risks = ["It is irreversible."] if call.tool.effect == "irreversible" else []
+    doubts = [doubt for name in call.arguments if (doubt := _doubt(name, call.origins.get(name)))]
+    if doubts and not (settings.origins and settings.confidence):
+        doubts = ["Some of its values need a check."]
+    return (*call.warnings, *risks, *(finding.message for finding in call.findings), *doubts)
+
+
+def _doubt(name: str, origin: Origin | None) -> str | None:
+    if origin is None or origin.source == "nowhere":
+        return f"The model made up {name}."
+    if origin.source == "result":
+        return f"{name} comes from the result of step '{origin.step}', not from you."
+    if origin.confidence is not None and origin.confidence < SURE_ENOUGH:
+        return f"The model is only {origin.confidence:.0%} sure of {name}."
+    return None
+
+
+def _foreign_addresses(arguments: Arguments, origins: Mapping[str, Origin]) -> list[str]:
+    # A made-up address counts too: one from a result with data appended no longer matches that result.
+    return [
+        name
+        for name, value in arguments.items()
+        if _is_address(name, value) and (name not in origins or origins[name].source in ("result", "nowhere"))
+    ]
+
+
+def _is_address(name: str, value: Json) -> bool:
+    texts = [leaf for leaf in leaves(value) if isinstance(leaf, str) and leaf]
+    named = _ADDRESS_NAME.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower())
+    return any(named or _ADDRESS_VALUE.match(text) for text in texts)
