@@ -1,0 +1,41 @@
+"""Rooms, their logs, members' tokens and standing permissions."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "rooms",
+        sa.Column("id", sa.String(40), primary_key=True),
+        sa.Column("opened_at", sa.Double, nullable=False),
+        sa.Column("last_seq", sa.Integer, nullable=False),
+        sa.Column("status", sa.String(20), nullable=False),
+    )
+    op.create_table(
+        "events",
+        sa.Column("room", sa.String(40), sa.ForeignKey("rooms.id"), primary_key=True),
+        sa.Column("seq", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("type", sa.String(40), nullable=False),
+        sa.Column("version", sa.Integer, nullable=False),
+        sa.Column("actor", sa.String(80), nullable=False),
+        sa.Column("audience", sa.String(100), nullable=False),
+        sa.Column("at", sa.Double, nullable=False),
+        sa.Column("payload", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "tokens",
+        sa.Column("digest", sa.String(64), primary_key=True),
+        sa.Column("room", sa.String(40), sa.ForeignKey("rooms.id"), nullable=False),
+        sa.Column("member", sa.String(80), nullable=False),
+    )
+    op.create_table(
+        "permissions",
+        sa.Column("id", sa.String(40), primary_key=True),
+        sa.Column("member", sa.String(80), nullable=False),
+        sa.Column("granted_at", sa.Double, nullable=False),
+        sa.Column("payload", sa.Text, nullable=False),
+    )

@@ -1,0 +1,47 @@
+"""The tables as they are today. `migrations/` is how a database gets here."""
+
+import sqlalchemy as sa
+
+FORMAT_VERSION = "0001"
+
+metadata = sa.MetaData()
+
+rooms = sa.Table(
+    "rooms",
+    metadata,
+    sa.Column("id", sa.String(40), primary_key=True),
+    sa.Column("opened_at", sa.Double, nullable=False),
+    sa.Column("last_seq", sa.Integer, nullable=False),
+    # A copy of what the log folds to, so that listing rooms reads no logs.
+    sa.Column("status", sa.String(20), nullable=False),
+)
+
+events = sa.Table(
+    "events",
+    metadata,
+    sa.Column("room", sa.String(40), sa.ForeignKey("rooms.id"), primary_key=True),
+    sa.Column("seq", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("type", sa.String(40), nullable=False),
+    sa.Column("version", sa.Integer, nullable=False),
+    sa.Column("actor", sa.String(80), nullable=False),
+    sa.Column("audience", sa.String(100), nullable=False),
+    sa.Column("at", sa.Double, nullable=False),
+    sa.Column("payload", sa.Text, nullable=False),
+)
+
+tokens = sa.Table(
+    "tokens",
+    metadata,
+    sa.Column("digest", sa.String(64), primary_key=True),
+    sa.Column("room", sa.String(40), sa.ForeignKey("rooms.id"), nullable=False),
+    sa.Column("member", sa.String(80), nullable=False),
+)
+
+permissions = sa.Table(
+    "permissions",
+    metadata,
+    sa.Column("id", sa.String(40), primary_key=True),
+    sa.Column("member", sa.String(80), nullable=False),
+    sa.Column("granted_at", sa.Double, nullable=False),
+    sa.Column("payload", sa.Text, nullable=False),
+)
