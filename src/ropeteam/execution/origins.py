@@ -1,0 +1,105 @@
+"""Where the value of an argument came from."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from typing import NamedTuple
+
+from ropeteam.values.base import Arguments, Json
+from ropeteam.values.matching import appears_in, meaning_of
+from ropeteam.values.origin import Evidence, Origin
+from ropeteam.values.plan import Step
+from ropeteam.values.references import as_text, leaves, structured
+
+_MOST_PIECES = 50
+_JOINTS = re.compile(r"\n+|[,;:]\s+|\s+(?:and|-|–)\s+")
+
+
+class _Source(NamedTuple):
+    origin: Origin
+    text: str
+    sent: Arguments
+    """For a result, the arguments of its call."""
+
+
+def trace(value: Json, step: Step, evidence: Evidence) -> Origin:
+    """The request, else a person, else the newest result that holds the value, else nowhere.
+
+    A value put together from several sources takes the weakest of them.
+    """
+    sources = list(_sources(step, evidence))
+    ranks = []
+    for leaf in leaves(value):
+        rank = _rank(leaf, sources, evidence.today)
+        if rank is None:
+            return Origin(source="nowhere")
+        ranks.append(rank)
+    if not ranks:
+        return Origin(source="nowhere")
+    return sources[max(ranks)].origin
+
+
+def _sources(step: Step, evidence: Evidence) -> Iterator[_Source]:
+    """Strongest first: the request, people, then what tools returned, newest first."""
+    yield _Source(Origin(source="request"), evidence.request, {})
+    feedback = [correction.text for correction in evidence.corrections if correction.kind == "feedback"]
+    for words in (*evidence.said, *feedback, *([step.words] if step.author == "person" else [])):
+        yield _Source(Origin(source="person"), words, {})
+    errors = [correction for correction in reversed(evidence.corrections) if correction.kind == "error"]
+    # This step's own errors are newer than any result; those of other steps came before their results.
+    returned: list[tuple[str, Json, Arguments]] = [
+        *((error.step, error.text, error.arguments) for error in errors if error.step == step.id),
+        *((result.step, result.value, result.arguments) for result in reversed(evidence.results)),
+        *((error.step, error.text, error.arguments) for error in errors if error.step != step.id),
+    ]
+    for step_id, value, arguments in returned:
+        yield _Source(
+            Origin(source="result", step=step_id), " |\n".join(_lines(structured(value))), arguments
+        )
+
+
+def _lines(value: Json) -> Iterator[str]:
+    """A result without JSON's escapes. Keys count, since in {"savings": 90} the key is the data."""
+    if isinstance(value, dict):
+        for key, part in value.items():
+            yield key
+            yield from _lines(part)
+    elif isinstance(value, list):
+        for part in value:
+            yield from _lines(part)
+    else:
+        yield as_text(value)
+
+
+def _rank(leaf: Json, sources: list[_Source], today: date) -> int | None:
+    """The place of the weakest source that the leaf needs."""
+    whole = _holder(leaf, sources, today)
+    if whole is not None or not isinstance(leaf, str):
+        return whole
+    for pieces in _ways_to_cut(leaf, today):
+        ranks = [_holder(piece, sources, today) for piece in pieces]
+        if None not in ranks:
+            return max(rank for rank in ranks if rank is not None)
+    return None
+
+
+def _holder(leaf: Json, sources: list[_Source], today: date) -> int | None:
+    holding = (rank for rank, source in enumerate(sources) if appears_in(leaf, source.text, today))
+    # A result that repeats what its call was sent vouches for nothing: the value's own source does, if any.
+    return next((rank for rank in holding if not _echoes(leaf, sources[rank].sent, today)), None)
+
+
+def _echoes(leaf: Json, sent: Arguments, today: date) -> bool:
+    return bool(sent) and appears_in(leaf, " |\n".join(map(as_text, leaves(dict(sent)))), today)
+
+
+def _ways_to_cut(text: str, today: date) -> Iterator[list[str]]:
+    """A date with a time, a folder with a file in it, or a list in words. Addresses are never cut."""
+    if len(meanings := meaning_of(text, today)) > 1:
+        yield [str(meaning) for meaning in meanings]
+    if re.match(r"/|~/|[A-Za-z]:[\\/]", text) and ".." not in text and len(text) < 1000:
+        for mark in re.finditer(r"(?<=[^\\/:])[\\/](?=[^\\/])", text):
+            yield [text[: mark.start()], text[mark.end() :]]
+    pieces = [piece for piece in _JOINTS.split(text) if piece.strip()]
+    if 1 < len(pieces) <= _MOST_PIECES:
+        yield pieces
