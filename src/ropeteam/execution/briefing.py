@@ -1,0 +1,53 @@
+"""The evidence for a step, as the text that a model reads."""
+
+import json
+from collections.abc import Sequence
+
+from ropeteam.values.base import Json
+from ropeteam.values.excerpts import excerpt, excerpts, room_for_results
+from ropeteam.values.model import Model
+from ropeteam.values.origin import Correction, Evidence, StepResult
+from ropeteam.values.plan import Step
+
+_LONGEST_CALL = 300
+_LONGEST_CORRECTION = 500
+_CORRECTIONS_SHOWN = 6
+_SMALLEST_RESULT = 120
+_VERDICTS = {
+    "error": "failed with the tool's error",
+    "feedback": "was corrected by the person",
+    "rejection": "was rejected by the person",
+}
+
+
+def briefing(evidence: Evidence, model: Model, step: Step | None = None, item: Json = None) -> str:
+    """Everything known, oldest first, so that one step's text is the opening of the next one's."""
+    room = room_for_results(model)
+    lines = [f"Today is {evidence.today:%A, %Y-%m-%d}.", f"Request: {excerpt(evidence.request, room)}"]
+    lines += [f"The person added: {text}" for text in excerpts(list(evidence.said), room // 2)]
+    lines += result_lines(evidence.results, room)
+    lines += correction_lines(evidence.corrections)
+    if step:
+        lines.append(f"This step: {excerpt(step.words, room // 2)}")
+    if item is not None:
+        lines.append(f"This call is for the item: {excerpt(item, room // 2)}")
+    return "\n".join(lines)
+
+
+def result_lines(results: Sequence[StepResult], room: int) -> list[str]:
+    shown = results[-max(room // _SMALLEST_RESULT, 1) :]
+    texts = excerpts([result.value for result in shown], room)
+    lines = [f"[cut: {len(results) - len(shown)} earlier results]"] if len(shown) < len(results) else []
+    return lines + [f"Result of {_call(each)}: {text}" for each, text in zip(shown, texts, strict=True)]
+
+
+def correction_lines(corrections: Sequence[Correction]) -> list[str]:
+    return [
+        f"The call {_call(each)} {_VERDICTS[each.kind]}: {excerpt(each.text, _LONGEST_CORRECTION)}"
+        for each in corrections[-_CORRECTIONS_SHOWN:]
+    ]
+
+
+def _call(call: StepResult | Correction) -> str:
+    arguments = ", ".join(f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in call.arguments.items())
+    return f"{call.tool}({excerpt(arguments, _LONGEST_CALL)})"

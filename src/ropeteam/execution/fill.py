@@ -1,0 +1,55 @@
+"""Filling a step's arguments, and telling what was given from what was made up."""
+
+from ropeteam.execution.blank import Blank
+from ropeteam.execution.facts import is_made_up_fact
+from ropeteam.execution.fill_at_once import fill_at_once
+from ropeteam.execution.fill_by_value import fill_by_value
+from ropeteam.execution.origins import trace
+from ropeteam.values.base import Arguments, Frozen, Json
+from ropeteam.values.model import Embedder, Model
+from ropeteam.values.origin import Evidence, Origin
+from ropeteam.values.plan import Step
+from ropeteam.values.tool import ToolSpec
+
+
+class Filled(Frozen):
+    arguments: Arguments
+    """Those that were not fixed, without the missing ones."""
+    origins: dict[str, Origin]
+    missing: tuple[str, ...] = ()
+    """Required facts that nothing provides. Ask a person for them."""
+    problems: tuple[str, ...] = ()
+    """What still fails the tool's schema."""
+
+
+async def fill_arguments(
+    step: Step,
+    tool: ToolSpec,
+    evidence: Evidence,
+    model: Model,
+    embedder: Embedder | None,
+    *,
+    fixed: Arguments,
+    item: Json = None,
+) -> Filled:
+    """The arguments that `fixed` leaves open. `item` is the current item of the step's loop."""
+    blank = Blank(step, tool, evidence, fixed, item)
+    written: Arguments = {}
+    confidence: dict[str, float] = {}
+    if blank.open_names and model.small:
+        written, confidence = await fill_by_value(blank, model, embedder)
+    elif blank.open_names:
+        written = await fill_at_once(blank, model)
+    arguments: Arguments = {}
+    origins: dict[str, Origin] = {}
+    for name, value in written.items():
+        origin = trace(value, step, evidence).model_copy(update={"confidence": confidence.get(name)})
+        if value is None and blank.problems({name: None}):
+            continue
+        if origin.source == "nowhere" and is_made_up_fact(name, value, origin.confidence, blank):
+            continue
+        arguments[name], origins[name] = value, origin
+    missing = tuple(name for name in tool.required if name not in fixed and name not in arguments)
+    return Filled(
+        arguments=arguments, origins=origins, missing=missing, problems=tuple(blank.problems(arguments))
+    )

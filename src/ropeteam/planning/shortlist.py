@@ -1,0 +1,67 @@
+"""Which tools a text is about, by meaning and by shared words, with no language model."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from ropeteam.values.model import Embedder
+from ropeteam.values.tool import ToolSpec
+from ropeteam.values.words import first_sentence, spaced, stems
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+def tool_scores(texts: Sequence[str], tools: Sequence[ToolSpec], embedder: Embedder) -> NDArray[np.float32]:
+    """The cosine similarity of each text (rows) to each tool (columns). It blocks."""
+    import numpy as np
+
+    if not texts or not tools:
+        return np.zeros((len(texts), len(tools)), dtype=np.float32)
+    cards = [f"{spaced(tool.bare_name)}: {first_sentence(tool.description)}" for tool in tools]
+    vectors = embedder.embed([*texts, *cards])
+    return vectors[: len(texts)] @ vectors[len(texts) :].T
+
+
+def word_scores(texts: Sequence[str], tools: Sequence[ToolSpec]) -> NDArray[np.float32]:
+    """The share of each tool's name that each text says. Words that many tools share count for less."""
+    import numpy as np
+
+    names = [set(stems(tool.bare_name)) for tool in tools]
+    uses = Counter(word for name in names for word in name)
+    weight = {word: 1 / math.sqrt(count) for word, count in uses.items()}
+    scores = np.zeros((len(texts), len(tools)), dtype=np.float32)
+    for row, text in enumerate(texts):
+        said = set(stems(text))
+        for column, name in enumerate(names):
+            scores[row, column] = sum(weight[w] for w in name & said) / (sum(weight[w] for w in name) or 1)
+    return scores
+
+
+def shortlist(
+    texts: Sequence[str], tools: Sequence[ToolSpec], embedder: Embedder | None, size: int
+) -> list[ToolSpec]:
+    """The `size` tools that best serve any of the texts, and all that they require. It blocks."""
+    if len(tools) <= size:
+        return list(tools)
+    scores = tool_scores(texts, tools, embedder) if embedder else word_scores(texts, tools)
+    # Taking turns keeps one text with many near matches from crowding out the others.
+    by_turns = (-scores).argsort(axis=1, kind="stable").T.flatten()
+    chosen = [tools[column] for column in list(dict.fromkeys(by_turns.tolist()))[:size]]
+    for tool in chosen:
+        chosen += [other for other in required_by(tool, tools) if other not in chosen]
+    return [tool for tool in tools if tool in chosen]
+
+
+def required_by(tool: ToolSpec, tools: Sequence[ToolSpec]) -> list[ToolSpec]:
+    """The tools that this one declares must run first."""
+    return [
+        other
+        for name in tool.requires
+        for other in tools
+        if name == other.name or (name == other.bare_name and other.server == tool.server)
+    ]

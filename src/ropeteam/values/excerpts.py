@@ -1,0 +1,48 @@
+"""Cutting a huge result down to what a model can read. The log keeps it whole."""
+
+import json
+
+from ropeteam.values.base import Json
+from ropeteam.values.model import Model
+from ropeteam.values.references import as_text, structured
+
+_CHARS_PER_TOKEN = 2
+"""Low, since identifiers and numbers take a token for every character or two."""
+
+
+def room_for_results(model: Model) -> int:
+    """How many characters of results one prompt may hold: a third of the context."""
+    return model.context_tokens * _CHARS_PER_TOKEN // 3
+
+
+def was_cut(value: Json, model: Model) -> bool:
+    """Whether the model never sees this result whole."""
+    return len(as_text(structured(value))) > room_for_results(model)
+
+
+def excerpt(value: Json, limit: int) -> str:
+    """The value as text of about `limit` characters at most, which says what it leaves out."""
+    value = structured(value)
+    text = as_text(value)
+    if len(text) <= limit:
+        return text
+    if isinstance(value, list):
+        shown: list[str] = []
+        for part in value:
+            limit -= len(line := json.dumps(part, ensure_ascii=False)) + 2
+            if limit < 0:
+                break
+            shown.append(line)
+        if shown:
+            return f"[{', '.join(shown)}] [cut: the first {len(shown)} of {len(value):,} items]"
+        limit += len(line) + 2
+    return f"{text[:limit]} [cut: the first {limit:,} of {len(text):,} characters]"
+
+
+def excerpts(values: list[Json], limit: int) -> list[str]:
+    """Several values within one limit. Short ones stay whole, and long ones share the rest."""
+    texts: dict[int, str] = {}
+    for place in sorted(range(len(values)), key=lambda place: len(as_text(values[place]))):
+        texts[place] = excerpt(values[place], max(limit, 0) // (len(values) - len(texts)))
+        limit -= len(texts[place])
+    return [texts[place] for place in range(len(values))]

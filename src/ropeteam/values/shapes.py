@@ -1,0 +1,56 @@
+"""Reading a JSON schema: what shape a value has, behind references and nullable unions."""
+
+from typing import Any
+
+Schema = dict[str, Any]
+
+_MAX_HOPS = 10
+
+
+def resolved(part: Any, root: Schema, hops: int = _MAX_HOPS) -> Schema:
+    """The part with its own `$ref` and `allOf` merged in. What can't be followed allows anything."""
+    if not isinstance(part, dict) or not hops:
+        return {}
+    bases = list(part.get("allOf") or ())
+    if isinstance(reference := part.get("$ref"), str) and reference.startswith("#"):
+        target: Any = root
+        for key in reference.split("/")[1:]:
+            target = (
+                target.get(key.replace("~1", "/").replace("~0", "~")) if isinstance(target, dict) else None
+            )
+        bases.append(target)
+    merged: Schema = {}
+    own = {key: value for key, value in part.items() if key not in ("$ref", "allOf")}
+    for layer in [*(resolved(base, root, hops - 1) for base in bases), own]:
+        joined: Schema = {}
+        if isinstance(layer.get("properties"), dict):
+            joined["properties"] = merged.get("properties", {}) | layer["properties"]
+        if isinstance(layer.get("required"), list):
+            joined["required"] = [*merged.get("required", ()), *layer["required"]]
+        merged |= {
+            key: value for key, value in layer.items() if key not in ("properties", "required")
+        } | joined
+    return merged
+
+
+def plain(part: Any, root: Schema) -> Schema:
+    """The part resolved, and without the null of a "this or null" union."""
+    shape = resolved(part, root)
+    for union in ("anyOf", "oneOf"):
+        options = [resolved(option, root) for option in shape.get(union) or ()]
+        if len(real := [option for option in options if option.get("type") != "null"]) == 1:
+            shape = real[0] | {key: value for key, value in shape.items() if key != union}
+    if isinstance(kinds := shape.get("type"), list) and len(rest := [k for k in kinds if k != "null"]) == 1:
+        shape = shape | {"type": rest[0]}
+    return shape
+
+
+def field_names(part: Any, root: Schema, depth: int = 3) -> list[str]:
+    """The names of all fields in a shape, those of its lists' items included."""
+    shape = plain(part, root)
+    if not shape or not depth:
+        return []
+    names = field_names(shape.get("items"), root, depth - 1)
+    for name, inner in shape.get("properties", {}).items():
+        names += [name, *field_names(inner, root, depth - 1)]
+    return list(dict.fromkeys(names))

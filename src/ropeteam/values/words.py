@@ -1,0 +1,35 @@
+"""Comparing a person's words with the names and descriptions of tools."""
+
+import re
+
+_LONGEST_SENTENCE = 200
+_FILLER = frozenset(
+    re.findall(
+        r"\w+",
+        "a an the of to in on at for from by with and or is are be it its this that these those my me i you "
+        "your we our us please can could would should will as into if then so do does not s",
+    )
+)
+
+
+def spaced(name: str) -> str:
+    """`getTopScorers` and `get_top.scorers` as plain words."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+
+
+def stem(word: str) -> str:
+    """Crude, but the same for `book`, `books`, `booked` and `booking`."""
+    word = re.sub(r"(?<=\w\w)ies$", "y", word)
+    word = re.sub(r"(?<=\w\w[^s])s$", "", word)
+    word = re.sub(r"(?<=\w{3})(ing|ed|ion|e)$", "", word)
+    return re.sub(r"(?<=\w\w)([a-z])\1$", r"\1", word)
+
+
+def stems(text: str) -> list[str]:
+    """The stems of the words that carry meaning, in order."""
+    return [stem(word) for word in spaced(text).split() if word not in _FILLER]
+
+
+def first_sentence(text: str) -> str:
+    line = " ".join(text.strip().split("\n\n")[0].split())
+    return re.split(r"(?<=[a-z)]{2}[.!?])\s+(?=[A-Z])", line, maxsplit=1)[0][:_LONGEST_SENTENCE]
