@@ -1,0 +1,126 @@
+"""A simulated service: plain functions over a JSON state."""
+
+import copy
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import Any, TypeVar, cast, get_type_hints
+
+from pydantic import TypeAdapter, ValidationError
+
+from ropeteam.tools.signatures import function_spec
+from ropeteam.values.base import Arguments, Json
+from ropeteam.values.effect import Effect
+from ropeteam.values.errors import ToolError
+from ropeteam.values.tool import Call, ToolResult, ToolSpec
+from ropeteam.worlds.facts import Fact
+
+TODAY = date(2026, 9, 15)
+
+State = dict[str, Any]
+Entry = TypeVar("Entry")
+
+
+@dataclass(frozen=True)
+class Operation:
+    """A world's tool. Its function takes the state first, changes it in place and refuses by ToolError."""
+
+    function: Callable[..., Any]
+    effect: Effect
+    requires: tuple[str, ...] = ()
+    secrets: tuple[str, ...] = ()
+    free_text: tuple[str, ...] = ()
+    """Parameters that have no one right wording."""
+    inverse: Callable[[Any], Call] | None = None
+    """From the call's result to the call that undoes it."""
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @cached_property
+    def _readers(self) -> dict[str, tuple[TypeAdapter[Any], Any]]:
+        hints = get_type_hints(self.function, include_extras=True)
+        _, *parameters = inspect.signature(self.function).parameters.values()
+        return {each.name: (TypeAdapter(hints[each.name]), each.default) for each in parameters}
+
+    def read(self, name: str, value: Json, today: date) -> Json:
+        """One argument in the spelling that the function gets."""
+        if name not in self._readers:
+            raise ToolError(f"{self.name} has no '{name}'. It takes {', '.join(self._readers) or 'nothing'}.")
+        reader, default = self._readers[name]
+        if value is None and default is inspect.Parameter.empty:
+            raise ToolError(f"{self.name} needs '{name}'.")
+        try:
+            return cast(Json, default if value is None else reader.validate_python(value, context=today))
+        except ValidationError as error:
+            problem = error.errors()[0]["msg"].removeprefix("Value error, ")
+            raise ToolError(f"'{name}' can't be used. {problem}.") from None
+
+    def read_all(self, arguments: Arguments, today: date) -> Arguments:
+        return {name: self.read(name, arguments.get(name), today) for name in [*arguments, *self._readers]}
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    name: str
+    summary: str
+    start: State
+    operations: tuple[Operation, ...]
+    describe: Callable[[State], Iterable[Fact]]
+    today: date = TODAY
+
+    @cached_property
+    def tools(self) -> tuple[ToolSpec, ...]:
+        return tuple(
+            function_spec(
+                each.function,
+                skip=1,
+                effect=each.effect,
+                requires=each.requires,
+                secrets=each.secrets,
+                home=f"world:{self.name}",
+                has_inverse=each.inverse is not None,
+            )
+            for each in self.operations
+        )
+
+    def operation(self, name: str) -> Operation | None:
+        return next((each for each in self.operations if each.name == name), None)
+
+    def first_state(self) -> Json:
+        return {"today": self.today.isoformat(), **copy.deepcopy(self.start)}
+
+    def facts(self, state: Json) -> list[Fact]:
+        return list(self.describe(cast(State, state)))
+
+    def run(self, state: Json, call: Call) -> tuple[Json, ToolResult]:
+        """The state after a call, and its result. The given state is never changed."""
+        operation = self.operation(call.tool)
+        draft = cast(State, copy.deepcopy(state))
+        try:
+            if operation is None:
+                names = ", ".join(each.name for each in self.operations)
+                raise ToolError(f"The {self.name} world has no tool '{call.tool}'. It has {names}.")
+            value = operation.function(draft, **operation.read_all(call.arguments, today_in(draft)))
+        except ToolError as error:
+            return state, ToolResult(value=str(error), is_error=True)
+        return draft, ToolResult(value=copy.deepcopy(value))
+
+
+def today_in(state: State) -> date:
+    return date.fromisoformat(state["today"])
+
+
+def entry(table: Mapping[str, Entry], key: str, what: str, finder: str) -> Entry:
+    """The entry with this key, or a refusal that names the tool that finds keys."""
+    if key not in table:
+        raise ToolError(f"There is no {what} '{key}'. Get one from {finder}.")
+    return table[key]
+
+
+def next_reference(state: State, prefix: str) -> str:
+    state["last_reference"] += 1
+    return f"{prefix}{state['last_reference']}"
