@@ -1,6 +1,9 @@
 """Keeping text from forging a turn: to a model, `<|im_end|>` inside a message ends that message."""
 
 import re
+from collections.abc import Callable
+
+from ropeteam.values.model import Model, Prompt, Reply
 
 # A broken bar: one token for most models, so they copy it faithfully, and rare in real text.
 _MARK = "¦"
@@ -21,6 +24,8 @@ _OPENING = re.compile(rf"<(?={_MARK}*+(?:{_AFTER_ANGLE}))|\[(?={_MARK}*+(?:{_AFT
 _MARKED = re.compile(
     rf"(?<=<){_MARK}(?={_MARK}*+(?:{_AFTER_ANGLE}))|(?<=\[){_MARK}(?={_MARK}*+(?:{_AFTER_SQUARE}))"
 )
+_UNFINISHED = re.compile(rf"[<\[](?:{_MARK}\S{{0,70}})?\Z")
+_ESCAPED_MARK = re.compile(r"(?<=[<\[])\\u00[aA]6")
 
 
 def neutralise(text: str) -> str:
@@ -31,3 +36,39 @@ def neutralise(text: str) -> str:
 def restore(text: str) -> str:
     """Undo `neutralise` in a reply, so that text which the model copied comes out as it went in."""
     return _MARKED.sub("", text)
+
+
+class RestoringModel:
+    """Restores the replies of a model that neutralises its prompts, streamed pieces included."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    @property
+    def name(self) -> str:
+        return self.model.name
+
+    @property
+    def small(self) -> bool:
+        return self.model.small
+
+    @property
+    def context_tokens(self) -> int:
+        return self.model.context_tokens
+
+    async def generate(self, prompt: Prompt, on_text: Callable[[str], None] | None = None) -> Reply:
+        held = ""
+
+        def pass_on(piece: str) -> None:
+            nonlocal held
+            text = held + piece
+            end = unfinished.start() if (unfinished := _UNFINISHED.search(text)) else len(text)
+            held = text[end:]
+            if on_text and end:
+                on_text(restore(text[:end]))
+
+        reply = await self.model.generate(prompt, pass_on if on_text else None)
+        if on_text and held:
+            on_text(restore(held))
+        text = reply.text if prompt.json_schema is None else _ESCAPED_MARK.sub(_MARK, reply.text)
+        return reply.model_copy(update={"text": restore(text)})

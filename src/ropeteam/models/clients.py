@@ -1,0 +1,66 @@
+"""pydantic-ai's client for each kind of service, with the SDKs' own retries off."""
+
+import warnings
+from typing import Any
+
+import httpx2
+from pydantic_ai.models import Model
+
+from ropeteam.models.service import Service
+
+# Reasoning models take no temperature, which pydantic-ai would point out at each request.
+warnings.filterwarnings("ignore", message="Sampling parameters ")
+
+
+def client_for(service: Service, key: str | None, http: httpx2.AsyncClient, old_limit_name: bool) -> Model:
+    """It blocks while an SDK is imported. `old_limit_name` sends `max_tokens`, which most servers expect."""
+    if service.api == "anthropic":
+        return _anthropic(service, key, http)
+    if service.api == "google":
+        return _google(service, key, http)
+    return _openai(service, key, http, old_limit_name)
+
+
+def _anthropic(service: Service, key: str | None, http: httpx2.AsyncClient) -> Model:
+    from anthropic import AsyncAnthropic
+    from pydantic_ai.models.anthropic import AnthropicModel
+    from pydantic_ai.providers.anthropic import AnthropicProvider
+
+    sdk = AsyncAnthropic(
+        api_key=key, base_url=service.url, http_client=http, timeout=http.timeout, max_retries=0
+    )
+    return AnthropicModel(service.model, provider=AnthropicProvider(anthropic_client=sdk))
+
+
+def _google(service: Service, key: str | None, http: httpx2.AsyncClient) -> Model:
+    from google.genai import Client
+    from google.genai.types import HttpOptions, HttpRetryOptions
+    from pydantic_ai.models.google import GoogleModel
+    from pydantic_ai.providers.google import GoogleProvider
+
+    options = HttpOptions(
+        base_url=service.url,
+        httpx_async_client=http,
+        timeout=int(1000 * (http.timeout.read or 0)),
+        retry_options=HttpRetryOptions(attempts=1),
+    )
+    sdk = Client(vertexai=False, api_key=key, http_options=options)
+    return GoogleModel(service.model, provider=GoogleProvider(client=sdk))
+
+
+def _openai(service: Service, key: str | None, http: httpx2.AsyncClient, old_limit_name: bool) -> Model:
+    from openai import AsyncOpenAI
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.providers.ollama import OllamaProvider
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    # Given no key, the SDK would take OPENAI_API_KEY to whatever address this is.
+    sdk = AsyncOpenAI(
+        api_key=key or "none", base_url=service.url, http_client=http, timeout=http.timeout, max_retries=0
+    )
+    if service.api == "openai":
+        return OpenAIChatModel(service.model, provider=OpenAIProvider(openai_client=sdk))
+    sdk.organization = sdk.project = None
+    provider = (OllamaProvider if service.api == "ollama" else OpenAIProvider)(openai_client=sdk)
+    profile: Any = {"openai_chat_supports_max_completion_tokens": not old_limit_name}
+    return OpenAIChatModel(service.model, provider=provider, profile=profile)
