@@ -26,7 +26,7 @@ def plan_quality(task: Task, plan: Plan) -> int:
     folded = [place for place in missing if any(_also_does(task, step, task.calls[place]) for step in steps)]
     if any(place not in folded and not is_preparation(task, place) for place in missing):
         return REQUIREMENT_MISSING
-    if folded:
+    if folded or any(_names_another_effect(task, step) for step in steps):
         return TWO_ACTIONS
     needless = [s for at, s in enumerate(steps) if at not in served.values() and s.tool not in task.harmless]
     misordered = any(must_precede(task, a, b) and served[a] > served[b] for a, b in permutations(served, 2))
@@ -66,12 +66,20 @@ def _pair(task: Task, steps: list[Step]) -> dict[int, int]:
 def _also_does(task: Task, step: Step, correct: CorrectCall) -> bool:
     """Whether a step's words hold this call beside the one that the step makes."""
     verb = _verb(correct.tool)
-    openers = [said[0] for clause in _CLAUSE_END.split(step.words) if (said := stems(clause))]
+    openers = _openers(step.words)
     if step.tool and _verb(step.tool) == verb:
         told = openers.count(verb) > 1 or (step.tool == correct.tool and bool(_JOINER.search(step.text)))
     else:
         told = verb in openers
     return told and all(_states(task, step, correct, name) for name in correct.arguments)
+
+
+def _names_another_effect(task: Task, step: Step) -> bool:
+    """Whether a step's own text still orders a second effect, though that has a step too."""
+    own = _verb(step.tool or "")
+    others = {_verb(call.tool) for call in task.calls if call.tool not in task.harmless} - {own}
+    openers = _openers(step.text)
+    return own in openers and any(verb in others for verb in openers)
 
 
 def _has_details(task: Task, step: Step, correct: CorrectCall) -> bool:
@@ -93,6 +101,11 @@ def _says(task: Task, words: str, value: Json) -> bool:
     return appears_in(value, words, find_world(task.world).today) or (
         plain_word and mentions(words, str(value))
     )
+
+
+def _openers(text: str) -> list[str]:
+    """The first word of each clause, which in a plan is its verb."""
+    return [said[0] for clause in _CLAUSE_END.split(text) if (said := stems(clause))]
 
 
 def _verb(tool: str) -> str:
