@@ -1,1 +1,18 @@
-"""Tools from Python functions and MCP servers."""
+"""Python functions and MCP servers as tools."""
+
+from ropeteam.tools.effects import infer_effect
+from ropeteam.tools.functions import FileSource, FunctionSource, Tool, function_spec, tool
+from ropeteam.tools.mcp_file import McpSource, read_mcp_file
+from ropeteam.tools.toolbox import Toolbox
+
+__all__ = [
+    "FileSource",
+    "FunctionSource",
+    "McpSource",
+    "Tool",
+    "Toolbox",
+    "function_spec",
+    "infer_effect",
+    "read_mcp_file",
+    "tool",
+]

@@ -1,13 +1,190 @@
-"""Telling whether a tool reads, writes or does something irreversible."""
+"""Telling whether a tool reads, writes or does something irreversible.
 
+A description can make a name stricter, or settle a name that has no verb. It never makes one milder.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Literal
+
+from ropeteam.tools import effect_words as english
 from ropeteam.tools.words import name_words
 from ropeteam.values.effect import Effect
 
-_READS = {"get", "list", "search", "find", "read", "show", "look"}
-_WRITES = {"set", "write", "create", "add", "update"}
+_Sign = Literal["read", "write", "doubt", "irreversible"]
+_MILDEST_FIRST: tuple[_Sign | None, ...] = (None, "read", "write", "doubt", "irreversible")
+
+_READING = english.READ_VERBS | english.READ_NOUN_VERBS
+_VERBS = _READING | english.CHANGING_VERBS
+_LONGEST_DESCRIPTION = 2_000
+_SENTENCE_END = re.compile(r"[.!?;:]\s+|\n\s*[\n*-]")
+_CLAUSE_START = re.compile(r",|\b(?:and|or|then|also|but|will|can)\b", re.IGNORECASE)
+_NEGATED = re.compile(r"\b(?:not|never|without|cannot|no|\w+n't)\b.*", re.IGNORECASE | re.DOTALL)
+_FILLER = re.compile(
+    r"^\W*(?:(?:use )?(?:this|a|the)? ?(?:tools?|function)(?: to| that| for)?\b|use (?:this|it) to\b|it\b"
+    r"|(?-i:[A-Z]{2,} [A-Z]{2,}\b.*)|(?!apply|reply)\w+ly\b)",
+    re.IGNORECASE,
+)
+_FOR_GOOD = re.compile(r"\b(?:permanently|irreversibl[ey]|can(?:not|'t) be undone)\b", re.IGNORECASE)
+_STARTS_A_JOB = re.compile(r"\bwaits (?:for|until) [\w ]{1,40}\b(?:complete|finish)", re.IGNORECASE)
+_FREE_SQL = re.compile(r"\b(?:sql|cypher|graphql|arbitrary)\b", re.IGNORECASE)
+_ONLY_READS = re.compile(r"read.?only|\bselect\b", re.IGNORECASE)
 
 
 def infer_effect(name: str, description: str = "") -> Effect:
     """The effect that a tool's name and description suggest; `irreversible` when in doubt."""
-    first = set(name_words(name)[:1])
-    return "read" if first & _READS else "write" if first & _WRITES else "irreversible"
+    sign = _sign(name, description)
+    return "irreversible" if sign == "doubt" else sign
+
+
+def judge_effect(
+    name: str, description: str, *, read_only: bool | None, destructive: bool | None, trusted: bool
+) -> tuple[Effect, Literal["hinted", "inferred"]]:
+    """An MCP tool's effect and what it rests on, given its `readOnlyHint` and `destructiveHint`."""
+    inferred = infer_effect(name, description)
+    hinted: Effect
+    if read_only:
+        hinted = "read"
+    elif destructive:
+        hinted = "irreversible"
+    elif read_only is None and (destructive is None or inferred == "read"):
+        return inferred, "inferred"
+    elif destructive is None:
+        hinted = "write" if inferred == "write" else "irreversible"
+    elif _sign(name, description) == "irreversible":
+        # To MCP a payment or a message is merely "additive".
+        return "irreversible", "inferred"
+    else:
+        hinted = "write"
+    if trusted or _MILDEST_FIRST.index(hinted) > _MILDEST_FIRST.index(inferred):
+        return hinted, "hinted"
+    return inferred, "inferred"
+
+
+def _sign(name: str, description: str) -> _Sign:
+    description = description[:_LONGEST_DESCRIPTION]
+    opening, later = _described(description)
+    *prefixes, last = re.split(r"[./:]|__", name.strip("_"))
+    words = _phrased(name_words(last))
+    signs = [_verb_sign(word) for word in name_words(name) if word in english.ALWAYS_VERBS]
+    clauses = [
+        list(group) for joint, group in groupby(words, {"and", "or", "then"}.__contains__) if not joint
+    ]
+    named = [_clause_sign(clause, opening, is_first=not place) for place, clause in enumerate(clauses)]
+    if not any(named):
+        named = [_verbless_sign(_phrased(name_words(name)) if prefixes else words, opening)]
+    sign = _strictest(*signs, *named, later, None if opening == "doubt" else opening) or "doubt"
+    is_query = next((word for word in words if word in _VERBS), None) == "query"
+    takes_statements = is_query and _FREE_SQL.search(description) and not _ONLY_READS.search(description)
+    if takes_statements or (sign == "read" and _STARTS_A_JOB.search(description)):
+        return _strictest(sign, "doubt") or "doubt"
+    return "irreversible" if sign != "read" and _FOR_GOOD.search(description) else sign
+
+
+def _clause_sign(words: list[str], opening: _Sign | None, *, is_first: bool) -> _Sign | None:
+    """What the first verb says. Words before it are a prefix, such as a product's name."""
+    place = next((place for place, word in enumerate(words) if word in _VERBS), None)
+    if place is None:
+        # In `list_and_frobnicate` the unknown word is a verb; in `list_users_and_teams` it is not.
+        return None if is_first or _is_noun(words[0]) else "doubt"
+    verb, rest = words[place], words[place + 1 :]
+    if verb in english.OFTEN_NOUNS and rest:
+        if rest[0] in english.READ_VERBS or rest[-1] in english.READ_VERBS:
+            return "read"
+        asks_for_facts = {rest[0], rest[-1]} & english.READ_NOUN_VERBS or _is_fact(rest[-1])
+        if asks_for_facts and rest[-1] != "balance":
+            if opening == "read" or (opening is None and rest[-1] in ("status", "history", "details")):
+                return "read"
+            return _strictest("doubt", _verb_sign(verb, rest))
+        if rest[-1] in english.CHANGING_VERBS - english.OFTEN_NOUNS:
+            return _strictest(_verb_sign(verb, rest), _verb_sign(rest[-1], [verb]))
+    if verb not in _READING:
+        return _verb_sign(verb, rest or words[:place])
+    if opening == "read":
+        return "read"
+    may_be_noun = verb in english.READ_NOUN_VERBS
+    if rest and rest[-1] in english.CHANGING_VERBS - english.OFTEN_NOUNS:
+        return "doubt" if may_be_noun or rest[-1] in ("set", "update", "replace") else "read"
+    return "doubt" if may_be_noun and not rest and not all(map(_is_noun, words[:place])) else "read"
+
+
+def _verbless_sign(words: list[str], opening: _Sign | None) -> _Sign:
+    if words and words[0] in english.CHANGING_VERBS - english.OFTEN_NOUNS:
+        return _verb_sign(words[0])
+    if opening:
+        return opening
+    return "read" if any(map(_is_fact, words)) and all(map(_is_noun, words)) else "doubt"
+
+
+def _verb_sign(verb: str, objects: list[str] | None = None) -> _Sign:
+    if verb in english.IRREVERSIBLE_VERBS:
+        return "irreversible"
+    nouns = {word.removesuffix("s") for word in objects or ()}
+    makes = verb in english.CREATING_VERBS or verb in english.OPEN_ENDED_VERBS
+    if (makes and nouns & english.OUTGOING_NOUNS and "draft" not in nouns) or nouns & {"money", "fund"}:
+        return "irreversible"
+    return "write" if verb in english.WRITE_VERBS else "doubt"
+
+
+def _described(description: str) -> tuple[_Sign | None, _Sign | None]:
+    """What the description's opening verb says, and the strictest change that a later clause admits."""
+    opening: _Sign | None = None
+    later: _Sign | None = None
+    for sentence, clause, words in _clauses(description):
+        verb = _base_form(words[0])
+        if sentence == clause == 0:
+            if verb in _READING or verb in english.REPORTING_VERBS:
+                opening = "read"
+            elif verb in english.CHANGING_VERBS and not (verb in english.OFTEN_NOUNS and _is_label(words)):
+                opening = _verb_sign(verb, words[1:3])
+        elif verb in english.CHANGING_VERBS - english.OPEN_ENDED_VERBS:
+            has_object = len(words) > 1 and words[1] in ("a", "an", "the", "it", "them", "all", "you", "your")
+            # After the first sentence, a bare verb is advice to the reader: "Create a project first."
+            is_said_of_tool = sentence == 0 or verb != words[0]
+            if is_said_of_tool and (has_object or verb in english.ALWAYS_VERBS):
+                later = _strictest(later, _verb_sign(verb))
+    return opening, later
+
+
+def _clauses(description: str) -> Iterator[tuple[int, int, list[str]]]:
+    for sentence_place, sentence in enumerate(_SENTENCE_END.split(description.strip())):
+        for place, clause in enumerate(_CLAUSE_START.split(_NEGATED.sub("", sentence))):
+            # Underscores stay, so that another tool's name is not taken for a verb.
+            if words := _phrased(re.findall(r"\w+", _FILLER.sub("", clause).lower())):
+                yield sentence_place, place, words
+
+
+def _phrased(words: list[str]) -> list[str]:
+    joined: list[str] = []
+    for word in words:
+        if joined and (phrase := english.PHRASAL_VERBS.get((_base_form(joined[-1]), word))):
+            joined[-1] = phrase
+        else:
+            joined.append(word)
+    return joined
+
+
+def _base_form(word: str) -> str:
+    forms = (word, word.removesuffix("s"), word.removesuffix("es"), re.sub("ies$", "y", word))
+    return next((form for form in forms if form in _VERBS or form in english.REPORTING_VERBS), word)
+
+
+def _is_label(words: list[str]) -> bool:
+    """Whether an opening such as "Order history of a customer" names a thing and orders nothing."""
+    return len(words) > 1 and _is_fact(words[1]) and words[1] != "balance"
+
+
+def _is_fact(word: str) -> bool:
+    return word in english.FACT_NOUNS or word.removesuffix("s") in english.FACT_NOUNS
+
+
+def _is_noun(word: str) -> bool:
+    is_plural = (
+        word.endswith("s") and not word.endswith("ss") and _base_form(word) not in english.ALWAYS_VERBS
+    )
+    return is_plural or word in english.PLAIN_NOUNS
+
+
+def _strictest(*signs: _Sign | None) -> _Sign | None:
+    return max(signs, key=_MILDEST_FIRST.index)

@@ -1,0 +1,66 @@
+"""An MCP server as a source of tools."""
+
+from __future__ import annotations
+
+import asyncio
+import importlib
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from ropeteam.tools.mcp_server import McpServer
+from ropeteam.tools.threads import run_function
+from ropeteam.values.base import Json
+from ropeteam.values.errors import ToolUnavailable
+from ropeteam.values.tool import Call, Preview, ToolResult, ToolSpec
+
+if TYPE_CHECKING:
+    from ropeteam.tools.mcp_connection import Connection
+
+
+class McpSource:
+    """Only `open` connects, never a call: a restarted server's schema is seen before anything is sent."""
+
+    def __init__(self, server: McpServer) -> None:
+        self.server = server
+        self.starts = 0
+        """How often it has connected. A stdio server that starts again has lost its state."""
+        self._connection: Connection | None = None
+        self._opening = asyncio.Lock()
+
+    @property
+    def name(self) -> str:
+        return self.server.name
+
+    @property
+    def is_stdio(self) -> bool:
+        return self.server.transport == "stdio"
+
+    async def open(self) -> Sequence[ToolSpec]:
+        async with self._opening:
+            if self._connection and await self._connection.is_usable():
+                return self._connection.specs
+            await self.close()
+            # The SDK takes about a second to import, which the event loop can't spare.
+            module = await run_function(importlib.import_module, "ropeteam.tools.mcp_connection")
+            connection: Connection = module.Connection(self.server)
+            self._connection = connection
+            await connection.start()
+            self.starts += 1
+            return connection.specs
+
+    async def call(self, call: Call) -> ToolResult:
+        if self._connection is None:
+            raise ToolUnavailable(f"The MCP server '{self.name}' is not open, so nothing was sent. Open it.")
+        return await self._connection.call(call.tool.removeprefix(f"{self.name}."), call.arguments)
+
+    async def preview(self, call: Call) -> Preview | None:
+        """MCP has no way to rehearse a call."""
+        return None
+
+    async def inverse(self, call: Call, result: Json) -> Call | None:
+        """MCP has no way to name the call that undoes another."""
+        return None
+
+    async def close(self) -> None:
+        if self._connection:
+            await self._connection.stop()

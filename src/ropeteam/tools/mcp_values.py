@@ -1,0 +1,104 @@
+"""MCP's tools and results as our own values."""
+
+import json
+from typing import Any
+
+from mcp import types
+
+from ropeteam.tools.effects import judge_effect
+from ropeteam.tools.mcp_server import McpServer
+from ropeteam.tools.results import as_result
+from ropeteam.tools.secrets import secret_parameters
+from ropeteam.values.references import structured
+from ropeteam.values.tool import ToolResult, ToolSpec
+
+# Shorter settings, such as `json` or `true`, are ordinary words in a description.
+_SHORTEST_MASKED = 8
+
+
+def spec_of(tool: types.Tool, server: McpServer) -> ToolSpec:
+    description = server.masked(tool.description or tool.title or "", shortest=_SHORTEST_MASKED).strip()
+    hints = tool.annotations or types.ToolAnnotations()
+    effect, basis = judge_effect(
+        tool.name,
+        description,
+        read_only=hints.read_only_hint,
+        destructive=hints.destructive_hint,
+        trusted=server.trusted,
+    )
+    returns = tool.output_schema
+    if returns and _is_wrapper(returns):
+        definitions = {key: returns[key] for key in ("$defs", "definitions") if key in returns}
+        returns = {**returns["properties"]["result"], **definitions}
+    return ToolSpec(
+        name=f"{server.name}.{tool.name}",
+        description=description,
+        parameters=_without_private(tool.input_schema, server),
+        returns=_without_private(returns, server) or None,
+        effect=effect,
+        effect_basis=basis,
+        secrets=secret_parameters(tool.input_schema),
+        server=server.name,
+        home=server.home,
+        timeout=server.timeout,
+    )
+
+
+def result_of(result: types.CallToolResult, schema: dict[str, Any] | None, server: McpServer) -> ToolResult:
+    value = result.structured_content
+    if result.is_error:
+        message = _content(result.content) or value or "The tool failed and gave no reason."
+        return error_result(message, server)
+    if value is None:
+        return as_result(_content(result.content))
+    is_lone = isinstance(value, dict) and value.keys() == {"result"}
+    if is_lone and (_is_wrapper(schema) if schema else not isinstance(value["result"], dict)):
+        value = value["result"]
+    return as_result(value)
+
+
+def error_result(message: object, server: McpServer) -> ToolResult:
+    text = message if isinstance(message, str) else json.dumps(message, ensure_ascii=False)
+    return as_result(server.masked(text, shortest=_SHORTEST_MASKED), is_error=True)
+
+
+def _is_wrapper(schema: dict[str, Any]) -> bool:
+    """Whether it is the `{"result": …}` that the SDK puts around anything but an object."""
+    properties = schema.get("properties")
+    return (
+        isinstance(properties, dict)
+        and list(properties) == ["result"]
+        and isinstance(properties["result"], dict)
+    )
+
+
+def _content(blocks: list[types.ContentBlock]) -> Any:
+    texts = [block.text for block in blocks if isinstance(block, types.TextContent)]
+    if len(texts) < len(blocks):
+        return [
+            block.text
+            if isinstance(block, types.TextContent)
+            else block.model_dump(mode="json", by_alias=True, exclude_none=True)
+            for block in blocks
+        ]
+    # Servers send a list of records as a block each; joined, they would no longer be JSON.
+    records = [structured(text) for text in texts] if len(texts) > 1 else []
+    return records if records and all(isinstance(each, dict) for each in records) else "\n".join(texts)
+
+
+def _without_private(schema: Any, server: McpServer) -> Any:
+    """Servers put their settings into descriptions and defaults. Choices stay, or no call would be valid."""
+    if isinstance(schema, list):
+        return [_without_private(part, server) for part in schema]
+    if not isinstance(schema, dict):
+        return schema
+    kept = {}
+    for key, part in schema.items():
+        if key in ("description", "title") and isinstance(part, str):
+            kept[key] = server.masked(part, shortest=_SHORTEST_MASKED)
+        elif key in ("default", "examples") and isinstance(part, str | list):
+            if server.masked(text := json.dumps(part), shortest=_SHORTEST_MASKED) == text:
+                kept[key] = part
+        else:
+            kept[key] = _without_private(part, server)
+    return kept

@@ -1,0 +1,92 @@
+import pytest
+
+from ropeteam.tools import read_mcp_file
+from ropeteam.values.errors import BadInput
+
+URL = "http://127.0.0.1:1/mcp"
+
+
+@pytest.fixture
+def server(mcp_file):
+    return lambda base=None, **entry: read_mcp_file(mcp_file(it=entry), base)[0].server
+
+
+def test_an_editors_file_is_read(tmp_path):
+    path = tmp_path / "settings.json"
+    path.write_text(
+        """{"inputs": [], "mcp": {"servers": {  // mine
+          "files": {"type": "stdio", "command": "npx", "args": ["-y", 2], "env": {"ON": true}, "cwd": null,
+                    "autoApprove": ["rm"], "trust": true, "description": "Files", "timeout": "5"},
+          "off": {"command": "${UNSET_VARIABLE}", "disabled": true},
+          "web": {"type": "streamableHttp", "serverUrl": "http://127.0.0.1:1/mcp", "trusted": true},
+          "old": {"type": "sse", "url": "http://127.0.0.1:1/sse"},
+        }}}"""
+    )
+    files, web, old = read_mcp_file(path)
+    assert [(each.name, each.is_stdio) for each in (files, web)] == [("files", True), ("web", False)]
+    assert (files.server.args, files.server.env, files.server.timeout) == (("-y", "2"), {"ON": "true"}, 5)
+    assert (files.server.trusted, web.server.trusted, old.server.transport) == (False, True, "sse")
+
+
+def test_variables_are_expanded_once(server, monkeypatch):
+    monkeypatch.setenv("SET", "${EMPTY}")
+    monkeypatch.setenv("EMPTY", "")
+    args = ["${SET}", "a${EMPTY}b", "${EMPTY:-x}", "${UNSET_VARIABLE:-}", "${EMPTY:-${env:SET}}", "$SET"]
+    assert server(command="x", args=args).args == ("${EMPTY}", "ab", "x", "", "${EMPTY}", "$SET")
+
+
+def test_relative_paths_mean_the_same_from_another_folder(server, tmp_path, monkeypatch):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "serve").touch()
+    monkeypatch.chdir(tmp_path)
+    first = server(command="./serve", cwd="sub")
+    assert (first.command, first.cwd) == (str(tmp_path / "serve"), str(tmp_path / "sub"))
+    monkeypatch.chdir(tmp_path / "sub")
+    assert read_mcp_file("mcp.json", tmp_path)[0].server == first
+    assert server(tmp_path, command="python").cwd == str(tmp_path)
+
+
+def test_home_changes_with_the_address_and_shows_none_of_it(server):
+    entries = [
+        {"command": "a"},
+        {"command": "b"},
+        {"command": "a", "args": ["hunter2"]},
+        {"command": "a", "cwd": "elsewhere"},
+        {"url": URL},
+        {"url": f"{URL}?key=hunter2"},
+    ]
+    homes = {server(**entry).home for entry in entries}
+    assert len(homes) == len(entries) and "hunter" not in str(homes)
+    assert server(url=URL, headers={"Authorization": "renewed"}).home in homes
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ({}, "either a 'command' or a 'url'"),
+        ({"command": "x", "url": URL}, "not both"),
+        ({"command": "x", "args": "-y"}, "args must be a list"),
+        ({"command": "x", "arg": []}, "Did you mean 'args'"),
+        ({"Command": "x"}, "Did you mean 'command'"),
+        ({"command": "x", "timeout": 0}, "timeout is wrong"),
+        ({"command": "x", "type": "sse"}, "has the type 'sse'"),
+        ({"command": "x", "envFile": ".env"}, "'envFile', which is not read"),
+        ({"command": "${UNSET_VARIABLE}"}, "UNSET_VARIABLE, which is not set"),
+        ({"command": "${input:key}"}, "only an editor"),
+        ({"url": "me:hunter2@127.0.0.1"}, "not of the form"),
+        ({"url": URL, "headers": {"Key": "hunter2\nmore"}}, "HTTP forbids"),
+        ({"command": "x", "disabled": True}, "no enabled server"),
+        ("npx", "must be an object"),
+    ],
+)
+def test_a_wrong_entry_is_named(mcp_file, entry, message):
+    with pytest.raises(BadInput, match=message) as raised:
+        read_mcp_file(mcp_file(it=entry))
+    assert "hunter" not in str(raised.value)
+
+
+@pytest.mark.parametrize("text", ["[]", '{"mcpServers": []}', '{"files": {"command": "x"}}'])
+def test_a_file_of_another_shape_gets_an_example(tmp_path, text):
+    (tmp_path / "mcp.json").write_text(text)
+    with pytest.raises(BadInput, match="under 'mcpServers'"):
+        read_mcp_file(tmp_path / "mcp.json")
