@@ -1,1 +1,49 @@
-"""Ropeteam: an AI teammate that people can check."""
+"""Ropeteam: an AI teammate that people can check.
+
+The names here are the public library. They load on first use, so that importing the package is quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ropeteam.library import Room, check, list_tools, permissions, resume, revoke, rooms, show, start
+    from ropeteam.models.scripted import ScriptedModel
+    from ropeteam.models.spec import load_model
+    from ropeteam.room.async_room import AsyncRoom
+    from ropeteam.tools.decorator import tool
+    from ropeteam.values.edit import AddStep, ChangeStep, DeleteStep, MoveStep, SplitStep
+    from ropeteam.values.errors import BadInput, ModelError, RopeteamError, ToolError
+    from ropeteam.values.model import Message, Model, Prompt, Reply
+    from ropeteam.values.plan import Plan, Step
+    from ropeteam.values.tool import Call
+
+__all__ = [
+    "AddStep", "AsyncRoom", "BadInput", "Call", "ChangeStep", "DeleteStep", "Message", "Model", "ModelError",
+    "MoveStep", "Plan", "Prompt", "Reply", "Room", "RopeteamError", "ScriptedModel", "SplitStep", "Step",
+    "ToolError", "check", "list_tools", "load_model", "permissions", "resume", "revoke", "rooms", "show",
+    "start", "tool",
+]  # fmt: skip
+
+_HOMES = {
+    "models.scripted": ("ScriptedModel",),
+    "models.spec": ("load_model",),
+    "room.async_room": ("AsyncRoom",),
+    "tools.decorator": ("tool",),
+    "values.edit": ("AddStep", "ChangeStep", "DeleteStep", "MoveStep", "SplitStep"),
+    "values.errors": ("BadInput", "ModelError", "RopeteamError", "ToolError"),
+    "values.model": ("Message", "Model", "Prompt", "Reply"),
+    "values.plan": ("Plan", "Step"),
+    "values.tool": ("Call",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'ropeteam' has no attribute '{name}'")
+    home = next((module for module, names in _HOMES.items() if name in names), "library")
+    return getattr(import_module(f"ropeteam.{home}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -8,7 +8,12 @@ from ropeteam.values.base import Json
 
 MASK = "••••••"
 _SHORT_SECRET = 6
-_SECRET_WORDS = ("password", "passcode", "passphrase", "passwd", "pwd", "pin", "cvv", "api key", "secret")
+_SECRET_WORDS = ("password", "passcode", "passphrase", "passwd", "pwd", "pin", "cvv", "api.key", "secret")
+_GIVEN_VALUE = r"""
+    ["']? (?: \s+ (?:for|of|to) (?:\s+\S+){1,4}? (?=\s+is\b|\s*:) )?    # "for my account"
+    (?P<link> \s+is\b\s*:? | 's\b | \s*[:=] | ) \s*
+    (?: ["“'‘`] (?P<quoted>[^"”'’`\n]{1,200}) ["”'’`] | (?P<bare>\S+) )
+"""
 
 
 def secrets_in_text(text: str, parameters: Iterable[str]) -> set[str]:
@@ -17,10 +22,8 @@ def secrets_in_text(text: str, parameters: Iterable[str]) -> set[str]:
     if not names:
         return set()
     label = "|".join(sorted(names | set(_SECRET_WORDS), key=len, reverse=True))
-    pattern = rf"""\b(?:{label})\b["']?(?:\s+(?:for|of|to)(?:\s+\S+){{1,4}}?(?=\s+is\b|\s*:))?
-        (?P<link>\s+is\b\s*:?|'s\b|\s*[:=]|)\s*(?:["“'‘`](?P<quoted>[^"”'’`\n]{{1,200}})["”'’`]|(?P<bare>\S+))"""
     found = set()
-    for match in re.finditer(pattern.replace("\n        ", ""), text, re.IGNORECASE):
+    for match in re.finditer(rf"\b(?:{label})\b{_GIVEN_VALUE}", text, re.IGNORECASE | re.VERBOSE):
         value = match["quoted"] or match["bare"].rstrip(".,;:!?)")
         # "reset my password today" gives none: with no "is" or colon, a plain word is just the next word.
         plain_word = not match["quoted"] and not match["link"] and not re.search(r"[\d_@#$%&*+]", value)

@@ -1,0 +1,3 @@
+from ropeteam.cli.main import main
+
+main()

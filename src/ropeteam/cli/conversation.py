@@ -1,0 +1,179 @@
+"""Working through a room with a person at the keyboard."""
+
+from getpass import getpass
+
+from ropeteam.cli import plan_editor, render
+from ropeteam.cli.keyboard import Left, forget_typed_ahead, read_choice, read_line
+from ropeteam.cli.narrator import Narrator
+from ropeteam.cli.terminal import Terminal, plain
+from ropeteam.room.async_room import AsyncRoom
+from ropeteam.room.background import wait_for
+from ropeteam.room.view import Waiting
+from ropeteam.values.action import Action
+from ropeteam.values.base import Arguments
+from ropeteam.values.errors import BadInput
+from ropeteam.values.masking import MASK
+from ropeteam.values.references import as_text
+from ropeteam.values.tool import find_tool
+
+_YES = {"y": "accept", "yes": "accept", "n": "reject", "no": "reject"}
+
+
+class Conversation:
+    def __init__(self, room: AsyncRoom, terminal: Terminal, narrator: Narrator) -> None:
+        self._room, self._terminal, self._narrator = room, terminal, narrator
+
+    def hold(self) -> None:
+        """Until the room ends or pauses, or the person leaves."""
+        looked_at = {action.id for action in self._with_results()}
+        shown: set[str] = set()
+        while True:
+            is_review = self._room.view.settings.execution == "review"
+            before = len(self._with_results())
+            wait_for(self._room.advance(one_call=is_review))
+            self._narrator.catch_up()
+            view = self._room.view
+            fresh = [action for action in self._with_results() if action.id not in looked_at]
+            try:
+                if is_review and fresh and not view.waiting:
+                    forget_typed_ahead()
+                    self._after_result(fresh[-1])
+                    looked_at |= {action.id for action in fresh}
+                elif view.waiting and view.status != "paused":
+                    for wait in (each for each in view.waiting if each.id not in shown):
+                        forget_typed_ahead()
+                        self._narrator.present(wait)
+                    shown |= {wait.id for wait in view.waiting}
+                    self._decide(view.waiting[0])
+                elif view.status != "working" or len(self._with_results()) == before:
+                    return
+            except BadInput as error:
+                self._terminal.say(str(error), "red")
+            except Left:
+                self._terminal.say()
+                return
+
+    def _with_results(self) -> list[Action]:
+        actions = self._room.view.actions
+        return [
+            action
+            for action in actions
+            if action.status in ("done", "failed", "undone") and not action.undoes
+        ]
+
+    def _decide(self, wait: Waiting) -> None:
+        if wait.kind == "plan":
+            self._on_plan(wait)
+        elif wait.kind == "action":
+            self._on_action(wait)
+        elif wait.kind == "unknown":
+            self._on_unknown(wait)
+        else:
+            self._terminal.say("Type your answer, or `reject` or `quit`.", "dim")
+            reply = read_choice()
+            if reply == "quit":
+                raise Left
+            wait_for(
+                self._room.decide("reject", wait.id)
+                if reply == "reject"
+                else self._room.decide("answer", wait.id, text=reply)
+            )
+
+    def _on_plan(self, wait: Waiting) -> None:
+        fixes = "".join(str(number) for number in range(1, min(len(self._room.view.findings), 9) + 1))
+        self._menu(
+            "accept", "reject", "quit", note="or change it: add, delete, edit, split, move, say, undo, help"
+        )
+        if fixes:
+            self._terminal.say(f"Press {' or '.join(fixes)} to apply that fix.", "dim")
+        line = read_choice(fixes)
+        choice = _chosen(line, "accept", "reject", "quit", "help")
+        if choice == "help" or line in ("", "?"):
+            self._terminal.say(plan_editor.HELP)
+        elif choice in ("accept", "reject"):
+            wait_for(self._room.decide("accept" if choice == "accept" else "reject", wait.id))
+        else:
+            wait_for(plan_editor.change_plan(self._room, f"fix {line}" if line.isdecimal() else line))
+
+    def _on_action(self, wait: Waiting) -> None:
+        view = self._room.view
+        action = render.action_of(view, wait)
+        options = ["accept", "reject", "feedback", "override", "plan", "quit"]
+        options += ["always"] if view.settings.execution == "adaptive" else []
+        options += ["all"] if len(view.waiting) > 1 else []
+        choice = self._choose(*options, note=f"for {action.id}")
+        if choice == "always":
+            permission = wait_for(self._room.allow(action.id, everywhere=True))
+            self._terminal.say(f"To take that back: ropeteam revoke {permission.id}", "dim")
+        if choice in ("accept", "always", "all"):
+            for each in view.waiting if choice == "all" else [wait]:
+                wait_for(self._room.decide("accept", each.id))
+        elif choice == "reject":
+            wait_for(self._room.decide("reject", wait.id, text=read_line("Why? (optional) ")))
+        elif choice == "feedback":
+            wait_for(self._room.decide("feedback", wait.id, text=read_line("What should change? ")))
+        elif choice == "override":
+            tool, arguments = self._fill_in_form(action)
+            wait_for(self._room.decide("override", wait.id, tool=tool, arguments=arguments))
+        else:
+            wait_for(self._room.return_to_plan())
+
+    def _on_unknown(self, wait: Waiting) -> None:
+        if self._choose("happened", "retry", "quit") == "happened":
+            wait_for(self._room.decide("happened", wait.id, text=read_line("Its result, if you know it: ")))
+        else:
+            wait_for(self._room.decide("retry", wait.id))
+
+    def _after_result(self, action: Action) -> None:
+        options = [
+            "go on",
+            "retry",
+            "plan",
+            *(["undo"] if action.can_undo and action.status == "done" else []),
+        ]
+        choice = self._choose(*options, "quit", default="go on")
+        if choice == "retry":
+            wait_for(self._room.decide("retry", action.id, text=read_line("What should change? ")))
+        elif choice == "plan":
+            wait_for(self._room.return_to_plan())
+        elif choice == "undo":
+            wait_for(self._room.undo(action.id))
+
+    def _fill_in_form(self, action: Action) -> tuple[str, Arguments]:
+        self._terminal.say("Enter keeps the value in brackets, and - leaves it out.", "dim")
+        tool = find_tool(read_line(plain(f"tool [{action.tool}]: ").plain) or action.tool, self._room.tools)
+        arguments: Arguments = {}
+        for name, schema in tool.properties.items():
+            kept = action.arguments.get(name)
+            prompt = plain(f"{name} [{'' if kept is None else as_text(kept)[:80]}]: ").plain
+            typed = getpass(prompt) if name in tool.secrets else read_line(prompt)
+            if typed and typed != "-":
+                arguments[name] = plan_editor.typed_value(typed, schema)
+            elif not typed and kept is not None and kept != MASK:
+                arguments[name] = kept
+        return tool.name, arguments
+
+    def _choose(self, *options: str, note: str = "", default: str | None = None) -> str:
+        self._menu(*options, note=note or (f"Enter: {default}" if default else ""))
+        while True:
+            line = read_choice()
+            if choice := _chosen(line, *options) or (None if line else default):
+                return choice
+            self._terminal.say(f"Type one of: {', '.join(options)}.", "dim")
+
+    def _menu(self, *options: str, note: str) -> None:
+        initials = [option[0] for option in options]
+        labels = [
+            f"[{each[0]}]{each[1:]}" if initials.index(each[0]) == n else each
+            for n, each in enumerate(options)
+        ]
+        self._terminal.say(plain("  ".join(labels), "bold") + plain(f"  {note}", "not bold dim"))
+
+
+def _chosen(line: str, *options: str) -> str | None:
+    """The option that a line names in full or by its first letter."""
+    word = _YES.get(line.lower(), line.lower())
+    choice = word if word in options else next((option for option in options if option[0] == word), None)
+    if choice == "quit":
+        raise Left
+    return choice

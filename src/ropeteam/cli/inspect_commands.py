@@ -1,0 +1,117 @@
+"""Commands that only look."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from ropeteam.cli import options as o
+from ropeteam.cli.terminal import DONE, FAILED, command_terminal, plain
+
+
+def rooms(as_json: o.AsJson = False) -> None:
+    """List the rooms, newest first."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam.room.outside import list_rooms
+
+        listed = list_rooms(o.member_token())
+        terminal.result({"rooms": [summary.model_dump() for summary in listed]})
+        if not as_json:
+            lines = [f"{summary.room}  {summary.status}" for summary in listed]
+            terminal.say("\n".join(lines) or "No rooms yet. Try: ropeteam demo")
+
+
+def show(
+    room: o.RoomId,
+    history: Annotated[bool, Option("--history", help="Print every event: who did what, and when.")] = False,
+    save_plan: Annotated[Path | None, Option(metavar="FILE", help="Save the plan, to run it again.")] = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Print a room. Nothing is run."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam.cli import render
+        from ropeteam.cli.narrator import conclude
+        from ropeteam.cli.visit import stored
+        from ropeteam.planning.plan_file import write_plan_file
+        from ropeteam.room.background import wait_for
+
+        handle = wait_for(stored(room))
+        view = handle.view
+        if save_plan:
+            write_plan_file(handle.saved_plan(), save_plan)
+            terminal.aside(f"Saved the plan to {save_plan}.")
+        if history:
+            events = handle.history()
+            terminal.result({"room": view.room, "events": events})
+            for event in () if as_json else events:
+                details = json.dumps(event["details"], ensure_ascii=False)[:300]
+                terminal.say(f"{event['seq']:>3} {event['at']} {event['actor']} {event['type']} {details}")
+            raise typer.Exit(DONE)
+        if not as_json:
+            terminal.say(f"Room {view.room} ({view.status}): {view.request}", "bold")
+            if view.plan.steps and not any(wait.kind == "plan" for wait in view.waiting):
+                terminal.say(render.plan_panel(view))
+            for action in view.actions:
+                terminal.say(render.action_lines(action))
+            for note in dict.fromkeys(view.notes):
+                terminal.say(note, "dim")
+        raise typer.Exit(conclude(view, terminal))
+
+
+def tools(
+    world: o.World = None, mcp: o.McpFiles = None, tools: o.ToolFiles = None, as_json: o.AsJson = False
+) -> None:
+    """List tools with their effects."""
+    with command_terminal(as_json) as terminal:
+        from rich.table import Table
+
+        from ropeteam.library import list_tools
+
+        specs = list_tools(tools or (), world=world, mcp=mcp or ())
+        shown = {
+            "name",
+            "effect",
+            "effect_basis",
+            "description",
+            "parameters",
+            "requires",
+            "secrets",
+            "has_inverse",
+        }
+        terminal.result({"tools": [spec.model_dump(mode="json", include=shown) for spec in specs]})
+        if not as_json:
+            table = Table(box=None, pad_edge=False)
+            for heading in ("Tool", "Effect", "What it does"):
+                table.add_column(heading, overflow="fold", no_wrap=heading != "What it does")
+            for spec in specs:
+                effect = spec.effect + (" (inferred)" if spec.effect_basis == "inferred" else "")
+                table.add_row(
+                    plain(spec.name, "cyan"), effect, plain(spec.description.strip().split("\n")[0][:160])
+                )
+            terminal.say(table)
+
+
+def check(
+    plan: Annotated[Path, Argument(metavar="PLAN", help="A plan file, in JSON or YAML.")],
+    world: o.World = None,
+    mcp: o.McpFiles = None,
+    tools: o.ToolFiles = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Find a plan's flaws, with no language model. Exits 1 if there are any."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam.room.background import wait_for
+        from ropeteam.room.outside import check_plan
+
+        findings, notes = wait_for(check_plan(plan, tools or (), world, mcp or ()))
+        for note in notes:
+            terminal.aside(note, "yellow")
+        terminal.result({"findings": [finding.model_dump() for finding in findings]})
+        if not as_json:
+            lines = [
+                f"Step '{each.step}' ({each.kind}): {each.message}\n  Fix: {each.fix}" for each in findings
+            ]
+            terminal.say("\n".join(lines) or "No findings.")
+        raise typer.Exit(FAILED if findings else DONE)

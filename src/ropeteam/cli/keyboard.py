@@ -1,0 +1,59 @@
+"""Reading what a person types."""
+
+import os
+import sys
+from contextlib import suppress
+
+
+class Left(Exception):
+    """The person has walked away. The room keeps waiting."""
+
+
+def read_line(prompt: str) -> str:
+    with suppress(ImportError):
+        import readline  # noqa: F401  (importing it gives `input` line editing)
+    try:
+        return input(prompt).strip()
+    except EOFError:
+        raise Left from None
+
+
+def read_choice(instant_keys: str = "") -> str:
+    """A line, or one of `instant_keys` as soon as it is pressed."""
+    if sys.platform == "win32":
+        return read_line("> ")
+    import termios
+    import tty
+
+    keyboard = sys.stdin.fileno()
+    if not instant_keys:
+        return read_line("> ")
+    print("> ", end="", flush=True)
+    before = termios.tcgetattr(keyboard)
+    try:
+        tty.setcbreak(keyboard, termios.TCSANOW)
+        key = os.read(keyboard, 1).decode(errors="ignore")
+    finally:
+        termios.tcsetattr(keyboard, termios.TCSANOW, before)
+    if key == "\x04":
+        raise Left
+    if key in instant_keys or not key.isalpha():
+        print(key if key.isprintable() else "")
+        return key.strip()
+    return _read_line_after(key)
+
+
+def forget_typed_ahead() -> None:
+    """Keys pressed before a question was shown must not answer it."""
+    if sys.platform != "win32":
+        import termios
+
+        termios.tcflush(sys.stdin.fileno(), termios.TCIFLUSH)
+
+
+def _read_line_after(key: str) -> str:
+    print("\r", end="")
+    try:
+        return (key + input(f"> {key}")).strip()
+    except EOFError:
+        raise Left from None

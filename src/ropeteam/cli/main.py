@@ -1,0 +1,53 @@
+"""The `ropeteam` command. Modules that define commands import the rest lazily, so `--help` is quick."""
+
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from ropeteam.cli import inspect_commands, people_commands, room_commands
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+for command in (
+    room_commands.demo,
+    room_commands.run,
+    inspect_commands.rooms,
+    inspect_commands.show,
+    room_commands.resume,
+    room_commands.decide,
+    room_commands.edit,
+    room_commands.undo,
+    room_commands.stop,
+    inspect_commands.tools,
+    inspect_commands.check,
+    people_commands.allow,
+    people_commands.permissions,
+    people_commands.revoke,
+    people_commands.invite,
+):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"ropeteam {version('ropeteam')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """An AI teammate that people can check.
+
+    Exit codes: 0 done, 1 failed or declined, 2 bad input, 3 waiting for a person.
+    """
+
+
+def main() -> None:
+    app(prog_name="ropeteam")

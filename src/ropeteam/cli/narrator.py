@@ -1,0 +1,73 @@
+"""Telling a person what happens in a room, as it happens, each thing once."""
+
+from ropeteam.cli import render
+from ropeteam.cli.terminal import DONE, FAILED, WAITING, Terminal
+from ropeteam.room.async_room import AsyncRoom
+from ropeteam.room.view import RoomView, Waiting
+from ropeteam.room.workbench import Watcher
+from ropeteam.values.plan import Plan
+
+
+class Narrator:
+    def __init__(self, room: AsyncRoom, terminal: Terminal) -> None:
+        self._room, self._terminal = room, terminal
+        view = room.view
+        self._statuses = {action.id: action.status for action in view.actions}
+        self._notes = len(view.notes)
+        self._plan: Plan | None = view.plan if view.actions or view.waiting else None
+        self._is_streaming = False
+        room.watch(Watcher(on_activity=self._activity, on_text=self._stream, on_change=self.catch_up))
+
+    def catch_up(self) -> None:
+        self._end_stream()
+        view = self._room.view
+        for note in view.notes[self._notes :]:
+            self._terminal.aside(note, "yellow")
+        self._notes = len(view.notes)
+        if self._terminal.as_json:
+            return
+        news = [action for action in view.actions if self._statuses.get(action.id) != action.status]
+        # A plan that runs without review is shown as its first action is proposed.
+        if view.plan != self._plan and any(action.id not in self._statuses for action in news):
+            self._plan = view.plan
+            self._terminal.say(render.plan_panel(view))
+        for action in news:
+            self._statuses[action.id] = action.status
+            if action.status not in ("proposed", "started"):
+                self._terminal.say(render.action_lines(action))
+
+    def present(self, wait: Waiting) -> None:
+        view = self._room.view
+        if wait.kind == "plan":
+            self._plan = view.plan
+        self._terminal.say(render.wait_panel(view, wait))
+
+    def _activity(self, activity: str) -> None:
+        if not self._terminal.as_json:
+            self._terminal.aside(f"{activity}…")
+
+    def _stream(self, text: str) -> None:
+        if self._terminal.is_interactive:
+            self._is_streaming = True
+            self._terminal.say(text, "dim", end="")
+
+    def _end_stream(self) -> None:
+        if self._is_streaming:
+            self._is_streaming = False
+            self._terminal.say()
+
+
+def conclude(view: RoomView, terminal: Terminal, *, with_waits: bool = True) -> int:
+    """Say where the room stands and how to go on, and give the exit code for it."""
+    terminal.result(view.model_dump(mode="json"))
+    if not terminal.as_json:
+        for wait in view.waiting if with_waits else ():
+            terminal.say(render.wait_panel(view, wait))
+        if view.answer:
+            terminal.say(f"\nRoom {view.room}: {view.status}", "bold")
+            terminal.say(view.answer)
+    if view.problem:
+        terminal.aside(view.problem, "red")
+    if view.status in ("waiting", "working", "paused"):
+        terminal.say(render.way_on(view))
+    return {"done": DONE, "waiting": WAITING, "working": WAITING}.get(view.status, FAILED)

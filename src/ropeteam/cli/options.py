@@ -1,0 +1,44 @@
+"""Arguments and options that several commands take."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+Mode = Literal["auto", "review", "adaptive"]
+
+RoomId = Annotated[str, Argument(metavar="ROOM", help="The room's id.")]
+ActionId = Annotated[str, Argument(metavar="ACTION", help="The action's id.")]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON document, and all else to stderr.")]
+World = Annotated[
+    str | None,
+    Option(metavar="NAME", help="A simulated world: exchange, cards, repairs, alarms, flights or trips."),
+]
+McpFiles = Annotated[list[Path] | None, Option("--mcp", metavar="FILE", help="MCP servers. Can be repeated.")]
+ToolFiles = Annotated[
+    list[Path] | None, Option("--tools", metavar="FILE.py", help="Python tools. Can be repeated.")
+]
+ModelSpec = Annotated[
+    str | None,
+    Option(
+        "--model",
+        metavar="SPEC",
+        help="local, a GGUF file, hf:OWNER/REPO/FILE.gguf, a URL, or openai:, anthropic:, google:, ollama:NAME.",
+    ),
+]
+Planning = Annotated[Mode | None, Option(help="When you see the plan first. A new room is adaptive.")]
+Execution = Annotated[Mode | None, Option(help="When you are asked about an action. A new room is adaptive.")]
+
+
+def member_token() -> str | None:
+    return os.environ.get("ROPETEAM_TOKEN") or None
+
+
+def require_owner() -> None:
+    from ropeteam.values.errors import BadInput
+
+    if member_token():
+        raise BadInput(
+            "Only the owner may do that, and ROPETEAM_TOKEN makes you a member of one room. Unset it."
+        )

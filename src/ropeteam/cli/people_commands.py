@@ -1,0 +1,90 @@
+"""Commands about who may decide, and what needs no decision."""
+
+import math
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ropeteam.cli import options as o
+from ropeteam.cli.terminal import command_terminal
+from ropeteam.values.errors import BadInput
+
+
+def allow(
+    room: o.RoomId,
+    action: o.ActionId,
+    everywhere: Annotated[bool, Option("--everywhere", help="In all your rooms, not just this one.")] = False,
+    any_value: Annotated[
+        list[str] | None, Option("--any", metavar="NAME", help="Leave an argument free.")
+    ] = None,
+    up_to: Annotated[
+        list[str] | None, Option(metavar="NAME=N", help="Allow a number from 0 up to N.")
+    ] = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Always allow calls like this action: the same tool and, unless you widen it, the same values."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam.library import show
+
+        limits = dict(map(_limit, up_to or ()))
+        handle = show(room, token=o.member_token())
+        permission = handle.allow(action, everywhere=everywhere, any_value=any_value or (), up_to=limits)
+        terminal.result(permission.model_dump(mode="json"))
+        terminal.say(f"Permission {permission.id} allows {permission}.")
+        terminal.say(
+            f"It holds for actions proposed from now on. To take it back: ropeteam revoke {permission.id}"
+        )
+
+
+def permissions(as_json: o.AsJson = False) -> None:
+    """List your standing permissions."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam import library
+
+        o.require_owner()
+        listed = library.permissions()
+        terminal.result({"permissions": [each.model_dump(mode="json") for each in listed]})
+        if not as_json:
+            terminal.say("\n".join(f"{each.id}  {each}" for each in listed) or "No standing permissions.")
+
+
+def revoke(
+    permission: Annotated[str, Argument(metavar="PERMISSION", help="The permission's id.")],
+    as_json: o.AsJson = False,
+) -> None:
+    """Take back a standing permission."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam import library
+
+        o.require_owner()
+        library.revoke(permission)
+        terminal.result({"revoked": permission})
+        terminal.say(f"Revoked {permission}.")
+
+
+def invite(
+    room: o.RoomId,
+    name: Annotated[str, Argument(metavar="NAME", help="The member's name.")],
+    as_json: o.AsJson = False,
+) -> None:
+    """Add a member who may decide in one room, and print their token."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam.library import show
+
+        token = show(room, token=o.member_token()).invite(name)
+        terminal.result({"room": room, "member": name, "token": token})
+        if not as_json:
+            terminal.say(
+                f"{name} acts in room {room} by setting this, which is shown only now:\nROPETEAM_TOKEN={token}"
+            )
+
+
+def _limit(text: str) -> tuple[str, float]:
+    name, _, number = text.partition("=")
+    try:
+        limit = float(number)
+    except ValueError:
+        limit = math.nan
+    if not math.isfinite(limit):
+        raise BadInput(f"--up-to takes a name and a number, such as amount=500, not '{text}'.")
+    return name.strip(), limit

@@ -1,0 +1,154 @@
+"""The words that change a plan, the same at the prompt and after `ropeteam edit ROOM`."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from ropeteam.planning.plan_file import kind_of
+from ropeteam.room.async_room import AsyncRoom
+from ropeteam.values.base import Json
+from ropeteam.values.documents import checked, validated
+from ropeteam.values.edit import AddStep, ChangeStep, DeleteStep, Edit, MoveStep, SplitStep
+from ropeteam.values.errors import BadInput
+from ropeteam.values.plan import Plan, Step, fresh_id
+from ropeteam.values.tool import ToolSpec, find_tool
+
+HELP = """\
+add [N] TEXT           a new step, at place N or last
+delete N               remove step N
+edit N TEXT            reword step N
+split N TEXT | TEXT    one step for each part
+move N M               put step N at place M
+tool N NAME            choose the step's tool
+set N NAME=VALUE       fix a value; NAME= frees it again
+detail N TEXT          add a line of detail; no TEXT clears them
+if N CONDITION         run the step only then; no CONDITION clears it
+each N LIST            run the step for each item of an earlier result
+fix K                  apply the fix of finding K
+undo                   take back the last edit
+say TEXT               tell the teammate in words what to change"""
+
+
+async def change_plan(room: AsyncRoom, line: str) -> None:
+    verb, rest = _first_word(line)
+    if verb == "undo":
+        await room.undo_edit()
+    elif verb == "fix":
+        await room.apply_fix(int(rest) - 1 if rest.isdecimal() else -1 if rest else 0)
+    elif verb == "say":
+        await room.return_to_plan()
+        await room.advance()
+        await room.decide("feedback", text=rest)
+    elif verb == "add":
+        await room.edit(_added(room.view.plan, rest))
+    elif verb in _STEP_EDITS:
+        which, text = _first_word(rest, lower=False)
+        plan = room.view.plan
+        await room.edit(_STEP_EDITS[verb](plan, _step(plan, which), text, room.tools))
+    else:
+        raise BadInput(f"'{verb}' is not a way to change the plan. These are:\n{HELP}")
+
+
+def typed_value(text: str, schema: dict[str, Any]) -> Json:
+    """What a person typed, as the type that its parameter takes: 4411 is text for a card number."""
+    types = {
+        option.get("type")
+        for option in (schema, *schema.get("anyOf", ()))
+        if isinstance(option.get("type"), str)
+    }
+    if "string" in types and not text.startswith('"'):
+        return text
+    try:
+        return checked(json.loads(text), "The value")
+    except (json.JSONDecodeError, RecursionError):
+        return text
+
+
+def _first_word(text: str, *, lower: bool = True) -> tuple[str, str]:
+    word, _, rest = text.strip().partition(" ")
+    return word.lower() if lower else word, rest.strip()
+
+
+def _step(plan: Plan, which: str) -> Step:
+    if which.isdecimal() and 1 <= int(which) <= len(plan.steps):
+        return plan.steps[int(which) - 1]
+    if step := plan.step(which.removeprefix("#")):
+        return step
+    raise BadInput(f"There is no step '{which}'. Give a number from 1 to {len(plan.steps)}, or a step's id.")
+
+
+def _new_step(text: str, taken: list[str]) -> Step:
+    if not text.strip():
+        raise BadInput("A step needs a text.")
+    step_id = fresh_id("_".join(re.findall(r"\w+", text.lower())[:1]), taken)
+    taken.append(step_id)
+    return validated(Step, {"id": step_id, "text": text.strip(), "kind": kind_of(text)}, "The new step")
+
+
+def _added(plan: Plan, rest: str) -> Edit:
+    place, text = _first_word(rest)
+    ids = [step.id for step in plan.steps]
+    if not place.isdecimal():
+        return AddStep(new=_new_step(rest, ids))
+    before = None if int(place) == len(ids) + 1 else _step(plan, place).id
+    return AddStep(new=_new_step(text, ids), before=before)
+
+
+def _changed(step: Step, **changes: Any) -> Edit:
+    return ChangeStep(step=step.id, new=validated(Step, {**dict(step), **changes}, "The edited step"))
+
+
+def _reworded(plan: Plan, step: Step, text: str, tools: tuple[ToolSpec, ...]) -> Edit:
+    old, new = (
+        set(re.findall(r"[^\W\d]+", words.lower())) for words in (step.text, _new_step(text, []).text)
+    )
+    # A touch-up keeps the tool. A step that now says something else gets its tool chosen afresh.
+    if step.arguments or step.for_each or 2 * len(old & new) >= len(old | new):
+        return _changed(step, text=text)
+    return _changed(step, text=text, tool=None, details=(), kind=kind_of(text))
+
+
+def _split(plan: Plan, step: Step, text: str, tools: tuple[ToolSpec, ...]) -> Edit:
+    if "|" not in text:
+        raise BadInput("Put | between the parts: split 2 Buy euros | Sell dollars")
+    taken = [each.id for each in plan.steps]
+    parts = [_new_step(part, taken).model_copy(update={"when": step.when}) for part in text.split("|")]
+    return SplitStep(step=step.id, into=tuple(parts))
+
+
+def _moved(plan: Plan, step: Step, place: str, tools: tuple[ToolSpec, ...]) -> Edit:
+    index = plan.steps.index(_step(plan, place))
+    others = [each.id for each in plan.steps if each is not step]
+    return MoveStep(step=step.id, before=others[index] if index < len(others) else None)
+
+
+def _with_tool(plan: Plan, step: Step, name: str, tools: tuple[ToolSpec, ...]) -> Edit:
+    tool = find_tool(name, tools)
+    arguments = {key: value for key, value in step.arguments.items() if key in tool.properties}
+    return _changed(step, kind="call", tool=tool.name, arguments=arguments)
+
+
+def _with_value(plan: Plan, step: Step, text: str, tools: tuple[ToolSpec, ...]) -> Edit:
+    name, equals, value = (part.strip() for part in text.partition("="))
+    if not equals or not step.tool:
+        raise BadInput(
+            "Write it as: set 2 amount=200" if step.tool else "Give the step a tool first: tool N NAME"
+        )
+    arguments = {key: each for key, each in step.arguments.items() if key != name}
+    if value:
+        arguments[name] = typed_value(value, find_tool(step.tool, tools).properties.get(name, {}))
+    return _changed(step, arguments=arguments)
+
+
+_STEP_EDITS: dict[str, Callable[[Plan, Step, str, tuple[ToolSpec, ...]], Edit]] = {
+    "delete": lambda plan, step, text, tools: DeleteStep(step=step.id),
+    "edit": _reworded,
+    "split": _split,
+    "move": _moved,
+    "tool": _with_tool,
+    "set": _with_value,
+    "detail": lambda plan, step, text, tools: _changed(step, details=(*step.details, text) if text else ()),
+    "if": lambda plan, step, text, tools: _changed(step, when=text or None),
+    "each": lambda plan, step, text, tools: _changed(step, for_each=text or None),
+}

@@ -1,0 +1,167 @@
+"""A room's parts as text for the terminal."""
+
+import json
+import shlex
+
+from rich.console import Group, RenderableType
+from rich.panel import Panel
+from rich.table import Table
+from rich.text import Text
+
+from ropeteam.cli.terminal import plain
+from ropeteam.room.view import RoomView, ShownFinding, Waiting
+from ropeteam.values.action import Action
+from ropeteam.values.origin import Origin
+from ropeteam.values.plan import Step
+from ropeteam.values.references import as_text
+
+_RESULT_CHARS = 600
+_STEP_MARKS = {"done": "✓", "skipped": "–", "rejected": "✗", "failed": "✗", "pending": " "}
+_ACTION_STYLES = {"done": "green", "failed": "red", "unknown": "yellow"}
+_EFFECT_STYLES = {"read": "green", "write": "yellow", "irreversible": "red"}
+
+
+def plan_panel(view: RoomView, wait: Waiting | None = None) -> Panel:
+    table = Table.grid(padding=(0, 1))
+    table.add_column(justify="right", no_wrap=True)
+    table.add_column(overflow="fold")
+    for number, step in enumerate(view.plan.steps, 1):
+        lines = _step_lines(step)
+        lines += [finding_line(each, n) for n, each in enumerate(view.findings, 1) if each.step == step.id]
+        table.add_row(f"{_STEP_MARKS[view.progress[step.id]]} {number}.", Text("\n").join(lines))
+    shown = {finding.message for finding in view.findings}
+    why = [plain(reason, "dim") for reason in (wait.reasons if wait else ()) if reason not in shown]
+    return _panel([table, *why], f"Plan · {wait.id}" if wait else "Plan", wait)
+
+
+def finding_line(finding: ShownFinding, number: int) -> Text:
+    return plain(f"! {finding.message}", "yellow") + plain(f"\n  Fix {number}: {finding.fix}", "dim")
+
+
+def wait_panel(view: RoomView, wait: Waiting) -> Panel:
+    if wait.kind == "plan":
+        return plan_panel(view, wait)
+    if wait.kind == "question":
+        return _panel([plain(reason) for reason in wait.reasons], f"Question · {wait.id}", wait)
+    action = action_of(view, wait)
+    step = view.plan.step(action.step)
+    purpose = f"Undo {action.undoes}" if action.undoes else step.text if step else action.step
+    heading = plain(f"{action.tool} ", "bold cyan") + plain(action.effect, _EFFECT_STYLES[action.effect])
+    parts: list[RenderableType] = [plain(purpose, "bold"), heading, _argument_table(action)]
+    if wait.kind == "action" and action.effect != "read":
+        parts += _consequences(action, view)
+    parts += [
+        plain(f"Why I ask: {' '.join(wait.reasons)}" if wait.kind == "action" else "\n".join(wait.reasons))
+    ]
+    if wait.accepted_by:
+        parts.append(
+            plain(f"Accepted so far by {', '.join(wait.accepted_by)}. Others join by `ropeteam invite`.")
+        )
+    if wait.suggested_scope is not None:
+        free = "".join(f" --any {shlex.quote(name)}" for name in wait.suggested_scope)
+        tip = f"You keep accepting these. To always allow them: ropeteam allow {view.room} {action.id}{free}"
+        parts.append(plain(tip, "dim"))
+    title = f"Action {action.id}" if wait.kind == "action" else f"Unknown outcome of {action.id}"
+    return _panel(parts, f"{title} · {wait.id}", wait)
+
+
+def action_of(view: RoomView, wait: Waiting) -> Action:
+    return next(action for action in view.actions if action.id == wait.action)
+
+
+def action_lines(action: Action) -> Text:
+    values = ", ".join(
+        f"{name}={_cut(json.dumps(value, ensure_ascii=False), 120)}"
+        + (f" ‹{origin_words(action.origins[name])}›" if name in action.origins else "")
+        for name, value in action.arguments.items()
+    )
+    text = plain(f"{action.id} {action.status} ", _ACTION_STYLES.get(action.status, "dim"))
+    text = Text.assemble(text, plain(action.tool, "cyan"), plain(f"({values})"))
+    outcome = [] if action.result is None else [f"→ {_cut(as_text(action.result).strip(), _RESULT_CHARS)}"]
+    for part in (*outcome, *filter(None, [action.note])):
+        text += plain("\n   " + part.replace("\n", "\n     "), "dim")
+    return text
+
+
+def origin_words(origin: Origin) -> str:
+    source = {
+        "request": "from the request",
+        "person": "from a person",
+        "result": f"from the result of '{origin.step}'",
+        "nowhere": "made up by the model",
+    }[origin.source]
+    return source if origin.confidence is None else f"{source}, {origin.confidence:.0%} sure"
+
+
+def way_on(view: RoomView) -> str:
+    """The commands that take an unfinished room further."""
+    if view.status == "paused":
+        return f"The room is paused, and nothing is lost. Go on with: ropeteam resume {view.room}"
+    if not view.waiting:
+        return f"The room is unfinished, and another process may be at work. Go on with: ropeteam resume {view.room}"
+    ways = {
+        "plan": ("accept", "reject", 'feedback --text "…"', "override --plan FILE"),
+        "action": ("accept", "reject", 'feedback --text "…"', "override --arguments '{…}'"),
+        "unknown": ('happened [--text "its result"]', "retry"),
+        "question": ('answer --text "…"', "reject"),
+    }
+    lines = [
+        f"  ropeteam decide {view.room} {wait.id} {way}" for wait in view.waiting for way in ways[wait.kind]
+    ]
+    if view.waiting[0].kind == "plan":
+        lines.append(f"  ropeteam edit {view.room} {'fix 1' if view.findings else '…'}")
+    return "\n".join(["Waiting for a person. Go on with one of:", *lines])
+
+
+def _step_lines(step: Step) -> list[Text]:
+    label = step.tool or ("no tool" if step.kind == "call" else step.kind)
+    lines = [Text.assemble(plain(step.text), plain(f"  {label}", "cyan"), plain(f"  #{step.id}", "dim"))]
+    lines += [plain(f"if {step.when}", "magenta")] if step.when else []
+    lines += [plain(f"for each of {step.for_each}", "magenta")] if step.for_each else []
+    for detail in step.details:
+        inner = [] if isinstance(detail, str) else [f"  · {line}" for line in detail.details]
+        lines += [
+            plain(line, "dim") for line in (f"- {detail if isinstance(detail, str) else detail.text}", *inner)
+        ]
+    for name, value in step.arguments.items():
+        origin = f"  ‹{origin_words(step.origins[name])}›" if name in step.origins else ""
+        lines.append(plain(f"{name} = {json.dumps(value, ensure_ascii=False)}") + plain(origin, "dim"))
+    return lines
+
+
+def _argument_table(action: Action) -> Table:
+    # Values are never cut here: an approval binds what was shown.
+    table = Table.grid(padding=(0, 2))
+    for _ in range(3):
+        table.add_column(overflow="fold")
+    for name, value in action.arguments.items():
+        origin = action.origins.get(name)
+        style = "yellow" if origin and origin.source == "nowhere" else "dim"
+        table.add_row(
+            plain(f"  {name}"),
+            plain(as_text(value), "bold"),
+            plain(origin_words(origin) if origin else "", style),
+        )
+    return table
+
+
+def _consequences(action: Action, view: RoomView) -> list[Text]:
+    if not view.settings.previews:
+        return []
+    if action.preview is None:
+        lines = [plain("There is no preview for this tool.", "dim")]
+    elif action.preview.error:
+        lines = [plain(f"A rehearsal failed: {action.preview.error}", "red")]
+    else:
+        lines = [plain("\n  ".join(["It would change:", *(action.preview.changes or ["nothing"])]))]
+    return [*lines, plain("It can be undone." if action.can_undo else "There is no undo for it.", "dim")]
+
+
+def _panel(parts: list[RenderableType], title: str, wait: Waiting | None) -> Panel:
+    return Panel(
+        Group(*parts), title=plain(title), title_align="left", border_style="yellow" if wait else "dim"
+    )
+
+
+def _cut(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[:limit]}… ({len(text):,} characters)"

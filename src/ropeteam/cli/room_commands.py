@@ -1,0 +1,147 @@
+"""Commands that let the teammate work."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from ropeteam.cli import options as o
+from ropeteam.cli.terminal import command_terminal
+
+
+def demo(model: o.ModelSpec = None, as_json: o.AsJson = False) -> None:
+    """Run a sample request in a simulated world. With no terminal, it accepts for you."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam.cli.visit import visit
+        from ropeteam.room.async_room import AsyncRoom
+        from ropeteam.worlds.tasks import demo_task
+
+        o.require_owner()
+        task = demo_task()
+        terminal.say(f"This demo works in the simulated world '{task.world}'. No real money moves.", "bold")
+        opening = AsyncRoom.create(task.request, world=task.world, model=model, planning="review")
+        visit(terminal, opening, converse=True, accept_alone=True)
+
+
+def run(
+    request: Annotated[str | None, Argument(metavar="[REQUEST]", help="What you want done.")] = None,
+    world: o.World = None,
+    mcp: o.McpFiles = None,
+    tools: o.ToolFiles = None,
+    plan: Annotated[Path | None, Option(metavar="FILE", help="A plan to follow, in JSON or YAML.")] = None,
+    policy: Annotated[
+        Path | None, Option(metavar="FILE", help="Rules for what runs, asks or is refused.")
+    ] = None,
+    model: o.ModelSpec = None,
+    planning: o.Planning = None,
+    execution: o.Execution = None,
+    hide: Annotated[
+        list[str] | None, Option(metavar="AID", help="Turn off findings, origins, previews or confidence.")
+    ] = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Open a room and work on a request."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam.cli.keyboard import Left, read_line
+        from ropeteam.cli.visit import visit
+        from ropeteam.room.async_room import AsyncRoom
+
+        o.require_owner()
+        if request is None and plan is None and terminal.is_interactive:
+            with suppress(Left):
+                request = read_line("What do you want done? ")
+        opening = AsyncRoom.create(
+            request,
+            tools=tools or (),
+            world=world,
+            mcp=mcp or (),
+            plan=plan,
+            policy=policy,
+            model=model,
+            planning=planning or "adaptive",
+            execution=execution or "adaptive",
+            hide=hide or (),
+        )
+        visit(terminal, opening, converse=True)
+
+
+def resume(
+    room: o.RoomId,
+    model: o.ModelSpec = None,
+    planning: o.Planning = None,
+    execution: o.Execution = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Go on with a room, if you like with another model or other modes."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam.cli.visit import stored, visit
+
+        visit(
+            terminal,
+            stored(room, model),
+            lambda handle: handle.set_modes(planning=planning, execution=execution),
+            converse=True,
+        )
+
+
+def decide(
+    room: o.RoomId,
+    id: Annotated[str, Argument(metavar="ID", help="What waits (w1), or a finished action (a1) to retry.")],
+    decision: Annotated[
+        Literal["accept", "reject", "feedback", "override", "answer", "happened", "retry"], Argument()
+    ],
+    text: Annotated[str, Option(metavar="T", help="Feedback, a reason, an answer, or a call's result.")] = "",
+    tool: Annotated[str | None, Option(metavar="NAME", help="The tool of an override.")] = None,
+    arguments: Annotated[str | None, Option(metavar="JSON", help="All the arguments of an override.")] = None,
+    plan: Annotated[
+        Path | None, Option(metavar="FILE", help="The plan to put in a waiting one's place.")
+    ] = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Decide on something that waits, and let the teammate go on."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam.cli.visit import stored, visit
+        from ropeteam.values.documents import parse_json
+        from ropeteam.values.errors import BadInput
+
+        values = None if arguments is None else parse_json(arguments, "--arguments")
+        if arguments is not None and not isinstance(values, dict):
+            raise BadInput('--arguments must be a JSON object, such as {"amount": 200}.')
+        given = values if isinstance(values, dict) else None
+        visit(
+            terminal,
+            stored(room),
+            lambda handle: handle.decide(decision, id, text=text, tool=tool, arguments=given, plan=plan),
+        )
+
+
+def edit(
+    room: o.RoomId,
+    change: Annotated[list[str] | None, Argument(metavar="[CHANGE]...", help="Such as: move 3 1")] = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Return to the plan, and change it: add, delete, edit, split, move, tool, set, fix, undo or say."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam.cli.plan_editor import change_plan
+        from ropeteam.cli.visit import stored, visit
+
+        if change:
+            visit(terminal, stored(room), lambda handle: change_plan(handle, " ".join(change)))
+        visit(terminal, stored(room), lambda handle: handle.return_to_plan(), converse=True)
+
+
+def undo(room: o.RoomId, action: o.ActionId, as_json: o.AsJson = False) -> None:
+    """Run the inverse of a finished action."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam.cli.visit import stored, visit
+
+        visit(terminal, stored(room), lambda handle: handle.undo(action))
+
+
+def stop(room: o.RoomId, as_json: o.AsJson = False) -> None:
+    """End a room. What has not been sent never will be."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam.cli.visit import stored, visit
+
+        visit(terminal, stored(room), lambda handle: handle.stop())

@@ -1,0 +1,91 @@
+"""Where a command's output goes, and how its errors end."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
+from typing import Any, TextIO
+
+import typer
+from rich.console import Console, RenderableType
+from rich.text import Text
+
+from ropeteam.values.errors import BadInput, RopeteamError, ToolUnavailable
+
+DONE, FAILED, BAD_INPUT, WAITING, INTERRUPTED = 0, 1, 2, 3, 130
+
+# Escape sequences and direction overrides could redraw or reorder what a person is about to approve.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Anyone's text as just text: no markup, and control characters spelt out."""
+    return Text(
+        _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n")), style=style
+    )
+
+
+class Terminal:
+    def __init__(self, stdout: TextIO, as_json: bool) -> None:
+        self.as_json, self._stdout = as_json, stdout
+        self.is_interactive = not as_json and bool(sys.stdin and sys.stdin.isatty()) and stdout.isatty()
+        self._aside = Console(file=sys.stderr, highlight=False)
+        self._main = self._aside if as_json else Console(file=stdout, highlight=False)
+
+    def say(self, content: RenderableType = "", style: str = "", *, end: str = "\n") -> None:
+        _print(self._main, content, style, end)
+
+    def aside(self, text: str, style: str = "dim") -> None:
+        _print(self._aside, text, style, "\n")
+
+    def result(self, document: Any) -> None:
+        if self.as_json:
+            print(json.dumps(document, indent=2), file=self._stdout, flush=True)
+
+
+def _print(console: Console, content: RenderableType, style: str, end: str) -> None:
+    text = plain(content, style) if isinstance(content, str) else content
+    # Lines are left to the terminal to wrap, so that commands and ids can be copied whole.
+    console.print(text, end=end, soft_wrap=isinstance(text, Text))
+
+
+@contextmanager
+def command_terminal(as_json: bool) -> Iterator[Terminal]:
+    """A terminal for one command, which turns each expected error into one message and an exit code."""
+    with _stdout_kept(as_json) as stdout:
+        terminal = Terminal(stdout, as_json)
+        try:
+            yield terminal
+        except RopeteamError as error:
+            terminal.aside(str(error), "red")
+            terminal.result({"error": str(error)})
+            raise typer.Exit(BAD_INPUT if isinstance(error, BadInput | ToolUnavailable) else FAILED) from None
+        except KeyboardInterrupt:
+            terminal.aside("\nInterrupted. All that was logged is kept: see `ropeteam rooms`.", "yellow")
+            raise typer.Exit(INTERRUPTED) from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            with suppress(OSError):
+                terminal.aside(f"{error}. All that was logged is kept: see `ropeteam rooms`.", "red")
+            raise typer.Exit(FAILED) from None
+
+
+@contextmanager
+def _stdout_kept(as_json: bool) -> Iterator[TextIO]:
+    """With --json, whatever tools and libraries print goes to stderr, even from a child process."""
+    with suppress(AttributeError):
+        sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    stdout = sys.stdout
+    if not as_json:
+        yield stdout
+    elif stdout is not sys.__stdout__:
+        with redirect_stdout(sys.stderr):
+            yield stdout
+    else:
+        # Never put back: a tool's thread may still print while the process exits.
+        with os.fdopen(os.dup(1), "w", encoding="utf-8") as kept:
+            os.dup2(2, 1)
+            yield kept

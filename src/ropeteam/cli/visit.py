@@ -1,0 +1,69 @@
+"""One command's stay in a room: take it up, act, let the teammate work, report, and close."""
+
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, NoReturn
+
+import typer
+
+from ropeteam.cli.conversation import Conversation
+from ropeteam.cli.narrator import Narrator, conclude
+from ropeteam.cli.options import member_token
+from ropeteam.cli.terminal import INTERRUPTED, Terminal
+from ropeteam.room.async_room import AsyncRoom
+from ropeteam.room.background import wait_for
+
+Command = Callable[[AsyncRoom], Awaitable[object]]
+
+
+def stored(room: str, model: str | None = None) -> Coroutine[Any, Any, AsyncRoom]:
+    return AsyncRoom.open(room, model=model, token=member_token())
+
+
+def visit(
+    terminal: Terminal,
+    opening: Coroutine[Any, Any, AsyncRoom],
+    command: Command | None = None,
+    *,
+    converse: bool = False,
+    accept_alone: bool = False,
+) -> NoReturn:
+    """`converse` asks a person at the keyboard. With none there, `accept_alone` accepts in their place."""
+    room = wait_for(opening)
+    narrator = Narrator(room, terminal)
+    is_conversation = converse and terminal.is_interactive
+
+    async def act() -> None:
+        if command and await command(room) is False:
+            terminal.aside("That decision was already logged, so nothing new was done.", "yellow")
+
+    try:
+        if converse:
+            terminal.aside(f"Room {room.view.room}: {room.view.request}")
+        wait_for(act())
+        if is_conversation:
+            Conversation(room, terminal, narrator).hold()
+        else:
+            wait_for(room.advance())
+        while accept_alone and not is_conversation and _accept(room, terminal, narrator):
+            wait_for(room.advance())
+        narrator.catch_up()
+        code = conclude(room.view, terminal, with_waits=not is_conversation)
+    except KeyboardInterrupt:
+        wait_for(room.pause("It was interrupted."))
+        terminal.aside("")
+        conclude(room.view, terminal, with_waits=any(wait.kind == "unknown" for wait in room.view.waiting))
+        code = INTERRUPTED
+    finally:
+        wait_for(room.close())
+    raise typer.Exit(code)
+
+
+def _accept(room: AsyncRoom, terminal: Terminal, narrator: Narrator) -> bool:
+    wait = next((each for each in room.view.waiting if each.kind in ("plan", "action")), None)
+    if wait:
+        narrator.present(wait)
+        terminal.say(
+            f"▶ Here I would have asked you about this {wait.kind}. With no terminal, the demo accepts.",
+            "yellow",
+        )
+    return wait is not None and wait_for(room.decide("accept", wait.id))

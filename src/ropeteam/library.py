@@ -1,0 +1,223 @@
+"""The blocking library. Each call that changes a room also lets the teammate work until it needs a person."""
+
+import os
+import warnings
+from collections.abc import Collection, Coroutine, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from ropeteam.execution.permissions import Permission
+from ropeteam.planning.plan_file import write_plan_file
+from ropeteam.room import opening, outside, standing
+from ropeteam.room.access import shared_database
+from ropeteam.room.async_room import AsyncRoom
+from ropeteam.room.background import wait_for
+from ropeteam.room.events import DecisionKind
+from ropeteam.room.state import Status
+from ropeteam.room.view import RoomView, ShownFinding, Waiting
+from ropeteam.values.action import Action
+from ropeteam.values.base import Arguments, Json
+from ropeteam.values.edit import Edit
+from ropeteam.values.model import Model
+from ropeteam.values.plan import Plan
+from ropeteam.values.settings import Mode
+from ropeteam.values.tool import ToolSpec
+
+
+class Room:
+    """A member's handle on a room. Get one from `start`, `resume` or `show`."""
+
+    def __init__(self, room: AsyncRoom) -> None:
+        self._room = room
+
+    @property
+    def view(self) -> RoomView:
+        """The whole room, as `--json` prints it."""
+        return self._room.view
+
+    @property
+    def id(self) -> str:
+        return self.view.room
+
+    @property
+    def status(self) -> Status:
+        return self.view.status
+
+    @property
+    def plan(self) -> Plan:
+        return self.view.plan
+
+    @property
+    def findings(self) -> tuple[ShownFinding, ...]:
+        return self.view.findings
+
+    @property
+    def waiting(self) -> tuple[Waiting, ...]:
+        return self.view.waiting
+
+    @property
+    def actions(self) -> tuple[Action, ...]:
+        return self.view.actions
+
+    @property
+    def answer(self) -> str | None:
+        """What was done and what was not. None until the room has ended."""
+        return self.view.answer
+
+    @property
+    def problem(self) -> str | None:
+        """Why the room is paused."""
+        return self.view.problem
+
+    def decide(
+        self,
+        decision: DecisionKind,
+        id: str | None = None,
+        *,
+        text: str = "",
+        tool: str | None = None,
+        arguments: Arguments | None = None,
+        plan: opening.PlanLike | None = None,
+    ) -> Self:
+        """Decide on a wait, by default the first in `waiting`."""
+        return self._then_advance(
+            self._room.decide(decision, id, text=text, tool=tool, arguments=arguments, plan=plan)
+        )
+
+    def edit(self, *edits: Edit) -> Self:
+        """Change the plan, which is then checked again and waits for you."""
+        return self._then_advance(self._room.edit(*edits))
+
+    def apply_fix(self, finding: int = 0) -> Self:
+        """Apply the fix of one of `findings`."""
+        return self._then_advance(self._room.apply_fix(finding))
+
+    def undo_edit(self) -> Self:
+        return self._then_advance(self._room.undo_edit())
+
+    def return_to_plan(self) -> Self:
+        return self._then_advance(self._room.return_to_plan())
+
+    def undo(self, action: str) -> Self:
+        """Run the inverse of a finished action."""
+        return self._then_advance(self._room.undo(action))
+
+    def set_modes(self, *, planning: Mode | None = None, execution: Mode | None = None) -> Self:
+        return self._then_advance(self._room.set_modes(planning=planning, execution=execution))
+
+    def advance(self) -> Self:
+        """Catch up with the log and let the teammate work. A paused room goes on."""
+        return self._then_advance(self._room.refresh())
+
+    def stop(self) -> Self:
+        return self._then_advance(self._room.stop())
+
+    def allow(
+        self,
+        action: str,
+        *,
+        everywhere: bool = False,
+        any_value: Collection[str] = (),
+        up_to: Mapping[str, float] | None = None,
+    ) -> Permission:
+        """Always allow calls like this action: in this room and with the same values, unless widened."""
+        return wait_for(self._room.allow(action, everywhere=everywhere, any_value=any_value, up_to=up_to))
+
+    def invite(self, name: str) -> str:
+        """Add a member who may decide in this room, and return their token."""
+        return wait_for(self._room.invite(name))
+
+    def history(self) -> list[dict[str, Json]]:
+        return self._room.history()
+
+    def save_plan(self, path: str | os.PathLike[str]) -> None:
+        write_plan_file(self._room.saved_plan(), Path(path))
+
+    def close(self) -> None:
+        """Stop this process's servers. The room stays in the database."""
+        wait_for(self._room.close())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Room {self.id}: {self.status}>"
+
+    def _then_advance(self, command: Coroutine[Any, Any, object]) -> Self:
+        wait_for(command)
+        wait_for(self._room.advance())
+        return self
+
+
+def start(
+    request: str | None = None,
+    *,
+    tools: opening.Tools = (),
+    world: str | None = None,
+    mcp: opening.Files = (),
+    plan: opening.PlanLike | None = None,
+    policy: opening.File | None = None,
+    model: str | Model | None = None,
+    planning: Mode = "adaptive",
+    execution: Mode = "adaptive",
+    hide: Collection[str] = (),
+) -> Room:
+    """Open a room and work on the request. `tools` takes functions and Python files."""
+    creating = AsyncRoom.create(
+        request,
+        tools=tools,
+        world=world,
+        mcp=mcp,
+        plan=plan,
+        policy=policy,
+        model=model,
+        planning=planning,
+        execution=execution,
+        hide=hide,
+    )
+    return Room(wait_for(creating)).advance()
+
+
+def show(
+    room: str, *, tools: opening.Tools = (), model: str | Model | None = None, token: str | None = None
+) -> Room:
+    """Take up a stored room without working on it. Functions and a model object must be passed again."""
+    return Room(wait_for(AsyncRoom.open(room, tools=tools, model=model, token=token)))
+
+
+def resume(
+    room: str, *, tools: opening.Tools = (), model: str | Model | None = None, token: str | None = None
+) -> Room:
+    """Take up a stored room and go on with it."""
+    return show(room, tools=tools, model=model, token=token).advance()
+
+
+def rooms() -> list[outside.RoomSummary]:
+    return outside.list_rooms()
+
+
+def list_tools(
+    tools: opening.Tools = (), *, world: str | None = None, mcp: opening.Files = ()
+) -> list[ToolSpec]:
+    return list(wait_for(outside.list_tools(tools, world, mcp)))
+
+
+def check(
+    plan: opening.PlanLike, *, tools: opening.Tools = (), world: str | None = None, mcp: opening.Files = ()
+) -> list[ShownFinding]:
+    """The flaws of a plan. No language model is loaded."""
+    findings, notes = wait_for(outside.check_plan(plan, tools, world, mcp))
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
+    return findings
+
+
+def permissions() -> list[Permission]:
+    return list(standing.listed(shared_database()))
+
+
+def revoke(permission: str) -> None:
+    standing.revoke(shared_database(), permission)

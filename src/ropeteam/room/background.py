@@ -1,0 +1,37 @@
+"""Running async work from blocking code, on a loop of its own so that it also works in a notebook."""
+
+import asyncio
+import functools
+import threading
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+_UNWIND_SECONDS = 5.0
+
+
+def wait_for(work: Coroutine[Any, Any, T]) -> T:
+    """The work's result. Ctrl-C cancels it and gives it a moment to unwind."""
+    unwound = threading.Event()
+
+    async def tracked() -> T:
+        try:
+            return await work
+        finally:
+            unwound.set()
+
+    future = asyncio.run_coroutine_threadsafe(tracked(), _loop())
+    try:
+        return future.result()
+    except KeyboardInterrupt:
+        future.cancel()
+        unwound.wait(_UNWIND_SECONDS)
+        raise
+
+
+@functools.cache
+def _loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="ropeteam", daemon=True).start()
+    return loop

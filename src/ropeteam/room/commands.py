@@ -1,0 +1,59 @@
+"""People's commands about the room as a whole, and about finished actions."""
+
+import re
+
+from ropeteam.room import events as e
+from ropeteam.room.actions import new_action
+from ropeteam.room.plan_commands import refuse_while_in_doubt
+from ropeteam.room.state import State
+from ropeteam.values.action import Action
+from ropeteam.values.errors import BadInput
+from ropeteam.values.origin import Origin
+from ropeteam.values.schemas import argument_problems
+from ropeteam.values.tool import Call
+
+
+def find_action(state: State, action_id: str) -> Action:
+    """An action by its own id, or by that of its wait."""
+    wait = state.asked.get(action_id)
+    if tracked := state.actions.get(wait.action or "" if wait else action_id):
+        return tracked.action
+    known = ", ".join(list(state.actions)[-10:]) or "none yet"
+    raise BadInput(f"Room {state.room} has no action '{action_id}'. Its actions: {known}.")
+
+
+def undoable(state: State, action_id: str) -> Action:
+    action = find_action(state, action_id)
+    if action.status != "done":
+        raise BadInput(f"{action.id} is {action.status}, and only an action that is done can be undone.")
+    if action.undoes:
+        raise BadInput(f"{action.id} is itself an undo. To have the effect again, retry {action.undoes}.")
+    if action.tool not in state.tools or not state.tools[action.tool].has_inverse:
+        why = "only reads" if action.effect == "read" else "declares no inverse"
+        raise BadInput(f"There is no undo for {action.id}: {action.tool} {why}.")
+    refuse_while_in_doubt(state)
+    if pending := [each.action.id for each in state.with_status("proposed") if each.action.undoes]:
+        raise BadInput(f"An undo is already waiting, as {pending[0]}. Decide on that first.")
+    return action
+
+
+def undo(state: State, action_id: str, inverse: Call, member: str) -> list[e.Event]:
+    done = undoable(state, action_id)
+    if problems := argument_problems(state.tools[inverse.tool], inverse.arguments):
+        raise BadInput(f"The inverse of {done.tool} doesn't fit {inverse.tool}: {'; '.join(problems)}.")
+    origins = dict.fromkeys(inverse.arguments, Origin(source="result", step=done.step))
+    action = new_action(state, done.step, done.item, inverse, origins)
+    action = action.model_copy(update={"undoes": done.id, "author": "person", "can_undo": False})
+    return [e.ActionProposed(action=action, ordered_by=member)]
+
+
+def stop(state: State) -> list[e.Event]:
+    return [] if state.ended else [e.RoomEnded(status="stopped", reason="The room was stopped.")]
+
+
+def add_member(state: State, name: str) -> list[e.Event]:
+    if not re.fullmatch(r"\w[\w .'-]{0,59}", name) or name.casefold() in (e.OWNER, e.TEAMMATE):
+        raise BadInput(
+            "A member's name is up to 60 letters, digits and spaces, and not 'owner' or 'teammate'."
+        )
+    return [] if name in state.members else [e.MemberJoined(member=name)]

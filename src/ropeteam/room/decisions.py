@@ -1,0 +1,215 @@
+"""What a person's decision does. Each rule takes the state and gives the events to append."""
+
+import hashlib
+from collections.abc import Callable
+
+from pydantic import Field
+
+from ropeteam.room import events as e
+from ropeteam.room import plan_commands
+from ropeteam.room.actions import double_effect_warning, new_action, repeat_of
+from ropeteam.room.state import State, Tracked
+from ropeteam.values.base import Arguments, Frozen, Json
+from ropeteam.values.errors import BadInput
+from ropeteam.values.masking import MASK
+from ropeteam.values.origin import Origin
+from ropeteam.values.plan import MAX_TEXT_CHARS, Plan
+from ropeteam.values.references import steps_used_by, structured
+from ropeteam.values.schemas import argument_problems
+from ropeteam.values.tool import Call, find_tool
+
+
+class Decision(Frozen):
+    id: str
+    """A wait, or an action: one that waits, or a finished one to `retry`."""
+    decision: e.DecisionKind
+    text: str = Field(default="", max_length=MAX_TEXT_CHARS)
+    tool: str | None = None
+    arguments: Arguments | None = None
+    plan: Plan | None = None
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.model_dump_json(exclude={"id"}).encode()).hexdigest()[:16]
+
+
+Rule = Callable[[State, e.Wait, Decision, str], list[e.Event]]
+
+
+def decide(state: State, decision: Decision, member: str) -> list[e.Event]:
+    """The events for a decision. None for one that is already logged, so sending it twice is harmless."""
+    wait = state.waiting.get(decision.id) or state.wait_for(decision.id)
+    if wait is None:
+        return _without_a_wait(state, decision)
+    if (wait.kind, decision.decision) not in _RULES:
+        fitting = ", ".join(choices(wait.kind))
+        raise BadInput(f"'{decision.decision}' doesn't fit {wait.id} ({wait.kind}). It takes: {fitting}.")
+    rule, takes = _RULES[wait.kind, decision.decision]
+    for option in ("tool", "arguments", "plan"):
+        if getattr(decision, option) is not None and option not in takes:
+            raise BadInput(
+                f"'{decision.decision}' on {wait.id} ({wait.kind}) takes no {option}. Nothing was done."
+            )
+    if decision.decision in ("feedback", "answer") and not decision.text.strip():
+        raise BadInput(f"'{decision.decision}' needs a text.")
+    if decision.decision == "accept" and member in wait.accepted_by:
+        return []
+    decided = e.Decided(wait=wait.id, decision=decision.decision, digest=decision.digest)
+    return [decided, *rule(state, wait, decision, member)]
+
+
+def choices(kind: str) -> list[str]:
+    return [decision for wait_kind, decision in _RULES if wait_kind == kind]
+
+
+def _without_a_wait(state: State, decision: Decision) -> list[e.Event]:
+    waits = [wait.id for wait in state.asked.values() if decision.id in (wait.id, wait.action)]
+    earlier = [(member, made) for member, made in state.decisions if made.wait in waits]
+    if any(made.digest == decision.digest for _, made in earlier[-1:]):
+        return []
+    if decision.id in state.actions and decision.decision == "retry":
+        return _retry_finished(state, state.actions[decision.id], decision.text)
+    now = f"Waiting now: {', '.join(state.waiting)}." if state.waiting else f"The room is {state.status}."
+    if earlier:
+        member, made = earlier[-1]
+        raise BadInput(f"{decision.id} is already decided: {made.decision}, by {member}. {now}")
+    if waits or decision.id in state.actions:
+        raise BadInput(f"{decision.id} is not waiting: the room has moved on. {now}")
+    raise BadInput(f"Nothing with the id '{decision.id}' is waiting in room {state.room}. {now}")
+
+
+def _retry_finished(state: State, tracked: Tracked, text: str) -> list[e.Event]:
+    action = tracked.action
+    if tracked.redo:
+        return []
+    if action.status not in ("done", "failed", "undone") or state.tries(action.step, action.item)[-1:] != [
+        tracked
+    ]:
+        raise BadInput(
+            f"Only the latest finished action of a step can be tried again, and {action.id} isn't."
+        )
+    plan_commands.refuse_while_in_doubt(state)
+    if state.stage != "approved":
+        raise BadInput("The plan is being changed. Accept it first.")
+    return [e.RetryAsked(action=action.id, text=text)]
+
+
+def _accept_action(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
+    enough = len(wait.accepted_by) + 1 >= wait.approvals
+    return [e.ActionCleared(action=str(wait.action))] if enough else []
+
+
+def _turn_down_action(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
+    if decision.decision == "feedback" and state.actions[str(wait.action)].action.undoes:
+        raise BadInput("An undo is an exact call. Accept or reject it.")
+    why: e.Rejection = "feedback" if decision.decision == "feedback" else "rejected"
+    return [e.ActionRejected(action=str(wait.action), why=why, text=decision.text)]
+
+
+def _override_action(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
+    old = state.actions[str(wait.action)].action
+    if old.undoes:
+        raise BadInput("An undo is an exact call. Accept or reject it.")
+    if decision.tool is None and decision.arguments is None:
+        raise BadInput("An override needs a tool, arguments or both.")
+    tool = find_tool(decision.tool or old.tool, list(state.tools.values()))
+    kept = {name: value for name, value in old.arguments.items() if name in tool.properties}
+    if decision.arguments is not None:
+        # People can't see a secret, so they can't be asked to type it again. It never moves to another tool.
+        kept = {name: value for name, value in kept.items() if name in tool.secrets and tool.name == old.tool}
+    elif old.tool != tool.name and old.tool in state.tools:
+        kept = {name: value for name, value in kept.items() if name not in state.tools[old.tool].secrets}
+    given = {name: value for name, value in (decision.arguments or {}).items() if value != MASK}
+    if problems := argument_problems(tool, {**kept, **given}):
+        raise BadInput(
+            f"The arguments don't fit {tool.name}: {'; '.join(problems)}. An override gives them all."
+        )
+    origins = {name: old.origins[name] for name in kept if name in old.origins}
+    origins |= {name: Origin(source="person") for name in given}
+    call = Call(tool=tool.name, arguments={**kept, **given})
+    action = new_action(state, old.step, old.item, call, origins).model_copy(update={"author": "person"})
+    swapped = tool.name != old.tool and tool.effect == "irreversible" and state.settings.execution != "auto"
+    cautions = (f"Your override calls another tool, and {tool.name} is irreversible.",) if swapped else ()
+    return [
+        e.ActionRejected(action=old.id, why="overridden", text=f"Overridden by {action.id}."),
+        e.ActionProposed(action=action, ordered_by=member, seen=wait.reasons, cautions=cautions),
+    ]
+
+
+def _happened(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
+    action = state.actions[str(wait.action)].action
+    result: Json = dict(decision.arguments) if decision.arguments else structured(decision.text) or None
+    users = [step.id for step in state.plan.steps if action.step in steps_used_by(step, [action.step])]
+    if result is None and users and not action.undoes:
+        raise BadInput(
+            f"Step '{users[0]}' needs the result of {action.id}. Give it as the text, in JSON or words."
+        )
+    return [
+        e.ActionFinished(action=action.id, result=result, note=f"Confirmed by {member}, not by the tool.")
+    ]
+
+
+def _retry_unknown(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
+    old = state.actions[str(wait.action)].action
+    if state.ended and not old.undoes:
+        raise BadInput(
+            f"The room is {state.ended.status}, so it sends nothing more. Say `happened` or `reject`."
+        )
+    shown = tuple(reason for each in state.asked.values() if each.action == old.id for reason in each.reasons)
+    events: list[e.Event] = [e.ActionProposed(action=repeat_of(state, old), ordered_by=member, seen=shown)]
+    return events if old.effect == "read" else [*events, e.Noted(text=double_effect_warning(old))]
+
+
+def _give_up_unknown(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
+    action = state.actions[str(wait.action)].action
+    note = f"Nobody knows whether {action.id} happened, and {member} chose not to send it again."
+    if action.undoes:
+        return [e.Noted(text=note)]
+    return [e.StepEnded(step=action.step, outcome="failed", note=note), e.RoomEnded(status="failed")]
+
+
+def _answer(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
+    text = decision.text.strip()
+    questions = [] if wait.parameters else wait.steps
+    ended = [e.StepEnded(step=step_id, outcome="done", note=text) for step_id in questions]
+    return [e.Answered(wait=wait.id, text=text), *ended]
+
+
+def _refuse_question(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
+    note = decision.text or "The question was not answered."
+    return [e.StepEnded(step=step_id, outcome="rejected", note=note) for step_id in wait.steps]
+
+
+def _accept_plan(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
+    return [e.PlanApproved(reviewed=True)]
+
+
+def _reject_plan(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
+    return [e.RoomEnded(status="declined", reason=f"The plan was rejected. {decision.text}".strip())]
+
+
+def _revise_plan(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
+    return [e.RevisionAsked(text=decision.text)]
+
+
+def _replace_plan(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
+    if decision.plan is None:
+        raise BadInput("Overriding a plan needs the plan to put in its place.")
+    return plan_commands.replace_plan(state, decision.plan)
+
+
+_RULES: dict[tuple[str, str], tuple[Rule, tuple[str, ...]]] = {
+    ("plan", "accept"): (_accept_plan, ()),
+    ("plan", "reject"): (_reject_plan, ()),
+    ("plan", "feedback"): (_revise_plan, ()),
+    ("plan", "override"): (_replace_plan, ("plan",)),
+    ("action", "accept"): (_accept_action, ()),
+    ("action", "reject"): (_turn_down_action, ()),
+    ("action", "feedback"): (_turn_down_action, ()),
+    ("action", "override"): (_override_action, ("tool", "arguments")),
+    ("unknown", "happened"): (_happened, ("arguments",)),
+    ("unknown", "retry"): (_retry_unknown, ()),
+    ("unknown", "reject"): (_give_up_unknown, ()),
+    ("question", "answer"): (_answer, ()),
+    ("question", "reject"): (_refuse_question, ()),
+}

@@ -1,0 +1,249 @@
+"""Everything that can happen in a room. These are stored, so a released field never changes its meaning."""
+
+from datetime import date
+from typing import ClassVar, Literal
+
+from ropeteam.execution.policy import Policy
+from ropeteam.values.action import Action
+from ropeteam.values.base import Frozen, Json
+from ropeteam.values.finding import Finding
+from ropeteam.values.plan import Plan
+from ropeteam.values.settings import Settings
+from ropeteam.values.tool import Preview, ToolSpec
+
+OWNER = "owner"
+TEAMMATE = "teammate"
+
+EVERYONE = "everyone"
+NOBODY = "nobody"
+
+DecisionKind = Literal["accept", "reject", "feedback", "override", "answer", "happened", "retry"]
+PlanCause = Literal["given", "written", "repaired", "revised", "edited", "restored", "replaced", "reopened"]
+Rejection = Literal["rejected", "refused", "feedback", "overridden", "withdrawn"]
+Outcome = Literal["done", "skipped", "rejected", "failed"]
+Ending = Literal["done", "failed", "declined", "stopped"]
+
+
+class Sources(Frozen):
+    """Where a room's tools come from. Files are read again on resume, so no secret of theirs is kept."""
+
+    world: str | None = None
+    mcp_files: tuple[str, ...] = ()
+    python_files: tuple[str, ...] = ()
+    functions: tuple[str, ...] = ()
+    """Names of functions passed to the library, which must be passed again."""
+    folder: str
+    """Where the room was started, which relative paths in MCP files are read from."""
+
+
+class Wait(Frozen):
+    """Something that the room needs from a person. Its id is used once, so a stale decision can't land."""
+
+    id: str
+    kind: Literal["plan", "action", "unknown", "question"]
+    reasons: tuple[str, ...]
+    action: str | None = None
+    steps: tuple[str, ...] = ()
+    """The steps that a question is for."""
+    parameters: tuple[str, ...] = ()
+    """The missing values that a question asks for."""
+    approvals: int = 1
+    """How many different people must accept."""
+    accepted_by: tuple[str, ...] = ()
+
+
+class Owner(Frozen):
+    """A process, told apart from a later one with the same number."""
+
+    machine: str
+    pid: int
+    born: float
+
+
+class Attempt(Frozen):
+    id: str
+    owner: Owner
+    deadline: float
+
+
+class Event(Frozen):
+    type: ClassVar[str]
+    """The name that it is stored under."""
+    version: ClassVar[int] = 1
+    audience: ClassVar[str] = EVERYONE
+
+
+class RoomOpened(Event):
+    type = "room_opened"
+    request: str
+    today: date
+    """What "tomorrow" in the request counts from, however late the room is resumed."""
+    sources: Sources
+    policy: Policy
+
+
+class SettingsChosen(Event):
+    type = "settings_chosen"
+    settings: Settings
+    model: str | None
+    """The model's spec. None where the library was handed a model object."""
+
+
+class MemberJoined(Event):
+    type = "member_joined"
+    member: str
+
+
+class ToolsListed(Event):
+    type = "tools_listed"
+    tools: tuple[ToolSpec, ...]
+
+
+class PlanSet(Event):
+    type = "plan_set"
+    plan: Plan
+    cause: PlanCause
+    """`repaired` follows a tool's error; `revised` follows a person's words."""
+
+
+class RevisionAsked(Event):
+    type = "revision_asked"
+    text: str
+    failed: str | None = None
+    """The step whose error `text` is. None where `text` is a person's words."""
+
+
+class PlanChecked(Event):
+    type = "plan_checked"
+    plan: Plan
+    """The same plan, with a tool chosen for each step that named none."""
+    findings: tuple[Finding, ...]
+
+
+class PlanApproved(Event):
+    type = "plan_approved"
+    reviewed: bool
+    """Whether a person saw it."""
+
+
+class Asked(Event):
+    type = "asked"
+    wait: Wait
+    preview: Preview | None = None
+
+
+class Decided(Event):
+    type = "decided"
+    wait: str
+    decision: DecisionKind
+    digest: str
+    """Of the whole decision, to know the same one when it is sent twice."""
+
+
+class Answered(Event):
+    type = "answered"
+    wait: str
+    text: str
+
+
+class ActionProposed(Event):
+    type = "action_proposed"
+    action: Action
+    ordered_by: str | None = None
+    """The person who gave this exact call, which counts as their approval."""
+    seen: tuple[str, ...] = ()
+    """The reasons for asking that this person had been shown."""
+    cautions: tuple[str, ...] = ()
+    """Reasons to ask in every mode."""
+
+
+class ActionCleared(Event):
+    """The action may be sent, once."""
+
+    type = "action_cleared"
+    action: str
+    reasons: tuple[str, ...] = ()
+
+
+class ActionRejected(Event):
+    type = "action_rejected"
+    action: str
+    why: Rejection
+    text: str = ""
+
+
+class ActionStarted(Event):
+    type = "action_started"
+    action: str
+    attempt: Attempt
+
+
+class ActionNotSent(Event):
+    """The call never left this process, so its approval is unspent."""
+
+    type = "action_not_sent"
+    action: str
+
+
+class ActionFinished(Event):
+    type = "action_finished"
+    action: str
+    result: Json
+    is_error: bool = False
+    note: str = ""
+
+
+class ActionUnknown(Event):
+    type = "action_unknown"
+    action: str
+    reason: str
+
+
+class RetryAsked(Event):
+    """A person saw a result and wants the step proposed again."""
+
+    type = "retry_asked"
+    action: str
+    text: str
+
+
+class ConditionMet(Event):
+    type = "condition_met"
+    step: str
+
+
+class StepEnded(Event):
+    type = "step_ended"
+    step: str
+    outcome: Outcome
+    note: str = ""
+    """Why it was not done. For an answer step, the answer."""
+
+
+class WorldChanged(Event):
+    type = "world_changed"
+    audience = NOBODY  # A world's state holds its passwords, and what its tools have not yet told.
+    state: Json
+
+
+class Noted(Event):
+    type = "noted"
+    text: str
+
+
+class Paused(Event):
+    type = "paused"
+    reason: str
+
+
+class Resumed(Event):
+    type = "resumed"
+
+
+class RoomEnded(Event):
+    type = "room_ended"
+    status: Ending
+    reason: str = ""
+
+
+EVENT_TYPES = {kind.type: kind for kind in Event.__subclasses__()}

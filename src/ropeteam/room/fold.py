@@ -1,0 +1,209 @@
+"""How each event changes a room's state. Pure: the same log always gives the same state."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any, Literal
+
+from ropeteam.room import events as e
+from ropeteam.room.state import Progress, State, Tracked
+from ropeteam.values.origin import Correction
+
+
+def after(state: State, events: Iterable[e.Event], actor: str = e.TEAMMATE) -> State:
+    for event in events:
+        state = _apply(state, event, actor)
+    return state
+
+
+def _apply(state: State, event: e.Event, actor: str) -> State:
+    match event:
+        case e.SettingsChosen():
+            return replace(state, settings=event.settings, model=event.model)
+        case e.MemberJoined():
+            return replace(state, members=(*state.members, event.member))
+        case e.ToolsListed():
+            return replace(state, tools={tool.name: tool for tool in event.tools})
+        case e.PlanSet():
+            return _plan_set(state, event)
+        case e.RevisionAsked():
+            said = state.said if event.failed else (*state.said, event.text)
+            return replace(_withdrawn(state, "The plan is being revised."), revision=event, said=said)
+        case e.PlanChecked():
+            bindings = {name: tool.fingerprint for name, tool in state.tools.items()}
+            return replace(
+                state, plan=event.plan, findings=event.findings, bindings=bindings, stage="checked"
+            )
+        case e.PlanApproved():
+            return _plan_approved(state, event)
+        case e.Asked():
+            if event.wait.action and event.preview:
+                state = _changed(state, event.wait.action, {"preview": event.preview})
+            added = {event.wait.id: event.wait}
+            return replace(state, waiting={**state.waiting, **added}, asked={**state.asked, **added})
+        case e.Decided():
+            return _decided(state, event, actor)
+        case e.Answered():
+            return _answered(state, event)
+        case e.ConditionMet():
+            return _progressed(state, event.step, condition_met=True)
+        case e.StepEnded():
+            state = _closed(state, lambda wait: event.step in wait.steps)
+            state = _withdrawn(state, "Its step ended.", step=event.step)
+            return _progressed(state, event.step, outcome=event.outcome, note=event.note)
+        case e.Noted():
+            return replace(state, notes=(*state.notes, event.text))
+        case e.Paused():
+            return replace(state, paused=event.reason)
+        case e.Resumed():
+            return replace(state, paused=None)
+        case e.RoomEnded():
+            return replace(_withdrawn(state, "The room ended."), ended=event, revision=None, paused=None)
+    return _apply_to_action(state, event)
+
+
+def _apply_to_action(state: State, event: e.Event) -> State:
+    match event:
+        case e.ActionProposed(action=action):
+            tracked = Tracked(action, event, accepted_by=(event.ordered_by,) if event.ordered_by else ())
+            state = replace(state, actions={**state.actions, action.id: tracked})
+            if action.undoes:
+                return state
+            return _progressed(
+                state, action.step, actions=(*state.progress_of(action.step).actions, action.id)
+            )
+        case e.ActionCleared():
+            return _changed(_settled(state, event.action), event.action, cleared=True)
+        case e.ActionRejected():
+            if event.why == "feedback":
+                state = _to_redo(state, event.action, event.text)
+            elif event.why == "rejected":
+                state = _corrected(state, event.action, "rejection", event.text)
+            changes = {"status": "rejected", "note": event.text}
+            return _changed(_settled(state, event.action), event.action, changes, rejection=event.why)
+        case e.ActionStarted():
+            return _changed(state, event.action, {"status": "started"}, attempt=event.attempt)
+        case e.ActionNotSent():
+            return _changed(_settled(state, event.action), event.action, {"status": "proposed", "note": ""})
+        case e.ActionUnknown():
+            return _changed(state, event.action, {"status": "unknown", "note": event.reason})
+        case e.ActionFinished():
+            return _finished(state, event)
+        case e.RetryAsked():
+            state = _withdrawn(state, "An earlier step is being tried again.")
+            state = _to_redo(state, event.action, event.text)
+            state = _progressed(state, state.actions[event.action].action.step, outcome=None, note="")
+            return replace(state, ended=None)
+    return state
+
+
+def _plan_set(state: State, event: e.PlanSet) -> State:
+    state = _withdrawn(state, "The plan changed.")
+    finished, progress = state.finished_steps, {}
+    for step in event.plan.steps:
+        old = state.progress_of(step.id)
+        failed = [each for each in old.actions if state.actions[each].action.status == "failed"]
+        if step.id in finished and old.outcome in (None, "failed"):
+            # A loop that broke off goes on with the items that are left.
+            progress[step.id] = Progress(tuple(each for each in old.actions if each not in failed), True)
+        elif step.id in finished or (step == state.plan.step(step.id) and old.outcome == "rejected"):
+            progress[step.id] = old
+    earlier = state.earlier_plans
+    if event.cause == "restored":
+        earlier = earlier[:-1]
+    elif state.plan.steps and event.plan != state.plan:
+        earlier = (*earlier, state.plan)
+    return replace(
+        state,
+        plan=event.plan,
+        cause=event.cause,
+        stage="unchecked",
+        findings=(),
+        earlier_plans=earlier,
+        progress=progress,
+        revision=None,
+        ended=None,
+        repairs=state.repairs + (event.cause == "repaired"),
+        teammate_planned=state.teammate_planned or event.cause in ("written", "repaired", "revised"),
+        # Under a new plan, a call that met an error may well be right as it was.
+        corrections=tuple(each for each in state.corrections if each.kind != "error"),
+    )
+
+
+def _plan_approved(state: State, event: e.PlanApproved) -> State:
+    if event.reviewed:
+        reviewed = {step.id: (step, state.bindings.get(step.tool or "")) for step in state.plan.steps}
+        state = replace(state, reviewed=reviewed, seen_findings=state.findings)
+    state = _closed(state, lambda wait: wait.kind == "plan")
+    return replace(state, stage="approved", approved_plan=state.plan, earlier_plans=())
+
+
+def _decided(state: State, event: e.Decided, actor: str) -> State:
+    state = replace(state, decisions=(*state.decisions, (actor, event)))
+    wait = state.waiting[event.wait]
+    if event.decision != "accept" or wait.action is None:
+        return _closed(state, lambda each: each.id == wait.id)
+    wait = wait.model_copy(update={"accepted_by": (*wait.accepted_by, actor)})
+    state = replace(state, waiting={**state.waiting, wait.id: wait})
+    return _changed(state, str(wait.action), accepted_by=wait.accepted_by)
+
+
+def _answered(state: State, event: e.Answered) -> State:
+    wait = state.asked[event.wait]
+    for step_id in wait.steps:
+        state = _progressed(state, step_id, answers=(*state.progress_of(step_id).answers, (wait, event.text)))
+    said = f"{', '.join(wait.parameters)}: {event.text}" if len(wait.parameters) == 1 else event.text
+    return replace(state, said=(*state.said, said))
+
+
+def _finished(state: State, event: e.ActionFinished) -> State:
+    action = state.actions[event.action].action
+    changes = {"status": "failed" if event.is_error else "done", "result": event.result, "note": event.note}
+    state = _changed(_settled(state, action.id), action.id, changes)
+    if event.is_error:
+        return _corrected(state, action.id, "error", str(event.result))
+    return _changed(state, action.undoes, {"status": "undone"}) if action.undoes else state
+
+
+def _withdrawn(state: State, note: str, step: str | None = None) -> State:
+    """Take back what was proposed and asked but not sent. Unknown outcomes and undos still stand."""
+    for tracked in state.with_status("proposed"):
+        if step in (None, tracked.action.step) and not tracked.action.undoes:
+            state = _apply_to_action(
+                state, e.ActionRejected(action=tracked.action.id, why="withdrawn", text=note)
+            )
+    return state if step else _closed(state, lambda wait: wait.kind in ("plan", "question"))
+
+
+def _changed(state: State, action_id: str, action: dict[str, Any] | None = None, **tracking: Any) -> State:
+    old = state.actions[action_id]
+    new = replace(old, action=old.action.model_copy(update=action), **tracking)
+    return replace(state, actions={**state.actions, action_id: new})
+
+
+def _progressed(state: State, step_id: str, **changes: Any) -> State:
+    return replace(
+        state, progress={**state.progress, step_id: replace(state.progress_of(step_id), **changes)}
+    )
+
+
+def _corrected(
+    state: State, action_id: str, kind: Literal["error", "feedback", "rejection"], text: str
+) -> State:
+    action = state.actions[action_id].action
+    correction = Correction(
+        kind=kind, step=action.step, tool=action.tool, arguments=action.arguments, text=text
+    )
+    return replace(state, corrections=(*state.corrections, correction))
+
+
+def _to_redo(state: State, action_id: str, feedback: str) -> State:
+    state = _corrected(state, action_id, "feedback", feedback) if feedback else state
+    return _changed(state, action_id, redo=True, feedback=feedback)
+
+
+def _closed(state: State, is_over: Callable[[e.Wait], bool]) -> State:
+    return replace(state, waiting={key: wait for key, wait in state.waiting.items() if not is_over(wait)})
+
+
+def _settled(state: State, action_id: str) -> State:
+    return _closed(state, lambda wait: wait.action == action_id)

@@ -1,0 +1,144 @@
+"""Judging a proposed action: it is cleared, refused, or put to a person with others that can be asked now."""
+
+import asyncio
+
+from ropeteam.execution.conditions import items_of
+from ropeteam.execution.permissions import Permission
+from ropeteam.execution.policy import Verdict
+from ropeteam.execution.risk import Circumstances, judge
+from ropeteam.room import events as e
+from ropeteam.room.actions import new_action
+from ropeteam.room.fold import after
+from ropeteam.room.proposing import fixed_values
+from ropeteam.room.state import State, Tracked
+from ropeteam.room.workbench import Workbench
+from ropeteam.values.action import Action
+from ropeteam.values.references import BrokenReference, steps_used_by
+from ropeteam.values.schemas import argument_problems
+from ropeteam.values.tool import Call
+
+LARGEST_BUNDLE = 10
+
+Permissions = tuple[Permission, ...]
+
+
+async def judge_action(state: State, tracked: Tracked, bench: Workbench) -> list[e.Event]:
+    action = tracked.action
+    may_be_allowed = state.settings.execution == "adaptive" and action.effect != "read"
+    permissions = await asyncio.to_thread(bench.permissions) if may_be_allowed else ()
+    verdict, accepted_by = _verdict(state, tracked, permissions)
+    if verdict.then == "refuse":
+        return [e.ActionRejected(action=action.id, why="refused", text=" ".join(verdict.reasons))]
+    if verdict.then == "run":
+        return [e.ActionCleared(action=action.id, reasons=verdict.reasons)]
+    events: list[e.Event] = [await _ask(state, action, verdict, bench, accepted_by)]
+    if may_be_allowed and not action.undoes:
+        events += await _bundled(after(state, events), action, permissions, bench)
+    return events
+
+
+def _verdict(state: State, tracked: Tracked, permissions: Permissions) -> tuple[Verdict, tuple[str, ...]]:
+    """The verdict, and who already counts as having accepted."""
+    action, proposal = tracked.action, tracked.proposal
+    verdict = judge(_circumstances(state, action, permissions), state.opened.policy, state.settings)
+    if verdict.then == "refuse":
+        return verdict, ()
+    if proposal.cautions:
+        reasons = (*proposal.cautions, *(verdict.reasons if verdict.then == "ask" else ()))
+        return Verdict(then="ask", reasons=reasons, approvals=verdict.approvals), ()
+    if proposal.ordered_by is None:
+        return verdict, ()
+    # A person gave this very call. That stands as their approval, unless a rule has news for them.
+    ruled = state.opened.policy.verdict(state.tools[action.tool], action.arguments)
+    if ruled and ruled.then == "ask" and not set(ruled.reasons) <= set(proposal.seen):
+        return verdict, ()
+    if verdict.approvals > 1:
+        return verdict, tracked.accepted_by
+    return Verdict(then="run", reasons=(f"Ordered by {proposal.ordered_by}.",)), ()
+
+
+def _circumstances(state: State, action: Action, permissions: Permissions) -> Circumstances:
+    step = state.plan.step(action.step)
+    as_reviewed = step is not None and state.reviewed.get(step.id) == (step, action.binding)
+    warnings = [
+        f"Step '{step_id}' was turned down, and this comes after it."
+        for step_id, progress in state.progress.items()
+        if progress.outcome == "rejected"
+    ]
+    for each in state.with_status("done", "undone"):
+        if each.action.status == "undone":
+            warnings.append(f"{each.action.id} was undone, and this comes after it.")
+        elif each.action.call == action.call:
+            warnings.append(f"The same call has already been made, as {each.action.id}.")
+    return Circumstances(
+        tool=state.tools[action.tool],
+        arguments=action.arguments,
+        origins=action.origins,
+        findings=tuple(f for f in state.findings if f.step == action.step and f not in state.seen_findings),
+        reviewed=bool(as_reviewed and step and not step.for_each and step.arguments == action.arguments),
+        permissions=permissions,
+        warnings=tuple(warnings),
+    )
+
+
+async def _ask(
+    state: State, action: Action, verdict: Verdict, bench: Workbench, accepted_by: tuple[str, ...] = ()
+) -> e.Asked:
+    is_shown = state.settings.previews and action.effect != "read"
+    several = (f"{verdict.approvals} different people must accept.",) if verdict.approvals > 1 else ()
+    wait = e.Wait(
+        id=state.next_wait_id,
+        kind="action",
+        reasons=(*verdict.reasons, *several),
+        action=action.id,
+        approvals=verdict.approvals,
+        accepted_by=accepted_by,
+    )
+    return e.Asked(wait=wait, preview=await bench.toolbox.preview(action.call) if is_shown else None)
+
+
+async def _bundled(state: State, first: Action, permissions: Permissions, bench: Workbench) -> list[e.Event]:
+    """The calls right after this one that don't depend on it and would each ask anyway."""
+    events: list[e.Event] = []
+    previous = first
+    while len(state.waiting) < LARGEST_BUNDLE and (action := _next_fixed_call(state, previous)):
+        verdict = judge(_circumstances(state, action, permissions), state.opened.policy, state.settings)
+        if verdict.then != "ask":
+            break
+        order = f"It runs after {previous.id}, which its preview leaves out."
+        verdict = verdict.model_copy(update={"reasons": (*verdict.reasons, order)})
+        pair = [e.ActionProposed(action=action), await _ask(state, action, verdict, bench)]
+        state, previous = after(state, pair), action
+        events += pair
+    return events
+
+
+def _next_fixed_call(state: State, previous: Action) -> Action | None:
+    step_ids = [step.id for step in state.plan.steps]
+    try:
+        slots = (
+            (step, item)
+            for step in state.plan.steps[step_ids.index(previous.step) :]
+            for item in (range(len(items_of(step.for_each, state.results))) if step.for_each else [None])
+            if step.id != previous.step or (item or 0) > (previous.item or 0)
+        )
+        step, item = next(slots, (None, None))
+        if (
+            step is None
+            or step.tool not in state.tools
+            or state.needs_model(step)
+            or state.tries(step.id, item)
+        ):
+            return None
+        progress = state.progress_of(step.id)
+        is_ready = set(steps_used_by(step, step_ids)) <= state.results.keys()
+        if not is_ready or progress.outcome or (step.when and not progress.condition_met):
+            return None
+        if previous.tool in state.tools[step.tool].requires:
+            return None
+        arguments, origins = fixed_values(state, step, item)
+    except BrokenReference:
+        return None
+    if argument_problems(state.tools[step.tool], arguments):
+        return None
+    return new_action(state, step.id, item, Call(tool=step.tool, arguments=arguments), origins)

@@ -1,0 +1,111 @@
+"""One room's log in the database, and the state that each viewer may see of it."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
+from ropeteam.room.events import EVENT_TYPES, EVERYONE, TEAMMATE, Event, RoomOpened, WorldChanged
+from ropeteam.room.fold import after
+from ropeteam.room.state import State
+from ropeteam.store import logs
+from ropeteam.store.database import Database
+from ropeteam.values.base import Json
+from ropeteam.values.errors import BadInput, StoreError
+
+
+class Entry(NamedTuple):
+    seq: int
+    at: float
+    actor: str
+    audience: str
+    event: Event
+
+    def is_for(self, viewer: str) -> bool:
+        return self.audience in (EVERYONE, f"only:{viewer}")
+
+
+class Log:
+    """All of it blocks, so async code calls it in a thread."""
+
+    def __init__(self, database: Database, room: str) -> None:
+        self.database, self.room = database, room
+        self.world_state: Json = None
+        self._entries: list[Entry] = []
+        self._states: dict[str, State] = {}
+        self._lock = threading.RLock()
+
+    def begin(self, opened: RoomOpened, events: Sequence[Event], actor: str) -> None:
+        self._write([opened, *events], actor, 0, "working")
+
+    def catch_up(self) -> State:
+        with self._lock:
+            for record in logs.read(self.database, self.room, len(self._entries)):
+                self._take(Entry(record.seq, record.at, record.actor, record.audience, self._decoded(record)))
+            if not self._entries:
+                raise BadInput(f"There is no room '{self.room}'. `ropeteam rooms` lists the rooms.")
+            return self.state()
+
+    def state(self, viewer: str = TEAMMATE) -> State:
+        """The fold of what this viewer may see, as of the last read."""
+        with self._lock:
+            opened = self._entries[0].event
+            assert isinstance(opened, RoomOpened)
+            state = self._states.get(viewer) or State(self.room, opened)
+            for entry in self._entries[state.seq :]:
+                if entry.is_for(viewer):
+                    state = after(state, [entry.event], entry.actor)
+            self._states[viewer] = state = replace(state, seq=len(self._entries))
+            return state
+
+    def entries(self, viewer: str) -> list[Entry]:
+        return [entry for entry in self._entries if entry.is_for(viewer)]
+
+    def append(self, state: State, events: Sequence[Event], actor: str = TEAMMATE) -> bool:
+        """Add events that were worked out from `state`. False if the room has moved on since."""
+        return self._write(events, actor, state.seq, after(state, events, actor).status)
+
+    def commit(self, command: Callable[[State], Sequence[Event]], actor: str = TEAMMATE) -> Sequence[Event]:
+        """Append what a command makes of the latest state. A command that loses a race is checked again."""
+        while True:
+            state = self.catch_up()
+            events = command(state)
+            if not events or self.append(state, events, actor):
+                return events
+
+    def _write(self, events: Sequence[Event], actor: str, last_seq: int, status: str) -> bool:
+        now = time.time()
+        entries = [
+            Entry(seq, now, actor, each.audience, each) for seq, each in enumerate(events, last_seq + 1)
+        ]
+        records = [
+            logs.Record(seq, event.type, event.version, actor, audience, at, event.model_dump_json())
+            for seq, at, _, audience, event in entries
+        ]
+        with self._lock:
+            if not logs.append(self.database, self.room, records, status):
+                return False
+            for entry in entries:
+                self._take(entry)
+        return True
+
+    def _take(self, entry: Entry) -> None:
+        self._entries.append(entry)
+        if isinstance(entry.event, WorldChanged):
+            self.world_state = entry.event.state
+
+    def _decoded(self, record: logs.Record) -> Event:
+        kind = EVENT_TYPES.get(record.type)
+        if kind is None or record.version > kind.version:
+            raise StoreError(
+                f"Room {self.room} was written by a newer Ropeteam. Upgrade Ropeteam to open it."
+            )
+        try:
+            return kind.model_validate_json(record.payload)
+        except ValidationError:
+            raise StoreError(
+                f"Event {record.seq} of room {self.room} is damaged. Restore a backup."
+            ) from None

@@ -1,0 +1,70 @@
+"""The owner's standing permissions: granting, listing, revoking, and when to suggest one."""
+
+from collections.abc import Collection, Mapping
+from secrets import token_hex
+
+from ropeteam.execution.permissions import Permission, permission_for
+from ropeteam.room.events import OWNER
+from ropeteam.room.state import State
+from ropeteam.store import permissions as stored
+from ropeteam.store.database import Database
+from ropeteam.values.action import Action
+from ropeteam.values.errors import BadInput
+
+ACCEPTS_BEFORE_SUGGESTING = 2
+
+
+def listed(database: Database, room: str | None = None) -> tuple[Permission, ...]:
+    """All permissions, or those that hold in one room."""
+    permissions = map(Permission.model_validate_json, stored.granted(database, OWNER))
+    return tuple(each for each in permissions if room is None or each.room in (None, room))
+
+
+def grant(
+    database: Database,
+    state: State,
+    action: Action,
+    *,
+    everywhere: bool,
+    any_value: Collection[str],
+    up_to: Mapping[str, float],
+) -> Permission:
+    tool = state.tools.get(action.tool)
+    if tool is None or tool.fingerprint != action.binding:
+        raise BadInput(f"{action.tool} has changed since {action.id}. Allow a newer action of it.")
+    permission = permission_for(
+        tool,
+        action.arguments,
+        permission_id=f"p{token_hex(3)}",
+        room=None if everywhere else state.room,
+        any_value=any_value,
+        up_to=up_to,
+    )
+    stored.grant(database, OWNER, permission.id, permission.model_dump_json())
+    return permission
+
+
+def revoke(database: Database, permission_id: str) -> None:
+    if not stored.revoke(database, OWNER, permission_id):
+        raise BadInput(f"There is no permission '{permission_id}'. `ropeteam permissions` lists them.")
+
+
+def suggested_scope(state: State, action: Action) -> tuple[str, ...] | None:
+    """Once a person keeps accepting calls like this one: the arguments that differed among them."""
+    if state.settings.execution != "adaptive":
+        return None
+    ruled = action.tool in state.tools and state.opened.policy.verdict(
+        state.tools[action.tool], action.arguments
+    )
+    accepted = [
+        each.action
+        for each in state.with_status("done")
+        if each.accepted_by and each.action.binding == action.binding and not each.action.undoes
+    ]
+    if ruled or len(accepted) < ACCEPTS_BEFORE_SUGGESTING:
+        return None
+    return tuple(
+        name
+        for name, value in action.arguments.items()
+        if any(a.arguments.get(name) != value for a in accepted)
+    )

@@ -1,0 +1,179 @@
+"""What a room's log adds up to."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ropeteam.room.events import (
+    OWNER,
+    ActionProposed,
+    Attempt,
+    Decided,
+    Ending,
+    Outcome,
+    PlanCause,
+    Rejection,
+    RevisionAsked,
+    RoomEnded,
+    RoomOpened,
+    Wait,
+)
+from ropeteam.values.action import Action
+from ropeteam.values.base import Json
+from ropeteam.values.finding import Finding
+from ropeteam.values.origin import Correction, Evidence, StepResult
+from ropeteam.values.plan import Plan, Step
+from ropeteam.values.settings import Settings
+from ropeteam.values.tool import ToolSpec
+
+Status = Literal["working", "waiting", "paused"] | Ending
+Stage = Literal["unplanned", "unchecked", "checked", "approved"]
+
+
+@dataclass(frozen=True)
+class Tracked:
+    """An action, with what the rules need to know about it."""
+
+    action: Action
+    proposal: ActionProposed
+    cleared: bool = False
+    accepted_by: tuple[str, ...] = ()
+    attempt: Attempt | None = None
+    rejection: Rejection | None = None
+    redo: bool = False
+    """Whether its step wants another proposal in its place."""
+    feedback: str = ""
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far one step has come."""
+
+    actions: tuple[str, ...] = ()
+    condition_met: bool = False
+    answers: tuple[tuple[Wait, str], ...] = ()
+    outcome: Outcome | None = None
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class State:
+    room: str
+    opened: RoomOpened
+    seq: int = 1
+    settings: Settings = field(default_factory=Settings)
+    model: str | None = None
+    members: tuple[str, ...] = (OWNER,)
+    tools: Mapping[str, ToolSpec] = field(default_factory=dict)
+
+    plan: Plan = field(default_factory=lambda: Plan(steps=()))
+    cause: PlanCause = "given"
+    stage: Stage = "unplanned"
+    findings: tuple[Finding, ...] = ()
+    earlier_plans: tuple[Plan, ...] = ()
+    """What `undo` of an edit goes back to, newest last."""
+    approved_plan: Plan | None = None
+    bindings: Mapping[str, str] = field(default_factory=dict)
+    """Tools' fingerprints when the plan was last checked."""
+    reviewed: Mapping[str, tuple[Step, str | None]] = field(default_factory=dict)
+    """Steps as a person accepted them, each with its tool's fingerprint."""
+    seen_findings: tuple[Finding, ...] = ()
+    revision: RevisionAsked | None = None
+    repairs: int = 0
+    teammate_planned: bool = False
+
+    progress: Mapping[str, Progress] = field(default_factory=dict)
+    actions: Mapping[str, Tracked] = field(default_factory=dict)
+    said: tuple[str, ...] = ()
+    corrections: tuple[Correction, ...] = ()
+
+    waiting: Mapping[str, Wait] = field(default_factory=dict)
+    asked: Mapping[str, Wait] = field(default_factory=dict)
+    """Every wait so far, open or not."""
+    decisions: tuple[tuple[str, Decided], ...] = ()
+    notes: tuple[str, ...] = ()
+    paused: str | None = None
+    ended: RoomEnded | None = None
+
+    @property
+    def status(self) -> Status:
+        if self.paused is not None:
+            return "paused"
+        if self.waiting:
+            return "waiting"
+        return self.ended.status if self.ended and not self.with_status("proposed", "started") else "working"
+
+    @property
+    def next_action_id(self) -> str:
+        return f"a{len(self.actions) + 1}"
+
+    @property
+    def next_wait_id(self) -> str:
+        return f"w{len(self.asked) + 1}"
+
+    def with_status(self, *statuses: str) -> list[Tracked]:
+        return [tracked for tracked in self.actions.values() if tracked.action.status in statuses]
+
+    def wait_for(self, action_id: str) -> Wait | None:
+        return next((wait for wait in self.waiting.values() if wait.action == action_id), None)
+
+    def progress_of(self, step_id: str) -> Progress:
+        return self.progress.get(step_id, Progress())
+
+    def tries(self, step_id: str, item: int | None) -> list[Tracked]:
+        """The actions for one call of a step, oldest first."""
+        of_step = (self.actions[action_id] for action_id in self.progress_of(step_id).actions)
+        return [each for each in of_step if each.action.item == item and each.rejection != "withdrawn"]
+
+    @property
+    def finished_steps(self) -> set[str]:
+        """Steps that have, or may have, happened. Edits can't touch them, and they never start over."""
+        sent = {each.action.step for each in self.with_status("started", "done", "unknown", "undone")}
+        return sent | {step_id for step_id, progress in self.progress.items() if progress.outcome == "done"}
+
+    def results_of(self, step_id: str) -> list[Action]:
+        """The latest finished action for each call of a step."""
+        of_step = (self.actions[action_id].action for action_id in self.progress_of(step_id).actions)
+        return list({each.item: each for each in of_step if each.status in ("done", "undone")}.values())
+
+    @property
+    def results(self) -> dict[str, Json]:
+        """What `{{step}}` stands for, for each step that is done."""
+        results: dict[str, Json] = {}
+        for step in self.plan.steps:
+            progress = self.progress_of(step.id)
+            if progress.outcome == "done":
+                values = [action.result for action in self.results_of(step.id)]
+                results[step.id] = values if step.for_each else values[0] if values else progress.note
+        return results
+
+    @property
+    def evidence(self) -> Evidence:
+        results = []
+        for step in self.plan.steps:
+            results += [
+                StepResult(step=step.id, tool=action.tool, arguments=action.arguments, value=action.result)
+                for action in self.results_of(step.id)
+            ]
+            if step.kind == "question" and (progress := self.progress_of(step.id)).outcome == "done":
+                asked: dict[str, Json] = {"question": step.text}
+                results.append(StepResult(step=step.id, tool="ask", arguments=asked, value=progress.note))
+        return Evidence(
+            request=self.opened.request,
+            today=self.opened.today,
+            said=self.said,
+            results=tuple(results),
+            corrections=self.corrections,
+        )
+
+    def needs_model(self, step: Step) -> bool:
+        """Whether the model has a say in a step's arguments."""
+        tool = self.tools.get(step.tool or "")
+        if tool is None or not tool.properties.keys() - step.arguments.keys():
+            return False
+        open_ended = self.teammate_planned and step.author == "teammate"
+        return open_ended or any(name not in step.arguments for name in tool.required)
+
+    @property
+    def uses_model(self) -> bool:
+        return self.teammate_planned or any(self.needs_model(step) for step in self.plan.steps)

@@ -1,0 +1,33 @@
+"""The teammate's work on steps that call no tool: conditions in words, and answers."""
+
+from ropeteam.room import events as e
+from ropeteam.room.secrets import masked_evidence, masked_step, masker_for
+from ropeteam.room.state import State
+from ropeteam.room.workbench import Workbench
+from ropeteam.values.plan import Step
+from ropeteam.values.references import as_text, resolve
+
+
+def condition_events(step: Step, is_met: bool) -> list[e.Event]:
+    if is_met:
+        return [e.ConditionMet(step=step.id)]
+    return [e.StepEnded(step=step.id, outcome="skipped", note=f"Its condition didn't hold: {step.when}")]
+
+
+async def weigh_condition(state: State, step: Step, bench: Workbench) -> list[e.Event]:
+    from ropeteam.execution.answers import judge_condition
+
+    bench.watcher.on_activity(f"Weighing the condition of '{step.id}'")
+    condition = as_text(resolve(step.when, state.results))
+    return condition_events(step, await judge_condition(condition, state.evidence, bench.model(state)))
+
+
+async def put_in_words(state: State, step: Step, bench: Workbench) -> list[e.Event]:
+    from ropeteam.execution.answers import write_answer
+
+    bench.watcher.on_activity("Writing the answer")
+    # The answer is streamed, and a stream can't be masked afterwards.
+    masker = masker_for(state)
+    shown, evidence = masked_step(step, masker, state), masked_evidence(masker, state)
+    text = await write_answer(shown, evidence, bench.model(state), bench.watcher.on_text)
+    return [e.StepEnded(step=step.id, outcome="done", note=text.strip())]

@@ -1,0 +1,134 @@
+"""A room as one member sees it. The terminal, the library and exports all read this, with secrets masked."""
+
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from ropeteam.room.answer import final_answer
+from ropeteam.room.events import Outcome, Wait
+from ropeteam.room.log import Entry
+from ropeteam.room.secrets import masked_arguments, masked_step, masker_for
+from ropeteam.room.standing import suggested_scope
+from ropeteam.room.state import State, Status
+from ropeteam.values.action import Action
+from ropeteam.values.base import Frozen, Json
+from ropeteam.values.finding import Finding, FindingKind
+from ropeteam.values.masking import Masker
+from ropeteam.values.origin import Origin
+from ropeteam.values.plan import Plan
+from ropeteam.values.settings import Settings
+from ropeteam.values.tool import Preview
+
+
+class ShownFinding(Frozen):
+    kind: FindingKind
+    step: str
+    message: str
+    fix: str
+    """What applying its fix does."""
+
+
+class Waiting(Wait):
+    suggested_scope: tuple[str, ...] | None = None
+    """Where the teammate suggests a standing permission: the arguments to leave free."""
+
+
+class RoomView(Frozen):
+    room: str
+    status: Status
+    request: str
+    answer: str | None
+    problem: str | None
+    """Why the room is paused."""
+    plan: Plan
+    progress: dict[str, Outcome | Literal["pending"]]
+    findings: tuple[ShownFinding, ...]
+    waiting: tuple[Waiting, ...]
+    actions: tuple[Action, ...]
+    notes: tuple[str, ...]
+    settings: Settings
+
+
+def view_of(state: State) -> RoomView:
+    masker = masker_for(state)
+    plan = shown_plan(state.plan, state, masker)
+    if not state.settings.origins:
+        plan = plan.model_copy(
+            update={"steps": tuple(s.model_copy(update={"origins": {}}) for s in plan.steps)}
+        )
+    return RoomView(
+        room=state.room,
+        status=state.status,
+        request=masker.text(state.opened.request),
+        answer=final_answer(state, masker),
+        problem=state.paused and masker.text(state.paused),
+        plan=plan,
+        progress={step.id: state.progress_of(step.id).outcome or "pending" for step in state.plan.steps},
+        findings=tuple(shown_finding(finding, masker) for finding in state.findings),
+        waiting=tuple(_shown_wait(wait, state, masker) for wait in state.waiting.values()),
+        actions=tuple(_shown_action(tracked.action, state, masker) for tracked in state.actions.values()),
+        notes=tuple(map(masker.text, state.notes)),
+        settings=state.settings,
+    )
+
+
+def shown_plan(plan: Plan, state: State, masker: Masker) -> Plan:
+    steps = tuple(masked_step(step, masker, state) for step in plan.steps)
+    return Plan.model_construct(request=masker.text(state.opened.request), steps=steps)
+
+
+def shown_finding(finding: Finding, masker: Masker) -> ShownFinding:
+    message, fix = masker.text(finding.message), masker.text(finding.fix.label)
+    return ShownFinding(kind=finding.kind, step=finding.step, message=message, fix=fix)
+
+
+def history_of(entries: list[Entry], state: State) -> list[dict[str, Json]]:
+    """Who did what and when: every event that the viewer may see."""
+    masker = masker_for(state)
+    return [
+        {
+            "seq": entry.seq,
+            "at": datetime.fromtimestamp(entry.at, UTC).isoformat(timespec="seconds"),
+            "actor": entry.actor,
+            "type": entry.event.type,
+            "details": masker.value(_with_secrets_masked(entry.event.model_dump(mode="json"), state, masker)),
+        }
+        for entry in entries
+    ]
+
+
+def _with_secrets_masked(data: Any, state: State, masker: Masker) -> Any:
+    if isinstance(data, list):
+        return [_with_secrets_masked(part, state, masker) for part in data]
+    if not isinstance(data, dict):
+        return data
+    if isinstance(data.get("arguments"), dict) and isinstance(data.get("tool"), str):
+        return {**data, "arguments": masked_arguments(data["tool"], data["arguments"], masker, state)}
+    return {key: _with_secrets_masked(part, state, masker) for key, part in data.items()}
+
+
+def _shown_wait(wait: Wait, state: State, masker: Masker) -> Waiting:
+    scope = (
+        suggested_scope(state, state.actions[wait.action].action)
+        if wait.kind == "action" and wait.action
+        else None
+    )
+    return Waiting(**{**dict(wait), "reasons": tuple(map(masker.text, wait.reasons))}, suggested_scope=scope)
+
+
+def _shown_action(action: Action, state: State, masker: Masker) -> Action:
+    origins = action.origins if state.settings.origins else {}
+    if not state.settings.confidence:
+        origins = {name: Origin(source=origin.source, step=origin.step) for name, origin in origins.items()}
+    preview = action.preview and Preview(
+        changes=tuple(map(masker.text, action.preview.changes)),
+        error=action.preview.error and masker.text(action.preview.error),
+    )
+    return action.model_copy(
+        update={
+            "arguments": masked_arguments(action.tool, action.arguments, masker, state),
+            "origins": origins,
+            "preview": preview,
+            "result": masker.value(action.result),
+            "note": masker.text(action.note),
+        }
+    )

@@ -1,0 +1,124 @@
+"""What the teammate works with in this process: a room's tools and models, opened only when needed."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ropeteam.execution.permissions import Permission
+from ropeteam.room.events import Event, Noted, Sources, ToolsListed, WorldChanged
+from ropeteam.room.state import State
+from ropeteam.tools.functions import FileSource, FunctionSource
+from ropeteam.tools.toolbox import Toolbox
+from ropeteam.values.base import Json
+from ropeteam.values.errors import BadInput, ModelError, RopeteamError, ToolUnavailable
+from ropeteam.values.excerpts import was_cut
+from ropeteam.values.model import Embedder, Model
+from ropeteam.values.tool import ToolSource, ToolSpec
+
+Function = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Watcher:
+    """Told what the teammate is doing, as it happens."""
+
+    on_activity: Callable[[str], None] = lambda activity: None
+    on_text: Callable[[str], None] = lambda text: None
+    on_change: Callable[[], None] = lambda: None
+
+
+class Workbench:
+    def __init__(
+        self, sources: Sources, functions: Sequence[Function] = (), model: Model | None = None
+    ) -> None:
+        self.permissions: Callable[[], tuple[Permission, ...]] = tuple
+        """The standing permissions that hold now. It blocks."""
+        self.watcher = Watcher()
+        self._sources, self._functions, self._given_model = sources, functions, model
+        self._loaded: dict[str, Model] = {}
+        self._toolbox: Toolbox | None = None
+        self._world: Any = None
+        self._stdio_servers: list[str] = []
+        self._has_opened = False
+
+    @property
+    def toolbox(self) -> Toolbox:
+        if self._toolbox is None:
+            self._toolbox = Toolbox(self._tool_sources())
+        return self._toolbox
+
+    async def list_tools(self) -> tuple[ToolSpec, ...]:
+        tools = await self.toolbox.open()
+        self._has_opened = True
+        return tools
+
+    async def prepare(self, state: State, world_state: Json) -> list[Event]:
+        """Open the tools for a move. The events say what has changed since the log last saw them."""
+        is_restart = not self._has_opened
+        tools = await self.list_tools()
+        if self._world and world_state is not None:
+            self._world.state = world_state
+        events: list[Event] = [] if tools == tuple(state.tools.values()) else [ToolsListed(tools=tools)]
+        if is_restart and self._stdio_servers:
+            names = ", ".join(self._stdio_servers)
+            events.append(
+                Noted(text=f"Restarted the stdio servers ({names}): any state in their memory is lost.")
+            )
+        return events
+
+    def world_changes(self, logged: Json) -> list[Event]:
+        return [WorldChanged(state=self._world.state)] if self._world and self._world.state != logged else []
+
+    def model(self, state: State) -> Model:
+        if state.model is None:
+            if self._given_model is None:
+                raise ModelError("This room was given a model object. Pass it again, or resume with --model.")
+            return self._given_model
+        if state.model not in self._loaded:
+            from ropeteam.models.spec import load_model
+
+            self._loaded[state.model] = load_model(state.model)
+        return self._loaded[state.model]
+
+    @property
+    def embedder(self) -> Embedder:
+        from ropeteam.models.embedder import default_embedder
+
+        return default_embedder()
+
+    def note_on(self, result: Json, state: State) -> str:
+        try:
+            is_cut = state.uses_model and was_cut(result, self.model(state))
+        except RopeteamError:
+            return ""  # A missing model must not keep a result from being logged.
+        return "The model reads only a part of this long result. The log has it whole." if is_cut else ""
+
+    async def close(self) -> None:
+        if self._toolbox:
+            await self._toolbox.close()
+
+    def _tool_sources(self) -> list[ToolSource]:
+        wanted = self._sources
+        if wanted.functions and not self._functions:
+            names = ", ".join(wanted.functions)
+            raise ToolUnavailable(
+                f"This room's tools ({names}) are functions. Pass them to `ropeteam.resume`."
+            )
+        sources: list[ToolSource] = [FunctionSource(self._functions)] if self._functions else []
+        sources += [FileSource(Path(path)) for path in wanted.python_files]
+        if wanted.world:
+            from ropeteam.worlds.catalogue import find_world
+            from ropeteam.worlds.copy import WorldCopy
+
+            self._world = WorldCopy(find_world(wanted.world))
+            sources.append(self._world)
+        for path in wanted.mcp_files:
+            from ropeteam.tools.mcp_file import read_mcp_file
+
+            servers = read_mcp_file(Path(path), base=Path(wanted.folder))
+            self._stdio_servers += [server.name for server in servers if server.is_stdio]
+            sources += servers
+        if not sources:
+            raise BadInput("There are no tools to work with. Give --world, --mcp or --tools.")
+        return sources
