@@ -24,13 +24,13 @@ class Odd:
         """The body of the response: `{"result": …}` or `{"error": …}`."""
         method, params = request["method"], request.get("params") or {}
         modern = {"resultType": "complete", "ttlMs": 0, "cacheScope": "public"}
-        about = {"capabilities": {"tools": {}}}
+        about = {"capabilities": {} if self.manner == "toolless" else {"tools": {}}}
         if method == "server/discover" and self.manner == "modern":
             return {"result": {**modern, **about, "supportedVersions": ["2026-07-28"]}}
         if method == "initialize" and self.manner != "modern":
             about["serverInfo"] = {"name": "odd", "version": "1"}
             return {"result": {**about, "protocolVersion": "2025-06-18"}}
-        if method == "tools/list":
+        if method == "tools/list" and self.manner != "toolless":
             return {"result": self.page(params.get("cursor")) | (modern if self.manner == "modern" else {})}
         if method == "tools/call":
             self.calls.append(params["name"])

@@ -56,6 +56,10 @@ async def test_every_page_is_listed_and_an_empty_cursor_is_followed(connect, odd
     assert names == ["echo", "state", "hang", "big", "grow", "login", "wipe"]
 
 
+async def test_a_server_without_tools_does_not_block_the_others(connect, odd):
+    assert {spec.server for spec in await connect(prompts=odd("toolless"), odd=odd()).open()} == {"odd"}
+
+
 async def test_results_keep_all_that_the_server_sent(connect, odd):
     box = connect(odd=odd())
     image = {"type": "image", "data": "AAAA", "mimeType": "image/png"}

@@ -60,8 +60,9 @@ class Tool(Generic[P, R]):
         bound.function = self.function.__get__(instance, owner)
         for role in ("preview", "inverse"):
             helper = getattr(self, role)
-            if callable(helper) and getattr(owner, getattr(helper, "__name__", ""), None) is helper:
-                setattr(bound, role, getattr(instance, helper.__name__))
+            method = getattr(helper, "__name__", "")
+            if method and getattr(owner, method, None) is helper:
+                setattr(bound, role, getattr(instance, method))
         return bound
 
     def __repr__(self) -> str:

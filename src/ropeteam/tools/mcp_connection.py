@@ -58,7 +58,7 @@ class Connection:
         junk = f" It printed '{self._junk[0]}', which is not MCP." if self._junk else ""
         verb = "didn't start" if self._server.transport == "stdio" else "can't be used"
         raise ToolUnavailable(
-            f"{self._title} {verb}: {self._failure or 'it was closed'}.{junk} "
+            f"{self._title} {verb}: {self._failure or 'it stopped'}.{junk} "
             f"{way_out(self._server, self._statuses)}{await self._last_words()}"
         )
 
@@ -134,11 +134,13 @@ class Connection:
             message_handler=self._notice,
             client_info=types.Implementation(name="ropeteam", version=version("ropeteam")),
         ) as client:
-            if client.server_capabilities.tools is None:
-                self._failure = "it offers no tools"
-            await self._list_tools(client.session)
-            self._failure = "it exited" if self._ended.is_set() else None
-            self._session = None if self._failure else client.session
+            try:
+                await self._list_tools(client.session)
+            except MCPError as error:
+                # A server with only prompts or resources must not keep the others from working.
+                if error.code != types.METHOD_NOT_FOUND or client.server_capabilities.tools is not None:
+                    raise
+            self._session = None if self._ended.is_set() else client.session
             self._settled.set()
             await self._ended.wait()
 

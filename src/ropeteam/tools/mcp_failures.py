@@ -58,9 +58,8 @@ def cause_of(error: BaseException, server: McpServer, statuses: list[int]) -> st
     error = innermost(error)
     if statuses and statuses[-1] >= 400:
         return f"{server.masked(server.host)} answered with HTTP {statuses[-1]}"
-    if isinstance(trouble := error.__cause__ or error, httpx2.TransportError) or isinstance(
-        trouble := error, httpx2.TransportError
-    ):
+    trouble = error.__cause__ if isinstance(error, MCPError) else error
+    if isinstance(trouble, httpx2.TransportError):
         return last_lines(f"the connection to {server.host} failed ({str(trouble) or 'no answer'})", server)
     if isinstance(error, ConnectionClosedError):
         return "it exited" if server.transport == "stdio" else "it closed the connection"

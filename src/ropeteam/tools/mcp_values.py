@@ -14,6 +14,7 @@ from ropeteam.values.tool import ToolResult, ToolSpec
 
 # Shorter settings, such as `json` or `true`, are ordinary words in a description.
 _SHORTEST_MASKED = 8
+_DEFINITIONS = frozenset(("$defs", "definitions"))
 
 
 def spec_of(tool: types.Tool, server: McpServer) -> ToolSpec:
@@ -28,7 +29,7 @@ def spec_of(tool: types.Tool, server: McpServer) -> ToolSpec:
     )
     returns = tool.output_schema
     if returns and _is_wrapper(returns):
-        definitions = {key: returns[key] for key in ("$defs", "definitions") if key in returns}
+        definitions = {key: part for key, part in returns.items() if key in _DEFINITIONS}
         returns = {**returns["properties"]["result"], **definitions}
     return ToolSpec(
         name=f"{server.name}.{tool.name}",
@@ -92,7 +93,7 @@ def _without_private(schema: Any, server: McpServer) -> Any:
         return [_without_private(part, server) for part in schema]
     if not isinstance(schema, dict):
         return schema
-    kept = {}
+    kept: dict[str, Any] = {}
     for key, part in schema.items():
         if key in ("description", "title") and isinstance(part, str):
             kept[key] = server.masked(part, shortest=_SHORTEST_MASKED)
