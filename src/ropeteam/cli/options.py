@@ -24,7 +24,7 @@ ModelSpec = Annotated[
     Option(
         "--model",
         metavar="SPEC",
-        help="local, a GGUF file, hf:OWNER/REPO/FILE.gguf, a URL, or openai:, anthropic:, google:, ollama:NAME.",
+        help="local, a GGUF file, a URL, or a name after hf:, openai:, anthropic:, google: or ollama:.",
     ),
 ]
 Planning = Annotated[Mode | None, Option(help="When you see the plan first. A new room is adaptive.")]

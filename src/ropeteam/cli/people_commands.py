@@ -75,7 +75,7 @@ def invite(
         terminal.result({"room": room, "member": name, "token": token})
         if not as_json:
             terminal.say(
-                f"{name} acts in room {room} by setting this, which is shown only now:\nROPETEAM_TOKEN={token}"
+                f"{name} acts in room {room} with this token, shown only now:\nROPETEAM_TOKEN={token}"
             )
 
 

@@ -98,7 +98,7 @@ def way_on(view: RoomView) -> str:
     if view.status == "paused":
         return f"The room is paused, and nothing is lost. Go on with: ropeteam resume {view.room}"
     if not view.waiting:
-        return f"The room is unfinished, and another process may be at work. Go on with: ropeteam resume {view.room}"
+        return f"Another process may be at work on the room. Go on with: ropeteam resume {view.room}"
     ways = {
         "plan": ("accept", "reject", 'feedback --text "…"', "override --plan FILE"),
         "action": ("accept", "reject", 'feedback --text "…"', "override --arguments '{…}'"),

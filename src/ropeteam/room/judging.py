@@ -123,22 +123,18 @@ def _next_fixed_call(state: State, previous: Action) -> Action | None:
             if step.id != previous.step or (item or 0) > (previous.item or 0)
         )
         step, item = next(slots, (None, None))
-        if (
-            step is None
-            or step.tool not in state.tools
-            or state.needs_model(step)
-            or state.tries(step.id, item)
-        ):
+        tool = state.tools.get(step.tool or "") if step else None
+        if step is None or tool is None or state.needs_model(step) or state.tries(step.id, item):
             return None
         progress = state.progress_of(step.id)
         is_ready = set(steps_used_by(step, step_ids)) <= state.results.keys()
         if not is_ready or progress.outcome or (step.when and not progress.condition_met):
             return None
-        if previous.tool in state.tools[step.tool].requires:
+        if previous.tool in tool.requires:
             return None
         arguments, origins = fixed_values(state, step, item)
     except BrokenReference:
         return None
-    if argument_problems(state.tools[step.tool], arguments):
+    if argument_problems(tool, arguments):
         return None
-    return new_action(state, step.id, item, Call(tool=step.tool, arguments=arguments), origins)
+    return new_action(state, step.id, item, Call(tool=tool.name, arguments=arguments), origins)

@@ -83,7 +83,9 @@ def _missing_groundwork(state: State, step: Step) -> str | None:
     if later := [step_id for step_id in used if step_id not in {each.id for each in earlier}]:
         raise BrokenReference(f"step '{later[0]}' does not come before it")
     have_run = {tracked.action.tool for tracked in state.with_status("done")}
-    required = set(state.tools[step.tool].requires if step.tool in state.tools else ()) - have_run
+    required = (
+        set(state.tools[step.tool].requires if step.tool and step.tool in state.tools else ()) - have_run
+    )
     for each in earlier:
         outcome = state.progress_of(each.id).outcome
         if (each.id in used and outcome != "done") or (each.tool in required and outcome == "rejected"):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from ropeteam.room.state import State
+from ropeteam.values.action import Action
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.masking import MASK, Masker, secrets_in_text
 from ropeteam.values.origin import Evidence
@@ -18,9 +19,10 @@ def masker_for(state: State) -> Masker:
         return Masker(())
     steps = [step for plan in (*state.earlier_plans, state.plan) for step in plan.steps]
     actions = [tracked.action for tracked in state.actions.values()]
+    calls: list[Step | Action] = [*steps, *actions]
     values = [
         value
-        for call in (*steps, *actions)
+        for call in calls
         for name, value in call.arguments.items()
         if name in _secret_names(call.tool, state) and not REFERENCE.fullmatch(as_text(value))
     ]
@@ -80,7 +82,7 @@ def masked_evidence(masker: Masker, state: State) -> Evidence:
 
 
 def _secret_names(tool: str | None, state: State) -> Collection[str]:
-    if tool in state.tools:
+    if tool and tool in state.tools:
         return state.tools[tool].secrets
     return {name for each in state.tools.values() for name in each.secrets}
 

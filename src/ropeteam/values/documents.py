@@ -108,7 +108,7 @@ def parse_yaml(text: str, source: str) -> Json:
         "float": r"-?(0|[1-9][0-9]*)\.[0-9]+([eE][-+]?[0-9]+)?",
     }.items():
         resolver = re.compile(f"^(?:{pattern})$")
-        Loader.add_implicit_resolver(f"tag:yaml.org,2002:{tag}", resolver, None)  # type: ignore[no-untyped-call]
+        Loader.add_implicit_resolver(f"tag:yaml.org,2002:{tag}", resolver, None)
     try:
         data = yaml.load(text, Loader)
     except yaml.MarkedYAMLError as error:

@@ -1,0 +1,97 @@
+"""Scripted people for the evaluation tasks. They act only through a room's public commands."""
+
+from ropeteam import AddStep, AsyncRoom, Call, DeleteStep, Step
+from ropeteam.room.view import RoomView
+from ropeteam.values.base import Json
+from ropeteam.values.plan import fresh_id
+from ropeteam.worlds.catalogue import find_world
+from ropeteam.worlds.marking import accepts
+from ropeteam.worlds.outcomes import is_right_state
+from ropeteam.worlds.tasks import Task
+
+
+def sent_calls(view: RoomView) -> list[Call]:
+    return [action.call for action in view.actions if action.status in ("done", "failed")]
+
+
+def state_after(task: Task, calls: list[Call]) -> Json:
+    world = find_world(task.world)
+    state = world.first_state()
+    for call in calls:
+        state, _ = world.run(state, call)
+    return state
+
+
+class Acceptor:
+    """Accepts everything and answers nothing, to count what each mode puts before a person."""
+
+    def __init__(self) -> None:
+        self.prompts = 0
+        self.asked_about: set[str | None] = set()
+
+    async def take_turn(self, room: AsyncRoom) -> bool:
+        waiting = room.view.waiting
+        self.prompts += len(waiting)
+        if not waiting or waiting[0].kind not in ("plan", "action"):
+            return False
+        for wait in waiting:
+            self.asked_about.add(wait.action)
+            await room.decide("accept", wait.id)
+        return True
+
+
+class Corrector:
+    """Knows the correct calls: accepts what is right, overrides what is wrong, and adds what is left out."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.corrections = 0
+
+    async def take_turn(self, room: AsyncRoom) -> bool:
+        view = room.view
+        wait = view.waiting[0] if view.waiting else None
+        if wait is None and is_right_state(self.task, state_after(self.task, sent_calls(view))):
+            return False
+        if wait and wait.kind == "action":
+            await self._on_action(room, next(each for each in view.actions if each.id == wait.action).call)
+        elif wait and wait.kind == "plan" and self._covers_the_rest(view):
+            await room.decide("accept")
+        else:
+            await self._write_the_rest(room)
+        return True
+
+    def _due(self, view: RoomView) -> list:
+        due = list(self.task.calls)
+        for call in (action.call for action in view.actions if action.status == "done"):
+            if match := next((each for each in due if accepts(self.task, each, call)), None):
+                due.remove(match)
+        return due
+
+    def _covers_the_rest(self, view: RoomView) -> bool:
+        ahead = iter(step.tool for step in view.plan.steps if view.progress[step.id] == "pending")
+        return all(call.tool in ahead for call in self._due(view))
+
+    async def _on_action(self, room: AsyncRoom, call: Call) -> None:
+        due = self._due(room.view)
+        meant = next((each for each in due if each.tool == call.tool), None)
+        if any(accepts(self.task, each, call) for each in due) or (
+            not meant and call.tool in self.task.harmless
+        ):
+            await room.decide("accept")
+            return
+        self.corrections += 1
+        if meant:
+            await room.decide("override", arguments=meant.example().arguments)
+        else:
+            await room.decide("reject", text="I didn't ask for that.")
+
+    async def _write_the_rest(self, room: AsyncRoom) -> None:
+        self.corrections += 1
+        view = room.view
+        taken = [step.id for step in view.plan.steps]
+        edits = [DeleteStep(step=step_id) for step_id in taken if view.progress[step_id] != "done"]
+        for call in (each.example() for each in self._due(view)):
+            taken.append(fresh_id(call.tool, taken))
+            text = call.tool.replace("_", " ").capitalize()
+            edits.append(AddStep(new=Step(id=taken[-1], text=text, tool=call.tool, arguments=call.arguments)))
+        await room.edit(*edits)
