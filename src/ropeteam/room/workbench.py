@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ropeteam.execution.permissions import Permission
 from ropeteam.room.events import Event, Noted, Sources, ToolsListed, WorldChanged
@@ -15,6 +15,10 @@ from ropeteam.values.errors import BadInput, ModelError, RopeteamError, ToolUnav
 from ropeteam.values.excerpts import was_cut
 from ropeteam.values.model import Embedder, Model
 from ropeteam.values.tool import ToolSource, ToolSpec
+
+if TYPE_CHECKING:
+    from ropeteam.tools.mcp_source import McpSource
+    from ropeteam.worlds.copy import WorldCopy
 
 Function = Callable[..., Any]
 
@@ -38,9 +42,8 @@ class Workbench:
         self._sources, self._functions, self._given_model = sources, functions, model
         self._loaded: dict[str, Model] = {}
         self._toolbox: Toolbox | None = None
-        self._world: Any = None
-        self._stdio_servers: list[str] = []
-        self._has_opened = False
+        self._world: WorldCopy | None = None
+        self._stdio_servers: list[McpSource] = []
 
     @property
     def toolbox(self) -> Toolbox:
@@ -49,19 +52,17 @@ class Workbench:
         return self._toolbox
 
     async def list_tools(self) -> tuple[ToolSpec, ...]:
-        tools = await self.toolbox.open()
-        self._has_opened = True
-        return tools
+        return await self.toolbox.open()
 
     async def prepare(self, state: State, world_state: Json) -> list[Event]:
         """Open the tools for a move. The events say what has changed since the log last saw them."""
-        is_restart = not self._has_opened
-        tools = await self.list_tools()
+        toolbox = self.toolbox
+        before = self._starts()
+        tools = await toolbox.open()
         if self._world and world_state is not None:
             self._world.state = world_state
         events: list[Event] = [] if tools == tuple(state.tools.values()) else [ToolsListed(tools=tools)]
-        if is_restart and self._stdio_servers:
-            names = ", ".join(self._stdio_servers)
+        if names := ", ".join(name for name, count in self._starts().items() if count > before[name]):
             events.append(
                 Noted(text=f"Restarted the stdio servers ({names}): any state in their memory is lost.")
             )
@@ -98,6 +99,9 @@ class Workbench:
         if self._toolbox:
             await self._toolbox.close()
 
+    def _starts(self) -> dict[str, int]:
+        return {server.name: server.starts for server in self._stdio_servers}
+
     def _tool_sources(self) -> list[ToolSource]:
         wanted = self._sources
         if wanted.functions and not self._functions:
@@ -117,7 +121,7 @@ class Workbench:
             from ropeteam.tools.mcp_file import read_mcp_file
 
             servers = read_mcp_file(Path(path), base=Path(wanted.folder))
-            self._stdio_servers += [server.name for server in servers if server.is_stdio]
+            self._stdio_servers += [server for server in servers if server.is_stdio]
             sources += servers
         if not sources:
             raise BadInput("There are no tools to work with. Give --world, --mcp or --tools.")

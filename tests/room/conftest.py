@@ -1,0 +1,38 @@
+import pytest
+
+import ropeteam
+from tests.room.bank import Bank
+
+
+@pytest.fixture
+def bank():
+    return Bank()
+
+
+@pytest.fixture
+def start(bank):
+    """Opens a room on the bank. Plan checks are off unless a test asks for them, so each test is about one thing."""
+    rooms = []
+
+    def opened(*steps, request="Pay the bills", mode="auto", model=None, hide=("findings",), **options):
+        options = {"planning": mode, "execution": mode, **options}
+        model = model or ropeteam.ScriptedModel()
+        room = ropeteam.start(
+            request, tools=bank.tools, plan=list(steps) or None, model=model, hide=hide, **options
+        )
+        rooms.append(room)
+        return room
+
+    yield opened
+    for room in rooms:
+        room.close()
+
+
+@pytest.fixture
+def policy(tmp_path):
+    def written(text):
+        path = tmp_path / "policy.toml"
+        path.write_text(text)
+        return path
+
+    return written

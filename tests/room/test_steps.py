@@ -1,0 +1,192 @@
+"""From a request to an answer: calls, loops, conditions, questions, errors."""
+
+import pytest
+
+import ropeteam
+from ropeteam import BadInput, ModelError, ScriptedModel
+from tests.room.bank import DEBT, GYM, NOTE, RENT, kinds, reasons, statuses, step
+
+
+def prompt_text(model, index=-1):
+    return " ".join(message.text for message in model.prompts[index].messages)
+
+
+def test_a_request_is_planned_filled_and_answered(start, bank):
+    model = ScriptedModel(
+        plan={"steps": [step("debt", "get_debt"), step("pay", "pay")]},
+        arguments=[{"card": "4411"}, {"to": "card company", "amount": 120, "reference": "REF-99812"}],
+    )
+    room = start(request="Pay off card 4411", model=model)
+    assert room.status == "done"
+    assert bank.paid == [("card company", 120)]
+    assert "reference" not in room.actions[1].arguments
+    assert room.actions[0].origins["card"].source == "request"
+    assert room.actions[1].origins["amount"].step == "debt"
+    assert "Done:" in room.answer
+    assert "Not done" not in room.answer
+
+
+@pytest.mark.parametrize("planning", ["auto", "review"])
+@pytest.mark.parametrize("execution", ["auto", "review"])
+def test_the_four_conditions_ask_for_what_they_should(start, bank, planning, execution):
+    room, asked = start(DEBT, RENT, planning=planning, execution=execution), []
+    while room.waiting:
+        asked += kinds(room)
+        room.decide("accept")
+    assert asked == ["plan"] * (planning == "review") + ["action"] * 2 * (execution == "review")
+    assert bank.paid == [("landlord", 600)]
+
+
+def test_a_fixed_plan_never_asks_the_model(start):
+    model = ScriptedModel()
+    room = start(DEBT, RENT, "Tell me how it went", model=model)
+    assert (room.status, model.prompts) == ("done", [])
+
+
+def test_a_request_that_no_tool_serves_is_declined(start):
+    room = start(request="Bake bread", model=ScriptedModel(plan={"declined": "No tool bakes."}))
+    assert (room.status, room.answer) == ("declined", "No tool bakes.")
+
+
+def test_references_keep_their_type_and_results_are_never_expanded(start, bank):
+    bank.memo = "{{debt.amount}}"
+    pay = step("pay", "pay", {"to": "{{debt.holder}}", "amount": "{{debt.amount}}"})
+    start(DEBT, pay, step("note", "save_note", {"text": "{{debt.memo}}, {{debt.amount}}, {{other}}"}))
+    assert bank.paid == [("card company", 120)]
+    assert bank.notes == ["{{debt.amount}}, 120, {{other}}"]
+
+
+def test_a_reference_to_nothing_fails_its_step_and_names_what_there_is(start, bank):
+    room = start(DEBT, step("pay", "pay", {"to": "x", "amount": "{{debt.total}}"}), NOTE)
+    assert (room.status, bank.paid, bank.notes) == ("failed", [], [])
+    assert "no 'total'; it has amount" in room.answer
+    assert "Do note: Not reached" in room.answer
+
+
+def test_a_loop_calls_once_for_each_item_and_reports_a_rejected_one(start, bank):
+    each = step("each", "pay", {"to": "{{item.to}}", "amount": "{{item.amount}}"}, for_each="bills")
+    room = start(step("bills", "get_bills"), each, execution="review").decide("accept")
+    room.decide("reject", text="Already paid").decide("accept")
+    assert bank.paid == [("power", 70)]
+    assert "item 1): Rejected. Already paid" in room.answer
+
+
+@pytest.mark.parametrize(
+    ("condition", "runs"), [("debt.amount > 100", True), ("{{debt.amount}} > 120", False)]
+)
+def test_a_condition_decides_whether_a_step_runs(start, bank, condition, runs):
+    room = start(DEBT, {**RENT, "when": condition}, step("note", "save_note", {"text": "{{rent.receipt}}"}))
+    assert (room.status, bool(bank.paid), bank.notes) == ("done", runs, ["1"] if runs else [])
+
+
+def test_a_condition_in_words_goes_to_the_model(start, bank):
+    room = start(DEBT, {**RENT, "when": "the debt is huge"}, model=ScriptedModel(condition="no"))
+    assert (room.view.progress["rent"], bank.paid) == ("skipped", [])
+
+
+def test_an_answer_to_a_question_step_is_a_persons_value(start, bank):
+    room = start({"id": "sum", "text": "How much?"}, step("pay", "pay", {"to": "gym", "amount": "{{sum}}"}))
+    assert kinds(room) == ["question"]
+    room.decide("answer", text="25")
+    assert bank.paid == [("gym", 25)]
+    assert room.actions[0].origins["amount"].source == "person"
+
+
+def test_independent_questions_are_asked_together(start):
+    room = start("Which day?", "Which city?", NOTE)
+    assert room.waiting[0].reasons == ("Which day?", "Which city?")
+    assert room.decide("answer", text="Monday, Oslo").status == "done"
+
+
+def test_missing_facts_get_one_question_and_no_guess(start, bank):
+    model = ScriptedModel(
+        plan={"steps": [step("pay", "pay")]},
+        arguments=[{"to": None, "amount": None}, {"to": "gym", "amount": 40}],
+    )
+    room = start(request="Make a payment", model=model)
+    assert (kinds(room), bank.paid) == (["question"], [])
+    assert len(room.waiting[0].reasons) == 2
+    room.decide("answer", text="40 to the gym")
+    assert bank.paid == [("gym", 40)]
+    assert room.actions[0].origins["amount"].source == "person"
+
+
+def test_an_error_reaches_the_model_and_the_call_is_repaired(start, bank):
+    model = ScriptedModel(arguments=[{"amount": 5000}, {"amount": 1000}])
+    room = start(step("pay", "pay", {"to": "gym"}), request="Pay the gym 5000, or all I have", model=model)
+    assert (statuses(room), bank.paid) == (["failed", "done"], [("gym", 1000)])
+    assert "The balance is only 1000" in prompt_text(model)
+
+
+def test_repairs_are_bounded(start, bank):
+    amounts = iter(range(5001, 5100))
+    unchanged = {"steps": [step("pay", "pay", {"to": "gym"})]}
+    model = ScriptedModel(arguments=lambda _: {"amount": next(amounts)}, revision=lambda _: unchanged)
+    room = start(*unchanged["steps"], request="Pay the gym 5001, 5002, 5003 or 5004", model=model)
+    assert (room.status, statuses(room)) == ("failed", ["failed"] * 3)
+
+
+def test_a_revision_that_adds_an_effect_goes_to_a_person_even_in_auto(start, bank):
+    first = step("pay", "pay", {"to": "gym"})
+    model = ScriptedModel(
+        arguments=lambda _: {"amount": 5000}, revision={"steps": [step("note", "save_note"), first]}
+    )
+    room = start(first, request="Pay the gym 5000", model=model)
+    assert (kinds(room), bank.notes) == (["plan"], [])
+    assert "adds or changes an effect: step 'note'" in reasons(room)
+
+
+def test_an_error_in_a_fixed_plan_ends_the_room_without_a_model(start, bank):
+    room = start(RENT, {**RENT, "id": "again"}, GYM)
+    assert (room.status, bank.paid) == ("failed", [("landlord", 600)])
+    assert "Failed. The balance is only 400." in room.answer
+
+
+def test_an_unreachable_model_leaves_a_room_that_can_be_resumed(start, bank):
+    room = start(RENT, step("note", "save_note"), model=ScriptedModel(arguments=ModelError("It is down.")))
+    assert (room.status, room.problem) == ("paused", "It is down.")
+    again = ropeteam.resume(
+        room.id, tools=bank.tools, model=ScriptedModel(arguments={"text": "Pay the bills"})
+    )
+    assert (again.status, len(bank.paid), bank.notes) == ("done", 1, ["Pay the bills"])
+
+
+def test_resuming_without_the_functions_says_so_and_keeps_the_decision(start, bank):
+    room = start(RENT, execution="review")
+    bare = ropeteam.show(room.id).decide("accept")
+    assert bare.status == "paused"
+    assert "Pass them" in bare.problem
+    assert ropeteam.resume(room.id, tools=bank.tools).status == "done"
+    assert bank.paid == [("landlord", 600)]
+
+
+def test_a_huge_result_is_cut_for_the_model_and_whole_in_the_log(start, bank):
+    bank.memo = "word " * 400_000
+    model = ScriptedModel(arguments={"text": "word"})
+    room = start(DEBT, step("note", "save_note"), model=model)
+    assert ropeteam.show(room.id).actions[0].result["memo"] == bank.memo
+    assert "only a part" in room.actions[0].note
+    assert len(prompt_text(model)) < len(bank.memo) / 2
+
+
+def test_each_room_has_its_own_world_and_it_survives_a_restart():
+    set_alarm = step("set", "set_alarm", {"time": "05:10", "day": "Sunday"})
+    plan, options = [set_alarm, step("list", "list_alarms")], {"world": "alarms", "planning": "auto"}
+    first = ropeteam.start(plan=plan, execution="review", **options).decide("accept")
+    assert "05:10" in str(ropeteam.resume(first.id).decide("accept").actions[1].result)
+    assert "05:10" not in str(ropeteam.start(plan=plan[1:], **options).actions[0].result)
+    assert "world_changed" not in {event["type"] for event in first.history()}
+
+
+@pytest.mark.parametrize(
+    ("broken", "message"),
+    [
+        (step("pay", "pya"), "no tool named 'pya'. Did you mean 'pay'"),
+        (step("pay", "pay", {"amount": "lots"}), "amount: 'lots' is not of type"),
+        (step("pay", "pay", {"amonut": 1}), "amonut"),
+    ],
+)
+def test_a_plan_that_cannot_run_opens_no_room(start, broken, message):
+    with pytest.raises(BadInput, match=message):
+        start(RENT, broken)
+    assert ropeteam.rooms() == []
