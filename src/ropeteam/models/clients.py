@@ -8,6 +8,8 @@ from pydantic_ai.models import Model
 
 from ropeteam.models.service import Service
 
+_PLAIN_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
+
 # Reasoning models take no temperature, which pydantic-ai would point out at each request.
 warnings.filterwarnings("ignore", message="Sampling parameters ")
 
@@ -54,13 +56,20 @@ def _openai(service: Service, key: str | None, http: httpx2.AsyncClient, old_lim
     from pydantic_ai.providers.ollama import OllamaProvider
     from pydantic_ai.providers.openai import OpenAIProvider
 
-    # Given no key, the SDK would take OPENAI_API_KEY to whatever address this is.
     sdk = AsyncOpenAI(
         api_key=key or "none", base_url=service.url, http_client=http, timeout=http.timeout, max_retries=0
     )
     if service.api == "openai":
         return OpenAIChatModel(service.model, provider=OpenAIProvider(openai_client=sdk))
-    sdk.organization = sdk.project = None
+
+    async def send_only_our_headers(request: httpx2.Request) -> None:
+        """The SDK takes credentials from the OPENAI_ variables to whatever address it is given."""
+        for name in set(request.headers) - _PLAIN_HEADERS:
+            del request.headers[name]
+        if key and request.url.netloc == httpx2.URL(service.url).netloc:
+            request.headers["authorization"] = f"Bearer {key}"
+
+    http.event_hooks["request"].append(send_only_our_headers)
     provider = (OllamaProvider if service.api == "ollama" else OpenAIProvider)(openai_client=sdk)
     profile: Any = {"openai_chat_supports_max_completion_tokens": not old_limit_name}
     return OpenAIChatModel(service.model, provider=provider, profile=profile)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from pydantic_ai.output import OutputObjectDefinition
 from ropeteam.models.clients import client_for
 from ropeteam.models.control_tokens import neutralise
 from ropeteam.models.json_replies import has_open_object, with_open_objects
-from ropeteam.models.retries import OnText, Outage
+from ropeteam.models.retries import OnText, Outage, seconds_to_wait
 from ropeteam.models.service import Refused, Service, timeout_seconds
 from ropeteam.values.errors import ModelError
 from ropeteam.values.model import Prompt, Reply, Token, Usage
@@ -106,6 +107,8 @@ def _read(response: messages.ModelResponse) -> Response:
     text = "".join(part.content for part in response.parts if isinstance(part, messages.TextPart))
     if response.finish_reason == "content_filter" and not text:
         raise exceptions.ContentFilterError("no reply")
+    if not response.parts and response.finish_reason is None:
+        raise exceptions.UnexpectedModelBehavior("no reply")
     usage = response.usage
     reply = Reply(
         text=text,
@@ -139,10 +142,11 @@ def _tokens(scored: Any) -> tuple[Token, ...] | None:
 @contextmanager
 def _plain_errors(service: Service) -> Iterator[None]:
     model, another = f"The model {service}", "choose another with --model"
+    too_long = ModelError(f"{model} can't read so long a prompt. Shorten the request, or {another}.")
     try:
         yield
     except exceptions.ModelContextWindowExceededError:
-        raise ModelError(f"{model} can't read so long a prompt. Shorten the request, or {another}.") from None
+        raise too_long from None
     except exceptions.ModelQuotaExceededError:
         raise ModelError(f"{model} has no quota left. Check the account's billing, or {another}.") from None
     except exceptions.ContentFilterError:
@@ -152,7 +156,10 @@ def _plain_errors(service: Service) -> Iterator[None]:
     except exceptions.ModelHTTPError as error:
         # An error in the middle of a stream comes under the status that opened it.
         status = 500 if error.status_code < 300 else error.status_code
-        refusal = service.refusal(status, error.body, error.retry_after)
+        if status == 400 and re.search(r"context (size|length|window)", str(error.body)):
+            raise too_long from None
+        wait = error.retry_after or seconds_to_wait((error.headers or {}).get("retry-after"))
+        refusal = service.refusal(status, error.body, wait)
         if status in (400, 422, 500, 501):
             raise Refused(refusal, str(error.body), status) from None
         raise refusal from None
@@ -162,7 +169,8 @@ def _plain_errors(service: Service) -> Iterator[None]:
         raise service.unreachable(error) from None
     except (exceptions.UserError, exceptions.ModelRequestRejectedError) as error:
         raise Refused(service.refusal(400, error), str(error), 400) from None
-    except exceptions.UnexpectedModelBehavior:
+    except (exceptions.UnexpectedModelBehavior, TypeError, AttributeError, LookupError, ValueError):
+        # The SDKs don't check what they get, so JSON of another shape fails in all these ways.
         garbled = ModelError(f"{model} gave a reply that can't be read. Check its address, or {another}.")
         # This is also how a server looks that ignores `stream` and answers in one piece.
         raise Refused(garbled, "stream", 200) from None

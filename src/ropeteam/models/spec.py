@@ -10,6 +10,7 @@ from typing import cast
 from ropeteam.models import download
 from ropeteam.models.control_tokens import RestoringModel
 from ropeteam.models.hosted import HostedModel
+from ropeteam.models.llama import LlamaModel
 from ropeteam.models.service import Api, is_address, provider_service
 from ropeteam.models.url_model import UrlModel
 from ropeteam.values.documents import parse_toml, read_text
@@ -94,11 +95,16 @@ def stored_spec(spec: str | None = None) -> str:
     raise _unknown(spec, prefix)
 
 
+class _DefaultModel(LlamaModel):
+    @property
+    def small(self) -> bool:
+        """Known without the file, so that asking doesn't start the download."""
+        return True
+
+
 @functools.cache
 def _local_model(spec: str) -> Model:
     """Cached, so that a process loads a model once however many rooms use it."""
-    from ropeteam.models.llama import LlamaModel
-
     if spec == LOCAL:
         return RestoringModel(
             LlamaModel(download.DEFAULT_REPO.partition("/")[2], download.default_model_file)
