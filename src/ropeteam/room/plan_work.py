@@ -22,7 +22,9 @@ async def write(state: State, bench: Workbench) -> list[e.Event]:
 
     bench.watcher.on_activity("Writing a plan")
     request, tools = state.opened.request, list(state.tools.values())
-    plan = await write_plan(request, tools, bench.model(state), bench.embedder, today=state.opened.today)
+    plan = await write_plan(
+        request, tools, await bench.model(state), bench.embedder, today=state.opened.today
+    )
     if isinstance(plan, Declined):
         return [e.RoomEnded(status="declined", reason=plan.reason)]
     return [e.PlanSet(plan=plan, cause="written")]
@@ -36,7 +38,7 @@ async def revise(state: State, asked: e.RevisionAsked, bench: Workbench) -> list
         state.plan,
         asked.text,
         list(state.tools.values()),
-        bench.model(state),
+        await bench.model(state),
         bench.embedder,
         today=state.opened.today,
         finished=state.finished_steps,
@@ -104,7 +106,7 @@ async def _with_tool(step: Step, state: State, bench: Workbench) -> Step:
     from ropeteam.planning.planner import choose_tool
 
     bench.watcher.on_activity("Choosing a tool")
-    tool = await choose_tool(step, list(state.tools.values()), bench.model(state), bench.embedder)
+    tool = await choose_tool(step, list(state.tools.values()), await bench.model(state), bench.embedder)
     return step.model_copy(update={"tool": tool.name}) if tool else step
 
 

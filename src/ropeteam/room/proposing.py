@@ -53,7 +53,7 @@ async def propose(state: State, step: Step, item: int | None, bench: Workbench) 
             {name: value for name, value in unnamed.items() if name in tool.secrets} if feedback else before
         )
         row = _item(state, step, item)
-        model, evidence = bench.model(state), state.evidence
+        model, evidence = await bench.model(state), state.evidence
         filled = await fill_arguments(step, tool, evidence, model, bench.embedder, fixed=fixed, item=row)
         fresh = {name: value for name, value in filled.arguments.items() if name not in filled.missing}
         kept = {name: value for name, value in before.items() if name in unnamed or name in tool.required}

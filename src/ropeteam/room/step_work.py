@@ -19,7 +19,7 @@ async def weigh_condition(state: State, step: Step, bench: Workbench) -> list[e.
 
     bench.watcher.on_activity(f"Weighing the condition of '{step.id}'")
     condition = as_text(resolve(step.when, state.results))
-    return condition_events(step, await judge_condition(condition, state.evidence, bench.model(state)))
+    return condition_events(step, await judge_condition(condition, state.evidence, await bench.model(state)))
 
 
 async def put_in_words(state: State, step: Step, bench: Workbench) -> list[e.Event]:
@@ -29,5 +29,5 @@ async def put_in_words(state: State, step: Step, bench: Workbench) -> list[e.Eve
     # The answer is streamed, and a stream can't be masked afterwards.
     masker = masker_for(state)
     shown, evidence = masked_step(step, masker, state), masked_evidence(masker, state)
-    text = await write_answer(shown, evidence, bench.model(state), bench.watcher.on_text)
+    text = await write_answer(shown, evidence, await bench.model(state), bench.watcher.on_text)
     return [e.StepEnded(step=step.id, outcome="done", note=text.strip())]

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ropeteam.execution.permissions import Permission
 from ropeteam.room.events import Event, Noted, Sources, ToolsListed, WorldChanged
 from ropeteam.room.state import State
 from ropeteam.tools.functions import FileSource, FunctionSource
+from ropeteam.tools.threads import run_function
 from ropeteam.tools.toolbox import Toolbox
 from ropeteam.values.base import Json
 from ropeteam.values.errors import BadInput, ModelError, RopeteamError, ToolUnavailable
@@ -71,7 +72,13 @@ class Workbench:
     def world_changes(self, logged: Json) -> list[Event]:
         return [WorldChanged(state=self._world.state)] if self._world and self._world.state != logged else []
 
-    def model(self, state: State) -> Model:
+    async def model(self, state: State) -> Model:
+        model = await run_function(self._chosen_model, state)
+        # Learning its size may take a download, which must hold up neither the event loop nor Ctrl-C.
+        await run_function(lambda: model.small)
+        return cast(Model, model)
+
+    def _chosen_model(self, state: State) -> Model:
         if state.model is None:
             if self._given_model is None:
                 raise ModelError("This room was given a model object. Pass it again, or resume with --model.")
@@ -90,7 +97,7 @@ class Workbench:
 
     def note_on(self, result: Json, state: State) -> str:
         try:
-            is_cut = state.uses_model and was_cut(result, self.model(state))
+            is_cut = state.uses_model and was_cut(result, self._chosen_model(state))
         except RopeteamError:
             return ""  # A missing model must not keep a result from being logged.
         return "The model reads only a part of this long result. The log has it whole." if is_cut else ""

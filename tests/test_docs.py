@@ -1,0 +1,34 @@
+"""The manual says what the product does."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from ropeteam.cli.plan_editor import HELP
+from scripts.command_reference import PAGE, reference
+
+ROOT = Path(__file__).parents[1]
+DOCS = ROOT / "docs"
+
+
+def test_the_command_reference_is_current():
+    assert PAGE.read_text() == reference(), "run scripts/command_reference.py"
+
+
+def test_the_plans_page_lists_the_edits_that_the_terminal_takes():
+    assert HELP in (DOCS / "plans.md").read_text()
+
+
+def test_the_library_pages_examples_hold():
+    examples = re.findall(r"```python\n(.*?)```", (DOCS / "library.md").read_text(), re.DOTALL)
+    assert examples
+    for example in examples:
+        assert "assert " in example
+        exec(compile(example, "library.md", "exec"), {"__name__": "__main__"})
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
