@@ -1,0 +1,120 @@
+"""What a phrase or a tool does, and what it does it to."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from ropeteam.planning.clauses import without_lead_in
+from ropeteam.planning.verbs import FAMILY, LOOKING, base_verb
+from ropeteam.values.tool import ToolSpec
+from ropeteam.values.words import first_sentence, spaced, stems
+
+VAGUE = frozenset(
+    stems(
+        "get obtain make use tool api information info detail data result specified specific given user new all "
+        "each every one up out off them him her help need want operation request perform proceed execute step "
+        "current existing following corresponding relevant some any also now service system again"
+    )
+)
+"""Stems that say nothing about a topic."""
+
+_LOGIN = re.compile(
+    r"\b(?:log|sign)(?:ging|ing|ged|ed)?[ -]?(?:me )?(?:(in|on)(?:to)?|out|off)\b", re.IGNORECASE
+)
+_CONDITION = re.compile(r"(?:if|when|once|after|before|unless|otherwise|for each|for every)\b[^,]*, ", re.I)
+_ROUNDABOUT = re.compile(
+    r"(?:use|using|proceed|request|try|go|click|continue)\b.{0,80}?\b(?:to|and) (\w+)", re.I
+)
+_QUESTION = re.compile(r"what|which|who|where|when|how|why|whether|is|are|does|do|did|has|have|can|will")
+_NOUN_FORMS = {
+    "modificat": "modify",
+    "cancellat": "cancel",
+    "cancelat": "cancel",
+    "reservat": "reserve",
+    "delet": "delete",
+    "creat": "create",
+    "payment": "pay",
+    "repayment": "pay",
+    "inquiry": "inquire",
+    "notificat": "notify",
+    "applicat": "apply",
+    "withdrawal": "withdraw",
+    "removal": "remove",
+    "suggest": "suggest",
+    "select": "select",
+    "generator": "generate",
+    "tracker": "track",
+    "planner": "plan",
+}
+
+
+class Act(NamedTuple):
+    verb: str | None
+    """None where it is not a known one."""
+    topic: frozenset[str]
+    """The stems of its other words."""
+
+    @property
+    def family(self) -> str | None:
+        return FAMILY.get(self.verb or "")
+
+    @property
+    def looks(self) -> bool:
+        return self.family in LOOKING
+
+    @property
+    def changes(self) -> bool:
+        return self.family is not None and not self.looks
+
+
+@lru_cache(maxsize=4096)
+def act_of(phrase: str) -> Act:
+    """The act of an order such as "Then pay the bill"."""
+    phrase = without_lead_in(phrase)
+    if condition := _CONDITION.match(phrase):
+        phrase = without_lead_in(phrase[condition.end() :])
+    words = _words(phrase)
+    first = words[0] if words else ""
+    verb = base_verb(first)
+    if (roundabout := _ROUNDABOUT.match(phrase)) and base_verb(roundabout[1]):
+        verb = base_verb(_words(phrase[roundabout.start(1) :])[0])
+    elif _QUESTION.fullmatch(first) or re.match(r"(?i)let (?:me|us) know", phrase):
+        verb = "tell"
+    elif re.match(r"(?i)get rid\b|call off\b", phrase):
+        verb = "remove"
+    elif first.endswith("ly") and len(words) > 1 and verb is None:
+        verb = base_verb(words[1])
+    return Act(verb, topic_of(" ".join(word for word in words if not verb or base_verb(word) != verb)))
+
+
+def act_of_tool(tool: ToolSpec) -> Act:
+    """Names put the verb first or last: `cancel_booking`, `hotel_booking_query`."""
+    words = _words(spaced(tool.bare_name))
+    verbs = [verb_in(word) for word in words]
+    described = [base_verb(word) for word in _words(first_sentence(tool.description))[:4]]
+    if tool.effect == "read":
+        verb = next((v for v in (*verbs, *described) if FAMILY.get(v or "") in LOOKING), "read")
+    else:
+        plain_first = verbs[:1] if words and words[0] == verbs[0] else []
+        if described and described[0] in verbs:
+            plain_first = described[:1]
+        verb = next((v for v in (*plain_first, *reversed(verbs), *described) if v), None)
+    return Act(verb, topic_of(" ".join(w for w, v in zip(words, verbs, strict=True) if not v or v != verb)))
+
+
+def verb_in(word: str) -> str | None:
+    """The verb in a verb or in a noun made from one: "cancellation" gives "cancel"."""
+    return base_verb(word) or _NOUN_FORMS.get(re.sub(r"(?:ion)?s?$", "", word))
+
+
+def verbs_in(text: str) -> set[str]:
+    return {verb for word in _words(text) if (verb := verb_in(word))}
+
+
+@lru_cache(maxsize=4096)
+def topic_of(text: str) -> frozenset[str]:
+    return frozenset(stems(text)) - VAGUE
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", _LOGIN.sub(lambda said: "login" if said[1] else "logout", text).lower())

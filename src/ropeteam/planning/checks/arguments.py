@@ -1,0 +1,187 @@
+"""Fixed arguments that contradict the request."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+from ropeteam.planning.checks.acts import VAGUE
+from ropeteam.planning.checks.facts import Fact
+from ropeteam.planning.checks.parameters import need_of
+from ropeteam.planning.checks.rivals import is_told, near_miss, rivals_of, unused
+from ropeteam.planning.checks.survey import Survey
+from ropeteam.values.base import Json
+from ropeteam.values.plan import Step
+from ropeteam.values.references import REFERENCE, as_text
+from ropeteam.values.tool import ToolSpec
+from ropeteam.values.words import spaced, stems
+
+_ENDS = {
+    "from": r"\b(?:from|source|origin|departure)\b",
+    "to": r"\b(?:to|target|destination|arrival|recipients?|payee)\b",
+}
+_FREE_TEXT = r"\b(?:subject|title|body|text|content|message|query|description|label|note|summary|pattern)$"
+_LONGEST_VALUE = 200
+
+
+class Wrong(NamedTuple):
+    name: str
+    right: Json
+    told: str
+    """The right value as people wrote it."""
+    message: str
+
+
+def contradicting_arguments(step: Step, survey: Survey) -> Iterator[Wrong]:
+    tool = survey.tool(step) or ToolSpec(name="")
+    if swapped := _swapped_ends(step, survey):
+        yield from swapped
+        return
+    for name, value in step.arguments.items():
+        items = value if isinstance(value, list) else [value]
+        found = {
+            at: pair for at, item in enumerate(items) if (pair := _correction(name, item, step, tool, survey))
+        }
+        if not found:
+            continue
+        rights = [found[at][0] if at in found else item for at, item in enumerate(items)]
+        at, (_, told) = next(iter(found.items()))
+        message = (
+            f"‘{name}’ is {survey.quote(as_text(items[at]))}, but the request says {survey.quote(told)}."
+        )
+        if name in tool.secrets:
+            message = f"‘{name}’ is not the one that the request gives."
+        yield Wrong(name, rights if isinstance(value, list) else rights[0], told, message)
+
+
+def _correction(
+    name: str, value: Json, step: Step, tool: ToolSpec, survey: Survey
+) -> tuple[Json, str] | None:
+    """The value that people gave in this one's place, as the tool takes it and as they wrote it."""
+    text = as_text(value)
+    if isinstance(value, bool | dict | list | None) or REFERENCE.search(text) or len(text) > _LONGEST_VALUE:
+        return None
+    if survey.holds(survey.told, value):
+        return None
+    if name in ("hour", "minute") and isinstance(value, int):
+        return _clock_part(name, value, step, survey)
+    facts = survey.facts(f"as {text}")
+    if re.search(_FREE_TEXT, spaced(name)) or len(re.findall(r"\w+", text)) > 2 + 3 * len(facts):
+        return None
+    for fact in facts:
+        whole = fact.text == text
+        if is_told(fact, survey) or not (whole or fact.kind in ("date", "time")):
+            continue
+        if rival := _rival(name, fact, step, tool, survey):
+            if not isinstance(value, str):
+                number = Decimal(rival.value)
+                return int(number) if number == int(number) else float(number), rival.text
+            spelling = rival.value + (":00" if fact.kind == "time" and fact.text.count(":") == 2 else "")
+            return text.replace(fact.text.removesuffix("Z"), spelling), rival.text
+    return _other_choice(name, step, tool, survey)
+
+
+def _rival(name: str, fact: Fact, step: Step, tool: ToolSpec, survey: Survey) -> Fact | None:
+    fixed = "\n".join(map(as_text, step.arguments.values()))
+    twins = "\n".join(
+        as_text(s.arguments.get(name)) for s, its in survey.calls if its is tool and s is not step
+    )
+    need, words = need_of(name, tool), set(stems(name)) - VAGUE
+    ask = survey.asks[survey.ask_of[step.id]] if survey.asks else ""
+    scored = []
+    for rival in rivals_of(fact, survey):
+        if survey.holds(fixed, rival.value):
+            continue
+        cued = bool(words & rival.cues) or re.search(_ENDS.get(rival.word_before, "$^"), spaced(name))
+        if fact.kind == "number" and need == "amount":
+            cued = (
+                cued
+                or rival.is_money
+                or (rival.word_before in stems(ask[:12]) or survey.holds(step.words, rival.value))
+            )
+            cued = cued and rival.word_before not in ("card", "account", "invoice", "order")
+        near = (
+            fact.kind != "date"
+            and near_miss(fact.value, rival.value)
+            and not (rival.is_money and need == "id")
+        )
+        own = rival.text in ask or rival.text in step.words or rival.text not in survey.request
+        spare = unused(rival, survey) or (rival.text in step.words and not survey.holds(twins, rival.value))
+        if fact.kind in ("date", "time"):
+            # An end that follows from "for an hour", or a range around a day, contradicts nothing.
+            derived = re.search(r"\b(?:end|out|until|return|max|before|due)\b", spaced(name)) and not cued
+            fits = not derived and (spare or own) and not (tool.effect == "read" and not spare)
+        elif fact.kind in ("email", "currency"):
+            fits = bool(spare or (own and not survey.holds(twins, rival.value))) and _same_end(name, rival)
+            fits = fits and not (
+                fact.kind == "currency"
+                and not cued
+                and len(rivals_of(fact, survey)) == 1
+                and "currency" != name
+            )
+        elif fact.kind == "name":
+            fits = spare and bool(
+                cued
+                or near
+                or (own and need in ("party", "place") and _same_end(name, rival))
+                or (own and name in ("name", "city"))
+            )
+        elif fact.kind == "path":
+            fits = spare and (own or near)
+        else:
+            fits = bool(cued or (near and fact.kind == "code") or (near and need != "other")) and (
+                spare or not survey.holds(twins, rival.value)
+            )
+        if fits:
+            scored.append((bool(cued) + near + own + spare, rival))
+    return max(scored, key=lambda pair: pair[0])[1] if scored else None
+
+
+def _same_end(name: str, rival: Fact) -> bool:
+    """False where the request says "from X" and the parameter is `to`, or the other way round."""
+    other = {"from": "to", "to": "from"}.get(rival.word_before)
+    return not (other and re.search(_ENDS[other], spaced(name)))
+
+
+def _clock_part(name: str, value: int, step: Step, survey: Survey) -> tuple[Json, str] | None:
+    clocks = [fact for fact in survey.facts(survey.told) if fact.kind == "time"]
+    if not clocks or (name == "hour" and survey.holds(survey.told, value - 12)):
+        return None
+    ask = survey.asks[survey.ask_of[step.id]] if survey.asks else ""
+    clock = max(clocks, key=lambda each: (each.text in step.words, each.text in ask))
+    return int(clock.value.split(":")[name == "minute"]), clock.text
+
+
+def _other_choice(name: str, step: Step, tool: ToolSpec, survey: Survey) -> tuple[Json, str] | None:
+    """Of a parameter's fixed choices, the one that the request names and no argument has taken."""
+    taken = "\n".join(as_text(value) for other in survey.steps for value in other.arguments.values())
+    choices = [each for each in tool.properties.get(name, {}).get("enum") or () if isinstance(each, str)]
+    named = [each for each in choices if survey.holds(survey.told, each) and not survey.holds(taken, each)]
+    alike = [other for other, schema in tool.properties.items() if schema.get("enum") == choices]
+    if len(named) == 1 and all(other in step.arguments for other in alike):
+        return named[0], named[0]
+    return None
+
+
+def _swapped_ends(step: Step, survey: Survey) -> list[Wrong]:
+    """A transfer or a trip that runs the other way from "from A to B"."""
+    ends = [
+        next((n for n in step.arguments if re.search(pattern, spaced(n))), None) for pattern in _ENDS.values()
+    ]
+    source, target = ends
+    if not source or not target or re.search(r"(?i)\b(?:back|return|round)", survey.told):
+        return []
+    start, end = (as_text(step.arguments[name]) for name in (source, target))
+
+    def told(word: str, value: str) -> bool:
+        return bool(re.search(rf"(?i)\b{word} (?:my |the |our )?(?:\w+ )??{re.escape(value)}\b", survey.told))
+
+    if told("from", end) and told("(?:in)?to", start) and not told("from", start):
+        message = (
+            f"It goes from {survey.quote(start)} to {survey.quote(end)}, but the request says the reverse."
+        )
+        return [
+            Wrong(source, step.arguments[target], end, message),
+            Wrong(target, step.arguments[source], start, message),
+        ]
+    return []

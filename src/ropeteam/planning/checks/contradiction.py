@@ -1,0 +1,105 @@
+"""A number, date, name or address that contradicts the request.
+
+A value is suspect when people never gave it. It is a contradiction only when they gave another in its place.
+"""
+
+import difflib
+import re
+from collections.abc import Iterator
+
+from ropeteam.planning.checks.acts import VAGUE, topic_of
+from ropeteam.planning.checks.arguments import contradicting_arguments
+from ropeteam.planning.checks.facts import Fact
+from ropeteam.planning.checks.fixes import change
+from ropeteam.planning.checks.rivals import is_told, near_miss, rivals_of, unused
+from ropeteam.planning.checks.survey import Survey
+from ropeteam.values.finding import Finding
+from ropeteam.values.origin import Origin
+from ropeteam.values.plan import Detail, Step
+
+_SAME_SORT_OF_NAME = 0.5
+
+
+def contradictions(survey: Survey) -> Iterator[Finding]:
+    if not survey.facts(survey.told) and not topic_of(survey.told):
+        return
+    for step in survey.open:
+        if step.kind != "call":
+            continue
+        fixed = list(contradicting_arguments(step, survey))
+        worded = list(_in_words(step, survey))
+        if fixed:
+            message = fixed[0].message
+        elif worded:
+            said, given = (survey.quote(fact.text) for fact in worded[0])
+            message = f"The step says {said} where the request says {given}."
+        else:
+            continue
+        swaps = {wrong.text: right.text for wrong, right in worded}
+        fix = change(
+            "Use the request's value",
+            step,
+            text=_swapped(step.text, swaps),
+            details=tuple(_swapped_detail(detail, swaps) for detail in step.details),
+            arguments={**step.arguments, **{wrong.name: wrong.right for wrong in fixed}},
+            origins={**step.origins, **{wrong.name: _origin(wrong.told, survey) for wrong in fixed}},
+        )
+        yield Finding(kind="contradiction", step=step.id, message=message, fix=fix)
+
+
+def _origin(spelling: str, survey: Survey) -> Origin:
+    return Origin(source="request" if spelling in survey.request else "person")
+
+
+def _in_words(step: Step, survey: Survey) -> Iterator[tuple[Fact, Fact]]:
+    for fact in survey.facts(step.words):
+        if is_told(fact, survey):
+            continue
+        rivals = [rival for rival in rivals_of(fact, survey) if not survey.holds(step.words, rival.value)]
+        scored = [(_likeness(fact, rival, survey), rival) for rival in rivals]
+        score, rival = max(scored, key=lambda pair: pair[0], default=(0, fact))
+        if score >= 2:
+            yield fact, rival
+
+
+def _likeness(fact: Fact, rival: Fact, survey: Survey) -> float:
+    """Signs that one stands in the other's place. It takes two."""
+    same_cues = bool((fact.cues & rival.cues) - VAGUE) or (fact.is_money and rival.is_money)
+    same_lead = fact.word_before == rival.word_before != ""
+    spare = unused(rival, survey)
+    if fact.kind == "name":
+        if (
+            topic_of(fact.text) & topic_of(survey.told)
+            or topic_of(rival.text) & topic_of(survey.all_spelled)
+            and not same_lead
+        ):
+            return 0
+        alike = survey.similarity.between(fact.text, rival.text) >= _SAME_SORT_OF_NAME
+        return 0.9 * spare + 1.1 * (same_lead or alike) + 0.5 * same_cues + 0.9 * (same_lead and alike)
+    telling = fact.kind in ("date", "time", "email", "currency")
+    closeness = difflib.SequenceMatcher(None, fact.value, rival.value).ratio() / 10
+    near = near_miss(fact.value, rival.value)
+    if fact.kind == "path":
+        return spare + (same_lead or near) + closeness
+    return (
+        spare
+        + (same_cues or same_lead)
+        + (near and not telling)
+        + (telling and (spare or same_cues)) * (fact.kind != "currency" or same_cues)
+        + closeness
+    )
+
+
+def _swapped(text: str, swaps: dict[str, str]) -> str:
+    if not swaps:
+        return text
+    spellings = "|".join(map(re.escape, sorted(swaps, key=len, reverse=True)))
+    return re.sub(rf"(?<![A-Za-z\d])(?:{spellings})(?!\d)", lambda found: swaps[found[0]], text)
+
+
+def _swapped_detail(detail: str | Detail, swaps: dict[str, str]) -> str | Detail:
+    if isinstance(detail, str):
+        return _swapped(detail, swaps)
+    return Detail(
+        text=_swapped(detail.text, swaps), details=tuple(_swapped(line, swaps) for line in detail.details)
+    )

@@ -1,0 +1,81 @@
+"""The same effect twice."""
+
+import re
+from collections.abc import Iterator
+
+from ropeteam.planning.checks.acts import act_of, topic_of
+from ropeteam.planning.checks.fixes import repointed
+from ropeteam.planning.checks.survey import Survey
+from ropeteam.values.edit import ChangeStep, DeleteStep, Edit
+from ropeteam.values.finding import Finding, Fix
+from ropeteam.values.matching import same_value
+from ropeteam.values.plan import Step
+from ropeteam.values.tool import ToolSpec
+
+_ASKS_FOR_MORE = re.compile(
+    r"\b(?:twice|thrice|(?:\d+|two|three|four|five) (?:times|separate|identical|equal)|once more)\b", re.I
+)
+_ANOTHER = topic_of("first second third other another next last return outbound inbound back remaining rest")
+
+
+def duplicate_effects(survey: Survey) -> Iterator[Finding]:
+    effects = [(step, tool) for step, tool in survey.calls if tool.effect != "read"]
+    # A finished step came first, wherever it is listed.
+    effects.sort(key=lambda call: call[0].id not in survey.finished)
+    for at, (step, tool) in enumerate(effects):
+        twins = (other for other, its in effects[:at] if its is tool and _repeats(step, other, tool, survey))
+        if step.id in survey.finished or (first := next(twins, None)) is None:
+            continue
+        users = [other for other in survey.open if step.id in survey.uses[other.id] and other is not step]
+        edits: list[Edit] = [
+            ChangeStep(step=user.id, new=repointed(user, step.id, first.id, survey.place)) for user in users
+        ]
+        yield Finding(
+            kind="duplicate_effect",
+            step=step.id,
+            message=f"It repeats {survey.quote(first.text)}, so {tool.name} would take effect twice.",
+            fix=Fix(label="Remove the repeat", edits=(*edits, DeleteStep(step=step.id))),
+        )
+
+
+def _repeats(step: Step, first: Step, tool: ToolSpec, survey: Survey) -> bool:
+    if step.for_each != first.for_each or (step.when and first.when and step.when != first.when):
+        return False
+    both = step.arguments.keys() & first.arguments.keys()
+    for name in both:
+        one, other = step.arguments[name], first.arguments[name]
+        if one != other and not same_value(one, other, survey.today):
+            return False
+    if _ASKS_FOR_MORE.search(survey.told) or any(re.search(r"(?i)\bagain\b", said) for said in survey.said):
+        return False
+    between = [
+        survey.tool(other) for other in survey.steps[survey.place[first.id] + 1 : survey.place[step.id]]
+    ]
+    if tool.effect == "write" and survey.act(tool).family != "book":
+        # Staging, saving or switching again is new work once something else has changed.
+        if (
+            any(other and other is not tool and survey.changes(other) for other in between)
+            and not step.details
+        ):
+            return False
+    if both and step.arguments.keys() == first.arguments.keys() >= set(tool.required or tool.properties):
+        return True
+    if step.words == first.words:
+        return True
+    if not survey.changes(tool) or _states_more(step, first, survey):
+        return False
+    # With other words, they are one effect unless the request or a look-up between them tells them apart.
+    differing = (act_of(step.text).topic ^ act_of(first.text).topic) - survey.act(tool).topic
+    if differing & (topic_of(survey.told) | _ANOTHER) or not survey.asks:
+        return not differing
+    fresh_look = any(other and other.effect == "read" for other in between)
+    return not (fresh_look and differing) and survey.ask_of[step.id] == survey.ask_of[first.id]
+
+
+def _states_more(step: Step, first: Step, survey: Survey) -> bool:
+    """Whether each of the two states a value that the other doesn't."""
+    one, other = survey.spelled[step.id], survey.spelled[first.id]
+    return all(
+        any(not survey.holds(second, fact.value) for fact in survey.facts(text))
+        for text, second in ((one, other), (other, one))
+    )

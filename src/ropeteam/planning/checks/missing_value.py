@@ -1,0 +1,111 @@
+"""A required value that nothing provides."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from ropeteam.planning.checks.acts import topic_of
+from ropeteam.planning.checks.fixes import addition
+from ropeteam.planning.checks.parameters import fields_of, is_stated, need_of, noun_of, provides
+from ropeteam.planning.checks.survey import Survey
+from ropeteam.values.edit import AddStep
+from ropeteam.values.finding import Finding, Fix
+from ropeteam.values.plan import Plan, Step, fresh_id
+from ropeteam.values.tool import ToolSpec
+from ropeteam.values.words import spaced
+
+
+def missing_values(
+    plan: Plan, tools: Sequence[ToolSpec], *, today: date, said: Sequence[str] = ()
+) -> list[tuple[str, str]]:
+    """The (step id, parameter) of each required value that only a person can give."""
+    survey = Survey(plan, tools, None, today=today, said=said)
+    return [(step.id, name) for step, tool in survey.calls for name in _missing(step, tool, survey)]
+
+
+def missing_value_findings(survey: Survey) -> Iterator[Finding]:
+    yield from _to_look_up(survey)
+    yield from _to_ask(survey)
+
+
+def _to_look_up(survey: Survey) -> Iterator[Finding]:
+    # A look-up that comes too late is a matter of order, and one added here serves the later steps too.
+    called = {tool.name for _, tool in survey.calls}
+    for step, tool in survey.open_calls:
+        for name in unprovided(tool.required, step, tool, survey):
+            sources = look_ups(name, tool, survey)
+            if sources and called.isdisjoint(source.name for source in sources):
+                source = max(
+                    sources,
+                    key=lambda each: (
+                        -len(unprovided(each.required, step, each, survey)),
+                        survey.similarity.fit(step.text, each),
+                    ),
+                )
+                called.add(source.name)
+                message = (
+                    f"{tool.name} needs ‘{spaced(name)}’, but no step calls {source.name} to look it up."
+                )
+                yield Finding(
+                    kind="missing_value", step=step.id, message=message, fix=addition(source, step, survey)
+                )
+
+
+def _to_ask(survey: Survey) -> Iterator[Finding]:
+    for step, tool in survey.open_calls:
+        if names := _missing(step, tool, survey):
+            *others, last = (f"‘{spaced(name)}’" for name in names)
+            listed = f"{', '.join(others)} and {last}" if others else last
+            text = f"What should {listed} be for {survey.quote(step.text)}?"
+            question = Step(
+                id=fresh_id(f"ask_{names[0]}", survey.place), text=text, kind="question", author="teammate"
+            )
+            yield Finding(
+                kind="missing_value",
+                step=step.id,
+                message=f"{tool.name} needs {listed}, which neither the request nor an earlier step gives.",
+                fix=Fix(label="Ask for it first", edits=(AddStep(new=question, before=step.id),)),
+            )
+
+
+def unprovided(names: Sequence[str], step: Step, tool: ToolSpec, survey: Survey) -> list[str]:
+    """Those of the parameters that neither people nor an earlier step can have given."""
+    unstated = [name for name in names if not is_stated(name, tool, step, survey)]
+    return [
+        n for n in unstated if not any(_may_give(other, n, tool, survey) for other in survey.earlier(step))
+    ]
+
+
+def _missing(step: Step, tool: ToolSpec, survey: Survey) -> list[str]:
+    """What a tool could look up is no reason to ask a person."""
+    names = unprovided(tool.required, step, tool, survey)
+    return [name for name in names if not look_ups(name, tool, survey)]
+
+
+def look_ups(name: str, tool: ToolSpec, survey: Survey) -> list[ToolSpec]:
+    """The reading tools that return an id or an address which this tool needs."""
+    if need_of(name, tool) not in ("id", "email"):
+        return []
+    reads = (source for source in survey.tools if source.effect == "read" and name not in source.required)
+    return [source for source in reads if provides(source, name, tool, survey)]
+
+
+def _may_give(earlier: Step, name: str, tool: ToolSpec, survey: Survey) -> bool:
+    source = survey.tool(earlier)
+    if source is None:
+        return earlier.kind != "answer"
+    if name in earlier.arguments and source is not tool:
+        return True
+    need = need_of(name, tool)
+    if source is tool or need == "secret" or survey.act(source).family == "login":
+        return any(
+            noun_of(field) == noun_of(name) for field, _ in fields_of(source.returns) if source is not tool
+        )
+    if name in source.required and need == "id":
+        return False
+    if provides(source, name, tool, survey):
+        return True
+    if need == "id" and look_ups(name, tool, survey):
+        # Another tool is made to give this id, so an earlier step counts only if it is about the same thing.
+        about = topic_of(f"{source.name} {source.description} {fields_of(source.returns)}")
+        return bool(noun_of(name) & about) or (not fields_of(source.returns) and not source.description)
+    return source.effect == "read" or not fields_of(source.returns) or need == "id"

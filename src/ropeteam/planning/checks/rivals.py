@@ -1,0 +1,47 @@
+"""The values that people gave, which a step's value might be standing in for."""
+
+import difflib
+import re
+
+from ropeteam.planning.checks.facts import Fact
+from ropeteam.planning.checks.survey import Survey
+
+
+def is_told(fact: Fact, survey: Survey) -> bool:
+    """Whether people gave the value, or near enough that it contradicts nothing."""
+    if survey.holds(survey.told, fact.value) or survey.holds(survey.told, fact.text):
+        return True
+    told = survey.facts(survey.told)
+    if fact.kind == "date":
+        # Either may leave out the year.
+        loose = not re.search(r"\d{4}", fact.text)
+        dates = [other for other in told if other.kind == "date" and other.value[4:] == fact.value[4:]]
+        return any(loose or not re.search(r"\d{4}", other.text) for other in dates)
+    if fact.kind == "time":
+        # "7:30" may mean the evening.
+        bare = [other for other in told if other.kind == "time" and not re.search(r"[A-Za-z]", other.text)]
+        return any(other.value == f"{int(fact.value[:2]) - 12:02}{fact.value[2:]}" for other in bare)
+    if fact.kind == "path":
+        return re.split(r"[/\\]", fact.value.rstrip("/"))[-1] in survey.told
+    if fact.kind in ("number", "code"):
+        # A card is named by its last digits.
+        return any(
+            len(o.value) >= 4 and len(fact.value) >= len(o.value) + 4 and fact.value.endswith(o.value)
+            for o in told
+        )
+    return False
+
+
+def rivals_of(fact: Fact, survey: Survey) -> list[Fact]:
+    """What people gave of the same kind, the latest words first."""
+    return [other for other in reversed(survey.facts(survey.told)) if other.kind == fact.kind][:50]
+
+
+def unused(rival: Fact, survey: Survey) -> bool:
+    """Whether no step states the value."""
+    return not survey.holds(survey.all_spelled, rival.value)
+
+
+def near_miss(one: str, other: str) -> bool:
+    """Whether two values differ as by a slip of the hand."""
+    return min(len(one), len(other)) >= 3 and difflib.SequenceMatcher(None, one, other).ratio() >= 0.74

@@ -1,0 +1,123 @@
+"""What every check needs to know about a plan, worked out once."""
+
+from collections.abc import Collection, Sequence
+from datetime import date
+from functools import cache, cached_property
+
+from ropeteam.planning.checks.acts import Act, act_of, topic_of
+from ropeteam.planning.checks.facts import Fact, facts_in
+from ropeteam.planning.checks.similarity import Similarity, agreement
+from ropeteam.planning.clauses import split_request
+from ropeteam.values.base import Json
+from ropeteam.values.masking import Masker, secrets_in_text
+from ropeteam.values.matching import appears_in
+from ropeteam.values.model import Embedder
+from ropeteam.values.plan import Plan, Step
+from ropeteam.values.references import as_text, leaves, steps_used_by
+from ropeteam.values.tool import ToolSpec
+
+_LONGEST_QUOTE = 80
+_MOST_ASKS = 200
+
+
+class Survey:
+    def __init__(
+        self,
+        plan: Plan,
+        tools: Sequence[ToolSpec],
+        embedder: Embedder | None,
+        *,
+        today: date,
+        said: Sequence[str] = (),
+        finished: Collection[str] = (),
+    ) -> None:
+        self.request, self.steps, self.tools = plan.request, plan.steps, tools
+        self.today, self.said, self.finished = today, said, set(finished)
+        self.told = "\n".join([plan.request, *said])
+        """Everything that people have said."""
+        self.place = {step.id: place for place, step in enumerate(plan.steps)}
+        self.open = [step for step in plan.steps if step.id not in self.finished]
+        self.asks = split_request(plan.request)[:_MOST_ASKS]
+        self.similarity = Similarity(tools, embedder)
+        self.similarity.prepare([*self.asks, *(step.text for step in plan.steps)])
+        self.facts = cache(self._facts)
+        self._tools = {step.id: self._resolve(step) for step in plan.steps}
+        self._served: dict[tuple[str, str], float] = {}
+        self.spelled = {step.id: _spelled(step) for step in plan.steps}
+        """Each step's words with its condition and fixed values."""
+        self.all_spelled = "\n".join(self.spelled.values())
+        self.uses = {step.id: steps_used_by(step, self.place) for step in plan.steps}
+        self.calls = [(step, tool) for step in plan.steps if (tool := self._tools[step.id])]
+        self.open_calls = [(step, tool) for step, tool in self.calls if step.id not in self.finished]
+
+    def tool(self, step: Step) -> ToolSpec | None:
+        """The tool that a step names, or for a step that names none the tool that fits it."""
+        return self._tools[step.id]
+
+    def tools_named(self, name: str) -> list[ToolSpec]:
+        return [t for t in self.tools if t.name == name] or [t for t in self.tools if t.bare_name == name]
+
+    def act(self, tool: ToolSpec) -> Act:
+        return self.similarity.acts[tool.name]
+
+    def changes(self, tool: ToolSpec) -> bool:
+        """Whether a tool surely has an effect. An inferred one errs on the strict side, so its verb must agree."""
+        if tool.effect == "read" or self.act(tool).family == "login":
+            return False
+        return tool.effect_basis != "inferred" or self.act(tool).changes
+
+    def earlier(self, step: Step) -> Sequence[Step]:
+        """The steps that run before this one. A finished step has, wherever it is listed."""
+        place = self.place[step.id]
+        return [other for at, other in enumerate(self.steps) if at < place or other.id in self.finished]
+
+    def serves(self, step: Step, ask: str) -> float:
+        """How well a step serves something that was asked for, on the scale of a tool's fit."""
+        if (step.id, ask) not in self._served:
+            score = self.similarity.between(step.text, ask) + agreement(act_of(step.text), act_of(ask))
+            if tool := self.tool(step):
+                fit = self.similarity.fit(ask, tool)
+                score = (2 * max(score, fit) + min(score, fit)) / 3
+            shared = topic_of(ask) & topic_of(self.spelled[step.id])
+            self._served[step.id, ask] = score + 0.2 * len(shared) / (len(topic_of(ask)) or 1)
+        return self._served[step.id, ask]
+
+    @cached_property
+    def ask_of(self) -> dict[str, int]:
+        """For each step, the place of the ask that it serves best."""
+        places = range(len(self.asks))
+        return {s.id: max(places, key=lambda at: self.serves(s, self.asks[at])) for s in self.steps if places}
+
+    @cached_property
+    def parameter_words(self) -> frozenset[str]:
+        """The words that the tools label values with."""
+        return topic_of(" ".join(name for tool in self.tools for name in tool.properties))
+
+    def holds(self, text: str, value: Json) -> bool:
+        return appears_in(value, text, self.today)
+
+    def quote(self, text: str) -> str:
+        """A text for a message: on one line, short, and with no secret in it."""
+        line = " ".join(self._masker.text(text).split())
+        return f"“{line if len(line) <= _LONGEST_QUOTE else line[: _LONGEST_QUOTE - 1].rstrip() + '…'}”"
+
+    @cached_property
+    def _masker(self) -> Masker:
+        names = {name for tool in self.tools for name in tool.secrets}
+        fixed = [value for step in self.steps for name, value in step.arguments.items() if name in names]
+        texts = [self.told, *(step.words for step in self.steps)]
+        spoken = (secret for text in texts for secret in secrets_in_text(text, names))
+        return Masker([*map(as_text, leaves(fixed)), *spoken])
+
+    def _facts(self, text: str) -> list[Fact]:
+        return facts_in(text, self.today)
+
+    def _resolve(self, step: Step) -> ToolSpec | None:
+        if step.tool:
+            named = self.tools_named(step.tool)
+            return named[0] if len(named) == 1 else None
+        return self.similarity.best_tool(step.text) if step.kind == "call" else None
+
+
+def _spelled(step: Step) -> str:
+    return "\n".join([step.words, step.when or "", *map(as_text, leaves(dict(step.arguments)))])
