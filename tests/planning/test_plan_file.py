@@ -17,6 +17,7 @@ TEXT = json.dumps(CLEAN, indent=1, ensure_ascii=False)
     [
         ("plan.json", TEXT.encode("utf-8-sig")),
         ("plan.json", TEXT.replace("\n", "\r\n").encode("utf-16")),
+        ("plan.json", f"```json\n{TEXT}\n```\n".encode()),
         ("PLAN.JSON", TEXT.encode("cp1252")),
         ("plan.txt", f"// mine\n{TEXT[:-1]},}}".encode()),
         (

@@ -142,3 +142,9 @@ def test_editing_a_masked_plan_keeps_its_secret(start, bank):
     )
     room.decide("override", plan=room.view.model_dump(mode="json")["plan"])
     assert bank.logins == [("u8", "s3cret")]
+
+
+def test_a_rejection_made_out_of_turn_survives_a_return_to_the_plan(start, bank):
+    room = start(RENT, GYM, mode="adaptive")
+    room.decide("reject", room.waiting[1].id).return_to_plan().decide("accept")
+    assert (room.status, bank.paid) == ("done", [("landlord", 600)])

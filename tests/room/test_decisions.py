@@ -161,3 +161,9 @@ def test_a_token_opens_only_its_own_room(start):
         ropeteam.show(second.id, token=first.invite("guest"))
     with pytest.raises(BadInput, match="belongs to no member"):
         ropeteam.show(first.id, token="guess")
+
+
+def test_a_retry_does_not_set_a_stopped_room_going(start, bank):
+    room = start(DEBT, RENT, execution="review").decide("accept").stop()
+    with pytest.raises(BadInput, match="sends nothing more"):
+        room.decide("retry", "a1")

@@ -190,3 +190,17 @@ def test_a_plan_that_cannot_run_opens_no_room(start, broken, message):
     with pytest.raises(BadInput, match=message):
         start(RENT, broken)
     assert ropeteam.rooms() == []
+
+
+def test_fixed_values_take_the_type_of_their_parameter_where_that_is_clear(start):
+    room = start(step("debt", "get_debt", {"card": 4411}), step("pay", "pay", {"to": "gym", "amount": "40"}))
+    assert [action.arguments for action in room.actions] == [{"card": "4411"}, {"to": "gym", "amount": 40}]
+    with pytest.raises(BadInput, match="is not of type"):
+        start(step("pay", "pay", {"to": "gym", "amount": "1.000"}))
+
+
+def test_a_mask_copied_from_a_saved_request_is_asked_for_and_never_sent(start, bank):
+    model = ScriptedModel(arguments=lambda _: {"password": "••••••"})
+    room = start(step("in", "log_in", {"user": "u7"}), request="My password is ••••••", model=model)
+    room.decide("answer", text="s3cret")
+    assert bank.logins == [("u7", "s3cret")]

@@ -25,7 +25,7 @@ def demo(model: o.ModelSpec = None, as_json: o.AsJson = False) -> None:
 
 
 def run(
-    request: Annotated[str | None, Argument(metavar="[REQUEST]", help="What you want done.")] = None,
+    request: Annotated[str | None, Argument(metavar="REQUEST", help="What you want done.")] = None,
     world: o.World = None,
     mcp: o.McpFiles = None,
     tools: o.ToolFiles = None,
@@ -118,7 +118,7 @@ def decide(
 
 def edit(
     room: o.RoomId,
-    change: Annotated[list[str] | None, Argument(metavar="[CHANGE]...", help="Such as: move 3 1")] = None,
+    change: Annotated[list[str] | None, Argument(metavar="CHANGE", help="Such as: move 3 1")] = None,
     as_json: o.AsJson = False,
 ) -> None:
     """Return to the plan, and change it: add, delete, edit, split, move, tool, set, fix, undo or say."""

@@ -3,7 +3,7 @@
 import re
 
 from ropeteam.room import events as e
-from ropeteam.room.actions import new_action
+from ropeteam.room.actions import double_effect_warning, new_action
 from ropeteam.room.plan_commands import refuse_while_in_doubt
 from ropeteam.room.state import State
 from ropeteam.values.action import Action
@@ -44,7 +44,12 @@ def undo(state: State, action_id: str, inverse: Call, member: str) -> list[e.Eve
     origins = dict.fromkeys(inverse.arguments, Origin(source="result", step=done.step))
     action = new_action(state, done.step, done.item, inverse, origins)
     action = action.model_copy(update={"undoes": done.id, "author": "person", "can_undo": False})
-    return [e.ActionProposed(action=action, ordered_by=member)]
+    in_doubt = [each.action for each in state.with_status("unknown") if each.action.undoes == done.id]
+    return [
+        e.ActionProposed(
+            action=action, ordered_by=member, cautions=tuple(map(double_effect_warning, in_doubt))
+        )
+    ]
 
 
 def stop(state: State) -> list[e.Event]:

@@ -89,6 +89,10 @@ def _retry_finished(state: State, tracked: Tracked, text: str) -> list[e.Event]:
             f"Only the latest finished action of a step can be tried again, and {action.id} isn't."
         )
     plan_commands.refuse_while_in_doubt(state)
+    if state.ended and state.ended.status in ("stopped", "declined"):
+        raise BadInput(
+            f"The room is {state.ended.status}, so it sends nothing more. Return to its plan to go on."
+        )
     if state.stage != "approved":
         raise BadInput("The plan is being changed. Accept it first.")
     return [e.RetryAsked(action=action.id, text=text)]

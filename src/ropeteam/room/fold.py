@@ -18,6 +18,12 @@ def after(state: State, events: Iterable[e.Event], actor: str = e.TEAMMATE) -> S
 def _apply(state: State, event: e.Event, actor: str) -> State:
     match event:
         case e.SettingsChosen():
+            if event.settings.execution != state.settings.execution:
+                # What the old mode let through, and is still unsent, is judged again.
+                for tracked in state.with_status("proposed"):
+                    state = (
+                        state if tracked.accepted_by else _changed(state, tracked.action.id, cleared=False)
+                    )
             return replace(state, settings=event.settings, model=event.model)
         case e.MemberJoined():
             return replace(state, members=(*state.members, event.member))
@@ -105,7 +111,7 @@ def _plan_set(state: State, event: e.PlanSet) -> State:
         if step.id in finished and old.outcome in (None, "failed"):
             # A loop that broke off goes on with the items that are left.
             progress[step.id] = Progress(tuple(each for each in old.actions if each not in failed), True)
-        elif step.id in finished or (step == state.plan.step(step.id) and old.outcome == "rejected"):
+        elif step.id in finished or (step == state.plan.step(step.id) and _was_turned_down(state, old)):
             progress[step.id] = old
     earlier = state.earlier_plans
     if event.cause == "restored":
@@ -126,6 +132,14 @@ def _plan_set(state: State, event: e.PlanSet) -> State:
         teammate_planned=state.teammate_planned or event.cause in ("written", "repaired", "revised"),
         # Under a new plan, a call that met an error may well be right as it was.
         corrections=tuple(each for each in state.corrections if each.kind != "error"),
+    )
+
+
+def _was_turned_down(state: State, progress: Progress) -> bool:
+    """A rejection stands through edits of other steps, even one made before its step's turn came."""
+    rejections = {state.actions[each].rejection for each in progress.actions}
+    return progress.outcome == "rejected" or (
+        not progress.outcome and bool(rejections & {"rejected", "overridden"})
     )
 
 

@@ -8,8 +8,8 @@ from ropeteam.execution.policy import Verdict
 from ropeteam.execution.risk import Circumstances, judge
 from ropeteam.room import events as e
 from ropeteam.room.actions import new_action
+from ropeteam.room.fixed_values import fixed_values
 from ropeteam.room.fold import after
-from ropeteam.room.proposing import fixed_values
 from ropeteam.room.state import State, Tracked
 from ropeteam.room.workbench import Workbench
 from ropeteam.values.action import Action

@@ -9,7 +9,7 @@ from ropeteam.room import events as e
 from ropeteam.room import plan_work, step_work
 from ropeteam.room.actions import repeat_of
 from ropeteam.room.judging import judge_action
-from ropeteam.room.proposing import after_failure, fail_step, propose
+from ropeteam.room.proposing import after_failure, broken_reference, fail_step, propose
 from ropeteam.room.questions import ask_question_steps
 from ropeteam.room.sending import ask_what_happened, lost_calls, may_repeat
 from ropeteam.room.state import State, Tracked
@@ -51,7 +51,7 @@ def next_move(state: State) -> Move:
             try:
                 return _for_step(state, step)
             except BrokenReference as error:
-                return fail_step(step, f"It can't use an earlier result: {error}.")
+                return broken_reference(step, error)
     all_turned_down = not state.with_status("done", "undone") and any(
         progress.outcome == "rejected" for progress in state.progress.values()
     )

@@ -11,8 +11,8 @@ from ropeteam.values.edit import Edit
 from ropeteam.values.errors import BadInput
 from ropeteam.values.masking import MASK
 from ropeteam.values.plan import Plan, Step
-from ropeteam.values.references import leaves, roots_in
-from ropeteam.values.schemas import argument_problems
+from ropeteam.values.references import ITEM, leaves, roots_in
+from ropeteam.values.schemas import argument_problems, in_parameter_type
 from ropeteam.values.tool import ToolSpec
 
 
@@ -49,20 +49,25 @@ def replace_plan(state: State, plan: Plan) -> list[e.Event]:
 
 def runnable(plan: Plan, tools: Sequence[ToolSpec]) -> Plan:
     """The plan with full tool names, once its tools exist and its fixed values fit them."""
-    plan = with_full_names(plan, tools)
     by_name = {tool.name: tool for tool in tools}
-    names = ["item", *(step.id for step in plan.steps)]
-    for step in plan.steps:
-        plain = {name: value for name, value in step.arguments.items() if not roots_in(value, names)}
-        if step.tool and (problems := argument_problems(by_name[step.tool], plain, partial=True)):
-            raise BadInput(
-                f"Step '{step.id}' fixes values that {step.tool} doesn't take: {'; '.join(problems)}."
-            )
-        if any(isinstance(leaf, str) and MASK in leaf for leaf in leaves(dict(plain))):
-            raise BadInput(
-                f"Step '{step.id}' holds a masked secret ({MASK}). Put the real value in its place."
-            )
-    return plan
+    names = [ITEM, *(step.id for step in plan.steps)]
+    steps = with_full_names(plan, tools).steps
+    fitted = (_fitted(step, by_name[step.tool], names) if step.tool else step for step in steps)
+    return plan.model_copy(update={"steps": tuple(fitted)})
+
+
+def _fitted(step: Step, tool: ToolSpec, names: Sequence[str]) -> Step:
+    plain = {
+        # Only whole numbers become text: a file's 1.50 has lost its zero by now.
+        name: in_parameter_type(tool, name, value) if type(value) in (str, int) else value
+        for name, value in step.arguments.items()
+        if not roots_in(value, names)
+    }
+    if problems := argument_problems(tool, plain, partial=True):
+        raise BadInput(f"Step '{step.id}' fixes values that {tool.name} doesn't take: {'; '.join(problems)}.")
+    if any(isinstance(leaf, str) and MASK in leaf for leaf in leaves(dict(plain))):
+        raise BadInput(f"Step '{step.id}' holds a masked secret ({MASK}). Put the real value in its place.")
+    return step.model_copy(update={"arguments": step.arguments | plain})
 
 
 def refuse_while_in_doubt(state: State) -> None:

@@ -1,28 +1,24 @@
 """Proposing the call for a step: fixed values first, then the model for the rest."""
 
-import json
 import re
-from contextlib import suppress
 
-from ropeteam.execution.conditions import items_of
-from ropeteam.execution.origins import trace
 from ropeteam.room import events as e
 from ropeteam.room.actions import new_action
+from ropeteam.room.fixed_values import Values, fixed_values, item_of
 from ropeteam.room.questions import ask_for_values, values_ahead
 from ropeteam.room.state import State, Tracked
 from ropeteam.room.workbench import Workbench
 from ropeteam.values.action import Action
-from ropeteam.values.base import Arguments, Json
+from ropeteam.values.base import Arguments
+from ropeteam.values.masking import MASK
 from ropeteam.values.origin import Origin
 from ropeteam.values.plan import Step
-from ropeteam.values.references import ITEM, BrokenReference, as_text, resolve, root_of, roots_in
-from ropeteam.values.schemas import argument_problems
+from ropeteam.values.references import BrokenReference, as_text
+from ropeteam.values.schemas import argument_problems, in_parameter_type
 from ropeteam.values.tool import Call, ToolSpec
 
 MAX_REVISIONS = 2
 MAX_QUESTIONS_FOR_A_STEP = 2
-
-Origins = dict[str, Origin]
 
 
 async def propose(state: State, step: Step, item: int | None, bench: Workbench) -> list[e.Event]:
@@ -34,76 +30,24 @@ async def propose(state: State, step: Step, item: int | None, bench: Workbench) 
         return fail_step(
             step, f"The tool {step.tool} is gone." if step.tool else "No tool matches this step."
         )
-    if last and last.redo and last.action.tool == tool.name:
-        before, before_origins = dict(last.action.arguments), dict(last.action.origins)
-    else:
-        try:
-            before, before_origins = fixed_values(state, step, item) if tool.name == step.tool else ({}, {})
-        except BrokenReference as error:
-            return fail_step(step, f"It can't use an earlier result: {error}.")
-    arguments, origins = dict(before), dict(before_origins)
-
+    try:
+        values = _starting_values(state, step, item, tool, last)
+    except BrokenReference as error:
+        return broken_reference(step, error)
     if feedback or (state.needs_model(step) and not (last and last.redo)):
-        from ropeteam.execution.fill import fill_arguments
-
-        bench.watcher.on_activity(f"Filling in {tool.name}")
-        # Feedback may change any value, even a fixed one, except a secret that it doesn't name.
-        unnamed = {name: value for name, value in before.items() if not _names(feedback, name)}
-        fixed = (
-            {name: value for name, value in unnamed.items() if name in tool.secrets} if feedback else before
-        )
-        row = _item(state, step, item)
-        model, evidence = await bench.model(state), state.evidence
-        filled = await fill_arguments(step, tool, evidence, model, bench.embedder, fixed=fixed, item=row)
-        fresh = {name: value for name, value in filled.arguments.items() if name not in filled.missing}
-        kept = {name: value for name, value in before.items() if name in unnamed or name in tool.required}
-        answered = _answers_given(state, step, tool, filled.missing)
-        arguments = kept | fresh | answered
-        origins = filled.origins | dict.fromkeys(answered, Origin(source="person"))
-        origins |= {
-            name: origin for name, origin in before_origins.items() if arguments.get(name) == before[name]
-        }
-        if missing := [name for name in filled.missing if name not in arguments]:
-            return _ask_or_give_up(state, step, missing, last)
-
-    repairing = last.action if last and last.action.status == "failed" and not last.redo else None
-    problems = argument_problems(tool, arguments)
-    if repairing and (problems or any(each.action.arguments == arguments for each in tries)):
-        return after_failure(state, step, repairing)
+        values = await _filled(state, step, item, tool, values, feedback, bench)
+    problems = argument_problems(tool, values.arguments)
+    is_repair = last is not None and last.action.status == "failed" and not last.redo
+    if last and is_repair and (problems or any(each.action.arguments == values.arguments for each in tries)):
+        return after_failure(state, step, last.action)
+    if missing := [name for name in tool.required if name not in values.arguments]:
+        return _ask_or_give_up(state, step, missing)
     if problems:
         return fail_step(step, f"Its arguments don't fit {tool.name}: {'; '.join(problems)}.")
-    call = Call(tool=tool.name, arguments=arguments)
     action = new_action(
-        state, step.id, item, call, {name: origins[name] for name in arguments if name in origins}
+        state, step.id, item, Call(tool=tool.name, arguments=values.arguments), values.origins
     )
     return [e.ActionProposed(action=action, cautions=_cautions(tries, action, feedback))]
-
-
-def fixed_values(state: State, step: Step, item: int | None) -> tuple[Arguments, Origins]:
-    """The step's fixed values with their references resolved, and where each came from."""
-    results = state.results | ({ITEM: _item(state, step, item)} if item is not None else {})
-    origins: Origins = {}
-    for name, written in step.arguments.items():
-        roots = [
-            root_of((step.for_each or "").strip("{} "), state.results)
-            if root == ITEM and item is not None
-            else root
-            for root in roots_in(written, results)
-        ]
-        called = [each.id for each in state.plan.steps if each.id in roots and each.kind != "question"]
-        noted = step.origins.get(name)
-        if called:
-            origins[name] = Origin(source="result", step=called[-1])
-        elif noted and noted.source != "request":
-            origins[name] = noted
-        elif not noted and (roots or step.author == "person"):
-            origins[name] = Origin(source="person")
-        else:
-            origins[name] = trace(written, step, state.evidence)
-    tool = state.tools[step.tool or ""]
-    arguments = {name: resolve(written, results) for name, written in step.arguments.items()}
-    referred = {name: value for name, value in arguments.items() if value != step.arguments[name]}
-    return arguments | {name: _as_parameter(tool, name, value) for name, value in referred.items()}, origins
 
 
 def after_failure(state: State, step: Step, action: Action) -> list[e.Event]:
@@ -118,19 +62,60 @@ def fail_step(step: Step, why: str) -> list[e.Event]:
     return [e.StepEnded(step=step.id, outcome="failed", note=why), e.RoomEnded(status="failed")]
 
 
-def _ask_or_give_up(state: State, step: Step, missing: list[str], last: Tracked | None) -> list[e.Event]:
-    if last and last.action.status == "failed" and not last.redo:
-        return after_failure(state, step, last.action)
+def broken_reference(step: Step, error: BrokenReference) -> list[e.Event]:
+    return fail_step(step, f"It can't use an earlier result: {error}.")
+
+
+def _starting_values(
+    state: State, step: Step, item: int | None, tool: ToolSpec, last: Tracked | None
+) -> Values:
+    if last is None or last.action.tool != tool.name:
+        return fixed_values(state, step, item) if tool.name == step.tool else Values({}, {})
+    # The last try may hold a person's change to a fixed value, which a repair must not take back.
+    names = [name for name in last.action.arguments if last.redo or name in step.arguments]
+    origins = {name: origin for name, origin in last.action.origins.items() if name in names}
+    return Values({name: last.action.arguments[name] for name in names}, origins)
+
+
+async def _filled(
+    state: State,
+    step: Step,
+    item: int | None,
+    tool: ToolSpec,
+    before: Values,
+    feedback: str,
+    bench: Workbench,
+) -> Values:
+    from ropeteam.execution.fill import fill_arguments
+
+    bench.watcher.on_activity(f"Filling in {tool.name}")
+    # Feedback may change any value, even a fixed one, except a secret that it doesn't name.
+    unnamed = {name: value for name, value in before.arguments.items() if not _names(feedback, name)}
+    fixed = {name: value for name, value in unnamed.items() if name in tool.secrets or not feedback}
+    model, row = await bench.model(state), item_of(state, step, item)
+    filled = await fill_arguments(step, tool, state.evidence, model, bench.embedder, fixed=fixed, item=row)
+    kept = {name: value for name, value in before.arguments.items() if name in (*unnamed, *tool.required)}
+    # A saved plan's request has a mask where its secret was, and the model may copy that.
+    arguments = kept | {name: value for name, value in filled.arguments.items() if MASK not in as_text(value)}
+    answered = _answers_given(state, step, tool, [name for name in tool.required if name not in arguments])
+    origins = {
+        name: before.origins.get(name) if name in kept and value == kept[name] else filled.origins.get(name)
+        for name, value in arguments.items()
+    } | dict.fromkeys(answered, Origin(source="person"))
+    return Values(arguments | answered, {name: origin for name, origin in origins.items() if origin})
+
+
+def _ask_or_give_up(state: State, step: Step, missing: list[str]) -> list[e.Event]:
     if len(state.progress_of(step.id).answers) >= MAX_QUESTIONS_FOR_A_STEP:
         return fail_step(step, f"I still have no value for {', '.join(missing)}. Set it in the plan.")
     later = [pair for pair in values_ahead(state) if pair[0] != step.id]
     return [ask_for_values(state, [*((step.id, name) for name in missing), *later], (step.id,))]
 
 
-def _answers_given(state: State, step: Step, tool: ToolSpec, missing: tuple[str, ...]) -> Arguments:
+def _answers_given(state: State, step: Step, tool: ToolSpec, missing: list[str]) -> Arguments:
     """Where a person was asked for just one value, their reply is that value."""
     replies = {wait.parameters: text for wait, text in state.progress_of(step.id).answers}
-    values = {name: _as_parameter(tool, name, replies[name,]) for name in missing if (name,) in replies}
+    values = {name: in_parameter_type(tool, name, replies[name,]) for name in missing if (name,) in replies}
     return {
         name: value
         for name, value in values.items()
@@ -138,23 +123,9 @@ def _answers_given(state: State, step: Step, tool: ToolSpec, missing: tuple[str,
     }
 
 
-def _as_parameter(tool: ToolSpec, name: str, value: Json) -> Json:
-    """Servers return numbers as text and ids as numbers. Use the spelling that the parameter takes."""
-    spellings = [value, as_text(value)] if value is not None else [value]
-    with suppress(ValueError, RecursionError):
-        spellings += [json.loads(value, parse_constant=str)] if isinstance(value, str) else []
-    return next(
-        (each for each in spellings if not argument_problems(tool, {name: each}, partial=True)), value
-    )
-
-
-def _item(state: State, step: Step, item: int | None) -> Json:
-    return None if item is None else items_of(step.for_each or "", state.results)[item]
-
-
 def _tool_named_in(feedback: str, state: State) -> ToolSpec | None:
     """The tool that a person's feedback tells the teammate to use: "use refund_card instead"."""
-    for tool in state.tools.values():
+    for tool in state.tools.values() if feedback else ():
         name = f"(?:{re.escape(tool.name)}|{re.escape(tool.bare_name)})"
         if re.search(
             rf"(?<!n't )(?<!not )\b(use|call|try|with) (the )?[`'\"]?{name}(?![\w-])", feedback, re.I
@@ -164,7 +135,7 @@ def _tool_named_in(feedback: str, state: State) -> ToolSpec | None:
 
 
 def _names(feedback: str, parameter: str) -> bool:
-    return parameter.replace("_", " ").lower() in feedback.replace("_", " ").lower()
+    return bool(re.search(rf"\b{re.escape(parameter.replace('_', ' '))}\b", feedback.replace("_", " "), re.I))
 
 
 def _cautions(tries: list[Tracked], action: Action, feedback: str) -> tuple[str, ...]:

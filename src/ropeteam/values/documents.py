@@ -49,6 +49,8 @@ def read_document(path: Path, what: str) -> Json:
     text, source = read_text(path, what), f"The {what} {path}"
     if not text.strip():
         raise BadInput(f"{source} is empty.")
+    if fenced := re.fullmatch(r"```\w*(\n.*\n)```", text.strip(), re.DOTALL):
+        text = fenced[1]  # Copied from a chat or a README.
     ending = path.suffix.lower()
     if ending == ".toml":
         return parse_toml(text, source)
@@ -113,7 +115,8 @@ def parse_yaml(text: str, source: str) -> Json:
         data = yaml.load(text, Loader)
     except yaml.MarkedYAMLError as error:
         place = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise BadInput(f"{source} is not valid YAML: {error.problem}{place}.") from None
+        hint = " It holds a no-break space; type a plain one." if "\xa0" in text else ""
+        raise BadInput(f"{source} is not valid YAML: {error.problem}{place}.{hint}") from None
     except RecursionError:
         raise _too_deep(source) from None
     except BadInput:

@@ -1,9 +1,25 @@
 """Checking arguments against a tool's JSON schema."""
 
-from ropeteam.values.base import Arguments
+import json
+import re
+
+from ropeteam.values.base import Arguments, Json
+from ropeteam.values.references import as_text, structured
 from ropeteam.values.tool import ToolSpec
 
 _LONGEST_PROBLEM = 200
+# "1.200" is left as text: it means different amounts in different countries.
+_SPELT_SCALAR = re.compile(r"true|false|-?(0|[1-9][0-9]{0,30})(\.([0-9]{1,2}|[0-9]{4,20}))?")
+
+
+def in_parameter_type(tool: ToolSpec, name: str, value: Json) -> Json:
+    """People and servers write ids as numbers, and numbers as text. Give the spelling that the tool takes."""
+    if isinstance(value, str):
+        other = json.loads(value.strip()) if _SPELT_SCALAR.fullmatch(value.strip()) else structured(value)
+    else:
+        other = None if value is None else as_text(value)
+    fitting = (each for each in (value, other) if not argument_problems(tool, {name: each}, partial=True))
+    return value if other in (None, value) else next(fitting, value)
 
 
 def argument_problems(tool: ToolSpec, arguments: Arguments, *, partial: bool = False) -> list[str]:

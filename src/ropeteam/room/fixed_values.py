@@ -1,0 +1,46 @@
+"""The values that a step fixes, with references to earlier results resolved."""
+
+from typing import NamedTuple
+
+from ropeteam.execution.conditions import items_of
+from ropeteam.execution.origins import trace
+from ropeteam.room.state import State
+from ropeteam.values.base import Arguments, Json
+from ropeteam.values.origin import Origin
+from ropeteam.values.plan import Step
+from ropeteam.values.references import ITEM, resolve, root_of, roots_in
+from ropeteam.values.schemas import in_parameter_type
+
+
+class Values(NamedTuple):
+    arguments: Arguments
+    origins: dict[str, Origin]
+
+
+def fixed_values(state: State, step: Step, item: int | None) -> Values:
+    """Raises BrokenReference."""
+    tool = state.tools[step.tool or ""]
+    results = state.results | ({} if item is None else {ITEM: item_of(state, step, item)})
+    looped_over = root_of((step.for_each or "").strip("{} "), state.results)
+    values = Values({}, {})
+    for name, written in step.arguments.items():
+        roots = [looped_over or root if root == ITEM else root for root in roots_in(written, results)]
+        values.arguments[name] = (
+            in_parameter_type(tool, name, resolve(written, results)) if roots else written
+        )
+        values.origins[name] = _origin(state, step, name, roots)
+    return values
+
+
+def item_of(state: State, step: Step, item: int | None) -> Json:
+    return None if item is None else items_of(step.for_each or "", state.results)[item]
+
+
+def _origin(state: State, step: Step, name: str, roots: list[str]) -> Origin:
+    if called := [each.id for each in state.plan.steps if each.id in roots and each.kind != "question"]:
+        return Origin(source="result", step=called[-1])
+    noted = step.origins.get(name)
+    if noted is None and (roots or step.author == "person"):
+        return Origin(source="person")
+    # A saved plan may run under another request, so "from the request" is checked again.
+    return noted if noted and noted.source != "request" else trace(step.arguments[name], step, state.evidence)
