@@ -7,7 +7,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ropeteam.library import Room, check, list_tools, permissions, resume, revoke, rooms, show, start
+    from ropeteam.library import (
+        Room,
+        check,
+        delete,
+        list_tools,
+        permissions,
+        resume,
+        revoke,
+        rooms,
+        show,
+        start,
+    )
     from ropeteam.models.scripted import ScriptedModel
     from ropeteam.models.spec import load_model
     from ropeteam.room.async_room import AsyncRoom
@@ -21,8 +32,8 @@ if TYPE_CHECKING:
 __all__ = [
     "AddStep", "AsyncRoom", "BadInput", "Call", "ChangeStep", "DeleteStep", "Message", "Model", "ModelError",
     "MoveStep", "Plan", "Prompt", "Reply", "Room", "RopeteamError", "ScriptedModel", "SplitStep", "Step",
-    "ToolError", "check", "list_tools", "load_model", "permissions", "resume", "revoke", "rooms", "show",
-    "start", "tool",
+    "ToolError", "check", "delete", "list_tools", "load_model", "permissions", "resume", "revoke", "rooms",
+    "show", "start", "tool",
 ]  # fmt: skip
 
 _HOMES = {

@@ -9,10 +9,11 @@ from typing import Any, Self
 from ropeteam.execution.permissions import Permission
 from ropeteam.planning.plan_file import write_plan_file
 from ropeteam.room import opening, outside, standing
-from ropeteam.room.access import shared_database
+from ropeteam.room.access import INVITATION_DAYS, shared_database
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import wait_for
 from ropeteam.room.events import DecisionKind
+from ropeteam.room.export import as_markdown
 from ropeteam.room.state import Status
 from ropeteam.room.view import RoomView, ShownFinding, Waiting
 from ropeteam.values.action import Action
@@ -106,8 +107,20 @@ class Room:
         return self._then_advance(self._room.set_modes(planning=planning, execution=execution))
 
     def advance(self) -> Self:
-        """Catch up with the log and let the teammate work. A paused room goes on."""
+        """Catch up with the log and let the teammate work. A room that an error paused goes on."""
         return self._then_advance(self._room.refresh())
+
+    def pause(self) -> Self:
+        """Hold the room until `resume`, in whichever process is at work on it."""
+        wait_for(self._room.pause())
+        return self
+
+    def resume(self) -> Self:
+        return self._then_advance(self._room.resume())
+
+    def change_settings(self, **changes: Mode | bool) -> Self:
+        """Change modes and aids by name: `change_settings(previews=False)`."""
+        return self._then_advance(self._room.change_settings(changes))
 
     def stop(self) -> Self:
         return self._then_advance(self._room.stop())
@@ -123,9 +136,15 @@ class Room:
         """Always allow calls like this action: in this room and with the same values, unless widened."""
         return wait_for(self._room.allow(action, everywhere=everywhere, any_value=any_value, up_to=up_to))
 
-    def invite(self, name: str) -> str:
-        """Add a member who may decide in this room, and return their token."""
-        return wait_for(self._room.invite(name))
+    def invite(self, name: str, *, observer: bool = False, days: float = INVITATION_DAYS) -> str:
+        """Add a member who may decide in this room, or an observer, and return their token."""
+        return wait_for(self._room.invite(name, observer=observer, days=days))
+
+    def uninvite(self, name: str) -> None:
+        wait_for(self._room.uninvite(name))
+
+    def as_markdown(self) -> str:
+        return as_markdown(self._room.scene())
 
     def history(self) -> list[dict[str, Json]]:
         return self._room.history()
@@ -192,11 +211,16 @@ def resume(
     room: str, *, tools: opening.Tools = (), model: str | Model | None = None, token: str | None = None
 ) -> Room:
     """Take up a stored room and go on with it."""
-    return show(room, tools=tools, model=model, token=token).advance()
+    return show(room, tools=tools, model=model, token=token).resume()
 
 
-def rooms() -> list[outside.RoomSummary]:
-    return outside.list_rooms()
+def rooms(search: str = "") -> list[outside.RoomSummary]:
+    return outside.list_rooms(search=search)
+
+
+def delete(room: str) -> None:
+    """Erase a room for good."""
+    wait_for(wait_for(AsyncRoom.open(room)).delete())
 
 
 def list_tools(

@@ -8,6 +8,7 @@ from ropeteam.cli.narrator import Narrator
 from ropeteam.cli.terminal import Terminal, plain
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import wait_for
+from ropeteam.room.step_changes import typed_value
 from ropeteam.room.view import Waiting
 from ropeteam.values.action import Action
 from ropeteam.values.base import Arguments
@@ -148,7 +149,7 @@ class Conversation:
             prompt = plain(f"{name} [{'' if kept is None else as_text(kept)[:80]}]: ").plain
             typed = getpass(prompt) if name in tool.secrets else read_line(prompt)
             if typed and typed != "-":
-                arguments[name] = plan_editor.typed_value(typed, schema)
+                arguments[name] = typed_value(typed, schema)
             elif not typed and kept is not None and kept != MASK:
                 arguments[name] = kept
         return tool.name, arguments

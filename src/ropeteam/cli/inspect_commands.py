@@ -11,21 +11,29 @@ from ropeteam.cli import options as o
 from ropeteam.cli.terminal import DONE, FAILED, command_terminal, plain
 
 
-def rooms(as_json: o.AsJson = False) -> None:
+def rooms(
+    search: Annotated[str, Option(metavar="WORDS", help="Only rooms whose request has these words.")] = "",
+    as_json: o.AsJson = False,
+) -> None:
     """List the rooms, newest first."""
     with command_terminal(as_json) as terminal:
         from ropeteam.room.outside import list_rooms
 
-        listed = list_rooms(o.member_token())
-        terminal.result({"rooms": [summary.model_dump() for summary in listed]})
+        listed = list_rooms(o.member_token(), search)
+        terminal.result({"rooms": [summary.model_dump(mode="json") for summary in listed]})
         if not as_json:
-            lines = [f"{summary.room}  {summary.status}" for summary in listed]
-            terminal.say("\n".join(lines) or "No rooms yet. Try: ropeteam demo")
+            lines = [
+                f"{each.room}  {each.status:<8}  {' '.join(each.request.split())[:80]}" for each in listed
+            ]
+            terminal.say(
+                "\n".join(lines) or ("No room matches." if search else "No rooms yet. Try: ropeteam demo")
+            )
 
 
 def show(
     room: o.RoomId,
     history: Annotated[bool, Option("--history", help="Print every event: who did what, and when.")] = False,
+    markdown: Annotated[bool, Option("--markdown", help="Print it as a Markdown document.")] = False,
     save_plan: Annotated[Path | None, Option(metavar="FILE", help="Save the plan, to run it again.")] = None,
     as_json: o.AsJson = False,
 ) -> None:
@@ -36,12 +44,18 @@ def show(
         from ropeteam.cli.visit import stored
         from ropeteam.planning.plan_file import write_plan_file
         from ropeteam.room.background import wait_for
+        from ropeteam.room.export import as_markdown
 
         handle = wait_for(stored(room))
         view = handle.view
         if save_plan:
             write_plan_file(handle.saved_plan(), save_plan)
             terminal.aside(f"Saved the plan to {save_plan}.")
+        if markdown:
+            document = as_markdown(handle.scene())
+            terminal.result({"room": view.room, "markdown": document})
+            terminal.say("" if as_json else document, end="")
+            raise typer.Exit(DONE)
         if history:
             events = handle.history()
             terminal.result({"room": view.room, "events": events})

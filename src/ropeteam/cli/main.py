@@ -20,13 +20,16 @@ for command in (
     room_commands.decide,
     room_commands.edit,
     room_commands.undo,
+    room_commands.pause,
     room_commands.stop,
+    room_commands.delete,
     inspect_commands.tools,
     inspect_commands.check,
     people_commands.allow,
     people_commands.permissions,
     people_commands.revoke,
     people_commands.invite,
+    people_commands.uninvite,
 ):
     app.command()(command)
 

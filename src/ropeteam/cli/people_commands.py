@@ -65,18 +65,35 @@ def revoke(
 def invite(
     room: o.RoomId,
     name: Annotated[str, Argument(metavar="NAME", help="The member's name.")],
+    observer: Annotated[bool, Option("--observer", help="They may watch, but not decide.")] = False,
+    days: Annotated[float, Option(metavar="N", help="How long the invitation lasts.")] = 7,
     as_json: o.AsJson = False,
 ) -> None:
-    """Add a member who may decide in one room, and print their token."""
+    """Add a member to one room, and print their token."""
     with command_terminal(as_json) as terminal:
         from ropeteam.library import show
 
-        token = show(room, token=o.member_token()).invite(name)
+        token = show(room, token=o.member_token()).invite(name, observer=observer, days=days)
         terminal.result({"room": room, "member": name, "token": token})
         if not as_json:
             terminal.say(
-                f"{name} acts in room {room} with this token, shown only now:\nROPETEAM_TOKEN={token}"
+                f"{name} joins room {room} with this token, shown only now:\nROPETEAM_TOKEN={token}\n"
+                f"In a browser, it is this path on your `ropeteam serve`: /enter/{token}"
             )
+
+
+def uninvite(
+    room: o.RoomId,
+    name: Annotated[str, Argument(metavar="NAME", help="The member's name.")],
+    as_json: o.AsJson = False,
+) -> None:
+    """Revoke someone's invitation to a room."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam.library import show
+
+        show(room, token=o.member_token()).uninvite(name)
+        terminal.result({"room": room, "uninvited": name})
+        terminal.say(f"{name} can no longer enter room {room}.")
 
 
 def _limit(text: str) -> tuple[str, float]:

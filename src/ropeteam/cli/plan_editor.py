@@ -1,17 +1,13 @@
 """The words that change a plan, the same at the prompt and after `ropeteam edit ROOM`."""
 
-import json
-import re
 from collections.abc import Callable
 from typing import Any
 
-from ropeteam.planning.plan_file import kind_of
 from ropeteam.room.async_room import AsyncRoom
-from ropeteam.values.base import Json
-from ropeteam.values.documents import checked, validated
-from ropeteam.values.edit import AddStep, ChangeStep, DeleteStep, Edit, MoveStep, SplitStep
+from ropeteam.room.step_changes import added, changed, reworded, split, typed_value, with_tool
+from ropeteam.values.edit import ChangeStep, DeleteStep, Edit, MoveStep
 from ropeteam.values.errors import BadInput
-from ropeteam.values.plan import Plan, Step, fresh_id
+from ropeteam.values.plan import Plan, Step
 from ropeteam.values.tool import ToolSpec, find_tool
 
 HELP = """\
@@ -37,9 +33,7 @@ async def change_plan(room: AsyncRoom, line: str) -> None:
     elif verb == "fix":
         await room.apply_fix(int(rest) - 1 if rest.isdecimal() else -1 if rest else 0)
     elif verb == "say":
-        await room.return_to_plan()
-        await room.advance()
-        await room.decide("feedback", text=rest)
+        await room.revise(rest)
     elif verb == "add":
         await room.edit(_added(room.view.plan, rest))
     elif verb in _STEP_EDITS:
@@ -48,21 +42,6 @@ async def change_plan(room: AsyncRoom, line: str) -> None:
         await room.edit(_STEP_EDITS[verb](plan, _step(plan, which), text, room.tools))
     else:
         raise BadInput(f"'{verb}' is not a way to change the plan. These are:\n{HELP}")
-
-
-def typed_value(text: str, schema: dict[str, Any]) -> Json:
-    """What a person typed, as the type that its parameter takes: 4411 is text for a card number."""
-    types = {
-        option.get("type")
-        for option in (schema, *schema.get("anyOf", ()))
-        if isinstance(option.get("type"), str)
-    }
-    if "string" in types and not text.startswith('"'):
-        return text
-    try:
-        return checked(json.loads(text), "The value")
-    except (json.JSONDecodeError, RecursionError):
-        return text
 
 
 def _first_word(text: str, *, lower: bool = True) -> tuple[str, str]:
@@ -78,43 +57,21 @@ def _step(plan: Plan, which: str) -> Step:
     raise BadInput(f"There is no step '{which}'. Give a number from 1 to {len(plan.steps)}, or a step's id.")
 
 
-def _new_step(text: str, taken: list[str]) -> Step:
-    if not text.strip():
-        raise BadInput("A step needs a text.")
-    step_id = fresh_id("_".join(re.findall(r"\w+", text.lower())[:1]), taken)
-    taken.append(step_id)
-    return validated(Step, {"id": step_id, "text": text.strip(), "kind": kind_of(text)}, "The new step")
-
-
 def _added(plan: Plan, rest: str) -> Edit:
-    place, text = _first_word(rest)
-    ids = [step.id for step in plan.steps]
+    place, text = _first_word(rest, lower=False)
     if not place.isdecimal():
-        return AddStep(new=_new_step(rest, ids))
-    before = None if int(place) == len(ids) + 1 else _step(plan, place).id
-    return AddStep(new=_new_step(text, ids), before=before)
+        return added(plan, rest)
+    return added(plan, text, None if int(place) == len(plan.steps) + 1 else _step(plan, place).id)
 
 
 def _changed(step: Step, **changes: Any) -> Edit:
-    return ChangeStep(step=step.id, new=validated(Step, {**dict(step), **changes}, "The edited step"))
-
-
-def _reworded(plan: Plan, step: Step, text: str, tools: tuple[ToolSpec, ...]) -> Edit:
-    old, new = (
-        set(re.findall(r"[^\W\d]+", words.lower())) for words in (step.text, _new_step(text, []).text)
-    )
-    # A touch-up keeps the tool. A step that now says something else gets its tool chosen afresh.
-    if step.arguments or step.for_each or 2 * len(old & new) >= len(old | new):
-        return _changed(step, text=text)
-    return _changed(step, text=text, tool=None, details=(), kind=kind_of(text))
+    return ChangeStep(step=step.id, new=changed(step, **changes))
 
 
 def _split(plan: Plan, step: Step, text: str, tools: tuple[ToolSpec, ...]) -> Edit:
     if "|" not in text:
         raise BadInput("Put | between the parts: split 2 Buy euros | Sell dollars")
-    taken = [each.id for each in plan.steps]
-    parts = [_new_step(part, taken).model_copy(update={"when": step.when}) for part in text.split("|")]
-    return SplitStep(step=step.id, into=tuple(parts))
+    return split(plan, step, text.split("|"))
 
 
 def _moved(plan: Plan, step: Step, place: str, tools: tuple[ToolSpec, ...]) -> Edit:
@@ -124,9 +81,7 @@ def _moved(plan: Plan, step: Step, place: str, tools: tuple[ToolSpec, ...]) -> E
 
 
 def _with_tool(plan: Plan, step: Step, name: str, tools: tuple[ToolSpec, ...]) -> Edit:
-    tool = find_tool(name, tools)
-    arguments = {key: value for key, value in step.arguments.items() if key in tool.properties}
-    return _changed(step, kind="call", tool=tool.name, arguments=arguments)
+    return ChangeStep(step=step.id, new=with_tool(step, find_tool(name, tools)))
 
 
 def _with_value(plan: Plan, step: Step, text: str, tools: tuple[ToolSpec, ...]) -> Edit:
@@ -143,7 +98,7 @@ def _with_value(plan: Plan, step: Step, text: str, tools: tuple[ToolSpec, ...]) 
 
 _STEP_EDITS: dict[str, Callable[[Plan, Step, str, tuple[ToolSpec, ...]], Edit]] = {
     "delete": lambda plan, step, text, tools: DeleteStep(step=step.id),
-    "edit": _reworded,
+    "edit": lambda plan, step, text, tools: ChangeStep(step=step.id, new=reworded(step, text)),
     "split": _split,
     "move": _moved,
     "tool": _with_tool,

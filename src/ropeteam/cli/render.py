@@ -10,8 +10,8 @@ from rich.text import Text
 
 from ropeteam.cli.terminal import plain
 from ropeteam.room.view import RoomView, ShownFinding, Waiting
+from ropeteam.room.wording import origin_words, purpose_of
 from ropeteam.values.action import Action
-from ropeteam.values.origin import Origin
 from ropeteam.values.plan import Step
 from ropeteam.values.references import as_text
 
@@ -44,8 +44,7 @@ def wait_panel(view: RoomView, wait: Waiting) -> Panel:
     if wait.kind == "question":
         return _panel([plain(reason) for reason in wait.reasons], f"Question · {wait.id}", wait)
     action = action_of(view, wait)
-    step = view.plan.step(action.step)
-    purpose = f"Undo {action.undoes}" if action.undoes else step.text if step else action.step
+    purpose = purpose_of(action, view.plan)
     heading = plain(f"{action.tool} ", "bold cyan") + plain(action.effect, _EFFECT_STYLES[action.effect])
     parts: list[RenderableType] = [plain(purpose, "bold"), heading, _argument_table(action)]
     if wait.kind == "action" and action.effect != "read":
@@ -81,16 +80,6 @@ def action_lines(action: Action) -> Text:
     for part in (*outcome, *filter(None, [action.note])):
         text += plain("\n   " + part.replace("\n", "\n     "), "dim")
     return text
-
-
-def origin_words(origin: Origin) -> str:
-    source = {
-        "request": "from the request",
-        "person": "from a person",
-        "result": f"from the result of '{origin.step}'",
-        "nowhere": "made up by the model",
-    }[origin.source]
-    return source if origin.confidence is None else f"{source}, {origin.confidence:.0%} sure"
 
 
 def way_on(view: RoomView) -> str:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, Option, confirm
 
 from ropeteam.cli import options as o
 from ropeteam.cli.terminal import command_terminal
@@ -76,13 +76,13 @@ def resume(
     """Go on with a room, if you like with another model or other modes."""
     with command_terminal(as_json) as terminal:
         from ropeteam.cli.visit import stored, visit
+        from ropeteam.room.async_room import AsyncRoom
 
-        visit(
-            terminal,
-            stored(room, model),
-            lambda handle: handle.set_modes(planning=planning, execution=execution),
-            converse=True,
-        )
+        async def go_on(handle: AsyncRoom) -> None:
+            await handle.set_modes(planning=planning, execution=execution)
+            await handle.resume()
+
+        visit(terminal, stored(room, model), go_on, converse=True)
 
 
 def decide(
@@ -139,9 +139,35 @@ def undo(room: o.RoomId, action: o.ActionId, as_json: o.AsJson = False) -> None:
         visit(terminal, stored(room), lambda handle: handle.undo(action))
 
 
+def pause(room: o.RoomId, as_json: o.AsJson = False) -> None:
+    """Hold a room until someone resumes it, in whichever process is at work on it."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam.cli.narrator import conclude
+        from ropeteam.library import show
+
+        conclude(show(room, token=o.member_token()).pause().view, terminal, with_waits=False)
+
+
 def stop(room: o.RoomId, as_json: o.AsJson = False) -> None:
     """End a room. What has not been sent never will be."""
     with command_terminal(as_json) as terminal:
         from ropeteam.cli.visit import stored, visit
 
         visit(terminal, stored(room), lambda handle: handle.stop())
+
+
+def delete(
+    room: o.RoomId,
+    yes: Annotated[bool, Option("--yes", help="Don't ask first.")] = False,
+    as_json: o.AsJson = False,
+) -> None:
+    """Erase a room for good, with its log and invitations."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam import library
+
+        o.require_owner()
+        if terminal.is_interactive and not yes:
+            confirm(f"Erase room {room} for good?", abort=True)
+        library.delete(room)
+        terminal.result({"deleted": room})
+        terminal.say(f"Deleted room {room}.")

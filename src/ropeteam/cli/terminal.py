@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
@@ -13,18 +12,14 @@ from rich.console import Console, RenderableType
 from rich.text import Text
 
 from ropeteam.values.errors import BadInput, RopeteamError, ToolUnavailable
+from ropeteam.values.printable import printable
 
 DONE, FAILED, BAD_INPUT, WAITING, INTERRUPTED = 0, 1, 2, 3, 130
-
-# Escape sequences and direction overrides could redraw or reorder what a person is about to approve.
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def plain(text: str, style: str = "") -> Text:
     """Anyone's text as just text: no markup, and control characters spelt out."""
-    return Text(
-        _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n")), style=style
-    )
+    return Text(printable(text), style=style)
 
 
 class Terminal:

@@ -49,7 +49,7 @@ def visit(
         narrator.catch_up()
         code = conclude(room.view, terminal, with_waits=not is_conversation)
     except KeyboardInterrupt:
-        wait_for(room.pause("It was interrupted."))
+        wait_for(room.pause("It was interrupted.", hold=False))
         terminal.aside("")
         conclude(room.view, terminal, with_waits=any(wait.kind == "unknown" for wait in room.view.waiting))
         code = INTERRUPTED

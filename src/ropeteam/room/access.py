@@ -1,12 +1,18 @@
 """Which database this process uses, and who it acts as."""
 
 import threading
+import time
 from pathlib import Path
 
 from ropeteam.room.events import OWNER
+from ropeteam.room.refusals import NotAllowed
 from ropeteam.store import tokens
 from ropeteam.store.database import Database, database_path
 from ropeteam.values.errors import BadInput
+
+INVITATION_DAYS = 7
+SIGN_IN_DAYS = 30
+MOST_DAYS = 365
 
 _open: dict[Path, Database] = {}
 _opening = threading.Lock()
@@ -20,17 +26,33 @@ def shared_database() -> Database:
         return _open[path]
 
 
-def token_holder(database: Database, token: str) -> tuple[str, str]:
-    """The room and member of a token. An unknown token never falls back to the owner."""
-    if holder := tokens.holder(database, token.strip()):
-        return holder
-    raise BadInput("That token belongs to no member. Ask the owner for a new one, or unset ROPETEAM_TOKEN.")
+def expiry(days: float) -> float:
+    if not 0 < days <= MOST_DAYS:
+        raise BadInput(f"An invitation lasts more than 0 days, and at most {MOST_DAYS}.")
+    return time.time() + days * 86_400
+
+
+def sign_in_owner(database: Database, *, sign_out_others: bool = False) -> str:
+    """A new token that opens every room. Earlier ones hold on, so a restart signs nobody out."""
+    if sign_out_others:
+        tokens.revoke(database, None, OWNER)
+    return tokens.issue(database, tokens.Holder(None, OWNER, expiry(SIGN_IN_DAYS)))
+
+
+def token_holder(database: Database, token: str) -> tokens.Holder:
+    """An unknown token never falls back to the owner."""
+    if holders := tokens.holders(database, [token.strip()]):
+        return holders[0]
+    raise NotAllowed(
+        "That token belongs to no member: it may have expired or been revoked. "
+        "Ask the owner for a new one, or unset ROPETEAM_TOKEN."
+    )
 
 
 def member_for(database: Database, room: str, token: str | None) -> str:
     if token is None:
         return OWNER
-    own_room, member = token_holder(database, token)
-    if own_room != room:
-        raise BadInput(f"That token is for room {own_room}, not for {room}.")
-    return member
+    holder = token_holder(database, token)
+    if holder.room not in (None, room):
+        raise NotAllowed(f"That token is for room {holder.room}, not for {room}.")
+    return holder.member

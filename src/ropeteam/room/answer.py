@@ -11,7 +11,7 @@ _LAST_RESULT_CHARS = 2_000
 _NOT_DONE = {"rejected": "Rejected.", "skipped": "Skipped.", "failed": "Failed.", None: "Not reached."}
 
 
-def final_answer(state: State, masker: Masker) -> str | None:
+def final_answer(state: State, masker: Masker, *, with_results: bool = True) -> str | None:
     if state.ended is None:
         return None
     happened = [each.action for each in state.with_status("done", "undone") if not each.action.undoes]
@@ -20,11 +20,14 @@ def final_answer(state: State, masker: Masker) -> str | None:
     ]
     answers = [state.progress_of(step.id) for step in state.plan.steps if step.kind == "answer"]
     opening = [state.ended.reason, *(progress.note for progress in answers if progress.outcome == "done")]
+
+    def line(action: Action) -> str:
+        is_last = action is happened[-1] and action.status == "done"
+        return _line(state, action, masker, is_last) if with_results else _title(state, action)
+
     sections = {
-        "Done": [
-            _line(state, each, masker, each is happened[-1]) for each in happened if each.status == "done"
-        ],
-        "Done, then undone": [_line(state, each, masker) for each in happened if each.status == "undone"],
+        "Done": [line(each) for each in happened if each.status == "done"],
+        "Done, then undone": [line(each) for each in happened if each.status == "undone"],
         "Unknown whether it happened": [f"{_title(state, each)}: {each.note}" for each in open_ended],
         "Not done": [line for step in state.plan.steps for line in _left_undone(state, step)],
     }

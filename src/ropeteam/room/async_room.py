@@ -1,40 +1,34 @@
 """A member's handle on a room, for async programs. `Room` is the same thing for blocking ones."""
 
 import asyncio
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from secrets import token_hex
 from typing import Any, Self
 
-from ropeteam.execution.permissions import Permission
-from ropeteam.room import commands, opening, plan_commands, runner, standing
+from ropeteam.room import commands, opening, plan_commands, runner
 from ropeteam.room import events as e
 from ropeteam.room.access import member_for, shared_database
 from ropeteam.room.decisions import Decision, decide
+from ropeteam.room.handle import Command
 from ropeteam.room.log import Log
-from ropeteam.room.saving import saved_plan
+from ropeteam.room.owner_commands import OwnerCommands
+from ropeteam.room.refusals import Outdated
+from ropeteam.room.saving import plan_as_run
 from ropeteam.room.sending import lost_calls
 from ropeteam.room.state import State
-from ropeteam.room.view import RoomView, history_of, view_of
-from ropeteam.room.workbench import Watcher, Workbench
-from ropeteam.store import tokens
-from ropeteam.values.base import Arguments, Json
+from ropeteam.room.workbench import Workbench
+from ropeteam.values.base import Arguments
 from ropeteam.values.documents import checked, validated
 from ropeteam.values.edit import Edit
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Model
 from ropeteam.values.plan import Plan
 from ropeteam.values.settings import Mode, Settings
-from ropeteam.values.tool import ToolSpec
 
 
-class AsyncRoom:
+class AsyncRoom(OwnerCommands):
     """Commands only log what a person wants. `advance` then lets the teammate work."""
-
-    def __init__(self, log: Log, bench: Workbench, member: str) -> None:
-        self._log, self._bench, self._member = log, bench, member
-        self._advancing = asyncio.Lock()
-        bench.permissions = partial(standing.listed, log.database, log.room)
 
     @classmethod
     async def create(
@@ -58,22 +52,9 @@ class AsyncRoom:
         text, rules = opening.as_request(request, given), opening.as_policy(policy)
         sources, functions = opening.gather_tools(tools, world, mcp)
         spec, model_object = opening.as_model(model)
-        log = Log(await asyncio.to_thread(shared_database), token_hex(5))
+        opened = e.RoomOpened(request=text, today=opening.today_in(sources), sources=sources, policy=rules)
         bench = Workbench(sources, functions, model_object)
-        try:
-            listed = await bench.list_tools()
-            events = [e.SettingsChosen(settings=settings, model=spec), e.ToolsListed(tools=listed)]
-            if given:
-                given = plan_commands.runnable(given.model_copy(update={"request": text}), listed)
-                events.append(e.PlanSet(plan=given, cause="given"))
-            opened = e.RoomOpened(
-                request=text, today=opening.today_in(sources), sources=sources, policy=rules
-            )
-            await asyncio.to_thread(log.begin, opened, events, e.OWNER)
-        except BaseException:
-            await bench.close()
-            raise
-        return cls(log, bench, e.OWNER)
+        return await cls._begin(opened, [e.SettingsChosen(settings=settings, model=spec)], given, bench)
 
     @classmethod
     async def open(
@@ -88,37 +69,33 @@ class AsyncRoom:
         log = Log(await asyncio.to_thread(shared_database), room)
         member = await asyncio.to_thread(member_for, log.database, room, token)
         await asyncio.to_thread(log.commit, lost_calls)
-        spec, model_object = (None, None) if model is None else opening.as_model(model)
         functions = opening.gather_tools(tools, None, ())[1]
-        self = cls(log, Workbench(log.state().opened.sources, functions, model_object), member)
-        if model is not None and spec != log.state().model:
-            await self._as_owner(lambda state: [e.SettingsChosen(settings=state.settings, model=spec)])
+        self = cls(log, Workbench(log.state().opened.sources, functions), member)
+        if model is not None:
+            spec, self._bench.given_model = opening.as_model(model)
+            if spec != log.state().model:
+                await self.set_model(model)
         return self
 
-    @property
-    def view(self) -> RoomView:
-        """The room as this member saw it at the last command, `advance` or `refresh`."""
-        return view_of(self._seen)
+    async def run_again(self) -> Self:
+        """A new room with this one's request, tools and settings, and its plan as it was run."""
+        self.require("owner")
+        state = self._seen
+        opened = state.opened.model_copy(update={"today": opening.today_in(state.opened.sources)})
+        chosen: list[e.Event] = [e.SettingsChosen(settings=state.settings, model=state.model)]
+        chosen += [e.ToolsChosen(off=state.tools_off)] if state.tools_off else []
+        plan = plan_as_run(state) if state.plan.steps else None
+        return await self._begin(opened, chosen, plan, self._bench.afresh())
 
-    @property
-    def tools(self) -> tuple[ToolSpec, ...]:
-        return tuple(self._seen.tools.values())
-
-    def watch(self, watcher: Watcher) -> None:
-        self._bench.watcher = watcher
-
-    def history(self) -> list[dict[str, Json]]:
-        return history_of(self._log.entries(self._member), self._seen)
-
-    def saved_plan(self) -> Plan:
-        return saved_plan(self._seen)
-
-    async def refresh(self) -> None:
-        await asyncio.to_thread(self._log.commit, lost_calls)
+    def for_member(self, member: str) -> Self:
+        """The same log and tools in another member's hands."""
+        self.require("owner")
+        return type(self)(self._log, self._bench, member)
 
     async def advance(self, *, one_call: bool = False) -> None:
         """Let the teammate work until it needs a person, or with `one_call` until it has one more result."""
-        async with self._advancing:
+        self.require("member")
+        async with self._bench.in_use:
             await runner.advance(self._log, self._bench, one_call=one_call)
 
     async def decide(
@@ -147,14 +124,20 @@ class AsyncRoom:
         made = validated(Decision, fields, "The decision")
         return await self._send(lambda state: decide(state, made, self._member))
 
-    async def edit(self, *edits: Edit) -> None:
-        await self._change_plan(partial(plan_commands.edit_plan, edits=edits))
+    async def edit(self, *edits: Edit, version: int | None = None) -> None:
+        """Change the plan, unless it has changed since `version`: by default, the one in `view`."""
+        await self._change_plan(partial(plan_commands.edit_plan, edits=edits), version)
 
-    async def apply_fix(self, finding: int = 0) -> None:
-        await self._change_plan(partial(plan_commands.apply_fix, index=finding))
+    async def apply_fix(self, finding: int = 0, *, version: int | None = None) -> None:
+        await self._change_plan(partial(plan_commands.apply_fix, index=finding), version)
 
-    async def undo_edit(self) -> None:
-        await self._change_plan(plan_commands.undo_edit)
+    async def undo_edit(self, *, version: int | None = None) -> None:
+        await self._change_plan(plan_commands.undo_edit, version)
+
+    async def revise(self, text: str) -> None:
+        """Tell the teammate in words what to change in the plan."""
+        checked(text, "The change")
+        await self._send(partial(plan_commands.ask_for_revision, text=text))
 
     async def return_to_plan(self) -> None:
         await self._send(plan_commands.return_to_plan)
@@ -162,8 +145,9 @@ class AsyncRoom:
     async def undo(self, action: str) -> None:
         """Order the inverse of a finished action."""
         await self.refresh()
+        self.require("member")
         done = commands.undoable(self._seen, action)
-        async with self._advancing:
+        async with self._bench.in_use:
             news = await self._bench.prepare(self._seen, self._log.world_state)
             await asyncio.to_thread(self._log.commit, lambda state: news)
             inverse = await self._bench.toolbox.inverse(done.call, done.result)
@@ -171,71 +155,42 @@ class AsyncRoom:
             raise BadInput(f"There is no undo for {done.id}: {done.tool} names no call that reverses it.")
         await self._send(lambda state: commands.undo(state, done.id, inverse, self._member))
 
-    async def pause(self, reason: str = "It was paused.") -> None:
-        await asyncio.to_thread(runner.pause, self._log, reason)
+    async def pause(self, reason: str = "It was paused.", *, hold: bool = True) -> None:
+        """Halt the teammate at once, until `resume`. Without `hold`, only until the next `advance`."""
+        if hold:
+            await self._send(partial(commands.pause, reason=reason))
+        else:
+            await asyncio.to_thread(runner.pause, self._log, reason)
+
+    async def resume(self) -> None:
+        await self._send(commands.resume)
 
     async def stop(self) -> None:
         await self._send(commands.stop)
 
-    async def set_modes(self, *, planning: Mode | None = None, execution: Mode | None = None) -> None:
-        modes = {name: mode for name, mode in {"planning": planning, "execution": execution}.items() if mode}
-        if modes:
-            settings = validated(Settings, {**dict(self._seen.settings), **modes}, "The room's settings")
-            await self._as_owner(lambda state: [e.SettingsChosen(settings=settings, model=state.model)])
+    @classmethod
+    async def _begin(
+        cls, opened: e.RoomOpened, chosen: Sequence[e.Event], plan: Plan | None, bench: Workbench
+    ) -> Self:
+        log = Log(await asyncio.to_thread(shared_database), token_hex(5))
+        try:
+            listed = await bench.list_tools()
+            events = [*chosen, e.ToolsListed(tools=listed)]
+            if plan:
+                plan = plan_commands.runnable(plan.model_copy(update={"request": opened.request}), listed)
+                events.append(e.PlanSet(plan=plan, cause="given"))
+            await asyncio.to_thread(log.begin, opened, events, e.OWNER)
+        except BaseException:
+            await bench.close()
+            raise
+        return cls(log, bench, e.OWNER)
 
-    async def allow(
-        self,
-        action: str,
-        *,
-        everywhere: bool = False,
-        any_value: Collection[str] = (),
-        up_to: Mapping[str, float] | None = None,
-    ) -> Permission:
-        """Always allow calls like this action: in this room and with the same values, unless widened."""
-        self._require_owner()
-        like, database = commands.find_action(self._seen, action), self._log.database
-        scope = partial(standing.grant, everywhere=everywhere, any_value=any_value, up_to=up_to or {})
-        permission = await asyncio.to_thread(scope, database, self._seen, like)
-        await self._send(lambda state: [e.Noted(text=f"Permission {permission.id} allows {permission}.")])
-        return permission
-
-    async def invite(self, name: str) -> str:
-        """Add a member who may decide in this room, and return their token."""
-        await self._as_owner(partial(commands.add_member, name=name))
-        return await asyncio.to_thread(tokens.issue, self._log.database, self._log.room, name)
-
-    async def close(self) -> None:
-        """Stop this process's servers. The room stays in the database."""
-        await self._bench.close()
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *error: object) -> None:
-        await self.close()
-
-    @property
-    def _seen(self) -> State:
-        return self._log.state(self._member)
-
-    async def _send(self, command: Callable[[State], Sequence[e.Event]]) -> bool:
-        await self.refresh()
-        return bool(await asyncio.to_thread(self._log.commit, command, self._member))
-
-    async def _change_plan(self, command: Callable[[State], Sequence[e.Event]]) -> None:
-        seen = self._seen.plan
+    async def _change_plan(self, command: Command, version: int | None) -> None:
+        seen = self._seen.plan_version if version is None else version
 
         def unless_changed(state: State) -> Sequence[e.Event]:
-            if state.plan != seen:
-                raise BadInput("Someone has changed the plan since you saw it. Look at it again, then edit.")
+            if state.plan_version != seen:
+                raise Outdated("Someone has changed the plan since you saw it. Look at it again, then edit.")
             return command(state)
 
         await self._send(unless_changed)
-
-    async def _as_owner(self, command: Callable[[State], Sequence[e.Event]]) -> None:
-        self._require_owner()
-        await self._send(command)
-
-    def _require_owner(self) -> None:
-        if self._member != e.OWNER:
-            raise BadInput(f"Only the room's owner may do that, and you are {self._member}.")

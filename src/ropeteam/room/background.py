@@ -30,6 +30,11 @@ def wait_for(work: Coroutine[Any, Any, T]) -> T:
         raise
 
 
+def hand_over(work: Coroutine[Any, Any, T]) -> asyncio.Future[T]:
+    """Run work on that loop from another one, which then stays free whatever the work does."""
+    return asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, _loop()))
+
+
 @functools.cache
 def _loop() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()

@@ -56,9 +56,24 @@ def stop(state: State) -> list[e.Event]:
     return [] if state.ended else [e.RoomEnded(status="stopped", reason="The room was stopped.")]
 
 
-def add_member(state: State, name: str) -> list[e.Event]:
-    if not re.fullmatch(r"\w[\w .'-]{0,59}", name) or name.casefold() in (e.OWNER, e.TEAMMATE):
+def pause(state: State, reason: str) -> list[e.Event]:
+    is_going = state.status in ("working", "waiting", "paused")
+    return [e.Paused(reason=reason, held=True)] if is_going and not state.is_held else []
+
+
+def resume(state: State) -> list[e.Event]:
+    return [] if state.paused is None else [e.Resumed()]
+
+
+def add_member(state: State, name: str, role: e.Role) -> list[e.Event]:
+    if not re.fullmatch(r"\w[\w .'-]{0,59}", name) or name.strip().casefold() in (e.OWNER, e.TEAMMATE):
         raise BadInput(
             "A member's name is up to 60 letters, digits and spaces, and not 'owner' or 'teammate'."
         )
-    return [] if name in state.members else [e.MemberJoined(member=name)]
+    return [] if state.members.get(name) == role else [e.MemberJoined(member=name, role=role)]
+
+
+def remove_member(state: State, name: str) -> list[e.Event]:
+    if name == e.OWNER or name not in state.members:
+        raise BadInput(f"Nobody named '{name}' was invited to room {state.room}.")
+    return [e.MemberLeft(member=name)]

@@ -8,6 +8,8 @@ from pydantic import Field
 from ropeteam.room import events as e
 from ropeteam.room import plan_commands
 from ropeteam.room.actions import double_effect_warning, new_action, repeat_of
+from ropeteam.room.refusals import Outdated
+from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State, Tracked
 from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.errors import BadInput
@@ -72,9 +74,9 @@ def _without_a_wait(state: State, decision: Decision) -> list[e.Event]:
     now = f"Waiting now: {', '.join(state.waiting)}." if state.waiting else f"The room is {state.status}."
     if earlier:
         member, made = earlier[-1]
-        raise BadInput(f"{decision.id} is already decided: {made.decision}, by {member}. {now}")
+        raise Outdated(f"{decision.id} is already decided: {made.decision}, by {member}. {now}")
     if waits or decision.id in state.actions:
-        raise BadInput(f"{decision.id} is not waiting: the room has moved on. {now}")
+        raise Outdated(f"{decision.id} is not waiting: the room has moved on. {now}")
     raise BadInput(f"Nothing with the id '{decision.id}' is waiting in room {state.room}. {now}")
 
 
@@ -82,9 +84,7 @@ def _retry_finished(state: State, tracked: Tracked, text: str) -> list[e.Event]:
     action = tracked.action
     if tracked.redo:
         return []
-    if action.status not in ("done", "failed", "undone") or state.tries(action.step, action.item)[-1:] != [
-        tracked
-    ]:
+    if action.status not in ("done", "failed", "undone") or not state.is_latest_try(tracked):
         raise BadInput(
             f"Only the latest finished action of a step can be tried again, and {action.id} isn't."
         )
@@ -124,6 +124,10 @@ def _override_action(state: State, wait: e.Wait, decision: Decision, member: str
     elif old.tool != tool.name and old.tool in state.tools:
         kept = {name: value for name, value in kept.items() if name not in state.tools[old.tool].secrets}
     given = {name: value for name, value in (decision.arguments or {}).items() if value != MASK}
+    if tool.name == old.tool:
+        # A value that was sent back as it was shown gets the secrets inside it back.
+        shown = {name: masker_for(state).value(value) for name, value in old.arguments.items()}
+        given |= {name: old.arguments[name] for name in given.keys() & shown if given[name] == shown[name]}
     if problems := argument_problems(tool, {**kept, **given}):
         raise BadInput(
             f"The arguments don't fit {tool.name}: {'; '.join(problems)}. An override gives them all."

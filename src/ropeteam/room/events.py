@@ -17,6 +17,7 @@ TEAMMATE = "teammate"
 EVERYONE = "everyone"
 NOBODY = "nobody"
 
+Role = Literal["owner", "member", "observer"]
 DecisionKind = Literal["accept", "reject", "feedback", "override", "answer", "happened", "retry"]
 PlanCause = Literal["given", "written", "repaired", "revised", "edited", "restored", "replaced", "reopened"]
 Rejection = Literal["rejected", "refused", "feedback", "overridden", "withdrawn"]
@@ -92,11 +93,22 @@ class SettingsChosen(Event):
 class MemberJoined(Event):
     type = "member_joined"
     member: str
+    role: Role = "member"
+
+
+class MemberLeft(Event):
+    type = "member_left"
+    member: str
 
 
 class ToolsListed(Event):
     type = "tools_listed"
     tools: tuple[ToolSpec, ...]
+
+
+class ToolsChosen(Event):
+    type = "tools_chosen"
+    off: tuple[str, ...]
 
 
 class PlanSet(Event):
@@ -234,6 +246,8 @@ class Noted(Event):
 class Paused(Event):
     type = "paused"
     reason: str
+    held: bool = False
+    """Whether a person ordered it. Then it holds until someone resumes, and not just until the next try."""
 
 
 class Resumed(Event):

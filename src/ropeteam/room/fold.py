@@ -26,7 +26,12 @@ def _apply(state: State, event: e.Event, actor: str) -> State:
                     )
             return replace(state, settings=event.settings, model=event.model)
         case e.MemberJoined():
-            return replace(state, members=(*state.members, event.member))
+            return replace(state, members={**state.members, event.member: event.role})
+        case e.MemberLeft():
+            staying = {name: role for name, role in state.members.items() if name != event.member}
+            return replace(state, members=staying)
+        case e.ToolsChosen():
+            return replace(state, tools_off=event.off)
         case e.ToolsListed():
             return replace(state, tools={tool.name: tool for tool in event.tools})
         case e.PlanSet():
@@ -59,11 +64,12 @@ def _apply(state: State, event: e.Event, actor: str) -> State:
         case e.Noted():
             return replace(state, notes=(*state.notes, event.text))
         case e.Paused():
-            return replace(state, paused=event.reason)
+            return replace(state, paused=event.reason, is_held=event.held)
         case e.Resumed():
-            return replace(state, paused=None)
+            return replace(state, paused=None, is_held=False)
         case e.RoomEnded():
-            return replace(_withdrawn(state, "The room ended."), ended=event, revision=None, paused=None)
+            state = _withdrawn(state, "The room ended.")
+            return replace(state, ended=event, revision=None, paused=None, is_held=False)
     return _apply_to_action(state, event)
 
 
@@ -121,6 +127,8 @@ def _plan_set(state: State, event: e.PlanSet) -> State:
     return replace(
         state,
         plan=event.plan,
+        plan_version=state.plan_version + 1,
+        previous_plan=state.plan,
         cause=event.cause,
         stage="unchecked",
         findings=(),

@@ -10,11 +10,16 @@ from pydantic import ValidationError
 
 from ropeteam.room.events import EVENT_TYPES, EVERYONE, TEAMMATE, Event, RoomOpened, WorldChanged
 from ropeteam.room.fold import after
+from ropeteam.room.refusals import NoSuchRoom
+from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
+from ropeteam.room.wording import need_of
 from ropeteam.store import logs
 from ropeteam.store.database import Database
 from ropeteam.values.base import Json
-from ropeteam.values.errors import BadInput, StoreError
+from ropeteam.values.errors import StoreError
+
+_SUMMARY_CHARS = 2_000
 
 
 class Entry(NamedTuple):
@@ -39,14 +44,15 @@ class Log:
         self._lock = threading.RLock()
 
     def begin(self, opened: RoomOpened, events: Sequence[Event], actor: str) -> None:
-        self._write([opened, *events], actor, 0, "working")
+        self._write([opened, *events], actor, 0, after(State(self.room, opened), events, actor))
 
     def catch_up(self) -> State:
         with self._lock:
-            for record in logs.read(self.database, self.room, len(self._entries)):
+            records = logs.read(self.database, self.room, len(self._entries))
+            if records is None:
+                raise NoSuchRoom(self.room)
+            for record in records:
                 self._take(Entry(record.seq, record.at, record.actor, record.audience, self._decoded(record)))
-            if not self._entries:
-                raise BadInput(f"There is no room '{self.room}'. `ropeteam rooms` lists the rooms.")
             return self.state()
 
     def state(self, viewer: str = TEAMMATE) -> State:
@@ -66,7 +72,7 @@ class Log:
 
     def append(self, state: State, events: Sequence[Event], actor: str = TEAMMATE) -> bool:
         """Add events that were worked out from `state`. False if the room has moved on since."""
-        return self._write(events, actor, state.seq, after(state, events, actor).status)
+        return self._write(events, actor, state.seq, after(state, events, actor))
 
     def commit(self, command: Callable[[State], Sequence[Event]], actor: str = TEAMMATE) -> Sequence[Event]:
         """Append what a command makes of the latest state. A command that loses a race is checked again."""
@@ -76,7 +82,7 @@ class Log:
             if not events or self.append(state, events, actor):
                 return events
 
-    def _write(self, events: Sequence[Event], actor: str, last_seq: int, status: str) -> bool:
+    def _write(self, events: Sequence[Event], actor: str, last_seq: int, outcome: State) -> bool:
         now = time.time()
         entries = [
             Entry(seq, now, actor, each.audience, each) for seq, each in enumerate(events, last_seq + 1)
@@ -85,8 +91,9 @@ class Log:
             logs.Record(seq, event.type, event.version, actor, audience, at, event.model_dump_json())
             for seq, at, _, audience, event in entries
         ]
+        summary = _summary(outcome)
         with self._lock:
-            if not logs.append(self.database, self.room, records, status):
+            if not logs.append(self.database, self.room, records, summary):
                 return False
             for entry in entries:
                 self._take(entry)
@@ -109,3 +116,10 @@ class Log:
             raise StoreError(
                 f"Event {record.seq} of room {self.room} is damaged. Restore a backup."
             ) from None
+
+
+def _summary(state: State) -> logs.Summary:
+    masker = masker_for(state)
+    request = state.opened.request or "; ".join(step.text for step in state.plan.steps)
+    need = next((need_of(wait, state) for wait in state.waiting.values()), "")
+    return logs.Summary(state.status, *(masker.text(text)[:_SUMMARY_CHARS] for text in (request, need)))

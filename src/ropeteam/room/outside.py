@@ -1,20 +1,24 @@
 """What can be done outside any one room: listing rooms and tools, and checking a plan."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager, suppress
+from datetime import UTC, datetime
+from typing import cast
 
 from ropeteam.room import events as e
 from ropeteam.room import opening
 from ropeteam.room.access import shared_database, token_holder
 from ropeteam.room.log import Log
 from ropeteam.room.plan_work import find_flaws
+from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.sending import lost_calls
 from ropeteam.room.state import State, Status
 from ropeteam.room.view import ShownFinding, shown_finding
 from ropeteam.room.workbench import Workbench
-from ropeteam.store import logs
+from ropeteam.store import rooms
+from ropeteam.store.database import Database
 from ropeteam.values.base import Frozen
 from ropeteam.values.tool import ToolSpec
 
@@ -22,17 +26,40 @@ from ropeteam.values.tool import ToolSpec
 class RoomSummary(Frozen):
     room: str
     status: Status
+    request: str
+    need: str
+    """What the room waits for, if anything."""
+    changed_at: datetime
 
 
-def list_rooms(token: str | None = None) -> list[RoomSummary]:
+def list_rooms(token: str | None = None, search: str = "") -> list[RoomSummary]:
     """Newest first. A member's token shows only that member's room."""
     database = shared_database()
-    only = None if token is None else token_holder(database, token)[0]
-    for room in (room for room, status in logs.statuses(database).items() if status == "working"):
-        Log(database, room).commit(lost_calls)
-    listed = logs.statuses(database).items()
+    only = None if token is None else token_holder(database, token).room
+    return find_rooms(database, among=[only] if only else None, search=search)
+
+
+def find_rooms(
+    database: Database,
+    *,
+    among: Collection[str] | None,
+    status: Status | None = None,
+    search: str = "",
+    limit: int | None = None,
+) -> list[RoomSummary]:
+    # A room whose process died in a call still counts as working, though it needs a person.
+    for row in rooms.listed(database, among=among, status="working"):
+        with suppress(NoSuchRoom):
+            Log(database, row.id).commit(lost_calls)
     return [
-        RoomSummary.model_validate({"room": r, "status": status}) for r, status in listed if only in (None, r)
+        RoomSummary(
+            room=row.id,
+            status=cast(Status, row.status),
+            request=row.request,
+            need=row.need,
+            changed_at=datetime.fromtimestamp(row.changed_at, UTC),
+        )
+        for row in rooms.listed(database, among=among, status=status, search=search, limit=limit)
     ]
 
 

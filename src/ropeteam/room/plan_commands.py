@@ -10,7 +10,7 @@ from ropeteam.room.state import State
 from ropeteam.values.edit import Edit
 from ropeteam.values.errors import BadInput
 from ropeteam.values.masking import MASK
-from ropeteam.values.plan import Plan, Step
+from ropeteam.values.plan import MAX_TEXT_CHARS, Plan, Step
 from ropeteam.values.references import ITEM, leaves, roots_in
 from ropeteam.values.schemas import argument_problems, in_parameter_type
 from ropeteam.values.tool import ToolSpec
@@ -36,6 +36,15 @@ def return_to_plan(state: State) -> list[e.Event]:
     if any(wait.kind == "plan" for wait in state.waiting.values()):
         return []
     return _set(state, state.plan, "reopened")
+
+
+def ask_for_revision(state: State, text: str) -> list[e.Event]:
+    """Say in words what to change, whether or not the plan is waiting."""
+    if not 0 < len(text.strip()) <= MAX_TEXT_CHARS:
+        raise BadInput(f"Say what to change, in up to {MAX_TEXT_CHARS:,} characters.")
+    refuse_while_in_doubt(state)
+    is_open = state.stage in ("unchecked", "checked") and not state.ended
+    return [*([] if is_open else return_to_plan(state)), e.RevisionAsked(text=text)]
 
 
 def replace_plan(state: State, plan: Plan) -> list[e.Event]:

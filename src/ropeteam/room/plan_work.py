@@ -6,13 +6,15 @@ from datetime import date
 
 from ropeteam.planning.review import review_reasons
 from ropeteam.room import events as e
+from ropeteam.room.drafts import DraftingModel
 from ropeteam.room.fold import after
 from ropeteam.room.questions import ask_for_values, values_ahead
+from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.workbench import Workbench
 from ropeteam.values.errors import ModelError
 from ropeteam.values.finding import Finding
-from ropeteam.values.model import Embedder
+from ropeteam.values.model import Embedder, Model
 from ropeteam.values.plan import Declined, Plan, Step
 from ropeteam.values.tool import ToolSpec
 
@@ -21,10 +23,8 @@ async def write(state: State, bench: Workbench) -> list[e.Event]:
     from ropeteam.planning.planner import write_plan
 
     bench.watcher.on_activity("Writing a plan")
-    request, tools = state.opened.request, list(state.tools.values())
-    plan = await write_plan(
-        request, tools, await bench.model(state), bench.embedder, today=state.opened.today
-    )
+    request, tools, model = state.opened.request, state.tools_on, await _drafting(state, bench)
+    plan = await write_plan(request, tools, model, bench.embedder, today=state.opened.today)
     if isinstance(plan, Declined):
         return [e.RoomEnded(status="declined", reason=plan.reason)]
     return [e.PlanSet(plan=plan, cause="written")]
@@ -37,8 +37,8 @@ async def revise(state: State, asked: e.RevisionAsked, bench: Workbench) -> list
     plan = await revise_plan(
         state.plan,
         asked.text,
-        list(state.tools.values()),
-        await bench.model(state),
+        state.tools_on,
+        await _drafting(state, bench),
         bench.embedder,
         today=state.opened.today,
         finished=state.finished_steps,
@@ -99,6 +99,11 @@ async def find_flaws(
         return await asyncio.to_thread(checked, None), [f"The plan was checked by its words alone. {error}"]
 
 
+async def _drafting(state: State, bench: Workbench) -> Model:
+    model, on_steps = await bench.model(state), bench.watcher.on_steps
+    return DraftingModel(model, masker_for(state), on_steps) if on_steps else model
+
+
 async def _with_tool(step: Step, state: State, bench: Workbench) -> Step:
     """Tools are chosen before the plan is shown, so that no result can have a say in them."""
     if step.kind != "call" or step.tool:
@@ -106,7 +111,7 @@ async def _with_tool(step: Step, state: State, bench: Workbench) -> Step:
     from ropeteam.planning.planner import choose_tool
 
     bench.watcher.on_activity("Choosing a tool")
-    tool = await choose_tool(step, list(state.tools.values()), await bench.model(state), bench.embedder)
+    tool = await choose_tool(step, state.tools_on, await bench.model(state), bench.embedder)
     return step.model_copy(update={"tool": tool.name}) if tool else step
 
 

@@ -1,18 +1,22 @@
 """The teammate's loop: read the state, make the next move, append, until a person is needed."""
 
 import asyncio
+from collections.abc import Awaitable
 
 from ropeteam.room import events as e
+from ropeteam.room.commands import resume
 from ropeteam.room.log import Log
 from ropeteam.room.moves import Send, next_move
 from ropeteam.room.sending import lost_calls, send
 from ropeteam.room.workbench import Workbench
 from ropeteam.values.errors import RopeteamError, StoreError
 
+_GLANCE_SECONDS = 0.2
+
 
 async def advance(log: Log, bench: Workbench, *, one_call: bool = False) -> None:
     """Safe at any time, from any process: a move counts only if the log has not moved on meanwhile."""
-    await asyncio.to_thread(log.commit, lambda state: [] if state.paused is None else [e.Resumed()])
+    await asyncio.to_thread(log.commit, lambda state: [] if state.is_held else resume(state))
     try:
         await _make_moves(log, bench, one_call)
     except StoreError:
@@ -23,12 +27,12 @@ async def advance(log: Log, bench: Workbench, *, one_call: bool = False) -> None
 
 def pause(log: Log, reason: str) -> None:
     log.commit(lost_calls)
-    log.commit(lambda state: [e.Paused(reason=reason)] if next_move(state) else [])
+    log.commit(lambda state: [e.Paused(reason=reason)] if next_move(state) and not state.is_held else [])
 
 
 async def _make_moves(log: Log, bench: Workbench, one_call: bool) -> None:
     state = log.state()
-    while move := next_move(state):
+    while state.paused is None and (move := next_move(state)):
         if isinstance(move, list):
             events = move
         elif not (events := await bench.prepare(state, log.world_state)):
@@ -38,7 +42,19 @@ async def _make_moves(log: Log, bench: Workbench, one_call: bool) -> None:
                 if one_call:
                     return
             else:
-                events = await move(bench)
+                events = await _unless_outdated(move(bench), log, state.seq)
         is_current = bool(events) and await asyncio.to_thread(log.append, state, events)
         state = log.state() if is_current else await asyncio.to_thread(log.catch_up)
         bench.watcher.on_change()
+
+
+async def _unless_outdated(work: Awaitable[list[e.Event]], log: Log, seq: int) -> list[e.Event]:
+    """Drop the work once the log moves on, so that a pause or stop from anywhere cuts the model short."""
+    task = asyncio.ensure_future(work)
+    try:
+        while not (await asyncio.wait([task], timeout=_GLANCE_SECONDS))[0]:
+            if (await asyncio.to_thread(log.catch_up)).seq != seq:
+                return []
+        return task.result()
+    finally:
+        task.cancel()

@@ -10,9 +10,12 @@ from ropeteam.values.references import as_text
 
 def saved_plan(state: State) -> Plan:
     """The plan with the values that its actions used, each with its origin. Secrets are left out."""
-    filled = state.plan.model_copy(update={"steps": tuple(_as_run(step, state) for step in state.plan.steps)})
-    plan = shown_plan(filled, state, masker_for(state))
+    plan = shown_plan(plan_as_run(state), state, masker_for(state))
     return plan.model_copy(update={"steps": tuple(map(_without_secrets, plan.steps))})
+
+
+def plan_as_run(state: State) -> Plan:
+    return state.plan.model_copy(update={"steps": tuple(_as_run(step, state) for step in state.plan.steps)})
 
 
 def _as_run(step: Step, state: State) -> Step:

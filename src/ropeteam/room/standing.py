@@ -49,6 +49,12 @@ def revoke(database: Database, permission_id: str) -> None:
         raise BadInput(f"There is no permission '{permission_id}'. `ropeteam permissions` lists them.")
 
 
+def revoke_in(database: Database, room: str) -> None:
+    for permission in listed(database, room):
+        if permission.room == room:
+            stored.revoke(database, OWNER, permission.id)
+
+
 def suggested_scope(state: State, action: Action) -> tuple[str, ...] | None:
     """Once a person keeps accepting calls like this one: the arguments that differed among them."""
     if state.settings.execution != "adaptive":

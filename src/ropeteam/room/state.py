@@ -14,6 +14,7 @@ from ropeteam.room.events import (
     PlanCause,
     Rejection,
     RevisionAsked,
+    Role,
     RoomEnded,
     RoomOpened,
     Wait,
@@ -63,10 +64,14 @@ class State:
     seq: int = 1
     settings: Settings = field(default_factory=Settings)
     model: str | None = None
-    members: tuple[str, ...] = (OWNER,)
+    members: Mapping[str, Role] = field(default_factory=lambda: {OWNER: "owner"})
     tools: Mapping[str, ToolSpec] = field(default_factory=dict)
+    tools_off: tuple[str, ...] = ()
 
     plan: Plan = field(default_factory=lambda: Plan(steps=()))
+    plan_version: int = 0
+    previous_plan: Plan | None = None
+    """What the latest change was made to."""
     cause: PlanCause = "given"
     stage: Stage = "unplanned"
     findings: tuple[Finding, ...] = ()
@@ -93,6 +98,7 @@ class State:
     decisions: tuple[tuple[str, Decided], ...] = ()
     notes: tuple[str, ...] = ()
     paused: str | None = None
+    is_held: bool = False
     ended: RoomEnded | None = None
 
     @property
@@ -102,6 +108,10 @@ class State:
         if self.waiting:
             return "waiting"
         return self.ended.status if self.ended and not self.with_status("proposed", "started") else "working"
+
+    @property
+    def tools_on(self) -> list[ToolSpec]:
+        return [tool for name, tool in self.tools.items() if name not in self.tools_off]
 
     @property
     def next_action_id(self) -> str:
@@ -124,6 +134,9 @@ class State:
         """The actions for one call of a step, oldest first."""
         of_step = (self.actions[action_id] for action_id in self.progress_of(step_id).actions)
         return [each for each in of_step if each.action.item == item and each.rejection != "withdrawn"]
+
+    def is_latest_try(self, tracked: Tracked) -> bool:
+        return self.tries(tracked.action.step, tracked.action.item)[-1:] == [tracked]
 
     @property
     def finished_steps(self) -> set[str]:

@@ -40,6 +40,8 @@ class RoomView(Frozen):
     problem: str | None
     """Why the room is paused."""
     plan: Plan
+    plan_version: int
+    """Rises with each change to the plan."""
     progress: dict[str, Outcome | Literal["pending"]]
     findings: tuple[ShownFinding, ...]
     waiting: tuple[Waiting, ...]
@@ -62,6 +64,7 @@ def view_of(state: State) -> RoomView:
         answer=final_answer(state, masker),
         problem=state.paused and masker.text(state.paused),
         plan=plan,
+        plan_version=state.plan_version,
         progress={step.id: state.progress_of(step.id).outcome or "pending" for step in state.plan.steps},
         findings=tuple(shown_finding(finding, masker) for finding in state.findings),
         waiting=tuple(_shown_wait(wait, state, masker) for wait in state.waiting.values()),

@@ -1,5 +1,6 @@
 """What the teammate works with in this process: a room's tools and models, opened only when needed."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +32,8 @@ class Watcher:
     on_activity: Callable[[str], None] = lambda activity: None
     on_text: Callable[[str], None] = lambda text: None
     on_change: Callable[[], None] = lambda: None
+    on_steps: Callable[[list[str]], None] | None = None
+    """Given the steps so far, while the model writes a plan."""
 
 
 class Workbench:
@@ -40,7 +43,9 @@ class Workbench:
         self.permissions: Callable[[], tuple[Permission, ...]] = tuple
         """The standing permissions that hold now. It blocks."""
         self.watcher = Watcher()
-        self._sources, self._functions, self._given_model = sources, functions, model
+        self.in_use = asyncio.Lock()
+        """Held by whoever works with the tools."""
+        self._sources, self._functions, self.given_model = sources, functions, model
         self._loaded: dict[str, Model] = {}
         self._toolbox: Toolbox | None = None
         self._world: WorldCopy | None = None
@@ -51,6 +56,10 @@ class Workbench:
         if self._toolbox is None:
             self._toolbox = Toolbox(self._tool_sources())
         return self._toolbox
+
+    def afresh(self) -> "Workbench":
+        """The same tools and model, for another room."""
+        return Workbench(self._sources, self._functions, self.given_model)
 
     async def list_tools(self) -> tuple[ToolSpec, ...]:
         return await self.toolbox.open()
@@ -80,9 +89,9 @@ class Workbench:
 
     def _chosen_model(self, state: State) -> Model:
         if state.model is None:
-            if self._given_model is None:
+            if self.given_model is None:
                 raise ModelError("This room was given a model object. Pass it again, or resume with --model.")
-            return self._given_model
+            return self.given_model
         if state.model not in self._loaded:
             from ropeteam.models.spec import load_model
 
@@ -105,6 +114,7 @@ class Workbench:
     async def close(self) -> None:
         if self._toolbox:
             await self._toolbox.close()
+        self._toolbox, self._stdio_servers = None, []
 
     def _starts(self) -> dict[str, int]:
         return {server.name: server.starts for server in self._stdio_servers}

@@ -48,6 +48,16 @@ class Database:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
+    def erase_deleted(self) -> None:
+        """Deleted rows linger in free pages and in the write-ahead log until both are written afresh."""
+        with self.reading() as connection:
+            connection.exec_driver_sql("VACUUM")
+            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
+                raise StoreError(
+                    f"It is deleted, but traces stay in {self.path}-wal until the program that is reading "
+                    "the database closes it."
+                )
+
     def close(self) -> None:
         self._engine.dispose()
 

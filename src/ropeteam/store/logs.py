@@ -19,6 +19,15 @@ class Record(NamedTuple):
     payload: str
 
 
+class Summary(NamedTuple):
+    """What the list of rooms shows of a log."""
+
+    status: str
+    request: str
+    need: str
+
+
+_LAST_SEQ = sa.select(rooms.c.last_seq).where(rooms.c.id == sa.bindparam("room"))
 _READ = (
     sa.select(*(events.c[name] for name in Record._fields))
     .where(events.c.room == sa.bindparam("room"), events.c.seq > sa.bindparam("after"))
@@ -27,10 +36,10 @@ _READ = (
 _CLAIM = rooms.update().where(rooms.c.id == sa.bindparam("room"), rooms.c.last_seq == sa.bindparam("after"))
 
 
-def append(database: Database, room: str, records: Sequence[Record], status: str) -> bool:
-    """Add records that follow on from the log's last one. False, with nothing added, if another came first."""
+def append(database: Database, room: str, records: Sequence[Record], summary: Summary) -> bool:
+    """Add records that follow on from the log's last one. False, adding nothing, if another came first."""
     after = records[0].seq - 1
-    now = {"last_seq": records[-1].seq, "status": status}
+    now = {"last_seq": records[-1].seq, "changed_at": records[-1].at, **summary._asdict()}
     with database.writing() as connection:
         if after == 0:
             connection.execute(rooms.insert(), {"id": room, "opened_at": records[0].at, **now})
@@ -40,13 +49,10 @@ def append(database: Database, room: str, records: Sequence[Record], status: str
     return True
 
 
-def read(database: Database, room: str, after: int = 0) -> list[Record]:
+def read(database: Database, room: str, after: int = 0) -> list[Record] | None:
+    """None if there is no such room."""
     with database.reading() as connection:
-        return [Record(*row) for row in connection.execute(_READ, {"room": room, "after": after})]
-
-
-def statuses(database: Database) -> dict[str, str]:
-    """Every room's status, newest room first."""
-    query = sa.select(rooms.c.id, rooms.c.status).order_by(rooms.c.opened_at.desc())
-    with database.reading() as connection:
-        return {row.id: row.status for row in connection.execute(query)}
+        last_seq = connection.scalar(_LAST_SEQ, {"room": room})
+        if last_seq is None or last_seq == after:
+            return None if last_seq is None else []
+        return [Record(*row) for row in connection.execute(_READ, {"room": room, "after": after})] or None

@@ -11,9 +11,12 @@ rooms = sa.Table(
     metadata,
     sa.Column("id", sa.String(40), primary_key=True),
     sa.Column("opened_at", sa.Double, nullable=False),
+    sa.Column("changed_at", sa.Double, nullable=False),
     sa.Column("last_seq", sa.Integer, nullable=False),
-    # A copy of what the log folds to, so that listing rooms reads no logs.
+    # Copies of what the log folds to, with secrets masked, so that listing rooms reads no logs.
     sa.Column("status", sa.String(20), nullable=False),
+    sa.Column("request", sa.Text, nullable=False),
+    sa.Column("need", sa.Text, nullable=False),
 )
 
 events = sa.Table(
@@ -33,8 +36,9 @@ tokens = sa.Table(
     "tokens",
     metadata,
     sa.Column("digest", sa.String(64), primary_key=True),
-    sa.Column("room", sa.String(40), sa.ForeignKey("rooms.id"), nullable=False),
+    sa.Column("room", sa.String(40), sa.ForeignKey("rooms.id")),
     sa.Column("member", sa.String(80), nullable=False),
+    sa.Column("expires_at", sa.Double, nullable=False),
 )
 
 permissions = sa.Table(

@@ -1,7 +1,10 @@
-"""Members' tokens. Only their digests are kept."""
+"""The tokens of members and of the owner. Only their digests are kept."""
 
 import hashlib
 import secrets
+import time
+from collections.abc import Collection
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -9,21 +12,45 @@ from ropeteam.store.database import Database
 from ropeteam.store.schema import tokens
 
 
-def issue(database: Database, room: str, member: str) -> str:
-    """A new token for the member, which replaces any earlier one."""
+class Holder(NamedTuple):
+    room: str | None
+    """None for a token that opens every room."""
+    member: str
+    expires_at: float
+
+
+_HOLDERS = sa.select(tokens.c.room, tokens.c.member, tokens.c.expires_at)
+
+
+def issue(database: Database, holder: Holder) -> str:
+    """A new token. In a room it replaces the member's earlier one."""
     token = f"rt_{secrets.token_urlsafe(32)}"
     with database.writing() as connection:
-        connection.execute(tokens.delete().where(tokens.c.room == room, tokens.c.member == member))
-        connection.execute(tokens.insert(), {"digest": _digest(token), "room": room, "member": member})
+        if holder.room is not None:
+            connection.execute(_removal(holder.room, holder.member))
+        connection.execute(tokens.insert(), {"digest": _digest(token), **holder._asdict()})
     return token
 
 
-def holder(database: Database, token: str) -> tuple[str, str] | None:
-    """The room and the member that a token belongs to."""
-    query = sa.select(tokens.c.room, tokens.c.member).where(tokens.c.digest == _digest(token))
+def revoke(database: Database, room: str | None, member: str) -> None:
+    with database.writing() as connection:
+        connection.execute(_removal(room, member))
+
+
+def holders(database: Database, given: Collection[str]) -> list[Holder]:
+    """Who these tokens belong to. Unknown and expired ones belong to nobody."""
+    query = _HOLDERS.where(tokens.c.digest.in_([*map(_digest, given)]), tokens.c.expires_at > time.time())
     with database.reading() as connection:
-        row = connection.execute(query).first()
-    return (row.room, row.member) if row else None
+        return [Holder(*row) for row in connection.execute(query)]
+
+
+def of_room(database: Database, room: str) -> list[Holder]:
+    with database.reading() as connection:
+        return [Holder(*row) for row in connection.execute(_HOLDERS.where(tokens.c.room == room))]
+
+
+def _removal(room: str | None, member: str) -> sa.Delete:
+    return tokens.delete().where(tokens.c.room == room, tokens.c.member == member)
 
 
 def _digest(token: str) -> str:

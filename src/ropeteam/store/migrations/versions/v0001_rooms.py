@@ -12,8 +12,11 @@ def upgrade() -> None:
         "rooms",
         sa.Column("id", sa.String(40), primary_key=True),
         sa.Column("opened_at", sa.Double, nullable=False),
+        sa.Column("changed_at", sa.Double, nullable=False),
         sa.Column("last_seq", sa.Integer, nullable=False),
         sa.Column("status", sa.String(20), nullable=False),
+        sa.Column("request", sa.Text, nullable=False),
+        sa.Column("need", sa.Text, nullable=False),
     )
     op.create_table(
         "events",
@@ -29,8 +32,9 @@ def upgrade() -> None:
     op.create_table(
         "tokens",
         sa.Column("digest", sa.String(64), primary_key=True),
-        sa.Column("room", sa.String(40), sa.ForeignKey("rooms.id"), nullable=False),
+        sa.Column("room", sa.String(40), sa.ForeignKey("rooms.id")),
         sa.Column("member", sa.String(80), nullable=False),
+        sa.Column("expires_at", sa.Double, nullable=False),
     )
     op.create_table(
         "permissions",

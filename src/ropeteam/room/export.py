@@ -1,0 +1,56 @@
+"""A room as a Markdown document. People's and tools' text is escaped, so it stays text in any viewer."""
+
+import json
+import re
+from datetime import UTC, datetime
+
+from ropeteam.room.scene import Scene
+from ropeteam.room.wording import origin_words
+from ropeteam.values.action import Action
+from ropeteam.values.printable import printable
+from ropeteam.values.references import as_text
+
+
+def as_markdown(scene: Scene) -> str:
+    view = scene.view
+    parts = [f"# Room {view.room}", f"Status: {view.status}", "## Request", _inline(view.request)]
+    if view.answer:
+        parts += ["## Answer", _block(view.answer)]
+    if scene.steps:
+        steps = [
+            f"{number}. " + _inline(f"{each.step.text} ({each.step.tool or each.step.kind}, {each.status})")
+            for number, each in enumerate(scene.steps, 1)
+        ]
+        parts += ["## Plan", "\n".join(steps)]
+    if view.actions:
+        parts += ["## Actions", *(part for action in view.actions for part in _action(action))]
+    history = [
+        f"- {datetime.fromtimestamp(moment.at, UTC):%Y-%m-%d %H:%M:%S} UTC: **{_inline(moment.actor)}** "
+        + _inline(f"{moment.deed}: {moment.quote}" if moment.quote else moment.deed)
+        for moment in scene.story
+    ]
+    return "\n\n".join([*parts, "## History", "\n".join(history)]) + "\n"
+
+
+def _action(action: Action) -> list[str]:
+    parts = [f"### {action.id}: {_inline(action.tool)} ({action.effect}, {action.status})"]
+    arguments = [
+        f"- {_inline(name)}: {_inline(as_text(value))}"
+        + (f" ({_inline(origin_words(action.origins[name]))})" if name in action.origins else "")
+        for name, value in action.arguments.items()
+    ]
+    parts += ["\n".join(arguments)] if arguments else []
+    if (result := action.result) is not None:
+        parts.append(
+            _block(result if isinstance(result, str) else json.dumps(result, indent=2, ensure_ascii=False))
+        )
+    return [*parts, _inline(action.note)] if action.note else parts
+
+
+def _inline(text: str) -> str:
+    return re.sub(r"[\\`*\[\]<>#|&~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(printable(text).split()))
+
+
+def _block(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{printable(text)}\n{fence}"

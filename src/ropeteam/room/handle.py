@@ -1,0 +1,100 @@
+"""One member's hold on a room: what they can read of it, and how their commands reach its log."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Self
+
+from ropeteam.room import events as e
+from ropeteam.room import standing
+from ropeteam.room.log import Log
+from ropeteam.room.refusals import NotAllowed
+from ropeteam.room.saving import saved_plan
+from ropeteam.room.scene import Scene, scene_of
+from ropeteam.room.sending import lost_calls
+from ropeteam.room.state import State
+from ropeteam.room.view import RoomView, history_of, view_of
+from ropeteam.room.workbench import Watcher, Workbench
+from ropeteam.values.base import Json
+from ropeteam.values.plan import Plan
+from ropeteam.values.tool import ToolSpec
+
+Command = Callable[[State], Sequence[e.Event]]
+
+
+class Handle:
+    def __init__(self, log: Log, bench: Workbench, member: str) -> None:
+        self._log, self._bench, self._member = log, bench, member
+        bench.permissions = partial(standing.listed, log.database, log.room)
+
+    @property
+    def id(self) -> str:
+        return self._log.room
+
+    @property
+    def seq(self) -> int:
+        """The number of the last event read."""
+        return self._seen.seq
+
+    @property
+    def view(self) -> RoomView:
+        """The room as this member saw it at the last command, `advance` or `refresh`."""
+        return view_of(self._seen)
+
+    @property
+    def tools(self) -> tuple[ToolSpec, ...]:
+        return tuple(self._seen.tools.values())
+
+    def scene(self) -> Scene:
+        """The view with its story, for pages and exports."""
+        state = self._seen
+        entries = [entry for entry in self._log.entries(self._member) if entry.seq <= state.seq]
+        return scene_of(state, entries, self._member)
+
+    def history(self) -> list[dict[str, Json]]:
+        return history_of(self._log.entries(self._member), self._seen)
+
+    def saved_plan(self) -> Plan:
+        return saved_plan(self._seen)
+
+    def watch(self, watcher: Watcher) -> None:
+        self._bench.watcher = watcher
+
+    async def refresh(self) -> None:
+        await asyncio.to_thread(self._log.commit, lost_calls)
+
+    def require(self, role: e.Role) -> None:
+        """Refuse unless this member has that role or a higher one."""
+        _require(self._seen, self._member, role)
+
+    async def close(self) -> None:
+        """Stop this process's servers. The room stays in the database."""
+        await self._bench.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self.close()
+
+    @property
+    def _seen(self) -> State:
+        return self._log.state(self._member)
+
+    async def _send(self, command: Command, role: e.Role = "member") -> bool:
+        def if_allowed(state: State) -> Sequence[e.Event]:
+            _require(state, self._member, role)
+            return command(state)
+
+        await self.refresh()
+        return bool(await asyncio.to_thread(self._log.commit, if_allowed, self._member))
+
+
+def _require(state: State, member: str, role: e.Role) -> None:
+    held = state.members.get(member)
+    if held is None:
+        raise NotAllowed(f"{member} is no longer in this room. Ask its owner for a new invitation.")
+    if role == "owner" and held != "owner":
+        raise NotAllowed(f"Only the room's owner may do that, and you are {member}.")
+    if role == "member" and held == "observer":
+        raise NotAllowed(f"{member} is an observer, who can watch this room but not change it.")

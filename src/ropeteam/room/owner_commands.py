@@ -1,0 +1,85 @@
+"""What only a room's owner may do: choose its settings and its people, and delete it."""
+
+import asyncio
+from collections.abc import Collection, Mapping
+from functools import partial
+
+from ropeteam.execution.permissions import Permission
+from ropeteam.room import access, commands, opening, standing
+from ropeteam.room import events as e
+from ropeteam.room.handle import Handle
+from ropeteam.room.state import State
+from ropeteam.store import rooms, tokens
+from ropeteam.values.documents import validated
+from ropeteam.values.model import Model
+from ropeteam.values.settings import Mode, Settings
+from ropeteam.values.tool import find_tool
+
+
+class OwnerCommands(Handle):
+    async def set_modes(self, *, planning: Mode | None = None, execution: Mode | None = None) -> None:
+        modes = {name: mode for name, mode in {"planning": planning, "execution": execution}.items() if mode}
+        await self.change_settings(modes)
+
+    async def change_settings(self, changes: Mapping[str, object]) -> None:
+        """Change modes and aids by name: `{"execution": "review", "previews": False}`."""
+
+        def changed(state: State) -> list[e.Event]:
+            settings = validated(Settings, {**dict(state.settings), **changes}, "The room's settings")
+            return (
+                [] if settings == state.settings else [e.SettingsChosen(settings=settings, model=state.model)]
+            )
+
+        if changes:
+            await self._send(changed, "owner")
+
+    async def set_model(self, model: str | Model) -> None:
+        self.require("owner")
+        spec, model_object = await asyncio.to_thread(opening.as_model, model)
+        self._bench.given_model = model_object or self._bench.given_model
+        await self._send(
+            lambda state: (
+                [] if spec == state.model else [e.SettingsChosen(settings=state.settings, model=spec)]
+            ),
+            "owner",
+        )
+
+    async def turn_off_tools(self, names: Collection[str]) -> None:
+        """Keep these tools out of plans and refuse their calls. All others are on."""
+        off = tuple(sorted({find_tool(name, self.tools).name for name in names}))
+        await self._send(lambda state: [] if off == state.tools_off else [e.ToolsChosen(off=off)], "owner")
+
+    async def allow(
+        self,
+        action: str,
+        *,
+        everywhere: bool = False,
+        any_value: Collection[str] = (),
+        up_to: Mapping[str, float] | None = None,
+    ) -> Permission:
+        """Always allow calls like this action: in this room and with the same values, unless widened."""
+        self.require("owner")
+        like, database = commands.find_action(self._seen, action), self._log.database
+        scope = partial(standing.grant, everywhere=everywhere, any_value=any_value, up_to=up_to or {})
+        permission = await asyncio.to_thread(scope, database, self._seen, like)
+        await self._send(lambda state: [e.Noted(text=f"Permission {permission.id} allows {permission}.")])
+        return permission
+
+    async def invite(self, name: str, *, observer: bool = False, days: float = access.INVITATION_DAYS) -> str:
+        """Add a member who may decide, or an observer, and return their token. It replaces their last one."""
+        holder = tokens.Holder(self.id, name, access.expiry(days))
+        role: e.Role = "observer" if observer else "member"
+        await self._send(partial(commands.add_member, name=name, role=role), "owner")
+        return await asyncio.to_thread(tokens.issue, self._log.database, holder)
+
+    async def uninvite(self, name: str) -> None:
+        """Revoke someone's invitation. What they decided stands."""
+        self.require("owner")
+        await asyncio.to_thread(tokens.revoke, self._log.database, self.id, name)
+        await self._send(partial(commands.remove_member, name=name), "owner")
+
+    async def delete(self) -> None:
+        """Erase the room, its invitations and its own permissions. Nothing brings it back."""
+        self.require("owner")
+        await asyncio.to_thread(standing.revoke_in, self._log.database, self.id)
+        await asyncio.to_thread(rooms.delete, self._log.database, self.id)

@@ -1,0 +1,137 @@
+"""All that a page or an export shows of a room, for one member at one moment, with secrets masked."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import Literal
+
+from ropeteam.room.answer import final_answer
+from ropeteam.room.events import Outcome, Rejection, Role
+from ropeteam.room.log import Entry
+from ropeteam.room.secrets import masker_for
+from ropeteam.room.state import State
+from ropeteam.room.story import Moment, story_of
+from ropeteam.room.view import RoomView, shown_plan, view_of
+from ropeteam.values.action import Action
+from ropeteam.values.masking import Masker
+from ropeteam.values.plan import Step
+from ropeteam.values.tool import ToolSpec
+
+StepStatus = Outcome | Literal["pending", "working", "waiting"]
+Change = Literal["added", "changed", "moved"]
+
+
+@dataclass(frozen=True)
+class ShownStep:
+    step: Step
+    status: StepStatus
+    note: str
+    """Why it was not done."""
+    is_finished: bool
+    change: Change | None
+    was: Step | None
+    """The step before the latest change to the plan."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    view: RoomView
+    member: str
+    members: Mapping[str, Role]
+    story: Sequence[Moment]
+    steps: Sequence[ShownStep]
+    removed_steps: Sequence[Step]
+    is_plan_open: bool
+    """Whether the plan is still to be accepted."""
+    can_undo_edit: bool
+    actions: Mapping[str, Action]
+    rejections: Mapping[str, Rejection]
+    retryable: frozenset[str]
+    """The finished actions whose step can be proposed again."""
+    summary: str | None
+    """The final answer without the results, which their actions show."""
+    tools: Mapping[str, ToolSpec]
+    tools_off: Sequence[str]
+    world: str | None
+    model: str | None
+
+    @property
+    def role(self) -> Role:
+        return self.members.get(self.member, "observer")
+
+
+def scene_of(state: State, entries: Sequence[Entry], member: str) -> Scene:
+    view, masker = view_of(state), masker_for(state)
+    before = _plan_before(state, masker) or view.plan.steps
+    return Scene(
+        view=view,
+        member=member,
+        members=state.members,
+        story=story_of(entries, state, masker),
+        steps=_shown_steps(state, view.plan.steps, before, masker),
+        removed_steps=[step for step in before if not view.plan.step(step.id)],
+        is_plan_open=state.stage in ("unchecked", "checked") and not state.ended,
+        can_undo_edit=bool(state.earlier_plans),
+        actions={action.id: action for action in view.actions},
+        rejections={key: each.rejection for key, each in state.actions.items() if each.rejection},
+        retryable=frozenset(
+            each.action.id
+            for each in state.with_status("done", "failed", "undone")
+            if state.stage == "approved" and not each.redo and state.is_latest_try(each)
+        ),
+        summary=final_answer(state, masker, with_results=False),
+        tools=state.tools,
+        tools_off=state.tools_off,
+        world=state.opened.sources.world,
+        model=state.model,
+    )
+
+
+def _plan_before(state: State, masker: Masker) -> tuple[Step, ...]:
+    """What to compare the plan with. A repair stays marked, since nobody may have reviewed it."""
+    is_news = state.cause == "repaired" or (state.stage != "approved" and state.cause != "restored")
+    return shown_plan(state.previous_plan, state, masker).steps if is_news and state.previous_plan else ()
+
+
+def _shown_steps(
+    state: State, steps: Sequence[Step], before: Sequence[Step], masker: Masker
+) -> list[ShownStep]:
+    old, ids = {step.id: step for step in before}, [step.id for step in steps]
+    blocks = SequenceMatcher(None, list(old), ids, autojunk=False).get_matching_blocks()
+    in_place = {step_id for block in blocks for step_id in ids[block.b : block.b + block.size]}
+    statuses, finished = _statuses(state), state.finished_steps
+
+    def change(step: Step) -> Change | None:
+        if step.id not in old:
+            return "added"
+        if any(getattr(step, part) != getattr(old[step.id], part) for part in _VISIBLE_PARTS):
+            return "changed"
+        return None if step.id in in_place else "moved"
+
+    return [
+        ShownStep(
+            step=step,
+            status=statuses[step.id],
+            note="" if statuses[step.id] == "done" else masker.text(state.progress_of(step.id).note),
+            is_finished=step.id in finished,
+            change=change(step),
+            was=old.get(step.id),
+        )
+        for step in steps
+    ]
+
+
+_VISIBLE_PARTS = ("words", "tool", "arguments", "when", "for_each")
+
+
+def _statuses(state: State) -> dict[str, StepStatus]:
+    statuses: dict[str, StepStatus] = {
+        step.id: state.progress_of(step.id).outcome or "pending" for step in state.plan.steps
+    }
+    for wait in state.waiting.values():
+        asked_about = (state.actions[wait.action].action.step,) if wait.action else wait.steps
+        statuses |= {step_id: "waiting" for step_id in asked_about if statuses.get(step_id) == "pending"}
+    pending = [step_id for step_id, status in statuses.items() if status == "pending"]
+    if pending and state.status == "working" and state.stage == "approved":
+        statuses[pending[0]] = "working"
+    return statuses

@@ -1,0 +1,101 @@
+"""From what a person types about a step to an edit of the plan."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ropeteam.planning.plan_file import kind_of
+from ropeteam.values.base import Arguments, Json
+from ropeteam.values.documents import checked, validated
+from ropeteam.values.edit import AddStep, SplitStep
+from ropeteam.values.errors import BadInput
+from ropeteam.values.plan import Detail, Plan, Step, fresh_id
+from ropeteam.values.printable import printable
+from ropeteam.values.references import as_text
+from ropeteam.values.tool import ToolSpec
+
+
+def added(plan: Plan, text: str, before: str | None = None) -> AddStep:
+    return AddStep(new=_new_step(text, [step.id for step in plan.steps]), before=before)
+
+
+def split(plan: Plan, step: Step, texts: Sequence[str]) -> SplitStep:
+    if len(texts) < 2:
+        raise BadInput("A split needs two parts or more.")
+    taken = [each.id for each in plan.steps]
+    parts = [_new_step(text, taken).model_copy(update={"when": step.when}) for text in texts]
+    return SplitStep(step=step.id, into=tuple(parts))
+
+
+def changed(step: Step, **changes: Any) -> Step:
+    return validated(Step, {**dict(step), **changes}, "The edited step")
+
+
+def reworded(step: Step, text: str) -> Step:
+    old, new = (
+        set(re.findall(r"[^\W\d]+", words.lower())) for words in (step.text, _new_step(text, []).text)
+    )
+    # A touch-up keeps the tool. A step that now says something else gets its tool chosen afresh.
+    if step.arguments or step.for_each or 2 * len(old & new) >= len(old | new):
+        return changed(step, text=text)
+    return changed(step, text=text, tool=None, details=(), kind=kind_of(text))
+
+
+def with_tool(step: Step, tool: ToolSpec) -> Step:
+    arguments = {name: value for name, value in step.arguments.items() if name in tool.properties}
+    return changed(step, kind="call", tool=tool.name, arguments=arguments)
+
+
+def details_as_text(details: Sequence[str | Detail]) -> str:
+    """A line each, with the second level indented."""
+    return "\n".join(
+        detail if isinstance(detail, str) else "\n  ".join([detail.text, *detail.details])
+        for detail in details
+    )
+
+
+def details_in(text: str) -> tuple[str | Detail, ...]:
+    groups: list[list[str]] = []
+    for line in filter(str.strip, text.splitlines()):
+        if groups and line[0].isspace():
+            groups[-1].append(line.strip())
+        else:
+            groups.append([line.strip()])
+    return tuple(Detail(text=first, details=tuple(rest)) if rest else first for first, *rest in groups)
+
+
+def typed_value(text: str, schema: dict[str, Any]) -> Json:
+    """What a person typed, as the type that its parameter takes: 4411 is text for a card number."""
+    if "string" in types_of(schema) and not text.startswith('"'):
+        return text
+    try:
+        return checked(json.loads(text), "The value")
+    except (json.JSONDecodeError, RecursionError):
+        return text
+
+
+def typed_arguments(fields: Mapping[str, str], tool: ToolSpec, shown: Arguments) -> Arguments:
+    """A form's fields as arguments. An empty one is left out, and an untouched one keeps its value."""
+    arguments: Arguments = {}
+    for name, text in fields.items():
+        if name in shown and text == printable(as_text(shown[name])):
+            arguments[name] = shown[name]
+        elif text:
+            arguments[name] = typed_value(text, tool.properties.get(name, {}))
+    return arguments
+
+
+def types_of(schema: dict[str, Any]) -> set[str]:
+    """The JSON types that a parameter takes, other than null."""
+    named = [option.get("type") for option in (schema, *schema.get("anyOf", ())) if isinstance(option, dict)]
+    listed = [kind for each in named for kind in (each if isinstance(each, list) else [each])]
+    return {kind for kind in listed if isinstance(kind, str)} - {"null"}
+
+
+def _new_step(text: str, taken: list[str]) -> Step:
+    if not text.strip():
+        raise BadInput("A step needs a text.")
+    step_id = fresh_id("_".join(re.findall(r"\w+", text.lower())[:1]), taken)
+    taken.append(step_id)
+    return validated(Step, {"id": step_id, "text": text.strip(), "kind": kind_of(text)}, "The new step")

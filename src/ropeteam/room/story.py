@@ -1,0 +1,155 @@
+"""A room's log told in words: who did what, and when."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from ropeteam.room import events as e
+from ropeteam.room.log import Entry
+from ropeteam.room.state import State
+from ropeteam.room.wording import counted
+from ropeteam.values.masking import Masker
+
+Kind = Literal["said", "action", "news", "routine"]
+"""`said` quotes someone, `action` brings in an action, and `routine` matters only to an audit."""
+
+
+class Moment(NamedTuple):
+    seq: int
+    at: float
+    actor: str
+    kind: Kind
+    deed: str
+    """What the actor did, to follow their name: "accepted the plan"."""
+    quote: str = ""
+    about: str | None = None
+    """The action that it brings in, or the wait of a question."""
+
+
+class _Told(NamedTuple):
+    kind: Kind
+    deed: str
+    quote: str = ""
+    about: str | None = None
+
+
+_PLAN_DEEDS: dict[e.PlanCause, str] = {
+    "given": "gave a plan of {}",
+    "written": "wrote a plan of {}",
+    "repaired": "revised the plan after an error",
+    "revised": "revised the plan",
+    "edited": "edited the plan",
+    "restored": "undid the last edit",
+    "replaced": "replaced the plan with one of {}",
+    "reopened": "returned to the plan",
+}
+_DECISION_DEEDS: dict[e.DecisionKind, str] = {
+    "accept": "accepted",
+    "reject": "rejected",
+    "feedback": "gave feedback on",
+    "override": "overrode",
+    "answer": "answered",
+    "happened": "confirmed the outcome of",
+    "retry": "ordered a retry of",
+}
+_ENDINGS: dict[e.Ending, str] = {
+    "done": "finished",
+    "failed": "could not finish",
+    "declined": "declined to go on",
+    "stopped": "stopped the room",
+}
+
+
+def story_of(entries: Sequence[Entry], state: State, masker: Masker) -> list[Moment]:
+    story = []
+    for entry in entries:
+        if told := _of_room(entry.event) or _of_plan(entry.event) or _of_decision(entry.event, state):
+            deed, quote = masker.text(told.deed), masker.text(told.quote)
+            story.append(Moment(entry.seq, entry.at, entry.actor, told.kind, deed, quote, told.about))
+    return story
+
+
+def _of_room(event: e.Event) -> _Told | None:
+    match event:
+        case e.RoomOpened():
+            return _Told("said", "opened the room", event.request)
+        case e.SettingsChosen(settings=settings):
+            off = "".join(f", {name} off" for name, value in settings if value is False)
+            modes = f"planning {settings.planning}, execution {settings.execution}"
+            return _Told("routine", f"chose the model and settings: {modes}{off}")
+        case e.ToolsListed():
+            return _Told("routine", f"listed {counted(len(event.tools), 'tool')}")
+        case e.ToolsChosen():
+            return _Told("news", f"turned off {', '.join(event.off)}" if event.off else "turned all tools on")
+        case e.MemberJoined():
+            role = "an observer" if event.role == "observer" else "a member"
+            return _Told("news", f"invited {event.member} as {role}")
+        case e.MemberLeft():
+            return _Told("news", f"revoked the invitation of {event.member}")
+        case e.Noted():
+            return _Told("news", "noted", event.text)
+        case e.Paused():
+            return _Told("news", "paused the room", "" if event.held else event.reason)
+        case e.Resumed():
+            return _Told("news", "resumed the room")
+        case e.RoomEnded():
+            return _Told("routine", _ENDINGS[event.status], "" if event.status == "stopped" else event.reason)
+    return None
+
+
+def _of_plan(event: e.Event) -> _Told | None:
+    match event:
+        case e.PlanSet():
+            return _Told("news", _PLAN_DEEDS[event.cause].format(counted(len(event.plan.steps), "step")))
+        case e.RevisionAsked():
+            return None if event.failed else _Told("said", "asked to change the plan", event.text)
+        case e.PlanChecked():
+            flaws = "\n".join(finding.message for finding in event.findings)
+            return _Told("routine", f"checked the plan: {counted(len(event.findings), 'finding')}", flaws)
+        case e.PlanApproved(reviewed=False):
+            return _Told("routine", "took up the plan without a review")
+        case e.StepEnded():
+            return _Told("routine", f"ended step '{event.step}' as {event.outcome}", event.note)
+    return None
+
+
+def _of_decision(event: e.Event, state: State) -> _Told | None:
+    def named(action: str) -> str:
+        return f"{action} ({state.actions[action].action.tool})"
+
+    match event:
+        case e.Asked(wait=wait):
+            about = named(wait.action) if wait.action else "the plan"
+            if wait.kind == "question":
+                return _Told("said", "asked", "\n".join(wait.reasons), wait.id)
+            return _Told("routine", f"asked about {about}", " ".join(wait.reasons))
+        case e.Decided():
+            wait = state.asked[event.wait]
+            about = named(wait.action) if wait.action else f"the {wait.kind}"
+            is_quoted_next = event.decision in ("feedback", "answer")
+            return None if is_quoted_next else _Told("news", f"{_DECISION_DEEDS[event.decision]} {about}")
+        case e.Answered():
+            return _Told("said", "answered", event.text)
+        case e.ActionProposed(action=action):
+            deed = "ordered" if event.ordered_by else "proposed"
+            return _Told("action", f"{deed} {named(action.id)}", about=action.id)
+        case e.ActionCleared():
+            return _Told("routine", f"cleared {named(event.action)} to be sent", " ".join(event.reasons))
+        case e.ActionRejected(why="feedback"):
+            return _Told("said", f"gave feedback on {named(event.action)}", event.text)
+        case e.ActionRejected():
+            return _Told("routine", f"marked {named(event.action)} as {event.why}", event.text)
+        case e.ActionStarted():
+            return _Told("routine", f"sent {named(event.action)}")
+        case e.ActionNotSent():
+            return _Told("routine", f"could not send {named(event.action)}")
+        case e.ActionFinished():
+            return _Told(
+                "routine", f"logged the {'error' if event.is_error else 'result'} of {named(event.action)}"
+            )
+        case e.ActionUnknown():
+            return _Told("routine", f"got no result for {named(event.action)}", event.reason)
+        case e.RetryAsked():
+            return _Told(
+                "said" if event.text else "news", f"asked to try {named(event.action)} again", event.text
+            )
+    return None

@@ -1,0 +1,54 @@
+"""The list of rooms, which is read without their logs."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from ropeteam.store.database import Database
+from ropeteam.store.schema import events, rooms, tokens
+
+
+class Row(NamedTuple):
+    id: str
+    last_seq: int
+    changed_at: float
+    status: str
+    request: str
+    need: str
+
+
+def listed(
+    database: Database,
+    *,
+    among: Collection[str] | None = None,
+    status: str | None = None,
+    search: str = "",
+    limit: int | None = None,
+) -> list[Row]:
+    """Newest first. Each word of `search` must be in the room's request, id or status."""
+    query = sa.select(*(rooms.c[name] for name in Row._fields)).order_by(rooms.c.opened_at.desc())
+    if among is not None:
+        query = query.where(rooms.c.id.in_(among))
+    if status is not None:
+        query = query.where(rooms.c.status == status)
+    for word in search.split():
+        columns = (rooms.c.request, rooms.c.id, rooms.c.status)
+        query = query.where(sa.or_(*(column.icontains(word, autoescape=True) for column in columns)))
+    with database.reading() as connection:
+        return [Row(*row) for row in connection.execute(query.limit(limit))]
+
+
+def change_mark(database: Database) -> tuple[object, ...]:
+    """A value that differs after any event, in any room, from any process."""
+    query = sa.select(sa.func.count(), sa.func.sum(rooms.c.last_seq), sa.func.max(rooms.c.changed_at))
+    with database.reading() as connection:
+        return tuple(connection.execute(query).one())
+
+
+def delete(database: Database, room: str) -> None:
+    with database.writing() as connection:
+        connection.execute(events.delete().where(events.c.room == room))
+        connection.execute(tokens.delete().where(tokens.c.room == room))
+        connection.execute(rooms.delete().where(rooms.c.id == room))
+    database.erase_deleted()
