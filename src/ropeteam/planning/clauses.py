@@ -2,7 +2,7 @@
 
 import re
 
-from ropeteam.planning.verbs import FAMILY, base_verb
+from ropeteam.planning.verbs import ALSO_NOUNS, FAMILY, base_verb
 
 _QUOTED = re.compile(
     r"\"[^\"]{0,2000}\"|“[^”]{0,2000}”|‘[^’]{0,2000}’|`[^`]{0,2000}`|\([^()]{0,300}\)"
@@ -15,11 +15,13 @@ _SENTENCE_END = re.compile(
 _SEQUENCE = r"then|also|afterwards?|after that|finally|lastly|next(?=,)|additionally|meanwhile|subsequently"
 _JOINT = re.compile(rf",? (?:and|but|&)(?: (?:{_SEQUENCE}),?)? |,? (?:{_SEQUENCE}),? |[,:] ", re.IGNORECASE)
 _LEAD_IN = re.compile(
-    rf"(?:(?:[-*•]|\d\d?[.)]|(?:{_SEQUENCE}|and|but|so|now|first(?:ly)?|second(?:ly)?|please|kindly|just|hi|hello"
-    r"|hey|ok|okay|in addition|at the same time|immediately|simultaneously|(?:can|could|would|will) you"
-    r"|help(?: me| us)?(?: to| with)?|assist me (?:in|with)|(?:remember|be sure|make sure|don['’]t forget) to"
-    r"|(?:(?:i|we|you)(?:['’]d| would| will| also| now| still| just| then| first)* )?(?:need|want|like|wish|hope)"
-    r"(?: for)?(?: you| the system| the assistant)? (?:to|can)|let['’]s|you (?:should|must)|i hope you can)\b)[,!]?\s*)*",
+    rf"(?:(?:[-*•]|\d\d?[.)]|(?:{_SEQUENCE}|and|but|so|now|please|kindly|just|hi|hello|hey|ok|okay"
+    r"|the (?:first|second|third|other|last)(?: one| thing)? is to|first(?:ly)?|second(?:ly)?|in addition"
+    r"|at the same time|immediately|simultaneously|(?:can|could|would|will) you|i hope you can|let['’]s"
+    r"|help(?: me| us)?(?: to| with)?|assist me (?:in|with)|you (?:should|must)"
+    r"|(?:remember|be sure|make sure|don['’]t forget) to"
+    r"|(?:(?:i|we|you)(?:['’]d| would| will| also| now| still| just| then| first)* )?"
+    r"(?:need|want|like|wish|hope)(?: for)?(?: you| the system| the assistant)? (?:to|can))\b)[,!]?\s*)*",
     re.IGNORECASE,
 )
 _QUESTION = re.compile(
@@ -35,26 +37,18 @@ _WISH = re.compile(
 _CONDITION = re.compile(r"(?:if|when|once|after|before|unless|in case|otherwise|else)\b", re.IGNORECASE)
 _PLEASANTRY = re.compile(
     r"(?:(?:many )?thanks?(?: you)?(?: (?:so|very) much| a lot| in advance)?|cheers|please|best regards"
-    r"|good (?:morning|afternoon|evening)|there|me|(?:with )?(?:this|that)|do (?:it|this|that)(?: for me)?)?\W*",
+    r"|good (?:morning|afternoon|evening)|there|me|(?:with )?(?:this|that)|the operation|operate"
+    r"|(?:do|handle|arrange) (?:it|this|that)(?: for me)?)?\W*",
     re.IGNORECASE,
 )
 _NOT_A_VERB_BEFORE = re.compile(
-    r"(?:is|are|was|were|being|of|as|id|number|name|date|time|address|type|details|status|content|path|code)\b"
-    r"(?! (?:a|an|the|my|it)\b)|(?:is|are|was|of)\b|[:=]",
+    r"(?:being|as|id|number|name|date|time|address|type|details|status|content|path|code)\b"
+    r"(?! (?:a|an|the|my|it)\b)|(?:is|are|was|were|of)\b|[:=]",
     re.IGNORECASE,
 )
 _OBJECT = re.compile(
     r"(?:a|an|the|my|our|his|her|their|its|it|them|him|me|us|this|that|these|those|all|each|every|both|some"
     r"|any|another|up|out|off|back|if|whether|what|how|everything|everyone)\b"
-)
-# After "and", these are more often the next thing in a list than an order.
-_ALSO_NOUNS = frozenset(
-    re.findall(
-        r"\w+",
-        "email mail message text file note report order contact label tag log record plan schedule call post "
-        "issue request review list count view stage top tip charge deposit exchange transfer start store work "
-        "figure draft backup back access research repair alert tweet track rank display purchase rent sign",
-    )
 )
 
 
@@ -124,7 +118,7 @@ def _opens_an_ask(rest: str, joint: str, before: str) -> bool:
         return False
     if re.fullmatch(r"\w+", without_lead_in(before[-200:])) and base_verb(before.split()[-1]):
         return False  # "Find and book a flight" shares one object.
-    if verb in _ALSO_NOUNS and not re.search(_SEQUENCE, joint):
+    if verb in ALSO_NOUNS and not re.search(_SEQUENCE, joint):
         return bool(_OBJECT.match(after) or re.match(r"[A-Z$€£\d]|\S+[@.]\w", after))
     return True
 
@@ -132,7 +126,7 @@ def _opens_an_ask(rest: str, joint: str, before: str) -> bool:
 def _is_order(clause: str) -> bool:
     verb, _, after = clause.partition(" ")
     verb = verb.lower()
-    if verb in FAMILY and verb != "new":
+    if verb in FAMILY or re.match(r"(?i)(?:use .{1,80} to|proceed (?:to|with)|fill (?:in|out)|connect to) ", clause):
         return not _NOT_A_VERB_BEFORE.match(after)
     # An unknown word before "the" or "it" is a verb too, unless it is one of the small words of grammar.
     grammar = re.fullmatch(

@@ -41,7 +41,7 @@ _WEEKDAY = "|".join(_WEEKDAYS)
 _COUNT = rf"(?:\d{{1,4}}|an?|(?:{'|'.join(SMALL)})(?:[ -](?:{'|'.join(SMALL)}))?)"
 _SPAN = r"(?:day|week|fortnight|month|year)"
 _DATE = re.compile(
-    r"(?<![\w/.@])(?:(?:(?:" + _WEEKDAY + r"),? (?:the )?)?(?:"
+    r"(?<![\w/.@])(?:(?:(?:next |this |last )?(?:" + _WEEKDAY + r"),? (?:the )?)?(?:"
     r"(?P<iso>\d{4}(?P<mark>[-/.])\d\d?(?P=mark)\d\d?)(?![\d]|-\d)"
     r"|(?P<short>\d\d?(?P<short_mark>[-/.])\d\d?(?P=short_mark)\d{4})\b"
     rf"|(?P<day>{_DAY})(?:{_UNTIL}(?P<end>{_DAY}))?(?: of |[ -]|\. )(?P<month>{_MONTH})"

@@ -29,7 +29,10 @@ SCALES = {
     "trillion": 10**12,
 }
 
-GROUPED_CODE = r"[A-Za-z]{2}\d\d(?: (?=[A-Z]{0,3}\d|[A-Z]{4} \d)[A-Z\d]{4}){2,8}(?: \d[A-Z\d]{0,2})?\b|\d{4}(?: \d{4}){2,4}\b"
+GROUPED_CODE = (
+    r"[A-Za-z]{2}\d\d(?: (?=[A-Z]{0,3}\d|[A-Z]{4} \d)[A-Z\d]{4}){2,8}(?: \d[A-Z\d]{0,2})?\b"
+    r"|\d{4}(?: \d{4}){2,4}\b"
+)
 """An IBAN or a card number written in groups of four."""
 
 _LETTER = "A-Za-zÀ-ɏ_"
@@ -71,7 +74,7 @@ class Number(NamedTuple):
 
 
 def numbers_in(text: str) -> list[Decimal]:
-    """The numbers in a text, in order. Digits inside a code, an address, 2026-10-01 or 7:30 are not numbers."""
+    """The numbers in a text, in order, but not the digits of a code, an address, 2026-10-01 or 7:30."""
     return [number.value for number in find_numbers(text)]
 
 

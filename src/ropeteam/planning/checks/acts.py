@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ropeteam.planning.clauses import without_lead_in
-from ropeteam.planning.verbs import FAMILY, LOOKING, base_verb
+from ropeteam.planning.verbs import ALSO_NOUNS, FAMILY, LOOKING, base_verb
 from ropeteam.values.tool import ToolSpec
 from ropeteam.values.words import first_sentence, spaced, stems
 
@@ -26,6 +26,7 @@ _ROUNDABOUT = re.compile(
     r"(?:use|using|proceed|request|try|go|click|continue)\b.{0,80}?\b(?:to|and) (\w+)", re.I
 )
 _QUESTION = re.compile(r"what|which|who|where|when|how|why|whether|is|are|does|do|did|has|have|can|will")
+_THINGS = ("file", "order", "email", "message", "note", "issue", "report", "contact", "record")
 _NOUN_FORMS = {
     "modificat": "modify",
     "cancellat": "cancel",
@@ -45,6 +46,11 @@ _NOUN_FORMS = {
     "generator": "generate",
     "tracker": "track",
     "planner": "plan",
+    "sale": "sell",
+    "remittance": "transfer",
+    "calculator": "calculate",
+    "predictor": "predict",
+    "assessment": "assess",
 }
 
 
@@ -78,8 +84,13 @@ def act_of(phrase: str) -> Act:
     verb = base_verb(first)
     if (roundabout := _ROUNDABOUT.match(phrase)) and base_verb(roundabout[1]):
         verb = base_verb(_words(phrase[roundabout.start(1) :])[0])
+    elif re.match(r"(?i)(?:execute|perform|complete|handle|proceed with|carry out|make)\b", phrase):
+        # The deed is in the noun: "make a payment".
+        verb = next(filter(None, map(verb_in, words[1:7])), verb if first == "make" else None)
     elif _QUESTION.fullmatch(first) or re.match(r"(?i)let (?:me|us) know", phrase):
         verb = "tell"
+    elif re.match(r"(?i)(?:get|find) (?:me|us)\b|(?:sort|work) (?:\w+ )?out\b|see to\b", phrase):
+        verb = None  # These may mean a look-up or a purchase.
     elif re.match(r"(?i)get rid\b|call off\b", phrase):
         verb = "remove"
     elif first.endswith("ly") and len(words) > 1 and verb is None:
@@ -88,17 +99,18 @@ def act_of(phrase: str) -> Act:
 
 
 def act_of_tool(tool: ToolSpec) -> Act:
-    """Names put the verb first or last: `cancel_booking`, `hotel_booking_query`."""
+    """Names put the verb first or last: `cancel_booking`, `hotel_booking_query`, `file_delete`."""
     words = _words(spaced(tool.bare_name))
     verbs = [verb_in(word) for word in words]
-    described = [base_verb(word) for word in _words(first_sentence(tool.description))[:4]]
+    described = [v for word in _words(first_sentence(tool.description))[:5] if (v := base_verb(word))][:1]
+    first = verbs[:1] if words and words[0] == verbs[0] else []
+    named = [verb for verb in (*first, *reversed(verbs)) if verb]
     if tool.effect == "read":
-        verb = next((v for v in (*verbs, *described) if FAMILY.get(v or "") in LOOKING), "read")
+        verb: str | None = next((v for v in (*named, *described) if FAMILY[v] in LOOKING), "read")
     else:
-        plain_first = verbs[:1] if words and words[0] == verbs[0] else []
-        if described and described[0] in verbs:
-            plain_first = described[:1]
-        verb = next((v for v in (*plain_first, *reversed(verbs), *described) if v), None)
+        plain = [verb for verb in named if verb not in ALSO_NOUNS]
+        last = [verb for verb in verbs[-1:] if verb and verb not in _THINGS]
+        verb = next(iter([*plain, *(first if first == described else ()), *last, *described, *named]), None)
     return Act(verb, topic_of(" ".join(w for w, v in zip(words, verbs, strict=True) if not v or v != verb)))
 
 
@@ -107,8 +119,9 @@ def verb_in(word: str) -> str | None:
     return base_verb(word) or _NOUN_FORMS.get(re.sub(r"(?:ion)?s?$", "", word))
 
 
-def verbs_in(text: str) -> set[str]:
-    return {verb for word in _words(text) if (verb := verb_in(word))}
+@lru_cache(maxsize=1024)
+def verbs_in(text: str) -> frozenset[str]:
+    return frozenset(filter(None, map(verb_in, _words(text))))
 
 
 @lru_cache(maxsize=4096)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from ropeteam.planning.checks.acts import VAGUE
+from ropeteam.planning.checks.acts import VAGUE, act_of
 from ropeteam.planning.checks.facts import Fact
 from ropeteam.planning.checks.parameters import need_of
 from ropeteam.planning.checks.rivals import is_told, near_miss, rivals_of, unused
@@ -21,6 +21,7 @@ _ENDS = {
     "to": r"\b(?:to|target|destination|arrival|recipients?|payee)\b",
 }
 _FREE_TEXT = r"\b(?:subject|title|body|text|content|message|query|description|label|note|summary|pattern)$"
+_WORKED_OUT = re.compile(r"(?i)\b(?:half|double|twice|percent|split|plus|minus|times|the rest|cents)\b|%")
 _LONGEST_VALUE = 200
 
 
@@ -62,7 +63,7 @@ def _correction(
     if isinstance(value, bool | dict | list | None) or REFERENCE.search(text) or len(text) > _LONGEST_VALUE:
         return None
     if survey.holds(survey.told, value):
-        return None
+        return _meant_for_another(value, step, survey)
     if name in ("hour", "minute") and isinstance(value, int):
         return _clock_part(name, value, step, survey)
     facts = survey.facts(f"as {text}")
@@ -70,15 +71,47 @@ def _correction(
         return None
     for fact in facts:
         whole = fact.text == text
+        if fact.kind == "number" and need_of(name, tool) != "id" and _WORKED_OUT.search(survey.told):
+            continue
         if is_told(fact, survey) or not (whole or fact.kind in ("date", "time")):
             continue
         if rival := _rival(name, fact, step, tool, survey):
             if not isinstance(value, str):
-                number = Decimal(rival.value)
-                return int(number) if number == int(number) else float(number), rival.text
+                return _as_number(rival), rival.text
             spelling = rival.value + (":00" if fact.kind == "time" and fact.text.count(":") == 2 else "")
             return text.replace(fact.text.removesuffix("Z"), spelling), rival.text
-    return _other_choice(name, step, tool, survey)
+    return _other_choice(name, step, tool, survey) or _other_end(name, text, survey)
+
+
+def _meant_for_another(value: Json, step: Step, survey: Survey) -> tuple[Json, str] | None:
+    """Of "pay Ana 70 and pay Bo 50", a step that pays Ana 50."""
+    if isinstance(value, str) or not survey.asks:
+        return None
+    ask = survey.asks[survey.ask_of[step.id]]
+    fixed = "\n".join(map(as_text, step.arguments.values()))
+    twins = [other for other in survey.asks if act_of(other).verb == act_of(ask).verb and other != ask]
+    if survey.holds(ask, value) or not any(survey.holds(twin, value) for twin in twins):
+        return None
+    names = [fact.value for fact in survey.facts(ask) if fact.kind in ("name", "email") and survey.holds(fixed, fact.value)]
+    numbers = [f for f in survey.facts(ask) if f.kind == "number" and not survey.holds(fixed, f.value)]
+    if len(numbers) == 1 and names and not any(survey.holds(twin, names[0]) for twin in twins):
+        return _as_number(numbers[0]), numbers[0].text
+    return None
+
+
+def _as_number(fact: Fact) -> int | float:
+    number = Decimal(fact.value)
+    return int(number) if number == int(number) else float(number)
+
+
+def _other_end(name: str, text: str, survey: Survey) -> tuple[Json, str] | None:
+    """A plain word, such as an account's name, where the request's "from A to B" has another."""
+    route = re.search(r"(?i)\bfrom (?:my )?(?P<from>[a-z]+)(?: account)? to (?:my )?(?P<to>[a-z]+)\b", survey.told)
+    word = next((route[end] for end in _ENDS if route and re.search(_ENDS[end], spaced(name))), None)
+    # An upper-case or longer value may be the code or the full name of what was said.
+    if word and text.isalpha() and text.islower() and word[:3].lower() != text[:3] and word != "the":
+        return None if survey.holds("\n".join(as_text(dict(s.arguments)) for s in survey.steps), word) else (word, word)
+    return None
 
 
 def _rival(name: str, fact: Fact, step: Step, tool: ToolSpec, survey: Survey) -> Fact | None:

@@ -17,7 +17,9 @@ from ropeteam.values.finding import Finding
 from ropeteam.values.origin import Origin
 from ropeteam.values.plan import Detail, Step
 
-_SAME_SORT_OF_NAME = 0.5
+_SAME_SORT_OF_NAME = 0.4
+_NAME_LABEL = re.compile(r"(?i)(?:name|city|location|destination|departure|from|to|payee|recipient|brand): $")
+_SHIFT = re.compile(r"(?i)\b(?:minute|hour|day|night|week)s?\b(?<!every day)")
 
 
 def contradictions(survey: Survey) -> Iterator[Finding]:
@@ -56,38 +58,39 @@ def _in_words(step: Step, survey: Survey) -> Iterator[tuple[Fact, Fact]]:
         if is_told(fact, survey):
             continue
         rivals = [rival for rival in rivals_of(fact, survey) if not survey.holds(step.words, rival.value)]
-        scored = [(_likeness(fact, rival, survey), rival) for rival in rivals]
+        scored = [(_likeness(fact, rival, step, survey), rival) for rival in rivals]
         score, rival = max(scored, key=lambda pair: pair[0], default=(0, fact))
         if score >= 2:
             yield fact, rival
 
 
-def _likeness(fact: Fact, rival: Fact, survey: Survey) -> float:
-    """Signs that one stands in the other's place. It takes two."""
+def _likeness(fact: Fact, rival: Fact, step: Step, survey: Survey) -> float:
+    """Signs that one stands in the other's place. It takes two, and the closer spelling breaks a tie."""
     same_cues = bool((fact.cues & rival.cues) - VAGUE) or (fact.is_money and rival.is_money)
     same_lead = fact.word_before == rival.word_before != ""
-    spare = unused(rival, survey)
+    spare, near = unused(rival, survey), near_miss(fact.value, rival.value)
+    signs: tuple[bool, ...]
     if fact.kind == "name":
-        if (
-            topic_of(fact.text) & topic_of(survey.told)
-            or topic_of(rival.text) & topic_of(survey.all_spelled)
-            and not same_lead
-        ):
+        if topic_of(fact.text) <= topic_of(survey.told) | survey.parameter_words:
             return 0
         alike = survey.similarity.between(fact.text, rival.text) >= _SAME_SORT_OF_NAME
-        return 0.9 * spare + 1.1 * (same_lead or alike) + 0.5 * same_cues + 0.9 * (same_lead and alike)
-    telling = fact.kind in ("date", "time", "email", "currency")
-    closeness = difflib.SequenceMatcher(None, fact.value, rival.value).ratio() / 10
-    near = near_miss(fact.value, rival.value)
-    if fact.kind == "path":
-        return spare + (same_lead or near) + closeness
-    return (
-        spare
-        + (same_cues or same_lead)
-        + (near and not telling)
-        + (telling and (spare or same_cues)) * (fact.kind != "currency" or same_cues)
-        + closeness
-    )
+        labelled = bool(_NAME_LABEL.search(fact.before))
+        in_its_ask = rival.text in survey.asks[survey.ask_of[step.id]] if survey.asks else False
+        signs = (spare or (in_its_ask and (labelled or same_lead)), same_lead or alike or labelled or near)
+    elif fact.kind == "path":
+        signs = (spare, same_lead or near)
+    elif fact.kind in ("date", "time"):
+        # "Today", or an hour before the meeting, is often worked out and not quoted.
+        worked_out = fact.text.lower() == "today" or re.search(r"(?i)\b(?:before|after)\b", fact.text)
+        worked_out = worked_out or (fact.text.endswith("day") and "week" in survey.told)
+        signs = (
+            () if worked_out else (spare or same_cues or same_lead, spare or not _SHIFT.search(survey.told))
+        )
+    elif fact.kind == "email":
+        signs = (spare, spare, same_cues or same_lead, near)
+    else:
+        signs = (spare, same_cues or same_lead, near)
+    return sum(signs) + difflib.SequenceMatcher(None, fact.value, rival.value).ratio() / 2
 
 
 def _swapped(text: str, swaps: dict[str, str]) -> str:

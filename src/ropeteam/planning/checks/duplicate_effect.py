@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ropeteam.planning.checks.acts import act_of, topic_of
+from ropeteam.planning.checks.acts import act_of, topic_of, verb_in
 from ropeteam.planning.checks.fixes import repointed
 from ropeteam.planning.checks.survey import Survey
 from ropeteam.values.edit import ChangeStep, DeleteStep, Edit
@@ -64,12 +64,29 @@ def _repeats(step: Step, first: Step, tool: ToolSpec, survey: Survey) -> bool:
         return True
     if not survey.changes(tool) or _states_more(step, first, survey):
         return False
-    # With other words, they are one effect unless the request or a look-up between them tells them apart.
-    differing = (act_of(step.text).topic ^ act_of(first.text).topic) - survey.act(tool).topic
-    if differing & (topic_of(survey.told) | _ANOTHER) or not survey.asks:
-        return not differing
-    fresh_look = any(other and other.effect == "read" for other in between)
-    return not (fresh_look and differing) and survey.ask_of[step.id] == survey.ask_of[first.id]
+    return not _told_apart(step, first, survey) and not any(
+        other and survey.reads(other) for other in between
+    )
+
+
+def _told_apart(step: Step, first: Step, survey: Survey) -> bool:
+    """Whether each has a word of its own from the request, as "pay the rent" and "pay the gas bill" do."""
+    wanted = survey.told or f"{step.words} {first.words}"
+    for ask in survey.asks:
+        wanted = wanted.replace(ask, "") if act_of(ask).looks else wanted
+    one, other = _words(step.words), _words(first.words)
+    if (one ^ other) & _ANOTHER:
+        return True
+    if survey.asks and survey.ask_of[step.id] != survey.ask_of[first.id]:
+        asks = (survey.asks[survey.ask_of[each.id]] for each in (step, first))
+        if not any(act_of(ask).looks for ask in asks):
+            return True
+    pairs = ((one, other), (_words(step.text), _words(first.text)))
+    return any((a - b) & _words(wanted) and (b - a) & _words(wanted) for a, b in pairs)
+
+
+def _words(text: str) -> set[str]:
+    return set(topic_of(" ".join(word.replace("-", "") for word in text.split() if not verb_in(word))))
 
 
 def _states_more(step: Step, first: Step, survey: Survey) -> bool:

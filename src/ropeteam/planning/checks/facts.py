@@ -19,7 +19,7 @@ _PATH = re.compile(
     r"(?<![\w.:/\\~-])(?=[\w.:/\\~-]{0,300}?\w\w?\.[a-z][a-z\d]{1,4}\b|[A-Z]:[/\\]|~?/\w)[\w.:/\\~-]+[\w/]"
 )
 _CODE = re.compile(rf"(?<![\w-])(?:{GROUPED_CODE}|(?=[A-Za-z_-]{{0,40}}\d)[A-Za-z\d][\w-]{{2,}}+)")
-_NAME = re.compile(r"(?<![\w'’])(?!I\b)[A-ZÀ-Þ][^\W\d_]+(?:[ -][A-ZÀ-Þ][^\W\d_]+)*+(?![\w]|[\w ]{0,40}:)")
+_NAME = re.compile(r"(?<![\w'’])(?!I\b)[A-ZÀ-Þ][^\W\d_]+(?:[ -][A-ZÀ-Þ][^\W\d_]+)*+(?!\w|(?: \w+){0,3}:)")
 _REFERENCE = re.compile(r"\{\{[^{}]{0,200}\}\}|\b[Ss]teps? \d+|(?m:^\s*\d\d?[.)]\s)")
 _NOT_NAMES = re.compile(r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?|[A-Z]{2,4}|Please|The")
 

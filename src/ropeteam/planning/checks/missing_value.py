@@ -31,7 +31,11 @@ def _to_look_up(survey: Survey) -> Iterator[Finding]:
     # A look-up that comes too late is a matter of order, and one added here serves the later steps too.
     called = {tool.name for _, tool in survey.calls}
     for step, tool in survey.open_calls:
-        for name in unprovided(tool.required, step, tool, survey):
+        # Where a schema doesn't say what is required, an effect still needs the id of what it acts on.
+        implied = [] if "required" in tool.parameters or not survey.changes(tool) else [
+            name for name in tool.properties if noun_of(name) & topic_of(f"{tool.bare_name} {step.text}") and "default" not in tool.properties[name]
+        ]
+        for name in unprovided(tool.required or implied, step, tool, survey):
             sources = look_ups(name, tool, survey)
             if sources and called.isdisjoint(source.name for source in sources):
                 source = max(
@@ -85,7 +89,7 @@ def look_ups(name: str, tool: ToolSpec, survey: Survey) -> list[ToolSpec]:
     """The reading tools that return an id or an address which this tool needs."""
     if need_of(name, tool) not in ("id", "email"):
         return []
-    reads = (source for source in survey.tools if source.effect == "read" and name not in source.required)
+    reads = (source for source in survey.tools if survey.reads(source) and name not in source.required)
     return [source for source in reads if provides(source, name, tool, survey)]
 
 

@@ -42,6 +42,8 @@ def _is_wrong(tool: ToolSpec, step: Step, survey: Survey) -> bool:
     related = topic_of(step.words) & topic_of(f"{tool.name} {tool.description} {' '.join(tool.properties)}")
     if related and not opposed(said, survey.act(tool)):
         return False
+    if not similarity.by_meaning and not opposed(said, survey.act(tool)):
+        return False
     if best := similarity.best_tool(step.text):
         return similarity.fit(step.text, best) - fit >= _CLEARLY_BETTER
     return similarity.by_meaning and said.changes and not related and fit < _UNRELATED

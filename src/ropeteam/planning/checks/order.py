@@ -7,7 +7,7 @@ from ropeteam.planning.checks.acts import act_of
 from ropeteam.planning.checks.fixes import move_ahead
 from ropeteam.planning.checks.missing_value import unprovided
 from ropeteam.planning.checks.parameters import is_stated, provides
-from ropeteam.planning.checks.similarity import FITS
+from ropeteam.planning.checks.similarity import FITS, opposed
 from ropeteam.planning.checks.survey import Survey
 from ropeteam.values.finding import Fix
 from ropeteam.values.plan import Step
@@ -17,7 +17,7 @@ _THEN = re.compile(r"(?i)\b(?:then|afterwards?|after|finally|lastly|next,|subseq
 _BACKWARDS = re.compile(r"(?i)\b(?:before|first|beforehand|prior to)\b")
 _POINTS_BACK = re.compile(r"(?i)\b(?:it|them|that|this|these|those|the results?|if)\b")
 _REACH = 8
-_CLEARLY = 0.05
+_CLEARLY = 0.03
 
 
 def late_steps(step: Step, tool: ToolSpec, survey: Survey) -> Iterator[tuple[str, Fix]]:
@@ -67,12 +67,12 @@ def _feeds(step: Step, tool: ToolSpec, late: Step, its: ToolSpec, survey: Survey
         return None
     needed = unprovided(tool.required or list(tool.properties), step, tool, survey)
     fed = [name for name in needed if provides(its, name, tool, survey) and name not in its.required]
-    if fed and (its.effect == "read" or tool.required):
+    if fed and (survey.reads(its) or tool.required):
         return f"whose result it needs for ‘{fed[0]}’"
     # A look-up that nobody asked for, and that nothing after it can use, was meant for this step.
     same_ask = not survey.asks or survey.ask_of[late.id] == survey.ask_of[step.id]
     confirms = re.search(r"(?i)\b(?:confirm|verify|whether|if|new|again|after|status)\b|ed\b", late.text)
-    if not (survey.changes(tool) and its.effect == "read" and same_ask and not confirms):
+    if not (survey.changes(tool) and survey.reads(its) and same_ask and not confirms):
         return None
     if survey.asks and act_of(survey.asks[survey.ask_of[late.id]]).looks:
         return None
@@ -91,14 +91,19 @@ def _asked_order(step: Step, tool: ToolSpec, late: Step, its: ToolSpec, survey: 
     if len(survey.asks) < 2 or (second := survey.ask_of[step.id]) <= (first := survey.ask_of[late.id]):
         return None
     before, after = survey.asks[first], survey.asks[second]
-    floor = FITS if survey.similarity.by_meaning else 0.2
+    floor = FITS - 0.1 if survey.similarity.by_meaning else 0.2
     for each, own, other in ((step, after, before), (late, before, after)):
         score = survey.serves(each, own)
+        # A look-up on the way to an effect may stand anywhere before it.
+        if all(opposed(act_of(own), act) for act in survey.acts(each)[:1]):
+            return None
         if score < floor or score - survey.serves(each, other) < _CLEARLY:
             return None
         if survey.serves(each, own) < max(survey.serves(rival, own) for rival, _ in survey.calls) - 0.15:
             return None
     if any(survey.ask_of[other.id] == first and survey.tool(other) is its for other in survey.earlier(step)):
+        return None
+    if any(other is tool and survey.place[s.id] > survey.place[late.id] for s, other in survey.calls):
         return None
     request = " ".join(survey.request.split())
     start, end = request.find(before[-30:]), request.rfind(after[-30:]) + len(after[-30:])

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from ropeteam.planning.checks.acts import topic_of
 from ropeteam.planning.checks.facts import Fact, Kind
 from ropeteam.planning.checks.survey import Survey
+from ropeteam.planning.verbs import FAMILY
 from ropeteam.values.plan import Step
 from ropeteam.values.tool import ToolSpec
 from ropeteam.values.words import first_sentence, spaced, stems
@@ -103,7 +104,8 @@ def is_stated(name: str, tool: ToolSpec, step: Step, survey: Survey) -> bool:
     # A name or a place may be in lower case, so any word that isn't about the tool itself may be one.
     known = topic_of(f"{tool.name} {tool.description} {' '.join(tool.properties)}")
     spare = re.sub(r"(?is)\b(?:saying|that says|about|with the)\b.*", "", survey.told)
-    return need in ("party", "place", "path") and bool((topic_of(spare) | topic_of(step.words)) - known)
+    words = [word for word in re.findall(r"\w+", f"{spare} {step.words}") if word.lower() not in FAMILY]
+    return need in ("party", "place", "path") and bool(topic_of(" ".join(words)) - known)
 
 
 def _names_another(fact: Fact, name: str, tool: ToolSpec, survey: Survey) -> bool:

@@ -48,18 +48,18 @@ class Similarity:
         return float(self._vectors[one] @ self._vectors[other])
 
     def fit(self, phrase: str, tool: ToolSpec) -> float:
-        """Embeddings barely tell "book a flight" from "find a flight", so verbs and shared words count too."""
+        """Embeddings barely tell "book a flight" from "find a flight", so verbs and names count too."""
         act = self.acts[tool.name]
         named = len(act.topic & topic_of(phrase)) / len(act.topic) if act.topic else 0
         return self.between(phrase, self.cards[tool.name]) + 0.15 * named + agreement(act_of(phrase), act)
 
-    def best_tool(self, phrase: str) -> ToolSpec | None:
+    def best_tool(self, phrase: str, floor: float = FITS) -> ToolSpec | None:
         """The tool that fits best, if any fits."""
         if phrase not in self._best:
             self.prepare(self.cards.values())
-            best = max(self.tools, key=lambda tool: self.fit(phrase, tool), default=None)
-            self._best[phrase] = best if best and self.fit(phrase, best) >= FITS else None
-        return self._best[phrase]
+            self._best[phrase] = max(self.tools, key=lambda tool: self.fit(phrase, tool), default=None)
+        best = self._best[phrase]
+        return best if best and self.fit(phrase, best) >= floor else None
 
 
 def agreement(one: Act, other: Act) -> float:

@@ -17,6 +17,7 @@ from ropeteam.values.references import as_text, leaves, steps_used_by
 from ropeteam.values.tool import ToolSpec
 
 _LONGEST_QUOTE = 80
+_FITS_BY_VERB = 0.35
 _MOST_ASKS = 200
 
 
@@ -41,6 +42,7 @@ class Survey:
         self.similarity = Similarity(tools, embedder)
         self.similarity.prepare([*self.asks, *(step.text for step in plan.steps)])
         self.facts = cache(self._facts)
+        self.best_effect = cache(self._best_effect)
         self._tools = {step.id: self._resolve(step) for step in plan.steps}
         self._served: dict[tuple[str, str], float] = {}
         self.spelled = {step.id: _spelled(step) for step in plan.steps}
@@ -61,10 +63,18 @@ class Survey:
         return self.similarity.acts[tool.name]
 
     def changes(self, tool: ToolSpec) -> bool:
-        """Whether a tool surely has an effect. An inferred one errs on the strict side, so its verb must agree."""
+        """Whether a tool surely has an effect. Inferred ones err on the strict side, so its verb counts."""
         if tool.effect == "read" or self.act(tool).family == "login":
             return False
         return tool.effect_basis != "inferred" or self.act(tool).changes
+
+    def reads(self, tool: ToolSpec) -> bool:
+        return tool.effect == "read" or (tool.effect_basis == "inferred" and self.act(tool).looks)
+
+    def acts(self, step: Step) -> list[Act]:
+        """What a step does, by its tool and by each clause of its text."""
+        tool = self.tool(step)
+        return [*([self.act(tool)] if tool else []), *map(act_of, split_request(step.text))]
 
     def earlier(self, step: Step) -> Sequence[Step]:
         """The steps that run before this one. A finished step has, wherever it is listed."""
@@ -93,6 +103,13 @@ class Survey:
         """The words that the tools label values with."""
         return topic_of(" ".join(name for tool in self.tools for name in tool.properties))
 
+    @cached_property
+    def replaces(self) -> bool:
+        """Whether the plan removes one thing and makes another like it, which is a way to change it."""
+        acts = [self.act(tool) for _, tool in self.calls]
+        removed = {word for act in acts if act.family == "remove" for word in act.topic}
+        return any(act.topic & removed for act in acts if act.family in ("create", "book"))
+
     def holds(self, text: str, value: Json) -> bool:
         return appears_in(value, text, self.today)
 
@@ -109,6 +126,10 @@ class Survey:
         spoken = (secret for text in texts for secret in secrets_in_text(text, names))
         return Masker([*map(as_text, leaves(fixed)), *spoken])
 
+    def _best_effect(self, ask: str) -> float:
+        """How well the ask is served by the best of the steps that change something."""
+        return max((self.serves(step, ask) for step, tool in self.calls if self.changes(tool)), default=0)
+
     def _facts(self, text: str) -> list[Fact]:
         return facts_in(text, self.today)
 
@@ -116,7 +137,9 @@ class Survey:
         if step.tool:
             named = self.tools_named(step.tool)
             return named[0] if len(named) == 1 else None
-        return self.similarity.best_tool(step.text) if step.kind == "call" else None
+        best = self.similarity.best_tool(step.text, _FITS_BY_VERB) if step.kind == "call" else None
+        same_deed = best and agreement(act_of(step.text), self.act(best)) > 0
+        return best if best and (same_deed or self.similarity.best_tool(step.text)) else None
 
 
 def _spelled(step: Step) -> str:

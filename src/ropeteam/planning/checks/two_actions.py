@@ -12,6 +12,7 @@ from ropeteam.values.finding import Finding, Fix
 from ropeteam.values.plan import Detail, Step, fresh_id
 from ropeteam.values.tool import ToolSpec
 
+_LOOSE_FIT = 0.35
 _BETTER = 0.1
 _DETAIL_FITS = 0.75
 _DETAIL_BETTER = 0.25
@@ -71,20 +72,19 @@ def _in_details(step: Step, tool: ToolSpec, survey: Survey) -> list[Part]:
 def _other_tool(clause: str, tool: ToolSpec, survey: Survey, margin: float) -> ToolSpec | None:
     """The tool for a clause that the step's own tool doesn't cover."""
     similarity, act = survey.similarity, act_of(clause)
-    best = similarity.best_tool(clause)
+    best = similarity.best_tool(clause, _LOOSE_FIT)
     if best is None and act.changes and len(act.topic) <= 1:
         # "Commit it" says little besides its verb.
         best = next((each for each in survey.tools if survey.act(each).verb == act.verb), None)
     if best is None or best is tool or similarity.fit(clause, best) - similarity.fit(clause, tool) < margin:
         return None
-    if act.family == "think" and survey.act(best).family != "think":
-        return None
     if (
-        act.changes
-        and not survey.changes(best)
-        and survey.act(best).family != "login"
-        and best.effect == "read"
+        act.family == "think"
+        and survey.act(best).family != "think"
+        and similarity.fit(clause, best) < _DETAIL_FITS
     ):
+        return None
+    if act.changes and best.effect == "read":
         return None
     does_it_too = act.verb in verbs_in(tool.description) and act.topic <= topic_of(tool.description)
     return None if does_it_too or re.match(r"(?i)(?:tell|show|give) (?:me|us)\b", clause) else best
@@ -98,8 +98,10 @@ def _is_repeat(clause: str, own: str, tool: ToolSpec, survey: Survey) -> bool:
     if any(schema.get("type") == "array" for schema in tool.properties.values()):
         return False
     kinds = {fact.kind for fact in survey.facts(clause)} & {fact.kind for fact in survey.facts(own)}
-    return bool(kinds) or (
-        act.topic != own_act.topic and bool(act.topic & own_act.topic & survey.act(tool).topic)
+    return (
+        bool(kinds)
+        or clause.lower() == own.lower()
+        or (act.topic != own_act.topic and bool(act.topic & own_act.topic & survey.act(tool).topic))
     )
 
 

@@ -55,36 +55,37 @@ def _is_forbidden(step: Step, tool: ToolSpec, survey: Survey) -> bool:
 def _is_asked(step: Step, tool: ToolSpec, asks: list[str], allowed: str, survey: Survey) -> bool:
     if _is_forbidden(step, tool, survey):
         return False
-    own, similarity = survey.act(tool), survey.similarity
-    for ask in asks:
-        act, score = act_of(ask), survey.serves(step, ask)
-        same_kind = act.family == own.family or (act.verb is not None and act.verb == act_of(step.text).verb)
-        if same_kind and not act.looks and (not act.topic or not similarity.by_meaning):
-            return True
-        if opposed(act, own) and act.verb not in ("get", "find", "give", "obtain", "provide"):
-            continue
-        if opposed(act, own) and own.family == "remove":
-            continue
-        rival = max(survey.serves(other, ask) for other, its in survey.calls if survey.changes(its))
-        on_topic = bool(own.topic & topic_of(allowed)) or not own.topic
-        if score >= rival:
-            if score >= (_RELATED if same_kind or on_topic or act.family is None else FITS):
-                return True
-            if not similarity.by_meaning and not act.looks:
-                return True
-        elif score >= FITS and (on_topic or own.family not in _GRAVE or score >= rival - 0.1):
-            if same_kind or own.family not in _GRAVE or act.family is None:
-                return True
-    # A request may name the deed where no clause starts with it: "see to the payment of my bill".
-    mentioned = own.family in {FAMILY[verb] for verb in verbs_in(allowed)}
-    named = own.verb in verbs_in(allowed)
-    if mentioned and own.topic and own.topic <= topic_of(allowed) and not all(act_of(a).looks for a in asks):
+    if any(_answers(ask, step, tool, allowed, survey) for ask in asks):
         return True
-    return (
-        named
-        and (not own.topic or bool(own.topic & topic_of(allowed)))
-        and not all(act_of(a).looks for a in asks)
-    )
+    if all(act_of(ask).looks for ask in asks):
+        return False
+    # A request may name the deed where no clause starts with it: "see to the payment of my bill".
+    own, verbs, topic = survey.act(tool), verbs_in(allowed), topic_of(allowed)
+    if own.topic and own.topic <= topic and own.family in {FAMILY[verb] for verb in verbs}:
+        return True
+    return own.verb in verbs and (not own.topic or bool(own.topic & topic))
+
+
+def _answers(ask: str, step: Step, tool: ToolSpec, allowed: str, survey: Survey) -> bool:
+    own, act, by_meaning = survey.act(tool), act_of(ask), survey.similarity.by_meaning
+    same_deed = act.changes and (act.family == own.family or act.verb == act_of(step.text).verb)
+    if same_deed and not (act.topic and by_meaning):
+        return True
+    score, on_topic = survey.serves(step, ask), not own.topic or bool(own.topic & topic_of(allowed))
+    leads = score >= survey.best_effect(ask)
+    if leads and (same_deed or act.family is None) and topic_of(allowed) & topic_of(survey.spelled[step.id]):
+        return True
+    if act.family == "change" and on_topic and survey.replaces and own.family in ("remove", "create", "book"):
+        return True
+    # "Get" and "find" a room may mean booking one.
+    if opposed(act, own) and (own.family == "remove" or act.verb not in ("get", "find", "give", "provide")):
+        return False
+    if leads:
+        floor = _RELATED if same_deed or on_topic or act.family is None else FITS
+        return score >= floor or not (by_meaning or act.looks)
+    if own.family in _GRAVE:
+        return score >= FITS and (same_deed or act.family is None) and (on_topic or score >= survey.best_effect(ask) - 0.1)
+    return score >= FITS
 
 
 def _prepares(step: Step, tool: ToolSpec, asked: list[Step], survey: Survey) -> bool:

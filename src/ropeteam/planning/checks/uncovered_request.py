@@ -11,6 +11,7 @@ from ropeteam.planning.clauses import asks_in
 from ropeteam.values.edit import AddStep
 from ropeteam.values.finding import Finding, Fix
 from ropeteam.values.plan import Step, fresh_id
+from ropeteam.values.tool import ToolSpec
 
 _WITHDRAWN = re.compile(
     r"\b(?:don['’]t|do not|no need|skip|forget|leave out|never mind|drop|remove|only|instead)\b", re.I
@@ -21,10 +22,15 @@ _SURE_FIT = 0.6
 
 
 def uncovered_requests(survey: Survey) -> Iterator[Finding]:
-    for at, ask in enumerate(survey.asks):
-        if _is_covered(at, ask, survey) or _is_withdrawn(ask, survey):
+    for at, whole in enumerate(survey.asks):
+        if not _is_covered(at, whole, survey):
+            ask, tool = whole, _tool_for(whole, survey)
+        elif left_out := _left_out_of_a_list(at, whole, survey):
+            ask, tool = left_out
+        else:
             continue
-        tool = survey.similarity.best_tool(ask)
+        if _is_withdrawn(ask, survey):
+            continue
         if tool:
             new = Step(
                 id=fresh_id(tool.bare_name, survey.place), text=ask[:1].upper() + ask[1:], tool=tool.name
@@ -43,6 +49,30 @@ def uncovered_requests(survey: Survey) -> Iterator[Finding]:
         )
 
 
+def _tool_for(ask: str, survey: Survey) -> ToolSpec | None:
+    same_verb = (tool for step, tool in survey.calls if act_of(ask).verb and act_of(step.text).verb == act_of(ask).verb)
+    return survey.similarity.best_tool(ask) or next(same_verb, None)
+
+
+def _left_out_of_a_list(at: int, ask: str, survey: Survey) -> tuple[str, ToolSpec] | None:
+    """Of "send 50 to Ana and 70 to Bo", the half that is missing where a step spells out the other."""
+    calls = [(step, tool) for step, tool in survey.calls if survey.ask_of[step.id] == at]
+    if not calls or "between" in ask or any(step.for_each for step, _ in calls):
+        return None
+    facts = [fact for fact in survey.facts(ask) if fact.kind not in ("date", "time", "currency")]
+    for second in facts:
+        first = next((f for f in facts if f.kind == second.kind and f.start < second.start), None)
+        joint = re.search(r",? and [$€£]?$", second.before)
+        if first is None or joint is None:
+            continue
+        halves = {first: ask[: second.start - len(joint[0])], second: ask[: first.start] + ask[second.start :]}
+        for stated, absent in ((first, second), (second, first)):
+            own = [tool for step, tool in calls if survey.holds(survey.spelled[step.id], stated.value)]
+            if own and not survey.holds(survey.all_spelled, absent.value):
+                return halves[absent], own[-1]
+    return None
+
+
 def _is_withdrawn(ask: str, survey: Survey) -> bool:
     return any(
         _WITHDRAWN.search(said) and (topic_of(said) & topic_of(ask) or re.search(r"(?i)\bonly|instead", said))
@@ -54,6 +84,8 @@ def _is_covered(at: int, ask: str, survey: Survey) -> bool:
     if any(ask.casefold() in " ".join(step.words.casefold().split()) for step in survey.steps):
         return True
     act, similarity = act_of(ask), survey.similarity
+    if act.family == "change" and survey.replaces:
+        return True
     doers = [step for step in survey.steps if step.kind == "call" or not act.changes]
     if not doers:
         return similarity.best_tool(ask) is None
@@ -63,7 +95,7 @@ def _is_covered(at: int, ask: str, survey: Survey) -> bool:
         return False
     wanted = similarity.best_tool(ask)
     used = [tool for _, tool in survey.calls]
-    if wanted and any(tool is wanted for tool in used):
+    if wanted and any(tool is wanted for tool in used) and not opposed(act, survey.act(wanted)):
         return True
     # A step that holds two actions, or names no known tool, has its own finding.
     phrases = [
@@ -76,24 +108,30 @@ def _is_covered(at: int, ask: str, survey: Survey) -> bool:
         act_of(part).verb == act.verb and similarity.between(part, ask) >= _RELATED for _, part in phrases
     ):
         return True
-    able = [step for step in doers if not (tool := survey.tool(step)) or not opposed(act, survey.act(tool))]
+    able = [step for step in doers if not all(opposed(act, own) for own in survey.acts(step))]
+    free = [step for step in able if survey.ask_of[step.id] == at]
+    alike = [step for step in able if act.family in {own.family for own in survey.acts(step)}]
+    if free and max(scores[step.id] for step in free) >= (FITS if similarity.by_meaning else 0):
+        return True
     if wanted and not opposed(act, survey.act(wanted)):
         fit = similarity.fit(ask, wanted)
-        free = [step for step in able if survey.ask_of[step.id] == at]
-        rival = max((scores[step.id] for step in able), default=0)
-        if free and max(scores[step.id] for step in free) >= (FITS if similarity.by_meaning else 0):
-            return True
-        if fit >= _SURE_FIT and fit - rival >= (_BETTER if free else 0):
+        rival = max((scores[step.id] for step in (*free, *alike)), default=0)
+        same_deed = survey.act(wanted).family == act.family
+        if (
+            fit >= (FITS if same_deed else _SURE_FIT)
+            and fit - rival >= _BETTER
+            and not (free and rival >= _RELATED and act.looks)
+        ):
             return False
     if not act.changes:
         return not wanted or scores[best.id] >= _RELATED or act.family != "read"
     if any(act.verb in verbs_in(step.words) for step in able):
         return True
     if not similarity.by_meaning:
-        return wanted is None or any(survey.ask_of[step.id] == at for step in able)
-    return max((scores[step.id] for step in able), default=0) >= _RELATED or (
-        not wanted and act.family == "create"
-    )
+        return wanted is None or bool(free)
+    if not wanted and (act.family == "create" or alike):
+        return True
+    return max((scores[step.id] for step in able), default=0) >= _RELATED
 
 
 def _lacks_its_own_call(at: int, ask: str, best: Step, survey: Survey) -> bool:
@@ -102,7 +140,8 @@ def _lacks_its_own_call(at: int, ask: str, best: Step, survey: Survey) -> bool:
     if tool is None or own == at or best.for_each or len(asks_in(best.text)) > 1:
         return False
     twin = survey.asks[own]
-    if act_of(ask).family != act_of(twin).family or survey.similarity.fit(ask, tool) < FITS:
+    fit = survey.similarity.fit
+    if act_of(ask).family != act_of(twin).family or fit(ask, tool) < min(FITS, fit(twin, tool) - _BETTER):
         return False
     if any(survey.ask_of[step.id] == at for step, its in survey.calls if its is tool):
         return False
