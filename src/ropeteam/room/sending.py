@@ -12,6 +12,7 @@ from ropeteam.room.state import State
 from ropeteam.room.workbench import Workbench
 from ropeteam.values.action import Action
 from ropeteam.values.errors import OutcomeUnknown, ToolUnavailable
+from ropeteam.values.references import as_text
 from ropeteam.values.tool import ToolResult
 
 READ_TRIES = 2
@@ -19,12 +20,14 @@ READ_TRIES = 2
 
 async def send(log: Log, state: State, action: Action, bench: Workbench) -> None:
     async def log_result(result: ToolResult) -> None:
-        note = await asyncio.to_thread(bench.note_on, result.value, state)
-        events = [
-            e.ActionFinished(action=action.id, result=result.value, is_error=result.is_error, note=note)
-        ]
         changes = bench.world_changes(log.world_state)
-        await asyncio.to_thread(log.commit, lambda now: [*events, *changes, *_needless_retries(now, action)])
+
+        def write() -> None:
+            note = bench.note_on(result.value, state)
+            log.commit(lambda now: [*_finished(now, action.id, result, note), *changes])
+
+        # One trip to a thread, which Ctrl-C can't stop halfway: a result in hand is not thrown away.
+        await asyncio.to_thread(write)
 
     with attempting(state.tools[action.tool].timeout) as attempt:
         if not await asyncio.to_thread(
@@ -73,15 +76,37 @@ def _unknown(action_id: str, reason: str, state: State) -> list[e.Event]:
 
 
 def _not_sent(action_id: str, state: State) -> list[e.Event]:
-    # If it was given up for lost meanwhile, a person may have settled it, and their word stands.
-    return [e.ActionNotSent(action=action_id)] if state.actions[action_id].action.status == "started" else []
+    action = state.actions[action_id].action
+    if action.status != "started":
+        return []  # It was given up for lost meanwhile, a person may have settled it, and their word stands.
+    events: list[e.Event] = [e.ActionNotSent(action=action_id)]
+    if state.ended and not action.undoes:
+        return [*events, e.ActionRejected(action=action_id, why="withdrawn", text="The room ended.")]
+    for earlier in state.with_status("done"):
+        if _same_place(earlier.action, action) and not earlier.redo:
+            return [*events, _needless(action, earlier.action)]
+    return events
 
 
-def _needless_retries(state: State, action: Action) -> list[e.Event]:
-    """A late result settles the doubt, so a retry that has not yet left stays home."""
-    return [
-        e.ActionRejected(action=each.action.id, why="withdrawn", text=f"The result of {action.id} came late.")
-        for each in state.with_status("proposed")
-        if (each.action.step, each.action.item, each.action.undoes)
-        == (action.step, action.item, action.undoes)
+def _finished(state: State, action_id: str, result: ToolResult, note: str) -> list[e.Event]:
+    action = state.actions[action_id].action
+    late = f"The {'error' if result.is_error else 'result'} of {action.id} came"
+    if action.status == "undone":
+        # Finishing it again would make it `done`, and its inverse could then run twice.
+        return [e.Noted(text=f"{late} after it was undone: {as_text(result.value)}")]
+    events: list[e.Event] = [
+        e.ActionFinished(action=action.id, result=result.value, is_error=result.is_error, note=note)
     ]
+    if action.status == "done" and result.is_error:
+        events.append(e.Noted(text=f"{late} after a person said that it happened. Check what relied on it."))
+    # A late result settles the doubt, so a retry that has not yet left stays home.
+    unsent = [each.action for each in state.with_status("proposed")]
+    return [*events, *(_needless(each, action) for each in unsent if _same_place(each, action))]
+
+
+def _same_place(one: Action, other: Action) -> bool:
+    return (one.step, one.item, one.undoes) == (other.step, other.item, other.undoes)
+
+
+def _needless(retry: Action, finished: Action) -> e.ActionRejected:
+    return e.ActionRejected(action=retry.id, why="withdrawn", text=f"The result of {finished.id} came late.")
