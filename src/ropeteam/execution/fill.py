@@ -6,9 +6,11 @@ from ropeteam.execution.fill_at_once import fill_at_once
 from ropeteam.execution.fill_by_value import fill_by_value
 from ropeteam.execution.origins import trace
 from ropeteam.values.base import Arguments, Frozen, Json
+from ropeteam.values.matching import appears_in
 from ropeteam.values.model import Embedder, Model
 from ropeteam.values.origin import Evidence, Origin
 from ropeteam.values.plan import Step
+from ropeteam.values.references import as_text
 from ropeteam.values.tool import ToolSpec
 
 
@@ -36,9 +38,9 @@ async def fill_arguments(
     blank = Blank(step, tool, evidence, fixed, item)
     written: Arguments = {}
     confidence: dict[str, float] = {}
-    if blank.open_names and model.small:
-        written, confidence = await fill_by_value(blank, model, embedder)
-    elif blank.open_names:
+    if blank.open and model.small:
+        written, confidence = await fill_by_value(blank, model)
+    elif blank.open:
         written = await fill_at_once(blank, model)
     arguments: Arguments = {}
     origins: dict[str, Origin] = {}
@@ -46,10 +48,15 @@ async def fill_arguments(
         origin = trace(value, step, evidence).model_copy(update={"confidence": confidence.get(name)})
         if value is None and blank.problems({name: None}):
             continue
-        if origin.source == "nowhere" and is_made_up_fact(name, value, origin.confidence, blank):
+        unsourced = origin.source == "nowhere" and name in blank.parameters and not _in_item(value, blank)
+        if unsourced and is_made_up_fact(blank.parameters[name], value, origin.confidence, blank):
             continue
         arguments[name], origins[name] = value, origin
     missing = tuple(name for name in tool.required if name not in fixed and name not in arguments)
     return Filled(
         arguments=arguments, origins=origins, missing=missing, problems=tuple(blank.problems(arguments))
     )
+
+
+def _in_item(value: Json, blank: Blank) -> bool:
+    return blank.item is not None and appears_in(value, as_text(blank.item), blank.evidence.today)

@@ -1,88 +1,158 @@
-"""A small model fills a call one value at a time, while code writes the keys."""
+"""Filling a call for a small model: code settles what it can, and the model writes the rest, value by value."""
 
-import json
-import math
+import re
+from datetime import date
 
 from ropeteam.execution.blank import Blank
-from ropeteam.execution.briefing import correction_lines, result_lines
+from ropeteam.execution.candidates import candidates
+from ropeteam.execution.corrected import changes_asked, last_correction
+from ropeteam.execution.cues import is_cued, is_given
 from ropeteam.execution.origins import trace
-from ropeteam.values.asking import chat
-from ropeteam.values.base import Arguments
-from ropeteam.values.excerpts import room_for_results
-from ropeteam.values.matching import numbers_in
-from ropeteam.values.model import Embedder, Model, Prompt
-from ropeteam.values.references import as_text
-from ropeteam.values.words import first_sentence, stems
+from ropeteam.execution.value_prompt import ValueAsker, Written, compose
+from ropeteam.values.base import Arguments, Json
+from ropeteam.values.matching import appears_in
+from ropeteam.values.model import Model
+from ropeteam.values.parameters import Parameter, offered
+from ropeteam.values.references import as_text, leaves
+from ropeteam.values.words import stems
 
-_RULES = (
-    "You are an expert in calling functions. Given a function and a request, you write the call's arguments "
-    "as JSON, with the values that the request gives.\n\n"
-)
-
-
-async def fill_by_value(
-    blank: Blank, model: Model, embedder: Embedder | None
-) -> tuple[Arguments, dict[str, float]]:
-    tool = blank.tool
-    names = [n for n in blank.open_names if n in tool.required or cued(n, blank)]
-    lines = [f"Function {tool.bare_name}: {first_sentence(tool.description)}"]
-    for name in names:
-        shape = blank.shape(name)
-        options = f" One of: {', '.join(map(as_text, shape['enum']))}" if shape.get("enum") else ""
-        lines.append(f"- {name} ({shape.get('type', 'any')}): {shape.get('description', '')}{options}")
-    task = [
-        blank.evidence.request,
-        *blank.evidence.said,
-        *result_lines(blank.evidence.results, room_for_results(model)),
-        *correction_lines(blank.corrections),
-    ]
-    messages = chat(_RULES + "\n".join(lines), "\n".join(task))
-    arguments: Arguments = {}
-    confidence = {}
-    for name in names:
-        shape = blank.shape(name)
-        opening = json.dumps(blank.fixed | arguments, ensure_ascii=False)[:-1]
-        prefill = f'{opening}{", " if len(opening) > 1 else ""}"{name}":'
-        schema = {**shape, "$defs": tool.parameters.get("$defs", {})}
-        reply = await model.generate(
-            Prompt(
-                purpose="arguments",
-                subject=tool.name,
-                messages=messages,
-                prefill=prefill,
-                json_schema=schema,
-                max_tokens=80,
-                alternatives=5,
-            )
-        )
-        try:
-            value = json.loads(reply.text)
-        except ValueError:
-            continue
-        if (
-            name in tool.required
-            or isinstance(value, bool)
-            or (
-                trace(value, blank.step, blank.evidence).source != "nowhere"
-                and value not in arguments.values()
-            )
-        ):
-            arguments[name] = value
-            confidence[name] = min(
-                [1.0, *(math.exp(t.logprob) for t in reply.tokens or () if any(c.isalnum() for c in t.text))]
-            )
-    return arguments, confidence
+_MOST_OPTIONS = 30
+_LONG_TEXTS = frozenset(stems("content body text summary"))
+_DATE_LAYOUT = re.compile(r"(?i)\b(?:yyyy|mm|dd)([-/.])(?:mm|dd)\1(?:yyyy|dd)\b")
+_QUOTE = re.compile(r"\"[^\"]+\"|“[^”]+”|(?<!\w)'[^']+'(?!\w)")
 
 
-def cued(name: str, blank: Blank) -> bool:
-    shape = blank.shape(name)
+async def fill_by_value(blank: Blank, model: Model) -> tuple[Arguments, dict[str, float]]:
+    """The open arguments, and the model's confidence in those that it wrote."""
+    correction = last_correction(blank)
+    before = {k: v for k, v in correction.arguments.items() if k not in blank.fixed} if correction else {}
+    if correction and (changes := changes_asked(correction, blank)):
+        kept = before | changes
+    else:
+        kept = {}
+    wanted = [p for p in blank.open if p.name not in kept and (p.required or is_cued(p, blank))]
+    # Results are long, so the model reads them only where code can't pick the value out of them.
+    unsettled = [p for p in wanted if p.required and _needs_results(p, blank)]
+    asker = ValueAsker(blank, wanted, blank.evidence.results[-3:] if unsettled else (), model)
+    chosen, confidence = blank.fixed | kept, {}
+    for parameter in wanted:
+        value, sureness = await _value(parameter, blank, chosen, asker, model)
+        if value is not None and (parameter.required or is_given(parameter, value, blank, chosen)):
+            chosen[parameter.name] = value
+            if sureness is not None:
+                confidence[parameter.name] = sureness
+    return {name: _spelt(name, v, blank) for name, v in chosen.items() if name not in blank.fixed}, confidence
+
+
+def _needs_results(parameter: Parameter, blank: Blank) -> bool:
+    options = candidates(parameter, blank, blank.fixed)
+    if parameter.kind in ("text", "prose", "nested") and not options:
+        return any(_is_text(each.value) for each in blank.evidence.results[-3:])
+    return not options or not all(
+        appears_in(o, blank.persons_words, blank.evidence.today) for o in options[1:]
+    )
+
+
+def _is_text(value: Json) -> bool:
+    return any(isinstance(leaf, str) and len(leaf.split()) > 8 for leaf in leaves(value))
+
+
+async def _value(
+    parameter: Parameter, blank: Blank, chosen: Arguments, asker: ValueAsker, model: Model
+) -> Written:
+    options = candidates(parameter, blank, chosen)[:_MOST_OPTIONS]
+    if parameter.kind == "file" and parameter.shape.get("type") == "array" and options:
+        return Written(options, None)
+    options = [option for option in options if not blank.problems({parameter.name: option})]
+    if _is_to_compose(parameter, blank):
+        return Written(await compose(parameter, blank, model), None)
+    if parameter.kind in ("text", "prose", "nested", "flag") or (
+        parameter.kind == "number" and blank.item is None
+    ):
+        return await _freely(parameter, options, blank, chosen, asker)
+    if len(options) == 1 and _is_plain(parameter, blank):
+        return Written(options[0], None)
+    return await asker.ask(parameter, chosen, options if _is_plain(parameter, blank) else ())
+
+
+async def _freely(
+    parameter: Parameter, options: list[Json], blank: Blank, chosen: Arguments, asker: ValueAsker
+) -> Written:
+    """The model's own value where the person's words bear it out, else one that the evidence offers."""
+    today = blank.evidence.today
+    looked_up = len(options) == 1 and not appears_in(options[0], blank.persons_words, today)
+    if looked_up and (parameter.kind == "number" or blank.item is not None):
+        return Written(options[0], None)
+    written = await asker.ask(parameter, chosen)
+    if not parameter.required:
+        return written
+    if parameter.kind == "number":
+        # Alone in a request, a number that isn't there was worked out: 4 kings, or 0.08 for 8%.
+        borne_out = written.value in options or appears_in(written.value, blank.step.words, today)
+        keep = written.value in options or (not blank.evidence.results and (borne_out or _is_sure(written)))
+    else:
+        shaped = all(_outline(written.value) == _outline(option) for option in options)
+        keep = written.value in options or (shaped and appears_in(written.value, blank.persons_words, today))
+    if options and not keep:
+        return Written(options[0], None) if len(options) == 1 else await asker.ask(parameter, chosen, options)
+    if problems := blank.problems({parameter.name: written.value}):
+        return written if problems and not options else await asker.ask(parameter, chosen, options)
+    return written._replace(value=_trimmed(parameter, written.value, blank))
+
+
+def _is_sure(written: Written) -> bool:
+    return (written.confidence or 0) > 0.5
+
+
+def _outline(value: Json) -> bool:
+    """Whether it holds digits, as a model number or a street address does and a kind of thing doesn't."""
+    return any(char.isdigit() for char in as_text(value))
+
+
+def _is_plain(parameter: Parameter, blank: Blank) -> bool:
+    """Whether code's spelling will do. Where the tool complained of it, or wants another, the model writes."""
+    errors = (each for each in blank.corrections if each.kind == "error")
+    complained = any(
+        re.search(r"(?i)format|invalid|pars", e.text) and parameter.name in e.text for e in errors
+    )
+    twelve_hour = parameter.kind == "time" and re.search(r"(?i)\b[ap]m\b|12.hour", parameter.description)
+    return not complained and not twelve_hour
+
+
+def _is_to_compose(parameter: Parameter, blank: Blank) -> bool:
+    if parameter.kind != "prose" or not parameter.required or not blank.evidence.results:
+        return False
+    long = set(stems(parameter.name)[-1:]) <= _LONG_TEXTS
+    return long and not _QUOTE.search(blank.step.words) and not re.search(r"\bsay", blank.step.words)
+
+
+def _trimmed(parameter: Parameter, value: Json, blank: Blank) -> Json:
+    """Without the items that the model added to those that were given."""
+    if not isinstance(value, list) or parameter.item_shape.get("type") != "string":
+        return value
     said = set(stems(blank.persons_words))
-    if shape.get("enum"):
-        return any(set(stems(as_text(v))) & said for v in shape["enum"])
-    if shape.get("type") == "boolean":
-        return bool(set(stems(name)) & said)
-    if shape.get("type") in ("integer", "number"):
-        return len(numbers_in(blank.persons_words)) > sum(
-            blank.shape(n).get("type") in ("integer", "number") for n in blank.tool.required
-        )
-    return True
+    given = [
+        each
+        for each in value
+        if said & set(stems(as_text(each))) or trace(each, blank.step, blank.evidence).source != "nowhere"
+    ]
+    return given or value
+
+
+def _spelt(name: str, value: Json, blank: Blank) -> Json:
+    """A date in the layout that its parameter asks for, and a file in the folder that the request names."""
+    parameter = blank.parameters.get(name)
+    if parameter is None or not isinstance(value, str):
+        return value
+    layout = _DATE_LAYOUT.search(parameter.description)
+    if layout and re.fullmatch(r"\d{4}-\d\d-\d\d", value):
+        year, month, day = value.split("-")
+        return layout[0].lower().replace("yyyy", year).replace("mm", month).replace("dd", day)
+    if parameter.shape.get("format") == "date-time" and re.fullmatch(r"[\d-]{10}(?: \d\d:\d\d)?", value):
+        return f"{value[:10]}T{value[11:] or '00:00'}:00"
+    if parameter.kind == "file" and not re.match(r"[~/]|\w:", value):
+        has_own = any(each.kind == "folder" for each in blank.parameters.values())
+        folders = offered(parameter._replace(kind="folder"), blank.evidence.request, date.min)
+        if len(folders) == 1 and not has_own:
+            return f"{as_text(folders[0]).rstrip('/')}/{value}"
+    return value

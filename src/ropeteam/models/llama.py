@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ropeteam.models.llama_endpoint import LlamaEndpoint
+from ropeteam.models.readiness import preparing
 from ropeteam.values.errors import ModelError
 from ropeteam.values.model import Prompt, Reply
 
@@ -75,7 +76,9 @@ class LlamaModel:
         with self._lock:
             if self._endpoint is None:
                 key = secrets.token_urlsafe(24)
-                self._server = _serve(self._path(), self.context_tokens, key)
+                path = self._path()
+                with preparing("Loading the model"):
+                    self._server = _serve(path, self.context_tokens, key)
                 # A server that outlives the interpreter's shutdown aborts the process.
                 atexit.register(self.close)
                 self._endpoint = LlamaEndpoint(self._server.listening_address, self.name, key)

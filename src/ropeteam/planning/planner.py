@@ -4,13 +4,19 @@ import asyncio
 from collections.abc import Sequence
 from datetime import date
 
+from ropeteam.planning.asks import asks_of
 from ropeteam.planning.clauses import split_request
-from ropeteam.planning.draft import draft_steps
+from ropeteam.planning.draft import draft
+from ropeteam.planning.relevance import is_served
 from ropeteam.planning.shortlist import shortlist
+from ropeteam.planning.sketch import Sketch
+from ropeteam.planning.suiting import Suitor
 from ropeteam.planning.written_plan import TOOLS_SHOWN, ask_for_steps
 from ropeteam.values.model import Embedder, Model
-from ropeteam.values.plan import Declined, Plan, Step
+from ropeteam.values.plan import MAX_STEPS, Declined, Plan, Step
 from ropeteam.values.tool import ToolSpec, find_tool
+
+_MOST_ASKS = 30
 
 
 async def write_plan(
@@ -19,8 +25,9 @@ async def write_plan(
     """A strong model writes the plan whole. For a small one it is drafted, which needs the embedder."""
     if not tools:
         return Declined(reason="There are no tools to work with. Add some with --world, --mcp or --tools.")
+    steps: tuple[Step, ...] | Declined
     if model.small and embedder:
-        steps = await draft_steps(request, tools, model, embedder, today)
+        steps = await _drafted(request, tools, model, embedder, today)
     else:
         texts = [request, *split_request(request)]
         shown = await asyncio.to_thread(shortlist, texts, tools, embedder, TOOLS_SHOWN)
@@ -36,3 +43,19 @@ async def choose_tool(
     plan = await write_plan(step.words, tools, model, embedder, today=date.today())
     named = [] if isinstance(plan, Declined) else [each.tool for each in plan.steps if each.tool]
     return find_tool(named[-1], tools) if named else None
+
+
+async def _drafted(
+    request: str, tools: Sequence[ToolSpec], model: Model, embedder: Embedder, today: date
+) -> tuple[Step, ...] | Declined:
+    asks = asks_of(request)
+    if len(asks) > _MOST_ASKS:
+        return Declined(
+            reason=f"The request asks for {len(asks)} things, and a small model plans at most {_MOST_ASKS}. "
+            "Split it, or use a stronger model with --model."
+        )
+    if not asks or not await asyncio.to_thread(is_served, request, asks, tools, embedder, today):
+        return Declined(reason="None of the tools on offer does what the request asks for.")
+    sketch = Sketch(request, tools, today)
+    await draft(asks, sketch, Suitor(request, asks, tools, model, embedder))
+    return tuple(sketch.steps[:MAX_STEPS])

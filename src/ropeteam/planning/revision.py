@@ -5,6 +5,7 @@ import json
 from collections.abc import Collection, Sequence
 from datetime import date
 
+from ropeteam.planning.rewording import mended, reworded
 from ropeteam.planning.shortlist import shortlist
 from ropeteam.planning.written_plan import TOOLS_SHOWN, as_written, ask_for_steps
 from ropeteam.values.excerpts import excerpt
@@ -32,7 +33,12 @@ async def revise_plan(
     """
     if failed:
         change = excerpt(change, _LONGEST_ERROR)
-    steps = await _rewritten(plan, change, tools, model, embedder, today, finished, failed)
+    if not (model.small and embedder):
+        steps = await _rewritten(plan, change, tools, model, embedder, today, finished, failed)
+    elif failed:
+        steps = mended(plan, failed, change, tools, today)
+    else:
+        steps = await reworded(plan, change, tools, model, embedder, today, finished)
     return Plan(request=plan.request, steps=tuple(steps)) if 0 < len(steps) <= MAX_STEPS else plan
 
 

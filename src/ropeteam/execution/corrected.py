@@ -1,0 +1,69 @@
+"""Applying a person's correction to the call that they saw, so that all else in it stays."""
+
+import re
+
+from ropeteam.execution.blank import Blank
+from ropeteam.values.base import Arguments, Json
+from ropeteam.values.matching import appears_in, same_value
+from ropeteam.values.origin import Correction
+from ropeteam.values.parameters import Parameter, offered
+from ropeteam.values.words import spaced
+
+_END = r"(?=[,;]\s|\.\s|\.?$| and \w+ (?:is|should|must|to)\b)"
+
+
+def last_correction(blank: Blank) -> Correction | None:
+    """The newest correction of this step, where it is a person's and is about this tool."""
+    last = next(reversed(blank.corrections), None)
+    return last if last and last.kind != "error" and last.tool == blank.tool.name else None
+
+
+def changes_asked(correction: Correction, blank: Blank) -> Arguments:
+    """The new values that can be read off the words. Empty where it takes a model to tell."""
+    today, changes = blank.evidence.today, dict[str, Json]()
+    for parameter in blank.open:
+        if (value := _named_value(parameter, correction.text, blank)) is not None:
+            changes[parameter.name] = value
+    if changes:
+        return changes
+    known = list(correction.arguments.values())
+    fresh = {
+        parameter.name: values
+        for parameter in blank.open
+        if (
+            values := [
+                value
+                for value in offered(parameter, correction.text, today)
+                if not any(same_value(value, old, today) for old in known)
+            ]
+        )
+    }
+    if any(blank.kind_of(name) == "number" for name in fresh):
+        fresh = {name: values for name, values in fresh.items() if blank.kind_of(name) != "identifier"}
+    for name, values in fresh.items():
+        rivals = [other for other in fresh if fresh[other] == values]
+        named = [other for other in rivals if _is_named(other, correction, blank)]
+        set_before = [other for other in rivals if other in correction.arguments]
+        if len(values) == 1 and (named or set_before or rivals) == [name]:
+            changes[name] = values[0]
+    return changes
+
+
+def _is_named(name: str, correction: Correction, blank: Blank) -> bool:
+    """By its name or by its old value: "200, not 300"."""
+    said = (spaced(name), correction.arguments.get(name))
+    return any(each and appears_in(each, correction.text, blank.evidence.today) for each in said)
+
+
+def _named_value(parameter: Parameter, text: str, blank: Blank) -> Json:
+    """From "the amount should be 200", "set city to Rome" or "city: Rome"."""
+    name = "[_ ]?".join(map(re.escape, spaced(parameter.name).split()))
+    link = r"(?: (?:should|must|has to|needs to) be| is(?! (?:wrong|not|too)\b)| to| ?[:=])"
+    stated = re.search(rf"(?i)\b{name}{link} ?(?:[\"“']([^\"”]*)[\"”']|(.+?){_END})", text)
+    if not stated:
+        return None
+    words = stated[1] or stated[2] or ""
+    if values := offered(parameter, words, blank.evidence.today):
+        return values[0] if parameter.shape.get("type") != "array" else values
+    literal = stated[1] or (parameter.kind == "text" and not re.match(r"(?i)(?:the|an?|more|less) ", words))
+    return words if literal and not blank.problems({parameter.name: words}) else None

@@ -1,0 +1,126 @@
+"""The things that a request asks for, each with the statements around it and its condition."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import date
+
+from ropeteam.planning.clauses import split_request, without_lead_in
+from ropeteam.planning.verbs import FAMILY, LOOKING, base_verb
+from ropeteam.values.dates import find_dates
+from ropeteam.values.matching import times_in
+from ropeteam.values.parameters import codes_in, quantities_in
+from ropeteam.values.words import stems
+
+_QUESTION = re.compile(
+    r"(?i)(?:what|which|who|where|when|how|why|whether|is|are|does|do|did|has|have|will)\b|let \w+ know\b"
+)
+_LOOKS_OR_ACTS = re.compile(
+    r"(?i)(?:get|give|obtain) (?!(?:me |us )?(?:the|my|our|all|its|their)\b)|(?:convert|choose|select|pick)\b"
+    r"|get .{1,40}? (?:out|over|round|back|done|fixed|repaired|booked|moved|cancell?ed|paid|sent)\b|sort .*\bout\b"
+)
+_REMOVING = re.compile(r"(?i)\b(?:get rid of|no more|call(?: \w+)? off|(?:do not|don['’]t) need|no longer)\b")
+_OPENING_CONDITION = re.compile(
+    r"(?i)(?:only )?(?P<word>if|unless|in case) (?P<test>.+?),(?: then)? (?P<order>\D.*)"
+)
+_CLOSING_CONDITION = re.compile(
+    r"(?i)(?P<order>\S+ .+?),? (?:but )?(?:only )?(?P<word>if|unless) (?P<test>.+)"
+)
+_POLITE_CONDITION = re.compile(r"(?i)(?:possible|you (?:can|could|would)|necessary|needed|any)\b")
+_OTHERWISE = re.compile(r"(?i)(?:otherwise|else|if not),? (.+)")
+_BACK_REFERENCE = re.compile(r"(?i)\b(?:it|its|them|their|that|those|her|him|one|there|same)\b")
+_NAME = re.compile(
+    r"(?<=[\w,] )(?!I\b|[AP]M\b)[A-Z][\w-]+|\"[^\"]+\"|“[^”]+”|\S+@\S+|\b[\w-]{2,}\.[a-z]{2,4}\b"
+)
+_SECRET = re.compile(r"(?i)\b(?:password|passcode|pw|pin|token)\b")
+
+
+@dataclass(frozen=True)
+class Ask:
+    text: str
+    before: tuple[str, ...] = ()
+    """The statements between the previous ask and this one, nearest first."""
+    after: tuple[str, ...] = ()
+    """What follows it and asks for nothing new."""
+    condition: str = ""
+    negated: bool = False
+    """Whether it is to be done when the condition is false."""
+
+    @property
+    def details(self) -> tuple[str, ...]:
+        return (*filter(None, [self.condition]), *self.after, *self.before)
+
+    @property
+    def words(self) -> str:
+        return "\n".join([self.text, *self.details])
+
+    @property
+    def family(self) -> str | None:
+        """The family of its verb. "Get me a ticket" has none, since it may look or buy."""
+        if _REMOVING.search(self.text):
+            return "remove"
+        if _QUESTION.match(self.text):
+            return "read"
+        if re.match(r"(?i)(?:log|sign) ?in\b", self.text):
+            return "login"
+        return None if _LOOKS_OR_ACTS.match(self.text) else FAMILY.get(base_verb(self.text.split()[0]) or "")
+
+    @property
+    def only_looks(self) -> bool:
+        return self.family in LOOKING
+
+    @property
+    def refers_back(self) -> bool:
+        return bool(_BACK_REFERENCE.search(self.text))
+
+
+def asks_of(request: str) -> list[Ask]:
+    request = re.sub(r"[^\S\n]+", " ", request)
+    asks: list[Ask] = []
+    end = 0
+    for clause in split_request(request):
+        start = request.find(clause[-40:], end)
+        before = ()
+        if start >= 0:
+            stop = start + len(clause[-40:])
+            before, end = _statements(request[end : max(stop - len(clause), end)])[::-1], stop
+        asks.append(_conditional(Ask(clause, before), asks[-1] if asks else None))
+    return [*asks[:-1], replace(asks[-1], after=_statements(request[end:]))] if asks else []
+
+
+def values_in(text: str, today: date) -> set[object]:
+    """The particular things that a text names: numbers, dates, times, codes, names and quotations."""
+    days = list(find_dates(text, today))
+    names = (
+        name[0] for name in _NAME.finditer(text) if not any(d.start <= name.start() < d.end for d in days)
+    )
+    codes = (code[0] for code in codes_in(text, today))
+    return {
+        *map(float, quantities_in(text, today)),
+        *(day.value for day in days),
+        *times_in(text),
+        *codes,
+        *names,
+    }
+
+
+def _statements(text: str) -> tuple[str, ...]:
+    """A line that holds a secret stays in the request, and is not copied into steps."""
+    sentences = (without_lead_in(part.strip(" ,.;:?!")) for part in re.split(r"(?<=[.!?])\s+|\n", text))
+    trimmed = (re.sub(r"(?i)[,:]?(?: (?:and|so|then|but|please|can you))*$", "", each) for each in sentences)
+    said = (each for each in trimmed if len(stems(each)) > 1 or re.search(r"\d", each))
+    return tuple(each for each in said if not _SECRET.search(each))
+
+
+def _conditional(ask: Ask, previous: Ask | None) -> Ask:
+    if (otherwise := _OTHERWISE.match(ask.text)) and previous and previous.condition:
+        order = without_lead_in(otherwise[1]) or otherwise[1]
+        return replace(ask, text=order, condition=previous.condition, negated=not previous.negated)
+    found = _OPENING_CONDITION.match(ask.text)
+    if not found and not ask.only_looks and not re.search(r"[\"“]", ask.text):
+        found = _CLOSING_CONDITION.match(ask.text)
+    if not found or _POLITE_CONDITION.match(found["test"]):
+        return ask
+    conditional = replace(ask, text=without_lead_in(found["order"]) or found["order"])
+    if conditional.only_looks and previous is None:
+        return ask  # "If a side is 5, what is the area?" states a premise, and looking does no harm.
+    return replace(conditional, condition=found["test"], negated=found["word"].lower() == "unless")
