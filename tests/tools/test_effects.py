@@ -34,6 +34,8 @@ def test_a_name_alone(effect):
         ("read_mail", "Reads a mail and marks it as read.", "write"),
         ("list_files", "Lists files. It does not modify or delete them. Use delete_file for that.", "read"),
         ("update_plan", "Permanently replaces the plan.", "irreversible"),
+        ("move_meeting", "Moves a meeting. It will also email the guests.", "irreversible"),
+        ("move_meeting", "Moves a meeting. Email the guests first.", "write"),
         ("query", "Run any SQL statement.", "irreversible"),
         ("query", "Run a read-only SQL query.", "read"),
     ],

@@ -26,6 +26,7 @@ _FILLER = re.compile(
     r"|(?-i:[A-Z]{2,} [A-Z]{2,}\b.*)|(?!apply|reply)\w+ly\b)",
     re.IGNORECASE,
 )
+_PROMISE = re.compile(r"(?:it|this(?: tool| function)?) (?:also )?will\b", re.IGNORECASE)
 _FOR_GOOD = re.compile(r"\b(?:permanently|irreversibl[ey]|can(?:not|'t) be undone)\b", re.IGNORECASE)
 _STARTS_A_JOB = re.compile(r"\bwaits (?:for|until) [\w ]{1,40}\b(?:complete|finish)", re.IGNORECASE)
 _FREE_SQL = re.compile(r"\b(?:sql|cypher|graphql|arbitrary)\b", re.IGNORECASE)
@@ -131,7 +132,7 @@ def _described(description: str) -> tuple[_Sign | None, _Sign | None]:
     """What the description's opening verb says, and the strictest change that a later clause admits."""
     opening: _Sign | None = None
     later: _Sign | None = None
-    for sentence, clause, words in _clauses(description):
+    for sentence, clause, words, is_promised in _clauses(description):
         verb = _base_form(words[0])
         if sentence == clause == 0:
             if verb in _READING or verb in english.REPORTING_VERBS:
@@ -141,18 +142,19 @@ def _described(description: str) -> tuple[_Sign | None, _Sign | None]:
         elif verb in english.CHANGING_VERBS - english.OPEN_ENDED_VERBS:
             has_object = len(words) > 1 and words[1] in ("a", "an", "the", "it", "them", "all", "you", "your")
             # After the first sentence, a bare verb is advice to the reader: "Create a project first."
-            is_said_of_tool = sentence == 0 or verb != words[0]
+            is_said_of_tool = sentence == 0 or verb != words[0] or is_promised
             if is_said_of_tool and (has_object or verb in english.ALWAYS_VERBS):
                 later = _strictest(later, _verb_sign(verb))
     return opening, later
 
 
-def _clauses(description: str) -> Iterator[tuple[int, int, list[str]]]:
+def _clauses(description: str) -> Iterator[tuple[int, int, list[str], bool]]:
+    """Each clause's sentence, place and words, and whether its sentence opens as "It will" does."""
     for sentence_place, sentence in enumerate(_SENTENCE_END.split(description.strip())):
         for place, clause in enumerate(_CLAUSE_START.split(_NEGATED.sub("", sentence))):
             # Underscores stay, so that another tool's name is not taken for a verb.
             if words := _phrased(re.findall(r"\w+", _FILLER.sub("", clause).lower())):
-                yield sentence_place, place, words
+                yield sentence_place, place, words, bool(_PROMISE.match(sentence))
 
 
 def _phrased(words: list[str]) -> list[str]:
