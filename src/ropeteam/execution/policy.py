@@ -2,15 +2,17 @@
 
 import fnmatch
 import re
+import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.documents import parse_toml, read_text, validated
+from ropeteam.values.errors import BadInput
 from ropeteam.values.references import as_text, leaves
 from ropeteam.values.tool import ToolSpec
 
@@ -19,7 +21,9 @@ Then = Literal["run", "ask", "refuse"]
 _STRICTNESS: tuple[Then, ...] = ("run", "ask", "refuse")
 _REGEX_SYNTAX = re.compile(r"[\^$\\|(]|\.[*+]|\][+{]")
 # "1.200" and "1,200" mean different amounts in different countries, so neither is read.
-_PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.([0-9]{1,2}|[0-9]{4,}))?")
+_PLAIN_NUMBER = re.compile(r"-?([0-9]+(\.([0-9]{1,2}|[0-9]{4,}))?|0\.[0-9]{3})")
+# Text pasted from a page has no-break spaces there, which TOML refuses.
+_BEFORE_A_VALUE = re.compile(r"^[\w \t\xa0=]+", re.MULTILINE)
 
 
 class Verdict(Frozen):
@@ -33,10 +37,33 @@ class Rule(Frozen):
     tool: str = "*"
     """A glob over the tool's full or bare name, in any letter case."""
     argument: str | None = None
-    above: float | None = None
+    above: float | None = Field(default=None, allow_inf_nan=False)
     matches: str | None = None
+    """A regular expression if it has the marks of one, else a glob."""
     then: Then
     approvals: int = Field(default=1, ge=1, le=20)
+
+    @field_validator("tool", "argument", "matches", "then", mode="before")
+    @classmethod
+    def _trimmed(cls, written: object) -> object:
+        if isinstance(written, str) and not written.strip():
+            raise ValueError("it is empty; fill it in or leave it out")
+        return written.strip() if isinstance(written, str) else written
+
+    @field_validator("tool", "argument", "then", mode="before")
+    @classmethod
+    def _as_a_name(cls, written: object) -> object:
+        """A name with a stray stop or wide letters would match nothing, and the rule would guard nothing."""
+        if not isinstance(written, str):
+            return written
+        return unicodedata.normalize("NFKC", written).strip().rstrip(".").lower()
+
+    @field_validator("above", mode="before")
+    @classmethod
+    def _one_reading(cls, written: Json) -> Json:
+        if isinstance(written, str | bool) and plain_number(written) is None:
+            raise ValueError(f"{written!r} is not a plain number; write one such as 1200 or 12.5, unquoted")
+        return written
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
@@ -52,12 +79,11 @@ class Rule(Frozen):
 
     def verdict(self, tool: ToolSpec, arguments: Arguments) -> Verdict | None:
         """What this rule says of a call. None where it doesn't apply."""
-        pattern = self.tool.strip().lower()
-        if not any(fnmatch.fnmatchcase(name.lower(), pattern) for name in (tool.name, tool.bare_name)):
+        if not any(fnmatch.fnmatchcase(name.lower(), self.tool) for name in (tool.name, tool.bare_name)):
             return None
         if self.argument is not None:
             defaults = {name: schema.get("default") for name, schema in tool.properties.items()}
-            found = list(_values_named(self.argument.strip().lower(), {**defaults, **arguments}))
+            found = list(_values_named(self.argument, {**defaults, **arguments}))
             hits = [self._hit(leaf) for value in found for leaf in leaves(value)]
             # One value is enough to stop a call, but all must fit to let it run.
             applies = bool(hits) and (all(hits) if self.then == "run" else any(hits))
@@ -81,10 +107,14 @@ class Rule(Frozen):
         if self.matches is None:
             return True
         is_regex = _REGEX_SYNTAX.search(self.matches)
-        pattern = self.matches if is_regex else fnmatch.translate(self.matches).removesuffix(r"\Z")
-        if self.then == "run":
-            return bool(re.fullmatch(pattern, text, re.IGNORECASE))
-        return bool(re.search(pattern, text, re.IGNORECASE))
+        if self.then != "run":
+            if is_regex:
+                return bool(re.search(self.matches, text, re.IGNORECASE))
+            return bool(re.match(fnmatch.translate(f"*{self.matches}*"), text, re.IGNORECASE))
+        pattern = self.matches if is_regex else fnmatch.translate(self.matches)
+        # Without this, *@ours.example would let "x@theirs.example, a@ours.example" run.
+        addresses = re.split(r"[,;\s]+", text.strip()) if text.count("@") > 1 else []
+        return all(re.fullmatch(pattern, each, re.IGNORECASE) for each in (text, *addresses))
 
     def _in_words(self) -> str:
         tests = [f"is above {self.above:,.15g}"] if self.above is not None else []
@@ -110,7 +140,10 @@ class Policy(Frozen):
 
 def read_policy(path: Path) -> Policy:
     source = f"The policy file {path}"
-    data = parse_toml(read_text(path, "policy file"), source)
+    text = read_text(path, "policy file")
+    if not text.strip():
+        raise BadInput(f"{source} is empty. Add a [[rule]], or leave the policy out.")
+    data = parse_toml(_BEFORE_A_VALUE.sub(lambda start: start[0].replace("\xa0", " "), text), source)
     if isinstance(data, dict) and isinstance(data.get("rule"), dict):
         data = {**data, "rule": [data["rule"]]}
     return validated(Policy, data, source)
