@@ -1,12 +1,13 @@
 """Standing permissions: a person's "always allow this", within a scope."""
 
+import math
 from collections.abc import Collection, Mapping
 from decimal import Decimal
 
 from pydantic import Field
 
 from ropeteam.execution.policy import plain_number
-from ropeteam.values.base import Arguments, Frozen
+from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.errors import BadInput
 from ropeteam.values.references import as_text
 from ropeteam.values.tool import ToolSpec
@@ -31,7 +32,7 @@ class Permission(Frozen):
             if number is None or not 0 <= number <= Decimal(str(limit)):
                 return False
         free = {*self.up_to, *self.any_value}
-        return {name: value for name, value in arguments.items() if name not in free} == self.exactly
+        return same_json({name: value for name, value in arguments.items() if name not in free}, self.exactly)
 
     def __str__(self) -> str:
         terms = [f"{name} = {as_text(value)}" for name, value in self.exactly.items()]
@@ -54,6 +55,9 @@ def permission_for(
     for name in (*any_value, *up_to):
         if name not in tool.properties:
             raise BadInput(f"{tool.name} has no parameter '{name}'. It takes: {', '.join(tool.properties)}.")
+    for name, limit in up_to.items():
+        if not 0 <= limit < math.inf:
+            raise BadInput(f"The limit for {name} must be a number from 0 up, not {limit}.")
     # A secret is never stored in a permission, which outlives the room.
     free = tuple(name for name in dict.fromkeys([*any_value, *tool.secrets]) if name not in up_to)
     return Permission(
@@ -65,3 +69,12 @@ def permission_for(
         up_to=dict(up_to),
         any_value=free,
     )
+
+
+def same_json(one: Json, other: Json) -> bool:
+    """Equality as a tool would see it: to Python, true is 1."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(same_json(one[key], other[key]) for key in one)
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(same_json, one, other))
+    return one == other and isinstance(one, bool) == isinstance(other, bool)

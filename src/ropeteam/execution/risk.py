@@ -5,19 +5,22 @@ from collections.abc import Mapping
 
 from pydantic import Field
 
-from ropeteam.execution.permissions import Permission
+from ropeteam.execution.permissions import Permission, same_json
 from ropeteam.execution.policy import Policy, Verdict
 from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.effect import Effect
 from ropeteam.values.finding import Finding
 from ropeteam.values.origin import Origin
-from ropeteam.values.references import leaves
 from ropeteam.values.settings import Settings
+from ropeteam.values.shapes import Schema
 from ropeteam.values.tool import ToolSpec
 
 SURE_ENOUGH = 0.7
 
-_ADDRESS_NAME = re.compile(r"(?:^|[^a-z])(url|uri|link|href|host|hostname|endpoint|domain|webhook)s?$")
+_ADDRESS_NAME = re.compile(
+    r"(?:^|[^a-z])(url|uri|link|href|host|hostname|endpoint|domain|webhook|website|webpage)s?$"
+)
+_ADDRESS_FORMATS = ("uri", "iri", "url", "hostname", "ipv4", "ipv6")
 _ADDRESS_VALUE = re.compile(r"\s*([a-z][a-z0-9+.-]*://|www\.)\S", re.IGNORECASE)
 
 
@@ -64,18 +67,30 @@ def judge(call: Circumstances, policy: Policy, settings: Settings) -> Verdict:
 
 def effect_of(tool: ToolSpec, arguments: Arguments, origins: Mapping[str, Origin]) -> Effect:
     """The tool's effect, except that a read from an address that no person gave can carry data away."""
-    return "write" if tool.effect == "read" and _foreign_addresses(arguments, origins) else tool.effect
+    return "write" if tool.effect == "read" and _foreign_addresses(tool, arguments, origins) else tool.effect
 
 
 def _risks(call: Circumstances, settings: Settings) -> tuple[str, ...]:
     if call.tool.effect == "read":
-        foreign = _foreign_addresses(call.arguments, call.origins)
+        foreign = _foreign_addresses(call.tool, call.arguments, call.origins)
         return tuple(f"It sends data to an address ({name}) that no person gave." for name in foreign)
     risks = ["It is irreversible."] if call.tool.effect == "irreversible" else []
-    doubts = [doubt for name in call.arguments if (doubt := _doubt(name, call.origins.get(name)))]
+    chosen = _chosen(call.tool, call.arguments)
+    doubts = [doubt for name in chosen if (doubt := _doubt(name, call.origins.get(name)))]
     if doubts and not (settings.origins and settings.confidence):
         doubts = ["Some of its values need a check."]
     return (*call.warnings, *risks, *(finding.message for finding in call.findings), *doubts)
+
+
+def _chosen(tool: ToolSpec, arguments: Arguments) -> Arguments:
+    """The arguments, without those that only spell out what leaving them out would mean."""
+    optional = {name: schema for name, schema in tool.properties.items() if name not in tool.required}
+    defaults = {name: schema["default"] for name, schema in optional.items() if "default" in schema}
+    return {
+        name: value
+        for name, value in arguments.items()
+        if name not in defaults or not same_json(value, defaults[name])
+    }
 
 
 def _doubt(name: str, origin: Origin | None) -> str | None:
@@ -88,16 +103,28 @@ def _doubt(name: str, origin: Origin | None) -> str | None:
     return None
 
 
-def _foreign_addresses(arguments: Arguments, origins: Mapping[str, Origin]) -> list[str]:
+def _foreign_addresses(tool: ToolSpec, arguments: Arguments, origins: Mapping[str, Origin]) -> list[str]:
     # A made-up address counts too: one from a result with data appended no longer matches that result.
     return [
         name
-        for name, value in arguments.items()
-        if _is_address(name, value) and (name not in origins or origins[name].source in ("result", "nowhere"))
+        for name, value in _chosen(tool, arguments).items()
+        if _is_address(name, value, tool.properties.get(name, {}))
+        and (name not in origins or origins[name].source in ("result", "nowhere"))
     ]
 
 
-def _is_address(name: str, value: Json) -> bool:
-    texts = [leaf for leaf in leaves(value) if isinstance(leaf, str) and leaf]
-    named = _ADDRESS_NAME.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower())
-    return any(named or _ADDRESS_VALUE.match(text) for text in texts)
+def _is_address(name: str, value: Json, schema: Schema) -> bool:
+    if isinstance(value, dict):
+        is_named = _names_address(name)
+        return any(_is_address(name if is_named else key, part, {}) for key, part in value.items())
+    if isinstance(value, list):
+        return any(_is_address(name, part, schema) for part in value)
+    if not isinstance(value, str) or not value:
+        return False
+    return (
+        _names_address(name) or schema.get("format") in _ADDRESS_FORMATS or bool(_ADDRESS_VALUE.match(value))
+    )
+
+
+def _names_address(name: str) -> bool:
+    return bool(_ADDRESS_NAME.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()))
