@@ -13,13 +13,20 @@ MAX_ITEMS = 200
 
 _COMPARISON = re.compile(r"(.+?)\s*(==|!=|<=|>=|<|>|=| contains )\s*(.+)", re.DOTALL)
 _EMPTINESS = re.compile(r"(.+?) is (not )?empty")
+_SECOND_TEST = re.compile(r"\s(?:and|or|&&|\|\|)\s.*(?:[<>=]|\s(?:contains|is)\s)", re.IGNORECASE | re.DOTALL)
+_QUOTED = re.compile(r'"[^"]*"')
+_DATE_OR_TIME = re.compile(r"[0-9]{4}-[0-9]{2}(?:-[0-9]{2}.*)?|[0-9]{2}:[0-9]{2}(?::[0-9]{2})?")
+_SPELLED_AMOUNT = re.compile(r"\s*-?[$€£¥]?\s*-?[0-9][0-9.,' ]*[$€£¥%]?\s*")
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 def is_formula(condition: str, step_ids: Mapping[str, object]) -> bool:
     """Whether a condition is a test on a result. Any other is words, for the model to judge."""
     match = _COMPARISON.fullmatch(condition.strip()) or _EMPTINESS.fullmatch(condition.strip())
-    return root_of(_path(match[1] if match else condition), step_ids) is not None
+    path = _path(match[1] if match else condition)
+    if " is " in path or _SECOND_TEST.search(_QUOTED.sub("", condition)):
+        return False
+    return root_of(path, step_ids) is not None
 
 
 def holds(condition: str, results: Mapping[str, Json]) -> bool:
@@ -31,6 +38,8 @@ def holds(condition: str, results: Mapping[str, Json]) -> bool:
         value = structured(look_up(_path(emptiness[1]), results))
         return (value in (None, "", [], {})) != bool(emptiness[2])
     value = structured(look_up(_path(condition), results))
+    if plain_number(value) == 0:
+        return False
     return bool(value) and as_text(value).strip().casefold() not in ("no", "n", "false")
 
 
@@ -67,15 +76,25 @@ def _operand(text: str, results: Mapping[str, Json]) -> Json:
 def _compare(left: Json, sign: str, right: Json) -> bool:
     if sign == "contains":
         if isinstance(listed := structured(left), list):
-            return any(_compare(item, "==", right) for item in listed)
+            return any(_same(item, right) for item in listed)
         return as_text(right).casefold() in as_text(left).casefold()
     first, second = plain_number(left), plain_number(right)
     if sign not in _ORDERS:
-        numeric = first is not None and second is not None
-        same = first == second if numeric else as_text(left).casefold() == as_text(right).casefold()
-        return same != (sign == "!=")
-    if first is not None and second is not None:
+        # "$0.00" differs from 0 as text, and a payment must not hang on that.
+        is_unclear = (first is None) != (second is None) and all(
+            _SPELLED_AMOUNT.fullmatch(as_text(each)) for each in (left, right)
+        )
+        if not is_unclear:
+            return _same(left, right) != (sign == "!=")
+    elif first is not None and second is not None:
         return bool(_ORDERS[sign](first, second))
-    if first is None and second is None and isinstance(left, str) and isinstance(right, str):
-        return bool(_ORDERS[sign](left, right))
+    elif all(isinstance(each, str) and _DATE_OR_TIME.fullmatch(each) for each in (left, right)):
+        return bool(_ORDERS[sign](as_text(left), as_text(right)))
     raise BrokenReference(f"{as_text(left)[:80]} and {as_text(right)[:80]} can't be compared with {sign}")
+
+
+def _same(left: Json, right: Json) -> bool:
+    first, second = plain_number(left), plain_number(right)
+    if first is not None and second is not None:
+        return first == second
+    return as_text(left).casefold() == as_text(right).casefold()
