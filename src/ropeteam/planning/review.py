@@ -7,7 +7,7 @@ from ropeteam.values.plan import Plan, Step
 from ropeteam.values.settings import Mode
 from ropeteam.values.tool import ToolSpec
 
-LONG_PLAN_STEPS = 6
+LONG_PLAN_CALLS = 6
 
 
 def review_reasons(
@@ -32,8 +32,10 @@ def review_reasons(
         return reasons or ["You review every plan."]
     if mode == "adaptive":
         reasons += [finding.message for finding in findings]
-        if effects and len(ahead) >= LONG_PLAN_STEPS:
-            reasons.append(f"The plan is long ({len(ahead)} steps) and changes things.")
+        # Questions and the answer happen in front of the person, so they add nothing to check.
+        calls = sum(step.kind == "call" for step in ahead)
+        if effects and calls >= LONG_PLAN_CALLS:
+            reasons.append(f"The plan is long ({calls} calls) and changes things.")
         elif effects and any(step.when or step.for_each for step in ahead):
             reasons.append("The plan branches or loops, and changes things.")
     return reasons
