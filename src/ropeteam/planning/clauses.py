@@ -118,7 +118,11 @@ def _opens_an_ask(rest: str, joint: str, before: str) -> bool:
         return False
     if re.fullmatch(r"\w+", without_lead_in(before[-200:])) and base_verb(before.split()[-1]):
         return False  # "Find and book a flight" shares one object.
-    if verb in ALSO_NOUNS and not re.search(_SEQUENCE, joint):
+    if (
+        verb in ALSO_NOUNS
+        and not re.match(r"to \w+ (?:the|a|an|my)\b|in to\b|into\b", after)
+        and not re.search(_SEQUENCE, joint)
+    ):
         return bool(_OBJECT.match(after) or re.match(r"[A-Z$€£\d]|\S+[@.]\w", after))
     return True
 
@@ -126,7 +130,10 @@ def _opens_an_ask(rest: str, joint: str, before: str) -> bool:
 def _is_order(clause: str) -> bool:
     verb, _, after = clause.partition(" ")
     verb = verb.lower()
-    if verb in FAMILY or re.match(r"(?i)(?:use .{1,80} to|proceed (?:to|with)|fill (?:in|out)|connect to) ", clause):
+    if verb in FAMILY or re.match(
+        r"(?i)(?:use .{1,80} to|proceed (?:to|with)|fill (?:in|out)|connect to|perform|conduct|execute) ",
+        clause,
+    ):
         return not _NOT_A_VERB_BEFORE.match(after)
     # An unknown word before "the" or "it" is a verb too, unless it is one of the small words of grammar.
     grammar = re.fullmatch(

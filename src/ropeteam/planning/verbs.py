@@ -4,22 +4,27 @@ import re
 
 _FAMILIES = {
     "read": "read get fetch retrieve look lookup find search query check list show view see display tell "
-    "obtain inspect review browse locate identify determine verify confirm validate inquire enquire "
-    "examine monitor track watch scan load count describe give provide know learn detect access consult "
-    "research investigate recommend suggest extract download print preview diff collect",
+    "obtain inspect review browse locate identify determine verify confirm validate inquire "
+    "enquire examine monitor track watch scan load count describe give provide know learn detect "
+    "access consult research investigate recommend suggest extract download print preview diff "
+    "collect",
     "think": "calculate compute compare analyze analyse summarize summarise translate convert estimate "
-    "evaluate assess choose select pick decide filter sort rank explain predict work figure visualize",
-    "create": "create add make set write save store record insert generate build draft compose put "
-    "append design wake register enter log note produce prepare schedule arrange plan start "
-    "open establish upload import export copy back backup attach stage issue file initialize init remind draw",
+    "evaluate assess choose select pick decide filter sort rank explain predict work figure "
+    "visualize",
+    "create": "create add make set write save store record insert generate build draft compose put append "
+    "design wake register enter log note produce prepare schedule arrange plan start open "
+    "establish upload import export copy back backup attach stage issue file initialize init "
+    "remind draw",
     "book": "book rebook reserve order buy purchase rent hire subscribe apply request enrol enroll sign",
-    "pay": "pay repay transfer wire deposit withdraw refund exchange sell charge donate settle top tip invest",
+    "pay": "pay repay transfer wire deposit withdraw refund exchange sell charge donate settle top tip "
+    "invest",
     "send": "send email mail message text notify inform forward reply respond share post publish invite "
     "call contact submit report alert announce tweet push ask",
-    "change": "update change edit modify rename move replace adjust rearrange reschedule postpone fix correct mark "
-    "assign turn switch enable disable activate increase decrease raise lower reduce extend reset "
-    "restore merge commit checkout tag label archive compress encrypt lock unlock freeze approve accept "
-    "configure install deploy run execute restart play pause sync upgrade renew repair complete",
+    "change": "update change edit modify rename move replace adjust rearrange reschedule postpone fix "
+    "correct mark assign turn switch enable disable activate increase decrease raise lower reduce "
+    "extend reset restore merge commit checkout tag label archive compress encrypt lock unlock "
+    "freeze approve accept configure install deploy run execute restart play pause sync upgrade "
+    "renew repair complete",
     "remove": "delete remove cancel erase clear drop discard close stop unsubscribe revoke purge wipe "
     "terminate decline reject uninstall empty destroy",
     "login": "login authenticate logout",

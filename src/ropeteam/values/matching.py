@@ -13,7 +13,7 @@ from ropeteam.values.base import Json
 from ropeteam.values.currencies import CURRENCY, currencies_in, currency_named
 from ropeteam.values.dates import Day, dates_in, find_dates
 from ropeteam.values.names import Tokens
-from ropeteam.values.numbers import Number, find_numbers, numbers_in
+from ropeteam.values.numbers import find_numbers, numbers_in
 from ropeteam.values.references import as_text, leaves
 from ropeteam.values.times import find_times, times_in
 
@@ -99,7 +99,11 @@ def meaning_of(value: Json, today: date) -> tuple[Meaning, ...]:
         return (number,) if number.is_finite() else ()
     if not isinstance(value, str) or len(value) > _LONGEST_SPELLING:
         return ()
-    text = value.strip()
+    return _spelt(value.strip(), today)
+
+
+@lru_cache(maxsize=4096)
+def _spelt(text: str, today: date) -> tuple[Meaning, ...]:
     if code := currency_named(text):
         return (code,)
     return _moment(text, today) or _amount(text)
@@ -119,7 +123,7 @@ def _moment(text: str, today: date) -> tuple[Meaning, ...]:
 
 def _amount(text: str) -> tuple[Meaning, ...]:
     bare = CURRENCY.sub("", text).strip()
-    found: list[Number] = list(find_numbers(bare))
+    found = list(find_numbers(bare))
     # Leading zeros make a code, and a unit is part of the value: 0042 is not 42, and 5kg is not 5.
     if (
         len(found) != 1

@@ -18,13 +18,9 @@ VAGUE = frozenset(
 )
 """Stems that say nothing about a topic."""
 
-_LOGIN = re.compile(
-    r"\b(?:log|sign)(?:ging|ing|ged|ed)?[ -]?(?:me )?(?:(in|on)(?:to)?|out|off)\b", re.IGNORECASE
-)
-_CONDITION = re.compile(r"(?:if|when|once|after|before|unless|otherwise|for each|for every)\b[^,]*, ", re.I)
-_ROUNDABOUT = re.compile(
-    r"(?:use|using|proceed|request|try|go|click|continue)\b.{0,80}?\b(?:to|and) (\w+)", re.I
-)
+_LOGIN = re.compile(r"(?i)\b(?:log|sign)(?:ging|ing|ged|ed)?[ -]?(?:me )?(?:(in|on)(?:to)?|out|off)\b")
+_CONDITION = re.compile(r"(?i)(?:if|when|once|after|before|unless|otherwise|for each|for every)\b[^,]*, ")
+_ROUNDABOUT = re.compile(r"(?i)(?:use|using|proceed|request|try|go|click)\b.{0,80}?\b(?:to|and) (\w+)")
 _QUESTION = re.compile(r"what|which|who|where|when|how|why|whether|is|are|does|do|did|has|have|can|will")
 _THINGS = ("file", "order", "email", "message", "note", "issue", "report", "contact", "record")
 _NOUN_FORMS = {
@@ -110,7 +106,19 @@ def act_of_tool(tool: ToolSpec) -> Act:
     else:
         plain = [verb for verb in named if verb not in ALSO_NOUNS]
         last = [verb for verb in verbs[-1:] if verb and verb not in _THINGS]
-        verb = next(iter([*plain, *(first if first == described else ()), *last, *described, *named]), None)
+        verb = next(
+            iter(
+                [
+                    *plain,
+                    *(last if words and words[-1].endswith("ing") else ()),
+                    *(first if first == described else ()),
+                    *last,
+                    *described,
+                    *named,
+                ]
+            ),
+            None,
+        )
     return Act(verb, topic_of(" ".join(w for w, v in zip(words, verbs, strict=True) if not v or v != verb)))
 
 

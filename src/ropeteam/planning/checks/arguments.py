@@ -5,21 +5,18 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from ropeteam.planning.checks.acts import VAGUE, act_of
+from ropeteam.planning.checks.acts import act_of
 from ropeteam.planning.checks.facts import Fact
 from ropeteam.planning.checks.parameters import need_of
-from ropeteam.planning.checks.rivals import is_told, near_miss, rivals_of, unused
+from ropeteam.planning.checks.rivals import is_told
+from ropeteam.planning.checks.roles import ENDS, meant_value
 from ropeteam.planning.checks.survey import Survey
 from ropeteam.values.base import Json
 from ropeteam.values.plan import Step
 from ropeteam.values.references import REFERENCE, as_text
 from ropeteam.values.tool import ToolSpec
-from ropeteam.values.words import spaced, stems
+from ropeteam.values.words import spaced
 
-_ENDS = {
-    "from": r"\b(?:from|source|origin|departure)\b",
-    "to": r"\b(?:to|target|destination|arrival|recipients?|payee)\b",
-}
 _FREE_TEXT = r"\b(?:subject|title|body|text|content|message|query|description|label|note|summary|pattern)$"
 _WORKED_OUT = re.compile(r"(?i)\b(?:half|double|twice|percent|split|plus|minus|times|the rest|cents)\b|%")
 _LONGEST_VALUE = 200
@@ -75,7 +72,7 @@ def _correction(
             continue
         if is_told(fact, survey) or not (whole or fact.kind in ("date", "time")):
             continue
-        if rival := _rival(name, fact, step, tool, survey):
+        if rival := meant_value(name, fact, step, tool, survey):
             if not isinstance(value, str):
                 return _as_number(rival), rival.text
             spelling = rival.value + (":00" if fact.kind == "time" and fact.text.count(":") == 2 else "")
@@ -92,7 +89,11 @@ def _meant_for_another(value: Json, step: Step, survey: Survey) -> tuple[Json, s
     twins = [other for other in survey.asks if act_of(other).verb == act_of(ask).verb and other != ask]
     if survey.holds(ask, value) or not any(survey.holds(twin, value) for twin in twins):
         return None
-    names = [fact.value for fact in survey.facts(ask) if fact.kind in ("name", "email") and survey.holds(fixed, fact.value)]
+    names = [
+        fact.value
+        for fact in survey.facts(ask)
+        if fact.kind in ("name", "email") and survey.holds(fixed, fact.value)
+    ]
     numbers = [f for f in survey.facts(ask) if f.kind == "number" and not survey.holds(fixed, f.value)]
     if len(numbers) == 1 and names and not any(survey.holds(twin, names[0]) for twin in twins):
         return _as_number(numbers[0]), numbers[0].text
@@ -106,74 +107,18 @@ def _as_number(fact: Fact) -> int | float:
 
 def _other_end(name: str, text: str, survey: Survey) -> tuple[Json, str] | None:
     """A plain word, such as an account's name, where the request's "from A to B" has another."""
-    route = re.search(r"(?i)\bfrom (?:my )?(?P<from>[a-z]+)(?: account)? to (?:my )?(?P<to>[a-z]+)\b", survey.told)
-    word = next((route[end] for end in _ENDS if route and re.search(_ENDS[end], spaced(name))), None)
+    route = re.search(
+        r"(?i)\bfrom (?:my )?(?P<from>[a-z]+)(?: account)? to (?:my )?(?P<to>[a-z]+)\b", survey.told
+    )
+    word = next((route[end] for end in ENDS if route and re.search(ENDS[end], spaced(name))), None)
     # An upper-case or longer value may be the code or the full name of what was said.
     if word and text.isalpha() and text.islower() and word[:3].lower() != text[:3] and word != "the":
-        return None if survey.holds("\n".join(as_text(dict(s.arguments)) for s in survey.steps), word) else (word, word)
-    return None
-
-
-def _rival(name: str, fact: Fact, step: Step, tool: ToolSpec, survey: Survey) -> Fact | None:
-    fixed = "\n".join(map(as_text, step.arguments.values()))
-    twins = "\n".join(
-        as_text(s.arguments.get(name)) for s, its in survey.calls if its is tool and s is not step
-    )
-    need, words = need_of(name, tool), set(stems(name)) - VAGUE
-    ask = survey.asks[survey.ask_of[step.id]] if survey.asks else ""
-    scored = []
-    for rival in rivals_of(fact, survey):
-        if survey.holds(fixed, rival.value):
-            continue
-        cued = bool(words & rival.cues) or re.search(_ENDS.get(rival.word_before, "$^"), spaced(name))
-        if fact.kind == "number" and need == "amount":
-            cued = (
-                cued
-                or rival.is_money
-                or (rival.word_before in stems(ask[:12]) or survey.holds(step.words, rival.value))
-            )
-            cued = cued and rival.word_before not in ("card", "account", "invoice", "order")
-        near = (
-            fact.kind != "date"
-            and near_miss(fact.value, rival.value)
-            and not (rival.is_money and need == "id")
+        return (
+            None
+            if survey.holds("\n".join(as_text(dict(s.arguments)) for s in survey.steps), word)
+            else (word, word)
         )
-        own = rival.text in ask or rival.text in step.words or rival.text not in survey.request
-        spare = unused(rival, survey) or (rival.text in step.words and not survey.holds(twins, rival.value))
-        if fact.kind in ("date", "time"):
-            # An end that follows from "for an hour", or a range around a day, contradicts nothing.
-            derived = re.search(r"\b(?:end|out|until|return|max|before|due)\b", spaced(name)) and not cued
-            fits = not derived and (spare or own) and not (tool.effect == "read" and not spare)
-        elif fact.kind in ("email", "currency"):
-            fits = bool(spare or (own and not survey.holds(twins, rival.value))) and _same_end(name, rival)
-            fits = fits and not (
-                fact.kind == "currency"
-                and not cued
-                and len(rivals_of(fact, survey)) == 1
-                and "currency" != name
-            )
-        elif fact.kind == "name":
-            fits = spare and bool(
-                cued
-                or near
-                or (own and need in ("party", "place") and _same_end(name, rival))
-                or (own and name in ("name", "city"))
-            )
-        elif fact.kind == "path":
-            fits = spare and (own or near)
-        else:
-            fits = bool(cued or (near and fact.kind == "code") or (near and need != "other")) and (
-                spare or not survey.holds(twins, rival.value)
-            )
-        if fits:
-            scored.append((bool(cued) + near + own + spare, rival))
-    return max(scored, key=lambda pair: pair[0])[1] if scored else None
-
-
-def _same_end(name: str, rival: Fact) -> bool:
-    """False where the request says "from X" and the parameter is `to`, or the other way round."""
-    other = {"from": "to", "to": "from"}.get(rival.word_before)
-    return not (other and re.search(_ENDS[other], spaced(name)))
+    return None
 
 
 def _clock_part(name: str, value: int, step: Step, survey: Survey) -> tuple[Json, str] | None:
@@ -199,7 +144,7 @@ def _other_choice(name: str, step: Step, tool: ToolSpec, survey: Survey) -> tupl
 def _swapped_ends(step: Step, survey: Survey) -> list[Wrong]:
     """A transfer or a trip that runs the other way from "from A to B"."""
     ends = [
-        next((n for n in step.arguments if re.search(pattern, spaced(n))), None) for pattern in _ENDS.values()
+        next((n for n in step.arguments if re.search(pattern, spaced(n))), None) for pattern in ENDS.values()
     ]
     source, target = ends
     if not source or not target or re.search(r"(?i)\b(?:back|return|round)", survey.told):

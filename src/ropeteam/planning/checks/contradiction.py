@@ -7,7 +7,7 @@ import difflib
 import re
 from collections.abc import Iterator
 
-from ropeteam.planning.checks.acts import VAGUE, topic_of
+from ropeteam.planning.checks.acts import topic_of
 from ropeteam.planning.checks.arguments import contradicting_arguments
 from ropeteam.planning.checks.facts import Fact
 from ropeteam.planning.checks.fixes import change
@@ -23,8 +23,6 @@ _SHIFT = re.compile(r"(?i)\b(?:minute|hour|day|night|week)s?\b(?<!every day)")
 
 
 def contradictions(survey: Survey) -> Iterator[Finding]:
-    if not survey.facts(survey.told) and not topic_of(survey.told):
-        return
     for step in survey.open:
         if step.kind != "call":
             continue
@@ -66,7 +64,7 @@ def _in_words(step: Step, survey: Survey) -> Iterator[tuple[Fact, Fact]]:
 
 def _likeness(fact: Fact, rival: Fact, step: Step, survey: Survey) -> float:
     """Signs that one stands in the other's place. It takes two, and the closer spelling breaks a tie."""
-    same_cues = bool((fact.cues & rival.cues) - VAGUE) or (fact.is_money and rival.is_money)
+    same_cues = bool(fact.cues & rival.cues) or (fact.is_money and rival.is_money)
     same_lead = fact.word_before == rival.word_before != ""
     spare, near = unused(rival, survey), near_miss(fact.value, rival.value)
     signs: tuple[bool, ...]
@@ -81,7 +79,7 @@ def _likeness(fact: Fact, rival: Fact, step: Step, survey: Survey) -> float:
         signs = (spare, same_lead or near)
     elif fact.kind in ("date", "time"):
         # "Today", or an hour before the meeting, is often worked out and not quoted.
-        worked_out = fact.text.lower() == "today" or re.search(r"(?i)\b(?:before|after)\b", fact.text)
+        worked_out = bool(re.search(r"(?i)\b(?:today|before|after)\b", fact.text))
         worked_out = worked_out or (fact.text.endswith("day") and "week" in survey.told)
         signs = (
             () if worked_out else (spare or same_cues or same_lead, spare or not _SHIFT.search(survey.told))

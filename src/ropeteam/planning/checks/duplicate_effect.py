@@ -51,15 +51,14 @@ def _repeats(step: Step, first: Step, tool: ToolSpec, survey: Survey) -> bool:
     between = [
         survey.tool(other) for other in survey.steps[survey.place[first.id] + 1 : survey.place[step.id]]
     ]
-    if tool.effect == "write" and survey.act(tool).family != "book":
-        # Staging, saving or switching again is new work once something else has changed.
-        if (
-            any(other and other is not tool and survey.changes(other) for other in between)
-            and not step.details
-        ):
-            return False
+    # Staging, saving or switching again is new work once something else has changed.
+    repeatable = tool.effect == "write" and survey.act(tool).family != "book" and not step.details
+    if repeatable and any(other and other is not tool and survey.changes(other) for other in between):
+        return False
     if both and step.arguments.keys() == first.arguments.keys() >= set(tool.required or tool.properties):
         return True
+    if _has_its_own_cause(step, first, tool, between, survey):
+        return False
     if step.words == first.words:
         return True
     if not survey.changes(tool) or _states_more(step, first, survey):
@@ -67,6 +66,20 @@ def _repeats(step: Step, first: Step, tool: ToolSpec, survey: Survey) -> bool:
     return not _told_apart(step, first, survey) and not any(
         other and survey.reads(other) for other in between
     )
+
+
+def _has_its_own_cause(
+    step: Step, first: Step, tool: ToolSpec, between: list[ToolSpec | None], survey: Survey
+) -> bool:
+    """Steps that leave their values open may read alike and still be filled differently."""
+    if survey.facts(survey.spelled[step.id]):
+        return False
+    earlier = [survey.tool(other) for other in survey.earlier(first)]
+    if any(other and survey.reads(other) and other in earlier for other in between):
+        return True
+    own = survey.act(tool)
+    asks = [act for act in map(act_of, survey.asks) if act.family == own.family]
+    return len(asks) >= sum(its is tool for _, its in survey.calls)
 
 
 def _told_apart(step: Step, first: Step, survey: Survey) -> bool:

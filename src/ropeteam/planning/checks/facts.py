@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Literal, NamedTuple
 
+from ropeteam.planning.checks.acts import topic_of
 from ropeteam.planning.verbs import FAMILY
 from ropeteam.values.currencies import CURRENCY
 from ropeteam.values.dates import find_dates
 from ropeteam.values.numbers import GROUPED_CODE, find_numbers
 from ropeteam.values.times import find_times
-from ropeteam.values.words import stems
 
 Kind = Literal["email", "path", "date", "time", "number", "code", "currency", "name"]
 
@@ -35,10 +35,11 @@ class Fact(NamedTuple):
     after: str
 
     @property
-    def cues(self) -> set[str]:
+    def cues(self) -> frozenset[str]:
         """The stems of the words around it, which say what it is."""
+        behind = re.split(r"[,;\n]|\. |\band\b", self.before)[-1].split()[-4:]
         ahead = re.split(r"[,;.()\n]|\band\b", self.after)[0].split()[:1]
-        return set(stems(" ".join([*re.split(r"[,;\n]|\. |\band\b", self.before)[-1].split()[-4:], *ahead])))
+        return topic_of(" ".join([*behind, *ahead]))
 
     @property
     def word_before(self) -> str:

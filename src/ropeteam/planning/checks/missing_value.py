@@ -31,27 +31,27 @@ def _to_look_up(survey: Survey) -> Iterator[Finding]:
     # A look-up that comes too late is a matter of order, and one added here serves the later steps too.
     called = {tool.name for _, tool in survey.calls}
     for step, tool in survey.open_calls:
-        # Where a schema doesn't say what is required, an effect still needs the id of what it acts on.
-        implied = [] if "required" in tool.parameters or not survey.changes(tool) else [
-            name for name in tool.properties if noun_of(name) & topic_of(f"{tool.bare_name} {step.text}") and "default" not in tool.properties[name]
-        ]
-        for name in unprovided(tool.required or implied, step, tool, survey):
+        for name in unprovided(_needed(step, tool, survey), step, tool, survey):
             sources = look_ups(name, tool, survey)
-            if sources and called.isdisjoint(source.name for source in sources):
-                source = max(
-                    sources,
-                    key=lambda each: (
-                        -len(unprovided(each.required, step, each, survey)),
-                        survey.similarity.fit(step.text, each),
-                    ),
-                )
-                called.add(source.name)
-                message = (
-                    f"{tool.name} needs ‘{spaced(name)}’, but no step calls {source.name} to look it up."
-                )
-                yield Finding(
-                    kind="missing_value", step=step.id, message=message, fix=addition(source, step, survey)
-                )
+            if not sources or not called.isdisjoint(source.name for source in sources):
+                continue
+            sources.sort(key=lambda each: -survey.similarity.fit(step.text, each))
+            source = min(sources, key=lambda each: len(unprovided(each.required, step, each, survey)))
+            called.add(source.name)
+            yield Finding(
+                kind="missing_value",
+                step=step.id,
+                message=f"{tool.name} needs ‘{spaced(name)}’, but no step calls {source.name} to look it up.",
+                fix=addition(source, step, survey),
+            )
+
+
+def _needed(step: Step, tool: ToolSpec, survey: Survey) -> Sequence[str]:
+    """Where a schema doesn't say what is required, an effect still needs the id of what it acts on."""
+    if "required" in tool.parameters or not survey.changes(tool):
+        return tool.required
+    about = topic_of(f"{tool.bare_name} {step.text}")
+    return [name for name in tool.properties if noun_of(name) & about]
 
 
 def _to_ask(survey: Survey) -> Iterator[Finding]:

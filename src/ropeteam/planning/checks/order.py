@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from ropeteam.planning.checks.acts import act_of
+from ropeteam.planning.checks.acts import act_of, verb_in
 from ropeteam.planning.checks.fixes import move_ahead
 from ropeteam.planning.checks.missing_value import unprovided
 from ropeteam.planning.checks.parameters import is_stated, provides
@@ -13,105 +14,154 @@ from ropeteam.values.finding import Fix
 from ropeteam.values.plan import Step
 from ropeteam.values.tool import ToolSpec
 
-_THEN = re.compile(r"(?i)\b(?:then|afterwards?|after|finally|lastly|next,|subsequently|once|second(?:ly)?)\b")
-_BACKWARDS = re.compile(r"(?i)\b(?:before|first|beforehand|prior to)\b")
+_THEN = re.compile(r"(?i)\b(?:then|afterwards?|after|finally|lastly|subsequently|once|second(?:ly)?)\b")
+_BACKWARDS = re.compile(r"(?i)\b(?:before|first|beforehand|prior to)\b|\b(?:after|once) (?:you|i|we)\b")
 _POINTS_BACK = re.compile(r"(?i)\b(?:it|them|that|this|these|those|the results?|if)\b")
+_CONFIRMS = re.compile(r"(?i)\b(?:confirm|verify|whether|if|new|again|after|status)\b|ed\b")
+_NEEDS_LOGIN = re.compile(r"(?i)account|balance|password|logged|log ?in|token|session|holding")
+_AMENDING = {"change", "modify", "update", "edit", "adjust", "reschedule"}
 _REACH = 8
 _CLEARLY = 0.03
+
+
+class Pair(NamedTuple):
+    step: Step
+    tool: ToolSpec
+    late: Step
+    late_tool: ToolSpec
 
 
 def late_steps(step: Step, tool: ToolSpec, survey: Survey) -> Iterator[tuple[str, Fix]]:
     """The first of the next few steps that belongs before this one."""
     later = [call for call in survey.open_calls if survey.place[call[0].id] > survey.place[step.id]]
+    done = {its.name for other in survey.earlier(step) if (its := survey.tool(other))}
     for late, its in later[:_REACH]:
         if {tool.name, tool.bare_name} & set(its.requires):
             continue
-        reason = (
-            _session(step, tool, its, survey)
-            or _feeds(step, tool, late, its, survey)
-            or _asked_order(step, tool, late, its, survey)
-        )
+        rules = [_asked_order]
+        if its is not tool and its.name not in done:
+            rules = [_session, _feeds, _useless_look_up, _early_confirmation, _asked_order]
+        reason = next(filter(None, (rule(Pair(step, tool, late, its), survey) for rule in rules)), None)
         if reason and (fix := move_ahead(late, step, survey)):
             yield f"It comes before {survey.quote(late.text)}, {reason}.", fix
             return
 
 
-def _session(step: Step, tool: ToolSpec, its: ToolSpec, survey: Survey) -> str | None:
-    if tool.server != its.server or tool is its:
-        return None
-    if (
-        survey.act(tool).verb == "logout"
-        and survey.act(its).family != "login"
-        and _related(tool, its, survey)
-    ):
-        return "which needs the session that this step ends"
-    # Where tools declare that they need the login, the others don't need it.
-    declared = any({its.name, its.bare_name} & set(other.requires) for other in survey.tools)
-    logged_in = any(survey.tool(other) is its for other in survey.earlier(step))
-    if survey.act(its).verb == "login" and not declared and not logged_in:
-        is_last = survey.calls[-1][1] is its
-        return "but logging in comes first" if is_last or _related(tool, its, survey) else None
-    return None
-
-
-def _related(tool: ToolSpec, its: ToolSpec, survey: Survey) -> bool:
+def _related(tool: ToolSpec, other: ToolSpec, survey: Survey) -> bool:
     cards = survey.similarity.cards
-    shared = survey.act(tool).topic & survey.act(its).topic
-    return bool(shared) or survey.similarity.between(cards[tool.name], cards[its.name]) >= 0.3
+    shared = survey.act(tool).topic & survey.act(other).topic
+    return bool(shared) or survey.similarity.between(cards[tool.name], cards[other.name]) >= 0.3
 
 
-def _feeds(step: Step, tool: ToolSpec, late: Step, its: ToolSpec, survey: Survey) -> str | None:
-    if its is tool or any(survey.tool(other) is its for other in survey.earlier(step)):
+def _session(pair: Pair, survey: Survey) -> str | None:
+    _, tool, _, its = pair
+
+    def inside(one: ToolSpec, session: ToolSpec) -> bool:
+        needs = _NEEDS_LOGIN.search(f"{one.name} {one.description} {list(one.properties)}")
+        return survey.act(one).family != "login" and (bool(needs) or _related(one, session, survey))
+
+    if tool.server != its.server:
         return None
-    if survey.asks and survey.ask_of[late.id] > survey.ask_of[step.id]:
+    if survey.act(tool).verb == "logout" and inside(its, tool):
+        return "which needs the session that this step ends"
+    if survey.act(its).verb != "login":
         return None
-    needed = unprovided(tool.required or list(tool.properties), step, tool, survey)
-    fed = [name for name in needed if provides(its, name, tool, survey) and name not in its.required]
-    if fed and (survey.reads(its) or tool.required):
-        return f"whose result it needs for ‘{fed[0]}’"
-    # A look-up that nobody asked for, and that nothing after it can use, was meant for this step.
-    same_ask = not survey.asks or survey.ask_of[late.id] == survey.ask_of[step.id]
-    confirms = re.search(r"(?i)\b(?:confirm|verify|whether|if|new|again|after|status)\b|ed\b", late.text)
-    if not (survey.changes(tool) and survey.reads(its) and same_ask and not confirms):
+    # Where some tools declare that they need the login, the others don't need it.
+    declared = any({its.name, its.bare_name} & set(other.requires) for other in survey.tools)
+    is_last = survey.calls[-1][1] is its
+    return "but logging in comes first" if not declared and (is_last or inside(tool, its)) else None
+
+
+def _is_asked_for_later(pair: Pair, survey: Survey) -> bool:
+    """Whether the late step is a look-up that the request wants, and wants after this step."""
+    if not survey.asks:
+        return False
+    at = survey.ask_of[pair.late.id]
+    wanted = act_of(survey.asks[at]).looks or not survey.reads(pair.late_tool)
+    return wanted and at > survey.ask_of[pair.step.id]
+
+
+def _feeds(pair: Pair, survey: Survey) -> str | None:
+    step, tool, _, its = pair
+    if _is_asked_for_later(pair, survey) or not (survey.reads(its) or tool.required):
         return None
-    if survey.asks and act_of(survey.asks[survey.ask_of[late.id]]).looks:
+    given = [name for name in tool.required or tool.properties if provides(its, name, tool, survey)]
+    fed = [name for name in unprovided(given, step, tool, survey) if name not in its.required]
+    return f"whose result it needs for ‘{fed[0]}’" if fed else None
+
+
+def _useless_look_up(pair: Pair, survey: Survey) -> str | None:
+    """A look-up that nobody asked for, and that nothing after it can use, was meant for this step."""
+    step, tool, late, its = pair
+    if not (survey.changes(tool) and survey.reads(its) and _related(tool, its, survey)):
         return None
-    after = [other for s, other in survey.calls if survey.place[s.id] > survey.place[late.id]]
+    if not re.search(r"(?i)availab", late.text):
+        if _CONFIRMS.search(late.text) or (survey.asks and act_of(survey.asks[survey.ask_of[late.id]]).looks):
+            return None
+    elif _is_asked_for_later(pair, survey):
+        return None
+    after = [other for each, other in survey.calls if survey.place[each.id] > survey.place[late.id]]
     if any(survey.changes(other) and _related(other, its, survey) for other in after):
         return None
     open_names = [name for name in tool.required or tool.properties if name not in step.arguments]
-    useful = any(not is_stated(name, tool, step, survey) for name in open_names)
-    searching = survey.act(its).verb in ("search", "find", "query", "look", "lookup")
-    if open_names and (useful or searching) and _related(tool, its, survey):
+    searching = (
+        survey.act(its).verb in ("search", "find", "query", "look", "lookup") or "availab" in late.text
+    )
+    if any(searching or not is_stated(name, tool, step, survey) for name in open_names):
         return "a look-up that is of no use once this step is done"
     return None
 
 
-def _asked_order(step: Step, tool: ToolSpec, late: Step, its: ToolSpec, survey: Survey) -> str | None:
-    if len(survey.asks) < 2 or (second := survey.ask_of[step.id]) <= (first := survey.ask_of[late.id]):
+def _early_confirmation(pair: Pair, survey: Survey) -> str | None:
+    """A look at "the changed booking" before the step that changes it."""
+    step, tool, _, its = pair
+    if not (survey.reads(tool) and survey.changes(its) and survey.act(tool).topic & survey.act(its).topic):
         return None
-    before, after = survey.asks[first], survey.asks[second]
-    floor = FITS - 0.1 if survey.similarity.by_meaning else 0.2
-    for each, own, other in ((step, after, before), (late, before, after)):
-        score = survey.serves(each, own)
-        # A look-up on the way to an effect may stand anywhere before it.
-        if all(opposed(act_of(own), act) for act in survey.acts(each)[:1]):
-            return None
-        if score < floor or score - survey.serves(each, other) < _CLEARLY:
-            return None
-        if survey.serves(each, own) < max(survey.serves(rival, own) for rival, _ in survey.calls) - 0.15:
-            return None
+    for word in re.findall(r"\w+ed\b|\w+(?= status)", step.text.lower()):
+        verbs = {verb_in(word), survey.act(its).verb}
+        if (len(verbs) == 1 or verbs <= _AMENDING) and word not in survey.told.lower():
+            return "whose outcome it checks"
+    return None
+
+
+def _asked_order(pair: Pair, survey: Survey) -> str | None:
+    step, tool, late, its = pair
+    second, first = _own_ask(step, tool, survey), _own_ask(late, its, survey)
+    if first is None or second is None or second <= first:
+        return None
     if any(survey.ask_of[other.id] == first and survey.tool(other) is its for other in survey.earlier(step)):
         return None
-    if any(other is tool and survey.place[s.id] > survey.place[late.id] for s, other in survey.calls):
+    repeated = any(other is tool and survey.place[s.id] > survey.place[late.id] for s, other in survey.calls)
+    if repeated:
         return None
+    before, after = survey.asks[first][-30:], survey.asks[second][-30:]
     request = " ".join(survey.request.split())
-    start, end = request.find(before[-30:]), request.rfind(after[-30:]) + len(after[-30:])
-    stretch = request[start + len(before[-30:]) : end]
-    if _BACKWARDS.search(stretch) or re.search(r"(?i)\b(?:after|once) (?:you|i|we)\b", after):
+    stretch = request[request.find(before) + len(before) : request.rfind(after) + len(after)]
+    if _BACKWARDS.search(stretch):
         return None
-    linked = _POINTS_BACK.search(after) or (tool is not its and _related(tool, its, survey))
-    has_effect = tool.effect != "read" or its.effect != "read"
-    if _THEN.search(stretch) or (linked and has_effect):
+    linked = _POINTS_BACK.search(survey.asks[second]) or (tool is not its and _related(tool, its, survey))
+    if _THEN.search(stretch) or (linked and not (survey.reads(tool) and survey.reads(its))):
         return "but the request has them the other way round"
     return None
+
+
+def _own_ask(step: Step, tool: ToolSpec, survey: Survey) -> int | None:
+    """The place of the ask that a step carries out, where that is clear."""
+    if len(survey.asks) < 2:
+        return None
+    at, act = survey.ask_of[step.id], survey.act(tool)
+    if act.changes and sum(survey.act(other).family == act.family for _, other in survey.calls) == 1:
+        alike = [place for place, ask in enumerate(survey.asks) if act_of(ask).family == act.family]
+        if alike and at not in alike:
+            return max(alike, key=lambda place: survey.serves(step, survey.asks[place]))
+    score = survey.serves(step, survey.asks[at])
+    floor = FITS - 0.1 if survey.similarity.by_meaning else 0.2
+    # A look-up on the way to an effect may stand anywhere before it.
+    if opposed(act_of(survey.asks[at]), act) or score < floor:
+        return None
+    if score < max(survey.serves(rival, survey.asks[at]) for rival, _ in survey.calls) - 0.15:
+        return None
+    if act_of(survey.asks[at]).family == act.family:
+        return at
+    others = (survey.serves(step, ask) for place, ask in enumerate(survey.asks) if place != at)
+    return at if score - max(others) >= _CLEARLY else None

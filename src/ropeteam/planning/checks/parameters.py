@@ -54,7 +54,9 @@ def need_of(name: str, tool: ToolSpec) -> Need:
 
 @lru_cache(maxsize=4096)
 def _need(name: str, description: str) -> Need:
-    need = next((need for need, pattern in _BY_NAME.items() if re.search(pattern, spaced(name))), "other")
+    need: Need = next(
+        (need for need, pattern in _BY_NAME.items() if re.search(pattern, spaced(name))), "other"
+    )
     if (
         need == "party"
         and re.search(r"(?i)^email |e-?mail address", description)
@@ -92,12 +94,8 @@ def is_stated(name: str, tool: ToolSpec, step: Step, survey: Survey) -> bool:
         labels = {"card", "account", "id", "number", "invoice", "order", "in", "ending"}
         return any(fact.is_money or fact.word_before not in labels for fact in facts) or " one " in text
     if need in ("id", "phone"):
-        facts = [fact for fact in facts if not fact.is_money and not _names_another(fact, name, tool, survey)]
         return any(
-            (len(fact.value) >= 3 and not re.match(r" [a-z]+s\b(?<! is)", fact.after))
-            or topic_of(fact.word_before) & (noun_of(name) | _ID_WORDS | survey.act(tool).topic)
-            or "#" in fact.before[-2:]
-            for fact in facts
+            _looks_like_id(f, name, tool, survey) and not _names_another(f, name, tool, survey) for f in facts
         )
     if facts or (need in ("date", "time") and _VAGUE_TIME.search(text)):
         return True
@@ -108,11 +106,21 @@ def is_stated(name: str, tool: ToolSpec, step: Step, survey: Survey) -> bool:
     return need in ("party", "place", "path") and bool(topic_of(" ".join(words)) - known)
 
 
+def _looks_like_id(fact: Fact, name: str, tool: ToolSpec, survey: Survey) -> bool:
+    """Sums and counts such as "30 days" are no ids, and a short number is one only under a label."""
+    if fact.is_money:
+        return False
+    if len(fact.value) >= 3 and not re.match(r" [a-z]+s\b(?<! is)", fact.after):
+        return True
+    labels = noun_of(name) | _ID_WORDS | survey.act(tool).topic
+    return bool(topic_of(fact.word_before) & labels) or "#" in fact.before[-2:]
+
+
 def _names_another(fact: Fact, name: str, tool: ToolSpec, survey: Survey) -> bool:
     """Whether a number is only the end of an id that a tool looks up, or is labelled as something else."""
     if re.search(r"(?i)\b(?:end(?:s|ing)(?: in| with)?|last \w+ digits(?: are)?):? $", fact.before):
         return any(re.search(r"last|end|suffix", " ".join(other.properties)) for other in survey.tools)
-    labels = set(stems(" ".join(fact.before.split()[-2:]))) - _ID_WORDS
+    labels = topic_of(" ".join(fact.before.split()[-2:])) - _ID_WORDS
     own = topic_of(f"{name} {tool.properties.get(name, {}).get('description', '')}")
     return bool(noun_of(name) and labels & (survey.parameter_words - own) and not labels & own)
 

@@ -137,9 +137,14 @@ class Survey:
         if step.tool:
             named = self.tools_named(step.tool)
             return named[0] if len(named) == 1 else None
-        best = self.similarity.best_tool(step.text, _FITS_BY_VERB) if step.kind == "call" else None
+        if step.kind != "call":
+            return None
+        # A tool is named for the kind of thing, and a step for the thing: "summary.md" is a file.
+        paths = any(fact.kind == "path" for fact in self.facts(step.text))
+        phrase = f"{step.text} file" if paths else step.text
+        best = self.similarity.best_tool(phrase, _FITS_BY_VERB)
         same_deed = best and agreement(act_of(step.text), self.act(best)) > 0
-        return best if best and (same_deed or self.similarity.best_tool(step.text)) else None
+        return best if best and (same_deed or self.similarity.best_tool(phrase)) else None
 
 
 def _spelled(step: Step) -> str:

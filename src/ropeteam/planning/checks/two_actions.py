@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from ropeteam.planning.checks.acts import act_of, topic_of, verbs_in
+from ropeteam.planning.checks.similarity import opposed
 from ropeteam.planning.checks.survey import Survey
 from ropeteam.planning.clauses import asks_in
-from ropeteam.planning.verbs import FAMILY
 from ropeteam.values.edit import SplitStep
 from ropeteam.values.finding import Finding, Fix
 from ropeteam.values.plan import Detail, Step, fresh_id
@@ -91,9 +91,9 @@ def _other_tool(clause: str, tool: ToolSpec, survey: Survey, margin: float) -> T
 
 
 def _is_repeat(clause: str, own: str, tool: ToolSpec, survey: Survey) -> bool:
-    """ "Pay Ana 5 and pay Bo 7" needs the one tool twice."""
+    """Whether the one tool is needed twice, as in "pay Ana 5 and pay Bo 7"."""
     act, own_act = act_of(clause), act_of(own)
-    if act.family is None or not act.family == own_act.family == FAMILY.get(survey.act(tool).verb or ""):
+    if act.family is None or act.family != own_act.family or opposed(act, survey.act(tool)):
         return False
     if any(schema.get("type") == "array" for schema in tool.properties.values()):
         return False
@@ -112,9 +112,9 @@ def _split(step: Step, tool: ToolSpec, parts: list[Part], survey: Survey) -> tup
     for detail in step.details:
         lines = [detail] if isinstance(detail, str) else [detail.text, *detail.details]
         near = max(texts, key=lambda text: (text in lines, survey.similarity.between(text, lines[0])))
-        details[texts.index(near)] += (
-            [line for line in lines if line not in texts] if set(lines) & set(texts) else [detail]
-        )
+        # A line that became a step's text leaves only what stood under it.
+        rest = [line for line in lines if line not in texts]
+        details[texts.index(near)] += [detail] if rest == lines else rest
     keeper = next(at for at, (_, each) in enumerate(parts) if each is tool)
     steps: list[Step] = []
     for at, (text, each) in enumerate(parts):

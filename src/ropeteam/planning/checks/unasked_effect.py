@@ -18,6 +18,7 @@ _FORBIDDEN = re.compile(
 )
 _GRAVE = ("pay", "send", "remove", "book")
 _RELATED = 0.3
+_VAGUELY = 0.2
 
 
 def unasked_effects(survey: Survey) -> Iterator[Finding]:
@@ -80,11 +81,19 @@ def _answers(ask: str, step: Step, tool: ToolSpec, allowed: str, survey: Survey)
     # "Get" and "find" a room may mean booking one.
     if opposed(act, own) and (own.family == "remove" or act.verb not in ("get", "find", "give", "provide")):
         return False
+    if leads and act.family is None:
+        # Of "get me to Paris", the search may be more like the request than the booking that follows it.
+        kin = (other for other, its in survey.calls if survey.act(its).topic & own.topic)
+        score = max([score, *(survey.serves(other, ask) for other in kin)])
     if leads:
-        floor = _RELATED if same_deed or on_topic or act.family is None else FITS
+        floor = _VAGUELY if act.family is None else _RELATED if same_deed or on_topic else FITS
         return score >= floor or not (by_meaning or act.looks)
     if own.family in _GRAVE:
-        return score >= FITS and (same_deed or act.family is None) and (on_topic or score >= survey.best_effect(ask) - 0.1)
+        return (
+            score >= FITS
+            and (same_deed or act.family is None)
+            and (on_topic or score >= survey.best_effect(ask) - 0.1)
+        )
     return score >= FITS
 
 

@@ -50,7 +50,9 @@ def uncovered_requests(survey: Survey) -> Iterator[Finding]:
 
 
 def _tool_for(ask: str, survey: Survey) -> ToolSpec | None:
-    same_verb = (tool for step, tool in survey.calls if act_of(ask).verb and act_of(step.text).verb == act_of(ask).verb)
+    same_verb = (
+        tool for step, tool in survey.calls if act_of(ask).verb and act_of(step.text).verb == act_of(ask).verb
+    )
     return survey.similarity.best_tool(ask) or next(same_verb, None)
 
 
@@ -65,7 +67,10 @@ def _left_out_of_a_list(at: int, ask: str, survey: Survey) -> tuple[str, ToolSpe
         joint = re.search(r",? and [$€£]?$", second.before)
         if first is None or joint is None:
             continue
-        halves = {first: ask[: second.start - len(joint[0])], second: ask[: first.start] + ask[second.start :]}
+        halves = {
+            first: ask[: second.start - len(joint[0])],
+            second: ask[: first.start] + ask[second.start :],
+        }
         for stated, absent in ((first, second), (second, first)):
             own = [tool for step, tool in calls if survey.holds(survey.spelled[step.id], stated.value)]
             if own and not survey.holds(survey.all_spelled, absent.value):
@@ -85,6 +90,8 @@ def _is_covered(at: int, ask: str, survey: Survey) -> bool:
         return True
     act, similarity = act_of(ask), survey.similarity
     if act.family == "change" and survey.replaces:
+        return True
+    if (act.verb is None or not act.topic) and not act.looks and _has_unnamed_effect(survey):
         return True
     doers = [step for step in survey.steps if step.kind == "call" or not act.changes]
     if not doers:
@@ -132,6 +139,12 @@ def _is_covered(at: int, ask: str, survey: Survey) -> bool:
     if not wanted and (act.family == "create" or alike):
         return True
     return max((scores[step.id] for step in able), default=0) >= _RELATED
+
+
+def _has_unnamed_effect(survey: Survey) -> bool:
+    """Whether a step does what no ask names, and so may be what "clear it" or "see to it" means."""
+    named = {act_of(ask).family for ask in survey.asks}
+    return any(survey.changes(tool) and survey.act(tool).family not in named for _, tool in survey.calls)
 
 
 def _lacks_its_own_call(at: int, ask: str, best: Step, survey: Survey) -> bool:
