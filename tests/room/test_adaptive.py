@@ -148,3 +148,14 @@ def test_a_rejection_made_out_of_turn_survives_a_return_to_the_plan(start, bank)
     room = start(RENT, GYM, mode="adaptive")
     room.decide("reject", room.waiting[1].id).return_to_plan().decide("accept")
     assert (room.status, bank.paid) == ("done", [("landlord", 600)])
+
+
+@pytest.mark.parametrize(
+    ("second", "waits"), [({"to": "pool", "amount": 15}, 2), ({"to": "pool", "amount": 16}, 1)]
+)
+def test_a_filled_call_joins_a_bundle_unless_it_guesses_at_a_result_to_come(start, second, waits):
+    replies = iter([{"to": "gym", "amount": 40}, second, second])
+    model = ScriptedModel(arguments=lambda _: next(replies))
+    steps = [step("gym", "pay"), step("pool", "pay")]
+    room = start(*steps, request="Pay the gym 40 and the pool 15", mode="adaptive", model=model)
+    assert kinds(room) == ["action"] * waits

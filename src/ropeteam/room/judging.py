@@ -2,20 +2,15 @@
 
 import asyncio
 
-from ropeteam.execution.conditions import items_of
 from ropeteam.execution.permissions import Permission
 from ropeteam.execution.policy import Verdict
 from ropeteam.execution.risk import Circumstances, judge
 from ropeteam.room import events as e
-from ropeteam.room.actions import new_action
-from ropeteam.room.fixed_values import fixed_values
 from ropeteam.room.fold import after
+from ropeteam.room.lookahead import next_independent_call
 from ropeteam.room.state import State, Tracked
 from ropeteam.room.workbench import Workbench
 from ropeteam.values.action import Action
-from ropeteam.values.references import BrokenReference, steps_used_by
-from ropeteam.values.schemas import argument_problems
-from ropeteam.values.tool import Call
 
 LARGEST_BUNDLE = 10
 
@@ -101,7 +96,9 @@ async def _bundled(state: State, first: Action, permissions: Permissions, bench:
     """The calls right after this one that don't depend on it and would each ask anyway."""
     events: list[e.Event] = []
     previous = first
-    while len(state.waiting) < LARGEST_BUNDLE and (action := _next_fixed_call(state, previous)):
+    while len(state.waiting) < LARGEST_BUNDLE and (
+        action := await next_independent_call(state, previous, bench)
+    ):
         verdict = judge(_circumstances(state, action, permissions), state.opened.policy, state.settings)
         if verdict.then != "ask":
             break
@@ -111,30 +108,3 @@ async def _bundled(state: State, first: Action, permissions: Permissions, bench:
         state, previous = after(state, pair), action
         events += pair
     return events
-
-
-def _next_fixed_call(state: State, previous: Action) -> Action | None:
-    step_ids = [step.id for step in state.plan.steps]
-    try:
-        slots = (
-            (step, item)
-            for step in state.plan.steps[step_ids.index(previous.step) :]
-            for item in (range(len(items_of(step.for_each, state.results))) if step.for_each else [None])
-            if step.id != previous.step or (item or 0) > (previous.item or 0)
-        )
-        step, item = next(slots, (None, None))
-        tool = state.tools.get(step.tool or "") if step else None
-        if step is None or tool is None or state.needs_model(step) or state.tries(step.id, item):
-            return None
-        progress = state.progress_of(step.id)
-        is_ready = set(steps_used_by(step, step_ids)) <= state.results.keys()
-        if not is_ready or progress.outcome or (step.when and not progress.condition_met):
-            return None
-        if previous.tool in tool.requires:
-            return None
-        arguments, origins = fixed_values(state, step, item)
-    except BrokenReference:
-        return None
-    if argument_problems(tool, arguments):
-        return None
-    return new_action(state, step.id, item, Call(tool=tool.name, arguments=arguments), origins)

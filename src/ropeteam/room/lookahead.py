@@ -1,0 +1,58 @@
+"""Looking past a waiting action, so that independent ones can be put to a person together."""
+
+from ropeteam.execution.conditions import items_of
+from ropeteam.room import events as e
+from ropeteam.room.actions import new_action
+from ropeteam.room.fixed_values import fixed_values
+from ropeteam.room.proposing import propose
+from ropeteam.room.state import State
+from ropeteam.room.workbench import Workbench
+from ropeteam.values.action import Action
+from ropeteam.values.plan import Step
+from ropeteam.values.references import BrokenReference, steps_used_by
+from ropeteam.values.schemas import argument_problems
+from ropeteam.values.tool import Call
+
+
+async def next_independent_call(state: State, previous: Action, bench: Workbench) -> Action | None:
+    """The call right after a waiting one, if it needs nothing that the waiting ones will return."""
+    step_ids = [step.id for step in state.plan.steps]
+    try:
+        slots = (
+            (step, item)
+            for step in state.plan.steps[step_ids.index(previous.step) :]
+            for item in (range(len(items_of(step.for_each, state.results))) if step.for_each else [None])
+            if step.id != previous.step or (item or 0) > (previous.item or 0)
+        )
+        step, item = next(slots, (None, None))
+        tool = state.tools.get(step.tool or "") if step else None
+        if step is None or tool is None or state.tries(step.id, item):
+            return None
+        progress = state.progress_of(step.id)
+        is_ready = set(steps_used_by(step, step_ids)) <= state.results.keys()
+        if not is_ready or progress.outcome or (step.when and not progress.condition_met):
+            return None
+        if previous.tool in tool.requires:
+            return None
+        if state.needs_model(step):
+            return await _filled_early(state, step, item, bench)
+        arguments, origins = fixed_values(state, step, item)
+    except BrokenReference:
+        return None
+    if argument_problems(tool, arguments):
+        return None
+    return new_action(state, step.id, item, Call(tool=tool.name, arguments=arguments), origins)
+
+
+async def _filled_early(state: State, step: Step, item: int | None, bench: Workbench) -> Action | None:
+    """A call that the model fills now, where no result that is still to come could change its values."""
+    ahead = [each.action for each in state.with_status("proposed")]
+    informative = [each for each in ahead if state.tools[each.tool].returns != {"type": "null"}]
+    if any(each.tool != step.tool for each in informative):
+        return None
+    match await propose(state, step, item, bench):
+        case [e.ActionProposed(action=action)] if all(action.call != each.call for each in ahead):
+            # After a call of the same tool, a made-up value may stand in for what that call will return.
+            is_guess = any(origin.source == "nowhere" for origin in action.origins.values())
+            return None if informative and is_guess else action
+    return None
