@@ -11,9 +11,10 @@ from ropeteam.values.words import first_sentence, spaced, stems
 
 VAGUE = frozenset(
     stems(
-        "get obtain make use tool api information info detail data result specified specific given user new all "
-        "each every one up out off them him her help need want operation request perform proceed execute step "
-        "current existing following corresponding relevant some any also now service system again"
+        "get obtain make use tool api information info detail data result specified specific given user "
+        "new all each every one up out off them him her help need want operation request "
+        "perform proceed execute step current existing following corresponding relevant some any also now service "
+        "system again"
     )
 )
 """Stems that say nothing about a topic."""
