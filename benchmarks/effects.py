@@ -6,8 +6,7 @@ The truth is each author's `readOnlyHint`. Nothing is fitted; the word lists wer
 import argparse
 from collections.abc import Callable
 
-from common import data_file, read_rows, share
-
+from benchmarks.common import data_file, read_rows, share
 from ropeteam.tools.effects import infer_effect
 from ropeteam.tools.words import name_words
 

@@ -75,3 +75,13 @@ def test_a_first_run_that_fails_halfway_leaves_no_half_schema(path, monkeypatch)
             Database(path)
     with closing(Database(path)) as database, database.reading() as connection:
         assert set(sa.inspect(connection).get_table_names()) >= metadata.tables.keys()
+
+
+def test_another_programs_database_is_refused_untouched(tmp_path):
+    path = tmp_path / "theirs.db"
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("CREATE TABLE recipes (name TEXT)")
+    before = path.read_bytes()
+    with pytest.raises(StoreError, match="another program's database"):
+        Database(path)
+    assert path.read_bytes() == before

@@ -1,6 +1,7 @@
 """Opening the database, keeping it current, and putting its failures into words."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -63,10 +64,16 @@ class Database:
 
     def _version(self) -> str | None:
         with self.reading() as connection:
-            if not sa.inspect(connection).has_table("alembic_version"):
+            tables = set(sa.inspect(connection).get_table_names())
+            if not tables:
                 return None
-            version: str | None = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
-        if version and version > FORMAT_VERSION:
+            query = sa.text("SELECT version_num FROM alembic_version")
+            version = str(connection.scalar(query)) if "alembic_version" in tables else ""
+        if not re.fullmatch(r"[0-9]{4}", version):
+            raise StoreError(
+                f"{self.path} is another program's database. Give ROPETEAM_DB a file of its own."
+            )
+        if version > FORMAT_VERSION:
             raise StoreError(f"{self.path} was written by a newer Ropeteam. Upgrade Ropeteam to open it.")
         return version
 
