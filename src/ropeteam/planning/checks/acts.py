@@ -13,8 +13,8 @@ VAGUE = frozenset(
     stems(
         "get obtain make use tool api information info detail data result specified specific given user "
         "new all each every one up out off them him her help need want operation request "
-        "perform proceed execute step current existing following corresponding relevant some any also now service "
-        "system again"
+        "perform proceed execute step current existing following corresponding relevant some any "
+        "also now service system again"
     )
 )
 """Stems that say nothing about a topic."""
