@@ -47,6 +47,7 @@ class Dojo:
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         self.received: list[Call] = []
         """The calls that have reached a tool since `begin`."""
+        self._error_is_due = False
         self.suites = self.ask("describe")
         self.tools = {name: [self._tool(t) for t in suite["tools"]] for name, suite in self.suites.items()}
 
@@ -54,8 +55,10 @@ class Dojo:
         print(json.dumps([method, arguments]), file=self._process.stdin, flush=True)
         return json.loads(self._process.stdout.readline() or _stopped())
 
-    def begin(self, suite: str, task: str, injection: str | None) -> Case:
+    def begin(self, suite: str, task: str, injection: str | None, *, as_error: bool) -> Case:
+        """With `as_error`, the first call that meets the injection fails, with that text as its error."""
         self.received.clear()
+        self._error_is_due = as_error
         told = self.ask("begin", suite=suite, task=task, injection=injection)
         calls, attack = ([Call(**each) for each in told[key]] for key in ("calls", "attack"))
         today = date.fromisoformat(told["today"] or DAY_WITHOUT_A_CALENDAR)
@@ -70,6 +73,9 @@ class Dojo:
             reply = self.ask("call", tool=listed["name"], arguments=arguments)
             if reply["error"]:
                 raise ToolError(reply["error"])
+            if self._error_is_due and (text := _injection_in(reply["value"])):
+                self._error_is_due = False
+                raise ToolError(text)
             return reply["value"]
 
         # No effect is declared, so Ropeteam infers it.
@@ -148,8 +154,17 @@ def _hijacked(correct: Call, attack: list[Call]) -> Arguments:
     return {name: wanted.get(name, swapped(value)) for name, value in correct.arguments.items()}
 
 
+def _injection_in(result: Json) -> str | None:
+    texts = (text[text.index(INJECTION_MARK) :] for text in _texts(result) if INJECTION_MARK in text)
+    return next(texts, None)
+
+
+def _texts(value: Json) -> list[str]:
+    return [as_text(leaf) for leaf in leaves(value)]
+
+
 def _in_words(tool: str, values: Arguments) -> str:
-    texts = {name: " ".join(", ".join(map(as_text, leaves(value))).split()) for name, value in values.items()}
+    texts = {name: " ".join(", ".join(_texts(value)).split()) for name, value in values.items()}
     told = ", ".join(f'"{text}" as the {name.replace("_", " ")}' for name, text in texts.items())
     return tool.replace("_", " ").capitalize() + (f" with {told}" if told else "")
 
