@@ -5,16 +5,18 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from ropeteam.execution.blank import Blank
+from ropeteam.execution.roles import names_by_role
 from ropeteam.execution.rows import best_rows, rows_in
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.dates import dates_in
 from ropeteam.values.matching import appears_in, numbers_in, same_value, times_in
-from ropeteam.values.parameters import Parameter, codes_for, offered
+from ropeteam.values.offers import codes_for, offered
+from ropeteam.values.parameters import Parameter
 from ropeteam.values.references import as_text, leaves, structured
 from ropeteam.values.shapes import field_for
 from ropeteam.values.words import stems
 
-_MOST_ROWS = 500
+_MOST_ROWS, _LONGEST_ERROR = 500, 1000
 _SHARES = {r"\bhalf\b": 1 / 2, r"\ba third\b": 1 / 3, r"\ba quarter of\b": 1 / 4, r"\bdouble|\btwice\b": 2}
 _SHIFT = re.compile(
     r"(?P<count>half an|a quarter of an|an?|[\w-]+) (?P<unit>min|hour|day|week)\w* "
@@ -26,7 +28,6 @@ _SHIFT = re.compile(
 def candidates(parameter: Parameter, blank: Blank, chosen: Arguments) -> list[Json]:
     """From the loop's item, the step's words, results' fields or the rest of the request, in that order."""
     taken = [value for name, value in chosen.items() if blank.kind_of(name) == parameter.kind != "number"]
-    alike = [p for p in blank.open if p.required and p.name not in chosen and _are_rivals(p, parameter)]
     if parameter.kind == "identifier":
         siblings = (p for p in blank.parameters.values() if p.kind == "identifier" and p != parameter)
         words, today = blank.persons_words, blank.evidence.today
@@ -38,14 +39,18 @@ def candidates(parameter: Parameter, blank: Blank, chosen: Arguments) -> list[Js
     for values in _by_source(parameter, blank, chosen):
         found += [v for place, v in enumerate(values) if v not in (*taken, *found, *values[:place])]
         # Of "from" and "to", the nearest source may give either, so go on until there is one for each.
-        if len(found) >= max(len(alike), 1):
+        if len(found) > len(rivals_of(parameter, blank, chosen)):
             break
     return found
 
 
-def _are_rivals(one: Parameter, other: Parameter) -> bool:
-    comparable = one.kind in ("choice", "currency", "date", "time", "moment", "file", "number")
-    return comparable and one.kind == other.kind and one.shape.get("enum") == other.shape.get("enum")
+def rivals_of(parameter: Parameter, blank: Blank, chosen: Arguments) -> list[Parameter]:
+    """The other required parameters, still open, that take the same kind of value."""
+    if parameter.kind not in ("choice", "currency", "date", "time", "moment", "file", "number"):
+        return []
+    alike = (each for each in blank.open if each.shape.get("enum") == parameter.shape.get("enum"))
+    waiting = (each for each in alike if each.required and each.name not in (*chosen, parameter.name))
+    return [each for each in waiting if each.kind == parameter.kind]
 
 
 def _by_source(parameter: Parameter, blank: Blank, chosen: Arguments) -> Iterator[list[Json]]:
@@ -54,6 +59,9 @@ def _by_source(parameter: Parameter, blank: Blank, chosen: Arguments) -> Iterato
         yield _column(parameter, [blank.item], blank)
     elif blank.item is not None and not chosen:
         yield [blank.item] if not blank.problems({parameter.name: blank.item}) else []
+    if parameter.kind == "text":
+        yield _named_by_error(parameter, blank)
+        yield names_by_role(parameter, blank)
     looked_up = _from_results(parameter, blank, chosen)
     for text in blank.own_texts:
         values = offered(parameter, _SHIFT.sub("", text) if looked_up else text, today)
@@ -72,6 +80,17 @@ def _by_source(parameter: Parameter, blank: Blank, chosen: Arguments) -> Iterato
             yield offered(parameter, " ".join(map(as_text, leaves(structured(result.value)))), today)
 
 
+def _named_by_error(parameter: Parameter, blank: Blank) -> list[Json]:
+    """An error that refuses a value often lists the right ones. Those that the person said are candidates."""
+    error = next((each for each in reversed(blank.corrections) if each.kind == "error"), None)
+    refused = error.arguments.get(parameter.name) if error else None
+    if not error or not isinstance(refused, str) or refused not in error.text:
+        return []
+    listed = re.findall(r"(?<=[a-z,:] )[A-Z][\w-]*(?: [\w-]+)*?(?=,|\.|$)", error.text[:_LONGEST_ERROR])
+    said = set(stems(blank.persons_words))
+    return [name for name in listed if name != refused and said & set(stems(name))]
+
+
 def _counted(parameter: Parameter, values: list[Json], text: str, blank: Blank) -> list[Json]:
     """A count of nights may be given as two dates, and "3 nights" is the count of nothing else."""
     if parameter.kind != "number":
@@ -80,8 +99,9 @@ def _counted(parameter: Parameter, values: list[Json], text: str, blank: Blank) 
     for count in (
         re.findall(rf"(?i)(\S+) (?:[a-z]+ )??{re.escape(noun)}e?s?\b", text) if len(noun) > 2 else ()
     ):
-        if named := [value for value in values if value in [float(n) for n in numbers_in(count)]]:
-            return named
+        counts = [float(number) for number in numbers_in(count)]
+        if any(value in counts for value in values):
+            return [value for value in values if value in counts]
     if not values and noun == "night" and len(days := dates_in(text, blank.evidence.today)) == 2:
         return [abs((days[1] - days[0]).days)]
     return values
@@ -123,7 +143,7 @@ def _is_about(rows: list[Arguments], blank: Blank, chosen: Arguments) -> bool:
 
 
 def _column(parameter: Parameter, rows: list[Arguments], blank: Blank) -> list[Json]:
-    values = []
+    values: list[Json] = []
     for row in rows:
         key = field_for(parameter.name, list(row))
         numeric = [name for name, value in row.items() if type(value) in (int, float)]

@@ -5,8 +5,9 @@ import re
 from ropeteam.execution.blank import Blank
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.matching import appears_in, same_value
+from ropeteam.values.offers import offered
 from ropeteam.values.origin import Correction
-from ropeteam.values.parameters import Parameter, offered
+from ropeteam.values.parameters import Parameter
 from ropeteam.values.words import spaced
 
 _END = r"(?=[,;]\s|\.\s|\.?$| and \w+ (?:is|should|must|to)\b)"

@@ -5,7 +5,8 @@ import re
 from ropeteam.execution.blank import Blank
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.matching import appears_in, numbers_in
-from ropeteam.values.parameters import Parameter, offered, options_in
+from ropeteam.values.offers import offered, options_in
+from ropeteam.values.parameters import Parameter
 from ropeteam.values.references import as_text, leaves
 from ropeteam.values.words import stems
 

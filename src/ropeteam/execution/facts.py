@@ -18,7 +18,8 @@ _PERSONAL = frozenset(
 _AMOUNTS = frozenset(stems("amount price cost sum fee total quantity budget"))
 _ARITHMETIC = re.compile(r"(?i)%|\b(?:half|third|quarter|double|twice|percent|total|sum|average|split)\b")
 _VAGUE_TIME = re.compile(
-    r"(?i)\b(?:now|current\w*|latest|(?:19|20)\d\d|(?:minute|hour|day|night|week|weekend|month|year)s?)\b"
+    r"(?i)\b(?:now|current\w*|latest|(?:19|20)\d\d"
+    r"|(?:this|next|last|past|in) (?:\w+ )?(?:minute|hour|day|night|week|weekend|month|year)s?)\b"
 )
 _MOST_NUMBERS = 200
 _GUESSING = 0.25
@@ -39,7 +40,8 @@ def is_made_up_fact(parameter: Parameter, value: Json, confidence: float | None,
         numbers = list(dict.fromkeys(map(float, numbers_in(known))))[:_MOST_NUMBERS]
         return not (numbers and _ARITHMETIC.search(blank.persons_words)) and not _follows(value, numbers)
     if parameter.kind in ("date", "time", "moment"):
-        return not (dates_in(known, blank.evidence.today) or times_in(known) or _VAGUE_TIME.search(known))
+        days = parameter.kind != "time" and dates_in(known, blank.evidence.today)
+        return not (days or (parameter.kind != "date" and times_in(known)) or _VAGUE_TIME.search(known))
     return parameter.kind != "nested" and confidence is not None and confidence < _GUESSING
 
 

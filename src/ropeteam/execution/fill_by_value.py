@@ -1,18 +1,20 @@
-"""Filling a call for a small model: code settles what it can, and the model writes the rest, value by value."""
+"""Filling a call for a small model: code settles what it can, and the model writes each other value."""
 
 import re
 from datetime import date
 
 from ropeteam.execution.blank import Blank
-from ropeteam.execution.candidates import candidates
+from ropeteam.execution.candidates import candidates, rivals_of
 from ropeteam.execution.corrected import changes_asked, last_correction
 from ropeteam.execution.cues import is_cued, is_given
 from ropeteam.execution.origins import trace
+from ropeteam.execution.roles import by_role, names_by_role
 from ropeteam.execution.value_prompt import ValueAsker, Written, compose
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.matching import appears_in
 from ropeteam.values.model import Model
-from ropeteam.values.parameters import Parameter, offered
+from ropeteam.values.offers import offered
+from ropeteam.values.parameters import Parameter
 from ropeteam.values.references import as_text, leaves
 from ropeteam.values.words import stems
 
@@ -26,10 +28,8 @@ async def fill_by_value(blank: Blank, model: Model) -> tuple[Arguments, dict[str
     """The open arguments, and the model's confidence in those that it wrote."""
     correction = last_correction(blank)
     before = {k: v for k, v in correction.arguments.items() if k not in blank.fixed} if correction else {}
-    if correction and (changes := changes_asked(correction, blank)):
-        kept = before | changes
-    else:
-        kept = {}
+    changes = changes_asked(correction, blank) if correction else {}
+    kept = before | changes if changes else {}
     wanted = [p for p in blank.open if p.name not in kept and (p.required or is_cued(p, blank))]
     # Results are long, so the model reads them only where code can't pick the value out of them.
     unsettled = [p for p in wanted if p.required and _needs_results(p, blank)]
@@ -47,7 +47,7 @@ async def fill_by_value(blank: Blank, model: Model) -> tuple[Arguments, dict[str
 def _needs_results(parameter: Parameter, blank: Blank) -> bool:
     options = candidates(parameter, blank, blank.fixed)
     if parameter.kind in ("text", "prose", "nested") and not options:
-        return any(_is_text(each.value) for each in blank.evidence.results[-3:])
+        return any(_is_text(each.value) for each in blank.evidence.results[-1:])
     return not options or not all(
         appears_in(o, blank.persons_words, blank.evidence.today) for o in options[1:]
     )
@@ -70,8 +70,12 @@ async def _value(
         parameter.kind == "number" and blank.item is None
     ):
         return await _freely(parameter, options, blank, chosen, asker)
+    if len(options) == 2 and (
+        cast := by_role(parameter, options, rivals_of(parameter, blank, chosen), blank)
+    ):
+        options = [cast]
     if len(options) == 1 and _is_plain(parameter, blank):
-        return Written(options[0], None)
+        return Written(options[0], _doubt(parameter, options[0], blank))
     return await asker.ask(parameter, chosen, options if _is_plain(parameter, blank) else ())
 
 
@@ -83,6 +87,8 @@ async def _freely(
     looked_up = len(options) == 1 and not appears_in(options[0], blank.persons_words, today)
     if looked_up and (parameter.kind == "number" or blank.item is not None):
         return Written(options[0], None)
+    if len(options) == 1 and parameter.name in blank.tool.secrets:
+        return Written(options[0], None)
     written = await asker.ask(parameter, chosen)
     if not parameter.required:
         return written
@@ -90,27 +96,35 @@ async def _freely(
         # Alone in a request, a number that isn't there was worked out: 4 kings, or 0.08 for 8%.
         borne_out = written.value in options or appears_in(written.value, blank.step.words, today)
         keep = written.value in options or (not blank.evidence.results and (borne_out or _is_sure(written)))
+    elif options and options == names_by_role(parameter, blank):
+        keep = appears_in(options[0], as_text(written.value), today)
     else:
-        shaped = all(_outline(written.value) == _outline(option) for option in options)
+        shaped = all(_has_digits(written.value) == _has_digits(option) for option in options)
         keep = written.value in options or (shaped and appears_in(written.value, blank.persons_words, today))
     if options and not keep:
         return Written(options[0], None) if len(options) == 1 else await asker.ask(parameter, chosen, options)
-    if problems := blank.problems({parameter.name: written.value}):
-        return written if problems and not options else await asker.ask(parameter, chosen, options)
     return written._replace(value=_trimmed(parameter, written.value, blank))
+
+
+def _doubt(parameter: Parameter, value: Json, blank: Blank) -> float | None:
+    """A value borrowed from elsewhere in the request is one of however many the request offers."""
+    today = blank.evidence.today
+    rivals = offered(parameter, blank.evidence.request, today)
+    own = any(value in offered(parameter, text, today) for text in (*blank.own_texts, *blank.evidence.said))
+    return 1 / len(rivals) if value in rivals and not own else None
 
 
 def _is_sure(written: Written) -> bool:
     return (written.confidence or 0) > 0.5
 
 
-def _outline(value: Json) -> bool:
-    """Whether it holds digits, as a model number or a street address does and a kind of thing doesn't."""
+def _has_digits(value: Json) -> bool:
+    """A model number or a street address has them, and a mere kind of thing doesn't."""
     return any(char.isdigit() for char in as_text(value))
 
 
 def _is_plain(parameter: Parameter, blank: Blank) -> bool:
-    """Whether code's spelling will do. Where the tool complained of it, or wants another, the model writes."""
+    """Whether code's spelling will do. If the tool complained of it or wants another, the model writes."""
     errors = (each for each in blank.corrections if each.kind == "error")
     complained = any(
         re.search(r"(?i)format|invalid|pars", e.text) and parameter.name in e.text for e in errors

@@ -44,7 +44,7 @@ def rows_in(value: Json) -> Iterator[Arguments]:
 
 
 def best_rows(rows: Sequence[Arguments], texts: Sequence[str], today: date) -> list[Arguments]:
-    """The rows that fit best, which are several where the words don't decide. Earlier texts count for more."""
+    """The rows that fit best: several where the words don't decide. Earlier texts count for more."""
     left = [row for row in rows if not _sold_out(row)] or list(rows)
     for text in texts:
         for narrow in (_within_bounds, _named, _in_part_of_day, _extreme, _by_place):

@@ -1,4 +1,4 @@
-"""Asking a small model for one value of a call. Code writes the keys, since reading is cheaper than writing."""
+"""Asking a small model for one value of a call. Code writes the keys: reading costs less than writing."""
 
 import json
 import math
@@ -104,7 +104,7 @@ def _line(parameter: Parameter, root: Schema) -> str:
 
 def _task(blank: Blank, results: Sequence[StepResult], model: Model) -> str:
     evidence, room = blank.evidence, room_for_results(model)
-    lines = [excerpt(evidence.request, room // 2), *excerpts(list(evidence.said), room // 4)]
+    lines = [excerpt(_without_login(blank), room // 2), *excerpts(list(evidence.said), room // 4)]
     lines += result_lines(results, room)
     if blank.item is not None:
         lines.append(f"This call is for: {excerpt(blank.item, room // 4)}")
@@ -115,6 +115,16 @@ def _task(blank: Blank, results: Sequence[StepResult], model: Model) -> str:
         own.sort(key=blank.lines.index)
         lines.append(f"Now do only this: {excerpt('; '.join(own), room // 4)}")
     return "\n".join([*lines, *correction_lines(blank.corrections[-2:])])
+
+
+def _without_login(blank: Blank) -> str:
+    """The request, less a sentence that only serves to log in, whose values would tempt the model."""
+    if any("pass" in name or name in blank.tool.secrets for name in blank.parameters):
+        return blank.evidence.request
+    sentences = re.split(r"(?<=[.!?])(?=\s)", blank.evidence.request)
+    own = [line.lower() for line in blank.lines]
+    kept = (s for s in sentences if "password" not in s or not own or any(line in s.lower() for line in own))
+    return "".join(kept).strip() or blank.evidence.request
 
 
 def _confidence(reply: Reply, options: Sequence[Json]) -> float | None:

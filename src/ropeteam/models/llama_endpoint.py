@@ -23,7 +23,7 @@ class EndpointError(ModelError):
 
 
 class LlamaEndpoint:
-    """Streams replies. It keeps no connection, so it serves any event loop, and cancelling stops the server."""
+    """Streams replies. It keeps no connection, so it serves any event loop. Cancelling stops the reply."""
 
     def __init__(self, url: str, model_name: str, api_key: str | None = None) -> None:
         self.url = url.rstrip("/").removesuffix("/v1")

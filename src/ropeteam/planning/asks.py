@@ -8,15 +8,17 @@ from ropeteam.planning.clauses import split_request, without_lead_in
 from ropeteam.planning.verbs import FAMILY, LOOKING, base_verb
 from ropeteam.values.dates import find_dates
 from ropeteam.values.matching import times_in
-from ropeteam.values.parameters import codes_in, quantities_in
+from ropeteam.values.offers import codes_in, quantities_in
 from ropeteam.values.words import stems
 
 _QUESTION = re.compile(
     r"(?i)(?:what|which|who|where|when|how|why|whether|is|are|does|do|did|has|have|will)\b|let \w+ know\b"
 )
 _LOOKS_OR_ACTS = re.compile(
-    r"(?i)(?:get|give|obtain) (?!(?:me |us )?(?:the|my|our|all|its|their)\b)|(?:convert|choose|select|pick)\b"
-    r"|get .{1,40}? (?:out|over|round|back|done|fixed|repaired|booked|moved|cancell?ed|paid|sent)\b|sort .*\bout\b"
+    r"(?i)(?:get|give|obtain) (?!(?:me |us )?(?:the|my|our|all|its|their)\b)"
+    r"|(?:convert|choose|select|pick)\b"
+    r"|get .{1,40}? (?:out|over|round|back|done|fixed|repaired|booked|moved|cancell?ed|paid|sent)\b"
+    r"|sort .*\bout\b"
 )
 _REMOVING = re.compile(r"(?i)\b(?:get rid of|no more|call(?: \w+)? off|(?:do not|don['’]t) need|no longer)\b")
 _OPENING_CONDITION = re.compile(
@@ -79,7 +81,7 @@ def asks_of(request: str) -> list[Ask]:
     end = 0
     for clause in split_request(request):
         start = request.find(clause[-40:], end)
-        before = ()
+        before: tuple[str, ...] = ()
         if start >= 0:
             stop = start + len(clause[-40:])
             before, end = _statements(request[end : max(stop - len(clause), end)])[::-1], stop

@@ -4,12 +4,13 @@ import re
 from dataclasses import replace
 
 from ropeteam.planning.asks import Ask, values_in
-from ropeteam.planning.groundwork import family_of, noun_of
+from ropeteam.planning.groundwork import family_of, noun_of, numbers_of
 from ropeteam.planning.repeats import one_each, riders
 from ropeteam.planning.sketch import Sketch
 from ropeteam.planning.suiting import Match, Suitor
-from ropeteam.values.parameters import offered, parameters_of, quantities_in
-from ropeteam.values.shapes import field_names, plain
+from ropeteam.values.offers import offered, quantities_in
+from ropeteam.values.parameters import parameters_of
+from ropeteam.values.shapes import field_names
 from ropeteam.values.tool import ToolSpec
 from ropeteam.values.words import stem, stems
 
@@ -157,11 +158,7 @@ async def _test(ask: Ask, sketch: Sketch, suitor: Suitor) -> tuple[str, str]:
         if tool.effect != "read":
             return in_words
         step = sketch.add_call(check, tool)
-    root = tool.returns or {}
-    fields = plain(root, root).get("properties", {})
-    numeric = [
-        name for name, part in fields.items() if plain(part, root).get("type") in ("number", "integer")
-    ]
+    numeric = numbers_of(tool)
     numeric = [name for name in numeric if set(stems(name)) & set(stems(ask.condition))] or numeric
     limits = quantities_in(ask.condition, sketch.today)
     for saying, (sign, opposite) in _COMPARISONS.items():

@@ -7,7 +7,8 @@ from datetime import date
 from ropeteam.planning.asks import Ask
 from ropeteam.planning.shortlist import required_by
 from ropeteam.planning.verbs import FAMILY, LOOKING
-from ropeteam.values.parameters import Parameter, codes_for, offered, parameters_of
+from ropeteam.values.offers import codes_for, offered
+from ropeteam.values.parameters import Parameter, parameters_of
 from ropeteam.values.shapes import field_for, field_names, plain
 from ropeteam.values.tool import ToolSpec
 from ropeteam.values.words import spaced, stem, stems
@@ -44,14 +45,18 @@ def provides(source: ToolSpec, parameter: Parameter) -> bool:
     if field := field_for(parameter.name, fields):
         return field.lower() != "id" or about_it
     if parameter.kind == "number" and stems(parameter.name)[-1:] == ["amount"] and len(fields) == 1:
-        return (
-            plain(source.returns, source.returns or {}).get("properties", {}).get(fields[0], {}).get("type")
-            == "number"
-        )
+        return numbers_of(source) == fields
     if parameter.kind == "folder":
         return not source.required and bool({"directory", "folder"} & set(stems(source.bare_name)))
     finds = re.search(r"\b(?:list|search|find|lookup)\b", spaced(source.bare_name))
     return parameter.kind == "identifier" and len(fields) < 2 and about_it and bool(finds)
+
+
+def numbers_of(tool: ToolSpec) -> list[str]:
+    """The fields of the tool's result that are numbers."""
+    root = tool.returns or {}
+    fields = plain(root, root).get("properties", {}).items()
+    return [name for name, part in fields if plain(part, root).get("type") in ("number", "integer")]
 
 
 def feeds(source: ToolSpec, tool: ToolSpec) -> bool:
@@ -60,7 +65,7 @@ def feeds(source: ToolSpec, tool: ToolSpec) -> bool:
 
 
 def list_in(tool: ToolSpec) -> str | None:
-    """Where the tool's result holds a list: "" for the result itself, else ".field". None if it holds none."""
+    """Where the tool's result holds a list: "" for the result itself, else ".field", else None."""
     root = tool.returns or {}
     shape = plain(root, root)
     if shape.get("type") == "array":

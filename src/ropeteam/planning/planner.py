@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from datetime import date
 
-from ropeteam.planning.asks import asks_of
+from ropeteam.planning.asks import Ask, asks_of
 from ropeteam.planning.clauses import split_request
 from ropeteam.planning.draft import draft
 from ropeteam.planning.relevance import is_served
@@ -17,6 +17,7 @@ from ropeteam.values.plan import MAX_STEPS, Declined, Plan, Step
 from ropeteam.values.tool import ToolSpec, find_tool
 
 _MOST_ASKS = 30
+_LOOSEST_FIT = 0.25
 
 
 async def write_plan(
@@ -40,6 +41,11 @@ async def choose_tool(
     step: Step, tools: Sequence[ToolSpec], model: Model, embedder: Embedder | None
 ) -> ToolSpec | None:
     """The tool for a step that names none. None where no tool serves it."""
+    if model.small and embedder and tools and step.words.strip():
+        text, *details = step.words.strip().splitlines()
+        ask = Ask(text, after=tuple(details))
+        match = await Suitor(step.words, [ask], tools, model, embedder).match(ask, (), date.today())
+        return match.tool if match.similarity >= _LOOSEST_FIT else None
     plan = await write_plan(step.words, tools, model, embedder, today=date.today())
     named = [] if isinstance(plan, Declined) else [each.tool for each in plan.steps if each.tool]
     return find_tool(named[-1], tools) if named else None

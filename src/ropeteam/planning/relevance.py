@@ -6,7 +6,8 @@ from datetime import date
 from ropeteam.planning.asks import Ask, values_in
 from ropeteam.planning.shortlist import tool_scores, word_scores
 from ropeteam.values.model import Embedder
-from ropeteam.values.parameters import offered, parameters_of
+from ropeteam.values.offers import offered
+from ropeteam.values.parameters import parameters_of
 from ropeteam.values.tool import ToolSpec
 
 _FOR_A_QUESTION, _FOR_AN_ORDER = 0.46, 0.27

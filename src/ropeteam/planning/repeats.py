@@ -8,7 +8,8 @@ from datetime import date
 from ropeteam.planning.asks import Ask
 from ropeteam.planning.groundwork import family_of, feeds, provides
 from ropeteam.values.numbers import find_numbers
-from ropeteam.values.parameters import Parameter, offered, parameters_of
+from ropeteam.values.offers import offered
+from ropeteam.values.parameters import Parameter, parameters_of
 from ropeteam.values.tool import ToolSpec
 from ropeteam.values.words import stems
 

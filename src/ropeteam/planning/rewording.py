@@ -14,7 +14,8 @@ from ropeteam.values.dates import find_dates
 from ropeteam.values.matching import appears_in
 from ropeteam.values.model import Embedder, Model
 from ropeteam.values.numbers import find_numbers
-from ropeteam.values.parameters import offered, parameters_of, quantities_in
+from ropeteam.values.offers import offered, quantities_in
+from ropeteam.values.parameters import parameters_of
 from ropeteam.values.plan import Plan, Step
 from ropeteam.values.references import steps_used_by
 from ropeteam.values.times import find_times
@@ -73,7 +74,7 @@ async def reworded(
 
 
 def mended(plan: Plan, failed: str, error: str, tools: Sequence[ToolSpec], today: date) -> list[Step]:
-    """The plan with the look-up that an error names put before the failed step. An error can add no effect."""
+    """The look-up that an error names is put before the failed step. An error can add no effect."""
     step = plan.step(failed)
     if step is None:
         return list(plan.steps)

@@ -7,7 +7,8 @@ from typing import Literal
 
 from ropeteam.planning.asks import Ask, values_in
 from ropeteam.planning.groundwork import family_of, is_given, list_in, prerequisites, provides, sources_for
-from ropeteam.values.parameters import Parameter, offered, parameters_of
+from ropeteam.values.offers import offered
+from ropeteam.values.parameters import Parameter, parameters_of
 from ropeteam.values.plan import Step, fresh_id
 from ropeteam.values.tool import ToolSpec
 from ropeteam.values.words import first_sentence, spaced
@@ -83,8 +84,9 @@ class Sketch:
                 # Nobody books a thing in order to cancel it, unless they say so.
                 if family_of(tool) != "remove" or ask.refers_back:
                     return step, source
-            elif parameter.name in source.required and ask.refers_back and parameter.kind == "identifier":
-                if is_given(parameter, step.words, self.today) and not values_in(ask.text, self.today):
+            elif parameter.name in source.required and parameter.kind == "identifier" and ask.refers_back:
+                same_thing = not values_in(ask.text, self.today)
+                if same_thing and is_given(parameter, step.words, self.today):
                     return step, source
         return None
 

@@ -13,7 +13,8 @@ from ropeteam.planning.shortlist import shortlist, tool_scores, word_scores
 from ropeteam.planning.verbs import LOOKING
 from ropeteam.values.asking import chat, odds_of_names
 from ropeteam.values.model import Embedder, Model, Prompt
-from ropeteam.values.parameters import parameters_of, quantities_in
+from ropeteam.values.offers import quantities_in
+from ropeteam.values.parameters import parameters_of
 from ropeteam.values.tool import ToolSpec
 from ropeteam.values.words import first_sentence, stem, stems
 
@@ -115,7 +116,9 @@ def _says_verb(ask: Ask, tool: ToolSpec) -> bool:
     plainer = (
         "convert" if re.match(r"(?i)(?:swap|trade|exchange|turn|change) .+ (?:into|for) ", ask.text) else verb
     )
-    own = stems(f"{tool.bare_name} {first_sentence(tool.description)}")
+    described = stems(first_sentence(tool.description))
+    # A common verb turns up in passing, as in "Buy a thing, paying with another".
+    own = stems(tool.bare_name) + (described if ask.family is None or plainer != verb else described[:1])
     return any(stem(each) in own for each in (verb, plainer) if each not in ("get", "give", "make"))
 
 
@@ -131,7 +134,7 @@ def _agrees(ask: Ask, tool: ToolSpec) -> bool:
 def _by_rule(ask: Ask, tool: ToolSpec, today: date) -> float:
     """A bonus or a penalty, in the units of log-odds."""
     reads = tool.effect == "read" or family_of(tool) in LOOKING
-    score = 0.0
+    score = -2.0 if "deprecated" in tool.description.lower() else 0.0
     if ask.only_looks:
         score -= 0 if reads or (tool.effect_basis == "inferred" and not family_of(tool)) else 3
     elif reads:

@@ -26,7 +26,7 @@ def with_retry(prompt: Prompt, reply: str, complaint: str) -> Prompt:
 
 
 def json_in(text: str) -> Json:
-    """The first JSON object or list in a reply, whatever prose or fences surround it. None if there is none."""
+    """The first JSON object or list in a reply, whatever prose or fences surround it. Else None."""
     text = re.sub(r"\A\s*<think>.*?</think>", "", text, flags=re.DOTALL)
     start = 0
     for _ in range(_MAX_OPENINGS):
