@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ropeteam.cli import inspect_commands, people_commands, room_commands
+from ropeteam.cli import inspect_commands, people_commands, room_commands, serve_command
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -30,6 +30,7 @@ for command in (
     people_commands.revoke,
     people_commands.invite,
     people_commands.uninvite,
+    serve_command.serve,
 ):
     app.command()(command)
 

@@ -13,7 +13,6 @@ from ropeteam.room.decisions import Decision, decide
 from ropeteam.room.handle import Command
 from ropeteam.room.log import Log
 from ropeteam.room.owner_commands import OwnerCommands
-from ropeteam.room.refusals import Outdated
 from ropeteam.room.saving import plan_as_run
 from ropeteam.room.sending import lost_calls
 from ropeteam.room.state import State
@@ -124,6 +123,12 @@ class AsyncRoom(OwnerCommands):
         made = validated(Decision, fields, "The decision")
         return await self._send(lambda state: decide(state, made, self._member))
 
+    def expect_plan(self, version: int | None) -> int:
+        """The plan's version, if it is still the one given."""
+        state = self._seen
+        plan_commands.refuse_if_changed(state, state.plan_version if version is None else version)
+        return state.plan_version
+
     async def edit(self, *edits: Edit, version: int | None = None) -> None:
         """Change the plan, unless it has changed since `version`: by default, the one in `view`."""
         await self._change_plan(partial(plan_commands.edit_plan, edits=edits), version)
@@ -186,11 +191,10 @@ class AsyncRoom(OwnerCommands):
         return cls(log, bench, e.OWNER)
 
     async def _change_plan(self, command: Command, version: int | None) -> None:
-        seen = self._seen.plan_version if version is None else version
+        seen = self.expect_plan(version)
 
         def unless_changed(state: State) -> Sequence[e.Event]:
-            if state.plan_version != seen:
-                raise Outdated("Someone has changed the plan since you saw it. Look at it again, then edit.")
+            plan_commands.refuse_if_changed(state, seen)
             return command(state)
 
         await self._send(unless_changed)

@@ -32,6 +32,10 @@ class Handle:
         return self._log.room
 
     @property
+    def role(self) -> e.Role | None:
+        return self._seen.members.get(self._member)
+
+    @property
     def seq(self) -> int:
         """The number of the last event read."""
         return self._seen.seq
@@ -70,6 +74,10 @@ class Handle:
     async def close(self) -> None:
         """Stop this process's servers. The room stays in the database."""
         await self._bench.close()
+
+    async def close_when_idle(self) -> None:
+        async with self._bench.in_use:
+            await self.close()
 
     async def __aenter__(self) -> Self:
         return self

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ropeteam.planning.edits import apply_edits, credit_person
 from ropeteam.planning.plan_file import with_full_names
 from ropeteam.room import events as e
+from ropeteam.room.refusals import Outdated
 from ropeteam.room.secrets import masked_step, masker_for
 from ropeteam.room.state import State
 from ropeteam.values.edit import Edit
@@ -77,6 +78,11 @@ def _fitted(step: Step, tool: ToolSpec, names: Sequence[str]) -> Step:
     if any(isinstance(leaf, str) and MASK in leaf for leaf in leaves(dict(plain))):
         raise BadInput(f"Step '{step.id}' holds a masked secret ({MASK}). Put the real value in its place.")
     return step.model_copy(update={"arguments": step.arguments | plain})
+
+
+def refuse_if_changed(state: State, version: int) -> None:
+    if state.plan_version != version:
+        raise Outdated("Someone has changed the plan since you saw it. Look at it again, then edit.")
 
 
 def refuse_while_in_doubt(state: State) -> None:

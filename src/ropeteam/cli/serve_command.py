@@ -1,0 +1,67 @@
+"""The command that opens Ropeteam in the browser."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from ropeteam.cli import options as o
+from ropeteam.cli.terminal import command_terminal
+
+
+def serve(
+    host: Annotated[str, Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
+    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = 8000,
+    world: o.World = None,
+    mcp: o.McpFiles = None,
+    tools: o.ToolFiles = None,
+    policy: Annotated[Path | None, Option(metavar="FILE", help="The rules of every new room.")] = None,
+    model: Annotated[
+        list[str] | None,
+        Option(metavar="SPEC", help="A model to offer. Can be repeated: the first is the default."),
+    ] = None,
+    planning: o.Planning = None,
+    execution: o.Execution = None,
+    public_url: Annotated[
+        str | None, Option(metavar="URL", help="Where people reach it, if through a proxy or by a name.")
+    ] = None,
+    webhook: Annotated[
+        str | None,
+        Option(metavar="URL", envvar="ROPETEAM_WEBHOOK", help="Gets a POST when a room starts waiting."),
+    ] = None,
+    sign_out: Annotated[bool, Option("--sign-out", help="Revoke the owner's earlier sign-in links.")] = False,
+    as_json: o.AsJson = False,
+) -> None:
+    """Serve the web app and the HTTP API. With no tools given, it offers the simulated worlds."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam.library import list_tools
+        from ropeteam.room.access import shared_database, sign_in_owner
+        from ropeteam.room.offer import Offer
+        from ropeteam.web.server import Server
+
+        o.require_owner()
+        offer = Offer.of(
+            world=world,
+            mcp=mcp or (),
+            tools=tools or (),
+            models=model or (),
+            policy=policy,
+            planning=planning or "adaptive",
+            execution=execution or "adaptive",
+        )
+        if mcp or tools:
+            list_tools(tools or (), world=world, mcp=mcp or ())  # A broken file is told now, not on a page.
+        server = Server(offer, host=host, port=port, public_url=public_url, webhook=webhook)
+        token = sign_in_owner(shared_database(), sign_out_others=sign_out)
+        link = server.address.link(token)
+        terminal.result({"url": server.address.url, "sign_in": link, "token": token})
+        terminal.say(f"Ropeteam is at {server.address.url}. Sign in as the owner with this link:", "bold")
+        terminal.say(f"\n  {link}\n")
+        terminal.say(
+            "Its last part is also your bearer token for the HTTP API. Ctrl-C stops the server.", "dim"
+        )
+        if server.address.is_exposed:
+            terminal.aside(
+                "Other machines can reach this server over plain HTTP. Put HTTPS in front of it.", "yellow"
+            )
+        server.serve_forever()

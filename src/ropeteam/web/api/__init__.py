@@ -1,0 +1,1 @@
+"""The HTTP API. The pages send their commands through it too."""

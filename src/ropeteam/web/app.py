@@ -1,0 +1,68 @@
+"""The routes put together, and how their errors are told."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from ropeteam.room.refusals import NoSuchRoom, NotAllowed, Outdated
+from ropeteam.values.errors import BadInput, RopeteamError
+from ropeteam.values.printable import printable
+from ropeteam.web import entrance, pages
+from ropeteam.web.api import people, plans, records, rooms
+from ropeteam.web.api.bodies import Problem
+from ropeteam.web.guard import Guard
+from ropeteam.web.site import Site
+from ropeteam.web.templating import render
+from ropeteam.web.webhook import Webhook
+
+_STATUSES = ((NoSuchRoom, 404), (NotAllowed, 403), (Outdated, 409), (BadInput, 400), (RopeteamError, 503))
+
+
+def create_app(site: Site, webhook: str | None = None) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        telling = asyncio.create_task(Webhook(site, webhook).keep_telling()) if webhook else None
+        await site.host.go_on()
+        yield
+        if telling:
+            telling.cancel()
+        await site.host.close()
+
+    app = FastAPI(
+        title="Ropeteam", version=version("ropeteam"), lifespan=lifespan, docs_url=None, redoc_url=None
+    )
+    app.state.site = site
+    for part in (rooms, plans, records, people):
+        app.include_router(part.router, prefix="/api", responses={"4XX": {"model": Problem}})
+    app.include_router(entrance.router)
+    app.include_router(pages.router, include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+    for kind in (RopeteamError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _tell)
+    app.add_middleware(Guard, address=site.address)
+    return app
+
+
+async def _tell(request: Request, error: Exception) -> Response:
+    headers = None
+    if isinstance(error, HTTPException):
+        status, reason, headers = error.status_code, str(error.detail), error.headers
+    elif isinstance(error, RequestValidationError):
+        # Never the value that was sent, which may be a secret.
+        problems = [
+            f"{'.'.join(map(str, each['loc'][1:])) or 'body'}: {each['msg']}" for each in error.errors()
+        ]
+        status, reason = 400, f"The request can't be used. {'; '.join(problems[:5])}."
+    else:
+        status, reason = next(code for kind, code in _STATUSES if isinstance(error, kind)), str(error)
+    if request.url.path.startswith("/api/"):
+        return JSONResponse({"error": printable(reason)}, status, headers)
+    return HTMLResponse(await render("problem.html", status=status, reason=reason), status, headers)

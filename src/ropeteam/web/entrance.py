@@ -1,0 +1,47 @@
+"""The routes that need no token."""
+
+import asyncio
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+
+from ropeteam.room.access import token_holder
+from ropeteam.room.refusals import NotAllowed
+from ropeteam.store import rooms
+from ropeteam.web.site import ThisSite
+from ropeteam.web.templating import render
+from ropeteam.web.visitors import COOKIE, remember
+
+router = APIRouter()
+
+
+@router.get("/healthz", tags=["Server"])
+async def check_health(site: ThisSite) -> dict[str, str]:
+    """Answers 200 while the server and its database work. It needs no token."""
+    await asyncio.to_thread(rooms.change_mark, site.database)
+    return {"status": "ok"}
+
+
+@router.get("/enter/{token}", include_in_schema=False)
+async def enter(token: str, request: Request, site: ThisSite) -> Response:
+    try:
+        holder = await asyncio.to_thread(token_holder, site.database, token)
+    except NotAllowed:
+        raise HTTPException(
+            401, "That link has expired or was revoked. Ask the owner for a new one."
+        ) from None
+    response = RedirectResponse(f"/rooms/{holder.room}" if holder.room else "/", 303)
+    remember(request, response, site, token.strip())
+    return response
+
+
+@router.post("/sign-out", include_in_schema=False)
+async def sign_out() -> Response:
+    response = RedirectResponse("/", 303)
+    response.delete_cookie(COOKIE, httponly=True)
+    return response
+
+
+@router.get("/docs", include_in_schema=False)
+async def show_api_reference(request: Request) -> Response:
+    return HTMLResponse(await render("api.html", api=await asyncio.to_thread(request.app.openapi)))

@@ -1,0 +1,90 @@
+"""Checks that come before any route: host, origin, rate and size. It also sets the security headers."""
+
+import time
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ropeteam.web.address import Address
+
+MAX_BODY_BYTES = 1_200_000
+"""Room for the largest plan file."""
+BURST, REQUESTS_A_SECOND = 300, 30
+_MOST_CLIENTS = 10_000
+_TOO_LARGE = f"The request's body is over the limit of {MAX_BODY_BYTES:,} bytes."
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, address: Address) -> None:
+        self._app, self._address = app, address
+        self._allowances: dict[str, tuple[float, float]] = {}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        received = 0
+
+        async def receive_within_limit() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > MAX_BODY_BYTES:
+                raise HTTPException(413, _TOO_LARGE)
+            return message
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                caching = "no-cache" if scope["path"].startswith("/static/") else "no-store"
+                MutableHeaders(scope=message).update({**_HEADERS, "Cache-Control": caching})
+            await send(message)
+
+        if refusal := self._refusal(scope):
+            status, reason = refusal
+            response = JSONResponse(
+                {"error": reason}, status, {"Retry-After": "1"} if status == 429 else None
+            )
+            await response(scope, receive, send_with_headers)
+        else:
+            await self._app(scope, receive_within_limit, send_with_headers)
+
+    def _refusal(self, scope: Scope) -> tuple[int, str] | None:
+        headers = Headers(scope=scope)
+        host, origin = headers.get("host", ""), headers.get("origin")
+        if not self._address.answers_to(host):
+            return 400, "This server doesn't answer to that host name. Start it with --public-url."
+        if origin is not None and not self._address.is_own_origin(origin, host):
+            return 403, "Requests from other sites are refused."
+        changes_by_cookie = scope["method"] not in ("GET", "HEAD") and not _has_bearer(headers)
+        if origin is None and changes_by_cookie and "cookie" in headers:
+            return 403, "A command needs an Origin header or a bearer token."
+        if not scope["path"].startswith("/static/") and not self._admit((scope.get("client") or ("",))[0]):
+            return 429, "Too many requests. Wait a moment, then try again."
+        length = headers.get("content-length", "")
+        return (413, _TOO_LARGE) if length.isdecimal() and int(length) > MAX_BODY_BYTES else None
+
+    def _admit(self, client: str) -> bool:
+        now = time.monotonic()
+        left, then = self._allowances.pop(client, (BURST, now))
+        left = min(BURST, left + (now - then) * REQUESTS_A_SECOND)
+        self._allowances[client] = (left - 1 if left >= 1 else left, now)
+        if len(self._allowances) > _MOST_CLIENTS:
+            del self._allowances[next(iter(self._allowances))]
+        return left >= 1
+
+
+def _has_bearer(headers: Headers) -> bool:
+    return headers.get("authorization", "").lower().startswith("bearer ")

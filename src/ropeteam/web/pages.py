@@ -1,0 +1,131 @@
+"""The pages, and the streams that keep them current."""
+
+import asyncio
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import HTMLResponse
+
+from ropeteam.room import standing
+from ropeteam.room.async_room import AsyncRoom
+from ropeteam.room.outside import find_rooms
+from ropeteam.store import rooms, tokens
+from ropeteam.values.tool import find_tool
+from ropeteam.web.site import Site, ThisSite
+from ropeteam.web.streams import stream
+from ropeteam.web.templating import render
+from ropeteam.web.visitors import Anyone, AsMember, AsObserver, Visitor
+
+ROOMS_LISTED = 50
+
+Tab = Literal["room", "history", "settings"]
+Search = Annotated[str, Query(max_length=200)]
+
+router = APIRouter()
+
+
+@router.get("/")
+async def show_home(site: ThisSite, visitor: Anyone, q: Search = "") -> Response:
+    if visitor.is_owner:
+        site.warm_up.start()
+    return HTMLResponse(await render("home.html", **await _home(site, visitor, q)))
+
+
+@router.get("/live")
+async def follow_home(site: ThisSite, visitor: Anyone, q: Search = "") -> Response:
+    shown = None
+
+    async def look(visitor: Visitor) -> dict[str, str]:
+        nonlocal shown
+        mark = await asyncio.to_thread(rooms.change_mark, site.database)
+        now = (mark, visitor, site.warm_up.progress, site.warm_up.problem)
+        if now == shown:
+            return {}
+        shown = now
+        return {"page": await render("home.html", is_update=True, **await _home(site, visitor, q))}
+
+    return stream(site, visitor, look)
+
+
+@router.get("/rooms/{room}")
+async def show_room(site: ThisSite, handle: AsObserver) -> Response:
+    return HTMLResponse(await _room_page(site, handle, "room"))
+
+
+@router.get("/rooms/{room}/history")
+async def show_history(site: ThisSite, handle: AsObserver) -> Response:
+    return HTMLResponse(await _room_page(site, handle, "history"))
+
+
+@router.get("/rooms/{room}/settings")
+async def show_settings(site: ThisSite, handle: AsObserver) -> Response:
+    return HTMLResponse(await _room_page(site, handle, "settings"))
+
+
+@router.get("/rooms/{room}/live")
+async def follow_room(site: ThisSite, visitor: Anyone, handle: AsObserver, tab: Tab = "room") -> Response:
+    shown = None
+
+    async def look(visitor: Visitor) -> dict[str, str]:
+        nonlocal shown
+        current = await visitor.enter(site, handle.id)
+        activity = site.host.activity(current.id)
+        now = (current.seq, activity is None)
+        parts = {}
+        # Settings also show permissions and invitations, which change outside the log.
+        if now != shown or (tab == "settings" and activity is None):
+            shown, parts["page"] = now, await _room_page(site, current, tab, is_update=True)
+        if tab == "room":
+            parts["activity"] = await render("parts/activity.html", activity=activity, warm_up=site.warm_up)
+        return parts
+
+    return stream(site, visitor, look)
+
+
+@router.get("/rooms/{room}/fields")
+async def show_fields(handle: AsMember, action: str, tool: str) -> Response:
+    """The fields of an override, for the tool that a person has just chosen."""
+    proposed = next((each for each in handle.view.actions if each.id == action), None)
+    return HTMLResponse(await render("fields.html", tool=find_tool(tool, handle.tools), action=proposed))
+
+
+async def _home(site: Site, visitor: Visitor, search: str) -> dict[str, Any]:
+    found = await asyncio.to_thread(
+        find_rooms, site.database, among=visitor.rooms, search=search, limit=ROOMS_LISTED + 1
+    )
+    waiting = await asyncio.to_thread(find_rooms, site.database, among=visitor.rooms, status="waiting")
+    if not visitor.is_owner:
+        waiting = [each for each in waiting if (await visitor.enter(site, each.room)).role != "observer"]
+    return {
+        "is_owner": visitor.is_owner,
+        "offer": site.offer,
+        "warm_up": site.warm_up,
+        "search": search,
+        "waiting": waiting,
+        "rooms": found[:ROOMS_LISTED],
+        "has_more": len(found) > ROOMS_LISTED,
+    }
+
+
+async def _room_page(site: Site, handle: AsyncRoom, tab: Tab, *, is_update: bool = False) -> str:
+    scene = await asyncio.to_thread(handle.scene)
+    extras: dict[str, Any] = {}
+    if tab == "settings" and scene.role == "owner":
+        holders = await asyncio.to_thread(tokens.of_room, site.database, handle.id)
+        extras["expiries"] = {holder.member: holder.expires_at for holder in holders}
+        extras["permissions"] = await asyncio.to_thread(standing.listed, site.database, handle.id)
+    return await render(
+        f"{tab}.html",
+        is_update=is_update,
+        tab=tab,
+        scene=scene,
+        view=scene.view,
+        api=f"/api/rooms/{handle.id}",
+        may_decide=scene.role != "observer",
+        is_owner=scene.role == "owner",
+        offer=site.offer,
+        activity=site.host.activity(handle.id),
+        can_work_here=site.host.can_work_on(handle.id),
+        warm_up=site.warm_up,
+        **extras,
+    )

@@ -1,0 +1,28 @@
+"""What all requests to one server share."""
+
+from typing import Annotated, cast
+
+from fastapi import Depends, Request
+
+from ropeteam.room.access import shared_database
+from ropeteam.room.host import Host
+from ropeteam.room.offer import Offer
+from ropeteam.room.warm_up import WarmUp
+from ropeteam.web.address import Address
+from ropeteam.web.pulse import Pulse
+
+
+class Site:
+    def __init__(self, offer: Offer, address: Address) -> None:
+        self.offer, self.address = offer, address
+        self.database = shared_database()
+        self.host = Host(self.database, offer)
+        self.warm_up = WarmUp(offer.model(None))
+        self.pulse = Pulse(self.database, lambda: (self.host.ticks, self.warm_up.progress))
+
+
+async def _site(request: Request) -> Site:
+    return cast(Site, request.app.state.site)
+
+
+ThisSite = Annotated[Site, Depends(_site)]

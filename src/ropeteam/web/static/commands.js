@@ -1,0 +1,111 @@
+// Buttons and forms with `data-send="METHOD url"` send `data-body`, and their fields, to the API.
+
+import { discardDraft, draftVersion, forgetVersion, restoreDrafts, setSending } from "./drafts.js";
+import { bodyOf } from "./fields.js";
+import { follow, unfollow } from "./live.js";
+import { clearNotices, clearRemarks, notify, remark } from "./notices.js";
+
+const CATCH_UP_MILLISECONDS = 3000;
+const page = document.getElementById("page");
+let queue = Promise.resolve();
+
+const AFTERWARDS = {
+  room: (room) => location.assign(`/rooms/${room.room}`),
+  home: () => location.assign("/"),
+  saved: (_, form) => remark(form, "Saved.", "success"),
+  invitation({ link }) {
+    const field = document.querySelector("#invitation input");
+    field.closest(".banner").hidden = false;
+    field.value = link;
+    field.focus();
+    field.select();
+  },
+};
+
+/** Commands go one at a time, so that quick edits each build on the one before. */
+export function send(source) {
+  queue = queue.then(() => (source.ariaDisabled === "true" ? null : attempt(source)));
+}
+
+async function attempt(source) {
+  const form = source instanceof HTMLFormElement ? source : null;
+  const [method, url] = source.dataset.send.split(" ");
+  clearNotices();
+  if (form) {
+    clearRemarks(form);
+    setSending(form, true);
+  }
+  source.ariaBusy = "true";
+  if (source.dataset.then === "home") unfollow();
+  const reply = await request(method, url, () => (form ? bodyOf(form) : JSON.parse(source.dataset.body)));
+  if (form) setSending(form, false);
+  if (reply.error) {
+    fail(source, form, reply);
+  } else {
+    form?.reset();
+    if (form) discardDraft(form); // A form that has left the page tells nobody of its reset.
+    AFTERWARDS[source.dataset.then]?.(reply, form);
+    await planShown(reply.plan_version);
+  }
+  source.ariaBusy = null;
+}
+
+async function request(method, url, body) {
+  try {
+    const headers = { "Content-Type": "application/json" };
+    const response = await fetch(url, { method, headers, body: JSON.stringify(await body()) });
+    return { ...(await response.json()), code: response.status };
+  } catch {
+    return { error: "The server didn’t answer. When the page is current again, check whether this was done." };
+  }
+}
+
+function fail(source, form, { error, code }) {
+  const isConflict = code === 409 && form && draftVersion(form) !== undefined;
+  if (isConflict) forgetVersion(form);
+  if (!form?.isConnected) notify(error);
+  else remark(form, isConflict ? `${error} Your text is kept: save again to apply it.` : error, "error");
+  if (source.dataset.then === "home") follow();
+  restoreDrafts();
+}
+
+function planShown(version) {
+  return new Promise((resolve) => {
+    const check = () => {
+      if (Number(document.getElementById("plan")?.dataset.version) < version) {
+        page.addEventListener("updated", check, { once: true });
+      } else resolve();
+    };
+    check();
+    setTimeout(resolve, CATCH_UP_MILLISECONDS);
+  });
+}
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button[data-send]");
+  // The second half of a double click may land on a card that has only just appeared.
+  if (button && (event.detail < 2 || button.matches(".up, .down"))) send(button);
+  if (event.target.closest("[data-copy]")) copyInvitation(event.target);
+});
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (!form.dataset.send) return;
+  event.preventDefault();
+  if (form.ariaBusy !== "true") send(form);
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.isComposing || !event.target.matches("form textarea")) return;
+  const isChat = event.target.form.matches(".composer, .request") && !event.shiftKey;
+  if (!isChat && !event.ctrlKey && !event.metaKey) return;
+  event.preventDefault();
+  event.target.form.requestSubmit();
+});
+
+async function copyInvitation(button) {
+  const field = document.querySelector("#invitation input");
+  field.select();
+  const copied = await navigator.clipboard?.writeText(field.value).then(() => true, () => false);
+  button.textContent = copied ? "Copied" : "Selected: press Ctrl+C";
+}

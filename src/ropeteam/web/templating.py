@@ -1,0 +1,78 @@
+"""Rendering templates. Whatever people, models and tools wrote stays text."""
+
+import asyncio
+import json
+import time
+from datetime import UTC, datetime
+from typing import Any
+
+import jinja2
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from ropeteam.room.step_changes import details_as_text, types_of
+from ropeteam.room.wording import counted, origin_words, purpose_of
+from ropeteam.values.base import Json
+from ropeteam.values.masking import MASK
+from ropeteam.values.printable import printable
+from ropeteam.values.references import as_text, structured
+
+_MOST_COLUMNS = 12
+
+# No HTML and no images. Headings are off too, so that a reply can't pose as a part of the page.
+_markdown = MarkdownIt("js-default", {"breaks": True}).disable(["image", "heading", "lheading"])
+_markdown.validateLink = lambda url: url.lower().startswith(("http://", "https://", "mailto:"))  # type: ignore[method-assign]
+
+
+async def render(template: str, **values: Any) -> str:
+    return await asyncio.to_thread(lambda: _environment.get_template(template).render(values))
+
+
+def _as_html(text: str) -> Markup:
+    html = _markdown.render(printable(text))
+    return Markup(html.replace("<a href=", '<a rel="noopener noreferrer nofollow" target="_blank" href='))
+
+
+def _columns_of(value: Json) -> list[str]:
+    """The headings under which a list of records reads as a table. None for anything else."""
+    if not isinstance(value, list) or not all(isinstance(row, dict) for row in value):
+        return []
+    columns = list(dict.fromkeys(key for row in value if isinstance(row, dict) for key in row))
+    return columns if len(columns) <= _MOST_COLUMNS else []
+
+
+def _choices_of(schema: dict[str, Any]) -> list[str]:
+    options = [each for each in (schema, *schema.get("anyOf", ())) if isinstance(each, dict)]
+    listed = [as_text(value) for option in options for value in option.get("enum", ()) if value is not None]
+    return listed or (["true", "false"] if types_of(schema) == {"boolean"} else [])
+
+
+def _moment(at: float | datetime) -> datetime:
+    return at if isinstance(at, datetime) else datetime.fromtimestamp(at, UTC)
+
+
+_environment = jinja2.Environment(
+    loader=jinja2.PackageLoader("ropeteam.web"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+    finalize=lambda value: printable(value) if type(value) is str else value,
+)
+_environment.globals |= {"MASK": MASK, "is_update": False, "now": time.time}
+_environment.filters |= {
+    "as_text": as_text,
+    "choices": _choices_of,
+    "columns": _columns_of,
+    "counted": counted,
+    "details_as_text": details_as_text,
+    "json": lambda value, indent=None: json.dumps(value, indent=indent, ensure_ascii=False),
+    "label": lambda name: (words := str(name).replace("_", " "))[:1].upper() + words[1:],
+    "markdown": _as_html,
+    "moment": _moment,
+    "origin_words": origin_words,
+    "purpose": purpose_of,
+    "structured": structured,
+    "types": types_of,
+}

@@ -1,0 +1,97 @@
+"""Who sends a request, and the dependencies by which every route checks membership and role."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, HTTPException, Request, Response
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from ropeteam.room.access import MOST_DAYS
+from ropeteam.room.async_room import AsyncRoom
+from ropeteam.room.events import OWNER, Role
+from ropeteam.room.refusals import NoSuchRoom, NotAllowed
+from ropeteam.store import tokens
+from ropeteam.web.site import Site, ThisSite
+
+COOKIE = "ropeteam"
+_MOST_TOKENS = 40
+
+_bearer = HTTPBearer(auto_error=False, description="The last part of a sign-in or invitation link.")
+
+
+@dataclass(frozen=True)
+class Visitor:
+    """A browser may hold the owner's token, invitations to several rooms, or both."""
+
+    tokens: Sequence[str]
+    members: dict[str | None, str]
+
+    @property
+    def is_owner(self) -> bool:
+        return None in self.members
+
+    @property
+    def rooms(self) -> list[str] | None:
+        """None for all of them."""
+        return None if self.is_owner else [room for room in self.members if room]
+
+    async def enter(self, site: Site, room: str, role: Role = "observer") -> AsyncRoom:
+        member = OWNER if self.is_owner else self.members.get(room)
+        if member is None:
+            raise NoSuchRoom(room)  # Outsiders don't learn which rooms exist.
+        handle = await site.host.room(room, member)
+        handle.require(role)
+        return handle
+
+
+async def identify(site: Site, given: Sequence[str]) -> Visitor:
+    holders = await asyncio.to_thread(tokens.holders, site.database, given) if given else []
+    if not holders:
+        reason = "Open the sign-in link that `ropeteam serve` printed, or the invitation that you were sent."
+        raise HTTPException(401, reason, {"WWW-Authenticate": "Bearer"})
+    return Visitor(given, {holder.room: holder.member for holder in holders})
+
+
+def cookie_tokens(request: Request) -> list[str]:
+    return [token for token in request.cookies.get(COOKIE, "").split(".") if token][-_MOST_TOKENS:]
+
+
+def remember(request: Request, response: Response, site: Site, token: str) -> None:
+    # Tokens that this server doesn't know stay: cookies are shared with servers on other ports.
+    kept = [*(each for each in cookie_tokens(request) if each != token), token][-_MOST_TOKENS:]
+    is_https = site.address.url.startswith("https:")
+    response.set_cookie(
+        COOKIE, ".".join(kept), MOST_DAYS * 86_400, httponly=True, samesite="lax", secure=is_https
+    )
+
+
+async def _visitor(
+    request: Request, site: ThisSite, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+) -> Visitor:
+    if bearer:
+        return await identify(site, [bearer.credentials])
+    return await identify(site, cookie_tokens(request))
+
+
+Anyone = Annotated[Visitor, Depends(_visitor)]
+
+
+async def _owner(visitor: Anyone) -> Visitor:
+    if not visitor.is_owner:
+        raise NotAllowed("Only the owner may do that.")
+    return visitor
+
+
+def _room_for(role: Role) -> Callable[..., Awaitable[AsyncRoom]]:
+    async def entered(room: str, visitor: Anyone, site: ThisSite) -> AsyncRoom:
+        return await visitor.enter(site, room, role)
+
+    return entered
+
+
+OWNER_ONLY = [Depends(_owner)]
+AsObserver = Annotated[AsyncRoom, Depends(_room_for("observer"))]
+AsMember = Annotated[AsyncRoom, Depends(_room_for("member"))]
+AsOwner = Annotated[AsyncRoom, Depends(_room_for("owner"))]
