@@ -114,7 +114,10 @@ def _from_results(parameter: Parameter, blank: Blank, chosen: Arguments) -> list
         if result.tool == blank.tool.name or (parameter.kind == "identifier" and _removes(result.tool)):
             continue
         rows = [row for row in list(rows_in(result.value))[:_MOST_ROWS] if _column(parameter, [row], blank)]
-        for name, value in chosen.items():
+        known = {
+            k: v for k, v in chosen.items() if blank.kind_of(k) == "identifier" and any(k in r for r in rows)
+        }
+        for name, value in (known or chosen).items():
             rows = [row for row in rows if name not in row or same_value(row[name], value, today)]
         if parameter.kind != "identifier" and len(rows) > 1 and not _is_about(rows, blank, chosen):
             continue

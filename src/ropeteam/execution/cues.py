@@ -39,7 +39,7 @@ def is_given(parameter: Parameter, value: Json, blank: Blank, chosen: Arguments)
     if value is None or value in ("", [], {}):
         return False
     if parameter.kind == "flag":
-        return bool(value != parameter.shape.get("default", False))
+        return bool(value or parameter.shape.get("default"))
     if parameter.item_shape.get("enum"):
         return bool(options_in(list(leaves(value)), words, today))
     if parameter.kind == "number":

@@ -93,9 +93,11 @@ async def _freely(
     if not parameter.required:
         return written
     if parameter.kind == "number":
-        # Alone in a request, a number that isn't there was worked out: 4 kings, or 0.08 for 8%.
-        borne_out = written.value in options or appears_in(written.value, blank.step.words, today)
-        keep = written.value in options or (not blank.evidence.results and (borne_out or _is_sure(written)))
+        # In a first step, a number that isn't there may be worked out: 4 kings, or 0.08 for 8%.
+        spare = [each for each in options if each not in chosen.values()]
+        worked_out = _is_sure(written) or len(spare) <= len(rivals_of(parameter, blank, chosen))
+        said = appears_in(written.value, blank.step.words, today) or f" {written.value}" in blank.step.words
+        keep = written.value in options or (not blank.evidence.results and (said or worked_out))
     elif options and options == names_by_role(parameter, blank):
         keep = appears_in(options[0], as_text(written.value), today)
     else:
@@ -144,7 +146,9 @@ def _trimmed(parameter: Parameter, value: Json, blank: Blank) -> Json:
     """Without the items that the model added to those that were given."""
     if not isinstance(value, list) or parameter.item_shape.get("type") != "string":
         return value
-    said = set(stems(blank.persons_words))
+    words = re.findall(r"\w+", blank.persons_words.lower())
+    initials = ("".join(word[0] for word in words[start : start + 3]) for start in range(len(words)))
+    said = {*stems(blank.persons_words), *initials}
     given = [
         each
         for each in value

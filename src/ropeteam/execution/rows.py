@@ -30,6 +30,7 @@ _BOUND = re.compile(
     r"|over|above|more than|at least|after|no earlier than) (?P<limit>\S+(?: [ap]\.?m\b| stars| km| miles)?)",
     re.IGNORECASE,
 )
+_RATE = re.compile(r"\b(?:a|per|each) (?:night|day|hour|week|month|person)\b")
 _PARTS_OF_DAY = {"morning": (0, 12), "afternoon": (12, 18), "evening": (18, 24)}
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 
@@ -94,7 +95,7 @@ def _within_bounds(rows: list[Arguments], text: str, today: date) -> list[Argume
 
 def _named(rows: list[Arguments], text: str, today: date) -> list[Arguments]:
     """Those whose own words the text says most of. A word that all rows share counts for nothing."""
-    said = set(stems(text))
+    said = set(stems(_RATE.sub("", text)))
 
     def matches(row: Arguments) -> float:
         texts = [leaf for leaf in leaves(dict(row)) if isinstance(leaf, str)]

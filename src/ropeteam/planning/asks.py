@@ -20,7 +20,12 @@ _LOOKS_OR_ACTS = re.compile(
     r"|get .{1,40}? (?:out|over|round|back|done|fixed|repaired|booked|moved|cancell?ed|paid|sent)\b"
     r"|sort .*\bout\b"
 )
-_REMOVING = re.compile(r"(?i)\b(?:get rid of|no more|call(?: \w+)? off|(?:do not|don['’]t) need|no longer)\b")
+_REMOVES = re.compile(
+    r"(?i)(?:get rid of|scrap|ditch|bin|kill|axe|(?:call|turn|switch|take) (?:\S+ ){0,4}?off)\b"
+)
+_NOT_WANTED = re.compile(r"(?i)\bno (?:more|longer)\b|(?:\bnot|n['’]t) (?:be )?(?:need|want)|\bany ?more\b")
+_MAY_I = re.compile(r"(?i)^(?:can|could|may) (?:i|we) (?:please )?(?=\w)")
+_DASH = re.compile(r" ?(?: - |–|—) ?(?=([a-z]+) )")
 _OPENING_CONDITION = re.compile(
     r"(?i)(?:only )?(?P<word>if|unless|in case) (?P<test>.+?),(?: then)? (?P<order>\D.*)"
 )
@@ -58,13 +63,14 @@ class Ask:
     @property
     def family(self) -> str | None:
         """The family of its verb. "Get me a ticket" has none, since it may look or buy."""
-        if _REMOVING.search(self.text):
+        verb = self.text.split()[0].lower()
+        if _REMOVES.match(self.text) or (verb not in FAMILY and _NOT_WANTED.search(self.text)):
             return "remove"
         if _QUESTION.match(self.text):
             return "read"
         if re.match(r"(?i)(?:log|sign) ?in\b", self.text):
             return "login"
-        return None if _LOOKS_OR_ACTS.match(self.text) else FAMILY.get(base_verb(self.text.split()[0]) or "")
+        return None if _LOOKS_OR_ACTS.match(self.text) else FAMILY.get(_order(verb) or "")
 
     @property
     def only_looks(self) -> bool:
@@ -77,6 +83,7 @@ class Ask:
 
 def asks_of(request: str) -> list[Ask]:
     request = re.sub(r"[^\S\n]+", " ", request)
+    request = _DASH.sub(lambda dash: "; " if dash[1] in FAMILY else dash[0], request)
     asks: list[Ask] = []
     end = 0
     for clause in split_request(request):
@@ -85,8 +92,15 @@ def asks_of(request: str) -> list[Ask]:
         if start >= 0:
             stop = start + len(clause[-40:])
             before, end = _statements(request[end : max(stop - len(clause), end)])[::-1], stop
-        asks.append(_conditional(Ask(clause, before), asks[-1] if asks else None))
-    return [*asks[:-1], replace(asks[-1], after=_statements(request[end:]))] if asks else []
+        asks.append(_conditional(Ask(_MAY_I.sub("", clause), before), asks[-1] if asks else None))
+    if not asks:
+        return []
+    asks[-1] = replace(asks[-1], after=_statements(request[end:]))
+    login, *others = asks
+    if not others and login.family == "login" and login.details:
+        # Nobody wants only to log in, so the statements are the ask.
+        return [Ask(login.text), Ask(". ".join([*reversed(login.before), *login.after]))]
+    return asks
 
 
 def values_in(text: str, today: date) -> set[object]:
@@ -95,14 +109,21 @@ def values_in(text: str, today: date) -> set[object]:
     names = (
         name[0] for name in _NAME.finditer(text) if not any(d.start <= name.start() < d.end for d in days)
     )
-    codes = (code[0] for code in codes_in(text, today))
+    quantities = quantities_in(text, today)
+    codes = {code[0] for code in codes_in(text, today)} - set(map(str, quantities))
     return {
-        *map(float, quantities_in(text, today)),
+        *map(float, quantities),
         *(day.value for day in days),
         *times_in(text),
         *codes,
         *names,
     }
+
+
+def _order(word: str) -> str | None:
+    """The verb, unless it tells of the past: "sold the fridge" orders no sale."""
+    verb = base_verb(word)
+    return verb if verb == word or word.endswith("ing") else None
 
 
 def _statements(text: str) -> tuple[str, ...]:
@@ -124,5 +145,5 @@ def _conditional(ask: Ask, previous: Ask | None) -> Ask:
         return ask
     conditional = replace(ask, text=without_lead_in(found["order"]) or found["order"])
     if conditional.only_looks and previous is None:
-        return ask  # "If a side is 5, what is the area?" states a premise, and looking does no harm.
+        return replace(conditional, before=(found["test"], *ask.before))
     return replace(conditional, condition=found["test"], negated=found["word"].lower() == "unless")

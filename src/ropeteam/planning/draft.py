@@ -4,22 +4,21 @@ import re
 from dataclasses import replace
 
 from ropeteam.planning.asks import Ask, values_in
-from ropeteam.planning.groundwork import family_of, noun_of, numbers_of
-from ropeteam.planning.repeats import one_each, riders
+from ropeteam.planning.groundwork import numbers_of
+from ropeteam.planning.repeats import as_replacement, one_each, riders
 from ropeteam.planning.sketch import Sketch
 from ropeteam.planning.suiting import Match, Suitor
 from ropeteam.values.offers import offered, quantities_in
 from ropeteam.values.parameters import parameters_of
 from ropeteam.values.shapes import field_names
 from ropeteam.values.tool import ToolSpec
-from ropeteam.values.words import stem, stems
+from ropeteam.values.words import stems
 
 _ASK_ME = re.compile(r"(?i)(?:ask|check with|confirm with) (?:me|us)\b(?: (?:first|for|about|to))*\s*(.*)")
 _IN_WORDS = re.compile(
     r"(?i)(?:tell|give|show|let) (?:me|us)\b|summari[sz]e|explain|describe|compare|translate"
 )
 _SAYS_HOW = re.compile(r"(?i)(?:take|use|using|charge|make (?:it|sure)|pay (?:for it )?(?:with|in|from))\b")
-_MOVES = re.compile(r"(?i)(?:move|change|shift|reschedule|switch|push|postpone) (?P<old>.+) to (?P<new>.+)")
 _COMPARISONS = {
     r"at least|no less than|or more": (">=", "<"),
     r"at most|no more than|or less": ("<=", ">"),
@@ -34,6 +33,9 @@ async def draft(asks: list[Ask], sketch: Sketch, suitor: Suitor) -> None:
     matched = await _matched(asks, sketch, suitor)
     asked = [kind.tool for _, kind in matched if isinstance(kind, Match)]
     for ask, kind in matched:
+        if ask.condition and isinstance(kind, Match) and kind.tool.effect == "read" and not sketch.calls:
+            # "If a side is 5, what is the area?" states a premise, and looking does no harm.
+            ask = replace(ask, condition="", after=(ask.condition, *ask.after))
         if ask.condition and ask.condition not in tests:
             tests[ask.condition] = await _test(ask, sketch, suitor)
         when = tests[ask.condition][ask.negated] if ask.condition else None
@@ -42,7 +44,10 @@ async def draft(asks: list[Ask], sketch: Sketch, suitor: Suitor) -> None:
         elif not isinstance(kind, Match):
             sketch.add_words("answer", ask.text, when)
         else:
-            for part, tool in _as_calls(ask, kind.tool, sketch):
+            calls = as_replacement(ask, kind.tool, sketch.tools, asked) or [
+                (part, kind.tool) for part in one_each(ask, kind.tool, sketch.tools, sketch.today)
+            ]
+            for part, tool in calls:
                 sketch.add_call(part, tool, when)
             for rider, tool in riders(
                 ask, kind.tool, [t for t in sketch.tools if t not in asked], sketch.today
@@ -101,6 +106,8 @@ def _is_weak(ask: Ask, match: Match, sketch: Sketch) -> bool:
         return False
     if _SAYS_HOW.match(ask.text) and stems(ask.text)[0] not in stems(match.tool.bare_name):
         return match.odds < 0.8 or match.similarity < 0.4
+    if ask.only_looks and match.agrees and match.odds > 0.4 and _has_values(ask, match.tool, sketch):
+        return False
     if match.agrees:
         return match.similarity < 0.36 and not ask.refers_back and not _has_values(ask, match.tool, sketch)
     needed = [parameter for parameter in parameters_of(match.tool) if parameter.required]
@@ -129,20 +136,6 @@ def _adds_nothing(ask: Ask, match: Match, old: Ask, old_match: Match, sketch: Sk
         return not (match.agrees and old_match.agrees and match.tool.effect != "read" and not ask.refers_back)
     kinds = ({type(value) for value in values_in(each.text, sketch.today)} for each in (ask, old))
     return not set.intersection(*kinds)
-
-
-def _as_calls(ask: Ask, tool: ToolSpec, sketch: Sketch) -> list[tuple[Ask, ToolSpec]]:
-    """Where no tool moves a thing, moving it is removing the old one and making a new one."""
-    moves = _MOVES.match(ask.text)
-    alike = {family_of(each): each for each in sketch.tools if stem(noun_of(each)) == stem(noun_of(tool))}
-    maker = alike.get("create") or alike.get("book")
-    if not moves or not maker or "remove" not in alike or "change" in alike or tool not in alike.values():
-        return [(part, tool) for part in one_each(ask, tool, sketch.tools, sketch.today)]
-    remover, old = alike["remove"], moves["old"]
-    removal = replace(ask, text=f"Remove {old}")
-    making = replace(ask, text=f"Make a new {noun_of(maker)}: {moves['new']}", after=(f"It replaces {old}",))
-    removed = bool(sketch.calls) and sketch.calls[-1][1] == remover and ask.refers_back
-    return [(making, maker)] if removed else [(removal, remover), (making, maker)]
 
 
 async def _test(ask: Ask, sketch: Sketch, suitor: Suitor) -> tuple[str, str]:

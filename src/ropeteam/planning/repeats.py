@@ -1,4 +1,4 @@
-"""One ask that needs several calls: "freeze cards 4411 and 7788", "book it with one bag"."""
+"""One ask that needs several calls: two things at once, a thing with an extra, or a thing moved."""
 
 import re
 from collections.abc import Sequence
@@ -6,15 +6,17 @@ from dataclasses import replace
 from datetime import date
 
 from ropeteam.planning.asks import Ask
-from ropeteam.planning.groundwork import family_of, feeds, provides
+from ropeteam.planning.groundwork import family_of, feeds, noun_of, provides
 from ropeteam.values.numbers import find_numbers
 from ropeteam.values.offers import offered
 from ropeteam.values.parameters import Parameter, parameters_of
 from ropeteam.values.tool import ToolSpec
-from ropeteam.values.words import stems
+from ropeteam.values.words import stem, stems
 
 _JOINT = re.compile(r",? and (?:also )?|, ")
 _LINK = re.compile(r"(?i)\S+(?: (?:me|us))?(?:.*? (?:for|on|at|in|with|to|from))? ")
+_MOVES = re.compile(r"(?i)^(?:move|change|shift|reschedule|rebook|replace|swap|switch|push|postpone) ")
+_SHIFT = re.compile(r"(?i)(?:half an|\S+) (?:minute|hour|day|week)s? (?:later|earlier)")
 _TWO_NAMES = re.compile(r"(?<= )([A-Z]\w+(?: [A-Z]\w+)?) and ([A-Z]\w+(?: [A-Z]\w+)?)")
 _TWO_THINGS = re.compile(
     r"\b(?:an?|my|the) (\w+(?: \w+)?) and (?:an?|my|the) (\w+(?: (?!every|each|on|at)\w+)?)"
@@ -23,6 +25,8 @@ _TWO_THINGS = re.compile(
 
 def one_each(ask: Ask, tool: ToolSpec, tools: Sequence[ToolSpec], today: date) -> list[Ask]:
     """The ask as it is, or as one ask for each call."""
+    if ask.family == "login":
+        return [ask]
     own = parameters_of(tool)
     finders = [each for each in tools if each.effect == "read" and feeds(each, tool)]
     for taker in (tool, *finders):
@@ -47,6 +51,36 @@ def one_each(ask: Ask, tool: ToolSpec, tools: Sequence[ToolSpec], today: date) -
         text = re.sub(r"\b(?:each|both)(?: of)?(?: them)?", "§", ask.text.replace(things[0], "§"), count=1)
         return [Ask(re.sub(r"§(?: §)?", f"the {thing}", text)) for thing in things.groups()]
     return [ask]
+
+
+def as_replacement(
+    ask: Ask, tool: ToolSpec, tools: Sequence[ToolSpec], asked: Sequence[ToolSpec]
+) -> list[tuple[Ask, ToolSpec]]:
+    """Where no tool moves a thing, moving it is removing the old one and making a new one."""
+    shift = _SHIFT.search(ask.text) if re.search(r"(?i)\bmy\b", ask.text) else None
+    pairs = (
+        (maker, remover)
+        for maker in tools
+        for remover in tools
+        if tool in (maker, remover)
+        and family_of(maker) in ("create", "book")
+        and family_of(remover) == "remove"
+        if stem(noun_of(maker)) == stem(noun_of(remover)) or feeds(maker, remover)
+    )
+    if not (shift or _MOVES.match(ask.text)) or ask.family == "remove" or not (pair := next(pairs, None)):
+        return []
+    maker, remover = pair
+    thing = _MOVES.sub("", ask.text)
+    old, to, new = thing.rpartition(" to ")
+    if shift or (to and not feeds(maker, remover)):
+        old, new = (thing.replace(shift[0], "").strip(), shift[0]) if shift else (old, new)
+        making = replace(ask, text=f"Make a new {noun_of(maker)}: {new}", after=(f"It replaces {old}",))
+    else:
+        old, making = thing, ask
+    removal = replace(ask, text=f"Remove the old {noun_of(remover)}: {old}")
+    return (
+        [(making, maker)] if remover in asked and remover != tool else [(removal, remover), (making, maker)]
+    )
 
 
 def riders(ask: Ask, tool: ToolSpec, unasked: Sequence[ToolSpec], today: date) -> list[tuple[Ask, ToolSpec]]:

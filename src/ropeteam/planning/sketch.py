@@ -118,7 +118,9 @@ class Sketch:
             return None
         for step, source in sources:
             # A list that can't be narrowed to what the ask names would have the call made for too much.
-            narrowed = source.properties or not values_in(ask.text, self.today)
+            takes = [p for p in parameters_of(source) if offered(p, ask.text, self.today) or p.kind == "text"]
+            named = any(offered(p, ask.text, self.today) for p in parameters_of(tool) if provides(source, p))
+            narrowed = takes or not (named or values_in(ask.text, self.today))
             if (place := list_in(source)) is not None and narrowed:
                 return step.id + place
         if not sources and self.calls and re.search(r"\beach\b|\bevery one\b|\ball of them\b", ask.text):

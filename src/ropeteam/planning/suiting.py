@@ -23,6 +23,13 @@ _CLEAR_LEAD = 0.15
 """A tool that leads by this much similarity needs no second opinion."""
 _MOST_SHOWN = 12
 _LONGEST_DESCRIPTION, _LONGEST_ASK = 110, 600
+_PLAINER = {
+    r"(?:swap|trade|exchange|turn|change) .+ (?:into|for) ": ("convert",),
+    r"(?:pick|choose|select|go with|opt for) ": ("pick", "choose", "select"),
+}
+_UNDOES = re.compile(
+    r"(?i)^(?:un|re(?:activate|enable|open|store))|^lift\b|\bback on\b|\b(?:work\w*|use \w+) again\b"
+)
 _MAKING = {"create", "book"}
 
 
@@ -113,13 +120,11 @@ def _spelt_out(ask: Ask, earlier: Sequence[ToolSpec]) -> str:
 def _says_verb(ask: Ask, tool: ToolSpec) -> bool:
     """Whether the tool's name or description has the ask's own verb, or a plainer word for it."""
     verb = ask.text.split()[0].lower()
-    plainer = (
-        "convert" if re.match(r"(?i)(?:swap|trade|exchange|turn|change) .+ (?:into|for) ", ask.text) else verb
-    )
+    plainer = next((verbs for saying, verbs in _PLAINER.items() if re.match(saying, ask.text.lower())), ())
     described = stems(first_sentence(tool.description))
     # A common verb turns up in passing, as in "Buy a thing, paying with another".
-    own = stems(tool.bare_name) + (described if ask.family is None or plainer != verb else described[:1])
-    return any(stem(each) in own for each in (verb, plainer) if each not in ("get", "give", "make"))
+    own = stems(tool.bare_name) + (described if ask.family is None or plainer else described[:1])
+    return any(stem(each) in own for each in (verb, *plainer) if each not in ("get", "give", "make"))
 
 
 def _agrees(ask: Ask, tool: ToolSpec) -> bool:
@@ -141,8 +146,10 @@ def _by_rule(ask: Ask, tool: ToolSpec, today: date) -> float:
         score -= 2.5 if ask.family else 1
     elif _agrees(ask, tool):
         score += 2 if _says_verb(ask, tool) else 1
-    if (ask.family == "remove") != (family_of(tool) == "remove") and not reads:
+    if (ask.family == "remove") != (family_of(tool) == "remove") and not reads and not _says_verb(ask, tool):
         score -= 2.5 if ask.family == "remove" else 1.5
+    if tool.bare_name.startswith("un"):
+        score += 2 if _UNDOES.search(ask.text) else -1
     # "Get me 200 euros" is no look-up, if the look-up has no place for the 200.
     if not ask.only_looks and reads and quantities_in(ask.text, today):
         score -= 0 if any(parameter.kind == "number" for parameter in parameters_of(tool)) else 1

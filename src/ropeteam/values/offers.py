@@ -108,7 +108,8 @@ def _is_labelled_or_long(code: re.Match[str], text: str) -> bool:
     before = text[max(code.start() - 30, 0) : code.start()]
     label = re.search(r"(?i)(?:\b(?:id|number|no\.|account|card|order|code|login)(?: is)?:? |#)$", before)
     noun = re.match(r" (?:card|account)\b", text[code.end() :])
-    return bool(label or noun or _PART_OF_A_CODE.search(before) or len(code[0]) > 9)
+    bare = len(code[0]) > 3 and before.endswith(" on ") and re.match(r"[.,?!]|$", text[code.end() :])
+    return bool(label or noun or bare or _PART_OF_A_CODE.search(before) or len(code[0]) > 9)
 
 
 def codes_for(parameter: Parameter, text: str, today: date, *, named: bool = False) -> list[Json]:
