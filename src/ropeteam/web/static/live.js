@@ -40,13 +40,21 @@ function show(event) {
   template.innerHTML = JSON.parse(event.data);
   localiseTimes(template.content);
   const fresh = template.content.firstElementChild;
+  const followsTheEnd = isAtTheEnd();
   merge(document.getElementById(fresh.id), fresh);
+  if (followsTheEnd) document.getElementById("conversation").lastElementChild.scrollIntoView({ block: "nearest" });
+}
+
+/** Whether the conversation's end is in sight, with nobody busy in a form or the plan. */
+function isAtTheEnd() {
+  const bottom = document.getElementById("conversation")?.getBoundingClientRect().bottom;
+  return bottom > innerHeight / 3 && bottom <= innerHeight + 1 && !document.activeElement.closest("form, #plan");
 }
 
 function showPage(event) {
   const waitedBefore = new Set(page.querySelectorAll("[data-waiting]"));
   const focused = document.activeElement;
-  const wasInPlan = focused.closest("#plan");
+  const plan = focused.closest("#plan");
   show(event);
   document.title = page.dataset.title;
   restoreDrafts();
@@ -56,7 +64,7 @@ function showPage(event) {
   if (news) announce(news.dataset.waiting);
   // Focus goes to a card and never to its buttons, so a key meant for the last card can't decide this one.
   const isLost = !focused.isConnected && document.activeElement === document.body;
-  if (isLost && wasInPlan && page.querySelector("#adding")) wasInPlan.focus({ preventScroll: true });
+  if (isLost && plan?.querySelector("#adding")) plan.focus({ preventScroll: true });
   else if ((isLost && waiting.length) || (news && focused === conversation)) (news ?? waiting[0]).focus();
   else if (isLost) (conversation ?? page).focus({ preventScroll: true });
   page.dispatchEvent(new Event("updated"));

@@ -9,3 +9,4 @@ import { localiseTimes } from "./times.js";
 localiseTimes(document);
 restoreDrafts();
 follow();
+document.querySelector(".conversation [data-waiting]")?.scrollIntoView({ block: "nearest" });

@@ -1,0 +1,80 @@
+import os
+
+import pytest
+
+from tests.room.bank import Bank
+from tests.web.serving import PATIENCE_SECONDS, InProcess, InThread
+
+
+@pytest.fixture
+def bank():
+    return Bank()
+
+
+@pytest.fixture
+def running():
+    """Servers to close after the test."""
+    servers = []
+    yield servers
+    for served in servers:
+        served.close()
+
+
+@pytest.fixture
+def serve(running, bank):
+    """Starts a server in a thread: on the bank's functions, unless given other tools."""
+
+    def started(model=None, **options):
+        own_tools = options.keys() & {"world", "mcp", "tools"}
+        running.append(InThread(model, **options, **({} if own_tools else {"tools": bank.tools})))
+        return running[-1]
+
+    return started
+
+
+@pytest.fixture
+def serve_process(running):
+    def started(*options, port=0):
+        running.append(InProcess(*options, port=port))
+        return running[-1]
+
+    return started
+
+
+# Playwright keeps an event loop running in this thread, so it must end before any async test starts.
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import expect, sync_playwright
+
+    from scripts.chromium import NoBrowser, launch
+
+    expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+    with sync_playwright() as playwright:
+        try:
+            chromium = launch(playwright)
+        except NoBrowser as error:
+            (pytest.fail if os.environ.get("ROPETEAM_NO_SKIP") == "1" else pytest.skip)(str(error))
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def visit(browser, running):
+    """Opens a signed-in page in a browser of its own. A script error or a CSP breach fails the test."""
+    contexts, faults = [], []
+
+    def opened(served, path=None, token=None):
+        contexts.append(browser.new_context(reduced_motion="reduce"))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE_SECONDS * 1000)
+        page.on("pageerror", faults.append)
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.goto(f"{served.url}/enter/{token or served.token}")
+        if path:
+            page.goto(served.url + path)
+        return page
+
+    yield opened
+    for context in contexts:
+        context.close()
+    assert faults == []

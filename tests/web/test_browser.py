@@ -1,0 +1,325 @@
+"""People at work in real Chromium."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from ropeteam import ScriptedModel
+from ropeteam.worlds.tasks import demo_task
+from tests.room.bank import DEBT, GYM, NOTE, RENT, step
+from tests.web.serving import StallingModel, bank_file
+
+
+def press(scope, name):
+    scope.get_by_role("button", name=name, exact=True).click()
+
+
+def steps_of(page):
+    return page.locator(".step-text")
+
+
+def status_of(page):
+    return page.locator("#status")
+
+
+def card_of(page):
+    return page.locator(".conversation .waiting")
+
+
+def tab_to(page, name):
+    """Press Tab until the button or link with this name has the focus."""
+    target = page.get_by_role("button", name=name, exact=True).or_(
+        page.get_by_role("link", name=name, exact=True)
+    )
+    expect(target.first).to_be_visible()
+    for _ in range(80):
+        if target.and_(page.locator(":focus")).count():
+            return
+        page.keyboard.press("Tab")
+    pytest.fail(f"The keyboard never reached '{name}'.")
+
+
+def test_a_whole_task_with_a_split_step_feedback_and_an_override(serve, visit, bank):
+    def plan(prompt):
+        is_whole = "landlord" in prompt.messages[-1].text and "gym" in prompt.messages[-1].text
+        return {
+            "steps": [
+                {"id": "pay", "text": "Pay the landlord and the gym" if is_whole else "Pay", "tool": "pay"}
+            ]
+        }
+
+    arguments = [
+        {"to": "landlord", "amount": 60},
+        {"to": "landlord", "amount": 600},
+        {"to": "gym", "amount": 400},
+    ]
+    page = visit(serve(ScriptedModel(plan=plan, arguments=arguments), planning="review", execution="review"))
+    page.get_by_label("What do you want done?").and_(page.locator("textarea")).fill(
+        "Pay the landlord 600 and the gym 40"
+    )
+    press(page, "Start")
+
+    press(page, "Split")
+    page.get_by_label("New steps").fill("Pay the landlord 600\nPay the gym 40")
+    press(page, "Split the step")
+    expect(steps_of(page)).to_have_text(["Pay the landlord 600", "Pay the gym 40"])
+    expect(page.get_by_text("Removed: Pay the landlord and the gym")).to_be_visible()
+    press(page, "Accept the plan")
+
+    expect(card_of(page)).to_contain_text("made up by the model")
+    expect(card_of(page)).to_contain_text("balance 1000 → 940")
+    press(page, "Feedback")
+    card_of(page).get_by_label("What should change?").fill("The amount is 600")
+    press(page, "Send feedback")
+    expect(card_of(page)).to_contain_text("balance 1000 → 400")
+    press(page, "Accept")
+
+    expect(card_of(page)).to_contain_text("Pay the gym 40")
+    press(page, "Override")
+    card_of(page).get_by_role("textbox", name="Amount").fill("forty")
+    press(page, "Run my call instead")
+    expect(card_of(page).get_by_role("alert")).to_contain_text("not of type 'integer'")
+    card_of(page).get_by_role("textbox", name="Amount").fill("40")
+    press(page, "Run my call instead")
+
+    expect(page.locator("#answer")).to_contain_text("Finished")
+    assert bank.paid == [("landlord", 600), ("gym", 40)]
+    press(page.locator("#action-a4"), "Raw JSON")
+    expect(page.locator("#raw-a4")).to_contain_text('"receipt": 2')
+    expect(page.locator(".notice")).to_have_count(0)
+
+
+def test_two_browsers_share_a_room_and_neither_loses_what_it_types(serve, visit, bank):
+    served = serve()
+    room = served.open(RENT, GYM, planning="review")
+    owner = visit(served, f"/rooms/{room}/settings")
+    owner.get_by_role("textbox", name="Name").fill("Guest")
+    press(owner, "Make an invitation link")
+    expect(owner.locator("#invitation input")).to_be_visible()
+    guest = visit(served, token=owner.locator("#invitation input").input_value().rpartition("/")[2])
+    owner.get_by_role("link", name="Room", exact=True).click()
+
+    press(guest.locator("#step-gym"), "Edit")
+    typing = guest.locator("#edit-gym [name=text]")
+    typing.fill("Pay the gym in")
+    press(owner, "Move step 1 down")
+    expect(steps_of(guest)).to_have_text(["Do gym", "Do rent"])
+    guest.keyboard.type(" full")
+    guest.reload()
+    expect(typing).to_have_value("Pay the gym in full")
+    press(guest, "Save the step")
+    expect(guest.locator("#edit-gym").get_by_role("alert")).to_contain_text("Someone has changed the plan")
+    press(guest, "Save the step")
+    expect(steps_of(owner)).to_have_text(["Pay the gym in full", "Do rent"])
+
+    press(guest, "Accept the plan")
+    press(owner, "Feedback")
+    owner.keyboard.type("Only half")
+    press(guest, "Accept")
+    expect(owner.get_by_label("What you were typing")).to_have_value("Only half")
+    expect(owner.get_by_text("Guest accepted a1")).to_be_visible()
+    expect(card_of(owner)).to_contain_text("Do rent")
+    assert bank.paid == [("gym", 40)]
+
+    served.send(f"rooms/{room}/invitations/Guest", "DELETE")
+    expect(guest.get_by_role("heading", name="Sign in with your link")).to_be_visible()
+
+
+def test_a_card_outlasts_a_killed_server_and_the_terminal_shares_the_room(serve_process, visit, tmp_path):
+    def terminal(*arguments):
+        command = [sys.executable, "-m", "ropeteam", *map(str, arguments), "--json"]
+        return json.loads(subprocess.run(command, capture_output=True, text=True).stdout)
+
+    plan, mcp = tmp_path / "plan.json", bank_file(tmp_path)
+    plan.write_text(json.dumps([RENT, GYM]))
+    first = serve_process("--mcp", mcp)
+    room = terminal(
+        "run", "Pay", "--plan", plan, "--mcp", mcp, "--planning", "auto", "--execution", "review"
+    )["room"]
+    page = visit(first)
+    page.get_by_role("link", name="Decide: Do rent").click()
+    page.get_by_placeholder("Ask for a change").fill("Half a thought")
+
+    first.process.kill()
+    expect(page.get_by_text("Reconnecting…")).to_be_visible()
+    serve_process("--mcp", mcp, port=first.port)
+    expect(page.get_by_text("Reconnecting…")).to_be_hidden()
+    press(page, "Accept")
+    expect(card_of(page)).to_contain_text("Do gym")
+    expect(page.get_by_placeholder("Ask for a change")).to_have_value("Half a thought")
+
+    ended = terminal("decide", room, "w2", "reject")
+    assert [action["status"] for action in ended["actions"]] == ["done", "rejected"]
+    expect(status_of(page)).to_have_text("Done")
+    assert len((tmp_path / "ledger").read_text().splitlines()) == 1
+
+
+def test_steps_stream_in_masked_and_pause_and_stop_cut_them_short(serve, visit):
+    steps = [{"id": "in", "text": "Log in with maple-4242", "tool": "log_in"}, DEBT]
+    model = StallingModel(plan=lambda prompt: {"steps": steps})
+    served = serve(model)
+    room = served.api.post("/api/rooms", json={"request": "My password is maple-4242"}).json()["room"]
+    page = visit(served, f"/rooms/{room}")
+    expect(page.locator(".draft li")).to_have_text(["Log in with ••••••", "Do debt"])
+    press(page, "Pause")
+    expect(page.locator(".draft")).to_have_count(0)
+    expect(status_of(page)).to_have_text("Paused")
+    press(page, "Resume")
+    expect(page.locator(".draft li")).to_have_count(2)
+    press(page, "Stop")
+    expect(status_of(page)).to_have_text("Stopped")
+    assert model.cut_short.is_set() and served.view(room)["plan"]["steps"] == []
+
+
+def test_a_reply_streams_in(serve, visit):
+    steps = [
+        {"id": "bills", "text": "List", "tool": "get_bills"},
+        {"id": "tell", "text": "Tell me", "kind": "answer"},
+    ]
+    model = StallingModel(plan={"steps": steps}, answer="Two bills are **open**, for water and power.")
+    model.may_finish.set()
+    served = serve(model)
+    page = visit(served, f"/rooms/{served.open(request='List the bills')}")
+    model.may_finish.clear()
+    press(page, "Accept")
+    expect(page.locator("#activity")).to_contain_text("Two bills are")
+    expect(page.get_by_role("cell", name="power")).to_be_visible()
+    model.may_finish.set()
+    expect(page.locator("#answer strong")).to_have_text("open")
+
+
+def test_all_of_it_works_by_keyboard(serve, visit, bank):
+    served = serve()
+    page = visit(served, f"/rooms/{served.open(NOTE, RENT, GYM, planning='review')}")
+    keys = page.keyboard
+
+    def choose(name):
+        tab_to(page, name)
+        keys.press("Enter")
+
+    tab_to(page, "Move step 1 down")
+    keys.press("Enter")
+    keys.press("Alt+ArrowDown")
+    expect(steps_of(page)).to_have_text(["Do rent", "Do gym", "Do note"])
+    choose("Delete step 2")
+    expect(steps_of(page)).to_have_text(["Do rent", "Do note"])
+    choose("Undo edit")
+    expect(steps_of(page)).to_have_count(3)
+    choose("Accept the plan")
+
+    expect(card_of(page)).to_be_focused()
+    choose("Accept")
+    expect(card_of(page)).to_contain_text("Do gym")
+    choose("Reject")
+    keys.press("Escape")
+    keys.press("Enter")
+    keys.type("I have left the gym")
+    keys.press("Control+Enter")
+    expect(card_of(page)).to_contain_text("Do note")
+    choose("Override")
+    keys.type("get_debt")
+    expect(card_of(page).get_by_role("textbox", name="Card")).to_be_visible()
+    keys.press("Tab")
+    keys.type("4411")
+    keys.press("Enter")
+    expect(status_of(page)).to_have_text("Done")
+
+    choose("Undo")
+    choose("Undo it")
+    expect(page.locator("#action-a1")).to_contain_text("Undone")
+    assert (bank.paid, bank.balance, bank.notes) == ([("landlord", 600)], 1000, [])
+    choose("History")
+    expect(page.get_by_text("I have left the gym").first).to_be_visible()
+    choose("Delete…")
+    choose("Delete for good")
+    expect(page.get_by_text("No rooms yet")).to_be_visible()
+
+
+def test_a_finding_sits_on_its_step_with_its_fix_and_steps_can_be_dragged(serve, visit):
+    served = serve()
+    rent = {**RENT, "text": "Pay the landlord 600"}
+    room = served.open(rent, DEBT, {**rent, "id": "again"}, request="Pay the landlord 600", planning="review")
+    page = visit(served, f"/rooms/{room}")
+    page.locator("#step-again .finding button").first.click()
+    expect(steps_of(page)).to_have_text(["Pay the landlord 600", "Do debt"])
+    expect(page.get_by_role("button", name="Accept the plan")).to_be_visible()
+    page.locator("#step-rent .mark").drag_to(page.locator("#step-debt"))
+    expect(steps_of(page)).to_have_text(["Do debt", "Pay the landlord 600"])
+
+
+def test_settings_and_permissions_are_changed_on_the_page(serve, visit):
+    served = serve()
+    room = served.open(RENT, execution="adaptive")
+    page = visit(served, f"/rooms/{room}")
+    press(page, "Always allow…")
+    page.get_by_label("Or any amount up to").fill("700")
+    press(page, "Always allow")
+    expect(page.get_by_text("amount up to 700")).to_be_visible()
+    page.get_by_role("link", name="Settings").click()
+    press(page.locator("#permissions"), "Revoke")
+    expect(page.get_by_text("None yet")).to_be_visible()
+    page.get_by_label("At every action").check()
+    page.get_by_label("Previews").uncheck()
+    press(page, "Save involvement")
+    page.get_by_label("save_note").uncheck()
+    press(page, "Save the tools")
+    expect(page.get_by_text("Saved.")).to_have_count(2)
+    expect(page.get_by_label("save_note")).not_to_be_checked()
+    expect(page.get_by_label("At every action")).to_be_checked()
+    settings, tools = served.view(room)["settings"], served.send(f"rooms/{room}/tools", "GET")["tools"]
+    assert (settings["execution"], settings["previews"], settings["origins"]) == ("review", False, True)
+    assert [each["name"] for each in tools if not each["on"]] == ["save_note"]
+
+
+def test_home_starts_from_an_example_and_searches_as_you_type(serve, visit):
+    served = serve(ScriptedModel(plan={"declined": "Not today."}), tools=())
+    page = visit(served)
+    served.open(step("list", "list_alarms"), request="Show my alarms", toolset="alarms", execution="auto")
+    expect(page.locator("#room-list li")).to_have_count(1)
+    page.get_by_role("searchbox").fill("hotel")
+    expect(page.get_by_text("No room matches “hotel”")).to_be_visible()
+    page.locator("[data-toolset=flights]").click()
+    press(page, "Start")
+    expect(page.get_by_text("simulated world “flights”")).to_be_visible()
+    expect(page.locator("#answer")).to_contain_text("Not today.")
+
+
+def test_markup_from_people_models_and_tools_stays_text(serve, visit, bank):
+    markup = '"><img src=/seen><script>document.title="ran"</script></textarea>'
+    bank.memo = markup
+    reply = f"{markup} ![picture](/seen) [link](javascript:document.title='ran')"
+    steps = [
+        {"id": "debt", "text": markup, "tool": "get_debt"},
+        {"id": "tell", "text": "Tell", "kind": "answer"},
+    ]
+    served = serve(
+        ScriptedModel(plan={"steps": steps}, arguments={"card": f"{markup}\u202e1144"}, answer=reply)
+    )
+    room = served.open(request=markup)
+    page = visit(served, f"/rooms/{room}")
+    expect(card_of(page).locator(".arguments")).to_contain_text(f"{markup}\\u202e1144")
+    press(page, "Accept")
+    expect(page.locator("#answer")).to_contain_text(markup)
+    expect(page.locator(".result")).to_contain_text(markup)
+    for path in (None, f"/rooms/{room}/history", "/"):
+        if path:
+            page.goto(served.url + path)
+        expect(page.locator("main")).to_contain_text(markup)
+        expect(page.locator("main :is(img, script, a[href^=javascript])")).to_have_count(0)
+    assert "\\<img src=/seen\\>" in served.api.get(f"/api/rooms/{room}/history.md").text
+
+
+@pytest.mark.local_model
+def test_the_demo_task_runs_on_the_local_model(serve_process, visit):
+    page = visit(serve_process("--planning", "review"))
+    minutes = 60_000
+    page.locator(f"[data-toolset={demo_task().world}]").click()
+    press(page, "Start")
+    page.get_by_role("button", name="Accept the plan").click(timeout=20 * minutes)
+    expect(card_of(page).filter(has_text="pay_card")).to_contain_text("1284.6", timeout=10 * minutes)
+    press(page, "Accept")
+    expect(status_of(page)).to_have_text("Done", timeout=10 * minutes)
+    expect(page.locator(".action.done").last).to_contain_text("Debt left")
