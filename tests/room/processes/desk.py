@@ -81,11 +81,12 @@ class Desk:
         plan, rules = self.folder / "plan.json", self.folder / "policy.toml"
         plan.write_text(json.dumps({"request": "Pay the bills", "steps": steps}))
         rules.write_text(policy)
-        files = ["--mcp", str(self.mcp), "--plan", str(plan), "--policy", str(rules)]
+        files = ["--mcp", str(self.mcp), "--plan", str(plan), *(["--policy", str(rules)] if policy else [])]
         return ["run", *files, "--planning", "auto", "--execution", execution, "--hide", "findings"]
 
     def open(self, *steps, **options):
         outcome = self.begin(*self.run_args(*steps, **options)).finish()
+        assert "room" in outcome.room, outcome.stderr
         self.room = outcome.room["room"]
         return outcome
 
@@ -111,10 +112,10 @@ class Desk:
         for gate in self.folder.glob(f"{manner} *"):
             gate.unlink()
 
-    def accept_and_hold(self, point, wait="w1"):
+    def accept_and_hold(self, point, **env):
         """A live process whose call the bank is holding."""
         self.set_gate("hold", point)
-        running = self.begin_deciding(wait, "accept")
+        running = self.begin_deciding("w1", "accept", **env)
         wait_until(lambda: self.reached(point))
         return running
 

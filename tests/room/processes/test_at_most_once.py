@@ -67,11 +67,12 @@ def test_a_server_that_dies_in_a_call_leaves_it_unknown_even_in_auto(desk, point
     assert (desk.reached(BEFORE), desk.paid) == (1, paid)
 
 
-def test_a_call_that_times_out_is_unknown_though_it_took_effect(desk):
+def test_a_call_that_times_out_is_unknown_though_it_took_effect(desk, home):
     desk.set_server(timeout=0.5)
     desk.open(RENT)
-    running = desk.accept_and_hold(AFTER)
-    wait_until(lambda: desk.logged("action_unknown"))
+    # However slow the machine, the process stays until the bank has paid.
+    running = desk.accept_and_hold(AFTER, MISHAP="meet before action_unknown")
+    (home / "test.arrived").touch()
     timed_out = running.finish()
     assert (timed_out.code, timed_out.waits) == (3, UNKNOWN)
     assert "no result within 0.5 s" in timed_out.reasons
