@@ -159,3 +159,9 @@ def test_a_filled_call_joins_a_bundle_unless_it_guesses_at_a_result_to_come(star
     steps = [step("gym", "pay"), step("pool", "pay")]
     room = start(*steps, request="Pay the gym 40 and the pool 15", mode="adaptive", model=model)
     assert kinds(room) == ["action"] * waits
+
+
+def test_a_rule_with_a_misspelt_argument_is_pointed_out(start, policy):
+    assert start(DEBT, policy=policy(ASK_ABOVE_500)).view.notes == ()
+    misspelt = start(DEBT, policy=policy(ASK_ABOVE_500.replace("amount", "amuont")))
+    assert "pay has no 'amuont'" in misspelt.view.notes[0]

@@ -3,7 +3,7 @@
 import fnmatch
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import Literal, Self
@@ -77,9 +77,12 @@ class Rule(Frozen):
             raise ValueError(f"`matches` is not a valid regular expression ({error})") from None
         return self
 
+    def covers(self, tool: ToolSpec) -> bool:
+        return any(fnmatch.fnmatchcase(name.lower(), self.tool) for name in (tool.name, tool.bare_name))
+
     def verdict(self, tool: ToolSpec, arguments: Arguments) -> Verdict | None:
         """What this rule says of a call. None where it doesn't apply."""
-        if not any(fnmatch.fnmatchcase(name.lower(), self.tool) for name in (tool.name, tool.bare_name)):
+        if not self.covers(tool):
             return None
         if self.argument is not None:
             defaults = {name: schema.get("default") for name, schema in tool.properties.items()}
@@ -136,6 +139,18 @@ class Policy(Frozen):
         winners = [verdict for verdict in verdicts if verdict.then == then]
         reasons = dict.fromkeys(reason for verdict in winners for reason in verdict.reasons)
         return Verdict(then=then, reasons=tuple(reasons), approvals=max(v.approvals for v in winners))
+
+    def blind_spots(self, tools: Sequence[ToolSpec]) -> list[str]:
+        """A warning for each rule that looks for an argument that none of its tools has: likely a slip."""
+        warnings = []
+        for rule in self.rule:
+            covered = [tool for tool in tools if rule.covers(tool) and tool.effect != "read"]
+            key = f'"{(rule.argument or "").rpartition(".")[2]}"'
+            if rule.argument and covered and not any(key in as_text(t.parameters).lower() for t in covered):
+                warnings.append(
+                    f"The policy rule for {rule.tool} guards nothing: {covered[0].name} has no '{rule.argument}'."
+                )
+        return warnings
 
 
 def read_policy(path: Path) -> Policy:

@@ -72,6 +72,7 @@ async def check(state: State, bench: Workbench) -> list[e.Event]:
             plan, tools, bench.embedder, opened.today, state.said, state.finished_steps
         )
     events: list[e.Event] = [e.PlanChecked(plan=plan, findings=tuple(findings))]
+    notes += state.opened.policy.blind_spots(list(state.tools.values()))
     events += [e.Noted(text=note) for note in notes if note not in state.notes]
     if reasons := _reasons_to_show(after(state, events), state.plan):
         return [*events, e.Asked(wait=e.Wait(id=state.next_wait_id, kind="plan", reasons=tuple(reasons)))]
