@@ -18,6 +18,7 @@ _ASK_ME = re.compile(r"(?i)(?:ask|check with|confirm with) (?:me|us)\b(?: (?:fir
 _IN_WORDS = re.compile(
     r"(?i)(?:tell|give|show|let) (?:me|us)\b|summari[sz]e|explain|describe|compare|translate"
 )
+_FOR_ME = re.compile(r"(?i)(?:get|give|put|sign) (?:me|us)\b")
 _SAYS_HOW = re.compile(r"(?i)(?:take|use|using|charge|make (?:it|sure)|pay (?:for it )?(?:with|in|from))\b")
 _COMPARISONS = {
     r"at least|no less than|or more": (">=", "<"),
@@ -107,6 +108,8 @@ def _is_weak(ask: Ask, match: Match, sketch: Sketch) -> bool:
     if _SAYS_HOW.match(ask.text) and stems(ask.text)[0] not in stems(match.tool.bare_name):
         return match.odds < 0.8 or match.similarity < 0.4
     if ask.only_looks and match.agrees and match.odds > 0.4 and _has_values(ask, match.tool, sketch):
+        return False
+    if _FOR_ME.match(ask.text) and match.tool.effect != "read" and _has_values(ask, match.tool, sketch):
         return False
     if match.agrees:
         return match.similarity < 0.36 and not ask.refers_back and not _has_values(ask, match.tool, sketch)

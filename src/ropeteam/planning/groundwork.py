@@ -6,7 +6,7 @@ from datetime import date
 
 from ropeteam.planning.asks import Ask
 from ropeteam.planning.shortlist import required_by
-from ropeteam.planning.verbs import FAMILY, LOOKING
+from ropeteam.planning.verbs import FAMILY, LOOKING, base_verb
 from ropeteam.values.offers import codes_for, offered
 from ropeteam.values.parameters import Parameter, parameters_of
 from ropeteam.values.shapes import field_for, field_names, plain
@@ -15,6 +15,7 @@ from ropeteam.values.words import spaced, stem, stems
 
 _CUSTOMS = {"commit": ("add", "stage")}
 """Verbs that by custom follow another of the same server, though few tools declare it."""
+_ALSO_THINGS = ("file", "order", "email", "mail", "message", "note", "text", "report", "record", "issue")
 _ALL_OF_IT = re.compile(
     r"(?i)\b(?:all|whole|entire|full|off|whatever|everything|half|third|quarter|owed?|left|rest|remaining|"
     r"clear|settle|debt|balance|outstanding|zero|same|empty)\b"
@@ -25,15 +26,24 @@ _SPOTTABLE = ("choice", "number", "date", "time", "moment", "currency", "identif
 
 def family_of(tool: ToolSpec) -> str | None:
     """The family of the verb in the tool's name."""
-    words = spaced(tool.bare_name).replace("log in", "login").replace("sign in", "login").split()
-    return next((FAMILY[word] for word in words if word in FAMILY), None)
+    return FAMILY.get(_verb_and_nouns(tool)[0])
 
 
 def noun_of(tool: ToolSpec) -> str:
     """What the tool acts on: the "card" of `find_card`."""
-    words = spaced(tool.bare_name).split()
-    verb = next((place for place, word in enumerate(words) if word in FAMILY), 0)
-    return next(iter(words[verb + 1 :][-1:] or words[:verb][-1:]), "")
+    return next(reversed(_verb_and_nouns(tool)[1]), "")
+
+
+def _verb_and_nouns(tool: ToolSpec) -> tuple[str, list[str]]:
+    """A name puts its verb first (`delete_file`), last (`file_deletion`) or after a prefix."""
+    words = re.sub(r"\b(?:log|sign) in\b", "login", spaced(tool.bare_name)).split() or [""]
+    first, last = words[0], words[-1]
+    forms = (last, re.sub(r"ication$", "y", last), re.sub(r"(?:at)?ion$", "ing", last))
+    closing = next(filter(None, map(base_verb, forms)), None) if len(words) > 1 and last[-1] != "s" else None
+    if closing and (first not in FAMILY or (first in _ALSO_THINGS and last not in _ALSO_THINGS)):
+        return closing, words[:-1]
+    place = next((place for place, word in enumerate(words) if word in FAMILY), 0)
+    return words[place], words[place + 1 :] or words[:place]
 
 
 def provides(source: ToolSpec, parameter: Parameter) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ropeteam.planning.asks import Ask
 from ropeteam.planning.groundwork import family_of, feeds, noun_of
 from ropeteam.planning.shortlist import shortlist, tool_scores, word_scores
-from ropeteam.planning.verbs import LOOKING
+from ropeteam.planning.verbs import FAMILY, LOOKING
 from ropeteam.values.asking import chat, odds_of_names
 from ropeteam.values.model import Embedder, Model, Prompt
 from ropeteam.values.offers import quantities_in
@@ -21,6 +21,7 @@ from ropeteam.values.words import first_sentence, stem, stems
 _RULES = "You are an expert in calling functions. Name the function that does what the person asks for.\n\n"
 _CLEAR_LEAD = 0.15
 """A tool that leads by this much similarity needs no second opinion."""
+_SAME_SUBJECT = 0.6
 _MOST_SHOWN = 12
 _LONGEST_DESCRIPTION, _LONGEST_ASK = 110, 600
 _PLAINER = {
@@ -69,6 +70,10 @@ class Suitor:
             float(each) for each in 0.75 * near + 0.25 * around + 0.15 * word_scores([text], tools)[0]
         ]
         rules = [_by_rule(ask, tool, today) for tool in tools]
+        for place in range(len(tools)):
+            # The right verb on another subject is no match: "cancel the repair" is not `cancel_flight`.
+            if around[place] < _SAME_SUBJECT * around.max():
+                rules[place] = min(rules[place], 0)
         ranked = sorted(range(len(tools)), key=lambda place: -similarity[place])
         best = ranked[0]
         leads = len(tools) == 1 or similarity[best] - similarity[ranked[1]] > _CLEAR_LEAD
@@ -123,7 +128,9 @@ def _says_verb(ask: Ask, tool: ToolSpec) -> bool:
     plainer = next((verbs for saying, verbs in _PLAINER.items() if re.match(saying, ask.text.lower())), ())
     described = stems(first_sentence(tool.description))
     # A common verb turns up in passing, as in "Buy a thing, paying with another".
-    own = stems(tool.bare_name) + (described if ask.family is None or plainer else described[:1])
+    own = stems(tool.bare_name) + (
+        described if verb not in FAMILY or "convert" in (verb, *plainer) else described[:1]
+    )
     return any(stem(each) in own for each in (verb, *plainer) if each not in ("get", "give", "make"))
 
 
