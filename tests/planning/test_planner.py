@@ -58,6 +58,7 @@ def test_a_shortlist_finds_each_text_its_tool_and_keeps_what_that_requires():
         ("Cancel orders A17 and B22", ["cancel_order", "cancel_order"]),
         ("Count the eggs and tell me the eggs", ["count_eggs", "answer"]),
         ("Ask me how many, then buy eggs", ["question", "buy_eggs"]),
+        ("Count the eggs, then restart the router", ["count_eggs"]),
         ("Buy 12 eggs. Use the usual farm.", ["buy_eggs"]),
     ],
 )

@@ -143,7 +143,12 @@ def _is_to_compose(parameter: Parameter, blank: Blank) -> bool:
 
 
 def _trimmed(parameter: Parameter, value: Json, blank: Blank) -> Json:
-    """Without the items that the model added to those that were given."""
+    """Without the items, or the word of a name, that the model added to what was given."""
+    if parameter.kind == "text" and isinstance(value, str) and " " in value and "," not in value:
+        spellings = (value.rpartition(" ")[0], value.partition(" ")[2])
+        today = blank.evidence.today
+        if trace(value, blank.step, blank.evidence).source == "nowhere" and value[0].isupper():
+            return next((each for each in spellings if appears_in(each, blank.persons_words, today)), value)
     if not isinstance(value, list) or parameter.item_shape.get("type") != "string":
         return value
     words = re.findall(r"\w+", blank.persons_words.lower())

@@ -71,6 +71,8 @@ async def _matched(asks: list[Ask], sketch: Sketch, suitor: Suitor) -> list[tupl
         match = await suitor.match(ask, earlier, sketch.today)
         if earlier and _wants_words(ask, match, earlier, sketch):
             matched.append((ask, "answer"))
+        elif _has_no_tool(ask, match) and (matched or place + 1 < len(asks)):
+            continue  # Left out, so that the plan's checks report it.
         elif calls and (_is_weak(ask, match, sketch) or _adds_nothing(ask, match, *calls[-1][1:], sketch)):
             at, old, old_match = calls[-1]
             matched[at] = replace(old, after=(*old.after, ask.text, *ask.details)), old_match
@@ -99,6 +101,12 @@ def _wants_words(ask: Ask, match: Match, earlier: list[ToolSpec], sketch: Sketch
         f"{match.tool.name} {match.tool.description}"
     )
     return thinks or not match.agrees or match.similarity < 0.3
+
+
+def _has_no_tool(ask: Ask, match: Match) -> bool:
+    """Whether it is a plain order that is far from every tool."""
+    plain = ask.family and not (ask.only_looks or ask.refers_back or _SAYS_HOW.match(ask.text))
+    return bool(plain) and match.similarity < (0.2 if match.agrees else 0.25)
 
 
 def _is_weak(ask: Ask, match: Match, sketch: Sketch) -> bool:
