@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+import ropeteam
+
 pexpect = pytest.importorskip("pexpect")
 
 
@@ -68,3 +70,11 @@ def test_ctrl_c_at_a_question_loses_nothing(terminal, cli):
     assert exit_code(child) == 130
     assert "Traceback" not in child.before
     assert cli("rooms", "--json").json["rooms"][0]["status"] == "waiting"
+
+
+def test_a_decision_made_elsewhere_ends_the_question(terminal, payments):
+    child = terminal("--planning", "auto", "--hide", "findings")
+    child.expect_exact("> ")
+    ropeteam.show(ropeteam.rooms()[0].room).decide("accept")
+    child.expect_exact("decided somewhere else")
+    assert (exit_code(child), payments()) == (0, ["4411 120"])

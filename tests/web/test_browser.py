@@ -52,9 +52,9 @@ def test_a_whole_task_with_a_split_step_feedback_and_an_override(serve, visit, b
         }
 
     arguments = [
-        {"to": "landlord", "amount": 60},
+        {"to": "landlord", "amount": 40},
         {"to": "landlord", "amount": 600},
-        {"to": "gym", "amount": 400},
+        {"to": "gym", "amount": 600},
     ]
     page = visit(serve(ScriptedModel(plan=plan, arguments=arguments), planning="review", execution="review"))
     page.get_by_label("What do you want done?").and_(page.locator("textarea")).fill(
@@ -69,8 +69,8 @@ def test_a_whole_task_with_a_split_step_feedback_and_an_override(serve, visit, b
     expect(page.get_by_text("Removed: Pay the landlord and the gym")).to_be_visible()
     press(page, "Accept the plan")
 
-    expect(card_of(page)).to_contain_text("made up by the model")
-    expect(card_of(page)).to_contain_text("balance 1000 → 940")
+    expect(card_of(page)).to_contain_text("from the request")
+    expect(card_of(page)).to_contain_text("balance 1000 → 960")
     press(page, "Feedback")
     card_of(page).get_by_label("What should change?").fill("The amount is 600")
     press(page, "Send feedback")
@@ -298,7 +298,7 @@ def test_markup_from_people_models_and_tools_stays_text(serve, visit, bank):
     served = serve(
         ScriptedModel(plan={"steps": steps}, arguments={"card": f"{markup}\u202e1144"}, answer=reply)
     )
-    room = served.open(request=markup)
+    room = served.open(request=f"{markup}\u202e1144")
     page = visit(served, f"/rooms/{room}")
     expect(card_of(page).locator(".arguments")).to_contain_text(f"{markup}\\u202e1144")
     press(page, "Accept")

@@ -1,9 +1,10 @@
 """Working through a room with a person at the keyboard."""
 
+import time
 from getpass import getpass
 
 from ropeteam.cli import plan_editor, render
-from ropeteam.cli.keyboard import Left, forget_typed_ahead, read_choice, read_line
+from ropeteam.cli.keyboard import Left, Overtaken, forget_typed_ahead, given_up_when, read_choice, read_line
 from ropeteam.cli.narrator import Narrator
 from ropeteam.cli.terminal import Terminal, plain
 from ropeteam.room.async_room import AsyncRoom
@@ -46,10 +47,14 @@ class Conversation:
                         self._narrator.present(wait)
                     shown |= {wait.id for wait in view.waiting}
                     self._decide(view.waiting[0])
+                elif any(action.status == "started" for action in view.actions):
+                    time.sleep(0.2)  # Another process has sent a call, and its result is due.
                 elif view.status != "working" or len(self._with_results()) == before:
                     return
             except BadInput as error:
                 self._terminal.say(str(error), "red")
+            except Overtaken:
+                self._terminal.say("\nThat was decided somewhere else.", "yellow")
             except Left:
                 self._terminal.say()
                 return
@@ -71,7 +76,7 @@ class Conversation:
             self._on_unknown(wait)
         else:
             self._terminal.say("Type your answer, or `reject` or `quit`.", "dim")
-            reply = read_choice()
+            reply = self._read_choice()
             if reply == "quit":
                 raise Left
             wait_for(
@@ -87,7 +92,7 @@ class Conversation:
         )
         if fixes:
             self._terminal.say(f"Press {' or '.join(fixes)} to apply that fix.", "dim")
-        line = read_choice(fixes)
+        line = self._read_choice(fixes)
         choice = _chosen(line, "accept", "reject", "quit", "help")
         if choice == "help" or line in ("", "?"):
             self._terminal.say(plan_editor.HELP)
@@ -157,10 +162,20 @@ class Conversation:
     def _choose(self, *options: str, note: str = "", default: str | None = None) -> str:
         self._menu(*options, note=note or (f"Enter: {default}" if default else ""))
         while True:
-            line = read_choice()
+            line = self._read_choice()
             if choice := _chosen(line, *options) or (None if line else default):
                 return choice
             self._terminal.say(f"Type one of: {', '.join(options)}.", "dim")
+
+    def _read_choice(self, instant_keys: str = "") -> str:
+        asked = [wait.id for wait in self._room.view.waiting[:1]]
+
+        def is_decided() -> bool:
+            wait_for(self._room.refresh())
+            return asked != [wait.id for wait in self._room.view.waiting[:1]]
+
+        with given_up_when(is_decided):
+            return read_choice(instant_keys)
 
     def _menu(self, *options: str, note: str) -> None:
         initials = [option[0] for option in options]

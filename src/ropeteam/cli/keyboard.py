@@ -1,12 +1,41 @@
 """Reading what a person types."""
 
 import os
+import signal
 import sys
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+_GLANCE_SECONDS = 0.5
 
 
 class Left(Exception):
     """The person has walked away. The room keeps waiting."""
+
+
+class Overtaken(Exception):
+    """What the person was asked has been decided somewhere else."""
+
+
+@contextmanager
+def given_up_when(is_decided: Callable[[], bool]) -> Iterator[None]:
+    """Break off reading once that is true. It takes a signal, which Windows lacks, to interrupt `input`."""
+    if sys.platform == "win32":
+        yield
+        return
+
+    def glance(*_: object) -> None:
+        if is_decided():
+            raise Overtaken
+        signal.setitimer(signal.ITIMER_REAL, _GLANCE_SECONDS)
+
+    before = signal.signal(signal.SIGALRM, glance)
+    signal.setitimer(signal.ITIMER_REAL, _GLANCE_SECONDS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
 
 
 def read_line(prompt: str) -> str:

@@ -20,6 +20,7 @@ from ropeteam.room.workbench import Workbench
 from ropeteam.store import rooms
 from ropeteam.store.database import Database
 from ropeteam.values.base import Frozen
+from ropeteam.values.errors import StoreError
 from ropeteam.values.tool import ToolSpec
 
 
@@ -49,7 +50,7 @@ def find_rooms(
 ) -> list[RoomSummary]:
     # A room whose process died in a call still counts as working, though it needs a person.
     for row in rooms.listed(database, among=among, status="working"):
-        with suppress(NoSuchRoom):
+        with suppress(NoSuchRoom, StoreError):  # One damaged room must not hide the others.
             Log(database, row.id).commit(lost_calls)
     return [
         RoomSummary(

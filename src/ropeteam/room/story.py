@@ -88,7 +88,9 @@ def _of_room(event: e.Event) -> _Told | None:
         case e.Noted():
             return _Told("news", "noted", event.text)
         case e.Paused():
-            return _Told("news", "paused the room", "" if event.held else event.reason)
+            return (
+                _Told("news", "paused the room") if event.held else _Told("routine", "paused", event.reason)
+            )
         case e.Resumed():
             return _Told("news", "resumed the room")
         case e.RoomEnded():

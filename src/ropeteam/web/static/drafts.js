@@ -7,7 +7,8 @@ const KEY = `drafts ${location.pathname}`;
 const drafts = JSON.parse(sessionStorage.getItem(KEY) ?? "{}");
 const sending = new Set();
 
-
+// Passwords are never stored. A request means little without its toolset.
+const isText = (field) => ["textarea", "text"].includes(field.type) || field.name === "toolset";
 
 function save() {
   try {
