@@ -27,6 +27,7 @@ from ropeteam.planning.clauses import split_request
         ("I need a hotel in Rome. Don't book a flight.", ["I need a hotel in Rome"]),
         ("Remind me to call Bo and buy milk", ["Remind me to call Bo and buy milk"]),
         ("1. List the files\n2. Delete old.txt", ["List the files", "Delete old.txt"]),
+        ("Do the following in order: 1. List the files. 2. Commit it.", ["List the files", "Commit it"]),
         ("weather in Oslo", ["weather in Oslo"]),
         ("  ", []),
     ],

@@ -10,7 +10,7 @@ _QUOTED = re.compile(
 )
 _SENTENCE_END = re.compile(
     r"(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\bMrs)(?<!\bNo)(?<!\b[A-Z])(?<!\be\.g)(?<!\bi\.e)"
-    r"(?:(?<!\.m)[.!?]|\.(?=\s[A-Z]))(?=\s|$)|;|\n"
+    r"(?:(?<!\.m)[.!?]|\.(?=\s[A-Z]))(?=\s|$)|;|\n|:(?= 1[.)]\s)"
 )
 _SEQUENCE = r"then|also|afterwards?|after that|finally|lastly|next(?=,)|additionally|meanwhile|subsequently"
 _JOINT = re.compile(rf",? (?:and|but|&)(?: (?:{_SEQUENCE}),?)? |,? (?:{_SEQUENCE}),? |[,:] ", re.IGNORECASE)
@@ -38,6 +38,8 @@ _CONDITION = re.compile(r"(?:if|when|once|after|before|unless|in case|otherwise|
 _PLEASANTRY = re.compile(
     r"(?:(?:many )?thanks?(?: you)?(?: (?:so|very) much| a lot| in advance)?|cheers|please|best regards"
     r"|good (?:morning|afternoon|evening)|there|me|(?:with )?(?:this|that)|the operation|operate"
+    r"|(?:do|perform|complete|carry out) (?:all )?(?:of )?the following"
+    r"(?: (?:tasks|steps|things))?(?: in (?:the |this )?order[a-z ]*)?"
     r"|(?:do|handle|arrange) (?:it|this|that)(?: for me)?)?\W*",
     re.IGNORECASE,
 )

@@ -19,10 +19,15 @@ VAGUE = frozenset(
 )
 """Stems that say nothing about a topic."""
 
+CART = frozenset(stems("cart basket"))
+
 _LOGIN = re.compile(r"(?i)\b(?:log|sign)(?:ging|ing|ged|ed)?[ -]?(?:me )?(?:(in|on)(?:to)?|out|off)\b")
 _CONDITION = re.compile(r"(?i)(?:if|when|once|after|before|unless|otherwise|for each|for every)\b[^,]*, ")
 _ROUNDABOUT = re.compile(r"(?i)(?:use|using|proceed|request|try|go|click)\b.{0,80}?\b(?:to|and) (\w+)")
 _QUESTION = re.compile(r"what|which|who|where|when|how|why|whether|is|are|does|do|did|has|have|can|will")
+_TELLS_ANOTHER = re.compile(
+    r"(?:[Tt]ell|[Aa]nswer|[Ll]et) (?:\S+@|[A-Z][a-z]|(?:him|her|them|my|everyone)\b)"
+)
 _THINGS = ("file", "order", "email", "message", "note", "issue", "report", "contact", "record")
 _NOUN_FORMS = {
     "modificat": "modify",
@@ -88,6 +93,12 @@ def act_of(phrase: str) -> Act:
         verb = "tell"
     elif re.match(r"(?i)(?:get|find) (?:me|us)\b|(?:sort|work) (?:\w+ )?out\b|see to\b", phrase):
         verb = None  # These may mean a look-up or a purchase.
+    elif re.fullmatch(r"(?i)check ?out\W*", phrase):
+        return Act("buy", CART)
+    elif _TELLS_ANOTHER.match(phrase):
+        verb = "reply" if first == "answer" else "inform"
+    elif re.match(r"(?i)empty\b.* (?:in)?to\b", phrase):
+        verb = "transfer"
     elif re.match(r"(?i)get rid\b|call off\b", phrase):
         verb = "remove"
     elif first.endswith("ly") and len(words) > 1 and verb is None:
@@ -120,7 +131,9 @@ def act_of_tool(tool: ToolSpec) -> Act:
             ),
             None,
         )
-    return Act(verb, topic_of(" ".join(w for w, v in zip(words, verbs, strict=True) if not v or v != verb)))
+    topic = topic_of(" ".join(w for w, v in zip(words, verbs, strict=True) if not v or v != verb))
+    is_till = verb == "checkout" and re.search(r"(?i)\b(?:cart|basket|order|pay)", tool.description)
+    return Act("buy", topic | CART) if is_till else Act(verb, topic)
 
 
 def verb_in(word: str) -> str | None:

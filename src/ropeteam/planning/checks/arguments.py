@@ -8,7 +8,8 @@ from typing import NamedTuple
 from ropeteam.planning.checks.acts import act_of
 from ropeteam.planning.checks.facts import Fact
 from ropeteam.planning.checks.parameters import need_of
-from ropeteam.planning.checks.rivals import is_told
+from ropeteam.planning.checks.plain_words import other_word
+from ropeteam.planning.checks.rivals import WORKED_OUT, is_told
 from ropeteam.planning.checks.roles import ENDS, meant_value
 from ropeteam.planning.checks.survey import Survey
 from ropeteam.values.base import Json
@@ -18,7 +19,6 @@ from ropeteam.values.tool import ToolSpec
 from ropeteam.values.words import spaced
 
 _FREE_TEXT = r"\b(?:subject|title|body|text|content|message|query|description|label|note|summary|pattern)$"
-_WORKED_OUT = re.compile(r"(?i)\b(?:half|double|twice|percent|split|plus|minus|times|the rest|cents)\b|%")
 _LONGEST_VALUE = 200
 
 
@@ -64,11 +64,14 @@ def _correction(
     if name in ("hour", "minute") and isinstance(value, int):
         return _clock_part(name, value, step, survey)
     facts = survey.facts(f"as {text}")
-    if re.search(_FREE_TEXT, spaced(name)) or len(re.findall(r"\w+", text)) > 2 + 3 * len(facts):
+    seeks_a_name = name == "query" and [(fact.kind, fact.text) for fact in facts] == [("name", text)]
+    if (re.search(_FREE_TEXT, spaced(name)) and not seeks_a_name) or len(
+        re.findall(r"\w+", text)
+    ) > 2 + 3 * len(facts):
         return None
     for fact in facts:
         whole = fact.text == text
-        if fact.kind == "number" and need_of(name, tool) != "id" and _WORKED_OUT.search(survey.told):
+        if fact.kind == "number" and need_of(name, tool) != "id" and WORKED_OUT.search(survey.told):
             continue
         if is_told(fact, survey) or not (whole or fact.kind in ("date", "time")):
             continue
@@ -77,6 +80,8 @@ def _correction(
                 return _as_number(rival), rival.text
             spelling = rival.value + (":00" if fact.kind == "time" and fact.text.count(":") == 2 else "")
             return text.replace(fact.text.removesuffix("Z"), spelling), rival.text
+    if isinstance(value, str) and (word := other_word(name, value, step, tool, survey)):
+        return word, word
     return _other_choice(name, step, tool, survey) or _other_end(name, text, survey)
 
 

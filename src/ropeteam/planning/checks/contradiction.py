@@ -11,7 +11,7 @@ from ropeteam.planning.checks.acts import topic_of
 from ropeteam.planning.checks.arguments import contradicting_arguments
 from ropeteam.planning.checks.facts import Fact
 from ropeteam.planning.checks.fixes import change
-from ropeteam.planning.checks.rivals import is_told, near_miss, rivals_of, unused
+from ropeteam.planning.checks.rivals import is_told, is_worked_out, near_miss, rivals_of, unused
 from ropeteam.planning.checks.survey import Survey
 from ropeteam.values.finding import Finding
 from ropeteam.values.origin import Origin
@@ -74,7 +74,11 @@ def _likeness(fact: Fact, rival: Fact, step: Step, survey: Survey) -> float:
         alike = survey.similarity.between(fact.text, rival.text) >= _SAME_SORT_OF_NAME
         labelled = bool(_NAME_LABEL.search(fact.before))
         in_its_ask = rival.text in survey.asks[survey.ask_of[step.id]] if survey.asks else False
-        signs = (spare or (in_its_ask and (labelled or same_lead)), same_lead or alike or labelled or near)
+        alone = len({other.value for other in rivals_of(fact, survey)}) == 1
+        signs = (
+            spare or (in_its_ask and (labelled or same_lead)),
+            same_lead or alike or labelled or near or (alone and fact.text in step.text),
+        )
     elif fact.kind == "path":
         signs = (spare, same_lead or near)
     elif fact.kind in ("date", "time"):
@@ -87,7 +91,11 @@ def _likeness(fact: Fact, rival: Fact, step: Step, survey: Survey) -> float:
     elif fact.kind == "email":
         signs = (spare, spare, same_cues or same_lead, near)
     else:
-        signs = (spare, same_cues or same_lead, near)
+        tool = survey.tool(step)
+        is_sole = (
+            len(rivals_of(fact, survey)) == 1 and fact.text in step.text and not is_worked_out(rival, survey)
+        )
+        signs = (spare, same_cues or same_lead, near, is_sole and bool(tool and survey.changes(tool)))
     return sum(signs) + difflib.SequenceMatcher(None, fact.value, rival.value).ratio() / 2
 
 

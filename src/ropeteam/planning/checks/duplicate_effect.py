@@ -79,7 +79,8 @@ def _has_its_own_cause(
         return True
     own = survey.act(tool)
     asks = [act for act in map(act_of, survey.asks) if act.family == own.family]
-    return len(asks) >= sum(its is tool for _, its in survey.calls)
+    others = {its.name for _, its in survey.calls if its is not tool and survey.act(its).family == own.family}
+    return len(asks) - len(others) >= sum(its is tool for _, its in survey.calls)
 
 
 def _told_apart(step: Step, first: Step, survey: Survey) -> bool:

@@ -19,6 +19,7 @@ _PATH = re.compile(
     r"(?<![\w.:/\\~-])(?=[\w.:/\\~-]{0,300}?\w\w?\.[a-z][a-z\d]{1,4}\b|[A-Z]:[/\\]|~?/\w)[\w.:/\\~-]+[\w/]"
 )
 _CODE = re.compile(rf"(?<![\w-])(?:{GROUPED_CODE}|(?=[A-Za-z_-]{{0,40}}\d)[A-Za-z\d][\w-]{{2,}}+)")
+_PHONE = re.compile(r"(?<![\w+-])(?:\+?\d{1,3}-){0,2}\d{3}-\d{4}(?![\w-])")
 _NAME = re.compile(r"(?<![\w'’])(?!I\b)[A-ZÀ-Þ][^\W\d_]+(?:[ -][A-ZÀ-Þ][^\W\d_]+)*+(?!\w|(?: \w+){0,3}:)")
 _REFERENCE = re.compile(r"\{\{[^{}]{0,200}\}\}|\b[Ss]teps? \d+|(?m:^\s*\d\d?[.)]\s)")
 _NOT_NAMES = re.compile(r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?|[A-Z]{2,4}|Please|The")
@@ -71,6 +72,7 @@ def _candidates(text: str, today: date) -> Iterator[tuple[Kind, str, int, int]]:
     yield from (("path", match[0], *match.span()) for match in _PATH.finditer(text))
     yield from (("date", day.value.isoformat(), day.start, day.end) for day in find_dates(text, today))
     yield from (("time", f"{clock.value:%H:%M}", clock.start, clock.end) for clock in find_times(text))
+    yield from (("code", match[0], *match.span()) for match in _PHONE.finditer(text))
     for number in find_numbers(text):
         written = text[number.start : number.end]
         start = number.start + len(written) - len(written.lstrip("$€£¥₹ "))

@@ -111,5 +111,8 @@ def _may_give(earlier: Step, name: str, tool: ToolSpec, survey: Survey) -> bool:
     if need == "id" and look_ups(name, tool, survey):
         # Another tool is made to give this id, so an earlier step counts only if it is about the same thing.
         about = topic_of(f"{source.name} {source.description} {fields_of(source.returns)}")
-        return bool(noun_of(name) & about) or (not fields_of(source.returns) and not source.description)
+        noun = noun_of(name) or survey.act(tool).topic
+        return bool(noun & about) or (not fields_of(source.returns) and not source.description)
+    if need in ("amount", "phone", "email", "date", "time") and survey.changes(source):
+        return False
     return source.effect == "read" or not fields_of(source.returns) or need == "id"

@@ -4,10 +4,10 @@ import difflib
 from collections.abc import Iterator
 
 from ropeteam.planning.checks.acts import act_of, topic_of
+from ropeteam.planning.checks.deeds import deeds_of_step
 from ropeteam.planning.checks.fixes import change, handover
 from ropeteam.planning.checks.similarity import opposed
 from ropeteam.planning.checks.survey import Survey
-from ropeteam.planning.clauses import asks_in
 from ropeteam.values.edit import ChangeStep
 from ropeteam.values.finding import Finding, Fix
 from ropeteam.values.plan import Step
@@ -36,7 +36,8 @@ def steps_without_tools(survey: Survey) -> Iterator[Finding]:
 def _is_wrong(tool: ToolSpec, step: Step, survey: Survey) -> bool:
     """Terse words such as "Do it" fit no tool, so only words that plainly mean something else count."""
     similarity, said = survey.similarity, act_of(step.text)
-    if not step.tool or said.verb is None or not said.topic or len(asks_in(step.text)) > 1:
+    is_terse = said.verb is None or all(word.isdigit() for word in said.topic)
+    if not step.tool or is_terse or len(deeds_of_step(step.text)) > 1:
         return False
     fit = similarity.fit(step.text, tool)
     related = topic_of(step.words) & topic_of(f"{tool.name} {tool.description} {' '.join(tool.properties)}")

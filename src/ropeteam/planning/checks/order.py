@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ropeteam.planning.checks.acts import act_of, verb_in
+from ropeteam.planning.checks.acts import CART, act_of, verb_in
 from ropeteam.planning.checks.fixes import move_ahead
 from ropeteam.planning.checks.missing_value import unprovided
 from ropeteam.planning.checks.parameters import is_stated, provides
@@ -22,6 +22,8 @@ _NEEDS_LOGIN = re.compile(r"(?i)account|balance|password|logged|log ?in|token|se
 _AMENDING = {"change", "modify", "update", "edit", "adjust", "reschedule"}
 _REACH = 8
 _CLEARLY = 0.03
+_NEARLY = 0.05
+_RESTATES = 0.9
 
 
 class Pair(NamedTuple):
@@ -38,9 +40,9 @@ def late_steps(step: Step, tool: ToolSpec, survey: Survey) -> Iterator[tuple[str
     for late, its in later[:_REACH]:
         if {tool.name, tool.bare_name} & set(its.requires):
             continue
-        rules = [_asked_order]
+        rules = [_early_conclusion, _asked_order]
         if its is not tool and its.name not in done:
-            rules = [_session, _feeds, _useless_look_up, _early_confirmation, _asked_order]
+            rules = [_session, _feeds, _life_cycle, _useless_look_up, _early_confirmation, *rules]
         reason = next(filter(None, (rule(Pair(step, tool, late, its), survey) for rule in rules)), None)
         if reason and (fix := move_ahead(late, step, survey)):
             yield f"It comes before {survey.quote(late.text)}, {reason}.", fix
@@ -64,6 +66,8 @@ def _session(pair: Pair, survey: Survey) -> str | None:
         return None
     if survey.act(tool).verb == "logout" and inside(its, tool):
         return "which needs the session that this step ends"
+    if its.bare_name.lower().endswith("connect") and "disconnect" not in its.bare_name.lower():
+        return "but connecting comes first" if survey.changes(tool) else None
     if survey.act(its).verb != "login":
         return None
     # Where some tools declare that they need the login, the others don't need it.
@@ -90,6 +94,42 @@ def _feeds(pair: Pair, survey: Survey) -> str | None:
     return f"whose result it needs for ‘{fed[0]}’" if fed else None
 
 
+def _life_cycle(pair: Pair, survey: Survey) -> str | None:
+    """A thing is made, then changed, then removed or handed in."""
+    step, tool, late, its = pair
+    own, other = survey.act(tool), survey.act(its)
+    if not (survey.changes(tool) and survey.changes(its)) or _is_asked_for_later(pair, survey):
+        return None
+    if own.family == "book" and other.family == "create" and other.topic & CART:
+        return "which fills the cart that it orders"
+    if own.family == "remove" and other.verb in ("copy", "backup") and own.topic & other.topic:
+        gone = [fact.value for fact in survey.facts(survey.spelled[step.id])]
+        first_named = [fact.value for fact in survey.facts(survey.spelled[late.id])][:1]
+        return "which copies what it removes" if set(gone) & set(first_named) else None
+    stages = {"create": 0, "book": 0, "change": 1, "remove": 2}
+    first, second = stages.get(other.family or ""), stages.get(own.family or "")
+    if first is None or second is None or first >= second or not own.topic & other.topic:
+        return None
+    # Removing the old one and then making a new one is a way to change it.
+    if (
+        (first, second) == (0, 2)
+        or re.search(r"(?i)\b(?:existing|old|original)\b", step.text)
+        or any(not survey.holds(survey.spelled[late.id], fact.value) for fact in survey.facts(step.text))
+    ):
+        return None
+    return "which makes what it changes" if first == 0 else "which changes what it removes"
+
+
+def _early_conclusion(pair: Pair, survey: Survey) -> str | None:
+    """Comparing or analysing before the figures are in."""
+    step, tool, late, its = pair
+    thinks = "think" in (survey.act(tool).family, act_of(step.text).family)
+    fetches = "think" not in (survey.act(its).family, act_of(late.text).family) and not survey.changes(its)
+    if thinks and fetches and survey.act(tool).topic & survey.act(its).topic:
+        return None if _is_asked_for_later(pair, survey) else "which fetches what it works on"
+    return None
+
+
 def _useless_look_up(pair: Pair, survey: Survey) -> str | None:
     """A look-up that nobody asked for, and that nothing after it can use, was meant for this step."""
     step, tool, late, its = pair
@@ -100,9 +140,13 @@ def _useless_look_up(pair: Pair, survey: Survey) -> str | None:
             return None
     elif _is_asked_for_later(pair, survey):
         return None
-    after = [other for each, other in survey.calls if survey.place[each.id] > survey.place[late.id]]
-    if any(survey.changes(other) and _related(other, its, survey) for other in after):
-        return None
+    likeness = survey.similarity.between(late.text, step.text)
+    for each, other in survey.calls:
+        if survey.place[each.id] > survey.place[late.id] and survey.changes(other):
+            as_likely = survey.similarity.between(late.text, each.text) >= likeness - _NEARLY
+            has_own = any(survey.tool(before) is its for before in survey.earlier(step))
+            if (as_likely or has_own) and _related(other, its, survey):
+                return None
     open_names = [name for name in tool.required or tool.properties if name not in step.arguments]
     searching = (
         survey.act(its).verb in ("search", "find", "query", "look", "lookup") or "availab" in late.text
@@ -117,6 +161,8 @@ def _early_confirmation(pair: Pair, survey: Survey) -> str | None:
     step, tool, _, its = pair
     if not (survey.reads(tool) and survey.changes(its) and survey.act(tool).topic & survey.act(its).topic):
         return None
+    if survey.act(its).family in ("create", "book") and re.search(r"(?i)\bconfirm\b.* status", step.text):
+        return "whose outcome it checks"
     for word in re.findall(r"\w+ed\b|\w+(?= status)", step.text.lower()):
         verbs = {verb_in(word), survey.act(its).verb}
         if (len(verbs) == 1 or verbs <= _AMENDING) and word not in survey.told.lower():
@@ -140,7 +186,10 @@ def _asked_order(pair: Pair, survey: Survey) -> str | None:
     if _BACKWARDS.search(stretch):
         return None
     linked = _POINTS_BACK.search(survey.asks[second]) or (tool is not its and _related(tool, its, survey))
-    if _THEN.search(stretch) or (linked and not (survey.reads(tool) and survey.reads(its))):
+    # Look-ups often serve several asks, so their order counts only where each restates its own.
+    fits = (survey.serves(step, survey.asks[second]), survey.serves(late, survey.asks[first]))
+    is_clear = min(fits) >= _RESTATES or not survey.reads(tool) or (linked and not survey.reads(its))
+    if _THEN.search(stretch) or (is_clear and (linked or tool is not its)):
         return "but the request has them the other way round"
     return None
 
@@ -154,6 +203,9 @@ def _own_ask(step: Step, tool: ToolSpec, survey: Survey) -> int | None:
         alike = [place for place, ask in enumerate(survey.asks) if act_of(ask).family == act.family]
         if alike and at not in alike:
             return max(alike, key=lambda place: survey.serves(step, survey.asks[place]))
+    stated = [fact.value for fact in survey.facts(step.text) if survey.holds(survey.request, fact.value)]
+    if stated and not any(survey.holds(survey.asks[at], value) for value in stated):
+        return None
     score = survey.serves(step, survey.asks[at])
     floor = FITS - 0.1 if survey.similarity.by_meaning else 0.2
     # A look-up on the way to an effect may stand anywhere before it.

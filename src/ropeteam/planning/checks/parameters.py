@@ -4,8 +4,9 @@ import re
 from functools import lru_cache
 from typing import Any, Literal
 
-from ropeteam.planning.checks.acts import topic_of
+from ropeteam.planning.checks.acts import act_of, topic_of
 from ropeteam.planning.checks.facts import Fact, Kind
+from ropeteam.planning.checks.similarity import opposed
 from ropeteam.planning.checks.survey import Survey
 from ropeteam.planning.verbs import FAMILY
 from ropeteam.values.plan import Step
@@ -36,10 +37,12 @@ _KINDS: dict[Need, tuple[Kind, ...]] = {
     "place": ("name", "path", "email"),
     "path": ("path",),
 }
+_TAKEN_BY: dict[Kind, Need] = {"date": "date", "time": "time", "number": "amount", "path": "path"}
 _VAGUE_TIME = re.compile(
     r"(?i)\b(?:day|week|month|year|morning|noon|evening|night|hour|minute|now|soon|asap|early|earliest|christmas"
     r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|\d+(?:st|nd|rd|th))|days?\b|[/.]\d|\bat \d"
 )
+_IMPLIED = re.compile(r"(?i)quantity|qty|count|num|guests|people|duration|minutes")
 _ID_WORDS = frozenset(stems("id ids number no code reference list"))
 
 
@@ -78,13 +81,14 @@ def noun_of(name: str) -> frozenset[str]:
 def is_stated(name: str, tool: ToolSpec, step: Step, survey: Survey) -> bool:
     """Whether people, or the step itself, may have given the value. In doubt, they have."""
     need, text = need_of(name, tool), f"{survey.told}\n{step.words}"
-    if (
-        name in step.arguments
-        or step.for_each
-        or need == "other"
-        or "default" in tool.properties.get(name, {})
-    ):
+    schema = tool.properties.get(name, {})
+    if name in step.arguments or step.for_each or "default" in schema:
         return True
+    if need == "other":
+        # A setting such as a temperature needs a number from somewhere. A count may be implied by "a".
+        is_setting = schema.get("type") in ("number", "integer") and not _IMPLIED.search(name)
+        has_number = any(fact.kind != "name" for fact in survey.facts(text))
+        return has_number or not (is_setting and survey.changes(tool)) or "enum" in schema
     if need == "secret":
         named = re.search(rf"(?i)\bpass|\bpin\b|\bpwd|\bkey\b|{re.escape(spaced(name))}", survey.told)
         return bool(named or survey.said) or any(fact.kind == "code" for fact in survey.facts(step.words))
@@ -93,16 +97,20 @@ def is_stated(name: str, tool: ToolSpec, step: Step, survey: Survey) -> bool:
     if need == "amount":
         labels = {"card", "account", "id", "number", "invoice", "order", "in", "ending"}
         return any(fact.is_money or fact.word_before not in labels for fact in facts) or " one " in text
-    if need in ("id", "phone"):
+    if need == "phone":
+        return bool(re.search(r"(?:\d[ ().-]{0,2}){5}", text))
+    if need == "id":
         return any(
             _looks_like_id(f, name, tool, survey) and not _names_another(f, name, tool, survey) for f in facts
         )
     if facts or (need in ("date", "time") and _VAGUE_TIME.search(text)):
         return True
     # A name or a place may be in lower case, so any word that isn't about the tool itself may be one.
-    known = topic_of(f"{tool.name} {tool.description} {' '.join(tool.properties)}")
+    known = topic_of(" ".join(f"{t.name} {t.description} {' '.join(t.properties)}" for _, t in survey.calls))
     spare = re.sub(r"(?is)\b(?:saying|that says|about|with the)\b.*", "", survey.told)
-    words = [word for word in re.findall(r"\w+", f"{spare} {step.words}") if word.lower() not in FAMILY]
+    words = [
+        word for word in re.findall(r"\b[^\W\d]\w*", f"{spare} {step.words}") if word.lower() not in FAMILY
+    ]
     return need in ("party", "place", "path") and bool(topic_of(" ".join(words)) - known)
 
 
@@ -120,9 +128,23 @@ def _names_another(fact: Fact, name: str, tool: ToolSpec, survey: Survey) -> boo
     """Whether a number is only the end of an id that a tool looks up, or is labelled as something else."""
     if re.search(r"(?i)\b(?:end(?:s|ing)(?: in| with)?|last \w+ digits(?: are)?):? $", fact.before):
         return any(re.search(r"last|end|suffix", " ".join(other.properties)) for other in survey.tools)
+    if re.search(r"(?i)\bmy (?:id|phone|contact|passport)(?: card)?(?: number)?(?: is|:)? $", fact.before):
+        return bool(noun_of(name) & survey.act(tool).topic)
     labels = topic_of(" ".join(fact.before.split()[-2:])) - _ID_WORDS
     own = topic_of(f"{name} {tool.properties.get(name, {}).get('description', '')}")
     return bool(noun_of(name) and labels & (survey.parameter_words - own) and not labels & own)
+
+
+def takes_the_values(step: Step, tool: ToolSpec, ask: str, survey: Survey) -> bool:
+    """Whether a step is an ask in other words, as adding an event is for "book a haircut at 4 PM"."""
+    act, needs = act_of(ask), {need_of(name, tool) for name in tool.properties}
+    if not (act.changes and survey.changes(tool)) or opposed(act, survey.act(tool)):
+        return False
+    wanted = {_TAKEN_BY[fact.kind] for fact in survey.facts(ask) if fact.kind in _TAKEN_BY}
+    if not wanted or not wanted <= needs or survey.serves(step, ask) < survey.best_effect(ask):
+        return False
+    best = survey.similarity.best_tool(ask)
+    return best is None or best is tool
 
 
 def provides(source: ToolSpec, name: str, tool: ToolSpec, survey: Survey) -> bool:

@@ -6,6 +6,9 @@ import re
 from ropeteam.planning.checks.facts import Fact
 from ropeteam.planning.checks.survey import Survey
 
+WORKED_OUT = re.compile(r"(?i)\b(?:half|double|twice|percent|split|plus|minus|times|the rest|cents)\b|%")
+UNIT = re.compile(r"(?i)[ -]?(?:sec(?:ond)?|min(?:ute)?|hour|day|week|month|year|k[gm]|[kmg]b|mile|°?f)s?\b")
+
 
 def is_told(fact: Fact, survey: Survey) -> bool:
     """Whether people gave the value, or near enough that it contradicts nothing."""
@@ -45,3 +48,8 @@ def unused(rival: Fact, survey: Survey) -> bool:
 def near_miss(one: str, other: str) -> bool:
     """Whether two values differ as by a slip of the hand."""
     return min(len(one), len(other)) >= 3 and difflib.SequenceMatcher(None, one, other).ratio() >= 0.74
+
+
+def is_worked_out(rival: Fact, survey: Survey) -> bool:
+    """Whether a step may rightly hold another number: a share of this one, or it in another unit."""
+    return bool(WORKED_OUT.search(survey.told) or UNIT.match(rival.after))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ropeteam.planning.checks.acts import act_of, topic_of
 from ropeteam.planning.checks.facts import Fact
 from ropeteam.planning.checks.parameters import need_of
-from ropeteam.planning.checks.rivals import near_miss, rivals_of, unused
+from ropeteam.planning.checks.rivals import UNIT, near_miss, rivals_of, unused
 from ropeteam.planning.checks.survey import Survey
 from ropeteam.values.plan import Step
 from ropeteam.values.references import as_text
@@ -20,7 +20,9 @@ ENDS = {
 """The names of the parameters that "from A" and "to B" fill."""
 
 _LATER_BOUND = r"\b(?:end|out|until|return|max|before|due)\b"
-_ID_LABELS = ("card", "account", "invoice", "order")
+_ID_LABELS = ("card", "account", "invoice", "order", "bill", "flat", "room", "number")
+_BOUNDS = ("below", "above", "under", "over", "than", "least", "most", "by")
+_COUNTED = re.compile(r"(?i) (?!(?:to|for|from|and|of|on|in|as|degrees)\b)(?:[\w-]+ )?[a-z]+s\b")
 
 
 class Signs(NamedTuple):
@@ -51,7 +53,10 @@ def meant_value(name: str, fact: Fact, step: Step, tool: ToolSpec, survey: Surve
             own=rival.text in ask or rival.text in step.words or rival.text not in survey.request,
             spare=unused(rival, survey) or (free and rival.text in step.words),
         )
-        if free and _is_same_end(name, rival) and _is_enough(signs, rival, name, tool):
+        enough = _is_enough(signs, rival, name, tool) or (
+            signs.own and signs.spare and _is_left_for(name, rival, step, tool)
+        )
+        if free and enough and _is_same_end(name, rival):
             scored.append((sum(signs), rival))
     return max(scored, key=lambda pair: pair[0])[1] if scored else None
 
@@ -86,10 +91,26 @@ def _is_enough(signs: Signs, rival: Fact, name: str, tool: ToolSpec) -> bool:
         case "currency":
             return (signs.spare or signs.own) and (signs.cued or name == "currency")
         case "name":
-            takes_names = need in ("party", "place") or name == "name"
+            takes_names = need in ("party", "place") or name in ("name", "query")
             return signs.spare and (signs.cued or signs.near or (signs.own and takes_names))
         case "path":
             return signs.spare and (signs.own or signs.near)
         case _:
             slip = signs.near and (rival.kind == "code" or need != "other")
             return signs.cued or (slip and not (rival.is_money and need == "id"))
+
+
+def _is_left_for(name: str, rival: Fact, step: Step, tool: ToolSpec) -> bool:
+    """Whether a number that no step took can only have been meant for this parameter."""
+    if rival.kind != "number" or rival.word_before in _BOUNDS or UNIT.match(rival.after):
+        return False
+    need, counts = need_of(name, tool), bool(_COUNTED.match(rival.after))
+    if need == "id":
+        return not counts and bool(topic_of(rival.word_before) & topic_of(tool.bare_name))
+    if (rival.word_before in _ID_LABELS and not counts) or tool.effect == "read":
+        return False
+    if need == "amount":
+        return not counts
+    numeric = [key for key, value in step.arguments.items() if type(value) in (int, float)]
+    is_count = bool(re.search(r"quantity|qty|count", name))
+    return need == "other" and numeric == [name] and counts == is_count and not rival.is_money

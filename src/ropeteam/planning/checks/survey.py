@@ -5,6 +5,7 @@ from datetime import date
 from functools import cache, cached_property
 
 from ropeteam.planning.checks.acts import Act, act_of, topic_of
+from ropeteam.planning.checks.deeds import deeds_of
 from ropeteam.planning.checks.facts import Fact, facts_in
 from ropeteam.planning.checks.similarity import Similarity, agreement
 from ropeteam.planning.clauses import split_request
@@ -38,7 +39,7 @@ class Survey:
         """Everything that people have said."""
         self.place = {step.id: place for place, step in enumerate(plan.steps)}
         self.open = [step for step in plan.steps if step.id not in self.finished]
-        self.asks = split_request(plan.request)[:_MOST_ASKS]
+        self.asks = [deed for ask in split_request(plan.request) for deed in deeds_of(ask)][:_MOST_ASKS]
         self.similarity = Similarity(tools, embedder)
         self.similarity.prepare([*self.asks, *(step.text for step in plan.steps)])
         self.facts = cache(self._facts)
@@ -143,8 +144,16 @@ class Survey:
         paths = any(fact.kind == "path" for fact in self.facts(step.text))
         phrase = f"{step.text} file" if paths else step.text
         best = self.similarity.best_tool(phrase, _FITS_BY_VERB)
-        same_deed = best and agreement(act_of(step.text), self.act(best)) > 0
-        return best if best and (same_deed or self.similarity.best_tool(phrase)) else None
+        if best is None:
+            return None
+        said, own, about = act_of(phrase), self.act(best), topic_of(self.similarity.cards[best.name])
+        if said.changes and said.topic and not (best.properties or said.topic & about):
+            return None
+        if self.similarity.best_tool(phrase):
+            return best
+        # Too many verbs mean reading for the family alone to say which tool is meant.
+        alike = said.changes or said.verb == own.verb or said.topic & about
+        return best if alike and agreement(said, own) > 0 else None
 
 
 def _spelled(step: Step) -> str:

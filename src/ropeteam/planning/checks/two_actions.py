@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ropeteam.planning.checks.acts import act_of, topic_of, verbs_in
+from ropeteam.planning.checks.acts import CART, act_of, topic_of, verbs_in
+from ropeteam.planning.checks.deeds import deeds_of_step
 from ropeteam.planning.checks.similarity import opposed
 from ropeteam.planning.checks.survey import Survey
 from ropeteam.planning.clauses import asks_in
@@ -37,7 +38,7 @@ def two_actions(survey: Survey) -> Iterator[Finding]:
 
 
 def _in_text(step: Step, tool: ToolSpec, survey: Survey) -> list[Part]:
-    clauses = asks_in(step.text)
+    clauses = deeds_of_step(step.text)
     if len(clauses) < 2:
         return []
     own = max(clauses, key=lambda clause: survey.similarity.fit(clause, tool))
@@ -73,7 +74,7 @@ def _other_tool(clause: str, tool: ToolSpec, survey: Survey, margin: float) -> T
     """The tool for a clause that the step's own tool doesn't cover."""
     similarity, act = survey.similarity, act_of(clause)
     best = similarity.best_tool(clause, _LOOSE_FIT)
-    if best is None and act.changes and len(act.topic) <= 1:
+    if best is None and act.changes and (len(act.topic) <= 1 or act.topic == CART):
         # "Commit it" says little besides its verb.
         best = next((each for each in survey.tools if survey.act(each).verb == act.verb), None)
     if best is None or best is tool or similarity.fit(clause, best) - similarity.fit(clause, tool) < margin:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from ropeteam.planning.checks.acts import act_of, topic_of, verbs_in
+from ropeteam.planning.checks.acts import CART, act_of, topic_of, verbs_in
 from ropeteam.planning.checks.fixes import dependants, removal
+from ropeteam.planning.checks.parameters import takes_the_values
 from ropeteam.planning.checks.similarity import FITS, opposed
 from ropeteam.planning.checks.survey import Survey
 from ropeteam.planning.clauses import split_request
@@ -12,11 +13,14 @@ from ropeteam.planning.verbs import FAMILY
 from ropeteam.values.finding import Finding
 from ropeteam.values.plan import Step
 from ropeteam.values.tool import ToolSpec
+from ropeteam.values.words import spaced
 
 _FORBIDDEN = re.compile(
     r"\b(?:do not|don['’]t|never|without|no need to)\s+(?!forget)([^.,;!\n]{1,200})", re.I
 )
+_MANY = re.compile(r"(?i)\b(?:them|each|every\w*|all|both)\b")
 _GRAVE = ("pay", "send", "remove", "book")
+_OPPOSITES = (("on", "off"), ("enable", "disable"), ("buy", "sell"), ("deposit", "withdraw"))
 _RELATED = 0.3
 _VAGUELY = 0.2
 
@@ -28,6 +32,13 @@ def unasked_effects(survey: Survey) -> Iterator[Finding]:
     asks = [*survey.asks, *(ask for said in survey.said for ask in split_request(_FORBIDDEN.sub("", said)))]
     effects = [(step, tool) for step, tool in survey.calls if survey.changes(tool)]
     asked = [step for step, tool in effects if _is_asked(step, tool, asks, allowed, survey)]
+    if _MANY.search(allowed):
+        wanted = {tool.name for step, tool in effects if step in asked}
+        asked = [
+            step for step, tool in effects if tool.name in wanted and not _is_forbidden(step, tool, survey)
+        ]
+    else:
+        asked = [step for step, tool in effects if step in asked and not _is_stray(step, tool, asked, survey)]
     for step, tool in effects:
         if step.id in survey.finished or step in asked:
             continue
@@ -54,9 +65,12 @@ def _is_forbidden(step: Step, tool: ToolSpec, survey: Survey) -> bool:
 
 
 def _is_asked(step: Step, tool: ToolSpec, asks: list[str], allowed: str, survey: Survey) -> bool:
-    if _is_forbidden(step, tool, survey):
+    if _is_forbidden(step, tool, survey) or _does_the_reverse(tool, allowed):
         return False
-    if any(_answers(ask, step, tool, allowed, survey) for ask in asks):
+    if any(
+        _answers(ask, step, tool, allowed, survey) or takes_the_values(step, tool, ask, survey)
+        for ask in asks
+    ):
         return True
     if all(act_of(ask).looks for ask in asks):
         return False
@@ -67,16 +81,48 @@ def _is_asked(step: Step, tool: ToolSpec, asks: list[str], allowed: str, survey:
     return own.verb in verbs and (not own.topic or bool(own.topic & topic))
 
 
+def _does_the_reverse(tool: ToolSpec, allowed: str) -> bool:
+    """Unlocking where the request says only "lock", which embeddings take for much the same."""
+    named, told = set(spaced(tool.bare_name).split()), set(spaced(allowed).split())
+    pairs = [
+        *_OPPOSITES,
+        *((word, word[2:]) for word in named | told if word[2:] in FAMILY and word[:2] == "un"),
+    ]
+    return any(
+        own in named - told and other in told - named for pair in pairs for own, other in (pair, pair[::-1])
+    )
+
+
+def _is_stray(step: Step, tool: ToolSpec, asked: list[Step], survey: Survey) -> bool:
+    """A second call of a wanted tool, none of whose values came from people or from a result."""
+    if survey.uses[step.id] or any(not survey.changes(its) for _, its in survey.calls):
+        return False
+
+    def told(each: Step) -> list[bool]:
+        return [survey.holds(survey.told, fact.value) for fact in survey.facts(survey.spelled[each.id])]
+
+    twins = [other for other in asked if survey.tool(other) is tool and other is not step]
+    asks = sum(act_of(ask).changes for ask in survey.asks)
+    is_untold = bool(told(step)) and not any(told(step))
+    return is_untold and len(asked) > asks and any(any(told(twin)) for twin in twins)
+
+
 def _answers(ask: str, step: Step, tool: ToolSpec, allowed: str, survey: Survey) -> bool:
     own, act, by_meaning = survey.act(tool), act_of(ask), survey.similarity.by_meaning
     same_deed = act.changes and (act.family == own.family or act.verb == act_of(step.text).verb)
     if same_deed and not (act.topic and by_meaning):
         return True
+    if act.family == "book" and own.family in ("create", "book") and own.topic & CART:
+        return True
     score, on_topic = survey.serves(step, ask), not own.topic or bool(own.topic & topic_of(allowed))
     leads = score >= survey.best_effect(ask)
     if leads and (same_deed or act.family is None) and topic_of(allowed) & topic_of(survey.spelled[step.id]):
         return True
-    if act.family == "change" and on_topic and survey.replaces and own.family in ("remove", "create", "book"):
+    sends_money = {act.family, own.family} == {"pay", "send"} and "amount" in tool.properties
+    if leads and (sends_money or (same_deed and not act_of(step.text).topic)):
+        return True
+    is_about = on_topic or act.topic & topic_of(survey.spelled[step.id])
+    if act.family == "change" and is_about and survey.replaces and own.family in ("remove", "create", "book"):
         return True
     # "Get" and "find" a room may mean booking one.
     if opposed(act, own) and (own.family == "remove" or act.verb not in ("get", "find", "give", "provide")):

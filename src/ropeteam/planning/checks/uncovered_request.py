@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import permutations
 
-from ropeteam.planning.checks.acts import act_of, topic_of, verbs_in
+from ropeteam.planning.checks.acts import CART, act_of, topic_of, verbs_in
+from ropeteam.planning.checks.deeds import deeds_of_step
 from ropeteam.planning.checks.fixes import handover
+from ropeteam.planning.checks.parameters import takes_the_values
 from ropeteam.planning.checks.similarity import FITS, opposed
 from ropeteam.planning.checks.survey import Survey
-from ropeteam.planning.clauses import asks_in
 from ropeteam.values.edit import AddStep
 from ropeteam.values.finding import Finding, Fix
 from ropeteam.values.plan import Step, fresh_id
@@ -19,6 +21,7 @@ _WITHDRAWN = re.compile(
 _RELATED = 0.3
 _BETTER = 0.15
 _SURE_FIT = 0.6
+_MOST_FACTS = 20
 
 
 def uncovered_requests(survey: Survey) -> Iterator[Finding]:
@@ -29,7 +32,7 @@ def uncovered_requests(survey: Survey) -> Iterator[Finding]:
             ask, tool = left_out
         else:
             continue
-        if _is_withdrawn(ask, survey):
+        if _is_withdrawn(ask, survey) or _needs_no_call(ask, survey):
             continue
         if tool:
             new = Step(
@@ -53,7 +56,7 @@ def _tool_for(ask: str, survey: Survey) -> ToolSpec | None:
     same_verb = (
         tool for step, tool in survey.calls if act_of(ask).verb and act_of(step.text).verb == act_of(ask).verb
     )
-    return survey.similarity.best_tool(ask) or next(same_verb, None)
+    return survey.similarity.best_tool(ask) or _idle_tool(ask, survey) or next(same_verb, None)
 
 
 def _left_out_of_a_list(at: int, ask: str, survey: Survey) -> tuple[str, ToolSpec] | None:
@@ -75,7 +78,32 @@ def _left_out_of_a_list(at: int, ask: str, survey: Survey) -> tuple[str, ToolSpe
             own = [tool for step, tool in calls if survey.holds(survey.spelled[step.id], stated.value)]
             if own and not survey.holds(survey.all_spelled, absent.value):
                 return halves[absent], own[-1]
+    for first, second in permutations(facts[:_MOST_FACTS], 2):
+        # "Flight CA1 for Ana, flight MU2 for Bo" lists values under one label.
+        is_listed = first.kind == second.kind != "number" and first.word_before == second.word_before
+        own = [tool for step, tool in calls if survey.holds(survey.spelled[step.id], first.value)]
+        if is_listed and own and first.kind != "name" and not survey.holds(survey.all_spelled, second.value):
+            return f"{act_of(ask).verb or 'do'} the same for {second.text}", own[-1]
     return None
+
+
+def _needs_no_call(ask: str, survey: Survey) -> bool:
+    """Whether the ask only sets a parameter of a planned effect, or is met by the answer."""
+    act = act_of(ask)
+    if act.verb in ("share", "report") and not re.search(r"(?i)@|\b(?:with|to) (?!me\b|us\b)", ask):
+        return any(step.kind == "answer" for step in survey.steps)
+    effects = [its for _, its in survey.calls if survey.changes(its)]
+    if not effects or act.family not in ("create", "book", "change"):
+        return False
+    if act.verb == "attach" and any("attach" in name for its in effects for name in its.properties):
+        return True
+    if re.fullmatch(r"(?i)\w+ \w+ (?:minute|hour|day)s? for (?:it|that|this)", ask):
+        return True
+    slot = re.match(
+        r"(?i)set (?:the|its) ([\w ]+?) (?:to|as)\b|add .* (?:to the|as an?|as the) ([\w ]+)$", ask
+    )
+    named = topic_of(slot[1] or slot[2]) if slot else frozenset()
+    return bool(named) and any(named == topic_of(name) for its in effects for name in its.properties)
 
 
 def _is_withdrawn(ask: str, survey: Survey) -> bool:
@@ -100,15 +128,19 @@ def _is_covered(at: int, ask: str, survey: Survey) -> bool:
     best = max(doers, key=lambda step: scores[step.id])
     if _lacks_its_own_call(at, ask, best, survey):
         return False
+    if any(survey.ask_of[s.id] == at and takes_the_values(s, its, ask, survey) for s, its in survey.calls):
+        return True
     wanted = similarity.best_tool(ask)
     used = [tool for _, tool in survey.calls]
+    if _idle_tool(ask, survey):
+        return False
     if wanted and any(tool is wanted for tool in used) and not opposed(act, survey.act(wanted)):
         return True
     # A step that holds two actions, or names no known tool, has its own finding.
     phrases = [
         (step, part)
         for step in doers
-        for part in asks_in(step.text)
+        for part in deeds_of_step(step.text)
         if part != step.text or not survey.tool(step)
     ]
     if any(
@@ -141,22 +173,46 @@ def _is_covered(at: int, ask: str, survey: Survey) -> bool:
     return max((scores[step.id] for step in able), default=0) >= _RELATED
 
 
+def _idle_tool(ask: str, survey: Survey) -> ToolSpec | None:
+    """The unused tool for a kind of deed that the ask names and no step does."""
+    act, used = act_of(ask), [tool for _, tool in survey.calls]
+    deeds = {each.family for step in survey.steps for each in survey.acts(step)}
+    if act.family in (None, "think", *deeds) or (
+        act.looks and act.verb in ("tell", "know", "give", "provide")
+    ):
+        return None
+    if _has_unnamed_effect(survey) or (act.looks and any(map(survey.reads, used))):
+        return None
+    about = {word for tool in used for word in survey.act(tool).topic}
+    only_reads = act.changes and all(map(survey.reads, used))
+    idle = [
+        tool
+        for tool in survey.tools
+        if tool not in used
+        and (survey.act(tool).family == act.family or (only_reads and survey.changes(tool)))
+        and (survey.act(tool).topic & about or survey.similarity.fit(ask, tool) >= FITS)
+    ]
+    return max(idle, key=lambda tool: survey.similarity.fit(ask, tool), default=None)
+
+
 def _has_unnamed_effect(survey: Survey) -> bool:
     """Whether a step does what no ask names, and so may be what "clear it" or "see to it" means."""
     named = {act_of(ask).family for ask in survey.asks}
-    return any(survey.changes(tool) and survey.act(tool).family not in named for _, tool in survey.calls)
+    acts = [survey.act(tool) for _, tool in survey.calls if survey.changes(tool)]
+    return any(act.family not in named and not act.topic & CART for act in acts)
 
 
 def _lacks_its_own_call(at: int, ask: str, best: Step, survey: Survey) -> bool:
     """Of "pay Ana 5 and pay Bo 7", one step with Ana's values covers only the first."""
     tool, own = survey.tool(best), survey.ask_of[best.id]
-    if tool is None or own == at or best.for_each or len(asks_in(best.text)) > 1:
+    if tool is None or own == at or best.for_each or len(deeds_of_step(best.text)) > 1:
         return False
     twin = survey.asks[own]
     fit = survey.similarity.fit
     if act_of(ask).family != act_of(twin).family or fit(ask, tool) < min(FITS, fit(twin, tool) - _BETTER):
         return False
-    if any(survey.ask_of[step.id] == at for step, its in survey.calls if its is tool):
+    able = (tool, survey.similarity.best_tool(ask))
+    if any(survey.ask_of[step.id] == at for step, its in survey.calls if its in able):
         return False
     stated = {fact.kind for fact in survey.facts(twin) if survey.holds(survey.spelled[best.id], fact.value)}
     return any(
