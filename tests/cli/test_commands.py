@@ -178,3 +178,20 @@ def test_the_demo_runs_on_the_local_model_and_marks_where_it_would_have_asked(pr
     assert len(demo.json["plan"]["steps"]) >= 3
     assert demo.json["actions"][-1]["result"]["debt_left"] == 0
     assert demo.err.count("would have asked") >= 2
+
+
+def test_a_pause_holds_an_observer_only_looks_and_a_deleted_room_is_gone(cli, payments, monkeypatch):
+    room = cli("run", "--plan", "plan.json", "--tools", "tools.py", "--planning", "review", "--json").json[
+        "room"
+    ]
+    cli("pause", room)
+    assert cli("decide", room, "w1", "accept", "--json").json["status"] == "paused"
+    token = cli("invite", room, "Guest", "--observer", "--json").json["token"]
+    with monkeypatch.context() as guest:
+        guest.setenv("ROPETEAM_TOKEN", token)
+        assert "## History" in cli("show", room, "--markdown").out
+        assert [cli(command, room).code for command in ("resume", "stop", "delete")] == [2, 2, 2]
+    assert payments() == []
+    assert cli("resume", room, "--json").json["actions"][0]["status"] == "done"
+    assert cli("uninvite", room, "Guest").code == cli("delete", room).code == 0
+    assert cli("rooms", "--json").json == {"rooms": []}

@@ -16,7 +16,7 @@ from ropeteam.room.access import shared_database, sign_in_owner
 from ropeteam.room.offer import Offer
 from ropeteam.web.server import Server
 
-PATIENCE_SECONDS = 25
+PATIENCE_SECONDS = 60
 
 
 def until(condition):

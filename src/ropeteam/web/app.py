@@ -20,7 +20,7 @@ from ropeteam.web.api import people, plans, records, rooms
 from ropeteam.web.api.bodies import Problem
 from ropeteam.web.guard import Guard
 from ropeteam.web.site import Site
-from ropeteam.web.templating import render
+from ropeteam.web.templating import compile_templates, render
 from ropeteam.web.webhook import Webhook
 
 _STATUSES = ((NoSuchRoom, 404), (NotAllowed, 403), (Outdated, 409), (BadInput, 400), (RopeteamError, 503))
@@ -30,6 +30,7 @@ def create_app(site: Site, webhook: str | None = None) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         telling = asyncio.create_task(Webhook(site, webhook).keep_telling()) if webhook else None
+        await asyncio.to_thread(compile_templates)
         await site.host.go_on()
         yield
         if telling:

@@ -28,6 +28,12 @@ async def render(template: str, **values: Any) -> str:
     return await asyncio.to_thread(lambda: _environment.get_template(template).render(values))
 
 
+def compile_templates() -> None:
+    """It takes a moment, which the first visit to each page would otherwise wait for."""
+    for template in _environment.list_templates():
+        _environment.get_template(template)
+
+
 def _as_html(text: str) -> Markup:
     html = _markdown.render(printable(text))
     return Markup(html.replace("<a href=", '<a rel="noopener noreferrer nofollow" target="_blank" href='))

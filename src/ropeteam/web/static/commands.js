@@ -82,10 +82,13 @@ function planShown(version) {
 }
 
 document.addEventListener("click", (event) => {
+  if (event.target.matches("[data-copy]")) copyInvitation(event.target);
   const button = event.target.closest("button[data-send]");
   // The second half of a double click may land on a card that has only just appeared.
-  if (button && (event.detail < 2 || button.matches(".up, .down"))) send(button);
-  if (event.target.closest("[data-copy]")) copyInvitation(event.target);
+  if (!button || (event.detail > 1 && !button.matches(".up, .down"))) return;
+  const unsent = button.closest(".card.waiting")?.querySelector(".panel:not([hidden]) [data-dirty]");
+  if (unsent && button.matches(".primary")) notify("Accepting would leave out your change. Send it or cancel it first.");
+  else send(button);
 });
 
 document.addEventListener("submit", (event) => {
