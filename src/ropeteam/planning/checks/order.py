@@ -161,8 +161,6 @@ def _early_confirmation(pair: Pair, survey: Survey) -> str | None:
     step, tool, _, its = pair
     if not (survey.reads(tool) and survey.changes(its) and survey.act(tool).topic & survey.act(its).topic):
         return None
-    if survey.act(its).family in ("create", "book") and re.search(r"(?i)\bconfirm\b.* status", step.text):
-        return "whose outcome it checks"
     for word in re.findall(r"\w+ed\b|\w+(?= status)", step.text.lower()):
         verbs = {verb_in(word), survey.act(its).verb}
         if (len(verbs) == 1 or verbs <= _AMENDING) and word not in survey.told.lower():

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import permutations
 
 from ropeteam.planning.checks.acts import CART, act_of, topic_of, verbs_in
 from ropeteam.planning.checks.deeds import deeds_of_step
@@ -21,7 +20,6 @@ _WITHDRAWN = re.compile(
 _RELATED = 0.3
 _BETTER = 0.15
 _SURE_FIT = 0.6
-_MOST_FACTS = 20
 
 
 def uncovered_requests(survey: Survey) -> Iterator[Finding]:
@@ -78,12 +76,6 @@ def _left_out_of_a_list(at: int, ask: str, survey: Survey) -> tuple[str, ToolSpe
             own = [tool for step, tool in calls if survey.holds(survey.spelled[step.id], stated.value)]
             if own and not survey.holds(survey.all_spelled, absent.value):
                 return halves[absent], own[-1]
-    for first, second in permutations(facts[:_MOST_FACTS], 2):
-        # "Flight CA1 for Ana, flight MU2 for Bo" lists values under one label.
-        is_listed = first.kind == second.kind != "number" and first.word_before == second.word_before
-        own = [tool for step, tool in calls if survey.holds(survey.spelled[step.id], first.value)]
-        if is_listed and own and first.kind != "name" and not survey.holds(survey.all_spelled, second.value):
-            return f"{act_of(ask).verb or 'do'} the same for {second.text}", own[-1]
     return None
 
 
@@ -119,6 +111,11 @@ def _is_covered(at: int, ask: str, survey: Survey) -> bool:
     act, similarity = act_of(ask), survey.similarity
     if act.family == "change" and survey.replaces:
         return True
+    if act.changes and not act.topic and act.verb not in verbs_in(survey.all_spelled):
+        # A bare "push" is covered by no other deed where a tool is named for it.
+        named = [tool for tool in survey.tools if survey.act(tool).verb == act.verb]
+        if named and not any(survey.act(tool).family == act.family for _, tool in survey.calls):
+            return False
     if (act.verb is None or not act.topic) and not act.looks and _has_unnamed_effect(survey):
         return True
     doers = [step for step in survey.steps if step.kind == "call" or not act.changes]
