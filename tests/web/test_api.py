@@ -98,6 +98,15 @@ def test_secrets_are_masked_wherever_a_room_is_read(serve, webhook):
     assert served.api.get("/api/rooms", params={"search": SECRET}).json() == {"rooms": []}
 
 
+def test_the_secret_of_a_deleted_step_stays_masked_in_the_history(serve):
+    served = serve()
+    room = served.open(LOGIN, RENT, planning="review")
+    served.send(f"rooms/{room}/plan", change="delete", step="login")
+    served.decide(room, "accept")
+    history = served.api.get(f"/api/rooms/{room}/history.json").text
+    assert "Log in with" in history and SECRET not in history
+
+
 def test_the_webhook_hears_once_of_each_wait_from_any_process(serve, bank, webhook):
     url, received = webhook
     served = serve(webhook=url)

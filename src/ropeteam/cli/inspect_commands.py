@@ -20,7 +20,7 @@ def rooms(
         from ropeteam.room.outside import list_rooms
 
         listed = list_rooms(o.member_token(), search)
-        terminal.result({"rooms": [summary.model_dump(mode="json") for summary in listed]})
+        terminal.result({"rooms": [each.model_dump(include={"room", "status"}) for each in listed]})
         if not as_json:
             lines = [
                 f"{each.room}  {each.status:<8}  {' '.join(each.request.split())[:80]}" for each in listed

@@ -129,6 +129,7 @@ def _plan_set(state: State, event: e.PlanSet) -> State:
         plan=event.plan,
         plan_version=state.plan_version + 1,
         previous_plan=state.plan,
+        former_steps=(*state.former_steps, *(s for s in state.plan.steps if event.plan.step(s.id) != s)),
         cause=event.cause,
         stage="unchecked",
         findings=(),

@@ -17,7 +17,7 @@ def masker_for(state: State) -> Masker:
     names = {name for tool in state.tools.values() for name in tool.secrets}
     if not names:
         return Masker(())
-    steps = [step for plan in (*state.earlier_plans, state.plan) for step in plan.steps]
+    steps = [*state.former_steps, *state.plan.steps]
     actions = [tracked.action for tracked in state.actions.values()]
     calls: list[Step | Action] = [*steps, *actions]
     values = [

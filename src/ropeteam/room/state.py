@@ -72,6 +72,8 @@ class State:
     plan_version: int = 0
     previous_plan: Plan | None = None
     """What the latest change was made to."""
+    former_steps: tuple[Step, ...] = ()
+    """Steps that have left the plan. The history still shows them, so their secrets stay secret."""
     cause: PlanCause = "given"
     stage: Stage = "unplanned"
     findings: tuple[Finding, ...] = ()
