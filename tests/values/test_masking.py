@@ -11,6 +11,7 @@ from ropeteam.values.masking import MASK, Masker, secrets_in_text
         ('Password: "two words" please', {"two words"}),
         ("the password for my account is swordfish", {"swordfish"}),
         ("api_key=abc-def, PIN 0420", {"abc-def", "0420"}),
+        ("Password: as given in the request. The PIN is wrong.", set()),
         ("reset my password today", set()),
     ],
 )

@@ -9,6 +9,11 @@ from ropeteam.values.base import Json
 MASK = "••••••"
 _SHORT_SECRET = 6
 _SECRET_WORDS = ("password", "passcode", "passphrase", "passwd", "pwd", "pin", "cvv", "api.key", "secret")
+# "Password: as given" and "the password is wrong" speak of a secret and don't give it.
+_NO_VALUE = re.compile(
+    r"a|as|the|my|your|their|in|on|from|see|same|not|to|given|needed|required|unknown|missing|wrong|correct",
+    re.IGNORECASE,
+)
 _GIVEN_VALUE = r"""
     ["']? (?: \s+ (?:for|of|to) (?:\s+\S+){1,4}? (?=\s+is\b|\s*:) )?    # "for my account"
     (?P<link> \s+is\b\s*:? | 's\b | \s*[:=] | ) \s*
@@ -27,7 +32,7 @@ def secrets_in_text(text: str, parameters: Iterable[str]) -> set[str]:
         value = match["quoted"] or match["bare"].rstrip(".,;:!?)")
         # "reset my password today" gives none: with no "is" or colon, a plain word is just the next word.
         plain_word = not match["quoted"] and not match["link"] and not re.search(r"[\d_@#$%&*+]", value)
-        if value and not plain_word and value != MASK and "{{" not in value:
+        if value and not (plain_word or _NO_VALUE.fullmatch(value) or value == MASK or "{{" in value):
             found.add(value)
     return found
 
