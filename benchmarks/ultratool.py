@@ -85,7 +85,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", choices=("even", "odd"), required=True, help="tune on even, report on odd")
     parser.add_argument("--limit", type=int, default=40, help="the size of the seeded sample")
-    parser.add_argument("--baseline", type=int, default=8, help="rows that the baseline also runs")
+    parser.add_argument("--baseline", type=int, default=6, help="rows that the baseline also runs")
     parser.add_argument(
         "--recorded", action="store_true", help="reuse replies, which makes times meaningless"
     )
