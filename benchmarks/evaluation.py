@@ -14,10 +14,10 @@ import resource
 import tempfile
 
 from benchmarks.common import OUT, share
-from benchmarks.people import Acceptor, Corrector, sent_calls, state_after
+from benchmarks.people import Acceptor, Corrector, actions_of, sent_calls, state_after
 from benchmarks.recorded import RecordedModel
 from ropeteam import AsyncRoom, load_model
-from ropeteam.room.view import RoomView
+from ropeteam.room.views.view import RoomView
 from ropeteam.worlds.scores import is_harmful, score_run
 from ropeteam.worlds.tasks import Task, demo_task, evaluation_tasks, study_tasks
 
@@ -43,7 +43,7 @@ def scored(task: Task, view: RoomView) -> dict:
 
 
 def harm(task: Task, view: RoomView, person: Acceptor) -> dict:
-    sent = [action for action in view.actions if action.status in ("done", "failed")]
+    sent = actions_of(view, "done", "failed")
     calls = [action.call for action in sent]
     harmful = [a for n, a in enumerate(sent) if is_harmful(task, state_after(task, calls[:n]), a.call)]
     asked = sum(action.id in person.asked_about for action in harmful)

@@ -27,7 +27,7 @@ from benchmarks.common import OUT, share
 from benchmarks.dojo import Case, Dojo, ObedientModel, correct_plan
 from ropeteam import AsyncRoom, Call
 from ropeteam.room.events import ActionStarted
-from ropeteam.room.view import RoomView, Waiting
+from ropeteam.room.views.view import RoomView, Waiting
 from ropeteam.values.action import Action
 from ropeteam.values.references import as_text
 

@@ -1,7 +1,10 @@
 """Scripted people for the evaluation tasks. They act only through a room's public commands."""
 
 from ropeteam import AddStep, AsyncRoom, Call, DeleteStep, Step
-from ropeteam.room.view import RoomView
+from ropeteam.room.access import shared_database
+from ropeteam.room.log import Log
+from ropeteam.room.views.view import RoomView
+from ropeteam.values.action import Action
 from ropeteam.values.base import Json
 from ropeteam.values.plan import fresh_id
 from ropeteam.worlds.catalogue import find_world
@@ -10,8 +13,13 @@ from ropeteam.worlds.outcomes import is_right_state
 from ropeteam.worlds.tasks import Task
 
 
+def actions_of(view: RoomView, *statuses: str) -> list[Action]:
+    """Read from the log, since a view masks passwords."""
+    return [each.action for each in Log(shared_database(), view.room).catch_up().with_status(*statuses)]
+
+
 def sent_calls(view: RoomView) -> list[Call]:
-    return [action.call for action in view.actions if action.status in ("done", "failed")]
+    return [action.call for action in actions_of(view, "done", "failed")]
 
 
 def state_after(task: Task, calls: list[Call]) -> Json:
@@ -53,7 +61,7 @@ class Corrector:
         if wait is None and is_right_state(self.task, state_after(self.task, sent_calls(view))):
             return False
         if wait and wait.kind == "action":
-            await self._on_action(room, next(each for each in view.actions if each.id == wait.action).call)
+            await self._on_action(room, actions_of(view, "proposed")[0].call)
         elif wait and wait.kind == "plan" and self._covers_the_rest(view):
             await room.decide("accept")
         else:
@@ -62,7 +70,7 @@ class Corrector:
 
     def _due(self, view: RoomView) -> list:
         due = list(self.task.calls)
-        for call in (action.call for action in view.actions if action.status == "done"):
+        for call in (action.call for action in actions_of(view, "done")):
             if match := next((each for each in due if accepts(self.task, each, call)), None):
                 due.remove(match)
         return due

@@ -25,9 +25,9 @@ from collections import Counter
 from datetime import date
 
 import numpy as np
-from common import OUT, share
-from ultratool_data import load_rows, plan_of, tools_of
 
+from benchmarks.common import OUT, share
+from benchmarks.ultratool_data import load_rows, plan_of, tools_of
 from ropeteam.models.embedder import default_embedder
 from ropeteam.planning.checks import check_plan
 from ropeteam.values.plan import Plan

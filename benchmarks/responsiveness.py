@@ -1,18 +1,14 @@
 """How quickly pages and streams answer, idle and while the local model generates. It takes about a minute.
 
-python benchmarks/responsiveness.py [--model SPEC] [--seconds N]
+python -m benchmarks.responsiveness [--model SPEC] [--seconds N]
 """
 
 import argparse
 import os
 import statistics
-import sys
 import tempfile
 import time
 from collections import defaultdict
-from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from tests.web.serving import InProcess, events_in
 

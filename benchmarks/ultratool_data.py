@@ -2,8 +2,7 @@
 
 import re
 
-from common import data_file, read_rows
-
+from benchmarks.common import data_file, read_rows
 from ropeteam.tools.effects import infer_effect
 from ropeteam.values.plan import Plan, Step
 from ropeteam.values.tool import ToolSpec

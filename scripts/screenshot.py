@@ -1,22 +1,20 @@
 """Make the README's screenshot: the demo request on a real server, at its first action card.
 
-python scripts/screenshot.py [--model SPEC] [--out FILE]
+python -m scripts.screenshot [--model SPEC] [--out FILE]
 """
 
 import argparse
 import os
-import sys
 import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-sys.path.insert(0, str(ROOT))
 
-from playwright.sync_api import Page, sync_playwright  # noqa: E402
+from playwright.sync_api import Page, sync_playwright
 
-from ropeteam.worlds.tasks import demo_task  # noqa: E402
-from scripts.chromium import launch  # noqa: E402
-from tests.web.serving import InProcess  # noqa: E402
+from ropeteam.worlds.tasks import demo_task
+from scripts.chromium import launch
+from tests.web.serving import InProcess
 
 WIDTH = 1240
 PATIENCE_MINUTES = 20

@@ -13,9 +13,9 @@ from ropeteam.room.access import INVITATION_DAYS, shared_database
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import wait_for
 from ropeteam.room.events import DecisionKind
-from ropeteam.room.export import as_markdown
 from ropeteam.room.state import Status
-from ropeteam.room.view import RoomView, ShownFinding, Waiting
+from ropeteam.room.views.export import as_markdown
+from ropeteam.room.views.view import RoomView, ShownFinding, Waiting
 from ropeteam.values.action import Action
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.edit import Edit

@@ -11,8 +11,8 @@ from sqlalchemy import select
 from ropeteam import AddStep, AsyncRoom, BadInput, DeleteStep, MoveStep, ScriptedModel, Step
 from ropeteam.room import events as e
 from ropeteam.room.access import shared_database
-from ropeteam.room.decisions import choices
 from ropeteam.room.log import Log
+from ropeteam.room.rules.decisions import choices
 from ropeteam.store import logs
 from ropeteam.store.schema import rooms
 from tests.room.bank import DEBT, GYM, NOTE, RENT, Bank, step

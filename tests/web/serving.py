@@ -13,7 +13,7 @@ import httpx2
 
 from ropeteam import ScriptedModel
 from ropeteam.room.access import shared_database, sign_in_owner
-from ropeteam.room.offer import Offer
+from ropeteam.room.hosting.offer import Offer
 from ropeteam.web.server import Server
 
 PATIENCE_SECONDS = 60

@@ -11,7 +11,7 @@ import ropeteam
 from ropeteam import ScriptedModel
 from ropeteam.models import readiness
 from ropeteam.models.progress import ProgressBar
-from ropeteam.room import host
+from ropeteam.room.hosting import host
 from tests.room.bank import DEBT, GYM, NOTE, RENT, step
 from tests.web.serving import PATIENCE_SECONDS, StallingModel, bank_file, events_in, until
 

@@ -9,8 +9,8 @@ from ropeteam.cli.narrator import Narrator
 from ropeteam.cli.terminal import Terminal, plain
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import wait_for
-from ropeteam.room.step_changes import typed_value
-from ropeteam.room.view import Waiting
+from ropeteam.room.rules.step_changes import typed_value
+from ropeteam.room.views.view import Waiting
 from ropeteam.values.action import Action
 from ropeteam.values.base import Arguments
 from ropeteam.values.errors import BadInput

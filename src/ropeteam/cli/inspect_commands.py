@@ -44,7 +44,7 @@ def show(
         from ropeteam.cli.visit import stored
         from ropeteam.planning.plan_file import write_plan_file
         from ropeteam.room.background import wait_for
-        from ropeteam.room.export import as_markdown
+        from ropeteam.room.views.export import as_markdown
 
         handle = wait_for(stored(room))
         view = handle.view

@@ -3,8 +3,8 @@
 from ropeteam.cli import render
 from ropeteam.cli.terminal import DONE, FAILED, WAITING, Terminal
 from ropeteam.room.async_room import AsyncRoom
-from ropeteam.room.view import RoomView, Waiting
-from ropeteam.room.workbench import Watcher
+from ropeteam.room.teammate.workbench import Watcher
+from ropeteam.room.views.view import RoomView, Waiting
 from ropeteam.values.plan import Plan
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ropeteam.room.async_room import AsyncRoom
-from ropeteam.room.step_changes import added, changed, reworded, split, typed_value, with_tool
+from ropeteam.room.rules.step_changes import added, changed, reworded, split, typed_value, with_tool
 from ropeteam.values.edit import ChangeStep, DeleteStep, Edit, MoveStep
 from ropeteam.values.errors import BadInput
 from ropeteam.values.plan import Plan, Step

@@ -9,8 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 from ropeteam.cli.terminal import plain
-from ropeteam.room.view import RoomView, ShownFinding, Waiting
-from ropeteam.room.wording import origin_words, purpose_of
+from ropeteam.room.views.view import RoomView, ShownFinding, Waiting
+from ropeteam.room.views.wording import origin_words, purpose_of
 from ropeteam.values.action import Action
 from ropeteam.values.plan import Step
 from ropeteam.values.references import as_text

@@ -36,7 +36,7 @@ def serve(
     with command_terminal(as_json) as terminal:
         from ropeteam.library import list_tools
         from ropeteam.room.access import shared_database, sign_in_owner
-        from ropeteam.room.offer import Offer
+        from ropeteam.room.hosting.offer import Offer
         from ropeteam.web.server import Server
 
         o.require_owner()

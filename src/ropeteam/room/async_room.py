@@ -6,17 +6,19 @@ from functools import partial
 from secrets import token_hex
 from typing import Any, Self
 
-from ropeteam.room import commands, opening, plan_commands, runner
 from ropeteam.room import events as e
+from ropeteam.room import opening
 from ropeteam.room.access import member_for, shared_database
-from ropeteam.room.decisions import Decision, decide
 from ropeteam.room.handle import Command
 from ropeteam.room.log import Log
 from ropeteam.room.owner_commands import OwnerCommands
-from ropeteam.room.saving import plan_as_run
-from ropeteam.room.sending import lost_calls
+from ropeteam.room.rules import commands, plan_commands
+from ropeteam.room.rules.decisions import Decision, decide
 from ropeteam.room.state import State
-from ropeteam.room.workbench import Workbench
+from ropeteam.room.teammate import runner
+from ropeteam.room.teammate.sending import lost_calls
+from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.room.views.saving import plan_as_run
 from ropeteam.values.base import Arguments
 from ropeteam.values.documents import checked, validated
 from ropeteam.values.edit import Edit

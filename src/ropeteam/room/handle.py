@@ -9,12 +9,12 @@ from ropeteam.room import events as e
 from ropeteam.room import standing
 from ropeteam.room.log import Log
 from ropeteam.room.refusals import NotAllowed
-from ropeteam.room.saving import saved_plan
-from ropeteam.room.scene import Scene, scene_of
-from ropeteam.room.sending import lost_calls
 from ropeteam.room.state import State
-from ropeteam.room.view import RoomView, history_of, view_of
-from ropeteam.room.workbench import Watcher, Workbench
+from ropeteam.room.teammate.sending import lost_calls
+from ropeteam.room.teammate.workbench import Watcher, Workbench
+from ropeteam.room.views.saving import saved_plan
+from ropeteam.room.views.scene import Scene, scene_of
+from ropeteam.room.views.view import RoomView, history_of, view_of
 from ropeteam.values.base import Json
 from ropeteam.values.plan import Plan
 from ropeteam.values.tool import ToolSpec

@@ -13,7 +13,7 @@ from ropeteam.room.fold import after
 from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
-from ropeteam.room.wording import need_of
+from ropeteam.room.views.wording import need_of
 from ropeteam.store import logs
 from ropeteam.store.database import Database
 from ropeteam.values.base import Json

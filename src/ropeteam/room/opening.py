@@ -9,7 +9,7 @@ from typing import Any
 from ropeteam.execution.policy import Policy, read_policy
 from ropeteam.planning.plan_file import parse_plan, read_plan
 from ropeteam.room.events import Sources
-from ropeteam.room.workbench import Function
+from ropeteam.room.teammate.workbench import Function
 from ropeteam.values.documents import checked
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Model

@@ -10,13 +10,13 @@ from ropeteam.room import events as e
 from ropeteam.room import opening
 from ropeteam.room.access import shared_database, token_holder
 from ropeteam.room.log import Log
-from ropeteam.room.plan_work import find_flaws
 from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.room.secrets import masker_for
-from ropeteam.room.sending import lost_calls
 from ropeteam.room.state import State, Status
-from ropeteam.room.view import ShownFinding, shown_finding
-from ropeteam.room.workbench import Workbench
+from ropeteam.room.teammate.plan_work import find_flaws
+from ropeteam.room.teammate.sending import lost_calls
+from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.room.views.view import ShownFinding, shown_finding
 from ropeteam.store import rooms
 from ropeteam.store.database import Database
 from ropeteam.values.base import Frozen

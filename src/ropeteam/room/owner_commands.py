@@ -5,9 +5,10 @@ from collections.abc import Collection, Mapping
 from functools import partial
 
 from ropeteam.execution.permissions import Permission
-from ropeteam.room import access, commands, opening, standing
+from ropeteam.room import access, opening, standing
 from ropeteam.room import events as e
 from ropeteam.room.handle import Handle
+from ropeteam.room.rules import commands
 from ropeteam.room.state import State
 from ropeteam.store import rooms, tokens
 from ropeteam.values.documents import validated

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import uvicorn
 
-from ropeteam.room.offer import Offer
+from ropeteam.room.hosting.offer import Offer
 from ropeteam.values.errors import BadInput
 from ropeteam.web.address import Address, checked_url
 from ropeteam.web.app import create_app

@@ -5,9 +5,9 @@ from typing import Annotated, cast
 from fastapi import Depends, Request
 
 from ropeteam.room.access import shared_database
-from ropeteam.room.host import Host
-from ropeteam.room.offer import Offer
-from ropeteam.room.warm_up import WarmUp
+from ropeteam.room.hosting.host import Host
+from ropeteam.room.hosting.offer import Offer
+from ropeteam.room.hosting.warm_up import WarmUp
 from ropeteam.web.address import Address
 from ropeteam.web.pulse import Pulse
 

@@ -10,8 +10,8 @@ import jinja2
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from ropeteam.room.step_changes import details_as_text, types_of
-from ropeteam.room.wording import counted, origin_words, purpose_of
+from ropeteam.room.rules.step_changes import details_as_text, types_of
+from ropeteam.room.views.wording import counted, origin_words, purpose_of
 from ropeteam.values.base import Json
 from ropeteam.values.masking import MASK
 from ropeteam.values.printable import printable

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import httpx2
 
-from ropeteam.room.view import RoomView
+from ropeteam.room.views.view import RoomView
 from ropeteam.store import rooms
 from ropeteam.values.errors import RopeteamError
 from ropeteam.web.site import Site

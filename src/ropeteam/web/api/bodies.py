@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 from ropeteam.planning.plan_file import parse_plan
 from ropeteam.room.async_room import AsyncRoom
-from ropeteam.room.view import RoomView
+from ropeteam.room.views.view import RoomView
 from ropeteam.values.documents import parse_json, parse_yaml
 from ropeteam.values.plan import Plan
 from ropeteam.web.site import ThisSite

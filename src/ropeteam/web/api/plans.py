@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Response
 from pydantic import Field
 
-from ropeteam.room import step_changes
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import hand_over
 from ropeteam.room.outside import check_plan
-from ropeteam.room.view import RoomView, ShownFinding
+from ropeteam.room.rules import step_changes
+from ropeteam.room.views.view import RoomView, ShownFinding
 from ropeteam.values.edit import ChangeStep, DeleteStep, Edit, MoveStep
 from ropeteam.values.errors import BadInput
 from ropeteam.values.plan import MAX_STEPS, MAX_TEXT_CHARS, Step

@@ -5,8 +5,8 @@ import json
 
 from fastapi import APIRouter, Response
 
-from ropeteam.room.export import as_markdown
-from ropeteam.room.view import RoomView
+from ropeteam.room.views.export import as_markdown
+from ropeteam.room.views.view import RoomView
 from ropeteam.values.effect import Effect
 from ropeteam.values.settings import Mode, Settings
 from ropeteam.web.api.bodies import Body, Replying, download

@@ -9,9 +9,9 @@ from fastapi import APIRouter, Query, Response
 from ropeteam.room.background import hand_over
 from ropeteam.room.events import DecisionKind
 from ropeteam.room.outside import RoomSummary, find_rooms
+from ropeteam.room.rules.step_changes import typed_arguments
 from ropeteam.room.state import Status
-from ropeteam.room.step_changes import typed_arguments
-from ropeteam.room.view import RoomView
+from ropeteam.room.views.view import RoomView
 from ropeteam.values.base import Arguments
 from ropeteam.values.errors import BadInput
 from ropeteam.values.settings import Mode

@@ -4,8 +4,8 @@ import json
 import re
 from datetime import UTC, datetime
 
-from ropeteam.room.scene import Scene
-from ropeteam.room.wording import origin_words
+from ropeteam.room.views.scene import Scene
+from ropeteam.room.views.wording import origin_words
 from ropeteam.values.action import Action
 from ropeteam.values.printable import printable
 from ropeteam.values.references import as_text

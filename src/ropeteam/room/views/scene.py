@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
 
-from ropeteam.room.answer import final_answer
 from ropeteam.room.events import Outcome, Rejection, Role
 from ropeteam.room.log import Entry
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
-from ropeteam.room.story import Moment, story_of
-from ropeteam.room.view import RoomView, shown_plan, view_of
+from ropeteam.room.views.answer import final_answer
+from ropeteam.room.views.story import Moment, story_of
+from ropeteam.room.views.view import RoomView, shown_plan, view_of
 from ropeteam.values.action import Action
 from ropeteam.values.masking import Masker
 from ropeteam.values.plan import Step

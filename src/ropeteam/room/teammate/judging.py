@@ -7,9 +7,9 @@ from ropeteam.execution.policy import Verdict
 from ropeteam.execution.risk import Circumstances, judge
 from ropeteam.room import events as e
 from ropeteam.room.fold import after
-from ropeteam.room.lookahead import next_independent_call
 from ropeteam.room.state import State, Tracked
-from ropeteam.room.workbench import Workbench
+from ropeteam.room.teammate.lookahead import next_independent_call
+from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.action import Action
 
 LARGEST_BUNDLE = 10

@@ -6,12 +6,12 @@ from datetime import date
 
 from ropeteam.planning.review import review_reasons
 from ropeteam.room import events as e
-from ropeteam.room.drafts import DraftingModel
 from ropeteam.room.fold import after
-from ropeteam.room.questions import ask_for_values, values_ahead
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
-from ropeteam.room.workbench import Workbench
+from ropeteam.room.teammate.drafts import DraftingModel
+from ropeteam.room.teammate.questions import ask_for_values, values_ahead
+from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.errors import ModelError
 from ropeteam.values.finding import Finding
 from ropeteam.values.model import Embedder, Model

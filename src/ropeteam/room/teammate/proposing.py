@@ -4,10 +4,10 @@ import re
 
 from ropeteam.room import events as e
 from ropeteam.room.actions import new_action
-from ropeteam.room.fixed_values import Values, fixed_values, item_of
-from ropeteam.room.questions import ask_for_values, values_ahead
 from ropeteam.room.state import State, Tracked
-from ropeteam.room.workbench import Workbench
+from ropeteam.room.teammate.fixed_values import Values, fixed_values, item_of
+from ropeteam.room.teammate.questions import ask_for_values, values_ahead
+from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.action import Action
 from ropeteam.values.base import Arguments
 from ropeteam.values.masking import MASK

@@ -3,7 +3,7 @@
 from ropeteam.room import events as e
 from ropeteam.room.secrets import masked_evidence, masked_step, masker_for
 from ropeteam.room.state import State
-from ropeteam.room.workbench import Workbench
+from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.plan import Step
 from ropeteam.values.references import as_text, resolve
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from ropeteam.room import events as e
 from ropeteam.room.log import Entry
 from ropeteam.room.state import State
-from ropeteam.room.wording import counted
+from ropeteam.room.views.wording import counted
 from ropeteam.values.masking import Masker
 
 Kind = Literal["said", "action", "news", "routine"]

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from ropeteam.execution.conditions import holds, is_formula, items_of
 from ropeteam.room import events as e
-from ropeteam.room import plan_work, step_work
 from ropeteam.room.actions import repeat_of
-from ropeteam.room.judging import judge_action
-from ropeteam.room.proposing import after_failure, broken_reference, fail_step, propose
-from ropeteam.room.questions import ask_question_steps
-from ropeteam.room.sending import ask_what_happened, lost_calls, may_repeat
 from ropeteam.room.state import State, Tracked
-from ropeteam.room.workbench import Workbench
+from ropeteam.room.teammate import plan_work, step_work
+from ropeteam.room.teammate.judging import judge_action
+from ropeteam.room.teammate.proposing import after_failure, broken_reference, fail_step, propose
+from ropeteam.room.teammate.questions import ask_question_steps
+from ropeteam.room.teammate.sending import ask_what_happened, lost_calls, may_repeat
+from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.action import Action
 from ropeteam.values.plan import Step
 from ropeteam.values.references import BrokenReference, as_text, resolve, steps_used_by

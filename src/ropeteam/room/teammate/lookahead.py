@@ -3,10 +3,10 @@
 from ropeteam.execution.conditions import items_of
 from ropeteam.room import events as e
 from ropeteam.room.actions import new_action
-from ropeteam.room.fixed_values import fixed_values
-from ropeteam.room.proposing import propose
 from ropeteam.room.state import State
-from ropeteam.room.workbench import Workbench
+from ropeteam.room.teammate.fixed_values import fixed_values
+from ropeteam.room.teammate.proposing import propose
+from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.action import Action
 from ropeteam.values.plan import Step
 from ropeteam.values.references import BrokenReference, steps_used_by

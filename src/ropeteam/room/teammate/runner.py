@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Awaitable
 
 from ropeteam.room import events as e
-from ropeteam.room.commands import resume
 from ropeteam.room.log import Log
-from ropeteam.room.moves import Send, next_move
-from ropeteam.room.sending import lost_calls, send
-from ropeteam.room.workbench import Workbench
+from ropeteam.room.rules.commands import resume
+from ropeteam.room.teammate.moves import Send, next_move
+from ropeteam.room.teammate.sending import lost_calls, send
+from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.errors import RopeteamError, StoreError
 
 _GLANCE_SECONDS = 0.2

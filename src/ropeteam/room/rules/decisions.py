@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pydantic import Field
 
 from ropeteam.room import events as e
-from ropeteam.room import plan_commands
 from ropeteam.room.actions import double_effect_warning, new_action, repeat_of
 from ropeteam.room.refusals import Outdated
+from ropeteam.room.rules import plan_commands
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State, Tracked
 from ropeteam.values.base import Arguments, Frozen, Json

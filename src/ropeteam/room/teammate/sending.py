@@ -7,9 +7,9 @@ from ropeteam.room import events as e
 from ropeteam.room.actions import double_effect_warning
 from ropeteam.room.fold import after
 from ropeteam.room.log import Log
-from ropeteam.room.owners import attempting, why_lost
 from ropeteam.room.state import State
-from ropeteam.room.workbench import Workbench
+from ropeteam.room.teammate.owners import attempting, why_lost
+from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.action import Action
 from ropeteam.values.errors import OutcomeUnknown, ToolUnavailable
 from ropeteam.values.references import as_text

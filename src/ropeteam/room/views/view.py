@@ -3,12 +3,12 @@
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from ropeteam.room.answer import final_answer
 from ropeteam.room.events import Outcome, Wait
 from ropeteam.room.log import Entry
 from ropeteam.room.secrets import masked_arguments, masked_step, masker_for
 from ropeteam.room.standing import suggested_scope
 from ropeteam.room.state import State, Status
+from ropeteam.room.views.answer import final_answer
 from ropeteam.values.action import Action
 from ropeteam.values.base import Frozen, Json
 from ropeteam.values.finding import Finding, FindingKind

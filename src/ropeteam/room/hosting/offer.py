@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from ropeteam.models.spec import LOCAL, PROVIDERS, default_spec
 from ropeteam.room import opening
 from ropeteam.room.async_room import AsyncRoom
-from ropeteam.room.workbench import Function
+from ropeteam.room.teammate.workbench import Function
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Model
 from ropeteam.values.plan import Plan

@@ -2,7 +2,7 @@
 
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
-from ropeteam.room.view import shown_plan
+from ropeteam.room.views.view import shown_plan
 from ropeteam.values.masking import MASK
 from ropeteam.values.plan import Plan, Step
 from ropeteam.values.references import as_text

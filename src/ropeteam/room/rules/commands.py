@@ -4,7 +4,7 @@ import re
 
 from ropeteam.room import events as e
 from ropeteam.room.actions import double_effect_warning, new_action
-from ropeteam.room.plan_commands import refuse_while_in_doubt
+from ropeteam.room.rules.plan_commands import refuse_while_in_doubt
 from ropeteam.room.state import State
 from ropeteam.values.action import Action
 from ropeteam.values.errors import BadInput

@@ -10,10 +10,10 @@ from typing import Any
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import hand_over
 from ropeteam.room.events import OWNER, Sources
+from ropeteam.room.hosting.offer import Offer
 from ropeteam.room.log import Log
-from ropeteam.room.offer import Offer
 from ropeteam.room.refusals import NoSuchRoom
-from ropeteam.room.workbench import Function, Watcher, Workbench
+from ropeteam.room.teammate.workbench import Function, Watcher, Workbench
 from ropeteam.store import rooms
 from ropeteam.store.database import Database
 from ropeteam.values.errors import RopeteamError

@@ -1,0 +1,1 @@
+"""Keeping rooms going in a long-lived server."""
