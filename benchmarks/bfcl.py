@@ -96,7 +96,7 @@ async def planned(row: dict, model: Model) -> dict:
     calls, missing = [], []
     for step in (step for step in plan.steps if step.tool):
         tool, evidence = find_tool(step.tool, tools), Evidence(request=request, today=TODAY)
-        filled = await fill_arguments(step, tool, evidence, model, embedder, fixed={})
+        filled = await fill_arguments(step, tool, evidence, model, fixed={})
         calls.append(Call(tool=tool.name, arguments=filled.arguments))
         missing += filled.missing
     correct = not missing and is_correct(calls, row)

@@ -8,14 +8,13 @@ import os
 import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
-
 from playwright.sync_api import Page, sync_playwright
 
 from ropeteam.worlds.tasks import demo_task
 from scripts.chromium import launch
 from tests.web.serving import InProcess
 
+ROOT = Path(__file__).parents[1]
 WIDTH = 1240
 PATIENCE_MINUTES = 20
 

@@ -20,12 +20,13 @@ def test_the_plans_page_lists_the_edits_that_the_terminal_takes():
     assert HELP in (DOCS / "plans.md").read_text()
 
 
-def test_the_library_pages_examples_hold():
-    examples = re.findall(r"```python\n(.*?)```", (DOCS / "library.md").read_text(), re.DOTALL)
+@pytest.mark.parametrize("page", ["library.md", "checks.md", "worlds.md"])
+def test_a_pages_examples_hold(page):
+    examples = re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
     assert examples
     for example in examples:
         assert "assert " in example
-        exec(compile(example, "library.md", "exec"), {"__name__": "__main__"})
+        exec(compile(example, page, "exec"), {"__name__": "__main__"})
 
 
 @pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda page: page.name)

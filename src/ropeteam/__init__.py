@@ -24,16 +24,16 @@ if TYPE_CHECKING:
     from ropeteam.room.async_room import AsyncRoom
     from ropeteam.tools.decorator import tool
     from ropeteam.values.edit import AddStep, ChangeStep, DeleteStep, MoveStep, SplitStep
-    from ropeteam.values.errors import BadInput, ModelError, RopeteamError, ToolError
+    from ropeteam.values.errors import BadInput, ModelError, OutcomeUnknown, RopeteamError, ToolError
     from ropeteam.values.model import Message, Model, Prompt, Reply
     from ropeteam.values.plan import Plan, Step
     from ropeteam.values.tool import Call
 
 __all__ = [
     "AddStep", "AsyncRoom", "BadInput", "Call", "ChangeStep", "DeleteStep", "Message", "Model", "ModelError",
-    "MoveStep", "Plan", "Prompt", "Reply", "Room", "RopeteamError", "ScriptedModel", "SplitStep", "Step",
-    "ToolError", "check", "delete", "list_tools", "load_model", "permissions", "resume", "revoke", "rooms",
-    "show", "start", "tool",
+    "MoveStep", "OutcomeUnknown", "Plan", "Prompt", "Reply", "Room", "RopeteamError", "ScriptedModel",
+    "SplitStep", "Step", "ToolError", "check", "delete", "list_tools", "load_model", "permissions", "resume",
+    "revoke", "rooms", "show", "start", "tool",
 ]  # fmt: skip
 
 _HOMES = {
@@ -42,7 +42,7 @@ _HOMES = {
     "room.async_room": ("AsyncRoom",),
     "tools.decorator": ("tool",),
     "values.edit": ("AddStep", "ChangeStep", "DeleteStep", "MoveStep", "SplitStep"),
-    "values.errors": ("BadInput", "ModelError", "RopeteamError", "ToolError"),
+    "values.errors": ("BadInput", "ModelError", "OutcomeUnknown", "RopeteamError", "ToolError"),
     "values.model": ("Message", "Model", "Prompt", "Reply"),
     "values.plan": ("Plan", "Step"),
     "values.tool": ("Call",),

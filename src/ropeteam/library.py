@@ -103,9 +103,6 @@ class Room:
         """Run the inverse of a finished action."""
         return self._then_advance(self._room.undo(action))
 
-    def set_modes(self, *, planning: Mode | None = None, execution: Mode | None = None) -> Self:
-        return self._then_advance(self._room.set_modes(planning=planning, execution=execution))
-
     def advance(self) -> Self:
         """Catch up with the log and let the teammate work. A room that an error paused goes on."""
         return self._then_advance(self._room.refresh())

@@ -48,7 +48,7 @@ def small_model(**values):
 async def filled(request, model, fixed=None, item=None, **known):
     evidence = Evidence(request=request, today=TODAY, **known)
     step = Step(id="hire", text=request, author="teammate")
-    return await fill_arguments(step, HIRE, evidence, model, None, fixed=fixed or {}, item=item)
+    return await fill_arguments(step, HIRE, evidence, model, fixed=fixed or {}, item=item)
 
 
 async def test_a_strong_model_is_told_what_fails_the_schema():

@@ -11,7 +11,7 @@ def bank():
 
 @pytest.fixture
 def start(bank):
-    """Opens a room on the bank. Plan checks are off unless a test asks for them, so each test is about one thing."""
+    """Opens a room on the bank. Plan checks are off unless a test asks for them."""
     rooms = []
 
     def opened(*steps, request="Pay the bills", mode="auto", model=None, hide=("findings",), **options):

@@ -165,3 +165,13 @@ def test_a_rule_with_a_misspelt_argument_is_pointed_out(start, policy):
     assert start(DEBT, policy=policy(ASK_ABOVE_500)).view.notes == ()
     misspelt = start(DEBT, policy=policy(ASK_ABOVE_500.replace("amount", "amuont")))
     assert "pay has no 'amuont'" in misspelt.view.notes[0]
+
+
+def test_an_effect_asks_when_a_made_up_optional_value_was_left_out(start, bank, policy):
+    model = ScriptedModel(arguments={"amount": 40, "reference": "REF-99812"})
+    allowed = policy('[[rule]]\ntool = "pay"\nthen = "run"')
+    room = start(
+        step("pay", "pay", {"to": "gym"}), request="Pay 40", mode="adaptive", model=model, policy=allowed
+    )
+    assert "I left out reference" in reasons(room)
+    assert bank.paid == []

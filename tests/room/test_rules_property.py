@@ -150,7 +150,7 @@ class Rooms(RuleBasedStateMachine):
 
     def set_mode(self, member):
         mode = self.chance.choice(MODES)
-        if self.command(member, lambda room: room.set_modes(execution=mode)):
+        if self.command(member, lambda room: room.change_settings({"execution": mode})):
             assert member == "owner"
             self.referee.execution = mode
 

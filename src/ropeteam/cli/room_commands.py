@@ -79,7 +79,8 @@ def resume(
         from ropeteam.room.async_room import AsyncRoom
 
         async def go_on(handle: AsyncRoom) -> None:
-            await handle.set_modes(planning=planning, execution=execution)
+            modes = {"planning": planning, "execution": execution}
+            await handle.change_settings({name: mode for name, mode in modes.items() if mode})
             await handle.resume()
 
         visit(terminal, stored(room, model), go_on, converse=True)

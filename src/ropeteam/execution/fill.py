@@ -7,7 +7,7 @@ from ropeteam.execution.fill_by_value import fill_by_value
 from ropeteam.execution.origins import trace
 from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.matching import appears_in
-from ropeteam.values.model import Embedder, Model
+from ropeteam.values.model import Model
 from ropeteam.values.origin import Evidence, Origin
 from ropeteam.values.plan import Step
 from ropeteam.values.references import as_text
@@ -20,6 +20,8 @@ class Filled(Frozen):
     origins: dict[str, Origin]
     missing: tuple[str, ...] = ()
     """Required facts that nothing provides. Ask a person for them."""
+    left_out: tuple[str, ...] = ()
+    """Optional facts that the model made up."""
     problems: tuple[str, ...] = ()
     """What still fails the tool's schema."""
 
@@ -29,7 +31,6 @@ async def fill_arguments(
     tool: ToolSpec,
     evidence: Evidence,
     model: Model,
-    embedder: Embedder | None,
     *,
     fixed: Arguments,
     item: Json = None,
@@ -53,9 +54,9 @@ async def fill_arguments(
             continue
         arguments[name], origins[name] = value, origin
     missing = tuple(name for name in tool.required if name not in fixed and name not in arguments)
-    return Filled(
-        arguments=arguments, origins=origins, missing=missing, problems=tuple(blank.problems(arguments))
-    )
+    left_out = tuple(name for name, value in written.items() if value and name not in (*arguments, *missing))
+    problems = tuple(blank.problems(arguments))
+    return Filled(arguments=arguments, origins=origins, missing=missing, left_out=left_out, problems=problems)
 
 
 def _in_item(value: Json, blank: Blank) -> bool:

@@ -147,9 +147,8 @@ class Policy(Frozen):
             covered = [tool for tool in tools if rule.covers(tool) and tool.effect != "read"]
             key = f'"{(rule.argument or "").rpartition(".")[2]}"'
             if rule.argument and covered and not any(key in as_text(t.parameters).lower() for t in covered):
-                warnings.append(
-                    f"The policy rule for {rule.tool} guards nothing: {covered[0].name} has no '{rule.argument}'."
-                )
+                cause = f"{covered[0].name} has no '{rule.argument}'"
+                warnings.append(f"The policy rule for {rule.tool} guards nothing: {cause}.")
         return warnings
 
 

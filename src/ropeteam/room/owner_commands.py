@@ -13,15 +13,11 @@ from ropeteam.room.state import State
 from ropeteam.store import rooms, tokens
 from ropeteam.values.documents import validated
 from ropeteam.values.model import Model
-from ropeteam.values.settings import Mode, Settings
+from ropeteam.values.settings import Settings
 from ropeteam.values.tool import find_tool
 
 
 class OwnerCommands(Handle):
-    async def set_modes(self, *, planning: Mode | None = None, execution: Mode | None = None) -> None:
-        modes = {name: mode for name, mode in {"planning": planning, "execution": execution}.items() if mode}
-        await self.change_settings(modes)
-
     async def change_settings(self, changes: Mapping[str, object]) -> None:
         """Change modes and aids by name: `{"execution": "review", "previews": False}`."""
 

@@ -34,8 +34,9 @@ async def propose(state: State, step: Step, item: int | None, bench: Workbench) 
         values = _starting_values(state, step, item, tool, last)
     except BrokenReference as error:
         return broken_reference(step, error)
+    left_out: tuple[str, ...] = ()
     if feedback or (state.needs_model(step) and not (last and last.redo)):
-        values = await _filled(state, step, item, tool, values, feedback, bench)
+        values, left_out = await _filled(state, step, item, tool, values, feedback, bench)
     problems = argument_problems(tool, values.arguments)
     is_repair = last is not None and last.action.status == "failed" and not last.redo
     if last and is_repair and (problems or any(each.action.arguments == values.arguments for each in tries)):
@@ -47,7 +48,10 @@ async def propose(state: State, step: Step, item: int | None, bench: Workbench) 
     action = new_action(
         state, step.id, item, Call(tool=tool.name, arguments=values.arguments), values.origins
     )
-    return [e.ActionProposed(action=action, cautions=_cautions(tries, action, feedback))]
+    cautions = _cautions(tries, action, feedback)
+    if left_out and action.effect != "read" and state.settings.execution == "adaptive":
+        cautions += (f"I left out {', '.join(left_out)}, because nothing gives a value for it.",)
+    return [e.ActionProposed(action=action, cautions=cautions)]
 
 
 def after_failure(state: State, step: Step, action: Action) -> list[e.Event]:
@@ -85,7 +89,8 @@ async def _filled(
     before: Values,
     feedback: str,
     bench: Workbench,
-) -> Values:
+) -> tuple[Values, tuple[str, ...]]:
+    """The values, and the optional arguments that are left out because the model made them up."""
     from ropeteam.execution.fill import fill_arguments
 
     bench.watcher.on_activity(f"Filling in {tool.name}")
@@ -93,7 +98,7 @@ async def _filled(
     unnamed = {name: value for name, value in before.arguments.items() if not _names(feedback, name)}
     fixed = {name: value for name, value in unnamed.items() if name in tool.secrets or not feedback}
     model, row = await bench.model(state), item_of(state, step, item)
-    filled = await fill_arguments(step, tool, state.evidence, model, bench.embedder, fixed=fixed, item=row)
+    filled = await fill_arguments(step, tool, state.evidence, model, fixed=fixed, item=row)
     kept = {name: value for name, value in before.arguments.items() if name in (*unnamed, *tool.required)}
     # A saved plan's request has a mask where its secret was, and the model may copy that.
     arguments = kept | {name: value for name, value in filled.arguments.items() if MASK not in as_text(value)}
@@ -102,7 +107,8 @@ async def _filled(
         name: before.origins.get(name) if name in kept and value == kept[name] else filled.origins.get(name)
         for name, value in arguments.items()
     } | dict.fromkeys(answered, Origin(source="person"))
-    return Values(arguments | answered, {name: origin for name, origin in origins.items() if origin})
+    values = Values(arguments | answered, {name: origin for name, origin in origins.items() if origin})
+    return values, tuple(name for name in filled.left_out if name not in values.arguments)
 
 
 def _ask_or_give_up(state: State, step: Step, missing: list[str]) -> list[e.Event]:
