@@ -167,3 +167,22 @@ def test_a_retry_does_not_set_a_stopped_room_going(start, bank):
     room = start(DEBT, RENT, execution="review").decide("accept").stop()
     with pytest.raises(BadInput, match="sends nothing more"):
         room.decide("retry", "a1")
+
+
+def test_an_undo_that_a_rule_refuses_is_an_error(start, policy):
+    room = start(RENT, policy=policy('[[rule]]\ntool = "refund"\nthen = "refuse"'))
+    with pytest.raises(BadInput, match="can't be undone in this room"):
+        room.undo("a1")
+
+
+def test_a_result_that_lacks_what_later_steps_need_keeps_the_outcome_unknown(bank):
+    @tool(effect="irreversible")
+    def wire() -> None:
+        raise ropeteam.OutcomeUnknown("The line dropped.")
+
+    plan = [step("wire", "wire"), step("note", "save_note", {"text": "{{wire.receipt}}"})]
+    room = ropeteam.start(plan=plan, tools=[wire, *bank.tools], planning="auto", execution="auto")
+    with pytest.raises(BadInput, match="has no 'receipt'"):
+        room.decide("happened", text="It went through")
+    room.decide("happened", text='{"receipt": "R7"}')
+    assert bank.notes == ["R7"]

@@ -204,3 +204,23 @@ def test_a_mask_copied_from_a_saved_request_is_asked_for_and_never_sent(start, b
     room = start(step("in", "log_in", {"user": "u7"}), request="My password is ••••••", model=model)
     room.decide("answer", text="s3cret")
     assert bank.logins == [("u7", "s3cret")]
+
+
+def test_an_answer_is_read_as_its_number_and_a_useless_one_keeps_the_question_open(start, bank):
+    room = start({"id": "sum", "text": "How much?"}, step("pay", "pay", {"to": "gym", "amount": "{{sum}}"}))
+    with pytest.raises(BadInput, match="Answer again"):
+        room.decide("answer", text="no idea")
+    room.decide("answer", text="$50")
+    assert bank.paid == [("gym", 50)]
+
+
+def test_questions_whose_answers_are_used_wait_side_by_side(start, bank):
+    questions = [{"id": "who", "text": "Who?"}, {"id": "sum", "text": "How much?"}]
+    room = start(*questions, step("pay", "pay", {"to": "{{who}}", "amount": "{{sum}}"}))
+    room.decide("answer", room.waiting[1].id, text="five").decide("answer", text="gym")
+    assert bank.paid == [("gym", 5)]
+
+
+def test_check_finds_the_values_that_run_would_refuse(bank):
+    findings = ropeteam.check([step("pay", "pay", {"to": "gym", "amout": 5})], tools=bank.tools)
+    assert (findings[0].kind, "amout" in findings[0].message) == ("bad_value", True)

@@ -141,9 +141,14 @@ class Policy(Frozen):
         return Verdict(then=then, reasons=tuple(reasons), approvals=max(v.approvals for v in winners))
 
     def blind_spots(self, tools: Sequence[ToolSpec]) -> list[str]:
-        """A warning for each rule that looks for an argument that none of its tools has: likely a slip."""
+        """A warning for each rule whose tool or argument isn't there: likely a slip."""
         warnings = []
         for rule in self.rule:
+            # A wildcard may well be meant for other rooms' tools.
+            if not set(rule.tool) & set("*?[") and not any(map(rule.covers, tools)):
+                warnings.append(
+                    f"The policy rule for {rule.tool} guards nothing: no tool here has that name."
+                )
             covered = [tool for tool in tools if rule.covers(tool) and tool.effect != "read"]
             key = f'"{(rule.argument or "").rpartition(".")[2]}"'
             if rule.argument and covered and not any(key in as_text(t.parameters).lower() for t in covered):

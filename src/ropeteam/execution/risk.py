@@ -17,8 +17,10 @@ from ropeteam.values.tool import ToolSpec
 
 SURE_ENOUGH = 0.7
 
+_HOST_AND_PATH = re.compile(r"\s*(?:[a-z0-9-]+\.)+[a-z]{2,}(?::\d+)?[/?]", re.IGNORECASE)
+_FILE_NAME = re.compile(r"path|file|dir|folder", re.IGNORECASE)
 _ADDRESS_NAME = re.compile(
-    r"(?:^|[^a-z])(url|uri|link|href|host|hostname|endpoint|domain|webhook|website|webpage)s?$"
+    r"(?:^|[^a-z])(url|uri|link|href|host|hostname|endpoint|domain|webhook|website|webpage|site)s?$"
 )
 _ADDRESS_FORMATS = ("uri", "iri", "url", "hostname", "ipv4", "ipv6")
 _ADDRESS_VALUE = re.compile(r"\s*([a-z][a-z0-9+.-]*://|www\.)\S", re.IGNORECASE)
@@ -121,9 +123,9 @@ def _is_address(name: str, value: Json, schema: Schema) -> bool:
         return any(_is_address(name, part, schema) for part in value)
     if not isinstance(value, str) or not value:
         return False
-    return (
-        _names_address(name) or schema.get("format") in _ADDRESS_FORMATS or bool(_ADDRESS_VALUE.match(value))
-    )
+    if _names_address(name) or schema.get("format") in _ADDRESS_FORMATS or _ADDRESS_VALUE.match(value):
+        return True
+    return bool(_HOST_AND_PATH.match(value)) and not _FILE_NAME.search(name)
 
 
 def _names_address(name: str) -> bool:

@@ -134,6 +134,8 @@ def _cut(text: str, parameter: Parameter, room: int, today: date) -> list[str]:
         )
         if parameter.kind == "identifier" and re.match(r"\S*\d", right):
             opening = left.rpartition(" ")[0] + " "
+        if len(opening + right) >= len(text):
+            continue  # Nothing would be cut off, and the cutting would never end.
         first, second = offered(parameter, left, today), offered(parameter, opening + right, today)
         if len(first) == room and len(second) >= room and not all(value in first for value in second):
             return [left, *_cut(opening + right, parameter, room, today)]

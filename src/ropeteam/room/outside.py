@@ -11,6 +11,7 @@ from ropeteam.room import opening
 from ropeteam.room.access import shared_database, token_holder
 from ropeteam.room.log import Log
 from ropeteam.room.refusals import NoSuchRoom
+from ropeteam.room.rules.plan_commands import misfit_values
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State, Status
 from ropeteam.room.teammate.plan_work import find_flaws
@@ -79,7 +80,7 @@ async def check_plan(
         findings, notes = await find_flaws(given, listed, bench.embedder, today)
     opened = e.RoomOpened(request=given.request, today=today, sources=sources, policy=opening.as_policy(None))
     masker = masker_for(State("", opened, tools={tool.name: tool for tool in listed}, plan=given))
-    return [shown_finding(finding, masker) for finding in findings], notes
+    return [shown_finding(finding, masker) for finding in (*misfit_values(given, listed), *findings)], notes
 
 
 @asynccontextmanager

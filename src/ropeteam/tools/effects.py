@@ -111,6 +111,8 @@ def _clause_sign(words: list[str], opening: _Sign | None, *, is_first: bool) -> 
 
 
 def _verbless_sign(words: list[str], opening: _Sign | None) -> _Sign:
+    if words[:1] == ["report"] and len(words) > 1 and not _is_fact(words[-1]):
+        return "doubt"  # `report_user` tells someone, whereas `report_status` only says.
     if words and words[0] in english.CHANGING_VERBS - english.OFTEN_NOUNS:
         return _verb_sign(words[0])
     if opening:

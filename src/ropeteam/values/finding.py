@@ -14,6 +14,7 @@ FindingKind = Literal[
     "prerequisite",
     "missing_value",
     "contradiction",
+    "bad_value",
 ]
 
 

@@ -8,7 +8,18 @@ from ropeteam.values.base import Json
 
 MASK = "••••••"
 _SHORT_SECRET = 6
-_SECRET_WORDS = ("password", "passcode", "passphrase", "passwd", "pwd", "pin", "cvv", "api.key", "secret")
+_SECRET_WORDS = (
+    "password",
+    "passcode",
+    "passphrase",
+    "passwd",
+    "pwd",
+    "pw",
+    "pin",
+    "cvv",
+    "api.key",
+    "secret",
+)
 # "Password: as given" and "the password is wrong" speak of a secret and don't give it.
 _NO_VALUE = re.compile(
     r"a|as|the|my|your|their|in|on|from|see|same|not|to|given|needed|required|unknown|missing|wrong|correct",

@@ -41,6 +41,9 @@ def undo(state: State, action_id: str, inverse: Call, member: str) -> list[e.Eve
     done = undoable(state, action_id)
     if problems := argument_problems(state.tools[inverse.tool], inverse.arguments):
         raise BadInput(f"The inverse of {done.tool} doesn't fit {inverse.tool}: {'; '.join(problems)}.")
+    ruled = state.opened.policy.verdict(state.tools[inverse.tool], inverse.arguments)
+    if ruled and ruled.then == "refuse":
+        raise BadInput(f"{done.id} can't be undone in this room. {' '.join(ruled.reasons)}")
     origins = dict.fromkeys(inverse.arguments, Origin(source="result", step=done.step))
     action = new_action(state, done.step, done.item, inverse, origins)
     action = action.model_copy(update={"undoes": done.id, "author": "person", "can_undo": False})

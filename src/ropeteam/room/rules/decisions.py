@@ -9,6 +9,7 @@ from ropeteam.room import events as e
 from ropeteam.room.actions import double_effect_warning, new_action, repeat_of
 from ropeteam.room.refusals import Outdated
 from ropeteam.room.rules import plan_commands
+from ropeteam.room.rules.given_results import check_result, usable_answer
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State, Tracked
 from ropeteam.values.base import Arguments, Frozen, Json
@@ -16,7 +17,7 @@ from ropeteam.values.errors import BadInput
 from ropeteam.values.masking import MASK
 from ropeteam.values.origin import Origin
 from ropeteam.values.plan import MAX_TEXT_CHARS, Plan
-from ropeteam.values.references import steps_used_by, structured
+from ropeteam.values.references import structured
 from ropeteam.values.schemas import argument_problems
 from ropeteam.values.tool import Call, find_tool
 
@@ -147,11 +148,8 @@ def _override_action(state: State, wait: e.Wait, decision: Decision, member: str
 def _happened(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
     action = state.actions[str(wait.action)].action
     result: Json = dict(decision.arguments) if decision.arguments else structured(decision.text) or None
-    users = [step.id for step in state.plan.steps if action.step in steps_used_by(step, [action.step])]
-    if result is None and users and not action.undoes:
-        raise BadInput(
-            f"Step '{users[0]}' needs the result of {action.id}. Give it as the text, in JSON or words."
-        )
+    if not action.undoes:
+        check_result(state, action.step, result)
     return [
         e.ActionFinished(action=action.id, result=result, note=f"Confirmed by {member}, not by the tool.")
     ]
@@ -179,7 +177,10 @@ def _give_up_unknown(state: State, wait: e.Wait, decision: Decision, member: str
 def _answer(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
     text = decision.text.strip()
     questions = [] if wait.parameters else wait.steps
-    ended = [e.StepEnded(step=step_id, outcome="done", note=text) for step_id in questions]
+    ended = [
+        e.StepEnded(step=step_id, outcome="done", note=usable_answer(state, step_id, text))
+        for step_id in questions
+    ]
     return [e.Answered(wait=wait.id, text=text), *ended]
 
 

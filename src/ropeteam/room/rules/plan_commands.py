@@ -8,13 +8,14 @@ from ropeteam.room import events as e
 from ropeteam.room.refusals import Outdated
 from ropeteam.room.secrets import masked_step, masker_for
 from ropeteam.room.state import State
-from ropeteam.values.edit import Edit
+from ropeteam.values.edit import ChangeStep, Edit
 from ropeteam.values.errors import BadInput
+from ropeteam.values.finding import Finding, Fix
 from ropeteam.values.masking import MASK
 from ropeteam.values.plan import MAX_TEXT_CHARS, Plan, Step
 from ropeteam.values.references import ITEM, leaves, roots_in
 from ropeteam.values.schemas import argument_problems, in_parameter_type
-from ropeteam.values.tool import ToolSpec
+from ropeteam.values.tool import ToolSpec, find_tool
 
 
 def edit_plan(state: State, edits: Sequence[Edit]) -> list[e.Event]:
@@ -64,6 +65,23 @@ def runnable(plan: Plan, tools: Sequence[ToolSpec]) -> Plan:
     steps = with_full_names(plan, tools).steps
     fitted = (_fitted(step, by_name[step.tool], names) if step.tool else step for step in steps)
     return plan.model_copy(update={"steps": tuple(fitted)})
+
+
+def misfit_values(plan: Plan, tools: Sequence[ToolSpec]) -> list[Finding]:
+    """What `runnable` would refuse in the fixed values, as findings. Unknown tools have their own check."""
+    names, findings = [ITEM, *(step.id for step in plan.steps)], []
+    for step in plan.steps:
+        try:
+            tool = find_tool(step.tool or "", tools)
+        except BadInput:
+            continue
+        try:
+            _fitted(step, tool, names)
+        except BadInput as error:
+            freed = ChangeStep(step=step.id, new=step.model_copy(update={"arguments": {}}))
+            fix = Fix(label="Correct the values, or leave them to the model", edits=(freed,))
+            findings.append(Finding(kind="bad_value", step=step.id, message=str(error), fix=fix))
+    return findings
 
 
 def _fitted(step: Step, tool: ToolSpec, names: Sequence[str]) -> Step:

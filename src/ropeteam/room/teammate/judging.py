@@ -102,9 +102,11 @@ async def _bundled(state: State, first: Action, permissions: Permissions, bench:
         verdict = judge(_circumstances(state, action, permissions), state.opened.policy, state.settings)
         if verdict.then != "ask":
             break
-        order = f"It runs after {previous.id}, which its preview leaves out."
-        verdict = verdict.model_copy(update={"reasons": (*verdict.reasons, order)})
-        pair = [e.ActionProposed(action=action), await _ask(state, action, verdict, bench)]
+        asked = await _ask(state, action, verdict, bench)
+        if asked.preview:
+            reasons = (*asked.wait.reasons, f"Its preview leaves out {previous.id}, which comes first.")
+            asked = e.Asked(wait=asked.wait.model_copy(update={"reasons": reasons}), preview=asked.preview)
+        pair = [e.ActionProposed(action=action), asked]
         state, previous = after(state, pair), action
         events += pair
     return events

@@ -68,7 +68,7 @@ def _for_step(state: State, step: Step) -> Move:
             return partial(step_work.weigh_condition, state, step)
         return step_work.condition_events(step, holds(step.when, state.results))
     if step.kind == "question":
-        return [ask_question_steps(state, step)]
+        return ask_question_steps(state, step)
     if step.kind == "answer":
         if (text := as_text(resolve(step.text, state.results))) != step.text or not state.uses_model:
             return [e.StepEnded(step=step.id, outcome="done", note="" if text == step.text else text)]

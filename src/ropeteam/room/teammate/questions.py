@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from ropeteam.room import events as e
+from ropeteam.room.fold import after
 from ropeteam.room.state import State
 from ropeteam.values.plan import Step
 from ropeteam.values.references import as_text, resolve, steps_used_by
@@ -12,25 +13,24 @@ Missing = Sequence[tuple[str, str]]
 """Pairs of a step's id and a parameter."""
 
 
-def ask_question_steps(state: State, first: Step) -> e.Asked:
+def ask_question_steps(state: State, first: Step) -> list[e.Event]:
     """Ask a question step together with the independent ones right after it."""
     step_ids = [step.id for step in state.plan.steps]
-    following = state.plan.steps[step_ids.index(first.id) + 1 :]
 
-    def stands_alone(step: Step) -> bool:
-        # A step that is referred to stands for its own answer, so it can't share one.
-        is_used = any(step.id in steps_used_by(other, step_ids) for other in state.plan.steps)
-        return step.kind == "question" and not is_used and state.progress_of(step.id).outcome is None
+    def can_join(step: Step) -> bool:
+        is_open = step.kind == "question" and state.progress_of(step.id).outcome is None
+        return is_open and not step.when and not steps_used_by(step, step_ids)
 
-    more = takewhile(
-        lambda step: stands_alone(step) and not step.when and not steps_used_by(step, step_ids), following
-    )
-    steps = [first, *more] if stands_alone(first) else [first]
-    reasons = tuple(as_text(resolve(step.words, state.results)) for step in steps)
-    wait = e.Wait(
-        id=state.next_wait_id, kind="question", reasons=reasons, steps=tuple(step.id for step in steps)
-    )
-    return e.Asked(wait=wait)
+    steps = [first, *takewhile(can_join, state.plan.steps[step_ids.index(first.id) + 1 :])]
+    # A step that is referred to stands for its own answer, so it can't share one with the others.
+    used = {step_id for step in state.plan.steps for step_id in steps_used_by(step, step_ids)}
+    groups = [[step] for step in steps if step.id in used] + [[step for step in steps if step.id not in used]]
+    events: list[e.Event] = []
+    for group in filter(None, groups):
+        reasons = tuple(as_text(resolve(step.words, state.results)) for step in group)
+        wait_id, asked = after(state, events).next_wait_id, tuple(step.id for step in group)
+        events.append(e.Asked(wait=e.Wait(id=wait_id, kind="question", reasons=reasons, steps=asked)))
+    return events
 
 
 def values_ahead(state: State) -> Missing:

@@ -29,6 +29,11 @@ def final_answer(state: State, masker: Masker, *, with_results: bool = True) -> 
         "Done": [line(each) for each in happened if each.status == "done"],
         "Done, then undone": [line(each) for each in happened if each.status == "undone"],
         "Unknown whether it happened": [f"{_title(state, each)}: {each.note}" for each in open_ended],
+        "Could not be undone": [
+            f"{each.action.undoes}: {as_text(each.action.result)[:_RESULT_CHARS]!r}"
+            for each in state.with_status("failed")
+            if each.action.undoes and state.actions[each.action.undoes].action.status == "done"
+        ],
         "Not done": [line for step in state.plan.steps for line in _left_undone(state, step)],
     }
     parts = [part for part in opening if part]

@@ -1,0 +1,57 @@
+"""Answers and results that people give. One that later steps can't use is refused, and the wait stays."""
+
+from collections.abc import Iterator
+
+from ropeteam.room.state import State
+from ropeteam.values.base import Json
+from ropeteam.values.errors import BadInput
+from ropeteam.values.matching import numbers_in
+from ropeteam.values.plan import Step
+from ropeteam.values.references import BrokenReference, resolve, roots_in, steps_used_by
+from ropeteam.values.schemas import argument_problems, in_parameter_type
+
+
+def usable_answer(state: State, step_id: str, text: str) -> str:
+    """An answer as the steps that refer to it need it: "$50" is 50 for an amount."""
+    numbers = numbers_in(text)
+    for spelling in (text, *([f"{numbers[0].normalize():f}"] if len(numbers) == 1 else [])):
+        if not any(_misfits(state, step_id, spelling)):
+            return spelling
+    raise BadInput(
+        f"That answer can't be used: {next(_misfits(state, step_id, text))}. Answer again, or reject."
+    )
+
+
+def check_result(state: State, step_id: str, result: Json) -> None:
+    users = _users(state, step_id)
+    if users and result is None:
+        raise BadInput(
+            f"Step '{users[0].id}' needs the call's result. Give it as the text, in JSON or words."
+        )
+    step = state.plan.step(step_id)
+    if step and not step.for_each and (misfit := next(_misfits(state, step_id, result), None)):
+        raise BadInput(f'That result can\'t be used: {misfit}. Give it as JSON, such as {{"name": "value"}}.')
+
+
+def _users(state: State, step_id: str) -> list[Step]:
+    return [step for step in state.plan.steps if steps_used_by(step, [step_id])]
+
+
+def _misfits(state: State, step_id: str, result: Json) -> Iterator[str]:
+    for step in _users(state, step_id):
+        tool = state.tools.get(step.tool or "")
+        for name, written in step.arguments.items():
+            if tool is None or not roots_in(written, [step_id]):
+                continue
+            try:
+                value = in_parameter_type(tool, name, resolve(written, {step_id: result}))
+            except BrokenReference as error:
+                yield f"step '{step.id}' refers to it, and {error}"
+                continue
+            # Other references in the value are still unresolved, so only one that stands alone is judged.
+            if (
+                isinstance(written, str)
+                and len(roots_in(written, [each.id for each in state.plan.steps])) == 1
+            ):
+                for problem in argument_problems(tool, {name: value}, partial=True):
+                    yield f"step '{step.id}' takes it as {problem}"
