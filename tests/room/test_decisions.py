@@ -186,3 +186,8 @@ def test_a_result_that_lacks_what_later_steps_need_keeps_the_outcome_unknown(ban
         room.decide("happened", text="It went through")
     room.decide("happened", text='{"receipt": "R7"}')
     assert bank.notes == ["R7"]
+
+
+def test_feedback_that_changed_nothing_is_not_passed_off_as_applied(start):
+    room = start(RENT, execution="review", model=ScriptedModel(arguments=RENT["arguments"]))
+    assert "couldn't turn your feedback into a change" in reasons(room.decide("feedback", text="Better"))

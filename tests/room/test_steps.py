@@ -224,3 +224,28 @@ def test_questions_whose_answers_are_used_wait_side_by_side(start, bank):
 def test_check_finds_the_values_that_run_would_refuse(bank):
     findings = ropeteam.check([step("pay", "pay", {"to": "gym", "amout": 5})], tools=bank.tools)
     assert (findings[0].kind, "amout" in findings[0].message) == ("bad_value", True)
+
+
+class SmallModel(ScriptedModel):
+    small = True
+
+
+@pytest.mark.parametrize(
+    ("condition", "runs"),
+    [
+        ("the amount is below 100", False),
+        ("the amount is over 100", True),
+        ("the amount isn't over 100", False),
+    ],
+)
+def test_code_settles_a_comparison_in_words_for_a_small_model(start, bank, condition, runs):
+    start(DEBT, {**RENT, "when": condition}, model=SmallModel(condition="yes"))
+    assert bool(bank.paid) == runs
+
+
+@pytest.mark.parametrize(("reply", "runs"), [("Yes, go on", True), ("no", False)])
+def test_an_effect_never_hangs_on_a_small_models_guess(start, bank, reply, runs):
+    room = start(DEBT, {**RENT, "when": "the landlord has fixed the roof"}, model=SmallModel(condition="yes"))
+    with pytest.raises(BadInput, match="yes or no"):
+        room.decide("answer", text="maybe")
+    assert (room.decide("answer", text=reply).status, bool(bank.paid)) == ("done", runs)

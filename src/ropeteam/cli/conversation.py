@@ -1,5 +1,6 @@
 """Working through a room with a person at the keyboard."""
 
+import re
 import time
 from getpass import getpass
 
@@ -76,7 +77,9 @@ class Conversation:
             self._on_unknown(wait)
         else:
             self._terminal.say("Type your answer, or `reject` or `quit`.", "dim")
-            reply = self._read_choice()
+            secrets = {name for tool in self._room.tools for name in tool.secrets}
+            is_secret = secrets & set(re.findall(r"\w+", " ".join(wait.reasons).lower()))
+            reply = getpass("(hidden) > ") if is_secret else self._read_choice()
             if reply == "quit":
                 raise Left
             wait_for(

@@ -7,7 +7,10 @@ from collections.abc import Mapping
 
 from ropeteam.execution.policy import plain_number
 from ropeteam.values.base import Json
+from ropeteam.values.comparisons import comparison_in
+from ropeteam.values.origin import Evidence
 from ropeteam.values.references import BrokenReference, as_text, look_up, root_of, structured
+from ropeteam.values.words import stems
 
 MAX_ITEMS = 200
 
@@ -41,6 +44,21 @@ def holds(condition: str, results: Mapping[str, Json]) -> bool:
     if plain_number(value) == 0:
         return False
     return bool(value) and as_text(value).strip().casefold() not in ("no", "n", "false")
+
+
+def settled_in_code(condition: str, evidence: Evidence) -> bool | None:
+    """A condition in words that compares the latest result's number with a limit. None for any other."""
+    test = comparison_in(condition, evidence.today)
+    if test is None or not evidence.results:
+        return None
+    latest = evidence.results[-1]
+    value = structured(latest.value)
+    fields = value if isinstance(value, dict) else {latest.tool: value}
+    # The number must be what the condition speaks of: a balance, and not the account's id beside it.
+    spoken_of = set(stems(condition))
+    numbers = [part for name, part in fields.items() if spoken_of & set(stems(name))]
+    numbers = [number for number in numbers if plain_number(number) is not None]
+    return _compare(numbers[0], test.sign, test.limit) if len(numbers) == 1 else None
 
 
 def items_of(path: str, results: Mapping[str, Json]) -> list[Json]:

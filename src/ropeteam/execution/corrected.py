@@ -11,6 +11,10 @@ from ropeteam.values.parameters import Parameter
 from ropeteam.values.words import spaced
 
 _END = r"(?=[,;]\s|\.\s|\.?$| and \w+ (?:is|should|must|to)\b)"
+_REVERSE = re.compile(
+    r"(?i)\b(?:other way|opposite direction|wrong (?:way|direction)|swap|reverse|vice versa)"
+)
+_ENDS = (r"\b(?:from|source|origin)\b", r"\b(?:to|target|destination)\b")
 
 
 def last_correction(blank: Blank) -> Correction | None:
@@ -25,7 +29,7 @@ def changes_asked(correction: Correction, blank: Blank) -> Arguments:
     for parameter in blank.open:
         if (value := _named_value(parameter, correction.text, blank)) is not None:
             changes[parameter.name] = value
-    if changes:
+    if changes or (changes := _reversed(correction, blank)):
         return changes
     known = list(correction.arguments.values())
     fresh = {
@@ -48,6 +52,16 @@ def changes_asked(correction: Correction, blank: Blank) -> Arguments:
         if len(values) == 1 and (named or set_before or rivals) == [name]:
             changes[name] = values[0]
     return changes
+
+
+def _reversed(correction: Correction, blank: Blank) -> Arguments:
+    """The two ends of a call, exchanged, for "the other way round"."""
+    names = [parameter.name for parameter in blank.open if parameter.name in correction.arguments]
+    ends = [[name for name in names if re.search(end, spaced(name))] for end in _ENDS]
+    if not _REVERSE.search(correction.text) or [len(each) for each in ends] != [1, 1]:
+        return {}
+    (source,), (target,) = ends
+    return {source: correction.arguments[target], target: correction.arguments[source]}
 
 
 def _is_named(name: str, correction: Correction, blank: Blank) -> bool:

@@ -146,9 +146,7 @@ class Policy(Frozen):
         for rule in self.rule:
             # A wildcard may well be meant for other rooms' tools.
             if not set(rule.tool) & set("*?[") and not any(map(rule.covers, tools)):
-                warnings.append(
-                    f"The policy rule for {rule.tool} guards nothing: no tool here has that name."
-                )
+                warnings.append(f"The policy rule for {rule.tool} guards nothing: no tool has that name.")
             covered = [tool for tool in tools if rule.covers(tool) and tool.effect != "read"]
             key = f'"{(rule.argument or "").rpartition(".")[2]}"'
             if rule.argument and covered and not any(key in as_text(t.parameters).lower() for t in covered):

@@ -8,7 +8,8 @@ from ropeteam.planning.groundwork import numbers_of
 from ropeteam.planning.repeats import as_replacement, one_each, riders
 from ropeteam.planning.sketch import Sketch
 from ropeteam.planning.suiting import Match, Suitor
-from ropeteam.values.offers import offered, quantities_in
+from ropeteam.values.comparisons import comparison_in
+from ropeteam.values.offers import offered
 from ropeteam.values.parameters import parameters_of
 from ropeteam.values.shapes import field_names
 from ropeteam.values.tool import ToolSpec
@@ -20,12 +21,6 @@ _IN_WORDS = re.compile(
 )
 _FOR_ME = re.compile(r"(?i)(?:get|give|put|sign) (?:me|us)\b")
 _SAYS_HOW = re.compile(r"(?i)(?:take|use|using|charge|make (?:it|sure)|pay (?:for it )?(?:with|in|from))\b")
-_COMPARISONS = {
-    r"at least|no less than|or more": (">=", "<"),
-    r"at most|no more than|or less": ("<=", ">"),
-    r"more than|over|above|exceed|greater|higher": (">", "<="),
-    r"less than|under|below|fewer|lower|cheaper": ("<", ">="),
-}
 
 
 async def draft(asks: list[Ask], sketch: Sketch, suitor: Suitor) -> None:
@@ -164,15 +159,9 @@ async def _test(ask: Ask, sketch: Sketch, suitor: Suitor) -> tuple[str, str]:
         step = sketch.add_call(check, tool)
     numeric = numbers_of(tool)
     numeric = [name for name in numeric if set(stems(name)) & set(stems(ask.condition))] or numeric
-    limits = quantities_in(ask.condition, sketch.today)
-    for saying, (sign, opposite) in _COMPARISONS.items():
-        if len(numeric) == len(limits) == 1 and re.search(rf"\b(?:{saying})", ask.condition):
-            if re.search(r"\bnot\b|n['’]t\b", ask.condition):
-                sign, opposite = opposite, sign
-            return (
-                f"{step.id}.{numeric[0]} {sign} {limits[0]}",
-                f"{step.id}.{numeric[0]} {opposite} {limits[0]}",
-            )
+    if len(numeric) == 1 and (test := comparison_in(ask.condition, sketch.today)):
+        path = f"{step.id}.{numeric[0]}"
+        return f"{path} {test.sign} {test.limit}", f"{path} {test.opposite} {test.limit}"
     return in_words
 
 

@@ -48,6 +48,8 @@ class Wait(Frozen):
     """The steps that a question is for."""
     parameters: tuple[str, ...] = ()
     """The missing values that a question asks for."""
+    is_condition: bool = False
+    """Whether the question is if a step's condition holds."""
     approvals: int = 1
     """How many different people must accept."""
     accepted_by: tuple[str, ...] = ()

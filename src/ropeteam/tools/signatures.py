@@ -13,6 +13,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from ropeteam.tools.docstrings import read_docstring
 from ropeteam.tools.effects import infer_effect
 from ropeteam.tools.secrets import secret_parameters
+from ropeteam.tools.typed_dicts import readable_by_pydantic
 from ropeteam.values.base import Arguments
 from ropeteam.values.effect import Effect
 from ropeteam.values.errors import BadInput, ToolError
@@ -87,7 +88,7 @@ class Signature:
             return Any
         holder = SimpleNamespace(__annotations__={"it": annotation})
         scope = getattr(self._inner, "__globals__", None) or vars(inspect.getmodule(self._inner) or typing)
-        return typing.get_type_hints(holder, dict(scope), include_extras=True)["it"]
+        return readable_by_pydantic(typing.get_type_hints(holder, dict(scope), include_extras=True)["it"])
 
 
 def function_spec(

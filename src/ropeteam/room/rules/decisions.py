@@ -9,7 +9,7 @@ from ropeteam.room import events as e
 from ropeteam.room.actions import double_effect_warning, new_action, repeat_of
 from ropeteam.room.refusals import Outdated
 from ropeteam.room.rules import plan_commands
-from ropeteam.room.rules.given_results import check_result, usable_answer
+from ropeteam.room.rules.given_results import check_result, usable_answer, yes_or_no
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State, Tracked
 from ropeteam.values.base import Arguments, Frozen, Json
@@ -176,6 +176,8 @@ def _give_up_unknown(state: State, wait: e.Wait, decision: Decision, member: str
 
 def _answer(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
     text = decision.text.strip()
+    if wait.is_condition:
+        return [e.Answered(wait=wait.id, text=yes_or_no(text))]
     questions = [] if wait.parameters else wait.steps
     ended = [
         e.StepEnded(step=step_id, outcome="done", note=usable_answer(state, step_id, text))

@@ -1,5 +1,6 @@
 """Answers and results that people give. One that later steps can't use is refused, and the wait stays."""
 
+import re
 from collections.abc import Iterator
 
 from ropeteam.room.state import State
@@ -22,12 +23,16 @@ def usable_answer(state: State, step_id: str, text: str) -> str:
     )
 
 
+def yes_or_no(text: str) -> str:
+    if reply := re.match(r"(?i)(?:(yes|y|true)|no|n|false)\b", text):
+        return "yes" if reply[1] else "no"
+    raise BadInput("Answer with yes or no.")
+
+
 def check_result(state: State, step_id: str, result: Json) -> None:
     users = _users(state, step_id)
     if users and result is None:
-        raise BadInput(
-            f"Step '{users[0].id}' needs the call's result. Give it as the text, in JSON or words."
-        )
+        raise BadInput(f"Step '{users[0].id}' needs its result. Give it as the text, in JSON or words.")
     step = state.plan.step(step_id)
     if step and not step.for_each and (misfit := next(_misfits(state, step_id, result), None)):
         raise BadInput(f'That result can\'t be used: {misfit}. Give it as JSON, such as {{"name": "value"}}.')

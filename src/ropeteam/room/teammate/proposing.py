@@ -145,7 +145,11 @@ def _names(feedback: str, parameter: str) -> bool:
 
 
 def _cautions(tries: list[Tracked], action: Action, feedback: str) -> tuple[str, ...]:
-    cautions = ["This is my new proposal, after your feedback."] if feedback else []
+    cautions = []
+    if feedback and action.call == tries[-1].action.call:
+        cautions.append("I couldn't turn your feedback into a change. Reword it, or override the call.")
+    elif feedback:
+        cautions.append("This is my new proposal, after your feedback.")
     for earlier in tries:
         if earlier.action.status == "done" and "read" not in (earlier.action.effect, action.effect):
             cautions.append(

@@ -50,7 +50,7 @@ def ask_for_values(state: State, missing: Missing, blocked: tuple[str, ...]) -> 
         tool = state.tools.get(step.tool or "") if step else None
         meaning = str(tool.properties.get(name, {}).get("description", "")).strip(". ") if tool else ""
         purpose = f' for "{step.text}"' if step else ""
-        reasons.append(f"What is {name}{f' ({meaning})' if meaning else ''}{purpose}?")
+        reasons.append(f"What is the value of {name}{f' ({meaning})' if meaning else ''}{purpose}?")
     names = tuple(name for _, name in dict.fromkeys(missing))
     wait = e.Wait(
         id=state.next_wait_id, kind="question", reasons=tuple(reasons), steps=blocked, parameters=names

@@ -1,5 +1,6 @@
 """The teammate's work on steps that call no tool: conditions in words, and answers."""
 
+from ropeteam.execution.conditions import settled_in_code
 from ropeteam.room import events as e
 from ropeteam.room.secrets import masked_evidence, masked_step, masker_for
 from ropeteam.room.state import State
@@ -19,7 +20,19 @@ async def weigh_condition(state: State, step: Step, bench: Workbench) -> list[e.
 
     bench.watcher.on_activity(f"Weighing the condition of '{step.id}'")
     condition = as_text(resolve(step.when, state.results))
-    return condition_events(step, await judge_condition(condition, state.evidence, await bench.model(state)))
+    if replies := [text for wait, text in state.progress_of(step.id).answers if wait.is_condition]:
+        return condition_events(step, replies[-1] == "yes")
+    model, tool = await bench.model(state), state.tools.get(step.tool or "")
+    if model.small and (is_met := settled_in_code(condition, state.evidence)) is not None:
+        return condition_events(step, is_met)
+    # A small model says yes to nearly anything, and an effect must not hang on that.
+    if model.small and tool and tool.effect != "read":
+        reasons = (f'"{step.text}" depends on this: is it so that {condition.rstrip(".?")}? Yes or no.',)
+        wait = e.Wait(
+            id=state.next_wait_id, kind="question", reasons=reasons, steps=(step.id,), is_condition=True
+        )
+        return [e.Asked(wait=wait)]
+    return condition_events(step, await judge_condition(condition, state.evidence, model))
 
 
 async def put_in_words(state: State, step: Step, bench: Workbench) -> list[e.Event]:

@@ -63,8 +63,6 @@ def _line(state: State, action: Action, masker: Masker, is_last: bool = False) -
 
 def _left_undone(state: State, step: Step) -> list[str]:
     progress = state.progress_of(step.id)
-    if step.kind == "answer":
-        return []
     if progress.outcome == "done":
         finished = {action.item for action in state.results_of(step.id)}
         latest = {state.actions[each].action.item: state.actions[each].action for each in progress.actions}
