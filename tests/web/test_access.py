@@ -1,15 +1,18 @@
 """Who may reach what, and the checks that come before any route."""
 
 import sqlite3
+from pathlib import Path
 
 import pytest
 from fastapi.routing import iter_route_contexts
 
 import ropeteam
 from ropeteam import BadInput
+from ropeteam.room.events import Paused
+from ropeteam.room.log import Log
 from ropeteam.web import guard, streams
-from tests.room.bank import RENT
-from tests.web.serving import events_in, until
+from tests.room.bank import RENT, step
+from tests.web.serving import bank_file, events_in, until
 
 PUBLIC = {"/healthz", "/docs", "/openapi.json", "/static", "/sign-out"}
 OF_ANYONE_SIGNED_IN = {"GET /", "GET /live", "GET /api/rooms"}
@@ -174,3 +177,16 @@ def test_streams_are_limited_and_a_closed_one_frees_its_place(served, monkeypatc
 def test_a_request_names_only_what_is_on_offer(served, choice):
     assert served.api.post("/api/rooms", json={"request": "Pay", **choice}).status_code == 400
     assert served.send("rooms", "GET") == {"rooms": []}
+
+
+def test_the_history_names_files_without_their_folders(serve, tmp_path):
+    tools, model = tmp_path / "greeter.py", tmp_path / "own.gguf"
+    tools.write_text("import ropeteam\n@ropeteam.tool(effect='read')\ndef greet() -> str:\n    return 'Hi'\n")
+    model.write_bytes(b"GGUF")
+    served = serve(str(model), tools=[tools], mcp=[bank_file(tmp_path)])
+    room = served.open(step("greet", "greet"))
+    Log(served.server.site.database, room).commit(lambda state: [Paused(reason=f"{tools} is gone.")])
+    observer = served.client(served.invite(room, "Guest", observer=True))
+    history = observer.get(f"/api/rooms/{room}/history.json").text
+    assert all(name in history for name in ("file:greeter.py", "mcp.json", "own.gguf", "greeter.py is gone"))
+    assert str(tmp_path) not in history and str(Path.cwd()) not in history

@@ -1,9 +1,10 @@
 """A room as one member sees it. The terminal, the library and exports all read this, with secrets masked."""
 
 from datetime import UTC, datetime
+from pathlib import PurePath
 from typing import Any, Literal
 
-from ropeteam.room.events import Outcome, Wait
+from ropeteam.room.events import Event, Outcome, Paused, RoomOpened, SettingsChosen, ToolsListed, Wait
 from ropeteam.room.log import Entry
 from ropeteam.room.secrets import masked_arguments, masked_step, masker_for
 from ropeteam.room.standing import suggested_scope
@@ -93,10 +94,36 @@ def history_of(entries: list[Entry], state: State) -> list[dict[str, Json]]:
             "at": datetime.fromtimestamp(entry.at, UTC).isoformat(timespec="seconds"),
             "actor": entry.actor,
             "type": entry.event.type,
-            "details": masker.value(_with_secrets_masked(entry.event.model_dump(mode="json"), state, masker)),
+            "details": masker.value(
+                _with_secrets_masked(_without_folders(entry.event, state), state, masker)
+            ),
         }
         for entry in entries
     ]
+
+
+def _without_folders(event: Event, state: State) -> dict[str, Any]:
+    """Files by name only: guests read the history too, and downloads are passed on."""
+    data, sources = event.model_dump(mode="json"), state.opened.sources
+    match event:
+        case RoomOpened():
+            del data["sources"]["folder"]
+            for kind in ("mcp_files", "python_files"):
+                data["sources"][kind] = [_file_name(path) for path in data["sources"][kind]]
+        case SettingsChosen(model=str(model)):
+            data["model"] = _file_name(model)
+        case ToolsListed():
+            for tool in data["tools"]:
+                kind, colon, place = tool["home"].partition(":")
+                tool["home"] = kind + colon + (_file_name(place) if kind == "file" else place)
+        case Paused():
+            for path in (*sources.mcp_files, *sources.python_files, state.model or ""):
+                data["reason"] = data["reason"].replace(path, _file_name(path))
+    return data
+
+
+def _file_name(place: str) -> str:
+    return PurePath(place).name if PurePath(place).is_absolute() else place
 
 
 def _with_secrets_masked(data: Any, state: State, masker: Masker) -> Any:
