@@ -226,3 +226,42 @@ def test_the_reference_lists_every_route_of_the_openapi_document(serve):
     client = serve().client()
     page, paths = client.get("/docs").text, client.get("/openapi.json").json()["paths"]
     assert "/api/rooms" in paths and all(f"<code>{path}</code>" in page for path in paths)
+
+
+def test_the_webhook_doesnt_hear_of_each_edit(serve, webhook):
+    url, received = webhook
+    served = serve(webhook=url)
+    room = served.open(RENT, GYM, planning="review")
+    until(lambda: received)
+    served.send(f"rooms/{room}/plan", change="delete", step="gym")
+    other = served.open(DEBT)
+    until(lambda: received[-1]["room"] == other)
+    served.decide(room, "accept")
+    until(lambda: received[-1]["room"] == room)
+    assert [body["waiting"][0]["kind"] for body in received] == ["plan", "action", "action"]
+
+
+def test_a_slip_with_curl_is_told_with_its_way_out(serve):
+    served = serve()
+    api, as_json = served.api, {"Content-Type": "application/json"}
+    for response, words in (
+        (api.post("/api/rooms", data={"request": "Pay"}), "Content-Type: application/json"),
+        (api.post("/api/rooms", content='{"request":', headers=as_json), "not valid JSON, at character 11"),
+        (api.get("/api/room"), "/docs"),
+        (api.put("/api/rooms"), "/docs"),
+        (served.client().get("/api/rooms"), "bearer token"),
+        (served.client("rt_made_up").get("/api/rooms"), "expired"),
+    ):
+        assert words in response.json()["error"]
+    assert served.client().head("/healthz").status_code == 200
+
+
+def test_a_page_tells_a_result_after_its_approval_and_who_stopped_the_room(serve):
+    served = serve()
+    room = served.open(RENT, {**RENT, "id": "again"})
+    served.decide(room, "accept")
+    assert 'class="finding"' in served.api.get(f"/rooms/{room}").text
+    served.send(f"rooms/{room}/stop")
+    page = served.api.get(f"/rooms/{room}").text
+    assert page.index("accepted a1") < page.index('id="action-a1"') < page.index("</b> stopped the room")
+    assert 'class="finding"' not in page

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from ropeteam import ScriptedModel
+from ropeteam import ScriptedModel, tool
 from ropeteam.worlds.tasks import demo_task
 from tests.room.bank import DEBT, GYM, NOTE, RENT, step
 from tests.web.on_page import card_of, press, status_of, steps_of, tab_to
@@ -193,3 +193,56 @@ def test_the_demo_task_runs_on_the_local_model(serve_process, visit):
     press(page, "Accept")
     expect(status_of(page)).to_have_text("Done", timeout=10 * minutes)
     expect(page.locator(".action.done").last).to_contain_text("Debt left")
+
+
+def test_an_override_keeps_its_tool_through_a_reload_and_is_not_dropped_by_accepting(serve, visit, bank):
+    served = serve()
+    page = visit(served, f"/rooms/{served.open(RENT)}")
+    press(page, "Override")
+    page.get_by_role("textbox", name="Amount").fill("5")
+    page.get_by_role("combobox", name="Tool").select_option("save_note")
+    page.get_by_role("textbox", name="Text").fill("Pay next week")
+    page.reload()
+    expect(page.get_by_role("textbox", name="Text")).to_have_value("Pay next week")
+    page.get_by_role("textbox", name="Text").press("Escape")
+    press(page, "Accept")
+    expect(page.locator(".notice")).to_contain_text("Send it or cancel it first")
+    press(page, "Run my call instead")
+    expect(status_of(page)).to_have_text("Done")
+    assert (bank.paid, bank.notes) == ([], ["Pay next week"])
+
+
+def test_an_override_can_leave_a_required_text_empty(serve, visit, bank):
+    served = serve()
+    page = visit(served, f"/rooms/{served.open(step('rent', 'pay', {'to': '', 'amount': 600}))}")
+    press(page, "Override")
+    page.get_by_role("textbox", name="Amount").fill("5")
+    press(page, "Run my call instead")
+    expect(status_of(page)).to_have_text("Done")
+    assert bank.paid == [("", 5)]
+
+
+def test_ones_own_edit_is_no_conflict_for_an_open_form(serve, visit):
+    served = serve()
+    page = visit(served, f"/rooms/{served.open(RENT, GYM, planning='review')}")
+    press(page.locator("#step-gym"), "Edit")
+    page.locator("#edit-gym [name=text]").fill("Do gym now")
+    press(page, "Move step 1 down")
+    press(page, "Save the step")
+    expect(steps_of(page)).to_have_text(["Do gym now", "Do rent"])
+
+
+def test_tables_and_headings_in_results_and_replies_read_well_on_a_phone(serve, visit):
+    @tool(effect="read")
+    def list_orders() -> list[dict]:
+        return [{"customerName": "Ana", "items": ["rope", "helmet"], "address": {"city": "Lisbon"}}]
+
+    steps = [step("orders", "list_orders"), {"id": "tell", "text": "Tell me", "kind": "answer"}]
+    reply = f"## Orders\n\n{'| heading ' * 12}|\n{'|--:' * 12}|\n{'| 1 ' * 12}|"
+    served = serve(ScriptedModel(plan={"steps": steps}, answer=reply), tools=[list_orders])
+    page = visit(served, f"/rooms/{served.open(request='List the orders', execution='auto')}")
+    page.set_viewport_size({"width": 360, "height": 800})
+    expect(page.locator(".result th").first).to_have_text("Customer name")
+    expect(page.locator(".result td")).to_have_text(["Ana", "rope helmet", "City: Lisbon"])
+    expect(page.locator("#answer strong")).to_have_text("Orders")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360

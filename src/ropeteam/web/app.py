@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -24,6 +25,10 @@ from ropeteam.web.templating import compile_templates, render
 from ropeteam.web.webhook import Webhook
 
 _STATUSES = ((NoSuchRoom, 404), (NotAllowed, 403), (Outdated, 409), (BadInput, 400), (RopeteamError, 503))
+_NO_ROUTE = {
+    404: "There is no such route. /docs lists them.",
+    405: "This route doesn't take that method. /docs lists what it takes.",
+}
 
 
 def create_app(site: Site, webhook: str | None = None) -> FastAPI:
@@ -52,15 +57,23 @@ def create_app(site: Site, webhook: str | None = None) -> FastAPI:
     return app
 
 
+def _in_words(problem: dict[str, Any]) -> str:
+    """Never with the value that was sent, which may be a secret."""
+    place = ".".join(map(str, problem["loc"][1:]))
+    if problem["type"] == "json_invalid":
+        return f"Its body is not valid JSON, at character {place}"
+    if not place:
+        return "Its body must be a JSON object, sent with Content-Type: application/json"
+    return f"{place}: {problem['msg']}"
+
+
 async def _tell(request: Request, error: Exception) -> Response:
     headers = None
     if isinstance(error, HTTPException):
         status, reason, headers = error.status_code, str(error.detail), error.headers
+        reason = _NO_ROUTE.get(status, reason)
     elif isinstance(error, RequestValidationError):
-        # Never the value that was sent, which may be a secret.
-        problems = [
-            f"{'.'.join(map(str, each['loc'][1:])) or 'body'}: {each['msg']}" for each in error.errors()
-        ]
+        problems = [_in_words(each) for each in error.errors()]
         status, reason = 400, f"The request can't be used. {'; '.join(problems[:5])}."
     else:
         status, reason = next(code for kind, code in _STATUSES if isinstance(error, kind)), str(error)

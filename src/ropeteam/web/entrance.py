@@ -15,6 +15,7 @@ from ropeteam.web.visitors import COOKIE, remember
 router = APIRouter()
 
 
+@router.head("/healthz", include_in_schema=False)
 @router.get("/healthz", tags=["Server"])
 async def check_health(site: ThisSite) -> dict[str, str]:
     """Answers 200 while the server and its database work. It needs no token."""

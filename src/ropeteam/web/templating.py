@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import time
 from datetime import UTC, datetime
 from typing import Any
@@ -19,8 +20,17 @@ from ropeteam.values.references import as_text, structured
 
 _MOST_COLUMNS = 12
 
-# No HTML and no images. Headings are off too, so that a reply can't pose as a part of the page.
-_markdown = MarkdownIt("js-default", {"breaks": True}).disable(["image", "heading", "lheading"])
+# Changes to the renderer's own tags. A tag in the text has been escaped by then.
+_RETAGGING = {
+    "<a href=": '<a rel="noopener noreferrer nofollow" target="_blank" href=',
+    "<h[1-6]>": "<p><strong>",  # A reply must not pose as a part of the page.
+    "</h[1-6]>": "</strong></p>",
+    "<table>": '<div class="scroll" tabindex="0" role="group" aria-label="Table"><table>',
+    "</table>": "</table></div>",
+    '(<t[hd]) style="text-align:': r'\1 class="align-',  # The security policy allows no inline style.
+}
+
+_markdown = MarkdownIt("js-default", {"breaks": True}).disable(["image", "lheading"])
 _markdown.validateLink = lambda url: url.lower().startswith(("http://", "https://", "mailto:"))  # type: ignore[method-assign]
 
 
@@ -36,7 +46,17 @@ def compile_templates() -> None:
 
 def _as_html(text: str) -> Markup:
     html = _markdown.render(printable(text))
-    return Markup(html.replace("<a href=", '<a rel="noopener noreferrer nofollow" target="_blank" href='))
+    for tag, ours in _RETAGGING.items():
+        html = re.sub(tag, ours, html)
+    return Markup(html)
+
+
+def _label(name: object) -> str:
+    """Both card_number and cardNumber read as "Card number"."""
+    words = str(name).replace("_", " ")
+    if re.fullmatch(r"[a-z]{2,}([A-Z][a-z]+)+", words):
+        words = re.sub("(?=[A-Z])", " ", words).lower()
+    return words[:1].upper() + words[1:]
 
 
 def _columns_of(value: Json) -> list[str]:
@@ -74,7 +94,7 @@ _environment.filters |= {
     "counted": counted,
     "details_as_text": details_as_text,
     "json": lambda value, indent=None: json.dumps(value, indent=indent, ensure_ascii=False),
-    "label": lambda name: (words := str(name).replace("_", " "))[:1].upper() + words[1:],
+    "label": _label,
     "markdown": _as_html,
     "moment": _moment,
     "origin_words": origin_words,

@@ -17,6 +17,14 @@ from ropeteam.web.site import Site, ThisSite
 
 COOKIE = "ropeteam"
 _MOST_TOKENS = 40
+_NO_TOKEN = (
+    "Open the sign-in link that `ropeteam serve` printed, or the invitation that you were sent. "
+    "For the HTTP API, send its last part as a bearer token."
+)
+_TOKEN_ENDED = (
+    "Your link or token opens nothing here: it may have expired or been revoked, or its room was deleted. "
+    "Ask the owner for a new invitation, or use the link that `ropeteam serve` printed."
+)
 
 _bearer = HTTPBearer(auto_error=False, description="The last part of a sign-in or invitation link.")
 
@@ -49,8 +57,7 @@ class Visitor:
 async def identify(site: Site, given: Sequence[str]) -> Visitor:
     holders = await asyncio.to_thread(tokens.holders, site.database, given) if given else []
     if not holders:
-        reason = "Open the sign-in link that `ropeteam serve` printed, or the invitation that you were sent."
-        raise HTTPException(401, reason, {"WWW-Authenticate": "Bearer"})
+        raise HTTPException(401, _TOKEN_ENDED if given else _NO_TOKEN, {"WWW-Authenticate": "Bearer"})
     return Visitor(given, {holder.room: holder.member for holder in holders})
 
 

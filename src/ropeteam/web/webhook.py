@@ -42,9 +42,11 @@ class Webhook:
         return {row.id: row.last_seq for row in rooms.listed(self._site.database, status="waiting")}
 
     async def _with_new_waits(self, room: str) -> RoomView | None:
-        view = (await self._site.host.room(room)).view
-        told, self._told[room] = self._told.get(room, set()), {wait.id for wait in view.waiting}
-        return view if self._told[room] - told else None
+        scene = await asyncio.to_thread((await self._site.host.room(room)).scene)
+        # Each edit makes the plan wait anew, which is no news to someone who is editing it.
+        waits = {wait.id for wait in scene.view.waiting if wait.kind != "plan" or not scene.is_plan_edited}
+        told, self._told[room] = self._told.get(room, set()), waits
+        return scene.view if waits - told else None
 
     async def _deliver(self, view: RoomView) -> None:
         link = f"{self._site.address.url}/rooms/{view.room}"

@@ -10,7 +10,7 @@ from ropeteam.room.log import Entry
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.views.answer import final_answer
-from ropeteam.room.views.story import Moment, story_of
+from ropeteam.room.views.story import Moment, conversation_of, story_of
 from ropeteam.room.views.view import RoomView, shown_plan, view_of
 from ropeteam.values.action import Action
 from ropeteam.values.masking import Masker
@@ -43,6 +43,8 @@ class Scene:
     removed_steps: Sequence[Step]
     is_plan_open: bool
     """Whether the plan is still to be accepted."""
+    is_plan_edited: bool
+    """Whether its latest change was made by hand."""
     can_undo_edit: bool
     actions: Mapping[str, Action]
     rejections: Mapping[str, Rejection]
@@ -59,6 +61,10 @@ class Scene:
     def role(self) -> Role:
         return self.members.get(self.member, "observer")
 
+    @property
+    def conversation(self) -> list[Moment]:
+        return conversation_of(self.story, self.view.waiting)
+
 
 def scene_of(state: State, entries: Sequence[Entry], member: str) -> Scene:
     view, masker = view_of(state), masker_for(state)
@@ -71,6 +77,7 @@ def scene_of(state: State, entries: Sequence[Entry], member: str) -> Scene:
         steps=_shown_steps(state, view.plan.steps, before, masker),
         removed_steps=[step for step in before if not view.plan.step(step.id)],
         is_plan_open=state.stage in ("unchecked", "checked") and not state.ended,
+        is_plan_edited=state.cause in ("edited", "restored", "reopened"),
         can_undo_edit=bool(state.earlier_plans),
         actions={action.id: action for action in view.actions},
         rejections={key: each.rejection for key, each in state.actions.items() if each.rejection},

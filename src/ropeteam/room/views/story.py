@@ -22,7 +22,7 @@ class Moment(NamedTuple):
     """What the actor did, to follow their name: "accepted the plan"."""
     quote: str = ""
     about: str | None = None
-    """The action that it brings in, or the wait of a question."""
+    """The action that it brings in or accepts, or the wait of a question."""
 
 
 class _Told(NamedTuple):
@@ -68,6 +68,19 @@ def story_of(entries: Sequence[Entry], state: State, masker: Masker) -> list[Mom
     return story
 
 
+def conversation_of(story: Sequence[Moment], waits: Sequence[e.Wait]) -> list[Moment]:
+    """The story without its routine and what still waits. An action's card follows its approval."""
+    waiting = {wait.action or wait.id for wait in waits}
+    accepted_at = {moment.about: moment.seq for moment in story if moment.kind == "news"}
+
+    def place(moment: Moment) -> tuple[int, bool]:
+        is_action = moment.kind == "action"
+        return accepted_at.get(moment.about, moment.seq) if is_action else moment.seq, is_action
+
+    told = [each for each in story if each.kind != "routine"]
+    return sorted((each for each in told if each.kind == "news" or each.about not in waiting), key=place)
+
+
 def _of_room(event: e.Event) -> _Told | None:
     match event:
         case e.RoomOpened():
@@ -93,8 +106,10 @@ def _of_room(event: e.Event) -> _Told | None:
             )
         case e.Resumed():
             return _Told("news", "resumed the room")
+        case e.RoomEnded(status="stopped"):
+            return _Told("news", _ENDINGS["stopped"])
         case e.RoomEnded():
-            return _Told("routine", _ENDINGS[event.status], "" if event.status == "stopped" else event.reason)
+            return _Told("routine", _ENDINGS[event.status], event.reason)
     return None
 
 
@@ -127,8 +142,10 @@ def _of_decision(event: e.Event, state: State) -> _Told | None:
         case e.Decided():
             wait = state.asked[event.wait]
             about = named(wait.action) if wait.action else f"the {wait.kind}"
-            is_quoted_next = event.decision in ("feedback", "answer")
-            return None if is_quoted_next else _Told("news", f"{_DECISION_DEEDS[event.decision]} {about}")
+            if event.decision in ("feedback", "answer"):
+                return None  # The next event quotes it.
+            accepted = wait.action if event.decision == "accept" else None
+            return _Told("news", f"{_DECISION_DEEDS[event.decision]} {about}", about=accepted)
         case e.Answered():
             return _Told("said", "answered", event.text)
         case e.ActionProposed(action=action):

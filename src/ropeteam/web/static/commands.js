@@ -1,9 +1,10 @@
 // Buttons and forms with `data-send="METHOD url"` send `data-body`, and their fields, to the API.
 
-import { discardDraft, draftVersion, forgetVersion, restoreDrafts, setSending } from "./drafts.js";
+import { advanceVersions, discardDraft, draftVersion, forgetVersion, restoreDrafts, setSending } from "./drafts.js";
 import { bodyOf } from "./fields.js";
 import { follow, unfollow } from "./live.js";
 import { clearNotices, clearRemarks, notify, remark } from "./notices.js";
+import { setOpen } from "./panels.js";
 
 const CATCH_UP_MILLISECONDS = 3000;
 const page = document.getElementById("page");
@@ -30,6 +31,7 @@ export function send(source) {
 async function attempt(source) {
   const form = source instanceof HTMLFormElement ? source : null;
   const [method, url] = source.dataset.send.split(" ");
+  const { version } = JSON.parse(source.dataset.body);
   clearNotices();
   if (form) {
     clearRemarks(form);
@@ -44,6 +46,7 @@ async function attempt(source) {
   } else {
     form?.reset();
     if (form) discardDraft(form); // A form that has left the page tells nobody of its reset.
+    advanceVersions(version, reply.plan_version);
     AFTERWARDS[source.dataset.then]?.(reply, form);
     await planShown(reply.plan_version);
   }
@@ -86,9 +89,10 @@ document.addEventListener("click", (event) => {
   const button = event.target.closest("button[data-send]");
   // The second half of a double click may land on a card that has only just appeared.
   if (!button || (event.detail > 1 && !button.matches(".up, .down"))) return;
-  const unsent = button.closest(".card.waiting")?.querySelector(".panel:not([hidden]) [data-dirty]");
-  if (unsent && button.matches(".primary")) notify("Accepting would leave out your change. Send it or cancel it first.");
-  else send(button);
+  const unsent = button.closest(".card.waiting")?.querySelector(".panel:has([data-dirty])");
+  if (!unsent || !button.matches(".primary")) return send(button);
+  setOpen(unsent, true);
+  notify("Accepting would leave out your change. Send it or cancel it first.");
 });
 
 document.addEventListener("submit", (event) => {

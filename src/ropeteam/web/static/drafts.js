@@ -7,8 +7,8 @@ const KEY = `drafts ${location.pathname}`;
 const drafts = JSON.parse(sessionStorage.getItem(KEY) ?? "{}");
 const sending = new Set();
 
-// Passwords are never stored. A request means little without its toolset.
-const isText = (field) => ["textarea", "text"].includes(field.type) || field.name === "toolset";
+// Passwords are never stored. Choices are, since text can mean something else without them.
+const PARTS = { textarea: "texts", text: "texts", "select-one": "choices" };
 
 function save() {
   try {
@@ -27,6 +27,21 @@ export function forgetVersion(form) {
   save();
 }
 
+/** A person's own change to the plan is no conflict for their other drafts. */
+export function advanceVersions(from, to) {
+  if (to !== from + 1) return;
+  for (const draft of Object.values(drafts)) if (draft.version === from) draft.version = to;
+  save();
+}
+
+/** Drop what was typed in the fields whose names start so. */
+export function forgetFields(form, prefix) {
+  for (const part of [drafts[form.id]?.texts, drafts[form.id]?.choices]) {
+    for (const name in part) if (name.startsWith(prefix)) delete part[name];
+  }
+  save();
+}
+
 export function setSending(form, isSending) {
   sending[isSending ? "add" : "delete"](form.id);
 }
@@ -41,18 +56,21 @@ export function restoreDrafts() {
   for (const [id, draft] of Object.entries(drafts)) {
     if (sending.has(id)) continue;
     const form = document.getElementById(id);
-    if (form) refill(form, draft.texts);
+    if (form) refill(form, draft);
     else rescue(id, Object.values(draft.texts).filter(Boolean).join("\n"));
   }
 }
 
-function refill(form, texts) {
+function refill(form, draft) {
   for (const field of form.elements) {
-    if (!isText(field) || !Object.hasOwn(texts, field.name) || "dirty" in field.dataset) continue;
-    field.value = texts[field.name];
+    const kept = draft[PARTS[field.type]] ?? {};
+    if (!Object.hasOwn(kept, field.name) || "dirty" in field.dataset) continue;
+    if (field.options && ![...field.options].some(({ value }) => value === kept[field.name])) continue;
+    field.value = kept[field.name];
     field.dataset.dirty = "";
     field.closest("details")?.setAttribute("open", "");
-    setOpen(form, true);
+    setOpen(field.closest(".panel") ?? form, true);
+    field.dispatchEvent(new Event("change", { bubbles: true }));
   }
 }
 
@@ -69,7 +87,7 @@ document.addEventListener("input", ({ target: field }) => {
   const form = field.form;
   if (!form?.dataset.send) return;
   drafts[form.id] ??= { version: JSON.parse(form.dataset.body).version, texts: {} };
-  if (isText(field)) drafts[form.id].texts[field.name] = field.value;
+  if (field.type in PARTS) (drafts[form.id][PARTS[field.type]] ??= {})[field.name] = field.value;
   save();
 });
 

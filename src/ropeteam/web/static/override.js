@@ -1,6 +1,11 @@
 // An override's fields follow the tool that is chosen for it.
 
+import { forgetFields, restoreDrafts } from "./drafts.js";
 import { remark } from "./notices.js";
+
+document.addEventListener("input", ({ target: select }) => {
+  if (select.closest("[data-fields-from]")) forgetFields(select.form, "fields.");
+});
 
 document.addEventListener("change", async ({ target: select }) => {
   const chooser = select.closest("[data-fields-from]");
@@ -12,6 +17,7 @@ document.addEventListener("change", async ({ target: select }) => {
   const html = response?.ok ? await response.text() : null;
   if (html === null) remark(select.form, "That tool’s form couldn’t be fetched. Choose it again.", "error");
   else if (select.value === tool) fields.innerHTML = html;
+  restoreDrafts();
 });
 
 document.addEventListener("reset", ({ target: form }) => {
