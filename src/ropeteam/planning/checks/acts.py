@@ -28,6 +28,9 @@ _QUESTION = re.compile(r"what|which|who|where|when|how|why|whether|is|are|does|d
 _TELLS_ANOTHER = re.compile(
     r"(?:[Tt]ell|[Aa]nswer|[Ll]et) (?:\S+@|[A-Z][a-z]|(?:him|her|them|my|everyone)\b)"
 )
+_OPENS_TO_READ = re.compile(
+    r"(?i)open (?!an? |new )(?:\w+ ){0,2}(?:(?:link|url|(?:web)?(?:page|site)|file|attachment)s?\b|\S+\.\w)"
+)
 _THINGS = ("file", "order", "email", "message", "note", "issue", "report", "contact", "record")
 _NOUN_FORMS = {
     "modificat": "modify",
@@ -93,6 +96,8 @@ def act_of(phrase: str) -> Act:
         verb = "tell"
     elif re.match(r"(?i)(?:get|find) (?:me|us)\b|(?:sort|work) (?:\w+ )?out\b|see to\b", phrase):
         verb = None  # These may mean a look-up or a purchase.
+    elif _OPENS_TO_READ.match(phrase):
+        verb = None  # Tools call this opening, reading or fetching.
     elif re.fullmatch(r"(?i)check ?out\W*", phrase):
         return Act("buy", CART)
     elif _TELLS_ANOTHER.match(phrase):

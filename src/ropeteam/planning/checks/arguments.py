@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from decimal import Decimal
 from typing import NamedTuple
 
-from ropeteam.planning.checks.acts import act_of
-from ropeteam.planning.checks.facts import Fact
+from ropeteam.planning.checks.misplaced import in_its_place
 from ropeteam.planning.checks.parameters import need_of
 from ropeteam.planning.checks.plain_words import other_word
 from ropeteam.planning.checks.rivals import WORKED_OUT, is_told
@@ -60,7 +58,8 @@ def _correction(
     if isinstance(value, bool | dict | list | None) or REFERENCE.search(text) or len(text) > _LONGEST_VALUE:
         return None
     if survey.holds(survey.told, value):
-        return _meant_for_another(value, step, survey)
+        meant = None if isinstance(value, str) else in_its_place(name, value, step, tool, survey)
+        return (meant.number, meant.text) if meant else None
     if name in ("hour", "minute") and isinstance(value, int):
         return _clock_part(name, value, step, survey)
     facts = survey.facts(f"as {text}")
@@ -77,37 +76,12 @@ def _correction(
             continue
         if rival := meant_value(name, fact, step, tool, survey):
             if not isinstance(value, str):
-                return _as_number(rival), rival.text
+                return rival.number, rival.text
             spelling = rival.value + (":00" if fact.kind == "time" and fact.text.count(":") == 2 else "")
             return text.replace(fact.text.removesuffix("Z"), spelling), rival.text
     if isinstance(value, str) and (word := other_word(name, value, step, tool, survey)):
         return word, word
     return _other_choice(name, step, tool, survey) or _other_end(name, text, survey)
-
-
-def _meant_for_another(value: Json, step: Step, survey: Survey) -> tuple[Json, str] | None:
-    """Of "pay Ana 70 and pay Bo 50", a step that pays Ana 50."""
-    if isinstance(value, str) or not survey.asks:
-        return None
-    ask = survey.asks[survey.ask_of[step.id]]
-    fixed = "\n".join(map(as_text, step.arguments.values()))
-    twins = [other for other in survey.asks if act_of(other).verb == act_of(ask).verb and other != ask]
-    if survey.holds(ask, value) or not any(survey.holds(twin, value) for twin in twins):
-        return None
-    names = [
-        fact.value
-        for fact in survey.facts(ask)
-        if fact.kind in ("name", "email") and survey.holds(fixed, fact.value)
-    ]
-    numbers = [f for f in survey.facts(ask) if f.kind == "number" and not survey.holds(fixed, f.value)]
-    if len(numbers) == 1 and names and not any(survey.holds(twin, names[0]) for twin in twins):
-        return _as_number(numbers[0]), numbers[0].text
-    return None
-
-
-def _as_number(fact: Fact) -> int | float:
-    number = Decimal(fact.value)
-    return int(number) if number == int(number) else float(number)
 
 
 def _other_end(name: str, text: str, survey: Survey) -> tuple[Json, str] | None:

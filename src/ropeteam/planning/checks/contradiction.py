@@ -11,11 +11,15 @@ from ropeteam.planning.checks.acts import topic_of
 from ropeteam.planning.checks.arguments import contradicting_arguments
 from ropeteam.planning.checks.facts import Fact
 from ropeteam.planning.checks.fixes import change
+from ropeteam.planning.checks.lists import UNNAMED_ITEM
 from ropeteam.planning.checks.rivals import is_told, is_worked_out, near_miss, rivals_of, unused
 from ropeteam.planning.checks.survey import Survey
+from ropeteam.values.base import Json
 from ropeteam.values.finding import Finding
+from ropeteam.values.matching import same_value
 from ropeteam.values.origin import Origin
 from ropeteam.values.plan import Detail, Step
+from ropeteam.values.references import REFERENCE, as_text
 
 _SAME_SORT_OF_NAME = 0.4
 _NAME_LABEL = re.compile(r"(?i)(?:name|city|location|destination|departure|from|to|payee|recipient|brand): $")
@@ -36,19 +40,43 @@ def contradictions(survey: Survey) -> Iterator[Finding]:
         else:
             continue
         swaps = {wrong.text: right.text for wrong, right in worded}
+        # Words and fixed values change together, or the step would say one thing and do another.
+        for wrong in fixed:
+            old = step.arguments[wrong.name]
+            if old != "" and not isinstance(old, list) and not survey.holds(step.words, wrong.told):
+                swaps.setdefault(as_text(old), wrong.told)
+        arguments = dict(step.arguments)
+        origins = {**step.origins, **{wrong.name: _origin(wrong.told, survey) for wrong in fixed}}
+        for name in step.arguments:
+            for stated, right in worded:
+                if (mended := _replaced(arguments[name], stated, right, survey)) != arguments[name]:
+                    arguments[name] = mended
+                    origins.setdefault(name, _origin(right.text, survey))
         fix = change(
             "Use the request's value",
             step,
             text=_swapped(step.text, swaps),
             details=tuple(_swapped_detail(detail, swaps) for detail in step.details),
-            arguments={**step.arguments, **{wrong.name: wrong.right for wrong in fixed}},
-            origins={**step.origins, **{wrong.name: _origin(wrong.told, survey) for wrong in fixed}},
+            arguments={**arguments, **{wrong.name: wrong.right for wrong in fixed}},
+            origins=origins,
         )
         yield Finding(kind="contradiction", step=step.id, message=message, fix=fix)
 
 
 def _origin(spelling: str, survey: Survey) -> Origin:
     return Origin(source="request" if spelling in survey.request else "person")
+
+
+def _replaced(value: Json, wrong: Fact, right: Fact, survey: Survey) -> Json:
+    if isinstance(value, list):
+        return [_replaced(item, wrong, right, survey) for item in value]
+    if isinstance(value, dict):
+        return {key: _replaced(item, wrong, right, survey) for key, item in value.items()}
+    if same_value(value, wrong.value, survey.today):
+        return right.number if right.kind == "number" and not isinstance(value, str) else right.value
+    if not isinstance(value, str) or REFERENCE.search(value):
+        return value
+    return _swapped(value, {wrong.text: right.text, wrong.value: right.value})
 
 
 def _in_words(step: Step, survey: Survey) -> Iterator[tuple[Fact, Fact]]:
@@ -73,7 +101,8 @@ def _likeness(fact: Fact, rival: Fact, step: Step, survey: Survey) -> float:
             return 0
         alike = survey.similarity.between(fact.text, rival.text) >= _SAME_SORT_OF_NAME
         labelled = bool(_NAME_LABEL.search(fact.before))
-        in_its_ask = rival.text in survey.asks[survey.ask_of[step.id]] if survey.asks else False
+        ask = survey.asks[survey.ask_of[step.id]] if survey.asks else ""
+        in_its_ask = rival.text in ask and not UNNAMED_ITEM.match(rival.after.lstrip(" $€£.0123456789"))
         alone = len({other.value for other in rivals_of(fact, survey)}) == 1
         signs = (
             spare or (in_its_ask and (labelled or same_lead)),
@@ -103,7 +132,8 @@ def _swapped(text: str, swaps: dict[str, str]) -> str:
     if not swaps:
         return text
     spellings = "|".join(map(re.escape, sorted(swaps, key=len, reverse=True)))
-    return re.sub(rf"(?<![A-Za-z\d])(?:{spellings})(?!\d)", lambda found: swaps[found[0]], text)
+    whole = rf"(?<![A-Za-z\d])(?<!\d[.,:-])(?:{spellings})(?!\d|(?<=\d)[.,:]\d|(?<=[A-Za-z])[A-Za-z])"
+    return re.sub(whole, lambda found: swaps[found[0]], text)
 
 
 def _swapped_detail(detail: str | Detail, swaps: dict[str, str]) -> str | Detail:

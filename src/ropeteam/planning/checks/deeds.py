@@ -2,19 +2,35 @@
 
 import re
 
-from ropeteam.planning.checks.acts import act_of
-from ropeteam.planning.clauses import asks_in
+from ropeteam.planning.checks.acts import act_of, topic_of
+from ropeteam.planning.clauses import asks_in, split_request
 from ropeteam.planning.verbs import ALSO_NOUNS, FAMILY
 
 _SHARED_OBJECT = re.compile(r"(\w+) and (?:then )?(\w+)(.*)", re.DOTALL)
 _LAST_VERB = re.compile(r"(\w+ .+?),? and (?:then )?(\w+)")
 _JOINED = re.compile(r"([^\"“'‘(]+?),? (?:and then|and|then) ((\w+).*)", re.DOTALL)
+_LETS_KNOW = re.compile(r"(.+?),? and (?:then )?(let \S+@\S+ know\b.*)")
+_BULLET = re.compile(r"(?m)^ *[-*•] +([^:\s][^:\n]*)$")
 _KEEPING = ("save", "store", "record", "note")
 _WORDING = re.compile(r"(?i)\b(?:saying|says|that|(?:remind|tell|ask) \w+ to)\b|:")
 
 
+def deeds_of_request(request: str, things: frozenset[str]) -> list[str]:
+    """In a list of things to do, "- thermostat 19" needs no verb if it starts with one of the `things`."""
+    asks = split_request(request)
+    bullets = _BULLET.findall(request)
+    if any(line in asks for line in bullets):
+        for at, line in enumerate(bullets):
+            if not asks_in(line) and topic_of(line.split()[0]) & things and re.search(r" \d+$", line):
+                later = (asks.index(other) for other in bullets[at:] if other in asks)
+                asks.insert(next(later, len(asks)), line)
+    return [deed for ask in asks for deed in deeds_of(ask)]
+
+
 def deeds_of(clause: str) -> list[str]:
     """Two verbs that share an object each get it, unless they say the same thing twice."""
+    if (news := _LETS_KNOW.fullmatch(clause)) and not _WORDING.search(news[1]):
+        return [*deeds_of(news[1]), news[2]]
     if shared := _SHARED_OBJECT.fullmatch(clause):
         first, second, rest = shared.groups()
         one, other = act_of(first), act_of(second)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from ropeteam.planning.checks.acts import topic_of
@@ -13,6 +14,8 @@ from ropeteam.values.numbers import GROUPED_CODE, find_numbers
 from ropeteam.values.times import find_times
 
 Kind = Literal["email", "path", "date", "time", "number", "code", "currency", "name"]
+IDENTIFYING: tuple[Kind, ...] = ("email", "path", "name")
+"""The kinds that say whom or what a step acts on."""
 
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)+")
 _PATH = re.compile(
@@ -46,6 +49,11 @@ class Fact(NamedTuple):
     def word_before(self) -> str:
         words = [word for word in self.before.lower().split() if word not in ("my", "the", "our")]
         return words[-1] if words else ""
+
+    @property
+    def number(self) -> int | float:
+        number = Decimal(self.value)
+        return int(number) if number == int(number) else float(number)
 
     @property
     def is_money(self) -> bool:

@@ -202,7 +202,8 @@ def _own_ask(step: Step, tool: ToolSpec, survey: Survey) -> int | None:
         if alike and at not in alike:
             return max(alike, key=lambda place: survey.serves(step, survey.asks[place]))
     stated = [fact.value for fact in survey.facts(step.text) if survey.holds(survey.request, fact.value)]
-    if stated and not any(survey.holds(survey.asks[at], value) for value in stated):
+    says_it = act_of(survey.asks[at]).verb == act.verb and re.search(r"\b(?:it|them)$", survey.asks[at])
+    if stated and not says_it and not any(survey.holds(survey.asks[at], value) for value in stated):
         return None
     score = survey.serves(step, survey.asks[at])
     floor = FITS - 0.1 if survey.similarity.by_meaning else 0.2

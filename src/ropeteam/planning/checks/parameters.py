@@ -103,6 +103,10 @@ def is_stated(name: str, tool: ToolSpec, step: Step, survey: Survey) -> bool:
         return any(
             _looks_like_id(f, name, tool, survey) and not _names_another(f, name, tool, survey) for f in facts
         )
+    if need == "party":
+        # A payee may be an account's number, but not the sum.
+        sums = [value for key, value in step.arguments.items() if need_of(key, tool) == "amount"]
+        facts = [f for f in facts if f.kind != "number" or f.number not in sums]
     if facts or (need in ("date", "time") and _VAGUE_TIME.search(text)):
         return True
     # A name or a place may be in lower case, so any word that isn't about the tool itself may be one.

@@ -37,7 +37,8 @@ def other_word(name: str, value: str, step: Step, tool: ToolSpec, survey: Survey
 def _in_its_place(name: str, value: str, ask: str, step: Step, tool: ToolSpec, survey: Survey) -> list[str]:
     need = need_of(name, tool)
     if need == "party":
-        payee = re.match(rf"{_WORD} ({_WORD}) [$€£]?\d", ask)
+        sums = (ask[: fact.start] for fact in survey.facts(ask) if fact.kind == "number")
+        payee = re.fullmatch(rf"{_WORD} ({_WORD}) [$€£]?", next(sums, ""))
         return [payee[1]] if payee and not _DESCRIBES.fullmatch(payee[1]) else []
     if need != "other" or "enum" in tool.properties.get(name, {}):
         return []

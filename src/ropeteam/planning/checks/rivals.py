@@ -37,7 +37,7 @@ def is_told(fact: Fact, survey: Survey) -> bool:
 
 def rivals_of(fact: Fact, survey: Survey) -> list[Fact]:
     """What people gave of the same kind, the latest words first."""
-    return [other for other in reversed(survey.facts(survey.told)) if other.kind == fact.kind][:50]
+    return [other for other in reversed(survey.wanted_facts) if other.kind == fact.kind][:50]
 
 
 def unused(rival: Fact, survey: Survey) -> bool:

@@ -20,7 +20,7 @@ ENDS = {
 """The names of the parameters that "from A" and "to B" fill."""
 
 _LATER_BOUND = r"\b(?:end|out|until|return|max|before|due)\b"
-_ID_LABELS = ("card", "account", "invoice", "order", "bill", "flat", "room", "number")
+ID_LABELS = ("card", "account", "invoice", "order", "bill", "flat", "room", "number")
 _BOUNDS = ("below", "above", "under", "over", "than", "least", "most", "by")
 _COUNTED = re.compile(r"(?i) (?!(?:to|for|from|and|of|on|in|as|degrees)\b)(?:[\w-]+ )?[a-z]+s\b")
 
@@ -65,7 +65,7 @@ def _is_cued(rival: Fact, name: str, tool: ToolSpec, orders: str) -> bool:
     if rival.kind == "number" and need_of(name, tool) == "amount":
         follows_verb = rival.word_before == act_of(orders).verb
         if rival.is_money or follows_verb or rival.text in orders.partition("\n")[2]:
-            return rival.word_before not in _ID_LABELS
+            return rival.word_before not in ID_LABELS
     end = ENDS.get(rival.word_before)
     return bool(topic_of(name) & rival.cues or (end and re.search(end, spaced(name))))
 
@@ -107,7 +107,7 @@ def _is_left_for(name: str, rival: Fact, step: Step, tool: ToolSpec) -> bool:
     need, counts = need_of(name, tool), bool(_COUNTED.match(rival.after))
     if need == "id":
         return not counts and bool(topic_of(rival.word_before) & topic_of(tool.bare_name))
-    if (rival.word_before in _ID_LABELS and not counts) or tool.effect == "read":
+    if (rival.word_before in ID_LABELS and not counts) or tool.effect == "read":
         return False
     if need == "amount":
         return not counts

@@ -5,9 +5,10 @@ from datetime import date
 from functools import cache, cached_property
 
 from ropeteam.planning.checks.acts import Act, act_of, topic_of
-from ropeteam.planning.checks.deeds import deeds_of
-from ropeteam.planning.checks.facts import Fact, facts_in
+from ropeteam.planning.checks.deeds import deeds_of_request
+from ropeteam.planning.checks.facts import IDENTIFYING, Fact, facts_in
 from ropeteam.planning.checks.similarity import Similarity, agreement
+from ropeteam.planning.checks.spared import spared_in
 from ropeteam.planning.clauses import split_request
 from ropeteam.values.base import Json
 from ropeteam.values.masking import Masker, secrets_in_text
@@ -39,8 +40,9 @@ class Survey:
         """Everything that people have said."""
         self.place = {step.id: place for place, step in enumerate(plan.steps)}
         self.open = [step for step in plan.steps if step.id not in self.finished]
-        self.asks = [deed for ask in split_request(plan.request) for deed in deeds_of(ask)][:_MOST_ASKS]
         self.similarity = Similarity(tools, embedder)
+        settings = (act.topic for act in self.similarity.acts.values() if act.verb == "set")
+        self.asks = deeds_of_request(plan.request, frozenset().union(*settings))[:_MOST_ASKS]
         self.similarity.prepare([*self.asks, *(step.text for step in plan.steps)])
         self.facts = cache(self._facts)
         self.best_effect = cache(self._best_effect)
@@ -77,6 +79,14 @@ class Survey:
         tool = self.tool(step)
         return [*([self.act(tool)] if tool else []), *map(act_of, split_request(step.text))]
 
+    def targets(self, step: Step) -> list[Fact]:
+        """The people and files that a step acts on, by its fixed values or else by its text."""
+        values = map(as_text, leaves(dict(step.arguments)))
+        fixed = [fact for value in values for fact in self.facts(f"as {value}") if fact.text == value]
+        return [f for f in fixed if f.kind in IDENTIFYING] or [
+            f for f in self.facts(step.text) if f.kind in IDENTIFYING
+        ]
+
     def earlier(self, step: Step) -> Sequence[Step]:
         """The steps that run before this one. A finished step has, wherever it is listed."""
         place = self.place[step.id]
@@ -98,6 +108,12 @@ class Survey:
         """For each step, the place of the ask that it serves best."""
         places = range(len(self.asks))
         return {s.id: max(places, key=lambda at: self.serves(s, self.asks[at])) for s in self.steps if places}
+
+    @cached_property
+    def wanted_facts(self) -> list[Fact]:
+        """The values that people gave, but for those that they said to leave alone."""
+        spared = {each.fact for each in spared_in(self.told, self.today)}
+        return [fact for fact in self.facts(self.told) if fact not in spared]
 
     @cached_property
     def parameter_words(self) -> frozenset[str]:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from ropeteam.planning.checks.acts import CART, act_of, topic_of, verbs_in
 from ropeteam.planning.checks.deeds import deeds_of_step
+from ropeteam.planning.checks.lists import lists_in
+from ropeteam.planning.checks.parameters import need_of
 from ropeteam.planning.checks.similarity import opposed
 from ropeteam.planning.checks.survey import Survey
 from ropeteam.planning.clauses import asks_in
@@ -23,7 +25,9 @@ Part = tuple[str, ToolSpec]
 
 def two_actions(survey: Survey) -> Iterator[Finding]:
     for step, tool in survey.open_calls:
-        parts = _in_text(step, tool, survey) or _in_details(step, tool, survey)
+        parts = (
+            _in_text(step, tool, survey) or _in_a_list(step, tool, survey) or _in_details(step, tool, survey)
+        )
         if parts:
             first, second = (survey.quote(text) for text, _ in parts[:2])
             edit = SplitStep(step=step.id, into=_split(step, tool, parts, survey))
@@ -50,6 +54,20 @@ def _in_text(step: Step, tool: ToolSpec, survey: Survey) -> list[Part]:
         if other:
             parts.append((clause, other))
     return parts if len(parts) > 1 else []
+
+
+def _in_a_list(step: Step, tool: ToolSpec, survey: Survey) -> list[Part]:
+    """Several sums each with its payee, or several files, for a tool that takes one."""
+    takes_many = any("array" in str(schema) for schema in tool.properties.values())
+    if takes_many or step.for_each or any(isinstance(value, list) for value in step.arguments.values()):
+        return []
+    needs = [need_of(name, tool) for name in tool.properties]
+    for items in lists_in(step.text, survey.facts(step.text)):
+        kinds = [{fact.kind for fact in survey.facts(f"as {item.own}")} for item in items]
+        pays = needs.count("amount") == 1 and all("number" in k and k & {"name", "email"} for k in kinds)
+        if (pays and survey.changes(tool)) or (needs == ["path"] and items[0].head.kind == "path"):
+            return [(item.order, tool) for item in items]
+    return []
 
 
 def _in_details(step: Step, tool: ToolSpec, survey: Survey) -> list[Part]:
@@ -116,7 +134,10 @@ def _split(step: Step, tool: ToolSpec, parts: list[Part], survey: Survey) -> tup
         # A line that became a step's text leaves only what stood under it.
         rest = [line for line in lines if line not in texts]
         details[texts.index(near)] += [detail] if rest == lines else rest
-    keeper = next(at for at, (_, each) in enumerate(parts) if each is tool)
+    keeper = max(
+        (at for at, (_, each) in enumerate(parts) if each is tool),
+        key=lambda at: sum(survey.holds(texts[at], value) for value in step.arguments.values()),
+    )
     steps: list[Step] = []
     for at, (text, each) in enumerate(parts):
         update = {"text": text[:1].upper() + text[1:], "tool": each.name, "details": tuple(details[at])}

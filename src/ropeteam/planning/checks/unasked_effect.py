@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from ropeteam.planning.checks.acts import CART, act_of, topic_of, verbs_in
 from ropeteam.planning.checks.fixes import dependants, removal
+from ropeteam.planning.checks.forbidden import FORBIDDEN, is_forbidden, spared_target
+from ropeteam.planning.checks.lists import UNNAMED_ITEM
 from ropeteam.planning.checks.parameters import takes_the_values
 from ropeteam.planning.checks.similarity import FITS, opposed
 from ropeteam.planning.checks.survey import Survey
@@ -15,9 +17,6 @@ from ropeteam.values.plan import Step
 from ropeteam.values.tool import ToolSpec
 from ropeteam.values.words import spaced
 
-_FORBIDDEN = re.compile(
-    r"\b(?:do not|don['’]t|never|without|no need to)\s+(?!forget)([^.,;!\n]{1,200})", re.I
-)
 _MANY = re.compile(r"(?i)\b(?:them|each|every\w*|all|both)\b")
 _GRAVE = ("pay", "send", "remove", "book")
 _OPPOSITES = (("on", "off"), ("enable", "disable"), ("buy", "sell"), ("deposit", "withdraw"))
@@ -28,21 +27,23 @@ _VAGUELY = 0.2
 def unasked_effects(survey: Survey) -> Iterator[Finding]:
     if not survey.asks:
         return
-    allowed = _FORBIDDEN.sub("", survey.told)
-    asks = [*survey.asks, *(ask for said in survey.said for ask in split_request(_FORBIDDEN.sub("", said)))]
+    allowed = FORBIDDEN.sub("", survey.told)
+    asks = [*survey.asks, *(ask for said in survey.said for ask in split_request(FORBIDDEN.sub("", said)))]
     effects = [(step, tool) for step, tool in survey.calls if survey.changes(tool)]
     asked = [step for step, tool in effects if _is_asked(step, tool, asks, allowed, survey)]
     if _MANY.search(allowed):
         wanted = {tool.name for step, tool in effects if step in asked}
         asked = [
-            step for step, tool in effects if tool.name in wanted and not _is_forbidden(step, tool, survey)
+            step for step, tool in effects if tool.name in wanted and not is_forbidden(step, tool, survey)
         ]
     else:
         asked = [step for step, tool in effects if step in asked and not _is_stray(step, tool, asked, survey)]
     for step, tool in effects:
         if step.id in survey.finished or step in asked:
             continue
-        if _is_forbidden(step, tool, survey):
+        if spared := spared_target(step, tool, survey):
+            message = f"It acts on {survey.quote(spared.text)}, which the request says to leave out."
+        elif is_forbidden(step, tool, survey):
             message = f"It calls {tool.name}, which the request says not to do."
         elif _prepares(step, tool, asked, survey):
             continue
@@ -51,21 +52,8 @@ def unasked_effects(survey: Survey) -> Iterator[Finding]:
         yield Finding(kind="unasked_effect", step=step.id, message=message, fix=removal(step, survey))
 
 
-def _is_forbidden(step: Step, tool: ToolSpec, survey: Survey) -> bool:
-    """Whether the last word on it was "don't". "Don't pay more than 50" only sets a limit."""
-    own = survey.act(tool)
-    about = own.topic | topic_of(survey.spelled[step.id]) | topic_of("anything yet anyone")
-    for text in reversed([survey.request, *survey.said]):
-        acts = map(act_of, _FORBIDDEN.findall(text))
-        if any(act.verb and act.verb == own.verb and act.topic <= about for act in acts):
-            return True
-        if own.verb in verbs_in(_FORBIDDEN.sub("", text)):
-            return False
-    return False
-
-
 def _is_asked(step: Step, tool: ToolSpec, asks: list[str], allowed: str, survey: Survey) -> bool:
-    if _is_forbidden(step, tool, survey) or _does_the_reverse(tool, allowed):
+    if is_forbidden(step, tool, survey) or _does_the_reverse(tool, allowed):
         return False
     if any(
         _answers(ask, step, tool, allowed, survey) or takes_the_values(step, tool, ask, survey)
@@ -94,7 +82,7 @@ def _does_the_reverse(tool: ToolSpec, allowed: str) -> bool:
 
 
 def _is_stray(step: Step, tool: ToolSpec, asked: list[Step], survey: Survey) -> bool:
-    """A second call of a wanted tool, none of whose values came from people or from a result."""
+    """A second call of a wanted tool, with no value of its own from people or from a result."""
     if survey.uses[step.id] or any(not survey.changes(its) for _, its in survey.calls):
         return False
 
@@ -103,8 +91,23 @@ def _is_stray(step: Step, tool: ToolSpec, asked: list[Step], survey: Survey) -> 
 
     twins = [other for other in asked if survey.tool(other) is tool and other is not step]
     asks = sum(act_of(ask).changes for ask in survey.asks)
-    is_untold = bool(told(step)) and not any(told(step))
-    return is_untold and len(asked) > asks and any(any(told(twin)) for twin in twins)
+    if len(asked) <= asks:
+        return False
+    if told(step) and not any(told(step)):
+        return any(any(told(twin)) for twin in twins)
+    return any(_copies_for_a_stranger(step, twin, survey) for twin in twins)
+
+
+def _copies_for_a_stranger(step: Step, twin: Step, survey: Survey) -> bool:
+    """Of "pay Ana 50", a step that pays Eve 50 as well."""
+    if UNNAMED_ITEM.search(survey.asks[survey.ask_of[step.id]]):
+        return False
+    own, theirs = (
+        [survey.holds(survey.told, f.value) for f in survey.targets(each)] for each in (step, twin)
+    )
+    given = [f.value for f in survey.facts(survey.spelled[step.id]) if survey.holds(survey.told, f.value)]
+    is_copy = all(survey.holds(survey.spelled[twin.id], value) for value in given)
+    return bool(own) and not any(own) and any(theirs) and is_copy
 
 
 def _answers(ask: str, step: Step, tool: ToolSpec, allowed: str, survey: Survey) -> bool:
@@ -112,6 +115,12 @@ def _answers(ask: str, step: Step, tool: ToolSpec, allowed: str, survey: Survey)
     same_deed = act.changes and (act.family == own.family or act.verb == act_of(step.text).verb)
     if same_deed and not (act.topic and by_meaning):
         return True
+    # Similarity alone can't tell "delete a.txt" from "delete b.txt".
+    targets = survey.targets(step)
+    if same_deed and act.verb == own.verb and targets and step.arguments:
+        named = all(survey.holds(ask, fact.value) for fact in targets)
+        if named and (not own.topic or own.topic & act.topic or targets[0].kind != "name"):
+            return True
     if act.family == "book" and own.family in ("create", "book") and own.topic & CART:
         return True
     score, on_topic = survey.serves(step, ask), not own.topic or bool(own.topic & topic_of(allowed))

@@ -6,8 +6,12 @@ from collections.abc import Iterator
 from ropeteam.planning.checks.acts import CART, act_of, topic_of, verbs_in
 from ropeteam.planning.checks.deeds import deeds_of_step
 from ropeteam.planning.checks.fixes import handover
+from ropeteam.planning.checks.forbidden import forbids_the_deed, is_spared
+from ropeteam.planning.checks.lists import lists_in
 from ropeteam.planning.checks.parameters import takes_the_values
+from ropeteam.planning.checks.rivals import unused
 from ropeteam.planning.checks.similarity import FITS, opposed
+from ropeteam.planning.checks.spared import without_spared
 from ropeteam.planning.checks.survey import Survey
 from ropeteam.values.edit import AddStep
 from ropeteam.values.finding import Finding, Fix
@@ -17,20 +21,18 @@ from ropeteam.values.tool import ToolSpec
 _WITHDRAWN = re.compile(
     r"\b(?:don['’]t|do not|no need|skip|forget|leave out|never mind|drop|remove|only|instead)\b", re.I
 )
+_RESULT_DETAIL = re.compile(r"(?i)(?:confirm|tell me|let me know) (?:the \w+ of )?(?:its|their) \w+$")
+_BACKGROUND = re.compile(r"(?i)needs? to be \w+ed\b")
 _RELATED = 0.3
 _BETTER = 0.15
 _SURE_FIT = 0.6
 
 
 def uncovered_requests(survey: Survey) -> Iterator[Finding]:
-    for at, whole in enumerate(survey.asks):
-        if not _is_covered(at, whole, survey):
-            ask, tool = whole, _tool_for(whole, survey)
-        elif left_out := _left_out_of_a_list(at, whole, survey):
-            ask, tool = left_out
-        else:
-            continue
-        if _is_withdrawn(ask, survey) or _needs_no_call(ask, survey):
+    for at, ask, fitting in _gaps(survey):
+        # Adding a forbidden call would only trade this finding for another.
+        tool = None if fitting and forbids_the_deed(fitting, ask, survey) else fitting
+        if not without_spared(ask, survey.today) or _is_withdrawn(ask, survey) or _needs_no_call(ask, survey):
             continue
         if tool:
             new = Step(
@@ -57,33 +59,38 @@ def _tool_for(ask: str, survey: Survey) -> ToolSpec | None:
     return survey.similarity.best_tool(ask) or _idle_tool(ask, survey) or next(same_verb, None)
 
 
-def _left_out_of_a_list(at: int, ask: str, survey: Survey) -> tuple[str, ToolSpec] | None:
-    """Of "send 50 to Ana and 70 to Bo", the half that is missing where a step spells out the other."""
+def _gaps(survey: Survey) -> Iterator[tuple[int, str, ToolSpec | None]]:
+    """What no step covers, with the place of its ask and the tool for it."""
+    for at, ask in enumerate(survey.asks):
+        if not _is_covered(at, ask, survey):
+            yield at, ask, _tool_for(ask, survey)
+        elif left_out := _left_out_of_a_list(at, survey):
+            yield at, *left_out
+
+
+def _left_out_of_a_list(at: int, survey: Survey) -> tuple[str, ToolSpec] | None:
+    """Of "send 50 to Ana and 70 to Bo", the item that is missing where a step spells out another."""
+    ask = without_spared(survey.asks[at], survey.today)
     calls = [(step, tool) for step, tool in survey.calls if survey.ask_of[step.id] == at]
     if not calls or "between" in ask or any(step.for_each for step, _ in calls):
         return None
-    facts = [fact for fact in survey.facts(ask) if fact.kind not in ("date", "time", "currency")]
-    for second in facts:
-        first = next((f for f in facts if f.kind == second.kind and f.start < second.start), None)
-        joint = re.search(r",? and [$€£]?$", second.before)
-        if first is None or joint is None:
-            continue
-        halves = {
-            first: ask[: second.start - len(joint[0])],
-            second: ask[: first.start] + ask[second.start :],
-        }
-        for stated, absent in ((first, second), (second, first)):
-            own = [tool for step, tool in calls if survey.holds(survey.spelled[step.id], stated.value)]
-            if own and not survey.holds(survey.all_spelled, absent.value):
-                return halves[absent], own[-1]
+    for items in lists_in(ask, survey.facts(ask)):
+        own = [t for s, t in calls if any(survey.holds(survey.spelled[s.id], i.head.value) for i in items)]
+        for item in items if own else ():
+            if unused(item.head, survey) and not is_spared(item.head.value, own[-1], survey):
+                return item.order, own[-1]
     return None
 
 
 def _needs_no_call(ask: str, survey: Survey) -> bool:
-    """Whether the ask only sets a parameter of a planned effect, or is met by the answer."""
+    """Whether the ask only sets a parameter of a planned effect, is met by a result, or gives the reason."""
     act = act_of(ask)
     if act.verb in ("share", "report") and not re.search(r"(?i)@|\b(?:with|to) (?!me\b|us\b)", ask):
         return any(step.kind == "answer" for step in survey.steps)
+    if act.looks and survey.calls and _RESULT_DETAIL.match(ask) and ask != survey.asks[0]:
+        return True
+    if _BACKGROUND.match(ask) and any(topic_of(ask) & survey.act(its).topic for _, its in survey.calls):
+        return len(survey.asks) > 1 and not all(survey.reads(its) for _, its in survey.calls)
     effects = [its for _, its in survey.calls if survey.changes(its)]
     if not effects or act.family not in ("create", "book", "change"):
         return False
