@@ -190,3 +190,7 @@ def test_the_history_names_files_without_their_folders(serve, tmp_path):
     history = observer.get(f"/api/rooms/{room}/history.json").text
     assert all(name in history for name in ("file:greeter.py", "mcp.json", "own.gguf", "greeter.py is gone"))
     assert str(tmp_path) not in history and str(Path.cwd()) not in history
+    for path in (f"/rooms/{room}", f"/rooms/{room}/history", f"/api/rooms/{room}/history.md"):
+        text = observer.get(path).text
+        assert "greeter.py is gone" in text and tmp_path.name not in text
+    assert str(tools) in served.api.get(f"/rooms/{room}").text

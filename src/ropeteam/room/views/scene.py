@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
 
-from ropeteam.room.events import Outcome, Rejection, Role
+from ropeteam.room.events import OWNER, Outcome, Rejection, Role
 from ropeteam.room.log import Entry
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.views.answer import final_answer
 from ropeteam.room.views.story import Moment, conversation_of, story_of
-from ropeteam.room.views.view import RoomView, shown_plan, view_of
+from ropeteam.room.views.view import RoomView, shown_plan, view_of, without_folders
 from ropeteam.values.action import Action
 from ropeteam.values.masking import Masker
 from ropeteam.values.plan import Step
@@ -68,6 +68,8 @@ class Scene:
 
 def scene_of(state: State, entries: Sequence[Entry], member: str) -> Scene:
     view, masker = view_of(state), masker_for(state)
+    if view.problem and member != OWNER:
+        view = view.model_copy(update={"problem": without_folders(view.problem, state)})
     before = _plan_before(state, masker) or view.plan.steps
     return Scene(
         view=view,

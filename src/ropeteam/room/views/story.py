@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from ropeteam.room import events as e
 from ropeteam.room.log import Entry
 from ropeteam.room.state import State
+from ropeteam.room.views.view import without_folders
 from ropeteam.room.views.wording import counted
 from ropeteam.values.masking import Masker
 
@@ -62,7 +63,7 @@ _ENDINGS: dict[e.Ending, str] = {
 def story_of(entries: Sequence[Entry], state: State, masker: Masker) -> list[Moment]:
     story = []
     for entry in entries:
-        if told := _of_room(entry.event) or _of_plan(entry.event) or _of_decision(entry.event, state):
+        if told := _of_room(entry.event, state) or _of_plan(entry.event) or _of_decision(entry.event, state):
             deed, quote = masker.text(told.deed), masker.text(told.quote)
             story.append(Moment(entry.seq, entry.at, entry.actor, told.kind, deed, quote, told.about))
     return story
@@ -81,7 +82,7 @@ def conversation_of(story: Sequence[Moment], waits: Sequence[e.Wait]) -> list[Mo
     return sorted((each for each in told if each.kind == "news" or each.about not in waiting), key=place)
 
 
-def _of_room(event: e.Event) -> _Told | None:
+def _of_room(event: e.Event, state: State) -> _Told | None:
     match event:
         case e.RoomOpened():
             return _Told("said", "opened the room", event.request)
@@ -100,10 +101,10 @@ def _of_room(event: e.Event) -> _Told | None:
             return _Told("news", f"revoked the invitation of {event.member}")
         case e.Noted():
             return _Told("news", "noted", event.text)
+        case e.Paused(held=True):
+            return _Told("news", "paused the room")
         case e.Paused():
-            return (
-                _Told("news", "paused the room") if event.held else _Told("routine", "paused", event.reason)
-            )
+            return _Told("routine", "paused", without_folders(event.reason, state))
         case e.Resumed():
             return _Told("news", "resumed the room")
         case e.RoomEnded(status="stopped"):

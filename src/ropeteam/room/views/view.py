@@ -94,17 +94,22 @@ def history_of(entries: list[Entry], state: State) -> list[dict[str, Json]]:
             "at": datetime.fromtimestamp(entry.at, UTC).isoformat(timespec="seconds"),
             "actor": entry.actor,
             "type": entry.event.type,
-            "details": masker.value(
-                _with_secrets_masked(_without_folders(entry.event, state), state, masker)
-            ),
+            "details": masker.value(_with_secrets_masked(_details_of(entry.event, state), state, masker)),
         }
         for entry in entries
     ]
 
 
-def _without_folders(event: Event, state: State) -> dict[str, Any]:
+def without_folders(problem: str, state: State) -> str:
+    sources = state.opened.sources
+    for path in (*sources.mcp_files, *sources.python_files, state.model or ""):
+        problem = problem.replace(path, _file_name(path))
+    return problem
+
+
+def _details_of(event: Event, state: State) -> dict[str, Any]:
     """Files by name only: guests read the history too, and downloads are passed on."""
-    data, sources = event.model_dump(mode="json"), state.opened.sources
+    data = event.model_dump(mode="json")
     match event:
         case RoomOpened():
             del data["sources"]["folder"]
@@ -117,8 +122,7 @@ def _without_folders(event: Event, state: State) -> dict[str, Any]:
                 kind, colon, place = tool["home"].partition(":")
                 tool["home"] = kind + colon + (_file_name(place) if kind == "file" else place)
         case Paused():
-            for path in (*sources.mcp_files, *sources.python_files, state.model or ""):
-                data["reason"] = data["reason"].replace(path, _file_name(path))
+            data["reason"] = without_folders(event.reason, state)
     return data
 
 
