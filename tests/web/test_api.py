@@ -265,3 +265,16 @@ def test_a_page_tells_a_result_after_its_approval_and_who_stopped_the_room(serve
     page = served.api.get(f"/rooms/{room}").text
     assert page.index("accepted a1") < page.index('id="action-a1"') < page.index("</b> stopped the room")
     assert 'class="finding"' not in page
+
+
+def test_a_room_waits_only_for_those_who_can_still_decide(serve, tmp_path):
+    policy = tmp_path / "policy.toml"
+    policy.write_text('[[rule]]\ntool = "pay"\nthen = "ask"\napprovals = 2\n')
+    served = serve(policy=policy)
+    room = served.open(RENT)
+    assert "Waiting for you" in served.api.get("/").text
+    served.decide(room, "accept")
+    assert "Invite another member" in served.api.get(f"/rooms/{room}").text
+    people = (served.token, served.invite(room, "Guest"), served.invite(room, "Onlooker", observer=True))
+    homes = [served.client(token).get("/").text for token in people]
+    assert ["Waiting for you" in home for home in homes] == [False, True, False]

@@ -8,8 +8,10 @@ from fastapi.responses import HTMLResponse
 
 from ropeteam.room import standing
 from ropeteam.room.async_room import AsyncRoom
+from ropeteam.room.events import OWNER
 from ropeteam.room.outside import find_rooms
 from ropeteam.store import rooms, tokens
+from ropeteam.values.errors import RopeteamError
 from ropeteam.values.tool import find_tool
 from ropeteam.web.site import Site, ThisSite
 from ropeteam.web.streams import stream
@@ -94,17 +96,28 @@ async def _home(site: Site, visitor: Visitor, search: str) -> dict[str, Any]:
         find_rooms, site.database, among=visitor.rooms, search=search, limit=ROOMS_LISTED + 1
     )
     waiting = await asyncio.to_thread(find_rooms, site.database, among=visitor.rooms, status="waiting")
-    if not visitor.is_owner:
-        waiting = [each for each in waiting if (await visitor.enter(site, each.room)).role != "observer"]
+    # Only the newest are opened, so that a backlog doesn't slow the page.
+    newest = [each for each in waiting[:ROOMS_LISTED] if await _can_help(site, visitor, each.room)]
     return {
         "is_owner": visitor.is_owner,
         "offer": site.offer,
         "warm_up": site.warm_up,
         "search": search,
-        "waiting": waiting,
+        "waiting": newest + waiting[ROOMS_LISTED:],
         "rooms": found[:ROOMS_LISTED],
         "has_more": len(found) > ROOMS_LISTED,
     }
+
+
+async def _can_help(site: Site, visitor: Visitor, room: str) -> bool:
+    """Not where they only observe, or have accepted what now waits for someone else."""
+    try:
+        handle = await visitor.enter(site, room, "member")
+    except RopeteamError:
+        return False
+    member = OWNER if visitor.is_owner else visitor.members[room]
+    view = await asyncio.to_thread(lambda: handle.view)
+    return any(member not in wait.accepted_by for wait in view.waiting)
 
 
 async def _room_page(site: Site, handle: AsyncRoom, tab: Tab, *, is_update: bool = False) -> str:
