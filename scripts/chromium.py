@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from playwright.sync_api import Browser, Playwright
+from playwright.sync_api import Browser, Error, Playwright
 
 NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
@@ -25,4 +25,9 @@ def launch(playwright: Playwright) -> Browser:
             subprocess.run(install, check=True, capture_output=True, timeout=300)
         except subprocess.SubprocessError:
             raise NoBrowser("No Chromium was found or could be installed. Set ROPETEAM_CHROMIUM.") from None
-    return playwright.chromium.launch(executable_path=found, args=FLAGS)
+    try:
+        return playwright.chromium.launch(executable_path=found, args=FLAGS)
+    except Error:
+        if found:
+            raise
+        raise NoBrowser("Playwright's Chromium won't start here. Set ROPETEAM_CHROMIUM.") from None

@@ -91,3 +91,15 @@ async def test_a_step_that_names_no_tool_gets_its_own_and_not_its_groundwork():
 
     assert (await chosen("Cancel the soup order")).name == "cancel_order"
     assert await chosen("Reboot the router") is None
+
+
+@pytest.mark.parametrize("request_", ["Cancel all my orders except the soup", "Cancel all orders over 20"])
+async def test_an_effect_for_some_items_only_is_declined_and_never_run_on_all(request_):
+    plan = await drafted(request_)
+    assert isinstance(plan, Declined) or not any(step.for_each for step in plan.steps)
+    assert "one by one" in (await drafted("Cancel each order but not the soup")).reason
+
+
+async def test_a_list_that_can_be_cut_in_circles_is_still_planned():
+    plan = await drafted("Cancel A17 and B22 for order C33 and D44")
+    assert {step.tool for step in plan.steps} == {"cancel_order"}

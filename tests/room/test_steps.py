@@ -1,5 +1,7 @@
 """From a request to an answer: calls, loops, conditions, questions, errors."""
 
+import asyncio
+
 import pytest
 
 import ropeteam
@@ -249,3 +251,22 @@ def test_an_effect_never_hangs_on_a_small_models_guess(start, bank, reply, runs)
     with pytest.raises(BadInput, match="yes or no"):
         room.decide("answer", text="maybe")
     assert (room.decide("answer", text=reply).status, bool(bank.paid)) == ("done", runs)
+
+
+def test_the_answer_names_a_part_of_the_request_that_no_step_covered(start):
+    debt = {**DEBT, "text": "Look up the debt on card 4411"}
+    room = start(debt, request="Look up the debt on card 4411 and order me a pizza", hide=())
+    assert "Perhaps left out" in room.answer
+    assert "pizza" in room.answer
+
+
+def test_an_invitation_does_not_throw_away_the_models_work(bank):
+    class Inviting(ScriptedModel):
+        async def generate(self, prompt, on_text=None):
+            async with await ropeteam.AsyncRoom.open(ropeteam.rooms()[0].room) as other:
+                await other.invite(f"guest {len(self.prompts)}")
+            await asyncio.sleep(0.5)
+            return await super().generate(prompt, on_text)
+
+    model = Inviting(plan={"steps": [step("bills", "get_bills")]})
+    assert ropeteam.start("List the bills", tools=bank.tools, model=model).status == "done"

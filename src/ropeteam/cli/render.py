@@ -15,7 +15,7 @@ from ropeteam.values.action import Action
 from ropeteam.values.plan import Step
 from ropeteam.values.references import as_text
 
-_RESULT_CHARS = 600
+_RESULT_CHARS, _RESULT_LINES = 600, 12
 _STEP_MARKS = {"done": "✓", "skipped": "–", "rejected": "✗", "failed": "✗", "pending": " "}
 _ACTION_STYLES = {"done": "green", "failed": "red", "unknown": "yellow"}
 _EFFECT_STYLES = {"read": "green", "write": "yellow", "irreversible": "red"}
@@ -153,4 +153,5 @@ def _panel(parts: list[RenderableType], title: str, wait: Waiting | None) -> Pan
 
 
 def _cut(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[:limit]}… ({len(text):,} characters)"
+    shown = "\n".join(text[:limit].split("\n")[:_RESULT_LINES])
+    return text if shown == text else f"{shown}… ({len(text):,} characters)"

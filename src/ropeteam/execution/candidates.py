@@ -148,7 +148,7 @@ def _is_about(rows: list[Arguments], blank: Blank, chosen: Arguments) -> bool:
 def _column(parameter: Parameter, rows: list[Arguments], blank: Blank) -> list[Json]:
     values: list[Json] = []
     for row in rows:
-        key = field_for(parameter.name, list(row))
+        key = field_for(parameter.name, list(row)) or (parameter.is_email and field_for("email", list(row)))
         numeric = [name for name, value in row.items() if type(value) in (int, float)]
         if not key and parameter.kind == "number" and len(row) == len(numeric) == 1:
             key = numeric[0] if stems(parameter.name)[-1:] == ["amount"] else None

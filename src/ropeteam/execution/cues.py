@@ -5,7 +5,7 @@ import re
 from ropeteam.execution.blank import Blank
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.matching import appears_in, numbers_in
-from ropeteam.values.offers import offered, options_in
+from ropeteam.values.offers import offered, options_in, quantities_in
 from ropeteam.values.parameters import Parameter
 from ropeteam.values.references import as_text, leaves
 from ropeteam.values.words import stems
@@ -25,7 +25,9 @@ def is_cued(parameter: Parameter, blank: Blank) -> bool:
             named = {word[:_STEM_LETTERS] for word in set(stems(parameter.name)) - _EMPTY_WORDS}
             return bool(named & {word[:_STEM_LETTERS] for word in stems(words)})
         case "number":
-            return len(numbers_in(words)) > rivals
+            # The "half" of "half past six" is part of a time that another parameter takes.
+            has_time = any(each.kind in ("time", "moment") for each in blank.parameters.values())
+            return len(quantities_in(words, today) if has_time else numbers_in(words)) > rivals
         case "text" | "prose" | "nested":
             return bool(set(stems(words)) - set(stems(blank.tool.bare_name)))
         case "date" | "time" | "moment":

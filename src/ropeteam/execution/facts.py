@@ -11,8 +11,8 @@ from ropeteam.values.words import stems
 
 _PERSONAL = frozenset(
     stems(
-        "card email phone mobile address password passwd passcode pin token secret username user login "
-        "passport recipient payee url passenger guest customer"
+        "account card email phone mobile address password passwd passcode pin token secret username user "
+        "login passport recipient payee url passenger guest customer"
     )
 )
 _AMOUNTS = frozenset(stems("amount price cost sum fee total quantity budget"))
@@ -32,6 +32,8 @@ def is_made_up_fact(parameter: Parameter, value: Json, confidence: float | None,
     if parameter.kind in ("choice", "flag", "prose") or value in ([], {}, parameter.shape.get("default")):
         return False
     if parameter.kind == "identifier" or last_word & _PERSONAL or parameter.name in blank.tool.secrets:
+        return True
+    if parameter.kind == "file" and blank.tool.effect == "irreversible":
         return True
     if value == "" or any(re.fullmatch(r"\S+@\S+\.\w+", as_text(leaf)) for leaf in leaves(value)):
         return True

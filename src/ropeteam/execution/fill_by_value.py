@@ -87,6 +87,8 @@ async def _freely(
     looked_up = len(options) == 1 and not appears_in(options[0], blank.persons_words, today)
     if looked_up and (parameter.kind == "number" or blank.item is not None):
         return Written(options[0], None)
+    if looked_up and parameter.is_email and "@" not in blank.persons_words:
+        return Written(options[0], None)
     if len(options) == 1 and parameter.name in blank.tool.secrets:
         return Written(options[0], None)
     written = await asker.ask(parameter, chosen)

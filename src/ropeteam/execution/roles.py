@@ -48,6 +48,8 @@ def names_by_role(parameter: Parameter, blank: Blank) -> list[Json]:
     """The name after "from" or "to" in the step's words. Going "back" swaps the two ends of the last call."""
     ends = {_role(each): each.name for each in blank.parameters.values() if each.kind == "text"}
     role = _role(parameter)
+    if spaced(parameter.name).endswith("account") and (account := _account_named(role or "from", blank)):
+        return [account]
     if role is None or not {"from", "to"} <= ends.keys():
         return []
     earlier = [each.arguments for each in blank.evidence.results if each.tool == blank.tool.name]
@@ -57,6 +59,16 @@ def names_by_role(parameter: Parameter, blank: Blank) -> list[Json]:
         if earlier and re.search(r"(?i)\b(?:back|return\w*|home)\b", text):
             return [earlier[-1].get(ends["to" if role == "from" else "from"])]
     return []
+
+
+def _account_named(role: str, blank: Blank) -> str | None:
+    """The "savings" of "from savings" or "to my savings account"."""
+    lead_in = "from|out of" if role == "from" else "to|into"
+    pattern = (
+        rf"(?i)\b(?:{lead_in}) (?:(?:my|our|the) )?([a-z]+)(?: account)?(?=[.,]|$| (?:to|into|from|and)\b)"
+    )
+    found = (match[1] for text in blank.own_texts for match in re.finditer(pattern, text))
+    return next((word for word in found if word.lower() not in ("it", "me", "there", "account")), None)
 
 
 def _role(parameter: Parameter) -> str | None:

@@ -16,7 +16,7 @@ def apply_edits(plan: Plan, edits: Iterable[Edit]) -> Plan:
     def place(step_id: str | None) -> int:
         ids = [step.id for step in steps]
         if step_id is not None and step_id not in ids:
-            raise BadInput(f"The plan has no step '{step_id}'. Its steps are: {', '.join(ids)}.")
+            raise BadInput(f"The plan has no step '{step_id}'. Look at the plan again.")
         return len(ids) if step_id is None else ids.index(step_id)
 
     for edit in edits:

@@ -52,6 +52,8 @@ def provides(source: ToolSpec, parameter: Parameter) -> bool:
         return False
     fields = field_names(source.returns, source.returns or {})
     about_it = bool(set(stems(parameter.name)[:1]) & set(stems(source.bare_name)))
+    if parameter.is_email and "email" in fields:
+        return True
     if field := field_for(parameter.name, fields):
         return field.lower() != "id" or about_it
     if parameter.kind == "number" and stems(parameter.name)[-1:] == ["amount"] and len(fields) == 1:
@@ -130,6 +132,8 @@ def sources_for(
     def fits(source: ToolSpec) -> bool:
         if source == tool or source.effect != "read" or not provides(source, parameter):
             return False
+        if parameter.is_email:
+            return "@" not in request
         tied = _TIED_TO_ANOTHER.search(ask.text)
         if source.required and (parameter.kind == "text" or (parameter.kind == "choice" and not tied)):
             return False

@@ -64,4 +64,9 @@ async def _drafted(
         return Declined(reason="None of the tools on offer does what the request asks for.")
     sketch = Sketch(request, tools, today)
     await draft(asks, sketch, Suitor(request, asks, tools, model, embedder))
+    if step := sketch.overreach():
+        return Declined(
+            reason=f'A small model can\'t pick out the items for "{step.text}". '
+            "Name them one by one, or use a stronger model with --model."
+        )
     return tuple(sketch.steps[:MAX_STEPS])

@@ -7,6 +7,7 @@ from typing import Literal
 
 from ropeteam.planning.asks import Ask, values_in
 from ropeteam.planning.groundwork import family_of, is_given, list_in, prerequisites, provides, sources_for
+from ropeteam.values.comparisons import comparison_in
 from ropeteam.values.offers import offered
 from ropeteam.values.parameters import Parameter, parameters_of
 from ropeteam.values.plan import Step, fresh_id
@@ -16,6 +17,10 @@ from ropeteam.values.words import first_sentence, spaced
 _EVERY_ONE = re.compile(
     r"(?i)\b(?:each|every (?!day|week|morning|night)|all (?!off\b|of it\b)|both|them all)"
 )
+_LEAVES_SOME_OUT = re.compile(
+    r"(?i)\b(?:except|excluding|but not|but the|other than|apart from|besides|unless)\b"
+)
+_KIND_OF_FILE = re.compile(r"(?:^|[\s*])\.\w{1,5}\b")
 _DEEPEST = 3
 
 
@@ -30,6 +35,15 @@ class Sketch:
     def calls(self) -> list[tuple[Step, ToolSpec]]:
         named = {tool.bare_name: tool for tool in self.tools} | {tool.name: tool for tool in self.tools}
         return [(step, named[step.tool]) for step in self.steps if step.tool in named]
+
+    def overreach(self) -> Step | None:
+        """An effect that is meant for some items only. A draft's loop would have it hit the others too."""
+        for step, tool in self.calls:
+            is_narrowed = step.for_each and comparison_in(step.text, self.today)
+            has_limit = is_narrowed or _LEAVES_SOME_OUT.search(step.words) or _KIND_OF_FILE.search(step.text)
+            if tool.effect != "read" and _EVERY_ONE.search(step.text) and has_limit:
+                return step
+        return None
 
     def add_words(self, kind: Literal["question", "answer"], text: str, when: str | None = None) -> None:
         self.steps.append(

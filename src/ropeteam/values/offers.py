@@ -18,7 +18,8 @@ _PART_OF_A_CODE = re.compile(r"(?i)\b(?:end(?:s|ing)?|last \w+(?: digits)?)(?: (
 _PATH = re.compile(r"(?<![\w@:/.])(?:(?:~|\.\.?|[A-Za-z]:|[\w-]+)?(?:[\\/][\w.~-]+)+|[\w-]+(?:\.[\w-]+)+)")
 _ENDING = re.compile(r"\.[A-Za-z]\w{0,4}$")
 _NO_QUANTITY = re.compile(
-    r"(?i)\bzero\b|\b(?:the|that|this|new) one\b|\bone\b(?= (?:at|for|on|of|in|from|that)\b|[^\w -]|$)"
+    r"(?i)\bzero\b|\b(?:the|that|this|new|each|every|which) one\b"
+    r"|\bone\b(?= (?:at|for|on|of|in|from|that)\b|[^\w -]|$)"
 )
 _SAYINGS = {
     r"\b(?:every|each) (?:single )?(?:day|morning|evening|night)\b": "daily",

@@ -32,6 +32,13 @@ class Parameter(NamedTuple):
         return " ".join(str(self.shape.get("description", "")).split())
 
     @property
+    def is_email(self) -> bool:
+        named = (
+            re.search(r"\be ?mail(?: address)?$", spaced(self.name)) or self.shape.get("format") == "email"
+        )
+        return self.kind == "text" and bool(named or re.search(r"(?i)\be-?mail address\b", self.description))
+
+    @property
     def item_shape(self) -> Schema:
         """The shape of a list's items, or else its own."""
         items = self.shape.get("items")
@@ -60,6 +67,8 @@ def _kind(name: str, shape: Schema) -> Kind:
         return "file" if holds == "array" and words[-1] in ("fil", "path") else "nested"
     if words[-1] in stems("path dir directory folder file filename"):
         return "folder" if set(stems("dir directory folder repo repository")) & set(words) else "file"
+    if words[-1] == "account" and not re.search(r"\b(?:number|id|iban)\b", about):
+        return "text"  # As often a name, such as "savings", as a number.
     if words[-1] in _IDENTIFYING or form == "uuid" or (words[-1] in ("number", "no") and len(words) > 1):
         return "identifier"
     if form == "date-time" or re.search(r"\bdate ?time\b|\bdate and (?:\w+ )?time\b", about):

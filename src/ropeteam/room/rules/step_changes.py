@@ -67,7 +67,7 @@ def details_in(text: str) -> tuple[str | Detail, ...]:
 
 def typed_value(text: str, schema: dict[str, Any]) -> Json:
     """What a person typed, as the type that its parameter takes: 4411 is text for a card number."""
-    if "string" in types_of(schema) and not text.startswith('"'):
+    if "string" in types_of(schema):
         return text
     try:
         return checked(json.loads(text), "The value")
@@ -83,6 +83,7 @@ def typed_arguments(fields: Mapping[str, str], tool: ToolSpec, shown: Arguments)
             arguments[name] = shown[name]
         elif text:
             arguments[name] = typed_value(text, tool.properties.get(name, {}))
+    checked(arguments, "The values")
     return arguments
 
 

@@ -43,9 +43,17 @@ async def _make_moves(log: Log, bench: Workbench, one_call: bool) -> None:
                     return
             else:
                 events = await _unless_outdated(move(bench), log, state.seq)
+                latest = log.state()
+                state = state if _is_outdated(log, state.seq) else latest
         is_current = bool(events) and await asyncio.to_thread(log.append, state, events)
         state = log.state() if is_current else await asyncio.to_thread(log.catch_up)
         bench.watcher.on_change()
+
+
+def _is_outdated(log: Log, seq: int) -> bool:
+    """An invitation or a note has no bearing on the work, and minutes of it shouldn't be lost to one."""
+    news = (entry.event for entry in log.entries(e.TEAMMATE) if entry.seq > seq)
+    return not all(isinstance(event, e.MemberJoined | e.Noted) for event in news)
 
 
 async def _unless_outdated(work: Awaitable[list[e.Event]], log: Log, seq: int) -> list[e.Event]:
@@ -53,7 +61,8 @@ async def _unless_outdated(work: Awaitable[list[e.Event]], log: Log, seq: int) -
     task = asyncio.ensure_future(work)
     try:
         while not (await asyncio.wait([task], timeout=_GLANCE_SECONDS))[0]:
-            if (await asyncio.to_thread(log.catch_up)).seq != seq:
+            await asyncio.to_thread(log.catch_up)
+            if _is_outdated(log, seq):
                 return []
         return task.result()
     finally:

@@ -35,6 +35,7 @@ def final_answer(state: State, masker: Masker, *, with_results: bool = True) -> 
             if each.action.undoes and state.actions[each.action.undoes].action.status == "done"
         ],
         "Not done": [line for step in state.plan.steps for line in _left_undone(state, step)],
+        "Perhaps left out": [each.message for each in state.findings if each.kind == "uncovered_request"],
     }
     parts = [part for part in opening if part]
     parts += ["\n- ".join([f"{title}:", *lines]) for title, lines in sections.items() if lines]
