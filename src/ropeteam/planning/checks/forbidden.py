@@ -30,11 +30,14 @@ def is_spared(value: str, tool: ToolSpec, survey: Survey) -> bool:
     """Whether the last word on a file or a person was to keep this tool off it."""
     removes = survey.act(tool).family == "remove"
     for text in reversed([survey.request, *survey.said]):
-        if survey.holds(without_spared(text, survey.today), value):
-            return False
         for each in spared_in(text, survey.today):
             if survey.holds(each.fact.text, value):
-                return removes or not each.only_kept
+                if each.only_kept:
+                    return removes and not survey.holds(text[each.end :], value)
+                # One part of a request may leave out whom another part names.
+                return not survey.holds(without_spared(text, survey.today), value)
+        if survey.holds(text, value):
+            return False
     return False
 
 

@@ -7,6 +7,7 @@ from ropeteam.planning.checks.facts import Fact
 
 _AND = re.compile(r",? and (?:(?:in|to|for|at) )?[$€£]?$")
 _COMMA = re.compile(r", [$€£]?$")
+_MESSAGE = re.compile(r"(?i)\b(?:saying|says|that)\b")
 _LONGEST_ITEM = 4
 
 UNNAMED_ITEM = re.compile(r"(?i)(?:\band|,) (?:[$€£]?\d\S* )?(?:to )?(?:my|our|the|his|her|their)\b")
@@ -22,11 +23,11 @@ class Item(NamedTuple):
 
 
 def lists_in(text: str, facts: list[Fact]) -> list[list[Item]]:
-    """A list ends with "and", so "Paris, France" is none."""
+    """A list ends with "and", so "Paris, France" is none. One in a message's wording orders nothing."""
     found = []
     for last in facts:
         joint = _AND.search(last.before)
-        if joint is None or last.kind in ("date", "time", "currency"):
+        if joint is None or _MESSAGE.search(text, 0, last.start) or last.kind in ("date", "time", "currency"):
             continue
         earlier = [fact for fact in facts if fact.kind == last.kind and fact.start < last.start]
         spans, end = [(last, len(text))], last.start - len(joint[0])

@@ -34,12 +34,10 @@ def _number_of_its_name(value: float, step: Step, survey: Survey) -> Fact | None
     verb = act_of(survey.asks[survey.ask_of[step.id]]).verb
     orders = [order for ask in survey.asks if act_of(ask).verb == verb for order in _orders(ask, survey)]
     fixed = "\n".join(map(as_text, step.arguments.values()))
-    own = [
-        order
-        for order in orders
-        if any(f.kind in ("name", "email") and survey.holds(fixed, f.value) for f in survey.facts(order))
-    ]
-    if len(own) != 1 or survey.holds(own[0], value) or not survey.holds("\n".join(orders), value):
+    names = {order: [f for f in survey.facts(order) if f.kind in ("name", "email")] for order in orders}
+    own = [order for order in orders if any(survey.holds(fixed, f.value) for f in names[order])]
+    is_anothers = any(names[order] and survey.holds(order, value) for order in orders)
+    if len(own) != 1 or survey.holds(own[0], value) or not is_anothers:
         return None
     numbers = [f for f in survey.facts(own[0]) if f.kind == "number" and not survey.holds(fixed, f.value)]
     return numbers[0] if len(numbers) == 1 and numbers[0].word_before not in ID_LABELS else None

@@ -8,7 +8,7 @@ from ropeteam.planning.checks.facts import IDENTIFYING, Fact, facts_in
 
 _SPARING = re.compile(
     r"(?i)(?:,? ?\b(?:(?:and|but) )?(?:(?P<kept>keep|leave|spare)|except(?: for)?|apart from|other than)"
-    r"|(?:,|,? and|,? but) not(?: to)?) $"
+    r"|(?:,|,? and|,? but) not(?: to)?|(?:,|,? and|,? but)? ?\b(?:do not|don['’]t|never) touch) $"
 )
 _NEXT_IN_LIST = re.compile(r"(?:,|,? (?:and|or|nor)) ")
 _ENDS = re.compile(r"(?i) (?:alone|untouched|as it is)\b|(?=[,.;!\n]| (?:and|or|nor|but)\b|$)")

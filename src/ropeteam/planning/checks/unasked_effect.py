@@ -60,6 +60,11 @@ def _is_asked(step: Step, tool: ToolSpec, asks: list[str], allowed: str, survey:
         for ask in asks
     ):
         return True
+    # A forbidden call may be more like the request than the wanted one beside it.
+    if survey.act(tool).verb in verbs_in(allowed) and any(
+        its is tool and spared_target(other, its, survey) for other, its in survey.calls
+    ):
+        return True
     if all(act_of(ask).looks for ask in asks):
         return False
     # A request may name the deed where no clause starts with it: "see to the payment of my bill".
@@ -117,7 +122,9 @@ def _answers(ask: str, step: Step, tool: ToolSpec, allowed: str, survey: Survey)
         return True
     # Similarity alone can't tell "delete a.txt" from "delete b.txt".
     targets = survey.targets(step)
-    if same_deed and act.verb == own.verb and targets and step.arguments:
+    sends_money = {act.family, own.family} == {"pay", "send"} and "amount" in tool.properties
+    sends_the_sum = sends_money and survey.holds(ask, step.arguments.get("amount", ""))
+    if (sends_the_sum or (same_deed and act.verb == own.verb)) and targets and step.arguments:
         named = all(survey.holds(ask, fact.value) for fact in targets)
         if named and (not own.topic or own.topic & act.topic or targets[0].kind != "name"):
             return True
@@ -127,7 +134,6 @@ def _answers(ask: str, step: Step, tool: ToolSpec, allowed: str, survey: Survey)
     leads = score >= survey.best_effect(ask)
     if leads and (same_deed or act.family is None) and topic_of(allowed) & topic_of(survey.spelled[step.id]):
         return True
-    sends_money = {act.family, own.family} == {"pay", "send"} and "amount" in tool.properties
     if leads and (sends_money or (same_deed and not act_of(step.text).topic)):
         return True
     is_about = on_topic or act.topic & topic_of(survey.spelled[step.id])
