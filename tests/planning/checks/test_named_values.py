@@ -70,6 +70,7 @@ SOUND = [
     ("Pay 50 and 70 to Ana and Bo", [ANA, BO]),
     ("Send 50 to Ana, 70 to Bo and 20 to Cy", [ANA, BO, pay("Cy", 20)]),
     ("Email bob@x.com that Ana, Bo and Cy are late", [do("Email bob@x.com about Ana", "send_email")]),
+    ("Set the thermostat to 2 more than 19", [heat(21)]),
     ("Pay Ana and Bo 50 each", [ANA, pay("Bo", 50)]),
     ("Pay Ana 50 and set the thermostat to 50", [ANA, heat(50)]),
     ("What's the weather in Paris, France?", [PARIS]),

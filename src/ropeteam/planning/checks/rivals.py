@@ -6,7 +6,10 @@ import re
 from ropeteam.planning.checks.facts import Fact
 from ropeteam.planning.checks.survey import Survey
 
-WORKED_OUT = re.compile(r"(?i)\b(?:half|double|twice|percent|split|plus|minus|times|the rest|cents)\b|%")
+WORKED_OUT = re.compile(
+    r"(?i)\b(?:half|double|twice|percent|split|plus|minus|times|the rest|cents)\b|%"
+    r"|\d (?:degrees? )?(?:more|less|higher|lower) than\b"
+)
 UNIT = re.compile(r"(?i)[ -]?(?:sec(?:ond)?|min(?:ute)?|hour|day|week|month|year|k[gm]|[kmg]b|mile|°?f)s?\b")
 
 
