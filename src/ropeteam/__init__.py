@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ropeteam.library import (
+    from ropeteam.library.room import (
         Room,
         check,
         delete,
@@ -52,7 +52,7 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'ropeteam' has no attribute '{name}'")
-    home = next((module for module, names in _HOMES.items() if name in names), "library")
+    home = next((module for module, names in _HOMES.items() if name in names), "library.room")
     return getattr(import_module(f"ropeteam.{home}"), name)
 
 

@@ -1,6 +1,7 @@
 """Who may reach what, and the checks that come before any route."""
 
 import sqlite3
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -30,7 +31,8 @@ def walk(served, token, room):
     client, statuses = served.client(token), {}
     for route in iter_route_contexts(served.server.config.app.routes):
         for method in () if route.path in PUBLIC else route.methods:
-            path = route.path.format(room=room, name="Guest", permission="p1", token="rt_unknown")
+            known = {"room": room, "name": "Guest", "permission": "p1", "token": "rt_unknown"}
+            path = route.path.format_map(defaultdict(lambda: "1", known))
             with client.stream(method, path, json={}) as response:
                 statuses[f"{method} {route.path}"] = response.status_code
     assert len(statuses) > 30

@@ -19,7 +19,7 @@ def test_two_browsers_share_a_room_and_neither_loses_what_it_types(serve, visit,
     press(owner, "Make an invitation link")
     expect(owner.locator("#invitation input")).to_be_visible()
     guest = visit(served, token=owner.locator("#invitation input").input_value().rpartition("/")[2])
-    owner.get_by_role("link", name="Room", exact=True).click()
+    owner.get_by_role("link", name="Plan", exact=True).click()
 
     press(guest.locator("#step-gym"), "Edit")
     typing = guest.locator("#edit-gym [name=text]")

@@ -81,7 +81,7 @@ def tools(
     with command_terminal(as_json) as terminal:
         from rich.table import Table
 
-        from ropeteam.library import list_tools
+        from ropeteam.library.room import list_tools
 
         specs = list_tools(tools or (), world=world, mcp=mcp or ())
         shown = {

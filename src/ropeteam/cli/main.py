@@ -5,7 +5,20 @@ from typing import Annotated
 
 import typer
 
-from ropeteam.cli import inspect_commands, people_commands, room_commands, serve_command
+from ropeteam.cli import (
+    advice_commands,
+    agency_commands,
+    ballot_commands,
+    chat_command,
+    delegate_command,
+    group_command,
+    inspect_commands,
+    lesson_commands,
+    people_commands,
+    reliance_command,
+    room_commands,
+    serve_command,
+)
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -33,6 +46,18 @@ for command in (
     serve_command.serve,
 ):
     app.command()(command)
+
+for topic in (
+    advice_commands,
+    reliance_command,
+    agency_commands,
+    chat_command,
+    lesson_commands,
+    group_command,
+    delegate_command,
+    ballot_commands,
+):
+    app.add_typer(topic.app)
 
 
 def _print_version(wanted: bool) -> None:

@@ -24,7 +24,7 @@ def allow(
 ) -> None:
     """Always allow calls like this action: the same tool and, unless you widen it, the same values."""
     with command_terminal(as_json) as terminal:
-        from ropeteam.library import show
+        from ropeteam.library.room import show
 
         limits = dict(map(_limit, up_to or ()))
         handle = show(room, token=o.member_token())
@@ -39,7 +39,7 @@ def allow(
 def permissions(as_json: o.AsJson = False) -> None:
     """List your standing permissions."""
     with command_terminal(as_json) as terminal:
-        from ropeteam import library
+        from ropeteam.library import room as library
 
         o.require_owner()
         listed = library.permissions()
@@ -54,7 +54,7 @@ def revoke(
 ) -> None:
     """Take back a standing permission."""
     with command_terminal(as_json) as terminal:
-        from ropeteam import library
+        from ropeteam.library import room as library
 
         o.require_owner()
         library.revoke(permission)
@@ -71,7 +71,7 @@ def invite(
 ) -> None:
     """Add a member to one room, and print their token."""
     with command_terminal(as_json) as terminal:
-        from ropeteam.library import show
+        from ropeteam.library.room import show
 
         token = show(room, token=o.member_token()).invite(name, observer=observer, days=days)
         terminal.result({"room": room, "member": name, "token": token})
@@ -89,7 +89,7 @@ def uninvite(
 ) -> None:
     """Revoke someone's invitation to a room."""
     with command_terminal(as_json) as terminal:
-        from ropeteam.library import show
+        from ropeteam.library.room import show
 
         show(room, token=o.member_token()).uninvite(name)
         terminal.result({"room": room, "uninvited": name})

@@ -144,7 +144,7 @@ def pause(room: o.RoomId, as_json: o.AsJson = False) -> None:
     """Hold a room until someone resumes it, in whichever process is at work on it."""
     with command_terminal(as_json) as terminal:
         from ropeteam.cli.narrator import conclude
-        from ropeteam.library import show
+        from ropeteam.library.room import show
 
         conclude(show(room, token=o.member_token()).pause().view, terminal, with_waits=False)
 
@@ -164,7 +164,7 @@ def delete(
 ) -> None:
     """Erase a room for good, with its log and invitations."""
     with command_terminal(as_json) as terminal:
-        from ropeteam import library
+        from ropeteam.library import room as library
 
         o.require_owner()
         if terminal.is_interactive and not yes:

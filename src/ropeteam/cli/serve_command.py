@@ -34,7 +34,7 @@ def serve(
 ) -> None:
     """Serve the web app and the HTTP API. With no tools given, it offers the simulated worlds."""
     with command_terminal(as_json) as terminal:
-        from ropeteam.library import list_tools
+        from ropeteam.library.room import list_tools
         from ropeteam.room.access import shared_database, sign_in_owner
         from ropeteam.room.hosting.offer import Offer
         from ropeteam.web.server import Server

@@ -9,12 +9,17 @@ from typing import Any, Self
 from ropeteam.room import events as e
 from ropeteam.room import opening
 from ropeteam.room.access import member_for, shared_database
+from ropeteam.room.advice.handle import AdviceHandle
+from ropeteam.room.ballots.handle import BallotsHandle
+from ropeteam.room.discussion.handle import DiscussionHandle
+from ropeteam.room.facilitation.handle import FacilitationHandle
 from ropeteam.room.handle import Command
 from ropeteam.room.log import Log
 from ropeteam.room.owner_commands import OwnerCommands
 from ropeteam.room.rules import commands, plan_commands
 from ropeteam.room.rules.decisions import Decision, decide
 from ropeteam.room.state import State
+from ropeteam.room.team.handle import TeamHandle
 from ropeteam.room.teammate import runner
 from ropeteam.room.teammate.sending import lost_calls
 from ropeteam.room.teammate.workbench import Workbench
@@ -45,6 +50,7 @@ class AsyncRoom(OwnerCommands):
         planning: Mode = "adaptive",
         execution: Mode = "adaptive",
         hide: Collection[str] = (),
+        purpose: e.Purpose = "work",
     ) -> Self:
         """Open a new room. `hide` turns off any of findings, origins, previews and confidence."""
         chosen = {**dict.fromkeys(hide, False), "planning": planning, "execution": execution}
@@ -53,7 +59,10 @@ class AsyncRoom(OwnerCommands):
         text, rules = opening.as_request(request, given), opening.as_policy(policy)
         sources, functions = opening.gather_tools(tools, world, mcp)
         spec, model_object = opening.as_model(model)
-        opened = e.RoomOpened(request=text, today=opening.today_in(sources), sources=sources, policy=rules)
+        if purpose == "work":
+            opening.require_tools(sources)
+        fields = {"request": text, "today": opening.today_in(sources), "sources": sources, "policy": rules}
+        opened = validated(e.RoomOpened, {**fields, "purpose": purpose}, "The room")
         bench = Workbench(sources, functions, model_object)
         return await cls._begin(opened, [e.SettingsChosen(settings=settings, model=spec)], given, bench)
 
@@ -77,6 +86,26 @@ class AsyncRoom(OwnerCommands):
             if spec != log.state().model:
                 await self.set_model(model)
         return self
+
+    @property
+    def advice(self) -> AdviceHandle:
+        return AdviceHandle(self)
+
+    @property
+    def discussion(self) -> DiscussionHandle:
+        return DiscussionHandle(self)
+
+    @property
+    def facilitation(self) -> FacilitationHandle:
+        return FacilitationHandle(self)
+
+    @property
+    def team(self) -> TeamHandle:
+        return TeamHandle(self)
+
+    @property
+    def ballots(self) -> BallotsHandle:
+        return BallotsHandle(self)
 
     async def run_again(self) -> Self:
         """A new room with this one's request, tools and settings, and its plan as it was run."""

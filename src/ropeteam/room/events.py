@@ -17,6 +17,7 @@ TEAMMATE = "teammate"
 EVERYONE = "everyone"
 NOBODY = "nobody"
 
+Purpose = Literal["work", "advice", "chat", "group"]
 Role = Literal["owner", "member", "observer"]
 DecisionKind = Literal["accept", "reject", "feedback", "override", "answer", "happened", "retry"]
 PlanCause = Literal["given", "written", "repaired", "revised", "edited", "restored", "replaced", "reopened"]
@@ -35,6 +36,10 @@ class Sources(Frozen):
     """Names of functions passed to the library, which must be passed again."""
     folder: str
     """Where the room was started, which relative paths in MCP files are read from."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.world or self.mcp_files or self.python_files or self.functions)
 
 
 class Wait(Frozen):
@@ -73,7 +78,15 @@ class Event(Frozen):
     type: ClassVar[str]
     """The name that it is stored under."""
     version: ClassVar[int] = 1
-    audience: ClassVar[str] = EVERYONE
+
+    @property
+    def audience(self) -> str:
+        return EVERYONE
+
+
+def only(member: str) -> str:
+    """The audience of one member. The room's rules and the teammate see the event too."""
+    return f"only:{member}"
 
 
 class RoomOpened(Event):
@@ -83,6 +96,8 @@ class RoomOpened(Event):
     """What "tomorrow" in the request counts from, however late the room is resumed."""
     sources: Sources
     policy: Policy
+    purpose: Purpose = "work"
+    """What the room starts with. Only in `work` is the request planned at once."""
 
 
 class SettingsChosen(Event):
@@ -236,8 +251,11 @@ class StepEnded(Event):
 
 class WorldChanged(Event):
     type = "world_changed"
-    audience = NOBODY  # A world's state holds its passwords, and what its tools have not yet told.
     state: Json
+
+    @property
+    def audience(self) -> str:
+        return NOBODY  # A world's state holds its passwords, and what its tools have not yet told.
 
 
 class Noted(Event):
@@ -262,4 +280,9 @@ class RoomEnded(Event):
     reason: str = ""
 
 
-EVENT_TYPES = {kind.type: kind for kind in Event.__subclasses__()}
+def event_types(family: type[Event] = Event) -> dict[str, type[Event]]:
+    """Each kind of event that has been defined, by the name that it is stored under."""
+    kinds = {family.type: family} if "type" in vars(family) else {}
+    for kind in family.__subclasses__():
+        kinds |= event_types(kind)
+    return kinds

@@ -5,13 +5,14 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from ropeteam.room import events as e
+from ropeteam.room.parts import parts_after
 from ropeteam.room.state import Progress, State, Tracked
 from ropeteam.values.origin import Correction
 
 
 def after(state: State, events: Iterable[e.Event], actor: str = e.TEAMMATE) -> State:
     for event in events:
-        state = _apply(state, event, actor)
+        state = parts_after(_apply(state, event, actor), event, actor)
     return state
 
 

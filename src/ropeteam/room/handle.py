@@ -26,6 +26,7 @@ class Handle:
     def __init__(self, log: Log, bench: Workbench, member: str) -> None:
         self._log, self._bench, self._member = log, bench, member
         bench.permissions = partial(standing.listed, log.database, log.room)
+        bench.seen_by, bench.database = log.state, log.database
 
     @property
     def id(self) -> str:
@@ -34,6 +35,10 @@ class Handle:
     @property
     def role(self) -> e.Role | None:
         return self._seen.members.get(self._member)
+
+    @property
+    def purpose(self) -> e.Purpose:
+        return self._seen.opened.purpose
 
     @property
     def seq(self) -> int:
@@ -96,6 +101,13 @@ class Handle:
 
         await self.refresh()
         return bool(await asyncio.to_thread(self._log.commit, if_allowed, self._member))
+
+
+class PartHandle(Handle):
+    """The same member's hold on one part of the room."""
+
+    def __init__(self, room: Handle) -> None:
+        super().__init__(room._log, room._bench, room._member)
 
 
 def _require(state: State, member: str, role: e.Role) -> None:

@@ -8,7 +8,16 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from ropeteam.room.events import EVENT_TYPES, EVERYONE, TEAMMATE, Event, RoomOpened, WorldChanged
+from ropeteam.room.events import (
+    EVERYONE,
+    NOBODY,
+    TEAMMATE,
+    Event,
+    RoomOpened,
+    WorldChanged,
+    event_types,
+    only,
+)
 from ropeteam.room.fold import after
 from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.room.secrets import masker_for
@@ -20,6 +29,7 @@ from ropeteam.values.base import Json
 from ropeteam.values.errors import StoreError
 
 _SUMMARY_CHARS = 2_000
+_EVENT_TYPES = event_types()
 
 
 class Entry(NamedTuple):
@@ -30,7 +40,7 @@ class Entry(NamedTuple):
     event: Event
 
     def is_for(self, viewer: str) -> bool:
-        return self.audience in (EVERYONE, f"only:{viewer}")
+        return self.audience != NOBODY if viewer == TEAMMATE else self.audience in (EVERYONE, only(viewer))
 
 
 class Log:
@@ -56,11 +66,11 @@ class Log:
             return self.state()
 
     def state(self, viewer: str = TEAMMATE) -> State:
-        """The fold of what this viewer may see, as of the last read."""
+        """The fold of what this viewer may see, as of the last read. `EVERYONE` sees what is public."""
         with self._lock:
             opened = self._entries[0].event
             assert isinstance(opened, RoomOpened)
-            state = self._states.get(viewer) or State(self.room, opened)
+            state = self._states.get(viewer) or State(self.room, opened, viewer)
             for entry in self._entries[state.seq :]:
                 if entry.is_for(viewer):
                     state = after(state, [entry.event], entry.actor)
@@ -105,7 +115,7 @@ class Log:
             self.world_state = entry.event.state
 
     def _decoded(self, record: logs.Record) -> Event:
-        kind = EVENT_TYPES.get(record.type)
+        kind = _EVENT_TYPES.get(record.type)
         if kind is None or record.version > kind.version:
             raise StoreError(
                 f"Room {self.room} was written by a newer Ropeteam. Upgrade Ropeteam to open it."
@@ -121,5 +131,6 @@ class Log:
 def _summary(state: State) -> logs.Summary:
     masker = masker_for(state)
     request = state.opened.request or "; ".join(step.text for step in state.plan.steps)
-    need = next((need_of(wait, state) for wait in state.waiting.values()), "")
+    needs = [*(need_of(wait, state) for wait in state.waiting.values()), *(part.need for part in state.parts)]
+    need = next(filter(None, needs), "")
     return logs.Summary(state.status, *(masker.text(text)[:_SUMMARY_CHARS] for text in (request, need)))

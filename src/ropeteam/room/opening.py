@@ -38,6 +38,11 @@ def gather_tools(tools: Tools, world: str | None, mcp: Files) -> tuple[Sources, 
     return sources, functions
 
 
+def require_tools(sources: Sources) -> None:
+    if sources.is_empty:
+        raise BadInput("There are no tools to work with. Give --world, --mcp or --tools.")
+
+
 def today_in(sources: Sources) -> date:
     if sources.world is None:
         return date.today()

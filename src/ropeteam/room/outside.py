@@ -88,6 +88,7 @@ async def _bench(
     tools: opening.Tools, world: str | None, mcp: opening.Files
 ) -> AsyncIterator[tuple[Workbench, e.Sources]]:
     sources, functions = opening.gather_tools(tools, world, mcp)
+    opening.require_tools(sources)
     bench = Workbench(sources, functions)
     try:
         yield bench, sources

@@ -4,8 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ropeteam.room.advice.state import AdviceState
+from ropeteam.room.ballots.state import BallotsState
+from ropeteam.room.discussion.state import DiscussionState
 from ropeteam.room.events import (
     OWNER,
+    TEAMMATE,
     ActionProposed,
     Attempt,
     Decided,
@@ -19,6 +23,9 @@ from ropeteam.room.events import (
     RoomOpened,
     Wait,
 )
+from ropeteam.room.facilitation.state import FacilitationState
+from ropeteam.room.part import Part
+from ropeteam.room.team.state import TeamState
 from ropeteam.values.action import Action
 from ropeteam.values.base import Json
 from ropeteam.values.finding import Finding
@@ -61,6 +68,8 @@ class Progress:
 class State:
     room: str
     opened: RoomOpened
+    viewer: str = TEAMMATE
+    """Whose projection this is. The teammate's holds private events too."""
     seq: int = 1
     settings: Settings = field(default_factory=Settings)
     model: str | None = None
@@ -103,12 +112,37 @@ class State:
     is_held: bool = False
     ended: RoomEnded | None = None
 
+    advice: AdviceState = field(default_factory=AdviceState)
+    discussion: DiscussionState = field(default_factory=DiscussionState)
+    facilitation: FacilitationState = field(default_factory=FacilitationState)
+    team: TeamState = field(default_factory=TeamState)
+    ballots: BallotsState = field(default_factory=BallotsState)
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        return self.advice, self.discussion, self.facilitation, self.team, self.ballots
+
+    @property
+    def is_stopped(self) -> bool:
+        return self.ended is not None and self.ended.status == "stopped"
+
+    @property
+    def wants_plan(self) -> bool:
+        """A room that opened for something else has plan work only once it is given a plan."""
+        return self.opened.purpose == "work" or self.stage != "unplanned"
+
     @property
     def status(self) -> Status:
         if self.paused is not None:
             return "paused"
         if self.waiting:
             return "waiting"
+        if not self.is_stopped and any(part.is_due for part in self.parts):
+            return "working"
+        if not self.is_stopped and any(part.need for part in self.parts):
+            return "waiting"
+        if not self.wants_plan and not self.ended:
+            return "done" if self.opened.purpose == "advice" else "waiting"
         return self.ended.status if self.ended and not self.with_status("proposed", "started") else "working"
 
     @property

@@ -17,6 +17,7 @@ rooms = sa.Table(
     sa.Column("status", sa.String(20), nullable=False),
     sa.Column("request", sa.Text, nullable=False),
     sa.Column("need", sa.Text, nullable=False),
+    sa.Column("wake_at", sa.Double, index=True),
 )
 
 events = sa.Table(
@@ -47,5 +48,22 @@ permissions = sa.Table(
     sa.Column("id", sa.String(40), primary_key=True),
     sa.Column("member", sa.String(80), nullable=False),
     sa.Column("granted_at", sa.Double, nullable=False),
+    sa.Column("payload", sa.Text, nullable=False),
+)
+
+lessons = sa.Table(
+    "lessons",
+    metadata,
+    sa.Column("id", sa.String(40), primary_key=True),
+    sa.Column("member", sa.String(80), nullable=False, index=True),
+    sa.Column("learnt_at", sa.Double, nullable=False),
+    sa.Column("payload", sa.Text, nullable=False),
+)
+
+profiles = sa.Table(
+    "profiles",
+    metadata,
+    sa.Column("member", sa.String(80), primary_key=True),
+    sa.Column("changed_at", sa.Double, nullable=False),
     sa.Column("payload", sa.Text, nullable=False),
 )

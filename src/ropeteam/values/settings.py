@@ -20,3 +20,5 @@ class Settings(Frozen):
     """Whether people are shown what an action would change."""
     confidence: bool = True
     """Whether people are shown how sure the model is of each value."""
+    lessons: bool = True
+    """Whether people's feedback becomes lessons, and their lessons apply."""

@@ -17,7 +17,18 @@ from ropeteam.room.refusals import NoSuchRoom, NotAllowed, Outdated
 from ropeteam.values.errors import BadInput, RopeteamError
 from ropeteam.values.printable import printable
 from ropeteam.web import entrance, pages
-from ropeteam.web.api import people, plans, records, rooms
+from ropeteam.web.api import (
+    advice,
+    ballots,
+    discussion,
+    facilitation,
+    lessons,
+    people,
+    plans,
+    records,
+    rooms,
+    team,
+)
 from ropeteam.web.api.bodies import Problem
 from ropeteam.web.guard import Guard
 from ropeteam.web.site import Site
@@ -46,7 +57,7 @@ def create_app(site: Site, webhook: str | None = None) -> FastAPI:
         title="Ropeteam", version=version("ropeteam"), lifespan=lifespan, docs_url=None, redoc_url=None
     )
     app.state.site = site
-    for part in (rooms, plans, records, people):
+    for part in (rooms, plans, records, people, advice, discussion, facilitation, team, ballots, lessons):
         app.include_router(part.router, prefix="/api", responses={"4XX": {"model": Problem}})
     app.include_router(entrance.router)
     app.include_router(pages.router, include_in_schema=False)

@@ -1,14 +1,14 @@
 """The pages, and the streams that keep them current."""
 
 import asyncio
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
 
 from ropeteam.room import standing
 from ropeteam.room.async_room import AsyncRoom
-from ropeteam.room.events import OWNER
+from ropeteam.room.events import OWNER, Purpose
 from ropeteam.room.outside import find_rooms
 from ropeteam.store import rooms, tokens
 from ropeteam.values.errors import RopeteamError
@@ -20,7 +20,13 @@ from ropeteam.web.visitors import Anyone, AsMember, AsObserver, Visitor
 
 ROOMS_LISTED = 50
 
-Tab = Literal["room", "history", "settings"]
+Tab = Literal["room", "advice", "discussion", "team", "ballots", "history", "settings"]
+FIRST_TABS: dict[Purpose, Tab] = {
+    "work": "room",
+    "advice": "advice",
+    "chat": "discussion",
+    "group": "discussion",
+}
 Search = Annotated[str, Query(max_length=200)]
 
 router = APIRouter()
@@ -51,17 +57,17 @@ async def follow_home(site: ThisSite, visitor: Anyone, q: Search = "") -> Respon
 
 @router.get("/rooms/{room}")
 async def show_room(site: ThisSite, handle: AsObserver) -> Response:
-    return HTMLResponse(await _room_page(site, handle, "room"))
+    return HTMLResponse(await _room_page(site, handle, FIRST_TABS[handle.purpose]))
 
 
-@router.get("/rooms/{room}/history")
-async def show_history(site: ThisSite, handle: AsObserver) -> Response:
-    return HTMLResponse(await _room_page(site, handle, "history"))
+def _add_tab(tab: Tab) -> None:
+    @router.get(f"/rooms/{{room}}/{'plan' if tab == 'room' else tab}")
+    async def show_tab(site: ThisSite, handle: AsObserver) -> Response:
+        return HTMLResponse(await _room_page(site, handle, tab))
 
 
-@router.get("/rooms/{room}/settings")
-async def show_settings(site: ThisSite, handle: AsObserver) -> Response:
-    return HTMLResponse(await _room_page(site, handle, "settings"))
+for _tab in get_args(Tab):
+    _add_tab(_tab)
 
 
 @router.get("/rooms/{room}/live")
@@ -77,7 +83,7 @@ async def follow_room(site: ThisSite, visitor: Anyone, handle: AsObserver, tab: 
         # Settings also show permissions and invitations, which change outside the log.
         if now != shown or (tab == "settings" and activity is None):
             shown, parts["page"] = now, await _room_page(site, current, tab, is_update=True)
-        if tab == "room":
+        if tab not in ("history", "settings"):
             parts["activity"] = await render("parts/activity.html", activity=activity, warm_up=site.warm_up)
         return parts
 
@@ -131,6 +137,7 @@ async def _room_page(site: Site, handle: AsyncRoom, tab: Tab, *, is_update: bool
         f"{tab}.html",
         is_update=is_update,
         tab=tab,
+        first_tab=FIRST_TABS[handle.purpose],
         scene=scene,
         view=scene.view,
         api=f"/api/rooms/{handle.id}",

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from ropeteam.models.spec import LOCAL, PROVIDERS, default_spec
 from ropeteam.room import opening
 from ropeteam.room.async_room import AsyncRoom
+from ropeteam.room.events import Purpose
 from ropeteam.room.teammate.workbench import Function
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Model
@@ -99,6 +100,7 @@ class Offer:
         toolset: str | None,
         model: str | None,
         modes: Mapping[str, Mode],
+        purpose: Purpose = "work",
     ) -> AsyncRoom:
         chosen, modes = self.toolset(toolset), {**self.modes, **modes}
         return await AsyncRoom.create(
@@ -111,6 +113,7 @@ class Offer:
             model=self.model(model),
             planning=modes["planning"],
             execution=modes["execution"],
+            purpose=purpose,
         )
 
 

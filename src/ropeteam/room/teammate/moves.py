@@ -1,37 +1,36 @@
 """The teammate's next move, as a pure function of the state."""
 
-from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import NamedTuple
 
 from ropeteam.execution.conditions import holds, is_formula, items_of
 from ropeteam.room import events as e
 from ropeteam.room.actions import repeat_of
+from ropeteam.room.advice import moves as advice
+from ropeteam.room.ballots import moves as ballots
+from ropeteam.room.discussion import moves as discussion
+from ropeteam.room.facilitation import moves as facilitation
 from ropeteam.room.state import State, Tracked
+from ropeteam.room.team import moves as team
 from ropeteam.room.teammate import plan_work, step_work
 from ropeteam.room.teammate.judging import judge_action
+from ropeteam.room.teammate.move import Move, Send
 from ropeteam.room.teammate.proposing import after_failure, broken_reference, fail_step, propose
 from ropeteam.room.teammate.questions import ask_question_steps
 from ropeteam.room.teammate.sending import ask_what_happened, lost_calls, may_repeat
-from ropeteam.room.teammate.workbench import Workbench
-from ropeteam.values.action import Action
 from ropeteam.values.plan import Step
 from ropeteam.values.references import BrokenReference, as_text, resolve, steps_used_by
 from ropeteam.values.schemas import argument_problems
 
 MAX_REPAIRS = 2
-
-
-class Send(NamedTuple):
-    action: Action
-
-
-Work = Callable[[Workbench], Awaitable[list[e.Event]]]
-Move = list[e.Event] | Work | Send | None
-"""Events to append, work that needs tools or a model to find its events, a call to send, or nothing."""
+_PARTS = (ballots, advice, discussion, facilitation, team)
 
 
 def next_move(state: State) -> Move:
+    moves = () if state.is_stopped else (part.next_move(state) for part in _PARTS)
+    return next(filter(None, moves), None) or (_for_plan(state) if state.wants_plan else None)
+
+
+def _for_plan(state: State) -> Move:
     if state.with_status("started"):
         return lost_calls(state) or None
     for tracked in state.with_status("proposed"):

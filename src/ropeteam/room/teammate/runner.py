@@ -6,7 +6,8 @@ from collections.abc import Awaitable
 from ropeteam.room import events as e
 from ropeteam.room.log import Log
 from ropeteam.room.rules.commands import resume
-from ropeteam.room.teammate.moves import Send, next_move
+from ropeteam.room.teammate.move import Send
+from ropeteam.room.teammate.moves import next_move
 from ropeteam.room.teammate.sending import lost_calls, send
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.errors import RopeteamError, StoreError

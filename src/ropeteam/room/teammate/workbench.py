@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any, cast
 from ropeteam.execution.permissions import Permission
 from ropeteam.room.events import Event, Noted, Sources, ToolsListed, WorldChanged
 from ropeteam.room.state import State
+from ropeteam.store.database import Database
 from ropeteam.tools.functions import FileSource, FunctionSource
 from ropeteam.tools.threads import run_function
 from ropeteam.tools.toolbox import Toolbox
 from ropeteam.values.base import Json
-from ropeteam.values.errors import BadInput, ModelError, RopeteamError, ToolUnavailable
+from ropeteam.values.errors import ModelError, RopeteamError, ToolUnavailable
 from ropeteam.values.excerpts import was_cut
 from ropeteam.values.model import Embedder, Model
 from ropeteam.values.tool import ToolSource, ToolSpec
@@ -42,6 +43,10 @@ class Workbench:
     ) -> None:
         self.permissions: Callable[[], tuple[Permission, ...]] = tuple
         """The standing permissions that hold now. It blocks."""
+        self.seen_by: Callable[[str], State]
+        """The room as a member, or `EVERYONE`, sees it. A prompt reads only what its reply's audience may."""
+        self.database: Database
+        """For what outlives a room. It blocks."""
         self.watcher = Watcher()
         self.in_use = asyncio.Lock()
         """Held by whoever works with the tools."""
@@ -140,6 +145,4 @@ class Workbench:
             servers = read_mcp_file(Path(path), base=Path(wanted.folder))
             self._stdio_servers += [server for server in servers if server.is_stdio]
             sources += servers
-        if not sources:
-            raise BadInput("There are no tools to work with. Give --world, --mcp or --tools.")
         return sources

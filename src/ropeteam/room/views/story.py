@@ -1,17 +1,20 @@
 """A room's log told in words: who did what, and when."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from ropeteam.room import events as e
+from ropeteam.room.advice import story as advice
+from ropeteam.room.ballots import story as ballots
+from ropeteam.room.discussion import story as discussion
+from ropeteam.room.facilitation import story as facilitation
 from ropeteam.room.log import Entry
 from ropeteam.room.state import State
+from ropeteam.room.team import story as team
+from ropeteam.room.views.told import Kind, Told
 from ropeteam.room.views.view import without_folders
 from ropeteam.room.views.wording import counted
 from ropeteam.values.masking import Masker
-
-Kind = Literal["said", "action", "news", "routine"]
-"""`said` quotes someone, `action` brings in an action, and `routine` matters only to an audit."""
 
 
 class Moment(NamedTuple):
@@ -24,13 +27,6 @@ class Moment(NamedTuple):
     quote: str = ""
     about: str | None = None
     """The action that it brings in or accepts, or the wait of a question."""
-
-
-class _Told(NamedTuple):
-    kind: Kind
-    deed: str
-    quote: str = ""
-    about: str | None = None
 
 
 _PLAN_DEEDS: dict[e.PlanCause, str] = {
@@ -63,7 +59,9 @@ _ENDINGS: dict[e.Ending, str] = {
 def story_of(entries: Sequence[Entry], state: State, masker: Masker) -> list[Moment]:
     story = []
     for entry in entries:
-        if told := _of_room(entry.event, state) or _of_plan(entry.event) or _of_decision(entry.event, state):
+        event = entry.event
+        told = _of_room(event, state) or _of_plan(event) or _of_decision(event, state)
+        if told := told or _of_parts(event, state):
             deed, quote = masker.text(told.deed), masker.text(told.quote)
             story.append(Moment(entry.seq, entry.at, entry.actor, told.kind, deed, quote, told.about))
     return story
@@ -82,55 +80,60 @@ def conversation_of(story: Sequence[Moment], waits: Sequence[e.Wait]) -> list[Mo
     return sorted((each for each in told if each.kind == "news" or each.about not in waiting), key=place)
 
 
-def _of_room(event: e.Event, state: State) -> _Told | None:
+def _of_parts(event: e.Event, state: State) -> Told | None:
+    tellings = (part.told(event, state) for part in (advice, discussion, facilitation, team, ballots))
+    return next(filter(None, tellings), None)
+
+
+def _of_room(event: e.Event, state: State) -> Told | None:
     match event:
         case e.RoomOpened():
-            return _Told("said", "opened the room", event.request)
+            return Told("said", "opened the room", event.request)
         case e.SettingsChosen(settings=settings):
             off = "".join(f", {name} off" for name, value in settings if value is False)
             modes = f"planning {settings.planning}, execution {settings.execution}"
-            return _Told("routine", f"chose the model and settings: {modes}{off}")
+            return Told("routine", f"chose the model and settings: {modes}{off}")
         case e.ToolsListed():
-            return _Told("routine", f"listed {counted(len(event.tools), 'tool')}")
+            return Told("routine", f"listed {counted(len(event.tools), 'tool')}")
         case e.ToolsChosen():
-            return _Told("news", f"turned off {', '.join(event.off)}" if event.off else "turned all tools on")
+            return Told("news", f"turned off {', '.join(event.off)}" if event.off else "turned all tools on")
         case e.MemberJoined():
             role = "an observer" if event.role == "observer" else "a member"
-            return _Told("news", f"invited {event.member} as {role}")
+            return Told("news", f"invited {event.member} as {role}")
         case e.MemberLeft():
-            return _Told("news", f"revoked the invitation of {event.member}")
+            return Told("news", f"revoked the invitation of {event.member}")
         case e.Noted():
-            return _Told("news", "noted", event.text)
+            return Told("news", "noted", event.text)
         case e.Paused(held=True):
-            return _Told("news", "paused the room")
+            return Told("news", "paused the room")
         case e.Paused():
-            return _Told("routine", "paused", without_folders(event.reason, state))
+            return Told("routine", "paused", without_folders(event.reason, state))
         case e.Resumed():
-            return _Told("news", "resumed the room")
+            return Told("news", "resumed the room")
         case e.RoomEnded(status="stopped"):
-            return _Told("news", _ENDINGS["stopped"])
+            return Told("news", _ENDINGS["stopped"])
         case e.RoomEnded():
-            return _Told("routine", _ENDINGS[event.status], event.reason)
+            return Told("routine", _ENDINGS[event.status], event.reason)
     return None
 
 
-def _of_plan(event: e.Event) -> _Told | None:
+def _of_plan(event: e.Event) -> Told | None:
     match event:
         case e.PlanSet():
-            return _Told("news", _PLAN_DEEDS[event.cause].format(counted(len(event.plan.steps), "step")))
+            return Told("news", _PLAN_DEEDS[event.cause].format(counted(len(event.plan.steps), "step")))
         case e.RevisionAsked():
-            return None if event.failed else _Told("said", "asked to change the plan", event.text)
+            return None if event.failed else Told("said", "asked to change the plan", event.text)
         case e.PlanChecked():
             flaws = "\n".join(finding.message for finding in event.findings)
-            return _Told("routine", f"checked the plan: {counted(len(event.findings), 'finding')}", flaws)
+            return Told("routine", f"checked the plan: {counted(len(event.findings), 'finding')}", flaws)
         case e.PlanApproved(reviewed=False):
-            return _Told("routine", "took up the plan without a review")
+            return Told("routine", "took up the plan without a review")
         case e.StepEnded():
-            return _Told("routine", f"ended step '{event.step}' as {event.outcome}", event.note)
+            return Told("routine", f"ended step '{event.step}' as {event.outcome}", event.note)
     return None
 
 
-def _of_decision(event: e.Event, state: State) -> _Told | None:
+def _of_decision(event: e.Event, state: State) -> Told | None:
     def named(action: str) -> str:
         return f"{action} ({state.actions[action].action.tool})"
 
@@ -138,38 +141,38 @@ def _of_decision(event: e.Event, state: State) -> _Told | None:
         case e.Asked(wait=wait):
             about = named(wait.action) if wait.action else "the plan"
             if wait.kind == "question":
-                return _Told("said", "asked", "\n".join(wait.reasons), wait.id)
-            return _Told("routine", f"asked about {about}", " ".join(wait.reasons))
+                return Told("said", "asked", "\n".join(wait.reasons), wait.id)
+            return Told("routine", f"asked about {about}", " ".join(wait.reasons))
         case e.Decided():
             wait = state.asked[event.wait]
             about = named(wait.action) if wait.action else f"the {wait.kind}"
             if event.decision in ("feedback", "answer"):
                 return None  # The next event quotes it.
             accepted = wait.action if event.decision == "accept" else None
-            return _Told("news", f"{_DECISION_DEEDS[event.decision]} {about}", about=accepted)
+            return Told("news", f"{_DECISION_DEEDS[event.decision]} {about}", about=accepted)
         case e.Answered():
-            return _Told("said", "answered", event.text)
+            return Told("said", "answered", event.text)
         case e.ActionProposed(action=action):
             deed = "ordered" if event.ordered_by else "proposed"
-            return _Told("action", f"{deed} {named(action.id)}", about=action.id)
+            return Told("action", f"{deed} {named(action.id)}", about=action.id)
         case e.ActionCleared():
-            return _Told("routine", f"cleared {named(event.action)} to be sent", " ".join(event.reasons))
+            return Told("routine", f"cleared {named(event.action)} to be sent", " ".join(event.reasons))
         case e.ActionRejected(why="feedback"):
-            return _Told("said", f"gave feedback on {named(event.action)}", event.text)
+            return Told("said", f"gave feedback on {named(event.action)}", event.text)
         case e.ActionRejected():
-            return _Told("routine", f"marked {named(event.action)} as {event.why}", event.text)
+            return Told("routine", f"marked {named(event.action)} as {event.why}", event.text)
         case e.ActionStarted():
-            return _Told("routine", f"sent {named(event.action)}")
+            return Told("routine", f"sent {named(event.action)}")
         case e.ActionNotSent():
-            return _Told("routine", f"could not send {named(event.action)}")
+            return Told("routine", f"could not send {named(event.action)}")
         case e.ActionFinished():
-            return _Told(
+            return Told(
                 "routine", f"logged the {'error' if event.is_error else 'result'} of {named(event.action)}"
             )
         case e.ActionUnknown():
-            return _Told("routine", f"got no result for {named(event.action)}", event.reason)
+            return Told("routine", f"got no result for {named(event.action)}", event.reason)
         case e.RetryAsked():
-            return _Told(
+            return Told(
                 "said" if event.text else "news", f"asked to try {named(event.action)} again", event.text
             )
     return None

@@ -4,11 +4,25 @@ from datetime import UTC, datetime
 from pathlib import PurePath
 from typing import Any, Literal
 
-from ropeteam.room.events import Event, Outcome, Paused, RoomOpened, SettingsChosen, ToolsListed, Wait
+from ropeteam.room.advice import view as advice_view
+from ropeteam.room.ballots import view as ballots_view
+from ropeteam.room.discussion import view as discussion_view
+from ropeteam.room.events import (
+    Event,
+    Outcome,
+    Paused,
+    Purpose,
+    RoomOpened,
+    SettingsChosen,
+    ToolsListed,
+    Wait,
+)
+from ropeteam.room.facilitation import view as facilitation_view
 from ropeteam.room.log import Entry
 from ropeteam.room.secrets import masked_arguments, masked_step, masker_for
 from ropeteam.room.standing import suggested_scope
 from ropeteam.room.state import State, Status
+from ropeteam.room.team import view as team_view
 from ropeteam.room.views.answer import final_answer
 from ropeteam.values.action import Action
 from ropeteam.values.base import Frozen, Json
@@ -49,6 +63,13 @@ class RoomView(Frozen):
     actions: tuple[Action, ...]
     notes: tuple[str, ...]
     settings: Settings
+    purpose: Purpose
+    advice: advice_view.AdviceView | None
+    discussion: discussion_view.DiscussionView | None
+    facilitation: facilitation_view.FacilitationView | None
+    team: team_view.TeamView | None
+    ballots: ballots_view.BallotsView | None
+    """Like the other parts, None until it is used."""
 
 
 def view_of(state: State) -> RoomView:
@@ -72,6 +93,12 @@ def view_of(state: State) -> RoomView:
         actions=tuple(_shown_action(tracked.action, state, masker) for tracked in state.actions.values()),
         notes=tuple(map(masker.text, state.notes)),
         settings=state.settings,
+        purpose=state.opened.purpose,
+        advice=advice_view.view_of(state, masker),
+        discussion=discussion_view.view_of(state, masker),
+        facilitation=facilitation_view.view_of(state, masker),
+        team=team_view.view_of(state, masker),
+        ballots=ballots_view.view_of(state, masker),
     )
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from ropeteam.room.background import hand_over
-from ropeteam.room.events import DecisionKind
+from ropeteam.room.events import DecisionKind, Purpose
 from ropeteam.room.outside import RoomSummary, find_rooms
 from ropeteam.room.rules.step_changes import typed_arguments
 from ropeteam.room.state import Status
@@ -35,6 +35,8 @@ class NewRoom(Body):
     """One of the models on offer, or a hosted one such as ollama:qwen3."""
     planning: Mode | None = None
     execution: Mode | None = None
+    purpose: Purpose = "work"
+    """With advice, chat or group, the request is a question, a subject or a goal, and is not planned."""
 
 
 class Decision(Body):
@@ -84,7 +86,7 @@ async def open_room(body: NewRoom, site: ThisSite, reply: Replying) -> RoomView:
         raise BadInput("Say what you want done, or give a plan file.")
     plan = None if body.plan is None else await plan_in(body.plan)
     modes = body.model_dump(include={"planning", "execution"}, exclude_none=True)
-    opening = site.offer.open_room(body.request, plan, body.toolset, body.model, modes)
+    opening = site.offer.open_room(body.request, plan, body.toolset, body.model, modes, body.purpose)
     return await reply.as_it_stands(await site.host.open(opening))
 
 

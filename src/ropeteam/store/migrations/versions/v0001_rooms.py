@@ -1,4 +1,4 @@
-"""Rooms, their logs, members' tokens and standing permissions."""
+"""Rooms, their logs, members' tokens, standing permissions, lessons and profiles."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -17,6 +17,7 @@ def upgrade() -> None:
         sa.Column("status", sa.String(20), nullable=False),
         sa.Column("request", sa.Text, nullable=False),
         sa.Column("need", sa.Text, nullable=False),
+        sa.Column("wake_at", sa.Double, index=True),
     )
     op.create_table(
         "events",
@@ -41,5 +42,18 @@ def upgrade() -> None:
         sa.Column("id", sa.String(40), primary_key=True),
         sa.Column("member", sa.String(80), nullable=False),
         sa.Column("granted_at", sa.Double, nullable=False),
+        sa.Column("payload", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "lessons",
+        sa.Column("id", sa.String(40), primary_key=True),
+        sa.Column("member", sa.String(80), nullable=False, index=True),
+        sa.Column("learnt_at", sa.Double, nullable=False),
+        sa.Column("payload", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "profiles",
+        sa.Column("member", sa.String(80), primary_key=True),
+        sa.Column("changed_at", sa.Double, nullable=False),
         sa.Column("payload", sa.Text, nullable=False),
     )

@@ -1,18 +1,24 @@
-"""The blocking library. Each call that changes a room also lets the teammate work until it needs a person."""
+"""Rooms and their plans, for blocking programs."""
 
 import os
 import warnings
-from collections.abc import Collection, Coroutine, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from ropeteam.execution.permissions import Permission
+from ropeteam.library.advice import RoomAdvice
+from ropeteam.library.ballots import RoomBallots
+from ropeteam.library.blocking import Blocking
+from ropeteam.library.discussion import RoomDiscussion
+from ropeteam.library.facilitation import RoomFacilitation
+from ropeteam.library.team import RoomTeam
 from ropeteam.planning.plan_file import write_plan_file
 from ropeteam.room import opening, outside, standing
 from ropeteam.room.access import INVITATION_DAYS, shared_database
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import wait_for
-from ropeteam.room.events import DecisionKind
+from ropeteam.room.events import DecisionKind, Purpose
 from ropeteam.room.state import Status
 from ropeteam.room.views.export import as_markdown
 from ropeteam.room.views.view import RoomView, ShownFinding, Waiting
@@ -25,11 +31,8 @@ from ropeteam.values.settings import Mode
 from ropeteam.values.tool import ToolSpec
 
 
-class Room:
+class Room(Blocking):
     """A member's handle on a room. Get one from `start`, `resume` or `show`."""
-
-    def __init__(self, room: AsyncRoom) -> None:
-        self._room = room
 
     @property
     def view(self) -> RoomView:
@@ -69,6 +72,26 @@ class Room:
     def problem(self) -> str | None:
         """Why the room is paused."""
         return self.view.problem
+
+    @property
+    def advice(self) -> RoomAdvice:
+        return RoomAdvice(self._room)
+
+    @property
+    def discussion(self) -> RoomDiscussion:
+        return RoomDiscussion(self._room)
+
+    @property
+    def facilitation(self) -> RoomFacilitation:
+        return RoomFacilitation(self._room)
+
+    @property
+    def team(self) -> RoomTeam:
+        return RoomTeam(self._room)
+
+    @property
+    def ballots(self) -> RoomBallots:
+        return RoomBallots(self._room)
 
     def decide(
         self,
@@ -162,11 +185,6 @@ class Room:
     def __repr__(self) -> str:
         return f"<Room {self.id}: {self.status}>"
 
-    def _then_advance(self, command: Coroutine[Any, Any, object]) -> Self:
-        wait_for(command)
-        wait_for(self._room.advance())
-        return self
-
 
 def start(
     request: str | None = None,
@@ -180,6 +198,7 @@ def start(
     planning: Mode = "adaptive",
     execution: Mode = "adaptive",
     hide: Collection[str] = (),
+    purpose: Purpose = "work",
 ) -> Room:
     """Open a room and work on the request. `tools` takes functions and Python files."""
     creating = AsyncRoom.create(
@@ -193,6 +212,7 @@ def start(
         planning=planning,
         execution=execution,
         hide=hide,
+        purpose=purpose,
     )
     return Room(wait_for(creating)).advance()
 

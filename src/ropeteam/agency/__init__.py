@@ -1,0 +1,1 @@
+"""Measuring agency in dialogue, and speaking with a chosen agency."""

@@ -1,0 +1,1 @@
+"""Member profiles, facilitation, delegation and ballots."""

@@ -1,0 +1,7 @@
+"""TODO."""
+
+from ropeteam.library.blocking import Blocking
+
+
+class RoomFacilitation(Blocking):
+    pass

@@ -1,0 +1,1 @@
+"""Advice, how sure it is, how it is shown, and how people rely on it."""

@@ -1,0 +1,1 @@
+"""Questions, the advice given on them, and what people made of it."""

@@ -1,0 +1,7 @@
+"""TODO."""
+
+from ropeteam.room.handle import PartHandle
+
+
+class AdviceHandle(PartHandle):
+    pass

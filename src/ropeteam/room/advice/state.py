@@ -1,0 +1,9 @@
+"""TODO."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class AdviceState:
+    is_due: bool = False
+    need: str = ""

@@ -1,0 +1,1 @@
+"""Weighing a plan, an assignment, a statement or an answer together."""

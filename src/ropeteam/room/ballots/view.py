@@ -1,0 +1,13 @@
+"""TODO."""
+
+from ropeteam.room.state import State
+from ropeteam.values.base import Frozen
+from ropeteam.values.masking import Masker
+
+
+class BallotsView(Frozen):
+    pass
+
+
+def view_of(state: State, masker: Masker) -> BallotsView | None:
+    return None

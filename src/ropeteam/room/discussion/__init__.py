@@ -1,0 +1,1 @@
+"""Messages, the shared board, and the teammate as a partner."""

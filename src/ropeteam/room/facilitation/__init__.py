@@ -1,0 +1,1 @@
+"""Taking a group from its goal to a decision."""

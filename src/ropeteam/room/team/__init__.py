@@ -1,0 +1,1 @@
+"""Who can do what, and who does which step."""

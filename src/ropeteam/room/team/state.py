@@ -1,0 +1,9 @@
+"""TODO."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class TeamState:
+    is_due: bool = False
+    need: str = ""

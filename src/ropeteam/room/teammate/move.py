@@ -1,0 +1,17 @@
+"""The forms that the teammate's next move can take."""
+
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
+
+from ropeteam.room.events import Event
+from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.values.action import Action
+
+
+class Send(NamedTuple):
+    action: Action
+
+
+Work = Callable[[Workbench], Awaitable[list[Event]]]
+Move = list[Event] | Work | Send | None
+"""Events to append, work that needs tools or a model to find its events, a call to send, or nothing."""
