@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ropeteam.planning.waiting import check_order
 from ropeteam.values.documents import checked, read_document, validated
 from ropeteam.values.errors import BadInput
 from ropeteam.values.masking import MASK
@@ -36,7 +37,8 @@ def parse_plan(data: Any, source: str = "The plan") -> Plan:
         raise BadInput(f"{source} has {len(data['steps']):,} steps, over the limit of {MAX_STEPS}.")
     taken = [str(step["id"]) for step in data["steps"] if isinstance(step, dict) and "id" in step]
     steps = [_completed(step, fresh_id(f"step{n}", taken)) for n, step in enumerate(data["steps"], 1)]
-    return validated(Plan, {**data, "request": data.get("request") or "", "steps": steps}, source)
+    plan = validated(Plan, {**data, "request": data.get("request") or "", "steps": steps}, source)
+    return check_order(plan)
 
 
 def kind_of(text: str) -> str:
@@ -56,8 +58,13 @@ def _completed(written: Any, spare_id: str) -> Any:
     if isinstance(step.get("tool"), str):
         step["tool"] = step["tool"].strip() or None
         step.setdefault("text", step["tool"])
-    if isinstance(step.get("details"), str):
-        step["details"] = [step["details"]]
+    for key in ("details", "by", "after"):
+        if isinstance(step.get(key), str):
+            step[key] = [step[key]]
+    if isinstance(step.get("after"), list):
+        step["after"] = [str(each) for each in step["after"]]
+    if step.get("by"):
+        step.setdefault("kind", "task")
     if isinstance(step.get("arguments"), dict):
         # A mask stands where a secret was. It must never be sent as the secret.
         step["arguments"] = {name: value for name, value in step["arguments"].items() if value != MASK}

@@ -55,6 +55,10 @@ class Wait(Frozen):
     """The missing values that a question asks for."""
     is_condition: bool = False
     """Whether the question is if a step's condition holds."""
+    is_task: bool = False
+    """Whether the question is a step for people to do. Its answer is the step's result."""
+    members: tuple[str, ...] = ()
+    """Whose task it is. With none, it is anyone's."""
     approvals: int = 1
     """How many different people must accept."""
     accepted_by: tuple[str, ...] = ()
@@ -247,6 +251,13 @@ class StepEnded(Event):
     outcome: Outcome
     note: str = ""
     """Why it was not done. For an answer step, the answer."""
+
+
+class TasksHanded(Event):
+    """Tasks change hands. That adds no effect, so the plan stays approved."""
+
+    type = "tasks_handed"
+    by: dict[str, tuple[str, ...]]
 
 
 class WorldChanged(Event):

@@ -62,6 +62,8 @@ def _apply(state: State, event: e.Event, actor: str) -> State:
             state = _closed(state, lambda wait: event.step in wait.steps)
             state = _withdrawn(state, "Its step ended.", step=event.step)
             return _progressed(state, event.step, outcome=event.outcome, note=event.note)
+        case e.TasksHanded():
+            return _handed(state, event)
         case e.Noted():
             return replace(state, notes=(*state.notes, event.text))
         case e.Paused():
@@ -143,6 +145,15 @@ def _plan_set(state: State, event: e.PlanSet) -> State:
         # Under a new plan, a call that met an error may well be right as it was.
         corrections=tuple(each for each in state.corrections if each.kind != "error"),
     )
+
+
+def _handed(state: State, event: e.TasksHanded) -> State:
+    steps = tuple(
+        step.model_copy(update={"by": event.by[step.id]}) if step.id in event.by else step
+        for step in state.plan.steps
+    )
+    state = _closed(state, lambda wait: wait.is_task and wait.steps[0] in event.by)
+    return replace(state, plan=state.plan.model_copy(update={"steps": steps}))
 
 
 def _was_turned_down(state: State, progress: Progress) -> bool:

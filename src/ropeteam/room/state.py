@@ -31,6 +31,7 @@ from ropeteam.values.base import Json
 from ropeteam.values.finding import Finding
 from ropeteam.values.origin import Correction, Evidence, StepResult
 from ropeteam.values.plan import Plan, Step
+from ropeteam.values.references import roots_in, steps_used_by
 from ropeteam.values.settings import Settings
 from ropeteam.values.tool import ToolSpec
 
@@ -135,15 +136,37 @@ class State:
     def status(self) -> Status:
         if self.paused is not None:
             return "paused"
-        if self.waiting:
+        if any(not wait.is_task for wait in self.waiting.values()):
             return "waiting"
         if not self.is_stopped and any(part.is_due for part in self.parts):
             return "working"
+        if self.waiting:
+            return "working" if self.ready_steps else "waiting"
         if not self.is_stopped and any(part.need for part in self.parts):
             return "waiting"
         if not self.wants_plan and not self.ended:
             return "done" if self.opened.purpose == "advice" else "waiting"
         return self.ended.status if self.ended and not self.with_status("proposed", "started") else "working"
+
+    @property
+    def ready_steps(self) -> list[Step]:
+        """The open steps that wait for no other, and that no open question is about."""
+        asked = {step_id for wait in self.waiting.values() for step_id in wait.steps}
+        unended: dict[str, Step] = {}
+        ready = []
+        for step in self.plan.steps:
+            if self.progress_of(step.id).outcome is None:
+                if step.id not in asked and not (unended and self._waits_for(step, unended)):
+                    ready.append(step)
+                unended[step.id] = step
+        return ready
+
+    def _waits_for(self, step: Step, earlier: Mapping[str, Step]) -> bool:
+        if step.after is None or earlier.keys() & step.after:
+            return True
+        required = self.tools[step.tool].requires if step.tool and step.tool in self.tools else ()
+        uses = steps_used_by(step, earlier) or roots_in(step.words, earlier)
+        return bool(uses) or any(each.tool in required for each in earlier.values())
 
     @property
     def tools_on(self) -> list[ToolSpec]:
@@ -180,6 +203,11 @@ class State:
         sent = {each.action.step for each in self.with_status("started", "done", "unknown", "undone")}
         return sent | {step_id for step_id, progress in self.progress.items() if progress.outcome == "done"}
 
+    @property
+    def finished_tasks(self) -> list[Step]:
+        tasks = (step for step in self.plan.steps if step.kind == "task")
+        return [step for step in tasks if self.progress_of(step.id).outcome == "done"]
+
     def results_of(self, step_id: str) -> list[Action]:
         """The latest finished action for each call of a step."""
         of_step = (self.actions[action_id].action for action_id in self.progress_of(step_id).actions)
@@ -204,7 +232,8 @@ class State:
                 StepResult(step=step.id, tool=action.tool, arguments=action.arguments, value=action.result)
                 for action in self.results_of(step.id)
             ]
-            if step.kind == "question" and (progress := self.progress_of(step.id)).outcome == "done":
+            progress = self.progress_of(step.id)
+            if step.kind in ("question", "task") and progress.outcome == "done":
                 asked: dict[str, Json] = {"question": step.text}
                 results.append(StepResult(step=step.id, tool="ask", arguments=asked, value=progress.note))
         return Evidence(

@@ -1,4 +1,4 @@
-"""A plan: the steps that the teammate means to take, one action each."""
+"""A plan: the steps that the teammate and people mean to take, one action each."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -24,7 +24,12 @@ class Step(Frozen):
     id: str = Field(pattern=r"^\w[\w.\- ]*$", max_length=80)
     text: str = Field(max_length=MAX_TEXT_CHARS)
     """What the step does, in words. For a question, the question itself."""
-    kind: Literal["call", "question", "answer"] = "call"
+    kind: Literal["call", "question", "answer", "task"] = "call"
+    """A task is done by people, who say when it is finished."""
+    by: tuple[str, ...] = ()
+    """The members whose task it is. With none, it is anyone's."""
+    after: tuple[str, ...] | None = None
+    """The earlier steps that it waits for, besides those whose results it uses. None stands for all."""
     tool: str | None = None
     arguments: Arguments = Field(default_factory=dict)
     """Fixed values, which may refer to earlier results as `{{step.field}}`. The model fills the rest."""
@@ -42,6 +47,8 @@ class Step(Frozen):
     def _only_calls_have_tools(self) -> Self:
         if self.kind != "call" and (self.tool or self.arguments or self.for_each):
             raise ValueError(f"a step of kind '{self.kind}' takes no tool, arguments or for_each")
+        if self.by and self.kind != "task":
+            raise ValueError("only a step of kind 'task' is done by people, and it takes no tool")
         return self
 
     @property
@@ -67,9 +74,14 @@ class Plan(Frozen):
     def step(self, step_id: str) -> Step | None:
         return next((step for step in self.steps if step.id == step_id), None)
 
+    @property
+    def is_shared(self) -> bool:
+        """Whether it is more than one line of the teammate's steps, so that some go on while others wait."""
+        return any(step.kind == "task" or step.after is not None for step in self.steps)
+
     def __str__(self) -> str:
         return "\n".join(
-            f"{number}. {step.text}" + (f" [{step.tool}]" if step.tool else "")
+            f"{number}. {step.text}" + (f" [{doer}]" if (doer := step.tool or ", ".join(step.by)) else "")
             for number, step in enumerate(self.steps, 1)
         )
 

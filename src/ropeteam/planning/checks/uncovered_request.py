@@ -29,6 +29,8 @@ _SURE_FIT = 0.6
 
 
 def uncovered_requests(survey: Survey) -> Iterator[Finding]:
+    if any(step.kind == "task" for step in survey.steps):
+        return  # How much of a request a person's task covers can't be told from its words.
     for at, ask, fitting in _gaps(survey):
         # Adding a forbidden call would only trade this finding for another.
         tool = None if fitting and forbids_the_deed(fitting, ask, survey) else fitting

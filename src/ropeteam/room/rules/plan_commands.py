@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ropeteam.planning.edits import apply_edits, credit_person
 from ropeteam.planning.plan_file import with_full_names
+from ropeteam.planning.waiting import check_order, relinked
 from ropeteam.room import events as e
 from ropeteam.room.refusals import Outdated
 from ropeteam.room.secrets import masked_step, masker_for
@@ -115,6 +116,7 @@ def _set(state: State, plan: Plan, cause: e.PlanCause) -> list[e.Event]:
     refuse_while_in_doubt(state)
     if not plan.steps:
         raise BadInput("A plan needs a step. To drop the whole plan, reject it.")
+    plan = check_order(relinked(plan, state.plan))
     for step_id in state.finished_steps:
         if plan.step(step_id) != state.plan.step(step_id):
             raise BadInput(

@@ -25,6 +25,11 @@ def split(plan: Plan, step: Step, texts: Sequence[str]) -> SplitStep:
         raise BadInput("A split needs two parts or more.")
     taken = [each.id for each in plan.steps]
     parts = [_new_step(text, taken).model_copy(update={"when": step.when}) for text in texts]
+    if step.kind == "task":
+        parts = [changed(part, kind="task", by=step.by) for part in parts]
+    if step.after is not None:
+        awaited = [step.after, *((part.id,) for part in parts)]
+        parts = [changed(part, after=after) for part, after in zip(parts, awaited, strict=False)]
     return SplitStep(step=step.id, into=tuple(parts))
 
 
@@ -37,14 +42,14 @@ def reworded(step: Step, text: str) -> Step:
         set(re.findall(r"[^\W\d]+", words.lower())) for words in (step.text, _new_step(text, []).text)
     )
     # A touch-up keeps the tool. A step that now says something else gets its tool chosen afresh.
-    if step.arguments or step.for_each or 2 * len(old & new) >= len(old | new):
+    if step.kind == "task" or step.arguments or step.for_each or 2 * len(old & new) >= len(old | new):
         return changed(step, text=text)
     return changed(step, text=text, tool=None, details=(), kind=kind_of(text))
 
 
 def with_tool(step: Step, tool: ToolSpec) -> Step:
     arguments = {name: value for name, value in step.arguments.items() if name in tool.properties}
-    return changed(step, kind="call", tool=tool.name, arguments=arguments)
+    return changed(step, kind="call", by=(), tool=tool.name, arguments=arguments)
 
 
 def details_as_text(details: Sequence[str | Detail]) -> str:

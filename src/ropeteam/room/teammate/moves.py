@@ -1,6 +1,7 @@
 """The teammate's next move, as a pure function of the state."""
 
 from functools import partial
+from itertools import takewhile
 
 from ropeteam.execution.conditions import holds, is_formula, items_of
 from ropeteam.room import events as e
@@ -15,7 +16,7 @@ from ropeteam.room.teammate import plan_work, step_work
 from ropeteam.room.teammate.judging import judge_action
 from ropeteam.room.teammate.move import Move, Send
 from ropeteam.room.teammate.proposing import after_failure, broken_reference, fail_step, propose
-from ropeteam.room.teammate.questions import ask_question_steps
+from ropeteam.room.teammate.questions import ask_for_task, ask_question_steps
 from ropeteam.room.teammate.sending import ask_what_happened, lost_calls, may_repeat
 from ropeteam.values.plan import Step
 from ropeteam.values.references import BrokenReference, as_text, resolve, steps_used_by
@@ -36,25 +37,31 @@ def _for_plan(state: State) -> Move:
     for tracked in state.with_status("proposed"):
         if tracked.action.undoes:
             return _for_action(state, tracked)
-    if state.ended or any(wait.kind != "action" for wait in state.waiting.values()):
+    if state.ended or any(_holds_up_the_plan(wait, state) for wait in state.waiting.values()):
         return None
     if state.revision:
         return partial(plan_work.revise, state, state.revision)
     if state.stage != "approved":
         return partial(plan_work.write if state.stage == "unplanned" else plan_work.check, state)
-    for step in state.plan.steps:
-        outcome = state.progress_of(step.id).outcome
-        if outcome == "failed":
-            return [e.RoomEnded(status="failed")]
-        if outcome is None:
-            try:
-                return _for_step(state, step)
-            except BrokenReference as error:
-                return broken_reference(step, error)
-    all_turned_down = not state.with_status("done", "undone") and any(
-        progress.outcome == "rejected" for progress in state.progress.values()
-    )
-    return [e.RoomEnded(status="declined" if all_turned_down else "done")]
+    outcomes = [state.progress_of(step.id).outcome for step in state.plan.steps]
+    if "failed" in takewhile(bool, outcomes):
+        return [e.RoomEnded(status="failed")]
+    for step in state.ready_steps:
+        try:
+            if move := _for_step(state, step):
+                return move
+        except BrokenReference as error:
+            return broken_reference(step, error)
+    if None in outcomes:
+        return None
+    did_something = state.with_status("done", "undone") or state.finished_tasks
+    return [e.RoomEnded(status="declined" if "rejected" in outcomes and not did_something else "done")]
+
+
+def _holds_up_the_plan(wait: e.Wait, state: State) -> bool:
+    if wait.kind == "question" and state.stage == "approved":
+        return not state.plan.is_shared
+    return wait.kind != "action"
 
 
 def _for_step(state: State, step: Step) -> Move:
@@ -66,6 +73,8 @@ def _for_step(state: State, step: Step) -> Move:
         if not is_formula(step.when, {each.id: each for each in state.plan.steps}):
             return partial(step_work.weigh_condition, state, step)
         return step_work.condition_events(step, holds(step.when, state.results))
+    if step.kind == "task":
+        return ask_for_task(state, step)
     if step.kind == "question":
         return ask_question_steps(state, step)
     if step.kind == "answer":
@@ -87,7 +96,11 @@ def _missing_groundwork(state: State, step: Step) -> str | None:
     )
     for each in earlier:
         outcome = state.progress_of(each.id).outcome
-        if (each.id in used and outcome != "done") or (each.tool in required and outcome == "rejected"):
+        # Waiting for a step whose condition didn't hold is no reason to give up.
+        is_needed = each.id in used or (
+            each.id in (step.after or ()) and not (each.when and outcome == "skipped")
+        )
+        if (is_needed and outcome != "done") or (each.tool in required and outcome == "rejected"):
             return each.id
     return None
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from datetime import date
 
 from ropeteam.planning.review import review_reasons
+from ropeteam.planning.waiting import with_shares_kept
 from ropeteam.room import events as e
 from ropeteam.room.fold import after
 from ropeteam.room.secrets import masker_for
@@ -44,6 +45,7 @@ async def revise(state: State, asked: e.RevisionAsked, bench: Workbench) -> list
         finished=state.finished_steps,
         failed=asked.failed,
     )
+    plan = with_shares_kept(plan, state.plan)
     keeps_the_past = all(plan.step(each) == state.plan.step(each) for each in state.finished_steps)
     is_better = plan != state.plan and keeps_the_past and bool(plan.steps)
     if asked.failed is None:

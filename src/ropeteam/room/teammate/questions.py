@@ -19,7 +19,7 @@ def ask_question_steps(state: State, first: Step) -> list[e.Event]:
 
     def can_join(step: Step) -> bool:
         is_open = step.kind == "question" and state.progress_of(step.id).outcome is None
-        return is_open and not step.when and not steps_used_by(step, step_ids)
+        return is_open and not (step.when or steps_used_by(step, step_ids) or state.plan.is_shared)
 
     steps = [first, *takewhile(can_join, state.plan.steps[step_ids.index(first.id) + 1 :])]
     # A step that is referred to stands for its own answer, so it can't share one with the others.
@@ -31,6 +31,20 @@ def ask_question_steps(state: State, first: Step) -> list[e.Event]:
         wait_id, asked = after(state, events).next_wait_id, tuple(step.id for step in group)
         events.append(e.Asked(wait=e.Wait(id=wait_id, kind="question", reasons=reasons, steps=asked)))
     return events
+
+
+def ask_for_task(state: State, step: Step) -> list[e.Event]:
+    task = as_text(resolve(step.words, state.results))
+    reasons = (f"{', '.join(step.by)}: {task}" if step.by else task,)
+    wait = e.Wait(
+        id=state.next_wait_id,
+        kind="question",
+        reasons=reasons,
+        steps=(step.id,),
+        is_task=True,
+        members=step.by,
+    )
+    return [e.Asked(wait=wait)]
 
 
 def values_ahead(state: State) -> Missing:

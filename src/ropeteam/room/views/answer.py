@@ -27,6 +27,7 @@ def final_answer(state: State, masker: Masker, *, with_results: bool = True) -> 
 
     sections = {
         "Done": [line(each) for each in happened if each.status == "done"],
+        "Done by people": [_task_line(state, step) for step in state.finished_tasks],
         "Done, then undone": [line(each) for each in happened if each.status == "undone"],
         "Unknown whether it happened": [f"{_title(state, each)}: {each.note}" for each in open_ended],
         "Could not be undone": [
@@ -60,6 +61,11 @@ def _line(state: State, action: Action, masker: Masker, is_last: bool = False) -
     shown = text if len(text) <= limit else f"{text[:limit]}… (whole in {action.id})"
     # Indented, so that a result can't pass for a line of this report.
     return f"{_title(state, action)}: " + shown.replace("\n", "\n    ")
+
+
+def _task_line(state: State, step: Step) -> str:
+    title = step.text.rstrip(".") + (f" ({', '.join(step.by)})" if step.by else "")
+    return f"{title}: " + state.progress_of(step.id).note.replace("\n", "\n    ")
 
 
 def _left_undone(state: State, step: Step) -> list[str]:

@@ -130,7 +130,7 @@ def _shown_steps(
     ]
 
 
-_VISIBLE_PARTS = ("words", "tool", "arguments", "when", "for_each")
+_VISIBLE_PARTS = ("words", "tool", "arguments", "when", "for_each", "by", "after")
 
 
 def _statuses(state: State) -> dict[str, StepStatus]:
@@ -140,7 +140,8 @@ def _statuses(state: State) -> dict[str, StepStatus]:
     for wait in state.waiting.values():
         asked_about = (state.actions[wait.action].action.step,) if wait.action else wait.steps
         statuses |= {step_id: "waiting" for step_id in asked_about if statuses.get(step_id) == "pending"}
-    pending = [step_id for step_id, status in statuses.items() if status == "pending"]
+    in_turn = state.ready_steps if state.plan.is_shared else state.plan.steps
+    pending = [step.id for step in in_turn if statuses[step.id] == "pending"]
     if pending and state.status == "working" and state.stage == "approved":
         statuses[pending[0]] = "working"
     return statuses

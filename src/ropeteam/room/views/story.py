@@ -128,6 +128,9 @@ def _of_plan(event: e.Event) -> Told | None:
             return Told("routine", f"checked the plan: {counted(len(event.findings), 'finding')}", flaws)
         case e.PlanApproved(reviewed=False):
             return Told("routine", "took up the plan without a review")
+        case e.TasksHanded():
+            handed = (f"'{step}' to {', '.join(by) or 'anyone'}" for step, by in event.by.items())
+            return Told("routine", f"handed {'; '.join(handed)}")
         case e.StepEnded():
             return Told("routine", f"ended step '{event.step}' as {event.outcome}", event.note)
     return None
@@ -141,7 +144,9 @@ def _of_decision(event: e.Event, state: State) -> Told | None:
         case e.Asked(wait=wait):
             about = named(wait.action) if wait.action else "the plan"
             if wait.kind == "question":
-                return Told("said", "asked", "\n".join(wait.reasons), wait.id)
+                return Told(
+                    "said", "handed out" if wait.is_task else "asked", "\n".join(wait.reasons), wait.id
+                )
             return Told("routine", f"asked about {about}", " ".join(wait.reasons))
         case e.Decided():
             wait = state.asked[event.wait]
@@ -151,7 +156,10 @@ def _of_decision(event: e.Event, state: State) -> Told | None:
             accepted = wait.action if event.decision == "accept" else None
             return Told("news", f"{_DECISION_DEEDS[event.decision]} {about}", about=accepted)
         case e.Answered():
-            return Told("said", "answered", event.text)
+            wait = state.asked[event.wait]
+            return Told(
+                "said", f"finished step '{wait.steps[0]}'" if wait.is_task else "answered", event.text
+            )
         case e.ActionProposed(action=action):
             deed = "ordered" if event.ordered_by else "proposed"
             return Told("action", f"{deed} {named(action.id)}", about=action.id)
