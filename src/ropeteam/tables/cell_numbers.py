@@ -1,0 +1,86 @@
+"""A cell that is one number: 1,234.5, 1.234,5, 1 234, $12, (3), 85%."""
+
+import math
+import re
+from collections.abc import Callable, Iterable
+
+from ropeteam.tables.grid import TYPED
+
+NOT_AVAILABLE = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n"})
+"""Spellings of an empty cell that are never anyone's answer or name."""
+_NO_NUMBER = NOT_AVAILABLE | {"none", "nil", "n.a.", "missing", "-", "--", "–", "—", ".", "?"}
+
+_MONEY = r"(?:(?:US|[RAC])?[$€£¥₹₩]|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR)"
+_DRESSED = re.compile(
+    rf"(?P<open>\()?(?P<sign>[-+])? ?{_MONEY}? ?(?P<inner>-)?(?P<digits>[\d.,][\d.,' ]{{0,60}}?)"
+    rf"(?P<power>[eE][-+]?\d{{1,3}})? ?(?:%|{_MONEY})?(?(open)\))"
+)
+_PLAIN_MARKS = str.maketrans("−–\xa0\u202f\u2009’", "--   '", "\u200b\u200e\u200f\ufeff")
+_EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+
+
+def _spelling(point: str, group: str) -> re.Pattern[str]:
+    grouped = rf"[1-9]\d{{0,2}}(?:[{group}' ]\d\d)*(?:[{group}' ]\d{{3}})+"
+    return re.compile(rf"(?:\d+|{grouped})(?:[{point}]\d*)?|[{point}]\d+")
+
+
+def _proof(point: str, group: str) -> re.Pattern[str]:
+    """A whole cell that can only be read with this decimal mark."""
+    decimals = rf"\d*+[{point}](?:\d\d?|\d{{4,}}+)|(?:0?|\d{{4,}}+)[{point}]\d++"
+    grouped = rf"\d{{1,3}}(?:[{group}' \xa0\u202f]\d{{2,3}})++[{point}]\d++"
+    millions = rf"\d{{1,3}}(?:[{group}]\d{{2,3}})+[{group}]\d{{3}}"
+    return re.compile(rf"\0[-−+ ($€£]*+(?:{decimals}|{grouped}|{millions})[ \xa0%€$£)]*+(?![^\0])")
+
+
+_SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
+_PROOFS = {".": _proof(".", ","), ",": _proof(",", ".")}
+
+
+def decimal_marks(batches: Iterable[str]) -> set[str]:
+    """The decimal marks that some cell of these packed columns can't be read without."""
+    found: set[str] = set()
+    for batch in batches:
+        if "." in batch or "," in batch:
+            found.update([mark for mark in _PROOFS.keys() - found if _PROOFS[mark].search("\0" + batch)])
+    return found
+
+
+def number_in(cell: str, decimal_mark: Callable[[str], str]) -> float | None:
+    """None for an empty cell, and ValueError for any other that is no number.
+
+    `decimal_mark` is asked only about a cell such as 1,234, and is given the mark that the cell holds.
+    """
+    if cell[-4:-3] not in (".", ",") and cell[-1:].isdigit() and "_" not in cell:
+        try:
+            return _finite(float(cell.lstrip(TYPED).replace(",", ".")))
+        except ValueError:
+            pass
+    text = cell.strip()
+    if cell.startswith(TYPED):
+        return _finite(float(text))
+    if _EITHER.fullmatch(text):
+        return _read(text, decimal_mark(text[-4]))
+    if text.casefold() in _NO_NUMBER:
+        return None
+    if not (parts := _DRESSED.fullmatch(text.translate(_PLAIN_MARKS).removeprefix("'"))):
+        raise ValueError(cell)
+    digits, power = parts["digits"].strip(), parts["power"] or ""
+    if _EITHER.fullmatch(digits):
+        mark = digits[-4] if power else decimal_mark(digits[-4])
+    elif not (
+        mark := next((mark for mark, spelling in _SPELLINGS.items() if spelling.fullmatch(digits)), "")
+    ):
+        raise ValueError(cell)
+    value = _finite(_read(digits, mark, power))
+    return -value if parts["open"] or "-" in (parts["sign"], parts["inner"]) else value
+
+
+def _read(digits: str, mark: str, power: str = "") -> float:
+    ungrouped = digits.replace("," if mark == "." else ".", "").replace(" ", "").replace("'", "")
+    return float(ungrouped.replace(",", ".") + power)
+
+
+def _finite(value: float) -> float:
+    if not math.isfinite(value):
+        raise ValueError(value)
+    return value

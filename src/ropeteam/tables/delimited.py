@@ -1,0 +1,77 @@
+"""CSV and its kin, whatever separates their cells."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+
+from ropeteam.tables.grid import Grid, grid_of
+from ropeteam.tables.header import HEADER_WITHIN_ROWS, Wanted
+from ropeteam.values.errors import BadInput
+
+MAX_CELL_CHARACTERS = 1_000_000
+_DELIMITERS = ",;\t|"
+_STATED = re.compile(r'"?sep=(.)"?[,;\t ]*\n?', re.IGNORECASE)
+
+
+def read_delimited(lines: Iterator[str], wanted: Wanted) -> Grid:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
+    top = list(islice(lines, HEADER_WITHIN_ROWS))
+    if top and (stated := _STATED.fullmatch(top[0])) and stated[1] != '"':
+        delimiter, top[0] = stated[1], "sep\n"
+    else:
+        delimiter = max(_DELIMITERS, key=lambda each: _fitness(top, each, wanted))
+    return grid_of(_rows(chain(top, lines), delimiter, wanted.source), wanted, delimiter)
+
+
+def _fitness(lines: list[str], delimiter: str, wanted: Wanted) -> tuple[int, int, int]:
+    """How many of our names the header has when split like this, then how many rows are as wide as it."""
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        rows.extend(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+    if not rows:
+        return 0, 0, 0
+    header = rows[wanted.header_in(rows)]
+    alike = sum(len(row) == len(header) > 1 for row in rows)
+    return len(wanted.matches(header)), alike, len(header)
+
+
+def _rows(lines: Iterable[str], delimiter: str, source: str) -> Iterator[list[str]]:
+    """Strictly, because a lenient reader lets one stray quote swallow the rows after it."""
+    record: list[str] = []
+
+    def noted() -> Iterator[str]:
+        for line in lines:
+            record.append(line)
+            yield line
+
+    reader = csv.reader(noted(), delimiter=delimiter, skipinitialspace=True, strict=True)
+    number = 0
+    while True:
+        number += 1
+        record.clear()
+        try:
+            yield next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            if "limit" in str(error) and len(record) == 1:
+                raise BadInput(
+                    f"{source}, row {number}, has a cell over the limit "
+                    f"of {MAX_CELL_CHARACTERS:,} characters."
+                ) from None
+            if "expected after" not in str(error) or (row := _mended(record, delimiter)) is None:
+                raise BadInput(
+                    f"{source}, row {number}, opens a double quote that it doesn't close. "
+                    'Close it, and write a quote inside a cell as "".'
+                ) from None
+            yield row
+
+
+def _mended(record: list[str], delimiter: str) -> list[str] | None:
+    """A row with spaces after a closing quote, or one whose quotes are only text."""
+    tight = re.sub(rf'"[ \xa0]++(?={re.escape(delimiter)}|$)', '"', "".join(record))
+    with suppress(csv.Error):
+        return next(csv.reader([tight], delimiter=delimiter, skipinitialspace=True, strict=True))
+    return record[0].rstrip("\n").split(delimiter) if len(record) == 1 else None

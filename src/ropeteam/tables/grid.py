@@ -1,0 +1,97 @@
+"""A table's cells by column, packed so that they take about the room that the file does."""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from ropeteam.tables.header import HEADER_WITHIN_ROWS, Wanted
+from ropeteam.values.errors import BadInput
+
+MAX_ROWS = 5_000_000
+MAX_COLUMNS = 5_000
+MAX_CELLS = 60_000_000
+BATCH_ROWS = 2_000
+
+BETWEEN = "\0"
+TYPED = "\x1f"
+"""Starts a cell that the file itself says is a number or a list. To `str.strip` it is a space."""
+UNCOMPUTED = "\x1e="
+"""Stands for a formula that was saved without its value."""
+
+
+class Grid:
+    def __init__(self, source: str, *, delimiter: str = "", unit: str = "row") -> None:
+        self.source, self.delimiter, self.unit = source, delimiter, unit
+        self.header: list[str] = []
+        self.packed: list[list[str]] = []
+        """For each column, its cells joined in batches."""
+        self.row_numbers = array("L")
+        self.skipped: Counter[str] = Counter()
+        self.notes: list[str] = []
+
+    def add_column(self, name: str) -> None:
+        self.refuse_over_limits(len(self.row_numbers), len(self.header) + 1)
+        self.header.append(name)
+        self.packed.append([BETWEEN * (len(self.row_numbers) - 1)] if self.row_numbers else [])
+
+    def add_rows(self, numbers: Sequence[int], rows: Sequence[Sequence[str]]) -> None:
+        if rows:
+            self.refuse_over_limits(len(self.row_numbers) + len(rows), len(self.header))
+            self.row_numbers.extend(numbers)
+            for column, cells in zip(self.packed, zip(*rows, strict=True), strict=True):
+                column.append(BETWEEN.join(cells))
+
+    def cells(self, place: int) -> Iterator[str]:
+        return chain.from_iterable(batch.split(BETWEEN) for batch in self.packed[place])
+
+    def refuse_over_limits(self, rows: int, columns: int) -> None:
+        for count, limit, things in (
+            (rows, MAX_ROWS, "rows"),
+            (columns, MAX_COLUMNS, "columns"),
+            (rows * columns, MAX_CELLS, "cells"),
+        ):
+            if count > limit:
+                raise BadInput(f"{self.source} is over the limit of {limit:,} {things}. Split it.")
+
+
+def grid_of(rows: Iterable[list[str]], wanted: Wanted, delimiter: str = "") -> Grid:
+    """The rows under the header of a sheet or a delimited file."""
+    grid, rest = Grid(wanted.source, delimiter=delimiter), iter(rows)
+    top = list(islice(rest, HEADER_WITHIN_ROWS))
+    if all(map(is_empty, top)):
+        raise BadInput(f"{wanted.source} is empty.")
+    start = wanted.header_in(top)
+    wanted.refuse_missing(top[start])
+    grid.skipped.update("empty rows" if is_empty(row) else "title rows" for row in top[:start])
+    header = top[start]
+    for name in header:
+        grid.add_column(name)
+    # Under a nameless last column there may be nothing: a cell there means that the row has slipped.
+    width = len(header)
+    named = max(place for place, name in enumerate(header) if name.strip()) + 1
+    numbers: list[int] = []
+    batch: list[list[str]] = []
+    for number, row in enumerate(chain(top[start + 1 :], rest), start + 2):
+        if is_empty(row):
+            grid.skipped["empty rows"] += 1
+            grid.refuse_over_limits(number, 1)
+        elif row[-1] == header[-1] and row[1:] == header[1:] and row[0].lstrip("\ufeff") == header[0]:
+            grid.skipped["repeated headers"] += 1
+        else:
+            if delimiter and len(row) > named and not is_empty(row[named:]):
+                raise BadInput(
+                    f"{wanted.source}, row {number}, has more cells than the {named} of its header. "
+                    f"Put a cell that holds {delimiter!r} in double quotes, or name the extra column."
+                )
+            numbers.append(number)
+            batch.append(row if len(row) == width else row[:width] + [""] * (width - len(row)))
+            if len(batch) == BATCH_ROWS:
+                grid.add_rows(numbers, batch)
+                numbers, batch = [], []
+    grid.add_rows(numbers, batch)
+    return grid
+
+
+def is_empty(row: Sequence[str]) -> bool:
+    return not (row and row[0].strip()) and not "".join(row).strip()

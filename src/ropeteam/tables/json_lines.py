@@ -1,0 +1,93 @@
+"""JSON Lines, and the JSON list of objects that people often save in its place."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from ropeteam.tables.grid import BATCH_ROWS, TYPED, Grid
+from ropeteam.tables.header import Wanted, name_key, quoted
+from ropeteam.values.errors import BadInput
+
+MAX_LIST_CHARACTERS = 50_000_000
+_NOT_TEXT = re.compile(r"[\0\ud800-\udfff]")
+
+
+def read_json_lines(lines: Iterator[str], wanted: Wanted, *, is_list: bool) -> Grid:
+    grid = Grid(wanted.source, unit="item" if is_list else "line")
+    records = _of_list(lines, grid) if is_list else _of_lines(lines, grid)
+    places: dict[str, int] = {}
+    while batch := list(islice(records, BATCH_ROWS)):
+        for key in dict.fromkeys(chain.from_iterable(record for _, record in batch)):
+            if key not in places:
+                same = (place for name, place in places.items() if name_key(name) == name_key(key))
+                places[key] = next(same, len(grid.header))
+                if places[key] == len(grid.header):
+                    grid.add_column(_cell(key))
+        rows = []
+        for number, record in batch:
+            row = [""] * len(grid.header)
+            for key, value in record.items():
+                if row[places[key]]:
+                    raise BadInput(
+                        f"{grid.source}, {grid.unit} {number}, gives {quoted(key)} twice. Keep one."
+                    )
+                row[places[key]] = _cell(value)
+            rows.append(row)
+        grid.add_rows([number for number, _ in batch], rows)
+    if not grid.header:
+        raise BadInput(f"{grid.source} is empty.")
+    wanted.refuse_missing(grid.header)
+    return grid
+
+
+def _of_lines(lines: Iterable[str], grid: Grid) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, line in enumerate(lines, 1):
+        if text := line.strip().lstrip("\ufeff").removesuffix(","):
+            yield number, _record(_parsed(text, grid, number), grid, number)
+        else:
+            grid.skipped["empty rows"] += 1
+            grid.refuse_over_limits(number, 1)
+
+
+def _of_list(lines: Iterable[str], grid: Grid) -> Iterator[tuple[int, dict[str, Any]]]:
+    kept, size = [], 0
+    for line in lines:
+        kept.append(line)
+        size += len(line)
+        if size > MAX_LIST_CHARACTERS:
+            raise BadInput(
+                f"{grid.source} is over the limit of {MAX_LIST_CHARACTERS:,} characters for one JSON list. "
+                "Save it as JSON Lines, one object a line."
+            )
+    for number, item in enumerate(_parsed("".join(kept), grid, 1), 1):
+        yield number, _record(item, grid, number)
+
+
+def _parsed(text: str, grid: Grid, line: int) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        line, problem = line + error.lineno - 1, f"{error.msg} at character {error.colno}"
+    except (ValueError, RecursionError):
+        problem = "it holds a number that is too long, or is nested too deep"
+    raise BadInput(f"{grid.source}, line {line}, is not valid JSON: {problem}. Write one object a line.")
+
+
+def _record(value: Any, grid: Grid, number: int) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise BadInput(
+            f"{grid.source}, {grid.unit} {number}, must be an object with the columns as its keys."
+        )
+    return value
+
+
+def _cell(value: Any) -> str:
+    kind = type(value)
+    if kind is int or kind is float:
+        return f"{TYPED}{value}".removesuffix(".0") if value == value else ""
+    if value is None:
+        return ""
+    text: str = value if kind is str else TYPED + json.dumps(value, ensure_ascii=False)
+    return text if text.isprintable() else _NOT_TEXT.sub("\ufffd", text)

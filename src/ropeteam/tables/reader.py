@@ -1,0 +1,113 @@
+"""From a file or an upload to a table. The format is told from the content, since endings mislead."""
+
+import io
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import chain, islice
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from ropeteam.tables.delimited import read_delimited
+from ropeteam.tables.grid import Grid, is_empty
+from ropeteam.tables.header import HEADER_WITHIN_ROWS, Wanted, quoted
+from ropeteam.tables.json_lines import read_json_lines
+from ropeteam.tables.table import Table
+from ropeteam.tables.text import lines_of
+from ropeteam.tables.workbook import read_workbook
+from ropeteam.tables.writer import unguarded
+from ropeteam.values.errors import BadInput
+
+MAX_TABLE_BYTES = 400_000_000
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an old xls workbook, or has a password",
+    b"\x1f\x8b": "compressed",
+    b"%PDF": "a PDF",
+}
+
+
+class Upload(NamedTuple):
+    """A file that came as bytes."""
+
+    name: str
+    content: bytes
+
+
+def read_table(
+    file: str | os.PathLike[str] | Upload,
+    what: str,
+    required: Sequence[str] = (),
+    optional: Sequence[str] = (),
+    *,
+    columns: Mapping[str, str] | None = None,
+    keep_extra: bool = False,
+) -> Table:
+    """A table with at least one row. `what` names it in errors: "trials table".
+
+    `columns` maps our names to the file's. With `keep_extra`, its other columns can be read too.
+    """
+    source = f"The {what} {file.name if isinstance(file, Upload) else os.fspath(file)}"
+    wanted = Wanted.of(source, required, optional, columns or {})
+    try:
+        with _opened(file, source) as opened:
+            grid = _grid(opened, wanted)
+    except OSError as error:
+        raise BadInput(f"{source} can't be read: {error.strerror}. Check the path.") from None
+    if not grid.row_numbers:
+        raise BadInput(f"{source} has a header and no rows.")
+    places = {name: _only(found, grid) for name, found in wanted.matches(grid.header).items()}
+    extra = _extra(grid, wanted) if keep_extra else {}
+    return Table(grid, places | extra, list(extra))
+
+
+@contextmanager
+def _opened(file: str | os.PathLike[str] | Upload, source: str) -> Iterator[BinaryIO]:
+    with io.BytesIO(file.content) if isinstance(file, Upload) else Path(file).expanduser().open("rb") as raw:
+        opened = raw if raw.seekable() else io.BytesIO(raw.read(MAX_TABLE_BYTES + 1))
+        if opened.seek(0, os.SEEK_END) > MAX_TABLE_BYTES:
+            raise BadInput(f"{source} is over the limit of {MAX_TABLE_BYTES:,} bytes. Split it.")
+        opened.seek(0)
+        yield opened
+
+
+def _grid(file: BinaryIO, wanted: Wanted) -> Grid:
+    start = file.read(4)
+    file.seek(0)
+    if start == b"PK\x03\x04":
+        return read_workbook(file, wanted)
+    for mark, kind in _OTHER_FORMATS.items():
+        if start.startswith(mark):
+            raise BadInput(f"{wanted.source} is {kind}. Save it as CSV, xlsx or JSON Lines.")
+    lines = lines_of(file, wanted.source)
+    top = list(islice(lines, HEADER_WITHIN_ROWS))
+    opening = "".join(line[:200] for line in top)
+    if json := re.match(r'\s*(\[\s*)?\{\s*["\'}]', opening):
+        return read_json_lines(chain(top, lines), wanted, is_list=bool(json[1]))
+    return read_delimited(chain(top, lines), wanted)
+
+
+def _only(places: list[int], grid: Grid) -> int:
+    """The one column of a name. A copy of it does no harm."""
+    first, *others = places
+    for other in others:
+        if grid.packed[other] != grid.packed[first]:
+            raise BadInput(
+                f"{grid.source} has two columns named {quoted(grid.header[first])} "
+                f"(columns {first + 1} and {other + 1}). Rename or remove one."
+            )
+    return first
+
+
+def _extra(grid: Grid, wanted: Wanted) -> dict[str, int]:
+    used = set(chain.from_iterable(wanted.matches(grid.header).values()))
+    found: dict[str, list[int]] = {}
+    for place, cell in enumerate(grid.header):
+        name = unguarded(cell.strip())
+        if not name and not is_empty(list(grid.cells(place))):
+            grid.skipped["nameless columns"] += 1
+        elif name and place not in used:
+            # A column that `--columns` has displaced must not be read as ours.
+            is_ours = name in (*wanted.required, *wanted.optional)
+            found.setdefault(f"{name} (column {place + 1})" if is_ours else name, []).append(place)
+    return {name: _only(places, grid) for name, places in found.items()}

@@ -1,0 +1,179 @@
+"""A table that has been read: its columns as text, labels, numbers or lists."""
+
+import ast
+import json
+import re
+import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+
+from ropeteam.tables.cell_numbers import NOT_AVAILABLE, decimal_marks, number_in
+from ropeteam.tables.grid import TYPED, UNCOMPUTED, Grid
+from ropeteam.tables.header import quoted
+from ropeteam.tables.writer import unguarded
+from ropeteam.values.errors import BadInput
+
+_INVISIBLE = "\ufeff\u200b\u200e\u200f"
+_UNGROUPED_THOUSANDS = re.compile(r"(?:^|\0) *-?\d{4,} *(?![^\0])")
+_USUAL_MARK = {(",", "."): ".", (",", ","): ".", (";", ","): ","}
+"""The decimal mark, by a file's delimiter and the mark in a cell such as 1,234, where nothing else tells."""
+
+
+def label_key(label: str) -> str:
+    """What is the same in two spellings of one name or option."""
+    return " ".join(unicodedata.normalize("NFC", label).casefold().split())
+
+
+class Table:
+    """Each accessor gives one value per row, and an optional column that the file lacks reads as empty."""
+
+    def __init__(self, grid: Grid, places: dict[str, int], extra: Sequence[str]) -> None:
+        self._grid, self._places = grid, places
+        self.extra = tuple(extra)
+        """The other columns, by the file's names, if they were kept."""
+
+    def __len__(self) -> int:
+        return len(self._grid.row_numbers)
+
+    def __contains__(self, column: str) -> bool:
+        return column in self._places
+
+    @property
+    def source(self) -> str:
+        """How to begin a message about the whole file: "The trials table a.csv"."""
+        return self._grid.source
+
+    @property
+    def skipped(self) -> dict[str, int]:
+        """How many title rows, empty rows and repeated headers were passed over."""
+        return dict(self._grid.skipped)
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences for the user on what was skipped or assumed. Reading numbers may add one."""
+        counts = [f"{n:,} {rows.removesuffix('s') if n == 1 else rows}" for rows, n in self.skipped.items()]
+        return ([f"Skipped {', '.join(counts)}."] if counts else []) + self._grid.notes
+
+    def row(self, index: int) -> str:
+        """Where the user sees a row: "row 7", or "line 7" in JSON Lines."""
+        return f"{self._grid.unit} {self._grid.row_numbers[index]}"
+
+    def error(self, index: int, column: str, problem: str) -> BadInput:
+        return BadInput(f"{self.source}, {self.row(index)}, column {self._name(column)}: {problem}")
+
+    def texts(self, column: str, *, required: bool = False) -> list[str]:
+        """Cells as typed, without the spaces around them."""
+        texts = [cell.strip() for cell in self._cells(column)]
+        if any("'" in batch or not batch.isascii() for batch in self._batches(column)):
+            texts = [unguarded(text.strip(_INVISIBLE).strip()) for text in texts]
+        if required and "" in texts:
+            raise self._empty(texts.index(""), column)
+        return texts
+
+    def labels(self, column: str, *, required: bool = False) -> list[str]:
+        """Names, ids and options, each in its first spelling whatever its case. NA and NULL are empty."""
+        texts = self.texts(column)
+        first: dict[str, str] = dict.fromkeys(NOT_AVAILABLE, "")
+        spelling = {text: first.setdefault(label_key(text), text) for text in dict.fromkeys(texts)}
+        labels = [spelling[text] for text in texts]
+        if required and "" in labels:
+            raise self._empty(labels.index(""), column)
+        return labels
+
+    def numbers(
+        self, column: str, *, required: bool = False, alongside: Sequence[str] = ()
+    ) -> list[float | None]:
+        """85% is 0.85, but 85 where plain numbers over 1 stand in this column or those `alongside` it."""
+        values = self._face_values(column)
+        if required and None in values:
+            raise self._empty(values.index(None), column)
+        if any("%" in batch for batch in self._batches(column)) and not any(
+            "%" not in cell and abs(value or 0) > 1
+            for each in dict.fromkeys((column, *alongside))
+            for cell, value in zip(self._cells(each), self._face_values(each), strict=True)
+        ):
+            cells = zip(self._cells(column), values, strict=True)
+            return [value / 100 if value and "%" in cell else value for cell, value in cells]
+        return values
+
+    def lists(self, column: str, *, separators: str = "\n|;,") -> list[list[str]]:
+        """Lists in JSON or Python, or text split at the first of `separators` that the cell holds."""
+        return [_items(text, separators) for text in self.texts(column)]
+
+    def _face_values(self, column: str) -> list[float | None]:
+        values: list[float | None] = []
+        cells = self._cells(column)
+
+        @cache
+        def decimal_mark(mark: str) -> str:
+            return self._decimal_mark(column, mark, len(values), cells[len(values)])
+
+        try:
+            for cell in cells:
+                values.append(number_in(cell, decimal_mark))
+        except BadInput:
+            raise
+        except ValueError:
+            raise self.error(len(values), column, f"{quoted(cell)} is not a number.") from None
+        return values
+
+    def _decimal_mark(self, column: str, mark: str, index: int, cell: str) -> str:
+        """For a cell such as 1,234: what its column shows, else the other columns, else the delimiter."""
+        shown = decimal_marks(self._batches(column)) or decimal_marks(
+            batch for other in self._places if other != column for batch in self._batches(other)
+        )
+        if len(shown) == 1:
+            return shown.pop()
+        delimiter = self._grid.delimiter
+        if mark == "." and delimiter != ";" and "," not in "".join(self._batches(column)) and not shown:
+            return "."
+        usual = None if shown else _USUAL_MARK.get((delimiter, mark))
+        if usual is None or (usual != mark and any(map(_UNGROUPED_THOUSANDS.search, self._batches(column)))):
+            raise self.error(
+                index,
+                column,
+                f"{quoted(cell)} is ambiguous: its '{mark}' may mark decimals or thousands. "
+                "Save the numbers without thousands separators, or give this one a fourth decimal.",
+            )
+        role = "decimals" if usual == mark else "thousands"
+        note = f"In column {self._name(column)}, the '{mark}' of {quoted(cell)} was taken to mark {role}."
+        if note not in self._grid.notes:
+            self._grid.notes.append(note)
+        return usual
+
+    def _batches(self, column: str) -> list[str]:
+        return self._grid.packed[self._places[column]] if column in self else []
+
+    def _cells(self, column: str) -> list[str]:
+        if column not in self:
+            return [""] * len(self)
+        cells = list(self._grid.cells(self._places[column]))
+        if UNCOMPUTED in cells:
+            problem = "its formula was saved without a value. Open the file in a spreadsheet and save it."
+            raise self.error(cells.index(UNCOMPUTED), column, problem)
+        return cells
+
+    def _name(self, column: str) -> str:
+        return quoted(self._grid.header[self._places[column]].lstrip(TYPED) if column in self else column)
+
+    def _empty(self, index: int, column: str) -> BadInput:
+        return self.error(index, column, "it has no value. Fill it in, or remove the row.")
+
+
+def _items(text: str, separators: str) -> list[str]:
+    if text.casefold() in NOT_AVAILABLE:
+        return []
+    if text.startswith("[") and text.endswith("]"):
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                if isinstance(items := parse(text), list):
+                    return [_item(item) for item in items]
+        text = text if "]" in text[:-1] else text[1:-1]
+    separator = next((each for each in separators if each in text), None)
+    return [item.strip() for item in (text.split(separator) if separator else [text]) if item.strip()]
+
+
+def _item(item: object) -> str:
+    text = item if isinstance(item, str) else json.dumps(item, ensure_ascii=False)
+    return text.encode(errors="replace").decode().strip()
