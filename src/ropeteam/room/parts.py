@@ -13,9 +13,9 @@ from ropeteam.room.team import fold as team
 _FOLDS = {
     "advice": advice.after,
     "discussion": discussion.after,
-    "facilitation": facilitation.after,
     "team": team.after,
     "ballots": ballots.after,
+    "facilitation": facilitation.after,
 }
 
 

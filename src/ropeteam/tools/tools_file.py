@@ -14,8 +14,15 @@ from ropeteam.values.errors import BadInput
 
 
 def load_tools(path: Path) -> list[Tool[..., Any]]:
-    """Run the file as a module of its own. It may import the modules beside it."""
-    text = read_text(path, "tools file")
+    tools = [value for value in vars(run_file(path, "tools file")).values() if isinstance(value, Tool)]
+    if not tools:
+        raise BadInput(f"The tools file {path} has no tools. Put @ropeteam.tool above each function.")
+    return tools
+
+
+def run_file(path: Path, what: str) -> ModuleType:
+    """Run a user's file as a module of its own. It may import the modules beside it."""
+    text = read_text(path, what)
     # A name of our own, so that a file called `email.py` doesn't replace the standard module.
     module = ModuleType(f"ropeteam_tools_{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
     module.__file__ = str(path)
@@ -25,11 +32,8 @@ def load_tools(path: Path) -> list[Tool[..., Any]]:
     try:
         exec(compile(text, str(path), "exec", dont_inherit=True), vars(module))
     except (Exception, SystemExit) as error:
-        raise BadInput(f"The tools file {path} fails{_cause(error, path)}. Fix it and try again.") from None
-    tools = [value for value in vars(module).values() if isinstance(value, Tool)]
-    if not tools:
-        raise BadInput(f"The tools file {path} has no tools. Put @ropeteam.tool above each function.")
-    return tools
+        raise BadInput(f"The {what} {path} fails{_cause(error, path)}. Fix it and try again.") from None
+    return module
 
 
 def _cause(error: BaseException, path: Path) -> str:
