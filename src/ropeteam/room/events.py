@@ -82,6 +82,8 @@ class Event(Frozen):
     type: ClassVar[str]
     """The name that it is stored under."""
     version: ClassVar[int] = 1
+    interrupts: ClassVar[bool] = True
+    """Whether it may have a bearing on the teammate's work in hand, which then starts over."""
 
     @property
     def audience(self) -> str:
@@ -113,6 +115,7 @@ class SettingsChosen(Event):
 
 class MemberJoined(Event):
     type = "member_joined"
+    interrupts = False
     member: str
     role: Role = "member"
 
@@ -271,7 +274,19 @@ class WorldChanged(Event):
 
 class Noted(Event):
     type = "noted"
+    interrupts = False
     text: str
+
+
+class Confided(Noted):
+    """A note for one member's eyes."""
+
+    type = "confided"
+    member: str
+
+    @property
+    def audience(self) -> str:
+        return only(self.member)
 
 
 class Paused(Event):

@@ -54,7 +54,7 @@ async def _make_moves(log: Log, bench: Workbench, one_call: bool) -> None:
 def _is_outdated(log: Log, seq: int) -> bool:
     """An invitation or a note has no bearing on the work, and minutes of it shouldn't be lost to one."""
     news = (entry.event for entry in log.entries(e.TEAMMATE) if entry.seq > seq)
-    return not all(isinstance(event, e.MemberJoined | e.Noted) for event in news)
+    return any(event.interrupts for event in news)
 
 
 async def _unless_outdated(work: Awaitable[list[e.Event]], log: Log, seq: int) -> list[e.Event]:
