@@ -2,7 +2,16 @@
 
 from ropeteam.tables.header import parse_columns
 from ropeteam.tables.reader import Upload, read_table
-from ropeteam.tables.table import Table, label_key
+from ropeteam.tables.table import NotANumber, Table, label_key
 from ropeteam.tables.writer import csv_bytes, write_csv
 
-__all__ = ["Table", "Upload", "csv_bytes", "label_key", "parse_columns", "read_table", "write_csv"]
+__all__ = [
+    "NotANumber",
+    "Table",
+    "Upload",
+    "csv_bytes",
+    "label_key",
+    "parse_columns",
+    "read_table",
+    "write_csv",
+]

@@ -7,13 +7,15 @@ import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import chain
 
 from ropeteam.tables.cell_numbers import NOT_AVAILABLE, decimal_marks, number_in
-from ropeteam.tables.grid import TYPED, UNCOMPUTED, Grid
+from ropeteam.tables.grid import BETWEEN, TYPED, UNCOMPUTED, Grid
 from ropeteam.tables.header import quoted
 from ropeteam.tables.writer import unguarded
 from ropeteam.values.errors import BadInput
 
+_SAMPLED_CELLS = 20_000
 _INVISIBLE = "\ufeff\u200b\u200e\u200f"
 _UNGROUPED_THOUSANDS = re.compile(r"(?:^|\0) *-?\d{4,} *(?![^\0])")
 _USUAL_MARK = {(",", "."): ".", (",", ","): ".", (";", ","): ","}
@@ -23,6 +25,10 @@ _USUAL_MARK = {(",", "."): ".", (",", ","): ".", (";", ","): ","}
 def label_key(label: str) -> str:
     """What is the same in two spellings of one name or option."""
     return " ".join(unicodedata.normalize("NFC", label).casefold().split())
+
+
+class NotANumber(BadInput):
+    """A cell that is neither empty nor a number."""
 
 
 class Table:
@@ -97,6 +103,18 @@ class Table:
             return [value / 100 if value and "%" in cell else value for cell, value in cells]
         return values
 
+    def share_of_numbers(self, columns: Sequence[str]) -> float:
+        """How many of these columns' filled cells are numbers, judged by the start of each batch of rows."""
+        batches = [batch for column in columns for batch in self._batches(column)]
+        each = max(_SAMPLED_CELLS // max(len(batches), 1), 1)
+        numbers = others = 0
+        for cell in chain.from_iterable(batch.split(BETWEEN, each)[:each] for batch in batches):
+            try:
+                numbers += number_in(cell, lambda mark: mark) is not None
+            except ValueError:
+                others += 1
+        return numbers / max(numbers + others, 1)
+
     def lists(self, column: str, *, separators: str = "\n|;,") -> list[list[str]]:
         """Lists in JSON or Python, or text split at the first of `separators` that the cell holds."""
         return [_items(text, separators) for text in self.texts(column)]
@@ -115,7 +133,9 @@ class Table:
         except BadInput:
             raise
         except ValueError:
-            raise self.error(len(values), column, f"{quoted(cell)} is not a number.") from None
+            raise NotANumber(
+                str(self.error(len(values), column, f"{quoted(cell)} is not a number."))
+            ) from None
         return values
 
     def _decimal_mark(self, column: str, mark: str, index: int, cell: str) -> str:

@@ -1,0 +1,112 @@
+"""Reading anyone's trials table."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from ropeteam.reliance.trial_columns import (
+    ANSWERS,
+    CONFIDENCES,
+    NO_LABEL,
+    SECONDS,
+    Floats,
+    Options,
+    TrialColumns,
+    condition_codes,
+    participant_codes,
+)
+from ropeteam.reliance.trials import Kind
+from ropeteam.tables import NotANumber, Table, Upload, read_table
+from ropeteam.values.errors import BadInput
+
+_LIKELY_OPTIONS = 10
+_NAMED_ROWS = 3
+
+
+def read_trials(
+    file: str | os.PathLike[str] | Upload,
+    *,
+    columns: Mapping[str, str] | None = None,
+    kind: Kind | None = None,
+) -> TrialColumns:
+    """`columns` maps our names to the table's. Without `kind`, answers mostly in digits are estimates."""
+    if kind not in (None, "choice", "number"):
+        raise BadInput(f"The kind of trials is choice or number, not {kind!r}.")
+    optional = ("condition", *CONFIDENCES, *SECONDS)
+    table = read_table(file, "trials table", ("participant", *ANSWERS), optional, columns=columns)
+    numeric = table.share_of_numbers(ANSWERS)
+    is_number = kind == "number" if kind else numeric >= 0.5
+    values = _estimates(table) if is_number else _options(table)
+    values |= {name: np.array(table.numbers(name, alongside=CONFIDENCES), float) for name in CONFIDENCES}
+    values |= {name: _seconds(table, name) for name in SECONDS}
+    trials = TrialColumns(
+        participant_codes(table.labels("participant")),
+        *condition_codes(table.labels("condition")),
+        np.full(len(table), is_number),
+        values,
+        table.skipped,
+    )
+    notes = [*table.notes, *_gap_notes(table, trials)]
+    if kind is None:
+        notes += _doubts_about_kind(values, is_number, numeric)
+    if not is_number and not np.isin(values["truth"], [values[name] for name in ANSWERS[:3]]).any():
+        notes.append("No answer or advice is ever a truth. Check that the columns spell the options alike.")
+    return replace(trials, notes=notes)
+
+
+def _estimates(table: Table) -> dict[str, Floats]:
+    try:
+        return {name: np.array(table.numbers(name, alongside=ANSWERS), float) for name in ANSWERS}
+    except NotANumber as error:
+        raise BadInput(f"{error} Correct it, or give --kind choice if the answers are options.") from None
+
+
+def _options(table: Table) -> dict[str, Floats]:
+    options, values = Options(), {}
+    for name in ANSWERS:
+        labels = table.labels(name)
+        codes = {label: options.code(label) for label in dict.fromkeys(labels)}
+        values[name] = np.fromiter(map(codes.__getitem__, labels), float, len(labels))
+    return values
+
+
+def _seconds(table: Table, column: str) -> Floats:
+    seconds = np.array(table.numbers(column), float)
+    if (negative := np.flatnonzero(seconds < 0)).size:
+        raise table.error(negative[0], column, f"{seconds[negative[0]]:g} is not a length of time.")
+    return seconds
+
+
+def _gap_notes(table: Table, trials: TrialColumns) -> list[str]:
+    gaps = {name: np.flatnonzero(flags) for name, flags in trials.gaps().items() if flags.any()}
+    if sum(map(len, gaps.values())) == len(table):
+        name, rows = next(iter(gaps.items()))
+        raise table.error(rows[0], name, "it has no value, and no other row is a whole trial either.")
+    notes = [
+        f"Left out for having no value in column '{name}': {_rows(table, rows)}."
+        for name, rows in gaps.items()
+    ]
+    if "condition" in table and (rows := np.flatnonzero(trials.condition == NO_LABEL)).size:
+        notes.append(f"Counted only overall, for having no condition: {_rows(table, rows)}.")
+    return notes
+
+
+def _rows(table: Table, rows: np.ndarray) -> str:
+    named = ", ".join(table.row(index) for index in rows[:_NAMED_ROWS])
+    return named if len(rows) <= _NAMED_ROWS else f"{named} and {len(rows) - _NAMED_ROWS:,} more"
+
+
+def _doubts_about_kind(values: dict[str, Floats], is_number: bool, numeric: float) -> list[str]:
+    if not is_number:
+        advice = "Measure estimates in a table of their own, or give --kind choice."
+        return [f"Some answers are numbers, and were compared as options. {advice}"] if numeric else []
+    if all(
+        np.isin(column[~np.isnan(column)], range(_LIKELY_OPTIONS + 1)).all() for column in values.values()
+    ):
+        return [
+            f"Every answer is a whole number from 0 to {_LIKELY_OPTIONS}, and was read as an estimate. "
+            "If they are options, give --kind choice; if not, --kind number."
+        ]
+    return []
