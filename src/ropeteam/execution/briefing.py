@@ -27,6 +27,7 @@ def briefing(evidence: Evidence, model: Model, step: Step | None = None, item: J
     lines += [f"The person added: {text}" for text in excerpts(list(evidence.said), room // 2)]
     lines += result_lines(evidence.results, room)
     lines += correction_lines(evidence.corrections)
+    lines += [f"A standing wish, unless the request says otherwise: {each.text}" for each in evidence.lessons]
     if step:
         lines.append(f"This step: {excerpt(step.words, room // 2)}")
     if item is not None:

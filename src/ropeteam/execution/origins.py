@@ -23,7 +23,7 @@ class _Source(NamedTuple):
 
 
 def trace(value: Json, step: Step, evidence: Evidence) -> Origin:
-    """The request, else a person, else the newest result that holds the value, else nowhere.
+    """The request, else a person, else the newest result that holds the value, else a lesson, else nowhere.
 
     A value put together from several sources takes the weakest of them.
     """
@@ -40,7 +40,7 @@ def trace(value: Json, step: Step, evidence: Evidence) -> Origin:
 
 
 def _sources(step: Step, evidence: Evidence) -> Iterator[_Source]:
-    """Strongest first: the request, people, then what tools returned, newest first."""
+    """Strongest first: the request, people, then what tools returned, newest first, then lessons."""
     yield _Source(Origin(source="request"), evidence.request, {})
     feedback = [correction.text for correction in evidence.corrections if correction.kind == "feedback"]
     for words in (*evidence.said, *feedback, *([step.words] if step.author == "person" else [])):
@@ -56,6 +56,8 @@ def _sources(step: Step, evidence: Evidence) -> Iterator[_Source]:
         yield _Source(
             Origin(source="result", step=step_id), " |\n".join(_lines(structured(value))), arguments
         )
+    for lesson in reversed(evidence.lessons):
+        yield _Source(Origin(source="lesson", lesson=lesson.id), lesson.text, {})
 
 
 def _lines(value: Json) -> Iterator[str]:

@@ -100,6 +100,8 @@ def _doubt(name: str, origin: Origin | None) -> str | None:
         return f"The model made up {name}."
     if origin.source == "result":
         return f"{name} comes from the result of step '{origin.step}', not from you."
+    if origin.source == "lesson":
+        return f"{name} comes from a lesson, not from this request."
     if origin.confidence is not None and origin.confidence < SURE_ENOUGH:
         return f"The model is only {origin.confidence:.0%} sure of {name}."
     return None
@@ -111,7 +113,7 @@ def _foreign_addresses(tool: ToolSpec, arguments: Arguments, origins: Mapping[st
         name
         for name, value in _chosen(tool, arguments).items()
         if _is_address(name, value, tool.properties.get(name, {}))
-        and (name not in origins or origins[name].source in ("result", "nowhere"))
+        and (name not in origins or origins[name].source not in ("request", "person"))
     ]
 
 

@@ -7,7 +7,7 @@ from secrets import token_hex
 from typing import Any, Self
 
 from ropeteam.room import events as e
-from ropeteam.room import opening
+from ropeteam.room import lessons, opening
 from ropeteam.room.access import member_for, shared_database
 from ropeteam.room.advice.handle import AdviceHandle
 from ropeteam.room.ballots.handle import BallotsHandle
@@ -17,7 +17,7 @@ from ropeteam.room.handle import Command
 from ropeteam.room.log import Log
 from ropeteam.room.owner_commands import OwnerCommands
 from ropeteam.room.rules import commands, plan_commands
-from ropeteam.room.rules.decisions import Decision, decide
+from ropeteam.room.rules.decisions import Decision, decide, tool_decided_on
 from ropeteam.room.state import State
 from ropeteam.room.team.handle import TeamHandle
 from ropeteam.room.teammate import runner
@@ -52,7 +52,7 @@ class AsyncRoom(OwnerCommands):
         hide: Collection[str] = (),
         purpose: e.Purpose = "work",
     ) -> Self:
-        """Open a new room. `hide` turns off any of findings, origins, previews and confidence."""
+        """Open a new room. `hide` turns off any of findings, origins, previews, confidence and lessons."""
         chosen = {**dict.fromkeys(hide, False), "planning": planning, "execution": execution}
         settings = validated(Settings, chosen, "The room's settings")
         given = None if plan is None else opening.as_plan(plan)
@@ -152,7 +152,10 @@ class AsyncRoom(OwnerCommands):
         }
         fields |= text_and_values | {"plan": None if plan is None else opening.as_plan(plan)}
         made = validated(Decision, fields, "The decision")
-        return await self._send(lambda state: decide(state, made, self._member))
+        is_new = await self._send(lambda state: decide(state, made, self._member))
+        if is_new and made.decision in ("feedback", "reject", "retry"):
+            await self._learn(made.text, tool_decided_on(self._seen, made))
+        return is_new
 
     def expect_plan(self, version: int | None) -> int:
         """The plan's version, if it is still the one given."""
@@ -174,6 +177,7 @@ class AsyncRoom(OwnerCommands):
         """Tell the teammate in words what to change in the plan."""
         checked(text, "The change")
         await self._send(partial(plan_commands.ask_for_revision, text=text))
+        await self._learn(text, None)
 
     async def return_to_plan(self) -> None:
         await self._send(plan_commands.return_to_plan)
@@ -220,6 +224,11 @@ class AsyncRoom(OwnerCommands):
             await bench.close()
             raise
         return cls(log, bench, e.OWNER)
+
+    async def _learn(self, text: str, tool: str | None) -> None:
+        learn = partial(lessons.learn, self._log.database, self._seen, self._member, text, tool=tool)
+        if text and (kept := await asyncio.to_thread(learn)):
+            await asyncio.to_thread(self._log.commit, lambda state: lessons.notices(kept))
 
     async def _change_plan(self, command: Command, version: int | None) -> None:
         seen = self.expect_plan(version)

@@ -6,15 +6,18 @@ from typing import Literal
 from pydantic import Field
 
 from ropeteam.values.base import Arguments, Frozen, Json
+from ropeteam.values.lesson import Lesson
 
 
 class Origin(Frozen):
-    source: Literal["request", "person", "result", "nowhere"]
+    source: Literal["request", "person", "result", "lesson", "nowhere"]
     """`nowhere` means that the model made the value up."""
     step: str | None = None
     """The step whose result holds the value."""
     confidence: float | None = Field(default=None, ge=0, le=1)
     """How sure the model was of the value, where it says."""
+    lesson: str | None = Field(default=None, exclude_if=lambda lesson: lesson is None)
+    """The id of the lesson that gave the value, or that chose it among a result's."""
 
 
 class StepResult(Frozen):
@@ -48,3 +51,5 @@ class Evidence(Frozen):
     """Oldest first."""
     corrections: tuple[Correction, ...] = ()
     """Oldest first, for all steps."""
+    lessons: tuple[Lesson, ...] = ()
+    """What the room's members taught in earlier rooms, the weightiest last."""

@@ -13,6 +13,7 @@ from ropeteam.room.outside import find_rooms
 from ropeteam.store import rooms, tokens
 from ropeteam.values.errors import RopeteamError
 from ropeteam.values.tool import find_tool
+from ropeteam.web.api.lessons import lessons_of
 from ropeteam.web.site import Site, ThisSite
 from ropeteam.web.streams import stream
 from ropeteam.web.templating import render
@@ -46,7 +47,8 @@ async def follow_home(site: ThisSite, visitor: Anyone, q: Search = "") -> Respon
     async def look(visitor: Visitor) -> dict[str, str]:
         nonlocal shown
         mark = await asyncio.to_thread(rooms.change_mark, site.database)
-        now = (mark, visitor, site.warm_up.progress, site.warm_up.problem)
+        taught = await asyncio.to_thread(lessons_of, site.database, visitor)
+        now = (mark, taught, visitor, site.warm_up.progress, site.warm_up.problem)
         if now == shown:
             return {}
         shown = now
@@ -109,6 +111,7 @@ async def _home(site: Site, visitor: Visitor, search: str) -> dict[str, Any]:
         "offer": site.offer,
         "warm_up": site.warm_up,
         "search": search,
+        "lessons": await asyncio.to_thread(lessons_of, site.database, visitor),
         "waiting": newest + waiting[ROOMS_LISTED:],
         "rooms": found[:ROOMS_LISTED],
         "has_more": len(found) > ROOMS_LISTED,

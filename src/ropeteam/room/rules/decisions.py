@@ -61,6 +61,11 @@ def decide(state: State, decision: Decision, member: str) -> list[e.Event]:
     return [decided, *rule(state, wait, decision, member)]
 
 
+def tool_decided_on(state: State, decision: Decision) -> str | None:
+    action = state.asked[decision.id].action if decision.id in state.asked else decision.id
+    return state.actions[action].action.tool if action in state.actions else None
+
+
 def choices(kind: str) -> list[str]:
     return [decision for wait_kind, decision in _RULES if wait_kind == kind]
 

@@ -97,16 +97,18 @@ async def _bundled(state: State, first: Action, permissions: Permissions, bench:
     events: list[e.Event] = []
     previous = first
     while len(state.waiting) < LARGEST_BUNDLE and (
-        action := await next_independent_call(state, previous, bench)
+        proposal := await next_independent_call(state, previous, bench)
     ):
+        action = proposal.event.action
         verdict = judge(_circumstances(state, action, permissions), state.opened.policy, state.settings)
         if verdict.then != "ask":
             break
+        verdict = verdict.model_copy(update={"reasons": (*proposal.event.cautions, *verdict.reasons)})
         asked = await _ask(state, action, verdict, bench)
         if asked.preview:
             reasons = (*asked.wait.reasons, f"Its preview leaves out {previous.id}, which comes first.")
             asked = e.Asked(wait=asked.wait.model_copy(update={"reasons": reasons}), preview=asked.preview)
-        pair = [e.ActionProposed(action=action), asked]
-        state, previous = after(state, pair), action
-        events += pair
+        added = [proposal.event, *proposal.notes, asked]
+        state, previous = after(state, added), action
+        events += added
     return events

@@ -1,20 +1,23 @@
 """Looking past a waiting action, so that independent ones can be put to a person together."""
 
+from typing import NamedTuple
+
 from ropeteam.execution.conditions import items_of
 from ropeteam.room import events as e
-from ropeteam.room.actions import new_action
 from ropeteam.room.state import State
-from ropeteam.room.teammate.fixed_values import fixed_values
 from ropeteam.room.teammate.proposing import propose
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.action import Action
 from ropeteam.values.plan import Step
 from ropeteam.values.references import BrokenReference, steps_used_by
-from ropeteam.values.schemas import argument_problems
-from ropeteam.values.tool import Call
 
 
-async def next_independent_call(state: State, previous: Action, bench: Workbench) -> Action | None:
+class Proposal(NamedTuple):
+    event: e.ActionProposed
+    notes: list[e.Event]
+
+
+async def next_independent_call(state: State, previous: Action, bench: Workbench) -> Proposal | None:
     """The call right after a waiting one, if it needs nothing that the waiting ones will return."""
     step_ids = [step.id for step in state.plan.steps]
     try:
@@ -34,25 +37,27 @@ async def next_independent_call(state: State, previous: Action, bench: Workbench
             return None
         if previous.tool in tool.requires:
             return None
-        if state.needs_model(step):
-            return await _filled_early(state, step, item, bench)
-        arguments, origins = fixed_values(state, step, item)
     except BrokenReference:
         return None
-    if argument_problems(tool, arguments):
-        return None
-    return new_action(state, step.id, item, Call(tool=tool.name, arguments=arguments), origins)
+    if state.needs_model(step):
+        return await _filled_early(state, step, item, bench)
+    return _proposal(await propose(state, step, item, bench))
 
 
-async def _filled_early(state: State, step: Step, item: int | None, bench: Workbench) -> Action | None:
+async def _filled_early(state: State, step: Step, item: int | None, bench: Workbench) -> Proposal | None:
     """A call that the model fills now, where no result that is still to come could change its values."""
     ahead = [each.action for each in state.with_status("proposed")]
     informative = [each for each in ahead if state.tools[each.tool].returns != {"type": "null"}]
     if any(each.tool != step.tool for each in informative):
         return None
-    match await propose(state, step, item, bench):
-        case [e.ActionProposed(action=action)] if all(action.call != each.call for each in ahead):
-            # After a call of the same tool, a made-up value may stand in for what that call will return.
-            is_guess = any(origin.source == "nowhere" for origin in action.origins.values())
-            return None if informative and is_guess else action
-    return None
+    proposal = _proposal(await propose(state, step, item, bench))
+    if proposal is None or any(proposal.event.action.call == each.call for each in ahead):
+        return None
+    # After a call of the same tool, a made-up value may stand in for what that call will return.
+    is_guess = any(origin.source == "nowhere" for origin in proposal.event.action.origins.values())
+    return None if informative and is_guess else proposal
+
+
+def _proposal(events: list[e.Event]) -> Proposal | None:
+    first, *notes = events
+    return Proposal(first, notes) if isinstance(first, e.ActionProposed) else None

@@ -2,11 +2,13 @@
 
 import re
 
+from ropeteam.execution.blank import Blank
 from ropeteam.room import events as e
 from ropeteam.room.actions import new_action
 from ropeteam.room.state import State, Tracked
 from ropeteam.room.teammate.fixed_values import Values, fixed_values, item_of
-from ropeteam.room.teammate.questions import ask_for_values, values_ahead
+from ropeteam.room.teammate.questions import Missing, ask_for_values, values_ahead
+from ropeteam.room.teammate.taught import Taught, evidence_for, followed, untaught, with_lessons_behind
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.action import Action
 from ropeteam.values.base import Arguments
@@ -34,24 +36,28 @@ async def propose(state: State, step: Step, item: int | None, bench: Workbench) 
         values = _starting_values(state, step, item, tool, last)
     except BrokenReference as error:
         return broken_reference(step, error)
-    left_out: tuple[str, ...] = ()
-    if feedback or (state.needs_model(step) and not (last and last.redo)):
-        values, left_out = await _filled(state, step, item, tool, values, feedback, bench)
+    is_repeat = not feedback and last is not None and last.redo
+    taught, left_out = Taught(values), tuple[str, ...]()
+    if not is_repeat:
+        taught, left_out = await _completed(state, step, item, tool, values, feedback, bench)
+    values = taught.values
     problems = argument_problems(tool, values.arguments)
     is_repair = last is not None and last.action.status == "failed" and not last.redo
     if last and is_repair and (problems or any(each.action.arguments == values.arguments for each in tries)):
         return after_failure(state, step, last.action)
     if missing := [name for name in tool.required if name not in values.arguments]:
-        return _ask_or_give_up(state, step, missing)
+        return _ask_or_give_up(state, step, missing, await untaught(state, values_ahead(state), bench))
     if problems:
         return fail_step(step, f"Its arguments don't fit {tool.name}: {'; '.join(problems)}.")
-    action = new_action(
-        state, step.id, item, Call(tool=tool.name, arguments=values.arguments), values.origins
+    call, origins = (
+        Call(tool=tool.name, arguments=values.arguments),
+        with_lessons_behind(state, values.origins),
     )
-    cautions = _cautions(tries, action, feedback)
+    action = new_action(state, step.id, item, call, origins)
+    cautions = (*_cautions(tries, action, feedback), *taught.cautions)
     if left_out and action.effect != "read" and state.settings.execution == "adaptive":
         cautions += (f"I left out {', '.join(left_out)}, because nothing gives a value for it.",)
-    return [e.ActionProposed(action=action, cautions=cautions)]
+    return [e.ActionProposed(action=action, cautions=cautions), *taught.notes]
 
 
 def after_failure(state: State, step: Step, action: Action) -> list[e.Event]:
@@ -81,7 +87,7 @@ def _starting_values(
     return Values({name: last.action.arguments[name] for name in names}, origins)
 
 
-async def _filled(
+async def _completed(
     state: State,
     step: Step,
     item: int | None,
@@ -89,16 +95,21 @@ async def _filled(
     before: Values,
     feedback: str,
     bench: Workbench,
-) -> tuple[Values, tuple[str, ...]]:
+) -> tuple[Taught, tuple[str, ...]]:
     """The values, and the optional arguments that are left out because the model made them up."""
-    from ropeteam.execution.fill import fill_arguments
-
-    bench.watcher.on_activity(f"Filling in {tool.name}")
+    row = item_of(state, step, item)
+    evidence = await evidence_for(state, step, tool, row, bench)
     # Feedback may change any value, even a fixed one, except a secret that it doesn't name.
     unnamed = {name: value for name, value in before.arguments.items() if not _names(feedback, name)}
     fixed = {name: value for name, value in unnamed.items() if name in tool.secrets or not feedback}
-    model, row = await bench.model(state), item_of(state, step, item)
-    filled = await fill_arguments(step, tool, state.evidence, model, fixed=fixed, item=row)
+    blank = Blank(step, tool, evidence, fixed, row)
+    if not feedback and not state.needs_model(step):
+        return await followed(state, blank, before, None), ()
+    from ropeteam.execution.fill import fill_arguments
+
+    bench.watcher.on_activity(f"Filling in {tool.name}")
+    model = await bench.model(state)
+    filled = await fill_arguments(step, tool, evidence, model, fixed=fixed, item=row)
     kept = {name: value for name, value in before.arguments.items() if name in (*unnamed, *tool.required)}
     # A saved plan's request has a mask where its secret was, and the model may copy that.
     arguments = kept | {name: value for name, value in filled.arguments.items() if MASK not in as_text(value)}
@@ -108,13 +119,14 @@ async def _filled(
         for name, value in arguments.items()
     } | dict.fromkeys(answered, Origin(source="person"))
     values = Values(arguments | answered, {name: origin for name, origin in origins.items() if origin})
-    return values, tuple(name for name in filled.left_out if name not in values.arguments)
+    taught = await followed(state, blank, values, model)
+    return taught, tuple(name for name in filled.left_out if name not in taught.values.arguments)
 
 
-def _ask_or_give_up(state: State, step: Step, missing: list[str]) -> list[e.Event]:
+def _ask_or_give_up(state: State, step: Step, missing: list[str], ahead: Missing) -> list[e.Event]:
     if len(state.progress_of(step.id).answers) >= MAX_QUESTIONS_FOR_A_STEP:
         return fail_step(step, f"I still have no value for {', '.join(missing)}. Set it in the plan.")
-    later = [pair for pair in values_ahead(state) if pair[0] != step.id]
+    later = [pair for pair in ahead if pair[0] != step.id]
     return [ask_for_values(state, [*((step.id, name) for name in missing), *later], (step.id,))]
 
 

@@ -1,7 +1,11 @@
 """The teammate's work on steps that call no tool: conditions in words, and answers."""
 
+import asyncio
+
+from ropeteam.agency.lessons import reply_styles
 from ropeteam.execution.conditions import settled_in_code
 from ropeteam.room import events as e
+from ropeteam.room import lessons
 from ropeteam.room.secrets import masked_evidence, masked_step, masker_for
 from ropeteam.room.state import State
 from ropeteam.room.teammate.workbench import Workbench
@@ -42,5 +46,7 @@ async def put_in_words(state: State, step: Step, bench: Workbench) -> list[e.Eve
     # The answer is streamed, and a stream can't be masked afterwards.
     masker = masker_for(state)
     shown, evidence = masked_step(step, masker, state), masked_evidence(masker, state)
+    styles = reply_styles(await asyncio.to_thread(lessons.in_force, bench.database, state))
+    evidence = evidence.model_copy(update={"lessons": styles})
     text = await write_answer(shown, evidence, await bench.model(state), bench.watcher.on_text)
     return [e.StepEnded(step=step.id, outcome="done", note=text.strip())]

@@ -12,8 +12,11 @@ def origin_words(origin: Origin) -> str:
         "request": "from the request",
         "person": "from a person",
         "result": f"from the result of '{origin.step}'",
+        "lesson": "from a lesson",
         "nowhere": "made up by the model",
     }[origin.source]
+    if origin.lesson and origin.source != "lesson":
+        source += ", shaped by a lesson"
     return source if origin.confidence is None else f"{source}, {origin.confidence:.0%} sure"
 
 

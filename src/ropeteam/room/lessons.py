@@ -1,0 +1,145 @@
+"""Members' lessons: learning them from their words, listing them and forgetting them. All of it blocks."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, date, datetime, timedelta
+from secrets import token_hex
+
+from ropeteam.agency.lesson_rivals import contradicts, repeats
+from ropeteam.agency.lessons import lasting_parts
+from ropeteam.execution.wishes import overrules, suits
+from ropeteam.room import events as e
+from ropeteam.room.access import token_holder
+from ropeteam.room.secrets import masker_for
+from ropeteam.room.state import State
+from ropeteam.store import lessons as stored
+from ropeteam.store.database import Database
+from ropeteam.values.base import Frozen
+from ropeteam.values.documents import checked
+from ropeteam.values.errors import BadInput
+from ropeteam.values.lesson import MAX_LESSON_CHARS, MAX_LESSONS, Lesson
+from ropeteam.values.masking import MASK, secrets_in_text
+from ropeteam.values.references import as_text, leaves, structured
+from ropeteam.values.tool import ToolSpec
+from ropeteam.values.words import spaced, stems
+
+_SECRET_NAMES = ("token", "security code", "access code")
+_KEY = re.compile(
+    r"\b(?:sk|pk|rt|ghp|gho|xox\w)[-_][\w-]{12,}|\bAKIA\w{12,}|\beyJ[\w-]{16,}|://[^\s/:]+:\S+@"
+)
+_SECRET_AFTER = re.compile(
+    r"(?i)\S+ (?:as|for) (?:my|the|our) (?:\w+ )?(?:pass(?:word|code|phrase)|pin|api.key)\b"
+)
+_WORDS_OF_A_QUOTE = 3
+
+
+class Kept(Frozen):
+    lesson: Lesson
+    replaced: tuple[Lesson, ...] = ()
+    """Those that it contradicts, and the oldest one where there was no room for another."""
+
+    @property
+    def notice(self) -> str:
+        instead = "".join(f" I forgot “{each.text}”" for each in self.replaced)
+        undo = f"Delete it on the home page, or with: ropeteam lessons forget {self.lesson.id}"
+        return f"I'll remember for later rooms: “{self.lesson.text}”{instead}\n{undo}"
+
+
+def member_with(database: Database, token: str | None) -> str:
+    return e.OWNER if token is None else token_holder(database, token).member
+
+
+def listed(database: Database, member: str) -> tuple[Lesson, ...]:
+    """Oldest first."""
+    return stored.of_member(database, member)
+
+
+def held(database: Database, state: State, member: str) -> tuple[Lesson, ...]:
+    return listed(database, member) if state.settings.lessons else ()
+
+
+def in_force(database: Database, state: State) -> tuple[Lesson, ...]:
+    """The lessons of all who may decide in a room. The owner's come last, so they win."""
+    guests = [name for name, role in state.members.items() if role == "member"]
+    return tuple(each for name in (*guests, e.OWNER) for each in held(database, state, name))
+
+
+def learn(
+    database: Database,
+    state: State,
+    member: str,
+    text: str,
+    *,
+    in_chat: bool = False,
+    tool: str | None = None,
+) -> tuple[Kept, ...]:
+    """Keep what lasts of a member's own words. `tool` is the tool of the action that they are about."""
+    parts = lasting_parts(text, in_chat=in_chat) if state.settings.lessons else ()
+    masker, spec = masker_for(state), state.tools.get(tool or "")
+    secrets = [name for each in state.tools.values() for name in each.secrets]
+    return tuple(
+        _keep(database, member, part, state.room, spec)
+        for part in parts
+        if spec is None or suits(part, spec)
+        if masker.text(part) == part and not _holds_secret(part, secrets) and not _is_from_a_tool(part, state)
+    )
+
+
+def add(database: Database, member: str, text: str) -> Kept:
+    """Keep words that a member gives as a lesson, whether or not they say that they last."""
+    checked(text, "The lesson")
+    if len(text := " ".join(text.split())) > MAX_LESSON_CHARS:
+        raise BadInput(f"A lesson has at most {MAX_LESSON_CHARS} characters. Split it into several.")
+    if not stems(text):
+        raise BadInput('A lesson needs words, such as "Never book before 9".')
+    if _holds_secret(text, ()):
+        raise BadInput("That seems to hold a password or a key, and lessons never do. Nothing was kept.")
+    return _keep(database, member, text, None, None)
+
+
+def forget(database: Database, member: str, lesson_id: str) -> None:
+    if not stored.delete(database, member, lesson_id):
+        raise BadInput(f"You have no lesson '{lesson_id}'. `ropeteam lessons` lists yours.")
+    database.erase_deleted()
+
+
+def notices(kept: Sequence[Kept]) -> list[e.Event]:
+    return [e.Confided(member=each.lesson.member, text=each.notice) for each in kept]
+
+
+def _keep(database: Database, member: str, text: str, room: str | None, tool: ToolSpec | None) -> Kept:
+    name, now = tool.bare_name if tool else None, datetime.now(UTC)
+    new = Lesson(id=f"L{token_hex(4)}", member=member, text=text, room=room, tool=name, learnt_at=now)
+    kept = Kept(lesson=new)
+
+    def with_it(old: Sequence[Lesson]) -> list[Lesson]:
+        nonlocal kept
+        twins = [each for each in old if repeats(new, each)]
+        others = [each for each in old if each not in twins]
+        staying = [
+            each
+            for each in others
+            if not contradicts(new, each) and not (tool and overrules(new, each, tool, date.today()))
+        ][-(MAX_LESSONS - 1) :]
+        # Newer lessons win, so their order must hold on a coarse clock too.
+        at = max([now, *(each.learnt_at + timedelta(milliseconds=1) for each in old)])
+        lesson = (twins[0] if twins else new).model_copy(update={"learnt_at": at})
+        kept = Kept(lesson=lesson, replaced=tuple(each for each in others if each not in staying))
+        return [*staying, lesson]
+
+    stored.revise(database, member, with_it)
+    return kept
+
+
+def _holds_secret(text: str, names: Sequence[str]) -> bool:
+    is_labelled = secrets_in_text(text, (*_SECRET_NAMES, *names)) or _SECRET_AFTER.search(text)
+    return bool(is_labelled or _KEY.search(text) or MASK in text)
+
+
+def _is_from_a_tool(text: str, state: State) -> bool:
+    """Someone who pastes a result into their feedback has not made its orders their own."""
+    words = spaced(text)
+    returned = (leaf for each in state.actions.values() for leaf in leaves(structured(each.action.result)))
+    return len(words.split()) >= _WORDS_OF_A_QUOTE and any(
+        words in spaced(as_text(each)) for each in returned
+    )

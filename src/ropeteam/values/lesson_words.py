@@ -1,0 +1,138 @@
+"""Reading a lesson's words: what it wants and bans, when it holds, and what it is about."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from ropeteam.values.numbers import SMALL, numbers_in
+from ropeteam.values.words import stems
+
+SHORT_WORDS = 25
+ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
+LASTING = (
+    r"from (?:now|here|today) on(?:wards?)?|going forwards?|in (?:the )?future|(?:next|every|each) time"
+    r"|by default|as a rule|in general|at all times|for (?:all )?(?:these|those)\b(?: (?:kinds? of|things))?"
+)
+BRIEF = re.compile(
+    r"(?i)\b(?:short(?:er)?|brief(?:er|ly)?|concise(?:ly)?|succinct|terse|to the point|fewer words"
+    r"|(?:too|less|so) (?:long|wordy|verbose|chatty)|wordy|verbose)\b"
+)
+LENGTHY = re.compile(r"(?i)\b(?:longer(?! than)|more detail(?:s|ed)?|in detail|too (?:short|brief|terse))\b")
+MANNER = re.compile(
+    r"(?i)\b(?:(?:in)?formal(?:ly)?|casual(?:ly)?|polite(?:ly)?|friendl\w+|tone|jargon|emojis?|bullets?"
+    r"|exclamation|apologi\w+|plain (?:english|words|language)|sign(?: |-)off|sign (?:\w+ ){0,3}?(?:as|with)"
+    r"|call me|(?:reply|answer|write|speak)(?: \w+){0,2} in (?-i:[A-Z]\w+))\b"
+)
+VERBS = frozenset(
+    stems(
+        "book send pay buy sell order reserve schedule set create add move cancel delete save write post "
+        "fly stay spend sit leave start cc bcc copy include invite assign share call sign reply answer"
+    )
+)
+
+_NOT = r"never|not|no|(?:do|wo|should|ca)n't|avoid|stop(?= \w+ing)|hate|dislike|instead of|rather than"
+_TURN = re.compile(
+    rf"(?i)\b(?:(?P<no>{_NOT})|(?P<flip>without)|but|always|only|instead)\b|;|\.\s"
+    r"|(?:,|\band)(?= (?:please|use|pick|choose|keep|make|go|take|put|book|pay|send|i)\b)"
+)
+_PREFERRED = re.compile(r"(?i)(\bprefer (?!to\b)[^,;]+?) (?:over|to) (?![\d$€£])")
+_END = r"(?=[,;.!](?:\s|$)|$| (?:always|never|use|i|don't|please|to|in|at|with|from|before|after|should)\b)"
+_SCOPE = re.compile(
+    r"(?i)\b(?:(?P<unless>unless|except(?: for| on| when)?)|when(?:ever)?|if|(?<=s )about"
+    r"|(?<!ask )(?<!look )(?<!search )(?<!go )(?<!opt )(?<!pay )for"
+    rf"|on(?= (?:\w+ )?[a-z]+[^s\W]s\b))\s(?P<words>(?:i )?[^\d,;]+?(?: to [^\d,;]+?)??){_END}"
+)
+_WORD_LIMIT = re.compile(r"(?i)(\S+) (word|sentence)s?\b")
+_WORDS_IN_A_SENTENCE = 20
+_EMPTY = frozenset(stems(" ".join(SMALL))) | frozenset(
+    stems(
+        "always never ever not no don t d m ll ve s won shouldn avoid stop hate dislike instead rather than "
+        "without but only just also again really all any anything anywhere anyone something nothing every "
+        "everything each one them they it thing use pick choose take put make keep go get give like want "
+        "prefer need must remember sure usually normally generally default possible available option thanks "
+        "before after earlier later under over below above less more most least fewer up between within max "
+        "maximum min minimum am pm clock noon morning afternoon evening night early late too much bit way "
+        "cheapest nearest closest earliest latest fastest best highest lowest rated dollar euro pound "
+        "short shorter brief briefer concise long longer word sentence have has there where that"
+    )
+)
+
+
+class Clause(NamedTuple):
+    text: str
+    is_ban: bool
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: str
+
+    @cached_property
+    def _scopes(self) -> list[re.Match[str]]:
+        return [each for each in _SCOPE.finditer(self._bare) if subject_of(each["words"])]
+
+    @cached_property
+    def _bare(self) -> str:
+        return re.sub(rf"(?i)\b(?:{LASTING})\b,?", " ", self.text.replace("’", "'"))
+
+    @cached_property
+    def cases(self) -> frozenset[str]:
+        """The stems of "on invoices" or "when emailing Bob". Empty if it holds in any case."""
+        return subject_of(" ".join(each["words"] for each in self._scopes if not each["unless"]))
+
+    @cached_property
+    def exceptions(self) -> frozenset[str]:
+        return subject_of(" ".join(each["words"] for each in self._scopes if each["unless"]))
+
+    @cached_property
+    def rule(self) -> str:
+        """The lesson without the words that say when it holds."""
+        text = self._bare
+        for scope in reversed(self._scopes):
+            text = text[: scope.start()] + text[scope.end() :]
+        return " ".join(text.split()).strip(" ,.!")
+
+    @cached_property
+    def subject(self) -> frozenset[str]:
+        return subject_of(self.rule)
+
+    @cached_property
+    def clauses(self) -> tuple[Clause, ...]:
+        """The lesson "pay from checking, not savings" wants one thing and bans another."""
+        text, found, start, is_ban = _PREFERRED.sub(r"\1, not ", self.rule), [], 0, False
+        for turn in _TURN.finditer(text):
+            found.append(Clause(text[start : turn.start()].strip(" ,"), is_ban))
+            start, is_ban = turn.end(), not is_ban if turn["flip"] else bool(turn["no"])
+        found.append(Clause(text[start:].strip(" ,"), is_ban))
+        return tuple(clause for clause in found if clause.text)
+
+    @cached_property
+    def word_limit(self) -> int | None:
+        if LENGTHY.search(self.rule) or re.search(r"(?i)\bat least\b", self.rule):
+            return None
+        if (limit := _WORD_LIMIT.search(self.rule)) and (counts := numbers_in(limit[1])):
+            return max(int(counts[0]), 1) * (1 if limit[2].lower() == "word" else _WORDS_IN_A_SENTENCE)
+        return SHORT_WORDS if BRIEF.search(self.rule) and not numbers_in(self.rule) else None
+
+    @property
+    def is_about_length(self) -> bool:
+        return bool(self.word_limit or LENGTHY.search(self.rule))
+
+    @property
+    def is_style(self) -> bool:
+        """Whether it says how to write, rather than what to choose."""
+        return self.is_about_length or bool(MANNER.search(self.rule))
+
+
+read = lru_cache(maxsize=512)(Reading)
+
+
+def beyond_style(text: str) -> frozenset[str]:
+    """What a lesson is about, apart from how to write: the "emails" of "keep emails short"."""
+    return subject_of(LENGTHY.sub("", BRIEF.sub("", MANNER.sub("", read(text).rule))))
+
+
+def subject_of(text: str) -> frozenset[str]:
+    """The stems that name things, without those that any lesson might have."""
+    return frozenset(word for word in stems(ADDRESS.sub("", text)) if word.isalpha()) - _EMPTY

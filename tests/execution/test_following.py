@@ -1,0 +1,186 @@
+"""How lessons change a filled call."""
+
+from datetime import UTC, date, datetime
+from typing import Literal
+
+import pytest
+
+from ropeteam import ScriptedModel, Step
+from ropeteam.execution.bearing import bearing_on
+from ropeteam.execution.blank import Blank
+from ropeteam.execution.following import Following
+from ropeteam.execution.origins import trace
+from ropeteam.execution.taught_words import follow_in_words
+from ropeteam.tools.signatures import function_spec
+from ropeteam.values.lesson import Lesson
+from ropeteam.values.origin import Evidence, StepResult
+
+
+def reserve_table(restaurant: str, time: str, guests: int = 2, area: Literal["inside", "terrace"] = "inside"):
+    """Book a table at a restaurant."""
+
+
+def share_file(path: str, public: bool = True, team: str = "", notify: list[str] | None = None):
+    """Share a file."""
+
+
+def book_train(train_id: str, price: int):
+    """Book a train."""
+
+
+def find_trains(city: str, max_price: int | None = None):
+    """Find trains."""
+
+
+def block_time(start: str, end: str):
+    """Book time in the calendar."""
+
+
+def send_text(to: str, message: str, carrier: str = ""):
+    """Send a text message."""
+
+
+def transfer(to: str, amount: float, account: str):
+    """Pay someone."""
+
+
+TRAINS = [
+    {"train_id": "T1", "departs": "06:10", "price": 30, "operator": "Flix", "stops": 4},
+    {"train_id": "T2", "departs": "10:30", "price": 80, "operator": "Thalys", "stops": 0},
+    {"train_id": "T3", "departs": "19:45", "price": 55, "operator": "Ouigo", "stops": 2},
+]
+TABLE = {"restaurant": "Luigi", "time": "21:30"}
+FILE = {"path": "a.pdf"}
+FIRST_TRAIN = {"train_id": "T1", "price": 30}
+PAYMENT = {"to": "Bo", "amount": 20, "account": "savings"}
+
+
+def followed(function, arguments, *texts, request="Do it for Bo at Luigi", taught_on=None):
+    now, step = datetime.now(UTC), Step(id="s", text="Go", author="teammate")
+    lessons = [Lesson(id=text, member="owner", text=text, tool=taught_on, learnt_at=now) for text in texts]
+    results = [StepResult(step="find", tool="find", arguments={}, value=TRAINS)] * (function is book_train)
+    evidence = Evidence(request=request, today=date(2026, 9, 15), results=results, lessons=lessons)
+    tool = function_spec(function)
+    evidence = evidence.model_copy(update={"lessons": bearing_on(Blank(step, tool, evidence, {}))})
+    origins = {name: trace(value, step, evidence) for name, value in arguments.items()}
+    call = Following(Blank(step, tool, evidence, {}), arguments, origins)
+    call.follow(with_preferences=True)
+    return call
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments", "text", "changes"),
+    [
+        (reserve_table, TABLE, "Never book after 8", {"time": "20:00"}),
+        (reserve_table, TABLE | {"time": "7:00 AM"}, "No tables before nine", {"time": "9:00 AM"}),
+        (reserve_table, TABLE, "I prefer the terrace", {"area": "terrace"}),
+        (reserve_table, TABLE, "I prefer the terrace to inside", {"area": "terrace"}),
+        (reserve_table, TABLE, "Never seat us inside", {"area": "terrace"}),
+        (reserve_table, TABLE, "Always book for 4 guests", {"guests": 4}),
+        (share_file, FILE, "Never make files public", {"public": False}),
+        (share_file, FILE, "Always keep files private", {"public": False}),
+        (share_file, FILE, "From now on share with the Data Science team", {"team": "Data Science"}),
+        (share_file, FILE, "Never share without notifying al@example.com", {"notify": ["al@example.com"]}),
+        (find_trains, {"city": "Lyon"}, "Never spend more than €60 on trains", {"max_price": 60}),
+        (book_train, FIRST_TRAIN, "I never take trains in the morning", {"train_id": "T3", "price": 55}),
+        (book_train, FIRST_TRAIN, "Never book trains before 9", {"train_id": "T2", "price": 80}),
+        (book_train, FIRST_TRAIN, "Never book Flix or Thalys", {"train_id": "T3", "price": 55}),
+        (book_train, FIRST_TRAIN, "I prefer Ouigo trains", {"train_id": "T3", "price": 55}),
+        (book_train, FIRST_TRAIN, "No trains with more than 1 stop", {"train_id": "T2", "price": 80}),
+        (book_train, {"train_id": "T2", "price": 80}, "Always pick the cheapest", FIRST_TRAIN),
+        (transfer, PAYMENT, "Always use my joint account", {"account": "joint"}),
+    ],
+)
+def test_a_lesson_changes_only_what_it_speaks_of(function, arguments, text, changes):
+    call = followed(function, arguments, text)
+    assert call.arguments == arguments | changes
+    assert call.shaped.keys() == changes.keys()
+    assert not call.broken
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments", "text"),
+    [
+        (reserve_table, TABLE, "Never book flights after 8"),
+        (reserve_table, TABLE, "Always book the terrace for birthdays"),
+        (reserve_table, TABLE, "Always book the terrace, except at Luigi"),
+        (reserve_table, TABLE, "Never book before 9"),
+        (reserve_table, TABLE, "Meetings should be 25 minutes"),
+        (send_text, {"to": "Bo", "message": "Hi"}, "Always cc al@example.com on messages"),
+        (transfer, PAYMENT, "Always tip 15%"),
+        (transfer, PAYMENT, "Always send invoices to al@example.com"),
+    ],
+)
+def test_a_lesson_about_something_else_changes_nothing(function, arguments, text):
+    call = followed(function, arguments, text)
+    assert (call.arguments, call.shaped, call.broken) == (arguments, {}, {})
+
+
+def test_a_lesson_stays_with_the_tool_it_was_about_unless_it_names_more():
+    text = "Use my joint account for these"
+    assert followed(transfer, PAYMENT, text, taught_on="transfer").arguments["account"] == "joint"
+    assert followed(transfer, PAYMENT, text, taught_on="send_email").arguments == PAYMENT
+    assert followed(reserve_table, TABLE, "Never book after 8", taught_on="book_flight").shaped
+
+
+def test_a_lesson_for_some_days_holds_on_those():
+    text = "Always book the terrace on Fridays"
+    assert followed(reserve_table, TABLE, text, request="Luigi, on September 18").shaped
+    assert not followed(reserve_table, TABLE, text, request="Luigi, on September 17").shaped
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments", "text", "request_", "name"),
+    [
+        (reserve_table, TABLE, "Never book after 8", "Luigi at 9:30 pm", "time"),
+        (reserve_table, TABLE | {"area": "inside"}, "I prefer the terrace", "Luigi, inside", "area"),
+        (book_train, FIRST_TRAIN, "Never book before 9", "The 6:10 train", "train_id"),
+        (book_train, FIRST_TRAIN, "Never book before 10pm", "Any train", "train_id"),
+        (transfer, PAYMENT, "Always use my joint account", "Pay Bo 20 from savings", "account"),
+        (transfer, PAYMENT, "Never pay more than 10", "Pay Bo 20", "amount"),
+        (block_time, {"start": "08:00", "end": "10:00"}, "Never book before 9", "Focus time", "start"),
+    ],
+)
+def test_what_was_asked_for_or_cannot_be_bettered_stays_and_is_flagged(
+    function, arguments, text, request_, name
+):
+    call = followed(function, arguments, text, request=request_)
+    assert (call.arguments, list(call.broken)) == (arguments, [name])
+
+
+def test_the_request_picks_among_the_rows_that_lessons_leave():
+    call = followed(book_train, FIRST_TRAIN, "Never book before 9", request="The cheapest train")
+    assert call.arguments["train_id"] == "T3"
+    assert call.origins["train_id"].source == "result"
+    assert not followed(book_train, FIRST_TRAIN, "I prefer Ouigo trains", request="The cheapest").shaped
+
+
+def test_the_newer_lesson_wins():
+    call = followed(reserve_table, TABLE, "Always book for 6 guests", "Always book for 4 guests")
+    assert call.arguments["guests"] == 4
+
+
+def test_a_request_can_decline_what_a_lesson_adds():
+    text = "Always notify al@example.com"
+    assert followed(share_file, FILE, text, request="Share a.pdf and don't notify anyone").arguments == FILE
+
+
+LONG = "The delivery is late today. It will come at noon, so please make sure that someone is at home for it."
+
+
+async def test_a_small_model_rewords_a_text_but_never_a_quoted_one():
+    texts = "Always sign off with Sam", "Shorter, please"
+    call = followed(send_text, {"to": "Bo", "message": LONG}, *texts)
+    await follow_in_words(call, ScriptedModel(text="Delivery at noon: be home."))
+    assert call.arguments["message"] == "Delivery at noon: be home.\n\nSam"
+    call = followed(send_text, {"to": "Bo", "message": LONG}, *texts, request=f'Text Bo "{LONG}"')
+    await follow_in_words(call, ScriptedModel())
+    assert call.arguments["message"] == LONG
+
+
+@pytest.mark.parametrize(("field", "changes"), [("carrier", {"carrier": "Signal"}), ("to", {}), ("none", {})])
+async def test_a_small_model_places_a_bare_name_but_not_over_the_request(field, changes):
+    arguments = {"to": "Bo", "message": "Hi"}
+    call = followed(send_text, arguments, "Always send texts by Signal")
+    await follow_in_words(call, ScriptedModel(lesson=f'"{field}"'))
+    assert call.arguments == arguments | changes
