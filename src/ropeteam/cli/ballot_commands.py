@@ -1,5 +1,189 @@
-"""TODO."""
+"""Commands for weighing things together: ballots in a room, and tallies of a table."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, NoReturn
 
 import typer
+from typer import Argument, Option
+
+from ropeteam.cli import options as o
+from ropeteam.cli.table_options import Columns
+from ropeteam.cli.terminal import DONE, WAITING, Terminal, command_terminal
+from ropeteam.values.errors import BadInput
+
+if TYPE_CHECKING:
+    from ropeteam.library.ballots import RoomBallots
+    from ropeteam.room.ballots.view import BallotView
 
 app = typer.Typer()
+ballot_app = typer.Typer(no_args_is_help=True, help="Put something to a ballot, vote, and see the result.")
+app.add_typer(ballot_app, name="ballot")
+
+BallotId = Annotated[str, Argument(metavar="BALLOT", help="The ballot's id, such as b1.")]
+Options = Annotated[list[str] | None, Option("--option", metavar="TEXT", help="An option. Can be repeated.")]
+Veto = Annotated[bool, Option("--veto", help="One objection is enough to block.")]
+
+
+@app.command()
+def tally(
+    answers: Annotated[Path, Argument(metavar="ANSWERS", help="A table of item, member and answer.")],
+    method: Annotated[
+        str, Option(metavar="NAME", help="majority, reliability, approve, schulze (or rank), or score.")
+    ] = "majority",
+    quorum: Annotated[int, Option(metavar="N", help="How many members an item needs.")] = 1,
+    veto: Veto = False,
+    skill: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Add each member's reliability to their profile, as this skill."),
+    ] = None,
+    columns: Columns = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Find each item's answer in a table of members' answers. Ties are reported, never broken."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam.cli.ballot_render import show_tally
+        from ropeteam.group import tallying
+        from ropeteam.tables import parse_columns
+
+        found = tallying.tally(answers, method, quorum=quorum, veto=veto, columns=parse_columns(columns))
+        for note in found.notes:
+            terminal.aside(note)
+        if skill is not None:
+            from ropeteam.library.ballots import feed_profiles
+
+            o.require_owner()
+            fed = feed_profiles(found, skill, source=answers.name)
+            terminal.aside(f"Profiles with new evidence for '{skill}': {len(fed):,}.")
+        if as_json:
+            terminal.result(found.model_dump(mode="json"))
+        else:
+            show_tally(found, terminal)
+
+
+@ballot_app.command("open")
+def open_ballot(
+    room: o.RoomId,
+    about: Annotated[
+        Literal["plan", "assignment", "statement", "answer", "options"], Argument(help="What to weigh.")
+    ],
+    text: Annotated[str, Option(metavar="T", help="A statement, or an answer other than the room's.")] = "",
+    options: Options = None,
+    title: Annotated[str, Option(metavar="T", help="The question that voters see.")] = "",
+    method: Annotated[
+        Literal["approve", "rank", "score"] | None,
+        Option(help="By default, criteria are scored, options ranked, and all else approved."),
+    ] = None,
+    criteria: Annotated[
+        list[str] | None,
+        Option("--criterion", metavar="TEXT", help="What to score against. Can be repeated."),
+    ] = None,
+    quorum: Annotated[
+        int | None, Option(metavar="N", help="How many must vote. By default, over half.")
+    ] = None,
+    minutes: Annotated[float | None, Option(metavar="N", help="Close it after this long.")] = None,
+    veto: Veto = False,
+    revise: Annotated[bool, Option(help="Have the teammate revise what is turned down.")] = True,
+    as_json: o.AsJson = False,
+) -> None:
+    """Open a ballot. Without --option, `options` are those on the room's board."""
+    with command_terminal(as_json) as terminal:
+        if minutes is not None and not minutes > 0:
+            raise BadInput(f"--minutes must be above 0, not {minutes:g}.")
+        _in_room(
+            terminal,
+            room,
+            lambda ballots: ballots.open(
+                about,
+                text=text,
+                options=options or (),
+                title=title,
+                method=method,
+                criteria=criteria or (),
+                quorum=quorum,
+                seconds=minutes and minutes * 60,
+                veto=veto,
+                revise=revise,
+            ),
+        )
+
+
+@ballot_app.command()
+def vote(
+    room: o.RoomId,
+    ballot: BallotId,
+    stance: Annotated[Literal["approve", "object", "abstain"] | None, Argument(help="Your stance.")] = None,
+    reason: Annotated[str, Option(metavar="T", help="Why. An objection needs one.")] = "",
+    rank: Annotated[str, Option(metavar="'A > B = C'", help="Options, best first. The rest come last.")] = "",
+    scores: Annotated[
+        list[str] | None,
+        Option("--score", metavar="[OPTION:]CRITERION=N", help="A score from 1 to 5. Can be repeated."),
+    ] = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Vote, or change your vote. It stays sealed until the ballot closes."""
+    with command_terminal(as_json) as terminal:
+        given = dict(map(_score, scores or ()))
+        _in_room(
+            terminal, room, lambda each: each.vote(ballot, stance, reason=reason, ranking=rank, scores=given)
+        )
+
+
+@ballot_app.command()
+def show(
+    room: o.RoomId,
+    ballot: Annotated[str | None, Argument(metavar="[BALLOT]", help="By default, the newest.")] = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Show a ballot, and its result once it has closed."""
+    with command_terminal(as_json) as terminal:
+        _in_room(terminal, room, lambda ballots: ballots.get(ballot))
+
+
+@ballot_app.command()
+def close(room: o.RoomId, ballot: BallotId, as_json: o.AsJson = False) -> None:
+    """Close a ballot now, and count the votes so far."""
+    with command_terminal(as_json) as terminal:
+        _in_room(terminal, room, lambda ballots: ballots.close(ballot))
+
+
+@ballot_app.command()
+def withdraw(room: o.RoomId, ballot: BallotId, as_json: o.AsJson = False) -> None:
+    """Drop an open ballot uncounted, or set aside one that turned its subject down."""
+    with command_terminal(as_json) as terminal:
+        _in_room(terminal, room, lambda ballots: ballots.withdraw(ballot))
+
+
+@ballot_app.command()
+def revise(
+    room: o.RoomId,
+    ballot: BallotId,
+    text: Annotated[str, Option(metavar="T", help="Your own wording.")] = "",
+    options: Options = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Start a new round on your own wording. With none, the teammate revises on the objections."""
+    with command_terminal(as_json) as terminal:
+        _in_room(terminal, room, lambda ballots: ballots.revise(ballot, text, options=options or ()))
+
+
+def _in_room(terminal: Terminal, room: str, command: "Callable[[RoomBallots], BallotView]") -> NoReturn:
+    from ropeteam.cli.ballot_render import show_ballot
+    from ropeteam.library import room as library
+
+    with library.show(room, token=o.member_token()) as handle:
+        ballot = command(handle.ballots)
+        terminal.result(ballot.model_dump(mode="json"))
+        rounds = [ballot, handle.ballots.get(ballot.next_round)] if ballot.next_round else [ballot]
+        for each in () if terminal.as_json else rounds:
+            show_ballot(each, room, terminal)
+        if handle.problem:
+            terminal.aside(f"The room is paused. {handle.problem}", "red")
+    raise typer.Exit(WAITING if rounds[-1].status == "open" else DONE)
+
+
+def _score(text: str) -> tuple[str, float]:
+    name, _, number = text.rpartition("=")
+    if not name or not number.strip().isdecimal():
+        raise BadInput(f"--score takes a name and a whole number, such as relevance=4, not '{text}'.")
+    return name, int(number)

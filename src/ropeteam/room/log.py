@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
+from ropeteam.room import wakeups
 from ropeteam.room.events import (
     EVERYONE,
     NOBODY,
@@ -85,14 +86,22 @@ class Log:
         return self._write(events, actor, state.seq, after(state, events, actor))
 
     def commit(self, command: Callable[[State], Sequence[Event]], actor: str = TEAMMATE) -> Sequence[Event]:
-        """Append what a command makes of the latest state. A command that loses a race is checked again."""
+        """Append what a command makes of the latest state. A command that loses a race is checked again.
+
+        Overdue wake-ups are logged first, so no command slips past a deadline that no process woke for.
+        """
         while True:
             state = self.catch_up()
+            if overdue := wakeups.overdue(state, time.time()):
+                self._write(overdue, TEAMMATE, state.seq, after(state, overdue), has_woken=True)
+                continue
             events = command(state)
             if not events or self.append(state, events, actor):
                 return events
 
-    def _write(self, events: Sequence[Event], actor: str, last_seq: int, outcome: State) -> bool:
+    def _write(
+        self, events: Sequence[Event], actor: str, last_seq: int, outcome: State, *, has_woken: bool = False
+    ) -> bool:
         now = time.time()
         entries = [
             Entry(seq, now, actor, each.audience, each) for seq, each in enumerate(events, last_seq + 1)
@@ -102,6 +111,9 @@ class Log:
             for seq, at, _, audience, event in entries
         ]
         summary = _summary(outcome)
+        if has_woken and (outcome.status == "working" or any(part.is_due for part in outcome.parts)):
+            # Whoever only looked won't do the work that follows, so the room stays due for a host.
+            summary = summary._replace(wake_at=now)
         with self._lock:
             if not logs.append(self.database, self.room, records, summary):
                 return False
@@ -133,4 +145,5 @@ def _summary(state: State) -> logs.Summary:
     request = state.opened.request or "; ".join(step.text for step in state.plan.steps)
     needs = [*(need_of(wait, state) for wait in state.waiting.values()), *(part.need for part in state.parts)]
     need = next(filter(None, needs), "")
-    return logs.Summary(state.status, *(masker.text(text)[:_SUMMARY_CHARS] for text in (request, need)))
+    request, need = (masker.text(text)[:_SUMMARY_CHARS] for text in (request, need))
+    return logs.Summary(state.status, request, need, wakeups.wake_at(state))

@@ -1,6 +1,7 @@
 """What can be done outside any one room: listing rooms and tools, and checking a plan."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
@@ -50,7 +51,8 @@ def find_rooms(
     limit: int | None = None,
 ) -> list[RoomSummary]:
     # A room whose process died in a call still counts as working, though it needs a person.
-    for row in rooms.listed(database, among=among, status="working"):
+    working = rooms.listed(database, among=among, status="working")
+    for row in {*working, *rooms.listed(database, among=among, due_by=time.time())}:
         with suppress(NoSuchRoom, StoreError):  # One damaged room must not hide the others.
             Log(database, row.id).commit(lost_calls)
     return [

@@ -25,6 +25,7 @@ class Summary(NamedTuple):
     status: str
     request: str
     need: str
+    wake_at: float | None
 
 
 _LAST_SEQ = sa.select(rooms.c.last_seq).where(rooms.c.id == sa.bindparam("room"))

@@ -23,15 +23,21 @@ def listed(
     *,
     among: Collection[str] | None = None,
     status: str | None = None,
+    due_by: float | None = None,
     search: str = "",
     limit: int | None = None,
 ) -> list[Row]:
-    """Newest first. Each word of `search` must be in the room's request, id or status."""
+    """Newest first. Each word of `search` must be in the room's request, id or status.
+
+    `due_by` keeps the rooms that have a wake-up at or before that time.
+    """
     query = sa.select(*(rooms.c[name] for name in Row._fields)).order_by(rooms.c.opened_at.desc())
     if among is not None:
         query = query.where(rooms.c.id.in_(among))
     if status is not None:
         query = query.where(rooms.c.status == status)
+    if due_by is not None:
+        query = query.where(rooms.c.wake_at <= due_by)
     for word in search.split():
         columns = (rooms.c.request, rooms.c.id, rooms.c.status)
         query = query.where(sa.or_(*(column.icontains(word, autoescape=True) for column in columns)))

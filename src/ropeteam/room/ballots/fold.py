@@ -1,9 +1,70 @@
-"""TODO."""
+"""How each event changes a room's ballots."""
 
-from ropeteam.room.ballots.state import BallotsState
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ropeteam.room.ballots import events as b
+from ropeteam.room.ballots.chores import chore_for, need_for
+from ropeteam.room.ballots.sources import basis_of
+from ropeteam.room.ballots.state import Ballot, BallotsState
 from ropeteam.room.events import Event
 from ropeteam.room.state import State
 
 
 def after(state: State, event: Event, actor: str) -> BallotsState:
-    return state.ballots
+    before = state.ballots
+    if not before.rounds and not isinstance(event, b.BallotOpened):
+        return before
+    rounds = {**before.rounds, **{each.id: each for each in _changed(state, event, actor)}}
+    rounds = {key: _kept_current(ballot, state) for key, ballot in rounds.items()}
+    chores = {key: chore for key, ballot in rounds.items() if (chore := chore_for(state, ballot))}
+    need = next(filter(None, (need_for(state, ballot) for ballot in rounds.values())), "")
+    now = BallotsState(rounds, chores, need)
+    return before if now == before else now
+
+
+def _changed(state: State, event: Event, actor: str) -> list[Ballot]:
+    rounds = state.ballots.rounds
+    match event:
+        case b.BallotOpened():
+            basis = basis_of(state, event.subject)
+            return _opened(rounds, Ballot(event.ballot, event.subject, event.terms, actor, basis), event)
+        case b.VoteSealed(vote=vote):
+            return [replace(rounds[event.ballot], sealed={**rounds[event.ballot].sealed, vote.member: vote})]
+        case b.Voted() if event.member not in rounds[event.ballot].voted:
+            return [replace(rounds[event.ballot], voted=(*rounds[event.ballot].voted, event.member))]
+        case b.BallotClosed():
+            return [replace(rounds[event.ballot], status="closed", result=event.result)]
+        case b.BallotWithdrawn():
+            return [replace(rounds[event.ballot], status="withdrawn")]
+        case b.ObjectionsTaken():
+            return [replace(rounds[event.ballot], objections_taken=True)]
+    return []
+
+
+def _opened(rounds: Mapping[str, Ballot], new: Ballot, event: b.BallotOpened) -> list[Ballot]:
+    new = replace(new, closes_at=event.closes_at)
+    if event.revises is None:
+        # A new ballot on the plan takes over from an approval that has not yet started it.
+        overtaken = (each for each in rounds.values() if each.subject.source == new.subject.source == "plan")
+        return [*(replace(each, is_spent=True) for each in overtaken), new]
+    old = rounds[event.revises]
+    return [
+        replace(_outdated(old), next_round=new.id),
+        replace(new, opened_by=old.opened_by, round=old.round + 1, revises=old.id),
+    ]
+
+
+def _kept_current(ballot: Ballot, state: State) -> Ballot:
+    if ballot.next_round or ballot.status == "withdrawn":
+        return ballot
+    if state.is_stopped and ballot.status != "closed":
+        return replace(ballot, status="withdrawn")
+    if not ballot.is_outdated and basis_of(state, ballot.subject) != ballot.basis:
+        return _outdated(ballot)
+    has_run = ballot.subject.source == "plan" and ballot.status == "closed" and state.stage == "approved"
+    return replace(ballot, is_spent=True) if has_run and not ballot.is_spent else ballot
+
+
+def _outdated(ballot: Ballot) -> Ballot:
+    return replace(ballot, is_outdated=True, status="void" if ballot.status == "open" else ballot.status)

@@ -1,7 +1,95 @@
-"""TODO."""
+"""A member's commands about ballots."""
 
+from collections.abc import Sequence
+from functools import partial
+
+from ropeteam.group.ballot import Kind, Method, Stance, Terms
+from ropeteam.room.ballots import rules
+from ropeteam.room.ballots.subjects import subject_of
+from ropeteam.room.ballots.view import BallotView, ballot_view
+from ropeteam.room.ballots.votes import Ranking, Scores, vote_on
+from ropeteam.room.events import Event
 from ropeteam.room.handle import PartHandle
+from ropeteam.room.secrets import masker_for
+from ropeteam.room.state import State
+from ropeteam.values.documents import checked, validated
+from ropeteam.values.errors import BadInput
 
 
 class BallotsHandle(PartHandle):
-    pass
+    def get(self, ballot: str | None = None) -> BallotView:
+        """One round of a ballot. By default, the newest in the room."""
+        state = self._seen
+        if ballot is None and not state.ballots.rounds:
+            raise BadInput(f"Room {state.room} has no ballots yet.")
+        found = rules.find_ballot(state, ballot or list(state.ballots.rounds)[-1])
+        return ballot_view(state, found, masker_for(state))
+
+    async def open(
+        self,
+        about: Kind,
+        *,
+        text: str = "",
+        options: Sequence[str] = (),
+        title: str = "",
+        method: Method | None = None,
+        criteria: Sequence[str] = (),
+        quorum: int | None = None,
+        seconds: float | None = None,
+        veto: bool = False,
+        revise: bool = True,
+    ) -> str:
+        """Open a ballot and return its id. Criteria are scored, options ranked, and all else approved."""
+        _check_words(text, title, options, criteria)
+        criteria = [criterion for criterion in criteria if criterion.strip()]
+        method = method or ("score" if criteria else "rank" if about == "options" else "approve")
+        settings = {"quorum": quorum, "seconds": seconds, "veto": veto, "revise": revise}
+        terms = validated(Terms, {"method": method, "criteria": criteria, **settings}, "The ballot")
+        opened = ""
+
+        def opening(state: State) -> list[Event]:
+            nonlocal opened
+            opened = state.ballots.next_id
+            return rules.open_ballot(
+                state, subject_of(state, about, text=text, options=options, title=title), terms
+            )
+
+        await self._send(opening)
+        return opened
+
+    async def vote(
+        self,
+        ballot: str,
+        stance: Stance | None = None,
+        *,
+        reason: str = "",
+        ranking: Ranking = (),
+        scores: Scores | None = None,
+    ) -> None:
+        """Vote, or change your vote. It stays sealed until the ballot closes."""
+        checked(reason, "The reason")
+
+        def voting(state: State) -> list[Event]:
+            found = rules.votable(state, ballot)
+            return rules.cast(found, vote_on(found, self._member, stance, ranking, scores or {}, reason))
+
+        await self._send(voting)
+
+    async def close_early(self, ballot: str) -> None:
+        """Count the votes so far. For the owner, or whoever opened it."""
+        await self._send(partial(rules.close, ballot_id=ballot, member=self._member))
+
+    async def withdraw(self, ballot: str) -> None:
+        """Drop an open ballot uncounted, or as the owner, set aside one that turned its subject down."""
+        await self._send(partial(rules.withdraw, ballot_id=ballot, member=self._member))
+
+    async def revise(self, ballot: str, text: str = "", *, options: Sequence[str] = ()) -> None:
+        """Put your own wording to a new round. With none, the teammate revises on the objections."""
+        _check_words(text, "", options, ())
+        await self._send(partial(rules.revise, ballot_id=ballot, text=text, options=options))
+
+
+def _check_words(text: str, title: str, options: Sequence[str], criteria: Sequence[str]) -> None:
+    if isinstance(options, str) or isinstance(criteria, str):
+        raise BadInput("Give options and criteria as a list, and not as one text.")
+    checked([text, title, *options, *criteria], "The ballot")

@@ -1,13 +1,116 @@
-"""TODO."""
+"""A room's ballots as one member sees them."""
 
+from datetime import UTC, datetime
+from functools import lru_cache
+
+from ropeteam.group.ballot import Option, Result, Subject, Terms, Vote
+from ropeteam.group.marks import Mark, marked_changes
+from ropeteam.group.verdict import verdict, vote_words
+from ropeteam.room.ballots.chores import awaited, quorum_of
+from ropeteam.room.ballots.state import Ballot, Status
 from ropeteam.room.state import State
 from ropeteam.values.base import Frozen
 from ropeteam.values.masking import Masker
 
+_marked_once = lru_cache(maxsize=256)(marked_changes)
+
+
+class BallotView(Frozen):
+    id: str
+    status: Status
+    """It is `void` once its subject has changed, unless its objections were what asked for a change."""
+    subject: Subject
+    terms: Terms
+    opened_by: str
+    closes_at: datetime | None
+    round: int
+    revises: str | None
+    next_round: str | None
+    changes: tuple[Mark, ...]
+    """The subject's wording, marked against the round before."""
+    quorum: int
+    voted: tuple[str, ...]
+    awaited: tuple[str, ...]
+    own_vote: Vote | None
+    """Nobody sees another's vote until there is a result."""
+    result: Result | None
+    verdict: str | None
+    vote_words: dict[str, str]
+    """Each vote that this member may see, in words."""
+    is_holding: bool
+    """Whether it keeps its plan or assignment from starting."""
+    is_being_revised: bool
+
 
 class BallotsView(Frozen):
-    pass
+    ballots: tuple[BallotView, ...]
+    """Every round, oldest first."""
+    holding_plan: str | None
+    """The ballot that the plan waits for."""
 
 
 def view_of(state: State, masker: Masker) -> BallotsView | None:
-    return None
+    if not state.ballots.rounds:
+        return None
+    holder = state.ballots.holder_of("plan")
+    shown = tuple(ballot_view(state, ballot, masker) for ballot in state.ballots.rounds.values())
+    return BallotsView(ballots=shown, holding_plan=holder.id if holder else None)
+
+
+def ballot_view(state: State, ballot: Ballot, masker: Masker) -> BallotView:
+    subject, result = _masked_subject(ballot.subject, masker), ballot.result
+    own = _masked_vote(vote, masker) if (vote := ballot.sealed.get(state.viewer)) else None
+    if result:
+        result = result.model_copy(
+            update={"votes": tuple(_masked_vote(each, masker) for each in result.votes)}
+        )
+    before = state.ballots.rounds.get(ballot.revises or "")
+    asked_for_change = ballot.is_turned_down or ballot.objections_taken
+    is_void = ballot.status == "closed" and ballot.is_outdated and not asked_for_change
+    return BallotView(
+        id=ballot.id,
+        status="void" if is_void else ballot.status,
+        subject=subject,
+        terms=ballot.terms,
+        opened_by=ballot.opened_by,
+        closes_at=datetime.fromtimestamp(ballot.closes_at, UTC) if ballot.closes_at else None,
+        round=ballot.round,
+        revises=ballot.revises,
+        next_round=ballot.next_round,
+        changes=_marked_once(masker.text(before.subject.wording), subject.wording) if before else (),
+        quorum=result.quorum if result else quorum_of(state, ballot),
+        voted=ballot.voted,
+        awaited=tuple(awaited(state, ballot)) if ballot.status == "open" else (),
+        own_vote=own,
+        result=result,
+        verdict=verdict(subject, result) if result else None,
+        vote_words={
+            each.member: vote_words(subject, each)
+            for each in (result.votes if result else filter(None, [own]))
+        },
+        is_holding=ballot.is_holding,
+        is_being_revised=ballot.is_pending and _is_being_revised(state, ballot),
+    )
+
+
+def _is_being_revised(state: State, ballot: Ballot) -> bool:
+    if ballot.status == "open":
+        return False
+    is_busy = {"plan": state.revision is not None, "assignment": state.team.is_due}
+    return (
+        ballot.is_outdated
+        or ballot.id in state.ballots.chores
+        or is_busy.get(ballot.subject.source or "", False)
+    )
+
+
+def _masked_subject(subject: Subject, masker: Masker) -> Subject:
+    options = tuple(
+        Option.model_construct(id=each.id, text=masker.text(each.text)) for each in subject.options
+    )
+    texts = {"title": masker.text(subject.title), "text": masker.text(subject.text)}
+    return subject.model_copy(update={**texts, "options": options})
+
+
+def _masked_vote(vote: Vote, masker: Masker) -> Vote:
+    return vote.model_copy(update={"reason": masker.text(vote.reason)})

@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Coroutine
+import time
+from collections.abc import Coroutine, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -20,6 +21,7 @@ from ropeteam.values.errors import RopeteamError
 
 IDLE_ROOMS_WITH_TOOLS = 8
 IDLE_ROOMS_IN_MEMORY = 200
+CLOCK_SECONDS = 1.0
 
 _logger = logging.getLogger(__name__)
 
@@ -52,16 +54,12 @@ class Host:
         """Rises whenever an activity changes."""
         self._hosted: dict[str, _Hosted] = {}
         self._with_tools: dict[str, _Hosted] = {}
+        self._clock: asyncio.Task[None] | None = None
 
     async def go_on(self) -> None:
-        """Take up the rooms that were working when their process ended."""
-        for row in await asyncio.to_thread(rooms.listed, self.database, status="working"):
-            try:
-                await self.room(row.id)
-            except RopeteamError as error:
-                _logger.warning("%s", error)
-            else:
-                self.wake(row.id)
+        """Take up the rooms that were working when their process ended, and start waking rooms on time."""
+        await self._take_up(await asyncio.to_thread(rooms.listed, self.database, status="working"))
+        self._clock = self._clock or asyncio.create_task(self._keep_time())
 
     async def room(self, room: str, member: str = OWNER) -> AsyncRoom:
         """A member's handle on a room, up to date."""
@@ -112,7 +110,33 @@ class Host:
 
     async def close(self) -> None:
         """Rooms stay as they are in the log, so the next start goes on with them."""
+        if clock := self._clock:
+            self._clock = None
+            clock.cancel()
+            await asyncio.wait([clock])
         await asyncio.gather(*(self._drop(hosted) for hosted in list(self._hosted.values())))
+
+    async def _take_up(self, rows: Iterable[rooms.Row]) -> None:
+        for row in rows:
+            try:
+                await self.room(row.id)
+            except RopeteamError as error:
+                _logger.warning("%s", error)
+            else:
+                self.wake(row.id)
+
+    async def _keep_time(self) -> None:
+        """One task serves all rooms. It asks the database, since any process may have set a wake-up."""
+        tried: set[rooms.Row] = set()
+        while True:
+            try:
+                due = set(await asyncio.to_thread(rooms.listed, self.database, due_by=time.time()))
+                # A room that is still due, and unchanged, is one that this process can't carry on.
+                await self._take_up(due - tried)
+                tried = due
+            except Exception:
+                _logger.exception("The rooms' wake-ups could not be read.")
+            await asyncio.sleep(CLOCK_SECONDS)
 
     def _keep(self, hosted: _Hosted) -> _Hosted:
         idle = [room for room, each in self._hosted.items() if not each.task and room not in self._with_tools]

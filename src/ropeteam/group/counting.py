@@ -1,0 +1,121 @@
+"""Counting a ballot's votes. A tie or too few votes is an outcome like any other, and is never broken."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from ropeteam.group.ballot import WHOLE, Outcome, Result, Spread, Standing, Subject, Terms, Vote
+from ropeteam.group.schulze import preferences, schulze
+
+_DIGITS = 9
+"""Means that differ only beyond this differ by rounding, and tie."""
+
+
+class _Count(NamedTuple):
+    outcome: Outcome
+    winners: tuple[str, ...] = ()
+    standings: tuple[Standing, ...] = ()
+    dissent: tuple[str, ...] = ()
+
+
+def count_votes(subject: Subject, terms: Terms, votes: Sequence[Vote], voters: Iterable[str] = ()) -> Result:
+    """`voters` are those who may vote. An abstention counts towards the quorum and nothing else."""
+    voted = {vote.member for vote in votes}
+    absent = tuple(name for name in voters if name not in voted)
+    quorum = terms.quorum_among(len(votes) + len(absent))
+    given = [vote for vote in votes if vote.stance != "abstain"]
+    options = [option.id for option in subject.options]
+    if not given:
+        count = _Count("too_few")
+    elif terms.method == "approve":
+        count = _approved(given, terms.veto)
+    else:
+        count = _ranked(options, given) if terms.method == "rank" else _scored(given)
+    if len(votes) < quorum and count.outcome != "vetoed":
+        count = _Count("too_few", standings=count.standings)
+    return Result(**count._asdict(), votes=tuple(votes), absent=absent, quorum=quorum)
+
+
+def spread_of(values: Sequence[float]) -> Spread:
+    mean = fmean(values)
+    deviation = math.sqrt(fmean([(value - mean) ** 2 for value in values]))
+    return Spread(mean=mean, deviation=deviation, low=min(values), high=max(values), count=len(values))
+
+
+def best_first(merits: Mapping[str, float]) -> list[list[str]]:
+    """Highest first, with equals in one group."""
+    groups = defaultdict(list)
+    for name, merit in merits.items():
+        groups[round(merit, _DIGITS)].append(name)
+    return [groups[merit] for merit in sorted(groups, reverse=True)]
+
+
+def places_in(order: Iterable[Sequence[str]]) -> dict[str, int]:
+    """As in a race: after two firsts comes the third."""
+    places: dict[str, int] = {}
+    for group in order:
+        places |= dict.fromkeys(group, len(places) + 1)
+    return places
+
+
+def _approved(votes: Sequence[Vote], veto: bool) -> _Count:
+    against = tuple(vote.member for vote in votes if vote.stance == "object")
+    in_favour = tuple(vote.member for vote in votes if vote.stance == "approve")
+    if len(against) > (0 if veto else len(in_favour)):
+        return _Count("vetoed" if veto else "rejected", dissent=in_favour)
+    return _Count("tie") if len(against) == len(in_favour) else _Count("approved", dissent=against)
+
+
+def _ranked(options: Sequence[str], votes: Sequence[Vote]) -> _Count:
+    rankings = {vote.member: places_in(vote.ranking) for vote in votes}
+    order, counts = schulze(options, rankings.values()), preferences(options, rankings.values())
+    standings = tuple(
+        Standing(
+            option=option,
+            place=place,
+            spread=spread_of([ranks.get(option, len(ranks) + 1) for ranks in rankings.values()]),
+            preferred_to={
+                other: count
+                for other, count in zip(options, counts[options.index(option)].tolist(), strict=True)
+                if other != option
+            },
+        )
+        for option, place in places_in(order).items()
+    )
+    return _chosen(order[0], standings, {vote.member: vote.ranking[0] for vote in votes if vote.ranking})
+
+
+def _scored(votes: Sequence[Vote]) -> _Count:
+    means = {
+        vote.member: {key: fmean(given.values()) for key, given in vote.scores.items()} for vote in votes
+    }
+    options = dict.fromkeys(option for vote in votes for option in vote.scores)
+    spreads = {key: spread_of([each[key] for each in means.values() if key in each]) for key in options}
+    order = best_first({option: spread.mean for option, spread in spreads.items()})
+    standings = tuple(
+        Standing(option=option, place=place, spread=spreads[option], criteria=_by_criterion(option, votes))
+        for option, place in places_in(order).items()
+    )
+    if list(options) != [WHOLE]:
+        return _chosen(order[0], standings, {name: best_first(each)[0] for name, each in means.items()})
+    far = tuple(name for name, each in means.items() if abs(each[WHOLE] - spreads[WHOLE].mean) > 1)
+    return _Count("scored", standings=standings, dissent=far)
+
+
+def _by_criterion(option: str, votes: Sequence[Vote]) -> dict[str, Spread]:
+    scores = defaultdict(list)
+    for vote in votes:
+        for criterion, score in vote.scores.get(option, {}).items():
+            scores[criterion].append(score)
+    return {criterion: spread_of(given) for criterion, given in scores.items()}
+
+
+def _chosen(
+    first: Sequence[str], standings: tuple[Standing, ...], favourites: Mapping[str, Sequence[str]]
+) -> _Count:
+    if len(first) > 1:
+        return _Count("tie", tuple(first), standings)
+    dissent = tuple(name for name, liked in favourites.items() if first[0] not in liked)
+    return _Count("chosen", tuple(first), standings, dissent)

@@ -1,0 +1,41 @@
+"""Rewriting a statement or an answer so that it meets the objections to it."""
+
+from collections.abc import Sequence
+
+from ropeteam.group.ballot import Vote
+from ropeteam.values.asking import chat
+from ropeteam.values.model import Model, Prompt
+from ropeteam.values.words import stems
+
+_SYSTEM = (
+    "Revise the text so that it meets every objection. Change as little as you can, keep all that nobody "
+    "objected to, and invent no facts. Where objections conflict, state both views. "
+    "Reply with the revised text only."
+)
+_EXAMPLE = (
+    "Text: We will meet on Monday in the library. Kim brings the slides.\n"
+    "Objection: Monday is a holiday, Tuesday is better.\nObjection: Someone must take notes.",
+    "We will meet on Tuesday in the library. Kim brings the slides. Someone will take notes.",
+)
+_CHARS_A_TOKEN = 3
+_LEAST_KEPT = 0.3
+"""The share of a text's words that a small model must keep, or it has written something else."""
+
+
+async def revised_text(text: str, objections: Sequence[Vote], model: Model) -> str:
+    """It always differs from `text`: objections that the model can't work in are added as they were put."""
+    reasons = list(dict.fromkeys(" ".join(vote.reason.split()) for vote in objections))
+    asked = "\n".join([f"Text: {text}", *(f"Objection: {reason}" for reason in reasons)])
+    length = len(asked) // _CHARS_A_TOKEN + 64
+    if 3 * length < model.context_tokens:
+        messages = chat(_SYSTEM, *_EXAMPLE, asked)
+        reply = await model.generate(Prompt(purpose="revise_text", messages=messages, max_tokens=2 * length))
+        new = reply.text.strip().removeprefix("Text:").strip()
+        if new not in ("", text.strip()) and not reply.truncated and (not model.small or _is_kin(new, text)):
+            return new
+    return "\n".join([text.rstrip(), "", *(f"Not all agree: {reason}" for reason in reasons)])
+
+
+def _is_kin(new: str, old: str) -> bool:
+    words = set(stems(old))
+    return "Objection:" not in new and len(words & set(stems(new))) >= _LEAST_KEPT * len(words)

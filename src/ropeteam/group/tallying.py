@@ -1,0 +1,132 @@
+"""Finding each item's answer in a table of members' answers."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from operator import attrgetter
+
+from ropeteam.group import tally_methods as methods
+from ropeteam.group.answers import Answer, as_answers, read_answers
+from ropeteam.group.ballot import Spread
+from ropeteam.group.tally_methods import Reliability, Weighed
+from ropeteam.values.base import Frozen
+from ropeteam.values.errors import BadInput
+
+METHODS = ("majority", "reliability", "approve", "schulze", "score")
+_OTHER_NAMES = {"rank": "schulze", "approval": "approve", "dawid-skene": "reliability"}
+_NUMBERS = {"schulze": "rank", "score": "score"}
+
+
+class Tally(Frozen):
+    method: str
+    results: dict[str, str | None]
+    """Each item's answer. None where it is in `ties` or `too_few`."""
+    ties: dict[str, tuple[str, ...]]
+    too_few: tuple[str, ...]
+    support: dict[str, dict[str, int | float]]
+    """By item and answer: its votes, its chance of being true, its place or its mean score."""
+    spread: dict[str, dict[str, Spread]]
+    """By item and answer, for `score`."""
+    dissent: dict[str, tuple[str, ...]]
+    """By item, the members who put another answer first."""
+    members: dict[str, Reliability]
+    """For `reliability`: whom it believes, most believed first."""
+    notes: tuple[str, ...]
+
+
+def tally(
+    answers: str | os.PathLike[str] | Iterable[Sequence[object]],
+    method: str = "majority",
+    *,
+    quorum: int = 1,
+    veto: bool = False,
+    columns: Mapping[str, str] | None = None,
+) -> Tally:
+    """Tally an answers table, or rows of (item, member, answer, rank, score, criterion)."""
+    method = _method_named(method)
+    if quorum < 1:
+        raise BadInput(f"A quorum is 1 or more, not {quorum}.")
+    if isinstance(answers, str | os.PathLike):
+        rows, notes = read_answers(answers, _NUMBERS.get(method), columns)
+    else:
+        rows, notes = as_answers(answers), []
+    has_stances = method == "approve" and _are_stances(rows)
+    if veto and not has_stances:
+        raise BadInput(
+            "A veto needs the method approve, and answers that are all approve, object or abstain."
+        )
+    items = _counted(rows, method, has_stances, notes)
+    members: dict[str, Reliability] = {}
+    if method == "reliability":
+        weighed, members = methods.by_reliability(items)
+    else:
+        weigh = _weigher(method, has_stances, veto)
+        weighed = {item: weigh(given) for item, given in items.items()}
+
+    best = {item: list[str]() for item in dict.fromkeys(row.item for row in rows)}
+    for item, each in weighed.items():
+        is_vetoed = veto and [methods.stance_of(answer) for answer in each.best] == ["object"]
+        if quorum == 1 or is_vetoed or len({row.member for row in items[item]}) >= quorum:
+            best[item] = list(each.best)
+    results = {item: first[0] if len(first) == 1 else None for item, first in best.items()}
+    dissent = {item: _dissent(weighed[item], answer) for item, answer in results.items() if answer}
+    return Tally(
+        method=method,
+        results=results,
+        ties={item: tuple(first) for item, first in best.items() if len(first) > 1},
+        too_few=tuple(item for item, first in best.items() if not first),
+        support={item: dict(each.support) for item, each in weighed.items()},
+        spread={item: dict(each.spread) for item, each in weighed.items() if each.spread},
+        dissent={item: names for item, names in dissent.items() if names},
+        members=members,
+        notes=tuple(notes),
+    )
+
+
+def _method_named(name: str) -> str:
+    word = name.strip().lower()
+    if (method := _OTHER_NAMES.get(word, word)) not in METHODS:
+        raise BadInput(f"There is no method '{name}'. The methods: {', '.join(METHODS)}.")
+    return method
+
+
+def _are_stances(rows: Sequence[Answer]) -> bool:
+    """Otherwise each row approves of the option that it names, and a member may approve of several."""
+    return all(map(methods.stance_of, {row.answer for row in rows} - {""}))
+
+
+def _weigher(method: str, has_stances: bool, veto: bool) -> Callable[[Sequence[Answer]], Weighed]:
+    if has_stances:
+        return partial(methods.by_stance, veto=veto)
+    return {"schulze": methods.by_rank, "score": methods.by_score}.get(method, methods.by_count)
+
+
+def _counted(
+    rows: Sequence[Answer], method: str, has_stances: bool, notes: list[str]
+) -> dict[str, list[Answer]]:
+    """The rows that count, by item. What is left out is told in `notes`."""
+    given = [row for row in rows if row.answer and (method != "score" or row.score is not None)]
+    if method == "schulze":
+        ranked = {row.item for row in given if row.rank is not None}
+        given = [row for row in given if row.item in ranked]
+    lacking = " or ".join(["answer", *([_NUMBERS[method]] if method in _NUMBERS else [])])
+    if not given:
+        raise BadInput(f"There is nothing to tally: every row lacks its {lacking}.")
+    is_single = has_stances or method in ("majority", "reliability")
+    more = () if is_single else ("answer", "criterion") if method == "score" else ("answer",)
+    latest = dict(zip(map(attrgetter("item", "member", *more), given), given, strict=True))
+    if empty := len(rows) - len(given):
+        notes.append(f"Rows left out for having no {lacking}: {empty:,}.")
+    if repeats := len(given) - len(latest):
+        notes.append(f"Rows replaced by the same member's later row for the item: {repeats:,}.")
+    items = defaultdict(list)
+    for row in latest.values():
+        items[row.item].append(row)
+    return items
+
+
+def _dissent(weighed: Weighed, result: str) -> tuple[str, ...]:
+    favourites = list(weighed.favourites)
+    content = {member for member, answer in favourites if answer == result}
+    return tuple(dict.fromkeys(member for member, _ in favourites if member not in content))

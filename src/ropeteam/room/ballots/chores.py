@@ -1,0 +1,65 @@
+"""What a ballot needs next, from people or from the teammate. It reads only what every member may see."""
+
+from ropeteam.room.ballots.state import HELD_SOURCES, Ballot, Chore
+from ropeteam.room.state import State
+
+MAX_UNASKED_ROUNDS = 3
+
+
+def voters(state: State) -> list[str]:
+    return [name for name, role in state.members.items() if role != "observer"]
+
+
+def awaited(state: State, ballot: Ballot) -> list[str]:
+    return [name for name in voters(state) if name not in ballot.voted]
+
+
+def quorum_of(state: State, ballot: Ballot) -> int:
+    """Someone who voted and then left still counts."""
+    return ballot.terms.quorum_among(len(ballot.voted) + len(awaited(state, ballot)))
+
+
+def chore_for(state: State, ballot: Ballot) -> Chore | None:
+    if ballot.next_round or ballot.status == "withdrawn":
+        return None
+    if ballot.subject.source == "plan" and not state.ended:
+        if ballot.is_pending and state.stage == "approved" and not _is_in_doubt(state):
+            return "hold_plan"
+        if ballot.status != "open" and not _is_plan_waiting(state):
+            return None  # It is being revised or checked, or it runs.
+        if _may_start_plan(ballot):
+            return "start_plan"
+    if ballot.status == "open":
+        return (
+            "close" if not awaited(state, ballot) and len(ballot.voted) >= quorum_of(state, ballot) else None
+        )
+    if not ballot.is_pending or (ballot.subject.source == "assignment" and state.team.is_due):
+        return None
+    if ballot.is_outdated:
+        return "reopen"
+    if ballot.objections_taken:
+        return None if ballot.subject.source in HELD_SOURCES else "rewrite"
+    is_past = ballot.subject.source == "plan" and (state.ended or _is_in_doubt(state))
+    is_wanted = ballot.terms.revise and ballot.round < MAX_UNASKED_ROUNDS
+    return "take_objections" if is_wanted and not is_past else None
+
+
+def need_for(state: State, ballot: Ballot) -> str:
+    if ballot.status == "open":
+        return f"Vote: {ballot.subject.title}"
+    is_stuck = ballot.is_holding and ballot.status == "closed" and ballot.subject.source == "assignment"
+    return "Change the assignment, which met objections" if is_stuck and not state.team.is_started else ""
+
+
+def _may_start_plan(ballot: Ballot) -> bool:
+    is_approved = ballot.result is not None and ballot.result.outcome == "approved"
+    return is_approved and not (ballot.is_spent or ballot.is_outdated or ballot.is_pending)
+
+
+def _is_plan_waiting(state: State) -> bool:
+    return any(wait.kind == "plan" for wait in state.waiting.values())
+
+
+def _is_in_doubt(state: State) -> bool:
+    is_unknown = any(wait.kind == "unknown" for wait in state.waiting.values())
+    return is_unknown or bool(state.with_status("started"))

@@ -1,0 +1,166 @@
+"""What a command about a ballot does. Each rule takes the state and gives the events to append."""
+
+import time
+from collections.abc import Sequence
+
+from ropeteam.group.ballot import Subject, Terms, Vote
+from ropeteam.room import events as e
+from ropeteam.room.ballots import events as b
+from ropeteam.room.ballots.chores import voters
+from ropeteam.room.ballots.state import HELD_SOURCES, Ballot
+from ropeteam.room.ballots.subjects import subject_of
+from ropeteam.room.refusals import NotAllowed, Outdated
+from ropeteam.room.rules.plan_commands import ask_for_revision
+from ropeteam.room.state import State
+from ropeteam.tables import label_key
+from ropeteam.values.board import Turn
+from ropeteam.values.errors import BadInput
+from ropeteam.values.plan import MAX_TEXT_CHARS
+
+MAX_OPEN = 20
+CRITERIA = ("relevance", "fit to the goal")
+
+
+def find_ballot(state: State, ballot_id: str) -> Ballot:
+    if ballot := state.ballots.rounds.get(ballot_id):
+        return ballot
+    known = ", ".join(list(state.ballots.rounds)[-10:]) or "none yet"
+    raise BadInput(f"Room {state.room} has no ballot '{ballot_id}'. Its ballots: {known}.")
+
+
+def open_ballot(state: State, subject: Subject, terms: Terms) -> list[e.Event]:
+    if len(state.ballots.open) >= MAX_OPEN:
+        raise BadInput(f"{MAX_OPEN} ballots are open, which is the limit. Close one first.")
+    if holder := state.ballots.holder_of(subject.source):
+        raise BadInput(_why_held(holder))
+    if terms.method == ("approve" if subject.options else "rank"):
+        raise BadInput(
+            "Options are ranked or scored, not approved."
+            if subject.options
+            else f"Ranking needs options. The {subject.kind} can be approved or scored."
+        )
+    if terms.veto and terms.method != "approve":
+        raise BadInput("A veto is an objection, so only an `approve` ballot can have one.")
+    if terms.criteria and terms.method != "score":
+        raise BadInput("Only a `score` ballot takes criteria.")
+    if len(set(map(label_key, terms.criteria))) < len(terms.criteria):
+        raise BadInput("A criterion is listed twice. Keep one.")
+    if terms.method == "score" and not terms.criteria:
+        terms = terms.model_copy(update={"criteria": CRITERIA})
+    return _opened(state, subject, terms, None)
+
+
+def next_round(state: State, ballot: Ballot, subject: Subject) -> list[e.Event]:
+    return _opened(state, subject, ballot.terms, ballot.id)
+
+
+def votable(state: State, ballot_id: str) -> Ballot:
+    ballot = find_ballot(state, ballot_id)
+    if ballot.status == "open":
+        return ballot
+    why = {"closed": "has closed", "void": "is void, as what it weighed has changed"}.get(ballot.status)
+    latest = state.ballots.latest(ballot.id)
+    instead = f" Look at its revision, {latest.id}, and vote on that." if latest.status == "open" else ""
+    raise Outdated(f"Ballot {ballot.id} {why or 'was withdrawn'}, so your vote was not counted.{instead}")
+
+
+def cast(ballot: Ballot, vote: Vote) -> list[e.Event]:
+    """A member's later vote takes the place of their earlier one."""
+    if ballot.sealed.get(vote.member) == vote:
+        return []
+    return [b.VoteSealed(ballot=ballot.id, vote=vote), b.Voted(ballot=ballot.id, member=vote.member)]
+
+
+def close(state: State, ballot_id: str, member: str, cause: b.Closing = "early") -> list[e.Event]:
+    from ropeteam.group.counting import count_votes
+
+    ballot = find_ballot(state, ballot_id)
+    if ballot.status != "open":
+        _refuse_if_revised(ballot)
+        return []
+    if member not in (ballot.opened_by, e.OWNER, e.TEAMMATE):
+        raise NotAllowed(f"Only the owner, or whoever opened ballot {ballot.id}, may close it early.")
+    result = count_votes(ballot.subject, ballot.terms, list(ballot.sealed.values()), voters(state))
+    return [b.BallotClosed(ballot=ballot.id, cause=cause, result=result)]
+
+
+def withdraw(state: State, ballot_id: str, member: str) -> list[e.Event]:
+    ballot = state.ballots.latest(find_ballot(state, ballot_id).id)
+    if not ballot.is_pending:
+        return []
+    if member not in (e.OWNER, e.TEAMMATE):
+        # Or whoever opened a ballot could shrug off a veto.
+        if ballot.result or ballot.revises:
+            raise NotAllowed(f"Only the owner may set ballot {ballot.id} aside now.")
+        if member != ballot.opened_by:
+            raise NotAllowed(f"Only the owner, or whoever opened ballot {ballot.id}, may withdraw it.")
+    return [b.BallotWithdrawn(ballot=ballot.id)]
+
+
+def revise(state: State, ballot_id: str, text: str = "", options: Sequence[str] = ()) -> list[e.Event]:
+    """Open the next round on a member's own wording. With none, the teammate revises on the objections."""
+    ballot = find_ballot(state, ballot_id)
+    _refuse_if_revised(ballot)
+    if not text.strip() and not any(map(str.strip, options)):
+        return take_objections(state, ballot)
+    old = ballot.subject
+    if old.options:
+        text, options = text or old.text, options or [option.text for option in old.options]
+    new = subject_of(state, old.kind, text=text, options=options, title=old.title)
+    if new.wording == old.wording and ballot.status == "open":
+        raise BadInput(f"That is what ballot {ballot.id} says already.")
+    return next_round(state, ballot, new)
+
+
+def take_objections(state: State, ballot: Ballot) -> list[e.Event]:
+    _refuse_if_stopped(state)
+    if ballot.status != "closed" or not ballot.result or not (objections := ballot.result.objections):
+        raise BadInput(f"Ballot {ballot.id} has not closed with objections, so there are none to revise on.")
+    if ballot.is_outdated:
+        raise Outdated(f"The {ballot.subject.kind} has changed since ballot {ballot.id}.")
+    if (holder := state.ballots.holder_of(ballot.subject.source)) and holder is not ballot:
+        raise BadInput(_why_held(holder))
+    if ballot.objections_taken and ballot.subject.source not in HELD_SOURCES:
+        return []
+    taken = b.ObjectionsTaken(ballot=ballot.id)
+    if ballot.subject.source == "plan":
+        reasons = "\n".join(dict.fromkeys(vote.reason for vote in objections))
+        return [taken, *ask_for_revision(state, reasons[:MAX_TEXT_CHARS])]
+    if ballot.subject.source == "assignment":
+        from ropeteam.room.team.events import AssignmentObjected
+
+        turns = tuple(Turn(speaker=vote.member, text=vote.reason) for vote in objections)
+        return [taken, AssignmentObjected(objections=turns)]
+    return [taken]
+
+
+def refuse_if_on_ballot(state: State) -> None:
+    """A plan on a ballot is decided by that ballot, and not by one member."""
+    if holder := state.ballots.holder_of("plan"):
+        raise BadInput(_why_held(holder))
+
+
+def _opened(state: State, subject: Subject, terms: Terms, revises: str | None) -> list[e.Event]:
+    _refuse_if_stopped(state)
+    closes_at = terms.seconds and time.time() + terms.seconds
+    key = state.ballots.next_id
+    return [b.BallotOpened(ballot=key, subject=subject, terms=terms, closes_at=closes_at, revises=revises)]
+
+
+def _why_held(holder: Ballot) -> str:
+    kind = holder.subject.kind
+    if holder.status == "closed":
+        return (
+            f"Ballot {holder.id} objected to this {kind}. Change it, or have the owner set the ballot aside."
+        )
+    return f"The {kind} is on ballot {holder.id}. Vote there, or have it closed or withdrawn first."
+
+
+def _refuse_if_revised(ballot: Ballot) -> None:
+    if ballot.next_round:
+        raise Outdated(f"Ballot {ballot.id} has been revised. Its next round is {ballot.next_round}.")
+
+
+def _refuse_if_stopped(state: State) -> None:
+    if state.is_stopped:
+        raise BadInput("The room is stopped, so it holds no more ballots.")

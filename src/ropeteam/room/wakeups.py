@@ -1,0 +1,32 @@
+"""Wake-ups: times at which a room changes though nobody acts. They are stored, and hold no thread."""
+
+from typing import Protocol
+
+from ropeteam.room.ballots import deadlines
+from ropeteam.room.events import Event
+from ropeteam.room.state import State
+
+
+class Sleeper(Protocol):
+    """A part's module for its wake-ups."""
+
+    def wake_at(self, state: State) -> float | None:
+        """The next one, in seconds since 1970."""
+
+    def on_waking(self, state: State, now: float) -> list[Event]:
+        """What happens once that time has come. It must clear the wake-up, or move it on."""
+
+
+_SLEEPERS: tuple[Sleeper, ...] = (deadlines,)
+
+
+def wake_at(state: State) -> float | None:
+    return min(filter(None, (sleeper.wake_at(state) for sleeper in _SLEEPERS)), default=None)
+
+
+def overdue(state: State, now: float) -> list[Event]:
+    """The events of one part whose time has come."""
+    for sleeper in _SLEEPERS:
+        if (at := sleeper.wake_at(state)) and at <= now:
+            return sleeper.on_waking(state, now)
+    return []
