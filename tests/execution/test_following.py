@@ -138,6 +138,7 @@ def test_a_lesson_for_some_days_holds_on_those():
         (book_train, FIRST_TRAIN, "Never book before 10pm", "Any train", "train_id"),
         (transfer, PAYMENT, "Always use my joint account", "Pay Bo 20 from savings", "account"),
         (transfer, PAYMENT, "Never pay more than 10", "Pay Bo 20", "amount"),
+        (transfer, PAYMENT, "Never pay more than 10", "Pay Bo half of 40", "amount"),
         (block_time, {"start": "08:00", "end": "10:00"}, "Never book before 9", "Focus time", "start"),
     ],
 )

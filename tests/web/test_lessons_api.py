@@ -4,7 +4,7 @@ from tests.room.bank import RENT
 def test_everyone_reads_and_forgets_only_their_own_lessons(serve):
     served = serve()
     room = served.open(RENT)
-    owner, guest = served.client(), served.client(served.invite(room, "Guest"))
+    owner, guest = served.api, served.client(served.invite(room, "Guest"))
     kept = owner.post("/api/lessons", json={"text": "Never <b>shout</b>"}).json()["lesson"]
     reason = {"id": "w1", "decision": "reject", "text": "Never pay on Sundays"}
     assert guest.post(f"/api/rooms/{room}/decisions", json=reason).is_success

@@ -6,7 +6,7 @@ from ropeteam.execution.blank import Blank
 from ropeteam.execution.limits import Limit
 from ropeteam.execution.stated import Stated
 from ropeteam.execution.taught_rows import Choice, allows, choice_in, fitting_rows
-from ropeteam.execution.wishes import Wish, wishes_of
+from ropeteam.execution.wishes import MONEY, Wish, wishes_of
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.lesson import Lesson
 from ropeteam.values.matching import meaning_of, same_value
@@ -14,6 +14,7 @@ from ropeteam.values.origin import Origin
 from ropeteam.values.parameters import Parameter
 from ropeteam.values.references import as_text
 from ropeteam.values.times import find_times
+from ropeteam.values.words import stems
 
 
 class Following:
@@ -82,9 +83,10 @@ class Following:
             self.origins[name] = Origin(source="lesson", lesson=lesson.id)
 
     def _fits(self, name: str, value: Json, wish: Wish) -> bool:
-        # What a tool returned, such as a debt or a free slot, can't be bent to a limit.
+        # Neither what a tool returned, such as a free slot, nor a sum to pay can be bent to a limit.
         origin = self.origins.get(name)
-        is_fact = wish.limit and origin and origin.source == "result"
+        is_sum = wish.limit and MONEY & set(stems(name)) and not _is_bound_for(wish.parameter, wish.limit)
+        is_fact = is_sum or (wish.limit and origin and origin.source == "result")
         # Moving a start without its end would make nonsense, so a person is asked.
         is_span = wish.limit and wish.limit.is_time and sum(map(self._is_clock, self.arguments)) > 1
         errors = (each for each in self.blank.corrections if each.kind == "error")
@@ -131,14 +133,15 @@ class Following:
             return
         if is_given and not broken:
             return
-        best, by = fitting_rows(allowed, blank), broken[-1:]
-        for lesson in reversed(lessons) if broken or with_preferences else ():
+        best, fitting = fitting_rows(allowed, blank), fitting_rows(choice.rows, blank)
+        by = broken or [each for each in lessons if not all(allows(each, row, blank) for row in fitting)]
+        for lesson in reversed(lessons):
             preferred = fitting_rows(allowed, blank, lesson)
             if len(preferred) < len(best):
                 best, by = preferred, by or [lesson]
                 break
-        if by:
-            self._take(choice, choice.row if choice.row in best else best[0], by[0])
+        if by and (choice.row in best or broken or with_preferences):
+            self._take(choice, choice.row if choice.row in best else best[0], by[-1])
 
     def _take(self, choice: Choice, row: Arguments, lesson: Lesson) -> None:
         """All that the call took from the old row comes from the new one."""

@@ -10,6 +10,7 @@ from ropeteam.values.lesson import Lesson
 from ropeteam.values.lesson_words import read
 from ropeteam.values.model import Model, Prompt
 from ropeteam.values.parameters import Parameter
+from ropeteam.values.references import as_text
 from ropeteam.values.words import first_sentence, stems
 
 _EDITOR = "You rewrite a text as you are told. Keep its facts and add none. Reply with the text alone."
@@ -40,7 +41,14 @@ async def follow_in_words(call: Following, model: Model) -> None:
             await _reword(call, lesson, model)
 
 
-def at_most(text: str, words: int) -> str:
+def credit_styles(call: Following) -> None:
+    """A strong model has read the lessons, and wrote its texts by them."""
+    for lesson in call.blank.evidence.lessons:
+        for name in _texts_under(lesson, call) if read(lesson.text).is_style else ():
+            call.change(name, call.arguments[name], lesson, is_partly=True)
+
+
+def _at_most(text: str, words: int) -> str:
     """The leading sentences that fit, and the first one in any case."""
     kept = ""
     for sentence in re.findall(r".+?(?:[.!?](?=\s)|$)", text, re.DOTALL):
@@ -51,19 +59,24 @@ def at_most(text: str, words: int) -> str:
 
 
 async def _reword(call: Following, lesson: Lesson, model: Model) -> None:
-    texts = [p for p in call.blank.parameters.values() if p.kind == "prose" and p.name in call.arguments]
+    for name in _texts_under(lesson, call):
+        old = as_text(call.arguments[name])
+        new = await _reworded(old, lesson, call.blank.tool.name, model) if len(old) < _LONGEST_TEXT else old
+        if new and new != old and not call.blank.problems({name: new}):
+            call.change(name, new, lesson, is_partly=True)
+
+
+def _texts_under(lesson: Lesson, call: Following) -> list[str]:
+    """The arguments that a lesson on style is about, unless a person gave their very words."""
+    texts = [p for p in call.blank.parameters.values() if p.kind == "prose" and call.arguments.get(p.name)]
     named = [each for each in texts if is_named(each, lesson.text)]
     bodies = [each for each in texts if _BODIES & set(stems(each.name))]
-    # A query or a script is prose by its kind, but rewording would break it.
-    for name in (each.name for each in (named or bodies or [t for t in texts if _is_plain(t)][-1:])):
-        old = call.arguments[name]
-        if isinstance(old, str) and len(old) < _LONGEST_TEXT and call.is_free(name, lesson):
-            new = await _reworded(old, lesson, call.blank.tool.name, model)
-            if new and new != old and not call.blank.problems({name: new}):
-                call.change(name, new, lesson, is_partly=True)
+    meant = named or bodies or [each for each in texts if _is_plain(each)][-1:]
+    return [each.name for each in meant if call.is_free(each.name, lesson)]
 
 
 def _is_plain(parameter: Parameter) -> bool:
+    """A query or a script is prose by its kind, but rewording would break it."""
     return not set(stems(parameter.name)) & set(stems("query sql script expression"))
 
 
@@ -87,7 +100,7 @@ async def _reworded(text: str, lesson: Lesson, tool: str, model: Model) -> str:
     )
     new = "" if reply.truncated else reply.text.strip().strip('"')
     if limit:
-        return at_most(new if 0 < len(new.split()) < length else text, limit)
+        return _at_most(new if 0 < len(new.split()) < length else text, limit)
     return new
 
 

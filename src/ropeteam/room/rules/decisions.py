@@ -7,7 +7,8 @@ from pydantic import Field
 
 from ropeteam.room import events as e
 from ropeteam.room.actions import double_effect_warning, new_action, repeat_of
-from ropeteam.room.refusals import Outdated
+from ropeteam.room.ballots.rules import refuse_if_on_ballot
+from ropeteam.room.refusals import NotAllowed, Outdated
 from ropeteam.room.rules import plan_commands
 from ropeteam.room.rules.given_results import check_result, usable_answer, yes_or_no
 from ropeteam.room.secrets import masker_for
@@ -44,6 +45,9 @@ def decide(state: State, decision: Decision, member: str) -> list[e.Event]:
     wait = state.waiting.get(decision.id) or state.wait_for(decision.id)
     if wait is None:
         return _without_a_wait(state, decision)
+    if member not in (*wait.members, e.OWNER) and state.members.keys() & wait.members:
+        people = ", ".join(wait.members)
+        raise NotAllowed(f"{wait.id} is a task for {people}. They or the owner say when it is done.")
     if (wait.kind, decision.decision) not in _RULES:
         fitting = ", ".join(choices(wait.kind))
         raise BadInput(f"'{decision.decision}' doesn't fit {wait.id} ({wait.kind}). It takes: {fitting}.")
@@ -192,15 +196,17 @@ def _answer(state: State, wait: e.Wait, decision: Decision, member: str) -> list
 
 
 def _refuse_question(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
-    note = decision.text or "The question was not answered."
+    note = decision.text or ("It was dropped." if wait.is_task else "The question was not answered.")
     return [e.StepEnded(step=step_id, outcome="rejected", note=note) for step_id in wait.steps]
 
 
 def _accept_plan(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
+    refuse_if_on_ballot(state)
     return [e.PlanApproved(reviewed=True)]
 
 
 def _reject_plan(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
+    refuse_if_on_ballot(state)
     return [e.RoomEnded(status="declined", reason=f"The plan was rejected. {decision.text}".strip())]
 
 

@@ -37,7 +37,8 @@ def item_of(state: State, step: Step, item: int | None) -> Json:
 
 
 def _origin(state: State, step: Step, name: str, roots: list[str]) -> Origin:
-    if called := [each.id for each in state.plan.steps if each.id in roots and each.kind != "question"]:
+    used = (each for each in state.plan.steps if each.id in roots)
+    if called := [each.id for each in used if each.kind not in ("question", "task")]:
         return Origin(source="result", step=called[-1])
     noted = step.origins.get(name)
     if noted is None and (roots or step.author == "person"):

@@ -19,6 +19,8 @@ class Proposal(NamedTuple):
 
 async def next_independent_call(state: State, previous: Action, bench: Workbench) -> Proposal | None:
     """The call right after a waiting one, if it needs nothing that the waiting ones will return."""
+    if state.plan.is_shared:
+        return None  # Its ready steps are all proposed anyway.
     step_ids = [step.id for step in state.plan.steps]
     try:
         slots = (

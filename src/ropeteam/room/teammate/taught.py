@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ropeteam.execution.bearing import bearing_on
 from ropeteam.execution.blank import Blank
 from ropeteam.execution.following import Following
-from ropeteam.execution.taught_words import follow_in_words
+from ropeteam.execution.taught_words import credit_styles, follow_in_words
 from ropeteam.room import events as e
 from ropeteam.room import lessons
 from ropeteam.room.state import State
@@ -47,6 +47,8 @@ async def followed(state: State, blank: Blank, values: Values, model: Model | No
     call.follow(with_preferences=model is None or model.small)
     if model and model.small:
         await follow_in_words(call, model)
+    elif model:
+        credit_styles(call)
     broken = _by_lesson(call.broken)
     cautions = tuple(f"{names} goes against a lesson from an earlier room." for names in broken.values())
     notes = [

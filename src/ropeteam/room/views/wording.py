@@ -29,6 +29,8 @@ def purpose_of(action: Action, plan: Plan) -> str:
 
 def need_of(wait: Wait, state: State) -> str:
     """What a wait asks of a person, in a line. It is not masked yet."""
+    if wait.is_task:
+        return f"Do: {wait.reasons[0]}"
     if wait.action is None:
         return "Review the plan" if wait.kind == "plan" else f"Answer: {wait.reasons[0]}"
     purpose = purpose_of(state.actions[wait.action].action, state.plan)
