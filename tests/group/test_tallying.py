@@ -28,7 +28,7 @@ def test_majority_reports_the_tie_that_reliability_settles():
 
 
 def test_spelling_is_ignored_and_a_members_last_answer_counts(tmp_path):
-    rows = ["q,Ana,Oslo", "q,ana ,New  York", "q,Ben, new york", "q,Chen,Oslo", "q,Chen,Oslo", "r,Ana,"]
+    rows = ["q,Ana,Oslo", "q,ana ,New  York", "q,Ben, new york.", "q,Chen,Oslo", "q,Chen,Oslo", "r,Ana,"]
     (tmp_path / "a.csv").write_text("\n".join(["Item,Member,Answer", *rows]))
     for found in (tally(tmp_path / "a.csv"), tally([row.split(",") for row in rows])):
         assert (found.results, found.too_few) == ({"q": "New  York", "r": None}, ("r",))

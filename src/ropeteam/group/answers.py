@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -27,7 +28,11 @@ def read_answers(
     required = ["item", "member", "answer", *([number] if number else [])]
     optional = [name for name in ("rank", "score", "criterion") if name != number]
     table = read_table(Path(path), "answers table", required, optional, columns=columns or {})
-    names = table.labels("item", required=True), table.labels("member", required=True), table.labels("answer")
+    names = (
+        table.labels("item", required=True),
+        table.labels("member", required=True),
+        _alike(table.labels("answer")),
+    )
     ranks, scores = (
         table.numbers(name) if name == number else [None] * len(table) for name in ("rank", "score")
     )
@@ -53,7 +58,15 @@ def as_answers(rows: Iterable[Sequence[object]]) -> list[Answer]:
         answers.append(
             Answer(*names, _number(rank, place), _number(score, place), spelt("criterion", criterion))
         )
-    return answers
+    alike = _alike([row.answer for row in answers])
+    return [row._replace(answer=answer) for row, answer in zip(answers, alike, strict=True)]
+
+
+def _alike(answers: Sequence[str]) -> list[str]:
+    """A closing full stop, or the zero in 4.0, makes no other answer."""
+    first: dict[str, str] = {}
+    keys = {text: re.sub(r"(?<=\d)\.0+$|(?<=\w)\.$", "", label_key(text)) for text in dict.fromkeys(answers)}
+    return [first.setdefault(keys[text], text) for text in answers]
 
 
 def _number(value: object, place: int) -> float | None:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ropeteam.values.errors import BadInput
 
-MAX_PAIRS = 20_000_000
+MAX_PAIRS = 10_000_000
 _LEANING = 2.0
 """How many answers' worth of weight a member's overall accuracy has in each row of their confusions."""
 _ITEMS_OF_A_CLASS = 30

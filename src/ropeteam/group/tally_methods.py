@@ -38,7 +38,7 @@ class Weighed(NamedTuple):
 
 class Reliability(Frozen):
     accuracy: float | None
-    """The estimated share of their answers that are true. None if nobody else answered their items."""
+    """The estimated chance that an answer of theirs is true. None if they shared no item."""
     answers: int
     """How many answers that rests on."""
 
@@ -114,19 +114,13 @@ def by_reliability(
         support = {answer: round(belief, 4) for answer, belief in beliefs[item].items()}
         return Weighed(best, support, ((row.member, row.answer) for row in items[item]))
 
-    believed = {
-        name: Reliability(accuracy=round(right / checked, 4) if checked else None, answers=int(checked))
-        for name, checked, right in zip(
-            members, estimate.checked.tolist(), estimate.right.tolist(), strict=True
-        )
-    }
-    # One lucky answer must not outrank a long record.
-    order = sorted(believed.items(), key=lambda pair: -_cautious(pair[1]))
-    return {item: weighed(item) for item in items}, dict(order)
-
-
-def _cautious(member: Reliability) -> float:
-    return ((member.accuracy or 0) * member.answers + 1) / (member.answers + 2)
+    # By Laplace's rule, so that a few lucky answers don't outrank a long record.
+    accuracies = ((estimate.right + 1) / (estimate.checked + 2)).round(4)
+    believed = {}
+    for code in np.argsort(-accuracies, kind="stable"):
+        checked = int(estimate.checked[code])
+        believed[members[code]] = Reliability(accuracy=accuracies[code] if checked else None, answers=checked)
+    return {item: weighed(item) for item in items}, believed
 
 
 def _coded(names: Sequence[object]) -> tuple[list[str], Codes]:

@@ -92,7 +92,7 @@ def feed_profiles(tally: "Tally", skill: str, *, source: str) -> list[str]:
         if each.accuracy is not None
     }
     for name, (level, count) in rated.items():
-        note = f"Gave the estimated true answer to {level:.0%} of {count:,} items in {source}"
+        note = f"An estimated accuracy of {level:.0%}, from {count:,} answers in {source}"
         record_rating(
             shared_database(),
             name,
