@@ -11,6 +11,7 @@ from ropeteam.reliance.trial_columns import (
     CONFIDENCES,
     NO_LABEL,
     SECONDS,
+    Flags,
     Floats,
     Options,
     TrialColumns,
@@ -34,26 +35,38 @@ def read_trials(
     """`columns` maps our names to the table's. Without `kind`, answers mostly in digits are estimates."""
     if kind not in (None, "choice", "number"):
         raise BadInput(f"The kind of trials is choice or number, not {kind!r}.")
-    optional = ("condition", *CONFIDENCES, *SECONDS)
+    optional = ("condition", *CONFIDENCES, *SECONDS, "kind")
     table = read_table(file, "trials table", ("participant", *ANSWERS), optional, columns=columns)
+    stated = np.full(len(table), kind == "number") if kind else _stated_kinds(table)
     numeric = table.share_of_numbers(ANSWERS)
-    is_number = kind == "number" if kind else numeric >= 0.5
-    values = _estimates(table) if is_number else _options(table)
+    is_number = np.full(len(table), numeric >= 0.5) if stated is None else stated
+    values = {name: np.empty(len(table)) for name in ANSWERS}
+    for rows, read in ((is_number, _estimates), (~is_number, _options)):
+        if rows.any():
+            for name, column in read(table.where(rows.tolist())).items():
+                values[name][rows] = column
+    doubts = _doubts_about_kind(values, bool(is_number[0]), numeric) if stated is None else []
     values |= {name: np.array(table.numbers(name, alongside=CONFIDENCES), float) for name in CONFIDENCES}
     values |= {name: _seconds(table, name) for name in SECONDS}
     trials = TrialColumns(
         participant_codes(table.labels("participant")),
         *condition_codes(table.labels("condition")),
-        np.full(len(table), is_number),
+        is_number,
         values,
         table.skipped,
     )
-    notes = [*table.notes, *_gap_notes(table, trials)]
-    if kind is None:
-        notes += _doubts_about_kind(values, is_number, numeric)
-    if not is_number and not np.isin(values["truth"], [values[name] for name in ANSWERS[:3]]).any():
+    notes = [*table.notes, *_gap_notes(table, trials), *doubts]
+    if not is_number.any() and not np.isin(values["truth"], [values[name] for name in ANSWERS[:3]]).any():
         notes.append("No answer or advice is ever a truth. Check that the columns spell the options alike.")
     return replace(trials, notes=notes)
+
+
+def _stated_kinds(table: Table) -> Flags | None:
+    """Which rows are estimates, unless the table has no column `kind` or means something else by it."""
+    kinds = table.labels("kind") if "kind" in table else [""]
+    if not {kind.lower() for kind in set(kinds)} <= {"choice", "number"}:
+        return None
+    return np.array([kind.lower() == "number" for kind in kinds])
 
 
 def _estimates(table: Table) -> dict[str, Floats]:
@@ -100,7 +113,7 @@ def _rows(table: Table, rows: np.ndarray) -> str:
 
 def _doubts_about_kind(values: dict[str, Floats], is_number: bool, numeric: float) -> list[str]:
     if not is_number:
-        advice = "Measure estimates in a table of their own, or give --kind choice."
+        advice = "If they are estimates, add a column 'kind' that says choice or number in each row."
         return [f"Some answers are numbers, and were compared as options. {advice}"] if numeric else []
     if all(
         np.isin(column[~np.isnan(column)], range(_LIKELY_OPTIONS + 1)).all() for column in values.values()

@@ -3,8 +3,9 @@
 import math
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
-from ropeteam.tables.grid import TYPED
+from ropeteam.tables.grid import BETWEEN, TYPED
 
 NOT_AVAILABLE = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n"})
 """Spellings of an empty cell that are never anyone's answer or name."""
@@ -13,9 +14,11 @@ _NO_NUMBER = NOT_AVAILABLE | {"none", "nil", "n.a.", "missing", "-", "--", "–"
 _MONEY = r"(?:(?:US|[RAC])?[$€£¥₹₩]|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR)"
 _DRESSED = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?{_MONEY}? ?(?P<inner>-)?(?P<digits>[\d.,][\d.,' ]{{0,60}}?)"
-    rf"(?P<power>[eE][-+]?\d{{1,3}})? ?(?:%|{_MONEY})?(?(open)\))"
+    rf"(?P<power>[eE][-+]?\d{{1,3}})?(?P<last>-)? ?(?:%|{_MONEY})?(?(open)\))"
 )
 _PLAIN_MARKS = str.maketrans("−–\xa0\u202f\u2009’", "--   '", "\u200b\u200e\u200f\ufeff")
+_UNPLAIN = re.compile(rf"[^-0-9.,{BETWEEN}{TYPED}]")
+_THREE_DECIMALS = re.compile(r"[.,]\d\d\d(?!\d)")
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -45,6 +48,16 @@ def decimal_marks(batches: Iterable[str]) -> set[str]:
     return found
 
 
+def plain_numbers(batch: str) -> list[float] | None:
+    """A batch of cells all at once, if none of them takes any thought."""
+    if not _UNPLAIN.search(batch) and not _THREE_DECIMALS.search(batch):
+        with suppress(ValueError):
+            values = list(map(float, batch.replace(TYPED, "").replace(",", ".").split(BETWEEN)))
+            _finite(sum(values))
+            return values
+    return None
+
+
 def number_in(cell: str, decimal_mark: Callable[[str], str]) -> float | None:
     """None for an empty cell, and ValueError for any other that is no number.
 
@@ -72,7 +85,7 @@ def number_in(cell: str, decimal_mark: Callable[[str], str]) -> float | None:
     ):
         raise ValueError(cell)
     value = _finite(_read(digits, mark, power))
-    return -value if parts["open"] or "-" in (parts["sign"], parts["inner"]) else value
+    return -value if parts["open"] or "-" in (parts["sign"], parts["inner"], parts["last"]) else value
 
 
 def _read(digits: str, mark: str, power: str = "") -> float:

@@ -1,9 +1,11 @@
 """A table's cells by column, packed so that they take about the room that the file does."""
 
+import re
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from copy import copy
+from itertools import chain, compress, islice
 
 from ropeteam.tables.header import HEADER_WITHIN_ROWS, Wanted
 from ropeteam.values.errors import BadInput
@@ -12,6 +14,8 @@ MAX_ROWS = 5_000_000
 MAX_COLUMNS = 5_000
 MAX_CELLS = 60_000_000
 BATCH_ROWS = 2_000
+_MOST_TOTAL_ROWS = 3
+_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|summe|gesamt|mean|average|median):?", re.IGNORECASE)
 
 BETWEEN = "\0"
 TYPED = "\x1f"
@@ -44,6 +48,15 @@ class Grid:
 
     def cells(self, place: int) -> Iterator[str]:
         return chain.from_iterable(batch.split(BETWEEN) for batch in self.packed[place])
+
+    def where(self, kept: Sequence[bool]) -> "Grid":
+        """Some of the rows, under their own numbers. Its notes are this grid's."""
+        part = copy(self)
+        part.row_numbers, part.packed = array("L"), [[] for _ in self.header]
+        rows = compress(zip(self.row_numbers, *map(self.cells, range(len(self.header))), strict=True), kept)
+        while batch := list(islice(rows, BATCH_ROWS)):
+            part.add_rows([row[0] for row in batch], [row[1:] for row in batch])
+        return part
 
     def refuse_over_limits(self, rows: int, columns: int) -> None:
         for count, limit, things in (
@@ -86,11 +99,26 @@ def grid_of(rows: Iterable[list[str]], wanted: Wanted, delimiter: str = "") -> G
                 )
             numbers.append(number)
             batch.append(row if len(row) == width else row[:width] + [""] * (width - len(row)))
-            if len(batch) == BATCH_ROWS:
-                grid.add_rows(numbers, batch)
-                numbers, batch = [], []
+            if len(batch) == BATCH_ROWS + _MOST_TOTAL_ROWS:
+                grid.add_rows(numbers[:BATCH_ROWS], batch[:BATCH_ROWS])
+                del numbers[:BATCH_ROWS], batch[:BATCH_ROWS]
+    for _ in range(_MOST_TOTAL_ROWS):
+        if len(batch) > 1 and _is_total(batch[-1], batch[:-1], grid):
+            grid.skipped["total rows"] += 1
+            del numbers[-1], batch[-1]
     grid.add_rows(numbers, batch)
     return grid
+
+
+def _is_total(row: Sequence[str], above: Sequence[Sequence[str]], grid: Grid) -> bool:
+    """A last row of a word such as Total, which no other row has there, and otherwise only numbers."""
+    place, word = next((place, cell) for place, cell in enumerate(row) if cell.strip())
+    return (
+        bool(_TOTAL.fullmatch(word.strip()))
+        and place < len(row) - 1
+        and not any(char.isalpha() for cell in row[place + 1 :] for char in cell)
+        and word not in chain((each[place] for each in above), grid.cells(place))
+    )
 
 
 def is_empty(row: Sequence[str]) -> bool:

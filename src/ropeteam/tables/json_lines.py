@@ -11,18 +11,19 @@ from ropeteam.tables.header import Wanted, name_key, quoted
 from ropeteam.values.errors import BadInput
 
 MAX_LIST_CHARACTERS = 50_000_000
-_NOT_TEXT = re.compile(r"[\0\ud800-\udfff]")
+COMMENTS = ("#", "//")
+_NOT_TEXT = re.compile(r"[\ud800-\udfff]")
 
 
 def read_json_lines(lines: Iterator[str], wanted: Wanted, *, is_list: bool) -> Grid:
     grid = Grid(wanted.source, unit="item" if is_list else "line")
     records = _of_list(lines, grid) if is_list else _of_lines(lines, grid)
     places: dict[str, int] = {}
+    by_name: dict[str, int] = {}
     while batch := list(islice(records, BATCH_ROWS)):
         for key in dict.fromkeys(chain.from_iterable(record for _, record in batch)):
             if key not in places:
-                same = (place for name, place in places.items() if name_key(name) == name_key(key))
-                places[key] = next(same, len(grid.header))
+                places[key] = by_name.setdefault(name_key(key), len(grid.header))
                 if places[key] == len(grid.header):
                     grid.add_column(_cell(key))
         rows = []
@@ -44,10 +45,11 @@ def read_json_lines(lines: Iterator[str], wanted: Wanted, *, is_list: bool) -> G
 
 def _of_lines(lines: Iterable[str], grid: Grid) -> Iterator[tuple[int, dict[str, Any]]]:
     for number, line in enumerate(lines, 1):
-        if text := line.strip().lstrip("\ufeff").removesuffix(","):
+        text = line.strip().lstrip("\ufeff").removesuffix(",")
+        if text and not text.startswith(COMMENTS):
             yield number, _record(_parsed(text, grid, number), grid, number)
         else:
-            grid.skipped["empty rows"] += 1
+            grid.skipped["comments" if text else "empty rows"] += 1
             grid.refuse_over_limits(number, 1)
 
 
@@ -90,4 +92,4 @@ def _cell(value: Any) -> str:
     if value is None:
         return ""
     text: str = value if kind is str else TYPED + json.dumps(value, ensure_ascii=False)
-    return text if text.isprintable() else _NOT_TEXT.sub("\ufffd", text)
+    return text if text.isprintable() else _NOT_TEXT.sub("\ufffd", text.replace("\0", ""))

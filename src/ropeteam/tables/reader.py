@@ -12,9 +12,9 @@ from typing import BinaryIO, NamedTuple
 from ropeteam.tables.delimited import read_delimited
 from ropeteam.tables.grid import Grid, is_empty
 from ropeteam.tables.header import HEADER_WITHIN_ROWS, Wanted, quoted
-from ropeteam.tables.json_lines import read_json_lines
+from ropeteam.tables.json_lines import COMMENTS, read_json_lines
 from ropeteam.tables.table import Table
-from ropeteam.tables.text import lines_of
+from ropeteam.tables.text import encoding_of, lines_of
 from ropeteam.tables.workbook import read_workbook
 from ropeteam.tables.writer import unguarded
 from ropeteam.values.errors import BadInput
@@ -79,9 +79,16 @@ def _grid(file: BinaryIO, wanted: Wanted) -> Grid:
     for mark, kind in _OTHER_FORMATS.items():
         if start.startswith(mark):
             raise BadInput(f"{wanted.source} is {kind}. Save it as CSV, xlsx or JSON Lines.")
-    lines = lines_of(file, wanted.source)
+    encoding = encoding_of(file)
+    grid = _of_text(lines_of(file, encoding, wanted.source), wanted)
+    if not encoding.startswith("utf"):
+        grid.notes.append(f"The file was read as {encoding}. If its names look wrong, save it as UTF-8.")
+    return grid
+
+
+def _of_text(lines: Iterator[str], wanted: Wanted) -> Grid:
     top = list(islice(lines, HEADER_WITHIN_ROWS))
-    opening = "".join(line[:200] for line in top)
+    opening = "".join(line[:200] for line in top if not line.startswith(COMMENTS))
     if json := re.match(r'\s*(\[\s*)?\{\s*["\'}]', opening):
         return read_json_lines(chain(top, lines), wanted, is_list=bool(json[1]))
     return read_delimited(chain(top, lines), wanted)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cache
 from itertools import chain
 
-from ropeteam.tables.cell_numbers import NOT_AVAILABLE, decimal_marks, number_in
+from ropeteam.tables.cell_numbers import NOT_AVAILABLE, decimal_marks, number_in, plain_numbers
 from ropeteam.tables.grid import BETWEEN, TYPED, UNCOMPUTED, Grid
 from ropeteam.tables.header import quoted
 from ropeteam.tables.writer import unguarded
@@ -17,14 +17,18 @@ from ropeteam.values.errors import BadInput
 
 _SAMPLED_CELLS = 20_000
 _INVISIBLE = "\ufeff\u200b\u200e\u200f"
+_AS_TYPED = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("‘’“”–−", "''\"\"--")
+"""Full-width letters, and the marks that autocorrection puts in."""
 _UNGROUPED_THOUSANDS = re.compile(r"(?:^|\0) *-?\d{4,} *(?![^\0])")
-_USUAL_MARK = {(",", "."): ".", (",", ","): ".", (";", ","): ","}
+_USUAL_MARK = {(",", ","): ".", (";", ","): ","}
 """The decimal mark, by a file's delimiter and the mark in a cell such as 1,234, where nothing else tells."""
 
 
 def label_key(label: str) -> str:
     """What is the same in two spellings of one name or option."""
-    return " ".join(unicodedata.normalize("NFC", label).casefold().split())
+    # Not NFKC, which would make x² and x2 one option.
+    plain = label if label.isascii() else unicodedata.normalize("NFC", label).translate(_AS_TYPED)
+    return " ".join(plain.casefold().split())
 
 
 class NotANumber(BadInput):
@@ -52,7 +56,7 @@ class Table:
 
     @property
     def skipped(self) -> dict[str, int]:
-        """How many title rows, empty rows and repeated headers were passed over."""
+        """How many title rows, empty rows, repeated headers and total rows were passed over."""
         return dict(self._grid.skipped)
 
     @property
@@ -68,8 +72,13 @@ class Table:
     def error(self, index: int, column: str, problem: str) -> BadInput:
         return BadInput(f"{self.source}, {self.row(index)}, column {self._name(column)}: {problem}")
 
+    def where(self, kept: Sequence[bool]) -> "Table":
+        """The rows marked True, for a column that holds numbers in only some."""
+        return self if all(kept) else Table(self._grid.where(kept), self._places, self.extra)
+
     def texts(self, column: str, *, required: bool = False) -> list[str]:
         """Cells as typed, without the spaces around them."""
+        self._refuse_uncomputed(column)
         texts = [cell.strip() for cell in self._cells(column)]
         if any("'" in batch or not batch.isascii() for batch in self._batches(column)):
             texts = [unguarded(text.strip(_INVISIBLE).strip()) for text in texts]
@@ -120,59 +129,63 @@ class Table:
         return [_items(text, separators) for text in self.texts(column)]
 
     def _face_values(self, column: str) -> list[float | None]:
+        if column not in self:
+            return [None] * len(self)
+        self._refuse_uncomputed(column)
         values: list[float | None] = []
-        cells = self._cells(column)
 
         @cache
         def decimal_mark(mark: str) -> str:
-            return self._decimal_mark(column, mark, len(values), cells[len(values)])
+            return self._decimal_mark(column, mark, len(values))
 
         try:
-            for cell in cells:
-                values.append(number_in(cell, decimal_mark))
+            for batch in self._batches(column):
+                if plain := plain_numbers(batch):
+                    values += plain
+                else:
+                    for cell in batch.split(BETWEEN):
+                        values.append(number_in(cell, decimal_mark))
         except BadInput:
             raise
         except ValueError:
-            raise NotANumber(
-                str(self.error(len(values), column, f"{quoted(cell)} is not a number."))
-            ) from None
+            error = self.error(len(values), column, f"{quoted(cell)} is not a number.")
+            raise NotANumber(str(error)) from None
         return values
 
-    def _decimal_mark(self, column: str, mark: str, index: int, cell: str) -> str:
+    def _decimal_mark(self, column: str, mark: str, index: int) -> str:
         """For a cell such as 1,234: what its column shows, else the other columns, else the delimiter."""
-        shown = decimal_marks(self._batches(column)) or decimal_marks(
-            batch for other in self._places if other != column for batch in self._batches(other)
-        )
-        if len(shown) == 1:
+        if len(shown := decimal_marks(self._batches(column))) == 1:
             return shown.pop()
-        delimiter = self._grid.delimiter
-        if mark == "." and delimiter != ";" and "," not in "".join(self._batches(column)) and not shown:
-            return "."
-        usual = None if shown else _USUAL_MARK.get((delimiter, mark))
-        if usual is None or (usual != mark and any(map(_UNGROUPED_THOUSANDS.search, self._batches(column)))):
+        numeric = (other for other in self._places if self.share_of_numbers([other]) > 0.9)
+        shown = shown or decimal_marks(chain.from_iterable(map(self._batches, numeric)))
+        delimiter, cell = self._grid.delimiter, quoted(self._cells(column)[index])
+        if shown == {mark} or (not shown and mark == "." and delimiter != ";"):
+            return mark
+        likely = shown.pop() if len(shown) == 1 else None if shown else _USUAL_MARK.get((delimiter, mark))
+        if not likely or (likely != mark and any(map(_UNGROUPED_THOUSANDS.search, self._batches(column)))):
             raise self.error(
                 index,
                 column,
-                f"{quoted(cell)} is ambiguous: its '{mark}' may mark decimals or thousands. "
-                "Save the numbers without thousands separators, or give this one a fourth decimal.",
+                f"{cell} is ambiguous: its '{mark}' may mark decimals or thousands. "
+                "Save the numbers without thousands separators, or give them a fourth decimal.",
             )
-        role = "decimals" if usual == mark else "thousands"
-        note = f"In column {self._name(column)}, the '{mark}' of {quoted(cell)} was taken to mark {role}."
+        role = "decimals" if likely == mark else "thousands"
+        note = f"In column {self._name(column)}, the '{mark}' of {cell} was taken to mark {role}."
         if note not in self._grid.notes:
             self._grid.notes.append(note)
-        return usual
+        return likely
 
     def _batches(self, column: str) -> list[str]:
         return self._grid.packed[self._places[column]] if column in self else []
 
     def _cells(self, column: str) -> list[str]:
-        if column not in self:
-            return [""] * len(self)
-        cells = list(self._grid.cells(self._places[column]))
-        if UNCOMPUTED in cells:
+        return list(self._grid.cells(self._places[column])) if column in self else [""] * len(self)
+
+    def _refuse_uncomputed(self, column: str) -> None:
+        if any(UNCOMPUTED in batch for batch in self._batches(column)):
+            index = next(index for index, cell in enumerate(self._cells(column)) if UNCOMPUTED in cell)
             problem = "its formula was saved without a value. Open the file in a spreadsheet and save it."
-            raise self.error(cells.index(UNCOMPUTED), column, problem)
-        return cells
+            raise self.error(index, column, problem)
 
     def _name(self, column: str) -> str:
         return quoted(self._grid.header[self._places[column]].lstrip(TYPED) if column in self else column)

@@ -16,6 +16,7 @@ MAX_UNPACKED_BYTES = 600_000_000
 _MAX_INFLATION = 100
 _ALWAYS_UNPACKED_BYTES = 20_000_000
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
 
 
 def read_workbook(file: BinaryIO, wanted: Wanted) -> Grid:
@@ -36,13 +37,13 @@ def _read(file: BinaryIO, wanted: Wanted) -> Grid:
 
     with zipfile.ZipFile(file) as archive:
         _refuse_bomb(archive, wanted.source)
-        has_formulas = _has_formulas(archive)
     book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
     sheets = sorted(book.worksheets, key=lambda sheet: sheet.sheet_state != "visible")
     fits = {sheet.title: _fit(sheet, wanted) for sheet in sheets}
     sheet = max(sheets, key=lambda each: fits[each.title])
+    has_formulas, merged = _survey(sheet)
     formulas = load_workbook(file, read_only=True, keep_links=False)[sheet.title] if has_formulas else None
-    grid = grid_of(_rows(sheet, formulas, wanted.source), wanted)
+    grid = grid_of(_filled_down(_rows(sheet, formulas, wanted.source), merged), wanted)
     if others := [title for title, fit in fits.items() if fit == fits[sheet.title] and title != sheet.title]:
         grid.notes.append(f"Read the sheet {quoted(sheet.title)}, and not {', '.join(map(quoted, others))}.")
     return grid
@@ -55,16 +56,31 @@ def _refuse_bomb(archive: zipfile.ZipFile, source: str) -> None:
         raise BadInput(f"{source} unpacks to over its limit of {limit:,} bytes. Save it as CSV.")
 
 
-def _has_formulas(archive: zipfile.ZipFile) -> bool:
-    for name in archive.namelist():
-        if "worksheets/" in name:
-            with archive.open(name) as part:
-                tail = b""
-                while block := part.read(1 << 20):
-                    if _FORMULA.search(tail + block):
-                        return True
-                    tail = block[-16:]
-    return False
+def _survey(sheet: Any) -> tuple[bool, set[tuple[int, ...]]]:
+    """What openpyxl's streaming reader doesn't tell: whether there are formulas, and the merged ranges."""
+    from openpyxl.utils import range_boundaries
+
+    has_formulas, merged, tail = False, set(), b""
+    with sheet._get_source() as xml:
+        while block := xml.read(1 << 20):
+            has_formulas = has_formulas or bool(_FORMULA.search(tail + block))
+            merged.update(_MERGED.findall(tail + block))
+            tail = block[-64:]
+    return has_formulas, {tuple(each or 0 for each in range_boundaries(span.decode())) for span in merged}
+
+
+def _filled_down(rows: Iterator[list[str]], merged: set[tuple[int, ...]]) -> Iterator[list[str]]:
+    """A cell that is merged down its column, as a participant's often is, belongs to each of its rows."""
+    ends = {(top, left - 1): bottom for left, top, right, bottom in merged if left == right}
+    carried: dict[int, tuple[str, int]] = {}
+    for number, row in enumerate(rows, 1):
+        if ends and row:
+            carried = {place: each for place, each in carried.items() if each[1] >= number}
+            for place, (cell, _) in carried.items():
+                row += [""] * (place + 1 - len(row))
+                row[place] = row[place] or cell
+            carried |= {at: (cell, ends[number, at]) for at, cell in enumerate(row) if (number, at) in ends}
+        yield row
 
 
 def _fit(sheet: Any, wanted: Wanted) -> tuple[bool, int]:
