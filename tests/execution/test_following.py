@@ -44,6 +44,21 @@ def transfer(to: str, amount: float, account: str):
     """Pay someone."""
 
 
+def add_event(
+    start: str,
+    location: str = "",
+    duration_minutes: int = 60,
+    reminder_minutes: int = 0,
+    attendees: tuple[str, ...] = (),
+):
+    """Add a calendar event."""
+
+
+def buy(currency: str, pay_with: str):
+    """Buy a currency."""
+
+
+EVENT = {"start": "2026-09-18T08:00:00"}
 TRAINS = [
     {"train_id": "T1", "departs": "06:10", "price": 30, "operator": "Flix", "stops": 4},
     {"train_id": "T2", "departs": "10:30", "price": 80, "operator": "Thalys", "stops": 0},
@@ -55,10 +70,10 @@ FIRST_TRAIN = {"train_id": "T1", "price": 30}
 PAYMENT = {"to": "Bo", "amount": 20, "account": "savings"}
 
 
-def followed(function, arguments, *texts, request="Do it for Bo at Luigi", taught_on=None):
+def followed(function, arguments, *texts, request="Do it for Bo at Luigi", taught_on=None, found=TRAINS):
     now, step = datetime.now(UTC), Step(id="s", text="Go", author="teammate")
     lessons = [Lesson(id=text, member="owner", text=text, tool=taught_on, learnt_at=now) for text in texts]
-    results = [StepResult(step="find", tool="find", arguments={}, value=TRAINS)] * (function is book_train)
+    results = [StepResult(step="find", tool="find", arguments={}, value=found)]
     evidence = Evidence(request=request, today=date(2026, 9, 15), results=results, lessons=lessons)
     tool = function_spec(function)
     evidence = evidence.model_copy(update={"lessons": bearing_on(Blank(step, tool, evidence, {}))})
@@ -88,6 +103,12 @@ def followed(function, arguments, *texts, request="Do it for Bo at Luigi", taugh
         (book_train, FIRST_TRAIN, "I prefer Ouigo trains", {"train_id": "T3", "price": 55}),
         (book_train, FIRST_TRAIN, "No trains with more than 1 stop", {"train_id": "T2", "price": 80}),
         (book_train, {"train_id": "T2", "price": 80}, "Always pick the cheapest", FIRST_TRAIN),
+        (add_event, EVENT, "Never book before 9", {"start": "2026-09-18T09:00:00"}),
+        (add_event, EVENT, "Always make meetings half an hour", {"duration_minutes": 30}),
+        (add_event, EVENT, "Always set a reminder 10 minutes before", {"reminder_minutes": 10}),
+        (add_event, EVENT, "Always invite al@example.com", {"attendees": ["al@example.com"]}),
+        (add_event, EVENT, "Always use Zoom as the location", {"location": "Zoom"}),
+        (buy, {"currency": "GBP", "pay_with": "USD"}, "I always pay with euros", {"pay_with": "EUR"}),
         (transfer, PAYMENT, "Always use my joint account", {"account": "joint"}),
     ],
 )
@@ -139,6 +160,7 @@ def test_a_lesson_for_some_days_holds_on_those():
         (transfer, PAYMENT, "Always use my joint account", "Pay Bo 20 from savings", "account"),
         (transfer, PAYMENT, "Never pay more than 10", "Pay Bo 20", "amount"),
         (transfer, PAYMENT, "Never pay more than 10", "Pay Bo half of 40", "amount"),
+        (transfer, PAYMENT | {"to": "bo@example.com"}, "Never pay bo@example.com", "Pay the bill", "to"),
         (block_time, {"start": "08:00", "end": "10:00"}, "Never book before 9", "Focus time", "start"),
     ],
 )
@@ -154,6 +176,27 @@ def test_the_request_picks_among_the_rows_that_lessons_leave():
     assert call.arguments["train_id"] == "T3"
     assert call.origins["train_id"].source == "result"
     assert not followed(book_train, FIRST_TRAIN, "I prefer Ouigo trains", request="The cheapest").shaped
+
+
+@pytest.mark.parametrize(
+    "found",
+    [
+        ["21:30", "19:15"],
+        {"free": ["21:30", "19:15"]},
+        [{"starts": "21:30"}, {"starts": "19:15"}],
+        "Free at 21:30 and 19:15.",
+    ],
+)
+def test_a_time_from_a_result_gives_way_to_another_on_offer(found):
+    call = followed(reserve_table, TABLE, "Never book after 8", found=found)
+    assert (call.arguments["time"], call.origins["time"].source, call.broken) == ("19:15", "result", {})
+
+
+def test_a_limit_on_the_time_holds_for_an_hour_as_a_number():
+    def book_room(start_hour: int):
+        """Book a room."""
+
+    assert followed(book_room, {"start_hour": 8}, "Never book before 9").arguments == {"start_hour": 9}
 
 
 def test_the_newer_lesson_wins():

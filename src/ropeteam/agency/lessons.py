@@ -43,7 +43,8 @@ _ONE_THING = re.compile(r"(?i)\b(?:this|that|it|one|your|the \d\S*)\b|\b(?:prefe
 # A plural with nothing to single it out speaks of them all: "no meetings before 10", "keep emails short".
 _OF_THEM_ALL = re.compile(
     r"(?i)^(?:please )?(?:(?:don't|do not|stop) \w+|no|avoid|keep|only \w+) (?:my |any )?"
-    r"(?!(?:this|its|his|thanks)\b)(?:[a-z]{2,}[^su\W]s|anything)\b(?=.*\b(?:before|after|under|over|on)\b)"
+    r"(?!(?:this|its|his|thanks)\b)(?:[a-z]{2,}[^su\W]s|anything)\b"
+    r"(?=.*\b(?:before|after|under|over|on|in the)\b)"
     r"|^(?:all |my |our )?[a-z]{2,}[^siu\W]s (?:should|must)\b(?!.*(?:\d|@\S+)\W*$)"
 )
 _THIS_ONCE = re.compile(

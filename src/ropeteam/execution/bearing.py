@@ -8,9 +8,10 @@ from ropeteam.values.lesson import Lesson
 from ropeteam.values.lesson_words import VERBS, beyond_style, read, subject_of
 from ropeteam.values.matching import dates_in
 from ropeteam.values.references import as_text
-from ropeteam.values.words import first_sentence, stems
+from ropeteam.values.words import first_sentence
 
 _MOST = 8
+_BOOKING, _BOOKED = subject_of("book"), subject_of("meeting")
 _WITHOUT_OBJECT = re.compile(r"(\w+) (?:from|with|by|in|via|using|at|before|after)\b")
 
 
@@ -18,6 +19,7 @@ def bearing_on(blank: Blank) -> tuple[Lesson, ...]:
     """Of the lessons in its evidence. Where many do, the weightiest few."""
     tool = blank.tool
     title = subject_of(f"{tool.bare_name} {first_sentence(tool.description)}")
+    title |= _BOOKING if title & _BOOKED else frozenset()
     options = (as_text(each) for p in blank.parameters.values() for each in p.item_shape.get("enum", ()))
     fields = subject_of(" ".join([*blank.parameters, *options]))
     occasion = _occasion(blank)
@@ -33,7 +35,7 @@ def _occasion(blank: Blank) -> frozenset[str]:
     words += f" {as_text(dict(blank.fixed))}"
     days = dates_in(words, blank.evidence.today)
     named = [f"{day:%A} {'weekend' if day.weekday() > 4 else 'weekday'}" for day in days]
-    return frozenset(stems(" ".join([words, *named])))
+    return subject_of(" ".join([words.replace("@", " "), *named]))
 
 
 def _holds(lesson: Lesson, title: frozenset[str], occasion: frozenset[str]) -> bool:
@@ -57,7 +59,7 @@ def _is_about(lesson: Lesson, blank: Blank, title: frozenset[str], fields: froze
         return lesson.tool is None
     # "Never book before 9" is about any booking, but "never book flights before 9" isn't.
     verbs = (each for clause in reading.clauses for each in _WITHOUT_OBJECT.findall(clause.text))
-    if subject_of(" ".join(verbs)) & VERBS & set(stems(blank.tool.bare_name)):
+    if subject_of(" ".join(verbs)) & VERBS & (subject_of(blank.tool.bare_name) | title & _BOOKING):
         return True
     strange = subject - VERBS - fields
     return bool(subject & (title | fields)) and (not strange or (not lesson.tool and bool(subject & fields)))

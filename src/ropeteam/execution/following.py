@@ -70,7 +70,7 @@ class Following:
             self.shaped[name] = lesson
         elif wanted is not None and (adds or self.is_free(name, lesson)) and self._fits(name, wanted, wish):
             self.change(name, wanted, lesson, is_partly=bool(adds))
-        elif name in self.arguments and (wish.is_ban or wish.limit or not self.is_free(name, lesson)):
+        elif wish.is_ban or (name in self.arguments and (wish.limit or not self.is_free(name, lesson))):
             self.broken[name] = lesson
 
     def change(self, name: str, value: Json, lesson: Lesson, *, is_partly: bool = False) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ropeteam.execution.rows import PARTS_OF_DAY
 from ropeteam.values.base import Json
 from ropeteam.values.lesson_words import Clause
 from ropeteam.values.matching import numbers_in, times_in
@@ -14,7 +15,6 @@ _VALUE = r"(?:[$€£¥] ?)?(?:\d[\d.,:]*\w*(?: [ap]\.?m\b\.?)?|[a-z]+)(?: in th
 _LIMIT = re.compile(rf"(?i)\b(?:(?P<below>{_BELOW})|(?P<above>{_ABOVE}))(?: of)? (?P<value>{_VALUE})")
 _BETWEEN = re.compile(rf"(?i)\bbetween ({_VALUE}) and ({_VALUE})")
 _OF_THE_CLOCK = re.compile(r"(?i)before|earlier|after|past|later")
-_PARTS_OF_DAY = {"morning": (0, 12), "afternoon": (12, 18), "evening": (18, 24)}
 _DAY = 24 * 60
 
 
@@ -65,7 +65,7 @@ def _stated(clause: Clause) -> Iterator[Limit]:
 
 
 def _by_part_of_day(clause: Clause) -> Iterator[Limit]:
-    spans = [span for part, span in _PARTS_OF_DAY.items() if part in clause.text.lower()]
+    spans = [span for part, span in PARTS_OF_DAY.items() if part in clause.text.lower()]
     if len(spans) != 1 or times_in(clause.text):
         return
     start, end = (hour * 60 for hour in spans[0])

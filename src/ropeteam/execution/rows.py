@@ -31,7 +31,7 @@ _BOUND = re.compile(
     re.IGNORECASE,
 )
 _RATE = re.compile(r"\b(?:a|per|each) (?:night|day|hour|week|month|person)\b")
-_PARTS_OF_DAY = {"morning": (0, 12), "afternoon": (12, 18), "evening": (18, 24)}
+PARTS_OF_DAY = {"morning": (0, 12), "afternoon": (12, 18), "evening": (18, 24)}
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 
 
@@ -107,7 +107,7 @@ def _named(rows: list[Arguments], text: str, today: date) -> list[Arguments]:
 
 
 def _in_part_of_day(rows: list[Arguments], text: str, today: date) -> list[Arguments]:
-    spans = [span for part, span in _PARTS_OF_DAY.items() if part in text.lower()]
+    spans = [span for part, span in PARTS_OF_DAY.items() if part in text.lower()]
     key = _field(rows, r"time|depart|start")
     if not key or len(spans) != 1:
         return rows

@@ -51,6 +51,8 @@ class Stated:
                 return is_named(parameter, self.words) or (
                     "public" in parameter.name and "private" in self.words.lower()
                 )
+            case "number" if spaced(parameter.name).endswith("hour"):
+                return self._holds(value)
             case "number" if set(stems(parameter.name)) & DURATION:
                 is_range = len(times_in(self.words)) > 1 and value is not None
                 return is_range or bool(re.search(r"(?i)(?:\b|\d)(?:hour|hr|minute|min)s?\b", self.words))

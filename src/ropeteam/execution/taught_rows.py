@@ -1,16 +1,19 @@
 """Choosing another row of a result, where a lesson rules out the one that a call is about."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ropeteam.execution.blank import Blank
 from ropeteam.execution.limits import Limit, limits_in
 from ropeteam.execution.rows import best_rows, rows_in
 from ropeteam.execution.wishes import DURATION, MONEY
-from ropeteam.values.base import Arguments
+from ropeteam.values.base import Arguments, Json
 from ropeteam.values.lesson import Lesson
 from ropeteam.values.lesson_words import Clause, read
 from ropeteam.values.matching import appears_in
+from ropeteam.values.offers import offered
+from ropeteam.values.references import structured
 from ropeteam.values.shapes import field_for
 from ropeteam.values.words import stems
 
@@ -34,14 +37,36 @@ class Choice(NamedTuple):
 
 
 def choice_in(arguments: Arguments, blank: Blank) -> Choice | None:
+    names = [name for name, value in arguments.items() if type(value) in (str, int)]
     for result in reversed(blank.evidence.results):
-        listed = list(rows_in(result.value))[:_MOST_ROWS] if result.tool != blank.tool.name else []
-        for name in sorted(arguments, key=lambda name: blank.kind_of(name) != "identifier"):
-            keys = (key for row in listed if (key := field_for(name, list(row))))
-            if (key := next(keys, None)) and name not in result.arguments:
-                rows = [row for row in listed if key in row]
-                if len(own := [row for row in rows if row[key] == arguments[name]]) == 1:
-                    return Choice(name, result.step, key, own[0], rows)
+        for name in sorted(names, key=lambda name: blank.kind_of(name) != "identifier"):
+            if result.tool != blank.tool.name and name not in result.arguments:
+                for listed in _lists(name, result.value, blank):
+                    if choice := _among(listed[:_MOST_ROWS], name, arguments[name], result.step):
+                        return choice
+    return None
+
+
+def _lists(name: str, value: Json, blank: Blank) -> Iterator[list[Arguments]]:
+    """A result's rows, and then its plain lists and the times in its text as rows of one field."""
+    yield list(rows_in(value))
+    data = structured(value)
+    for part in data.values() if isinstance(data, dict) else [data]:
+        if isinstance(part, list):
+            yield [{name: each} for each in part if isinstance(each, str)]
+        elif isinstance(part, str) and blank.kind_of(name) == "time":
+            yield [{name: each} for each in offered(blank.parameters[name], part, blank.evidence.today)]
+
+
+def _among(listed: list[Arguments], name: str, value: Json, step: str) -> Choice | None:
+    for row in listed:
+        # A number may be there by chance, so only its field's name makes it the same thing.
+        keys = list(row) if isinstance(value, str) else [field_for(name, list(row))]
+        if key := next((key for key in keys if key and row[key] == value), None):
+            rows = [each for each in listed if key in each]
+            return (
+                Choice(name, step, key, row, rows) if sum(each[key] == value for each in rows) == 1 else None
+            )
     return None
 
 

@@ -1,5 +1,6 @@
 """What a lesson asks of one tool's parameters, as far as code can read it."""
 
+import math
 import re
 from collections.abc import Iterator
 from datetime import date
@@ -7,6 +8,7 @@ from typing import NamedTuple
 
 from ropeteam.execution.limits import Limit, limits_in
 from ropeteam.values.base import Json
+from ropeteam.values.currencies import currencies_in
 from ropeteam.values.lesson import Lesson
 from ropeteam.values.lesson_words import ADDRESS, Clause, read, subject_of
 from ropeteam.values.offers import offered
@@ -52,8 +54,8 @@ def suits(text: str, tool: ToolSpec) -> bool:
 
 
 def is_named(parameter: Parameter, text: str) -> bool:
-    own = set(stems(parameter.name))
-    said = set(stems(re.sub(r"(?i)\bcopy\b|\bcc'\w+", "cc", text)))
+    own = set(stems(parameter.name)) | subject_of(parameter.name)
+    said = set(stems(text)) | subject_of(text)
     return bool((own - _VAGUE or own) & said) or bool(own & DURATION and said & DURATION)
 
 
@@ -75,11 +77,16 @@ def _wishes(clause: Clause, parameters: list[Parameter], today: date) -> Iterato
         fitting = [each for each in parameters if each.kind in kinds]
         for parameter in fitting if limit.is_time else _meant(fitting, clause.text):
             yield Wish(parameter, limit=_in_unit(limit, parameter))
+        for parameter in parameters if limit.is_time else ():
+            if parameter.kind == "number" and spaced(parameter.name).endswith("hour"):
+                hour = (math.floor if limit.is_upper else math.ceil)(limit.value / 60)
+                yield Wish(parameter, limit=limit._replace(value=hour, is_time=False))
     by_value: dict[str, list[Wish]] = {}
     for parameter in parameters:
         if not (limits and parameter.kind in ("number", "time", "currency")):
             for wish in _values(parameter, clause, today):
-                key = parameter.name if parameter.kind == "flag" else repr(wish.value)
+                is_alone = parameter.kind == "flag" or (wish.is_ban and ADDRESS.search(clause.text))
+                key = f"{parameter.name} {wish.value}" if is_alone else repr(wish.value)
                 by_value.setdefault(key, []).append(wish)
     for rivals in by_value.values():
         meant = _meant([wish.parameter for wish in rivals], clause.text)
@@ -88,18 +95,21 @@ def _wishes(clause: Clause, parameters: list[Parameter], today: date) -> Iterato
 
 def _meant(parameters: list[Parameter], text: str) -> list[Parameter]:
     """Of parameters that could take a value, the one that the words point to."""
-    named = [each for each in parameters if is_named(each, text)]
-    if len(named) > 1:
-        said = set(spaced(text).split())
-        named = [each for each in named if said & set(spaced(each.name).split()[:1])]
-    if named or not parameters:
-        return named[:1]
-    if parameters[0].kind != "number":
-        led = [p for p in parameters if re.search(rf"(?i)\b{spaced(p.name).partition(' ')[0]}\b", text)]
-        return parameters if len(parameters) == 1 else led[:1]
-    if MONEY & set(stems(text)) or re.search(r"(?i)[$€£¥]|dollar|euro|pound|yen", text):
+    said = set(stems(text))
+
+    def unsaid(parameter: Parameter) -> int:
+        return len(set(stems(parameter.name)) - said - DURATION - _VAGUE)
+
+    def is_led_to(parameter: Parameter) -> bool:
+        return spaced(parameter.name).partition(" ")[0] in spaced(text).split()
+
+    if named := [each for each in parameters if is_named(each, text)]:
+        return [min(named, key=lambda p: (unsaid(p), -len(set(stems(p.name)) & said), not is_led_to(p)))]
+    if not parameters or parameters[0].kind != "number":
+        return parameters if len(parameters) == 1 else [each for each in parameters if is_led_to(each)][:1]
+    if MONEY & said or currencies_in(text):
         return [each for each in parameters if MONEY & set(stems(each.name))][:1]
-    has_unit = re.search(r"\d ?(?!or\b|and\b|at\b|per\b)[a-z%]", text)
+    has_unit = re.search(r"(?i)\d ?(?!or\b|and\b|at\b|per\b)[a-z%]", text)
     return parameters if len(parameters) == 1 and not has_unit else []
 
 
@@ -123,8 +133,11 @@ def _values(parameter: Parameter, clause: Clause, today: date) -> Iterator[Wish]
         elif opposite and opposite in text.lower():
             yield Wish(parameter, clause.is_ban)
         return
-    if parameter.kind in ("text", "nested"):
-        values += _addresses(parameter, text) or _labelled(parameter, text)
+    if parameter.kind == "text" and _is_currency(parameter, text):
+        values += currencies_in(text)
+    elif parameter.kind in ("text", "nested"):
+        banned: list[Json] = list(ADDRESS.findall(text)) if clause.is_ban else []
+        values += banned or _addresses(parameter, text) or _labelled(parameter, text)
     elif parameter.kind == "number":
         scale = _scale(parameter, text)
         numbers = [each for each in offered(parameter, text, today) if isinstance(each, int | float)]
@@ -137,12 +150,17 @@ def _values(parameter: Parameter, clause: Clause, today: date) -> Iterator[Wish]
         yield from (Wish(parameter, value, clause.is_ban) for value in values)
 
 
+def _is_currency(parameter: Parameter, text: str) -> bool:
+    """A parameter such as `pay_with` takes a currency without saying so in its name."""
+    return bool(currencies_in(text)) and not re.search(r"\d", text) and is_named(parameter, text)
+
+
 def _addresses(parameter: Parameter, text: str) -> list[Json]:
     """An address goes only where the words put it, or a lesson could redirect a message."""
     is_sender = re.search(r"\b(?:from|sender|account)\b", spaced(parameter.name))
     if is_named(parameter, text) or (is_sender and re.search(r"(?i)\bfrom \S+@", text)):
         is_copy = _COPIES & set(stems(parameter.name))
-        return list(ADDRESS.findall(text)) if is_copy or not _COPIES & set(stems(text)) else []
+        return list(ADDRESS.findall(text)) if is_copy or not _COPIES & subject_of(text) else []
     return []
 
 
@@ -153,7 +171,8 @@ def _labelled(parameter: Parameter, text: str) -> list[Json]:
         return []
     label = rf"{re.escape(words[-1].removesuffix('s'))}s?"
     patterns = (
-        rf"\b{label}(?: (?:is|should be|to|as|called|named|it|them))?:? (?:the )?({_NAME})",
+        rf"\b{label}(?: (?:is|should be|to|as|called|named|it|them))?[:,]? (?:the )?({_NAME})",
+        rf"\s({_NAME}) (?:as|for) (?:the|my|our) {label}\b",
         rf"\b(?:the|my|our|in|on|to|use|from) ({_NAME}|(?!the\b|my\b|our\b)[\w-]+) {label}\b",
         rf"\b{label}(?: (?:should be|to|as|is)|:) ([\w-]+)$",
     )

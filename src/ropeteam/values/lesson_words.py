@@ -10,7 +10,7 @@ from ropeteam.values.words import stems
 
 SHORT_WORDS = 25
 ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
-LASTING = (
+_LASTING = (
     r"from (?:now|here|today) on(?:wards?)?|going forwards?|in (?:the )?future|(?:next|every|each) time"
     r"|by default|as a rule|in general|at all times|for (?:all )?(?:these|those)\b(?: (?:kinds? of|things))?"
 )
@@ -26,8 +26,8 @@ MANNER = re.compile(
 )
 VERBS = frozenset(
     stems(
-        "book send pay buy sell order reserve schedule set create add move cancel delete save write post "
-        "fly stay spend sit leave start cc bcc copy include invite assign share call sign reply answer"
+        "book send pay buy sell order set create add move cancel delete save write post "
+        "stay spend sit leave start cc bcc include invite assign share call sign reply answer"
     )
 )
 
@@ -58,6 +58,15 @@ _EMPTY = frozenset(stems(" ".join(SMALL))) | frozenset(
     )
 )
 
+_SAME = {
+    word: stems(words)[0]
+    for words in (
+        "book schedule reserve", "meeting event appointment", "email mail", "cc copy", "flight fly",
+        "invite invitee attendee participant",
+    )
+    for word in stems(words)
+}  # fmt: skip
+
 
 class Clause(NamedTuple):
     text: str
@@ -74,7 +83,8 @@ class Reading:
 
     @cached_property
     def _bare(self) -> str:
-        return re.sub(rf"(?i)\b(?:{LASTING})\b,?", " ", self.text.replace("’", "'"))
+        text = re.sub(r"(?i)\bhalf an hour\b", "30 minutes", self.text.replace("’", "'"))
+        return re.sub(rf"(?i)\b(?:{_LASTING})\b,?", " ", re.sub(r"(?i)\ban hour\b", "1 hour", text))
 
     @cached_property
     def cases(self) -> frozenset[str]:
@@ -135,4 +145,5 @@ def beyond_style(text: str) -> frozenset[str]:
 
 def subject_of(text: str) -> frozenset[str]:
     """The stems that name things, without those that any lesson might have."""
-    return frozenset(word for word in stems(ADDRESS.sub("", text)) if word.isalpha()) - _EMPTY
+    words = (word for word in stems(ADDRESS.sub("", text)) if word.isalpha())
+    return frozenset(_SAME.get(word, word) for word in words) - _EMPTY

@@ -50,7 +50,7 @@ async def followed(state: State, blank: Blank, values: Values, model: Model | No
     elif model:
         credit_styles(call)
     broken = _by_lesson(call.broken)
-    cautions = tuple(f"{names} goes against a lesson from an earlier room." for names in broken.values())
+    cautions = tuple(f"{names} goes against a lesson." for names in broken.values())
     notes = [
         e.Confided(
             member=lesson.member, text=f"In {blank.tool.name}, {names} {verb} your lesson “{lesson.text}”"
