@@ -154,9 +154,9 @@ def _spelled_out(prompt: Prompt) -> Prompt:
     if not notes:
         return prompt
     earlier = list(prompt.messages)
-    if earlier and earlier[-1].role == "user":
-        notes.insert(0, earlier.pop().text)
-    return prompt.model_copy(update={"messages": (*earlier, Message(role="user", text="\n\n".join(notes)))})
+    last = earlier.pop() if earlier and earlier[-1].role == "user" else Message(role="user", text="")
+    noted = last.model_copy(update={"text": "\n\n".join(filter(None, [last.text, *notes]))})
+    return prompt.model_copy(update={"messages": (*earlier, noted)})
 
 
 def _counting(discarded: Reply, reply: Reply) -> Reply:

@@ -13,7 +13,7 @@ from typing import Any
 from ropeteam.models.llama_endpoint import LlamaEndpoint
 from ropeteam.models.readiness import preparing
 from ropeteam.values.errors import ModelError
-from ropeteam.values.model import Prompt, Reply
+from ropeteam.values.model import CannotSee, Prompt, Reply
 
 _SMALL_FILE_BYTES = 3_500_000_000
 """At four bits a weight, this parts models of up to about 6B parameters from those that can plan alone."""
@@ -42,6 +42,8 @@ class LlamaModel:
         return _SMALL_CONTEXT if self.small else _LARGE_CONTEXT
 
     async def generate(self, prompt: Prompt, on_text: Callable[[str], None] | None = None) -> Reply:
+        if prompt.has_images:
+            raise CannotSee(self.name)
         return await (await self.endpoint()).generate(prompt, on_text)
 
     async def endpoint(self) -> LlamaEndpoint:

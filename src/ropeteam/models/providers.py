@@ -20,10 +20,11 @@ from ropeteam.models.json_replies import has_open_object, with_open_objects
 from ropeteam.models.retries import OnText, Outage, seconds_to_wait
 from ropeteam.models.service import Refused, Service, timeout_seconds
 from ropeteam.values.errors import ModelError
-from ropeteam.values.model import Prompt, Reply, Token, Usage
+from ropeteam.values.model import CannotSee, Prompt, Reply, Token, Usage
 
 _MOST_ALTERNATIVES = 20
 _LONGEST_REPLY_IN_TIMEOUTS = 10
+_BLIND = re.compile(r"image|\bvision|multi-?modal|mmproj|content\W+must be a string", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ async def request(service: Service, prompt: Prompt, features: frozenset[str], on
         "model_settings": _settings(service, prompt, features),
         "model_request_parameters": _output(prompt, features),
     }
-    with _plain_errors(service):
+    with _plain_errors(service, prompt):
         async with AsyncExitStack() as stack:
             # A connection for each request, since it is bound to the event loop that opened it.
             http = await asyncio.to_thread(lambda: httpx2.AsyncClient(**service.client_options(seconds)))
@@ -67,7 +68,11 @@ def _history(prompt: Prompt, features: frozenset[str]) -> list[messages.ModelMes
         elif message.role == "system" and "system" in features:
             history.append(messages.ModelRequest([messages.SystemPromptPart(text)]))
         else:
-            history.append(messages.ModelRequest([messages.UserPromptPart(text)]))
+            images = [
+                messages.BinaryContent(image.content, media_type=image.media_type) for image in message.images
+            ]
+            content: str | list[messages.UserContent] = [*images, text] if images else text
+            history.append(messages.ModelRequest([messages.UserPromptPart(content)]))
     return history
 
 
@@ -140,7 +145,7 @@ def _tokens(scored: Any) -> tuple[Token, ...] | None:
 
 
 @contextmanager
-def _plain_errors(service: Service) -> Iterator[None]:
+def _plain_errors(service: Service, prompt: Prompt) -> Iterator[None]:
     model, another = f"The model {service}", "choose another with --model"
     too_long = ModelError(f"{model} can't read so long a prompt. Shorten the request, or {another}.")
     try:
@@ -158,6 +163,8 @@ def _plain_errors(service: Service) -> Iterator[None]:
         status = 500 if error.status_code < 300 else error.status_code
         if status == 400 and re.search(r"context (size|length|window)", str(error.body)):
             raise too_long from None
+        if prompt.has_images and status in (400, 404, 422, 500, 501) and _BLIND.search(str(error.body)):
+            raise CannotSee(service) from None
         wait = error.retry_after or seconds_to_wait((error.headers or {}).get("retry-after"))
         refusal = service.refusal(status, error.body, wait)
         if status in (400, 422, 500, 501):

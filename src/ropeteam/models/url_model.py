@@ -57,6 +57,8 @@ class UrlModel:
         service, client = self._server.service, self._server.client
         if isinstance(client, HostedModel):
             return await client.attempt(prompt, on_text)
+        if prompt.has_images:  # Only the server's chat API takes them.
+            return await HostedModel(service, self._server.context_tokens).attempt(prompt, on_text)
         try:
             return await client.generate(prompt, on_text)
         except EndpointError as error:

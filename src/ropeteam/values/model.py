@@ -2,19 +2,45 @@
 
 from __future__ import annotations
 
+import base64
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
+from pydantic import Field
+
 from ropeteam.values.base import Frozen
+from ropeteam.values.errors import BadInput
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
 
+class Image(Frozen):
+    media_type: Literal["image/png", "image/jpeg", "image/webp"]
+    data: str = Field(repr=False)
+    """In base64."""
+
+    @property
+    def content(self) -> bytes:
+        return base64.b64decode(self.data)
+
+
+class CannotSee(BadInput):
+    """A prompt holds an image, and the model reads only text."""
+
+    def __init__(self, model: object) -> None:
+        super().__init__(
+            f"The model {model} can't see images. Describe the image in words, "
+            "or choose a hosted model that can see, with --model or in the room's settings."
+        )
+
+
 class Message(Frozen):
     role: Literal["system", "user", "assistant"]
     text: str
+    images: tuple[Image, ...] = Field(default=(), exclude_if=lambda images: not images)
+    """In a user's message only. A model that can't see them raises CannotSee."""
 
 
 class Prompt(Frozen):
@@ -32,6 +58,10 @@ class Prompt(Frozen):
     temperature: float = 0.0
     alternatives: int = 0
     """Above 0, ask for log-probabilities with this many alternatives for each token."""
+
+    @property
+    def has_images(self) -> bool:
+        return any(message.images for message in self.messages)
 
 
 class Token(Frozen):

@@ -1,9 +1,60 @@
-"""TODO."""
+"""How each event changes a room's questions."""
 
-from ropeteam.room.advice.state import AdviceState
-from ropeteam.room.events import Event
+from dataclasses import replace
+from typing import Any
+
+from ropeteam.room.advice import events as a
+from ropeteam.room.advice.state import AdviceState, Posed
+from ropeteam.room.events import OWNER, TEAMMATE, Event, MemberLeft
 from ropeteam.room.state import State
 
 
 def after(state: State, event: Event, actor: str) -> AdviceState:
+    questions = state.advice.questions
+    if isinstance(event, a.QuestionPut):
+        return AdviceState({**questions, event.question: Posed(event, OWNER if actor == TEAMMATE else actor)})
+    if isinstance(event, a.QuestionEvent):
+        return AdviceState({**questions, event.question: _changed(questions[event.question], event)})
+    if isinstance(event, MemberLeft) and questions:
+        return AdviceState({key: _not_waiting_for(event.member, each) for key, each in questions.items()})
+    if (
+        state.opened.purpose == "advice"
+        and state.opened.request
+        and not (questions or state.advice.awaits_opening)
+    ):
+        return AdviceState(awaits_opening=True)
     return state.advice
+
+
+def _changed(posed: Posed, event: a.QuestionEvent) -> Posed:
+    match event:
+        case a.InterventionChosen():
+            return replace(posed, chosen=event)
+        case a.AdviceMade():
+            return replace(posed, made=event)
+        case a.AdviceSettled():
+            return replace(posed, settled=event)
+        case a.StageReached():
+            return replace(posed, stages={**posed.stages, event.member: event.stage})
+        case a.TruthEntered():
+            return replace(posed, truth=event)
+        case a.QuestionClosed():
+            return replace(posed, is_closed=True)
+        case a.ClockStarted():
+            return _attempted(posed, event.member, started_at=event.at)
+        case a.AnswerGiven():
+            return _attempted(posed, event.member, **{event.stage: event})
+        case a.AdviceShown():
+            return _attempted(posed, event.member, showing=event)
+        case a.TruthShown():
+            return _attempted(posed, event.member, reveal=event)
+    return posed
+
+
+def _attempted(posed: Posed, member: str | None, **changes: Any) -> Posed:
+    return replace(posed, attempts={**posed.attempts, member: replace(posed.attempt(member), **changes)})
+
+
+def _not_waiting_for(member: str, posed: Posed) -> Posed:
+    stages = {name: stage for name, stage in posed.stages.items() if (name, stage) != (member, "first")}
+    return replace(posed, stages=stages)

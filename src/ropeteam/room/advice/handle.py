@@ -1,7 +1,125 @@
-"""TODO."""
+"""A member's commands on a room's questions."""
 
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import asdict, fields
+
+from ropeteam.reliance.advice import Advice
+from ropeteam.reliance.advising import advise
+from ropeteam.reliance.interventions import intervention_named, presented
+from ropeteam.reliance.question import Answer, Question
+from ropeteam.reliance.shown import Intervention
+from ropeteam.reliance.trials import Trial
+from ropeteam.room.advice import rules
+from ropeteam.room.advice.events import Stage
+from ropeteam.room.advice.record import trials_for
+from ropeteam.room.advice.view import QuestionView
+from ropeteam.room.events import Event
+from ropeteam.room.fold import after
 from ropeteam.room.handle import PartHandle
+from ropeteam.room.state import State
+from ropeteam.tables import csv_bytes
+from ropeteam.values.errors import BadInput
+from ropeteam.values.model import Image
 
 
 class AdviceHandle(PartHandle):
-    pass
+    async def ask(
+        self,
+        question: Question | str,
+        *,
+        intervention: str | Intervention = rules.DEFAULT_INTERVENTION,
+        answer_first: bool = False,
+        advice: Advice | None = None,
+        truth: Answer | None = None,
+        sealed: bool = False,
+        condition: str = "",
+    ) -> str:
+        """Put a question, and get its id. With prepared `advice`, no model is loaded.
+
+        A `sealed` truth is shown to nobody. Trials are filed under `condition`, or the intervention's name.
+        """
+        self.require("member")
+        asked, member = Question.of(question) if isinstance(question, str) else question, self._member
+        transform = intervention_named(intervention) if isinstance(intervention, str) else intervention
+        name, is_prepared, id = getattr(transform, "__name__", "custom"), advice is not None, ""
+        if advice is None and not isinstance(intervention, str):
+            # A function can't be logged for the teammate to apply later.
+            advice = await advise(asked, await self._bench.model(self._seen), transform)
+        elif advice and advice.answer is not None:
+            advice = advice.model_copy(update={"answer": asked.read(advice.answer)})
+        made = advice and (advice, presented(asked, advice, transform))
+
+        def put(state: State, now: float) -> list[Event]:
+            nonlocal id
+            id = rules.next_id(state)
+            events = rules.put(
+                state, asked, member, now,
+                intervention=name, condition=condition, answer_first=answer_first, is_prepared=is_prepared,
+            )  # fmt: skip
+            events += rules.advice_made(id, *made) if made else []
+            if truth is not None:
+                events += rules.enter_truth(after(state, events, member), id, member, truth, sealed)
+            return events
+
+        await self._command(put)
+        return id
+
+    @property
+    def latest_question(self) -> str:
+        return f"q{len(self._seen.advice.questions) or 1}"
+
+    def question(self, id: str | None = None) -> QuestionView:
+        """A question as you see it: by default the first that awaits you, else the latest."""
+        questions = view.questions if (view := self.view.advice) else ()
+        if id is None:
+            awaiting = (each.id for each in questions if each.awaits and each.answer_first)
+            id = next(awaiting, self.latest_question)
+        rules.find(self._seen, id)
+        return next(each for each in questions if each.id == id)
+
+    async def start(self, question: str) -> None:
+        """Start your clock, as the question is shown to you. Only the first start counts."""
+        await self._command(lambda state, now: rules.start(state, question, self._member, now))
+
+    async def answer(
+        self, question: str, stage: Stage, answer: Answer, confidence: float | None = None
+    ) -> None:
+        """Give your first or final answer, and how sure you are of it, from 0 to 1."""
+        if stage not in ("first", "final"):
+            raise BadInput(f"An answer's stage is first or final, not '{stage}'.")
+        await self._command(
+            lambda state, now: rules.answer(state, question, self._member, stage, answer, confidence, now)
+        )
+
+    async def enter_truth(self, question: str, truth: Answer, *, sealed: bool = False) -> None:
+        """Enter or correct the right answer. Each member is shown it once they have finished."""
+        await self._command(lambda state, _: rules.enter_truth(state, question, self._member, truth, sealed))
+
+    async def close_question(self, question: str) -> None:
+        """Take no more answers, and show everyone the advice. Advice that isn't made yet never will be."""
+        await self._command(lambda state, _: rules.close(state, question, self._member))
+
+    def image(self, question: str) -> Image | None:
+        posed = self._seen.advice.questions.get(question)
+        return posed and posed.put.content.image
+
+    async def trials(self) -> list[Trial]:
+        """Everyone's for the owner, and their own for a member. None shows advice ahead of its time."""
+        await self.refresh()
+        return [trial for _, trial in trials_for(self._member, self._log.state())]
+
+    async def trials_table(self) -> bytes:
+        """The same as a CSV file."""
+        await self.refresh()
+        header = [*(field.name for field in fields(Trial)), "question", "kind"]
+        rows = (
+            [*asdict(trial).values(), posed.id, "number" if posed.put.content.kind == "number" else "choice"]
+            for posed, trial in trials_for(self._member, self._log.state())
+        )
+        return await asyncio.to_thread(csv_bytes, header, rows)
+
+    async def _command(self, rule: Callable[[State, float], list[Event]]) -> None:
+        now = time.time()
+        await self._send(lambda state: rules.disclosing(state, rule(state, now), self._member, now))

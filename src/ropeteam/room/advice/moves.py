@@ -1,8 +1,45 @@
-"""TODO."""
+"""The teammate's next move on a room's questions."""
 
+import time
+from functools import partial
+
+from ropeteam.reliance.advising import advise
+from ropeteam.reliance.interventions import intervention_named
+from ropeteam.reliance.question import Question
+from ropeteam.room.advice import rules
+from ropeteam.room.advice.events import AdviceSettled
+from ropeteam.room.advice.state import Posed
+from ropeteam.room.events import OWNER, Event
 from ropeteam.room.state import State
 from ropeteam.room.teammate.move import Move
+from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.values.errors import BadInput
+from ropeteam.values.model import CannotSee
 
 
 def next_move(state: State) -> Move:
-    return None
+    if state.advice.awaits_opening:
+        return rules.put(state, _opening_question(state.opened.request), OWNER, time.time())
+    if owed := rules.disclosures(state, time.time()):
+        return owed
+    posed = next((each for each in state.advice.questions.values() if each.awaits_advice), None)
+    return posed and partial(_advise, state, posed)
+
+
+def _opening_question(request: str) -> Question:
+    try:
+        return Question.of(request)
+    except BadInput:  # Its lettered lines don't make choices.
+        return Question.of(request, kind="open")
+
+
+async def _advise(state: State, posed: Posed, bench: Workbench) -> list[Event]:
+    assert posed.chosen
+    question, intervention = posed.put.content, intervention_named(posed.chosen.intervention)
+    # Nothing is streamed: everyone sees the activity, and the advice may not be theirs to see yet.
+    bench.watcher.on_activity("Preparing advice")
+    try:
+        advice = await advise(question, await bench.model(state), intervention)
+    except CannotSee as error:
+        return [AdviceSettled(question=posed.id, problem=str(error))]
+    return rules.advice_made(posed.id, advice, intervention(question, advice))

@@ -1,13 +1,129 @@
-"""TODO."""
+"""A room's questions as one member sees them."""
 
+from typing import Literal
+
+from ropeteam.reliance.advice import Confidence
+from ropeteam.reliance.outcomes import Outcome
+from ropeteam.reliance.question import Answer, Kind, in_words
+from ropeteam.reliance.shown import Shown, unmarked
+from ropeteam.room.advice.events import AnswerGiven
+from ropeteam.room.advice.record import OUTCOME_WORDS, Record, outcome_for, record_of, reveal_to
+from ropeteam.room.advice.rules import may_manage
+from ropeteam.room.advice.state import Posed
 from ropeteam.room.state import State
 from ropeteam.values.base import Frozen
 from ropeteam.values.masking import Masker
 
+Awaited = Literal["start", "first", "advice", "final"]
+
+
+class OwnAnswer(Frozen):
+    answer: Answer
+    confidence: float | None
+    seconds: float | None
+
+
+class QuestionView(Frozen):
+    id: str
+    text: str
+    kind: Kind
+    choices: tuple[str, ...]
+    passage: str
+    has_image: bool
+    asked_by: str
+    answer_first: bool
+    awaits: Awaited | None
+    """What comes next for you: starting your clock, your first answer, the advice, or your final answer."""
+    is_open: bool
+    """Whether it takes answers, or its advice is still being made."""
+    may_manage: bool
+    """Whether you may close it and enter its truth."""
+    finished_by: tuple[str, ...]
+    problem: str | None
+    """Why there is no advice."""
+    first: OwnAnswer | None
+    advice: Shown | None
+    confidence: Confidence | None
+    final: OwnAnswer | None
+    truth: Answer | None
+    advised: Answer | None
+    """The advice's answer, which comes with the truth even where it was withheld."""
+    outcome: Outcome | None
+
+    @property
+    def outcome_words(self) -> str:
+        return OUTCOME_WORDS[self.outcome] if self.outcome else ""
+
+    @staticmethod
+    def words(answer: Answer) -> str:
+        return in_words(answer)
+
 
 class AdviceView(Frozen):
-    pass
+    questions: tuple[QuestionView, ...]
+    record: Record | None
 
 
 def view_of(state: State, masker: Masker) -> AdviceView | None:
-    return None
+    if not state.advice.questions:
+        return None
+    questions = tuple(_question_view(posed, state, masker) for posed in state.advice.questions.values())
+    return AdviceView(questions=questions, record=record_of(state))
+
+
+def _question_view(posed: Posed, state: State, masker: Masker) -> QuestionView:
+    question, attempt = posed.put.content, posed.attempt(state.viewer)
+    showing, reveal = attempt.showing or posed.attempt(None).showing, reveal_to(state.viewer, posed)
+    truth = reveal or posed.truth
+
+    def masked(answer: Answer | None) -> Answer | None:
+        return masker.text(answer) if isinstance(answer, str) else answer
+
+    def own(given: AnswerGiven | None) -> OwnAnswer | None:
+        return given and OwnAnswer(
+            answer=masked(given.answer), confidence=given.confidence, seconds=given.seconds
+        )
+
+    def presented(shown: Shown) -> Shown:
+        whole = "".join(span.text for span in shown.explanation)
+        spans = shown.explanation if masker.text(whole) == whole else unmarked(masker.text(whole))
+        return shown.model_copy(update={"answer": masked(shown.answer), "explanation": spans})
+
+    return QuestionView(
+        id=posed.id,
+        text=masker.text(question.text),
+        kind=question.kind,
+        choices=tuple(map(masker.text, question.choices)),
+        passage=masker.text(question.passage),
+        has_image=question.image is not None,
+        asked_by=posed.asked_by,
+        answer_first=posed.put.answer_first,
+        awaits=_awaited(posed, state),
+        is_open=posed.takes_answers or posed.awaits_advice,
+        may_manage=may_manage(state, posed, state.viewer),
+        finished_by=tuple(member for member, stage in posed.stages.items() if stage == "final"),
+        problem=posed.problem or None,
+        first=own(attempt.first),
+        advice=showing and presented(showing.shown),
+        confidence=showing and showing.confidence,
+        final=own(attempt.final),
+        truth=truth and masked(truth.truth),
+        advised=reveal and masked(reveal.advised),
+        outcome=outcome_for(state.viewer, posed),
+    )
+
+
+def _awaited(posed: Posed, state: State) -> Awaited | None:
+    attempt = posed.attempt(state.viewer)
+    if state.is_stopped:
+        return None
+    if not posed.takes_answers:
+        is_coming = posed.awaits_advice or (
+            posed.settled and not posed.problem and not posed.attempt(None).showing
+        )
+        return "advice" if is_coming else None
+    if attempt.final or state.members.get(state.viewer, "observer") == "observer":
+        return None
+    if attempt.first:
+        return "final" if attempt.showing else "advice"
+    return "start" if attempt.started_at is None else "first"

@@ -1,6 +1,7 @@
 // A form as the body of a command. A field named `a.b` goes inside `a`, and `data-as` says how to read one.
 
 import { draftVersion } from "./drafts.js";
+import { imageOf } from "./images.js";
 
 export async function bodyOf(form) {
   const body = JSON.parse(form.dataset.body);
@@ -15,6 +16,7 @@ export async function bodyOf(form) {
 }
 
 function valueOf(field, soFar) {
+  if (field.dataset.as === "image") return imageOf(field.files[0]);
   if (field.type === "file") return field.files[0]?.text();
   if (field.type === "radio") return field.checked ? field.value : undefined;
   switch (field.dataset.as) {

@@ -1,0 +1,128 @@
+"""What `ask` and `calibrate` do, once their options are read."""
+
+from pathlib import Path
+from typing import NoReturn
+
+import typer
+
+from ropeteam.cli.advice_render import advice_text
+from ropeteam.cli.options import require_owner
+from ropeteam.cli.terminal import INTERRUPTED, Terminal
+from ropeteam.models.spec import load_model
+from ropeteam.reliance.advice import Advice
+from ropeteam.reliance.advising import advise
+from ropeteam.reliance.interventions import intervention_named, presented
+from ropeteam.reliance.question import Question
+from ropeteam.reliance.question_table import KnownQuestions
+from ropeteam.reliance.shown import Intervention, Shown
+from ropeteam.room.background import wait_for
+from ropeteam.values.errors import BadInput
+
+_PLOT_ENDINGS = (".png", ".svg", ".pdf")
+_PROGRESS_EVERY = 10
+
+
+def ask_alone(terminal: Terminal, question: Question, intervention: str, model: str | None) -> None:
+    transform = _own_intervention(intervention) or intervention_named(intervention)
+    advice = wait_for(advise(question, load_model(model), transform))
+    shown, confidence = presented(question, advice, transform), advice.confidence
+    assert confidence
+    terminal.result(
+        {
+            # A program that shows `text` must still know what was advised, to score the trial.
+            "answer": advice.answer if shown.withholds else shown.answer,
+            "confidence": confidence.value,
+            "text": shown.text,
+            "withheld": shown.withholds,
+            "confidence_source": confidence.source,
+            "calibrated": confidence.calibrated_on > 0,
+        }
+    )
+    if not terminal.as_json:
+        terminal.say(advice_text(shown, confidence))
+
+
+def ask_in_room(
+    terminal: Terminal,
+    question: Question,
+    intervention: str,
+    model: str | None,
+    room: str | None,
+    answer_first: bool,
+) -> NoReturn:
+    from ropeteam.cli.advice_visit import visit_question
+    from ropeteam.cli.visit import stored
+    from ropeteam.room.async_room import AsyncRoom
+
+    chosen = _own_intervention(intervention) or intervention_named(intervention).__name__
+    if room is None:
+        require_owner()
+    opening = stored(room, model) if room else AsyncRoom.create(question.text, model=model, purpose="advice")
+    visit_question(
+        terminal,
+        opening,
+        lambda advice: advice.ask(question, intervention=chosen, answer_first=answer_first),
+        converse=True,
+    )
+
+
+def run_calibration(terminal: Terminal, table: KnownQuestions, model: str | None, plot: Path | None) -> None:
+    from ropeteam.reliance.calibrating import calibrate
+    from ropeteam.reliance.reliability_plot import draw_reliability
+
+    if plot and (plot.suffix.lower() not in _PLOT_ENDINGS or not plot.parent.is_dir() or plot.is_dir()):
+        raise BadInput(f"--plot takes a {', '.join(_PLOT_ENDINGS)} file in a folder that exists, not {plot}.")
+    for note in table.notes:
+        terminal.aside(note)
+
+    def tell(done: int) -> None:
+        if done == 1 or done % _PROGRESS_EVERY == 0:
+            terminal.aside(f"Answered {done:,} of {len(table.questions):,} questions…")
+
+    try:
+        report = wait_for(calibrate(table.questions, load_model(model), tell))
+    except KeyboardInterrupt:
+        terminal.aside("\nInterrupted. The answers so far are kept: run it again to go on.", "yellow")
+        raise typer.Exit(INTERRUPTED) from None
+    if plot:
+        draw_reliability(report.before.bins, report.after.bins, report.calibration.model, plot)
+        report = report.model_copy(update={"plot": plot})
+    for note in report.notes:
+        terminal.aside(note, "yellow")
+    terminal.result(report.model_dump(mode="json"))
+    if not terminal.as_json:
+        auroc = (
+            "undefined without right and wrong answers"
+            if report.auroc is None
+            else f"{report.auroc:.2f} (0.5 is chance)"
+        )
+        terminal.say(f"Calibrated {report.calibration.model} on {report.questions:,} questions.", "bold")
+        terminal.say(f"Right answers:      {report.accuracy:.0%}\nAUROC:              {auroc}")
+        terminal.say(
+            f"Calibration error:  {report.before.ece:.3f} before, {report.after.ece:.3f} after (held out)"
+        )
+        terminal.say(f"Reliability plot:   {report.plot}\nStored in:          {report.file}")
+
+
+def _own_intervention(spec: str) -> Intervention | None:
+    """The function that FILE.py:FUNCTION names. None for any other name."""
+    file, _, name = spec.rpartition(":")
+    if spec.endswith(".py"):
+        raise BadInput(f"Name the function too, as {spec}:FUNCTION.")
+    if not file.endswith(".py"):
+        return None
+    from ropeteam.tools.tools_file import run_file
+
+    function = getattr(run_file(Path(file).expanduser().absolute(), "intervention file"), name, None)
+    if not callable(function):
+        raise BadInput(f"The intervention file {file} has no function '{name}'.")
+
+    def guarded(question: Question, advice: Advice) -> Shown:
+        try:
+            shown: Shown = function(question, advice)
+        except Exception as error:
+            raise BadInput(f"The intervention {spec} fails: {type(error).__name__}: {error}") from None
+        return shown
+
+    guarded.__name__ = name
+    return guarded

@@ -1,0 +1,146 @@
+"""A question that advice is wanted on, and what counts as an answer to it."""
+
+import math
+import re
+from collections.abc import Sequence
+from string import ascii_uppercase
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from ropeteam.values.base import Frozen
+from ropeteam.values.documents import checked, validated
+from ropeteam.values.errors import BadInput
+from ropeteam.values.model import Image
+from ropeteam.values.names import Tokens
+from ropeteam.values.numbers import find_numbers
+from ropeteam.values.printable import printable
+
+LETTERS = ascii_uppercase
+MAX_QUESTION_CHARS, MAX_ANSWER_CHARS = 20_000, 1_000
+ARTICLES = frozenset({"a", "an", "the"})
+
+Kind = Literal["choice", "number", "open"]
+Answer = str | int | float
+"""A choice's own text, a number, or a few words."""
+
+_LARGEST_NUMBER = 1e100
+_ASKS_FOR_A_NUMBER = re.compile(
+    r"\bhow (?:many|old|far|tall|heavy)\b|\bwhat percent|(?:^|[.?!]\s+)(?:estimate|calculate|compute)\b"
+    r"|\bhow much\b.*\d|\d.*\bhow (?:much|long)\b"
+    r"|\bwhat(?: is|'s) [-(]?\d[\d.,]*\s*(?:[-+*/×÷x^%]|times|plus)",
+    re.IGNORECASE | re.DOTALL,
+)
+_LETTERED_LINE = re.compile(r"\s*\(?([A-Za-z])[.):]\s+(\S.*)")
+
+
+class Question(Frozen):
+    text: str = Field(max_length=MAX_QUESTION_CHARS)
+    kind: Kind
+    choices: tuple[str, ...] = ()
+    passage: str = Field(default="", max_length=MAX_QUESTION_CHARS)
+    """What the question is about, shown before it."""
+    image: Image | None = None
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if not self.text.strip():
+            raise ValueError("the question is empty")
+        if self.kind != "choice" and self.choices:
+            raise ValueError(f"a question of the kind '{self.kind}' takes no choices")
+        if self.kind == "choice" and not 2 <= len(self.choices) <= len(LETTERS):
+            raise ValueError(f"it needs 2 to {len(LETTERS)} choices, and has {len(self.choices)}")
+        for place, choice in enumerate(self.choices):
+            if not 0 < len(choice.strip()) <= MAX_ANSWER_CHARS:
+                raise ValueError(f"choice {place + 1} must have 1 to {MAX_ANSWER_CHARS:,} characters")
+            if choice in self.choices[:place]:
+                raise ValueError(f"the choice '{choice}' is given twice")
+        return self
+
+    @classmethod
+    def of(
+        cls,
+        text: str,
+        choices: Sequence[str] = (),
+        *,
+        kind: Kind | None = None,
+        passage: str = "",
+        image: Image | None = None,
+    ) -> Self:
+        """A checked question. Its kind, and choices on lines lettered from A, are read from its words."""
+        if isinstance(choices, str):
+            raise BadInput("The choices must be a list, with one text for each.")
+        if len(text) > MAX_QUESTION_CHARS:
+            raise BadInput(f"The question is over the limit of {MAX_QUESTION_CHARS:,} characters.")
+        options = [printable(str(choice)).strip() for choice in choices]
+        checked([text, passage, options], "The question")
+        if not options and kind in (None, "choice"):
+            text, options = _without_choices(text)
+        kind = kind or (
+            "choice" if options else "number" if _ASKS_FOR_A_NUMBER.search(text[-500:]) else "open"
+        )
+        fields = {"text": text.strip(), "kind": kind, "choices": options, "passage": passage.strip()}
+        return validated(cls, {**fields, "image": image}, "The question")
+
+    def read(self, given: Answer) -> Answer:
+        """An answer in its one form. A choice may be given by its letter, and a number in words."""
+        text = str(given).strip()
+        checked(text, "The answer")
+        if not 0 < len(text) <= MAX_ANSWER_CHARS:
+            raise BadInput(f"An answer has 1 to {MAX_ANSWER_CHARS:,} characters.")
+        if self.kind == "open":
+            return text
+        if self.kind == "number":
+            values = [number.value for number in find_numbers(text)] if isinstance(given, str) else [given]
+            if len(values) != 1 or not abs(values[0]) < _LARGEST_NUMBER:
+                raise BadInput(f"'{text[:60]}' is not one number. Give a number such as 42 or 3.5.")
+            return as_number(float(values[0]))
+        lettered = dict(zip(LETTERS, self.choices, strict=False))
+        if choice := self.choice_named(text) or lettered.get(text.strip("().").upper()):
+            return choice
+        listed = ", ".join(f"{letter} ({choice[:40]})" for letter, choice in lettered.items())
+        raise BadInput(f"'{text[:60]}' is none of the choices. Give its text or its letter: {listed}.")
+
+    def choice_named(self, text: str) -> str | None:
+        """The choice with this text, whatever its case, spacing and full stop, unless several have it."""
+        if text in self.choices:
+            return text
+        alike = [choice for choice in self.choices if _bare(choice) == _bare(text)]
+        return alike[0] if len(alike) == 1 else None
+
+    def is_same(self, one: Answer, other: Answer, tolerance: float = 0.01) -> bool:
+        """Whether two answers that were `read` say the same. Numbers may differ by that share."""
+        if not isinstance(one, str) and not isinstance(other, str):
+            return math.isclose(one, other, rel_tol=tolerance)
+        return one == other or (self.kind == "open" and _gist(str(one)) == _gist(str(other)))
+
+
+def as_number(value: float) -> int | float:
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
+def in_words(answer: Answer) -> str:
+    """Years and other short numbers stay ungrouped."""
+    return answer if isinstance(answer, str) else format(answer, ",.15g" if abs(answer) >= 10_000 else ".15g")
+
+
+def _without_choices(text: str) -> tuple[str, list[str]]:
+    lines = text.strip().splitlines()
+    options: list[re.Match[str]] = []
+    while len(lines) > 1 and (match := _LETTERED_LINE.fullmatch(lines[-1])):
+        options.insert(0, match)
+        lines.pop()
+    if len(options) < 2 or not LETTERS.startswith("".join(match[1] for match in options).upper()):
+        return text, []
+    return "\n".join(lines), [match[2].strip() for match in options]
+
+
+def _bare(text: str) -> str:
+    return " ".join(text.casefold().split()).removesuffix(".")
+
+
+def _gist(text: str) -> str:
+    numbers = list(find_numbers(text))
+    if len(numbers) == 1 and (numbers[0].start, numbers[0].end) == (0, len(text.rstrip("."))):
+        return f"{numbers[0].value.normalize():f}"
+    return "".join(key for key in Tokens(text).keys if key not in ARTICLES) or _bare(text)

@@ -1,0 +1,136 @@
+"""Answers as trials of reliance, and what a member's own trials add up to."""
+
+from collections import Counter
+from collections.abc import Iterator
+from statistics import fmean
+
+from ropeteam.reliance.outcomes import Outcome, outcome_of
+from ropeteam.reliance.question import Answer, Question
+from ropeteam.reliance.trials import Trial
+from ropeteam.room.advice.events import TruthShown
+from ropeteam.room.advice.state import Posed
+from ropeteam.room.state import State
+from ropeteam.values.base import Frozen
+
+OUTCOME_WORDS: dict[Outcome, str] = {
+    "pl": "Right to follow",
+    "ps": "Right to hold firm",
+    "nl": "Followed bad advice",
+    "ns": "Passed over good advice",
+    "agreed": "Agreed from the start",
+}
+
+_NEAR_ENOUGH = 0.1
+_CLEAR_GAP = 0.05
+_ENOUGH_TO_TELL = 10
+
+
+class Record(Frozen):
+    """One member's finished questions whose truths they have been shown."""
+
+    questions: int
+    outcomes: dict[Outcome, int]
+    right_before: int
+    right_after: int
+    """A number counts as right within 10% of the truth."""
+    confidence_when_right: float | None
+    confidence_when_wrong: float | None
+    """The member's mean confidence in their final answers."""
+
+    @property
+    def counts_in_words(self) -> list[tuple[Outcome, str, int]]:
+        return [(outcome, OUTCOME_WORDS[outcome], count) for outcome, count in self.outcomes.items()]
+
+    @property
+    def verdict(self) -> str:
+        """Whether their confidence knew."""
+        right, wrong = self.confidence_when_right, self.confidence_when_wrong
+        if right is None or wrong is None:
+            return "To tell whether your confidence knows, it takes a right and a wrong answer with one."
+        gap = right - wrong
+        verdict = "knew" if gap > _CLEAR_GAP else "misled you" if gap < -_CLEAR_GAP else "didn't know"
+        caution = " That rests on only a few answers." if self.questions < _ENOUGH_TO_TELL else ""
+        return f"Your confidence {verdict}: {right:.0%} when you were right, {wrong:.0%} when wrong.{caution}"
+
+
+def reveal_to(member: str, posed: Posed) -> TruthShown | None:
+    """What everyone was shown came last, so it holds any correction."""
+    return posed.attempt(None).reveal or posed.attempt(member).reveal
+
+
+def outcome_for(member: str, posed: Posed) -> Outcome | None:
+    trial = _own_trial(member, posed)
+    return trial and outcome_of(trial)
+
+
+def record_of(state: State) -> Record | None:
+    member, outcomes = state.viewer, Counter[Outcome | None]()
+    before, after = list[bool](), list[bool]()
+    confidences: dict[bool, list[float]] = {True: [], False: []}
+    for posed in state.advice.questions.values():
+        attempt, reveal = posed.attempt(member), reveal_to(member, posed)
+        if attempt.first and attempt.final and reveal:
+            outcomes[outcome_for(member, posed)] += 1
+            before.append(posed.put.content.is_same(attempt.first.answer, reveal.truth, _NEAR_ENOUGH))
+            after.append(posed.put.content.is_same(attempt.final.answer, reveal.truth, _NEAR_ENOUGH))
+            if attempt.final.confidence is not None:
+                confidences[after[-1]].append(attempt.final.confidence)
+    if not after:
+        return None
+    return Record(
+        questions=len(after),
+        outcomes={outcome: outcomes[outcome] for outcome in OUTCOME_WORDS},
+        right_before=sum(before),
+        right_after=sum(after),
+        confidence_when_right=fmean(confidences[True]) if confidences[True] else None,
+        confidence_when_wrong=fmean(confidences[False]) if confidences[False] else None,
+    )
+
+
+def trials_for(member: str, state: State) -> Iterator[tuple[Posed, Trial]]:
+    """From the teammate's state. The owner gets everyone's, except where they might still answer themself."""
+    for posed in state.advice.questions.values():
+        has_seen = posed.attempt(member).final or (posed.put.is_prepared and posed.asked_by == member)
+        if state.members.get(member) == "owner" and (has_seen or not posed.takes_answers):
+            truth, condition = (
+                posed.truth and posed.truth.truth,
+                posed.chosen.condition if posed.chosen else "",
+            )
+            found = [_trial(name, posed, posed.advised, truth, condition) for name in posed.stages]
+        else:
+            found = [_own_trial(member, posed)]
+        yield from ((posed, trial) for trial in found if trial)
+
+
+def _own_trial(member: str, posed: Posed) -> Trial | None:
+    reveal = reveal_to(member, posed)
+    return reveal and _trial(member, posed, reveal.advised, reveal.truth, "")
+
+
+def _trial(
+    member: str, posed: Posed, advised: Answer | None, truth: Answer | None, condition: str
+) -> Trial | None:
+    first, final = posed.attempt(member).first, posed.attempt(member).final
+    if not first or not final or advised is None:
+        return None
+    spellings = [each for each in (truth, advised, first.answer, final.answer) if each is not None]
+    question = posed.put.content
+    return Trial(
+        participant=member,
+        initial=_cell(first.answer, spellings, question),
+        advice=_cell(advised, spellings, question),
+        final=_cell(final.answer, spellings, question),
+        truth=None if truth is None else _cell(truth, spellings, question),
+        condition=condition,
+        confidence_before=first.confidence,
+        confidence_after=final.confidence,
+        seconds_before=first.seconds,
+        seconds_after=final.seconds,
+    )
+
+
+def _cell(answer: Answer, spellings: list[Answer], question: Question) -> str | float:
+    """Open answers that say the same get one spelling."""
+    if not isinstance(answer, str):
+        return float(answer)
+    return str(next(each for each in spellings if question.is_same(each, answer)))
