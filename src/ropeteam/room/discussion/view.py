@@ -1,13 +1,63 @@
-"""TODO."""
+"""A discussion as one member sees it."""
 
+from ropeteam.agency.partner.beliefs import Belief
+from ropeteam.agency.partner.dials import MEANINGS, PRESETS, Dials, Setting
+from ropeteam.agency.partner.positions import Position
+from ropeteam.agency.scores import Feature
+from ropeteam.room.discussion.state import DiscussionState
+from ropeteam.room.events import OWNER, TEAMMATE
 from ropeteam.room.state import State
 from ropeteam.values.base import Frozen
+from ropeteam.values.board import Note, Turn
 from ropeteam.values.masking import Masker
 
 
 class DiscussionView(Frozen):
-    pass
+    messages: tuple[Turn, ...]
+    board: tuple[Note, ...]
+    dials: Dials | None
+    """None where the owner has hidden them, and while the teammate is no member of the discussion."""
+    positions: tuple[Position, ...]
+    """Where the teammate stands. They are hidden with the dials."""
+    beliefs: tuple[Belief, ...]
+    """What the teammate believes about you. Nobody else sees these."""
+
+    @property
+    def presets(self) -> list[str]:
+        return list(PRESETS)
+
+    @property
+    def meanings(self) -> dict[Feature, dict[Setting, str]]:
+        return MEANINGS
 
 
 def view_of(state: State, masker: Masker) -> DiscussionView | None:
-    return None
+    discussion = state.discussion
+    if discussion == DiscussionState() and state.opened.purpose != "group":
+        return None
+    is_partner = sees_dials(state) and state.facilitation.is_member
+    positions = discussion.mind.fitted_to(discussion.board).positions if is_partner else ()
+    return DiscussionView(
+        messages=shown_messages(state, masker),
+        board=tuple(
+            note.model_copy(update={"text": masker.text(note.text)}) for note in discussion.board.notes
+        ),
+        dials=discussion.dials if is_partner else None,
+        positions=tuple(
+            each.model_copy(update={"reasons": tuple(map(masker.text, each.reasons))}) for each in positions
+        ),
+        beliefs=tuple(
+            each.model_copy(update={"text": masker.text(each.text), "evidence": masker.text(each.evidence)})
+            for each in discussion.beliefs.get(state.viewer, ())
+        ),
+    )
+
+
+def sees_dials(state: State) -> bool:
+    return not state.discussion.are_dials_hidden or state.viewer in (OWNER, TEAMMATE)
+
+
+def shown_messages(state: State, masker: Masker) -> tuple[Turn, ...]:
+    return tuple(
+        Turn(speaker=each.speaker, text=masker.text(each.text)) for each in state.discussion.messages
+    )

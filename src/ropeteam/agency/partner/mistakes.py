@@ -1,0 +1,120 @@
+"""Noticing mistakes, a partner's or the teammate's own: a wrong sum, a broken budget, a need overlooked."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+from ropeteam.agency.partner.beliefs import Belief, beliefs_in
+from ropeteam.agency.partner.phrases import key_words, names, phrase, sentences
+from ropeteam.agency.partner.reading import Reading
+from ropeteam.agency.partner.sums import is_money, spelt, sum_in
+from ropeteam.agency.partner.talk import Talk
+from ropeteam.values.board import Board
+from ropeteam.values.numbers import find_numbers
+
+_RULED_OUT = re.compile(
+    r"^(?:no|dislikes|(?:allergic|intolerant) to|can(?:'t|not) (?:eat|have|stand|do|make it on)"
+    r"|must(?:n't| not) (?:be|have|contain|use)) (.+)|^(\w+) (?:allergy|intolerance)",
+    re.IGNORECASE,
+)
+_LIMIT = re.compile(r"\b(?:budget|spend|afford|pay|cost)\b", re.IGNORECASE)
+_CEILING = re.compile(r"\b(?:under|below|within|at most|no more than|up to|go over)\b", re.IGNORECASE)
+_RATE = re.compile(r"\b(?:per|each|a (?:head|person|night|day|week|month))\b", re.IGNORECASE)
+_NO_LIST = re.compile(r"\b(?:between|than|total|instead|or)\b", re.IGNORECASE)
+_IN_THE_PAST = re.compile(r"\b(?:not|no|never|was|were|would have|than|next time)\b|n't", re.IGNORECASE)
+_AWARE = re.compile(r"\b(?:budget|too (?:much|expensive|dear)|can't|cannot|not|over)\b", re.IGNORECASE)
+
+
+def mistake_in(talk: Talk, reading: Reading) -> str:
+    """What is wrong in the partner's turn, in words. Empty if nothing, or if it was said before."""
+    text = talk.turn.text
+    earlier = [each for each in talk.beliefs if each.message != talk.number]
+    proposed = reading.option if reading.act in ("propose", "decide", "work") else ""
+    need = breached(proposed, [each for each in earlier if each.kind == "need"])
+    found = [
+        *(f"One correction: {each}." for each in wrong_sums(text)),
+        "" if budget_of(beliefs_in(text)) else _over_budget(text, earlier),
+        f"That goes against what you told me earlier: {need.text}." if need else "",
+        _against_a_decision(text, talk.board) if reading.act in ("remark", "work") else "",
+        reading.mistake,
+    ]
+    fresh = [each for each in found if each and not any(each in said for said in talk.own_words)]
+    return " ".join(fresh[:-1] if reading.mistake and len(fresh) > 1 else fresh)
+
+
+def wrong_sums(text: str) -> list[str]:
+    sums = filter(None, map(sum_in, sentences(text)))
+    return [
+        f"{each.working} is {spelt(each.value)}, not {spelt(each.claimed.value)}"
+        for each in sums
+        if each.is_wrong and each.claimed
+    ]
+
+
+def with_sums_right(text: str) -> str:
+    for sentence in sentences(text):
+        if (found := sum_in(sentence)) and found.is_wrong and (wrong := found.claimed):
+            right = _sign_of(sentence[wrong.start : wrong.end]) + spelt(found.value)
+            text = text.replace(sentence, sentence[: wrong.start] + right + sentence[wrong.end :])
+    return text
+
+
+def breached(option: str, beliefs: Iterable[Belief]) -> Belief | None:
+    """The need or dislike that rules an option out."""
+    for each in beliefs:
+        if match := _RULED_OUT.match(each.text):
+            for thing in re.split(r" or | and |, ", match[1] or match[2]):
+                is_without = re.search(r"\b(?:no|without|faux|fake|vegan)\b|free\b", option, re.IGNORECASE)
+                if names(option, phrase(thing)) and not is_without:
+                    return each
+    return None
+
+
+def budget_of(beliefs: Iterable[Belief]) -> Belief | None:
+    """The latest need that sets a limit on money."""
+    return next((each for each in reversed(list(beliefs)) if _limit_in(each) is not None), None)
+
+
+def is_affordable(option: str, beliefs: Iterable[Belief]) -> bool:
+    return not _over_budget(option, list(beliefs))
+
+
+def _limit_in(belief: Belief) -> Decimal | None:
+    numbers = list(find_numbers(belief.text)) if belief.kind == "need" else []
+    money = [each for each in numbers if is_money(each, belief.text)]
+    if _LIMIT.search(belief.text) or (money and _CEILING.search(belief.text)):
+        return next((each.value for each in money or numbers), None)
+    return None
+
+
+def _over_budget(text: str, beliefs: list[Belief]) -> str:
+    budget = budget_of(beliefs)
+    limit = budget and _limit_in(budget)
+    if budget is None or limit is None:
+        return ""
+    for sentence in sentences(text):
+        amounts = [each.value for each in find_numbers(sentence) if is_money(each, sentence)]
+        is_by_head = bool(_RATE.search(budget.text))
+        if not amounts or _AWARE.search(sentence) or (is_by_head and not _RATE.search(sentence)):
+            continue
+        worked = None if is_by_head else sum_in(sentence)
+        is_list = re.search(r"\band\b", sentence) and not _NO_LIST.search(sentence)
+        cost = worked.value if worked else sum(amounts, Decimal(0)) if is_list else min(amounts)
+        if cost > limit:
+            spent, over, most = (_sign_of(budget.text) + spelt(each) for each in (cost, cost - limit, limit))
+            return f"Careful: {spent} is {over} over your budget of {most}."
+    return ""
+
+
+def _sign_of(text: str) -> str:
+    return "".join(re.findall(r"[$€£¥₹]", text)[:1])
+
+
+def _against_a_decision(text: str, board: Board) -> str:
+    """Speaking of an option that lost as if it had won."""
+    for topic in board.of_kind("topic"):
+        if (decided := board.decision_on(topic.id)) and not key_words(text) & key_words(decided.text):
+            for rival in board.under(topic.id, "option"):
+                if names(text, rival.text) and not _IN_THE_PAST.search(text):
+                    return f"We decided on {decided.text} for the {topic.text}, not {rival.text}."
+    return ""

@@ -1,0 +1,82 @@
+"""Finding the topic and the options that a turn's words name."""
+
+import re
+from collections.abc import Iterable
+
+from ropeteam.agency.partner import cues
+from ropeteam.agency.partner.cues import caught, found
+from ropeteam.agency.partner.phrases import in_running_text, key_words, names, phrase
+from ropeteam.agency.partner.talk import Talk
+from ropeteam.values.board import Board, Note
+
+_BARE_ANSWER_WORDS = 5
+_ORDINALS = {"first": 0, "former": 0, "second": 1, "latter": 1}
+
+
+def known_option(words: str, board: Board, among: Iterable[Note]) -> Note | None:
+    """The option that words stand for: "an oak frame" is "solid oak", but "faux leather" isn't "leather"."""
+    missed = []
+    for option in among:
+        topic = board.topic_of(option)
+        aside = key_words(topic.text) if topic else set()
+        said, written = key_words(words) - aside, key_words(option.text) - aside
+        if words.casefold() == option.text.casefold() or (said and said <= written):
+            missed.append((len(written - said), option))
+    count, best = min(missed, key=lambda each: each[0], default=(0, None))
+    return best if count <= 1 else None
+
+
+def topic_in(text: str, talk: Talk) -> str:
+    # "Wooden legs" names an option, and "because of the colour" a reason: neither turns to a topic.
+    head, board = re.split(r"\b(?:because|since)\b", text, maxsplit=1)[0], talk.board
+    for topic in board.of_kind("topic"):
+        name = re.escape(topic.text.removesuffix("s"))
+        if re.search(rf"\b(?:the|about|for|on|what|which|a|our|discuss|now) {name}s?\b", head, re.IGNORECASE):
+            return topic.text
+    for words in caught(cues.TOPIC, head):
+        is_the_whole = names(talk.subject, words) and not found(cues.ASPECT, words)
+        if key_words(words) and not is_the_whole and not known_option(words, board, board.of_kind("option")):
+            return words.lower()
+    return next((name for name, cue in cues.ASKED_OF.items() if found(cue, head)), "")
+
+
+def option_in(candidates: Iterable[str], topic: str, talk: Talk) -> str:
+    """The first of some words that a cue has caught which names an option."""
+    for words in candidates:
+        head = re.sub(rf"(?i) (?:for|as) (?:the |our )?{re.escape(topic)}\b.*", "", words) if topic else words
+        option = re.sub(r" (?:more|better|best|here|too|a lot|now|again)$", "", phrase(head))
+        if nth := _nth_offered(option, talk):
+            return nth
+        if option and not found(cues.POINTER, option) and not key_words(option) <= key_words(topic):
+            return in_running_text(option)
+    return ""
+
+
+def bare_answer(text: str, talk: Talk) -> str:
+    """A word or two, such as "Blue.", is a proposal once the teammate has raised a topic."""
+    is_raised = talk.mind.topic and talk.mind.move in ("ask", "propose", "hold", "compromise", "justify")
+    head = re.split(r"[,.!?;]| because ", text)[0]
+    is_more = (
+        found(cues.CLAUSE + cues.SMALL_TALK + cues.OBJECT, head) or len(head.split()) > _BARE_ANSWER_WORDS
+    )
+    return option_in([head], "", talk) if is_raised and not is_more else ""
+
+
+def mentioned_option(text: str, talk: Talk) -> str:
+    """The one option on the board that a text names."""
+    options = talk.board.of_kind("option")
+    named = [each.text for each in options if names(text, each.text)]
+    whole = [each for each in named if not any(each != other and names(other, each) for other in named)]
+    if not whole and (short := known_option(text, talk.board, options)):
+        return short.text
+    return whole[0] if len(whole) == 1 else ""
+
+
+def _nth_offered(words: str, talk: Talk) -> str:
+    match = re.fullmatch(r"(?:the )?(first|second|former|latter)(?: one| option)?", words, re.IGNORECASE)
+    said = "".join(talk.own_words[-1:]).casefold()
+    offered = [
+        each.text for each in talk.board.under(talk.mind.topic, "option") if each.text.casefold() in said
+    ]
+    offered.sort(key=lambda text: said.index(text.casefold()))
+    return offered[_ORDINALS[match[1].lower()]] if match and len(offered) > 1 else ""

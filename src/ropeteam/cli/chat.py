@@ -1,0 +1,133 @@
+"""A discussion in the terminal, at the keyboard or from a pipe."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+
+from rich.text import Text
+
+from ropeteam.cli import render
+from ropeteam.cli.conversation import Conversation
+from ropeteam.cli.keyboard import Left, read_line
+from ropeteam.cli.narrator import Narrator
+from ropeteam.cli.slash_commands import Commands
+from ropeteam.cli.terminal import BAD_INPUT, DONE, FAILED, INTERRUPTED, WAITING, Terminal, plain
+from ropeteam.room.async_room import AsyncRoom
+from ropeteam.room.background import wait_for
+from ropeteam.room.events import TEAMMATE
+from ropeteam.values.errors import BadInput
+
+_RECALLED_MESSAGES = 6
+
+
+def ask_for_subject(terminal: Terminal) -> str:
+    subject = ""
+    if terminal.is_interactive:
+        with suppress(Left):
+            subject = read_line("What shall we work on? ")
+    else:
+        subject = next(_piped_lines(), "")
+    if not subject or subject.startswith("/"):
+        raise BadInput(
+            'Say what to work on, as in: ropeteam chat "Plan a picnic". Or try --scenario furniture.'
+        )
+    return subject
+
+
+class Chat:
+    def __init__(self, room: AsyncRoom, terminal: Terminal) -> None:
+        self._room, self._terminal, self._me = room, terminal, room.scene().member
+        self._narrator, self._commands = Narrator(room, terminal), Commands(room, terminal)
+        view = room.view
+        self._shown = max(len(view.discussion.messages) - _RECALLED_MESSAGES, 0) if view.discussion else 0
+        self._plan_version, self._answer = view.plan_version, view.answer
+        self._was_refused = False
+
+    def hold(self) -> int:
+        """Until the person leaves or the input ends. Gives the exit code."""
+        terminal, room = self._terminal, self._room
+        terminal.aside(f"Room {room.id}: {room.view.request}")
+        if terminal.is_interactive:
+            terminal.aside("/help lists the commands, and /quit or Ctrl-D leaves.")
+        try:
+            self._show_messages(with_own=True)
+            self._let_teammate_work()
+            for line in self._typed_lines() if terminal.is_interactive else _piped_lines():
+                self._take(line)
+        except Left:
+            pass
+        except KeyboardInterrupt:
+            wait_for(room.pause("It was interrupted.", hold=False))
+            terminal.aside("")
+            self._conclude()
+            return INTERRUPTED
+        return self._conclude()
+
+    def _typed_lines(self) -> Iterator[str]:
+        while True:
+            self._terminal.say()
+            yield read_line("You: ")
+
+    def _take(self, line: str) -> None:
+        wait_for(self._room.refresh())
+        self._show_messages(with_own=True)
+        try:
+            if line.startswith("/"):
+                self._commands.run(line[1:])
+            elif line:
+                wait_for(self._room.discussion.say(line))
+                self._show_messages(with_own=not self._terminal.is_interactive)
+        except BadInput as error:
+            self._terminal.aside(str(error), "red")
+            self._was_refused = not self._terminal.is_interactive
+        else:
+            self._let_teammate_work()
+
+    def _let_teammate_work(self) -> None:
+        room, terminal = self._room, self._terminal
+        if room.role != "observer":
+            wait_for(room.advance())
+        self._narrator.catch_up()
+        self._show_messages(with_own=True)
+        if room.view.plan_version != self._plan_version and terminal.is_interactive:
+            Conversation(room, terminal, self._narrator).hold()
+        view = room.view
+        if view.answer and view.answer != self._answer:
+            terminal.say(view.answer)
+        self._plan_version, self._answer = view.plan_version, view.answer
+        if view.problem and terminal.is_interactive:
+            terminal.aside(f"{view.problem}\nNothing is lost. Press Enter to try again.", "red")
+
+    def _show_messages(self, *, with_own: bool) -> None:
+        messages = discussion.messages if (discussion := self._room.view.discussion) else ()
+        for turn in messages[self._shown :]:
+            if with_own or turn.speaker != self._me:
+                name = {TEAMMATE: "Teammate", self._me: "You"}.get(turn.speaker, turn.speaker)
+                label = plain(f"{name}: ", "bold cyan" if turn.speaker == TEAMMATE else "bold")
+                self._terminal.say(Text.assemble(label, plain(turn.text.replace("\n", "\n  "))))
+        self._shown = len(messages)
+
+    def _conclude(self) -> int:
+        view, terminal = self._room.view, self._terminal
+        terminal.result(view.model_dump(mode="json"))
+        if view.waiting:
+            for wait in () if terminal.is_interactive else view.waiting:
+                self._narrator.present(wait)
+            terminal.say(render.way_on(view))
+        if view.problem:
+            terminal.aside(view.problem, "red")
+        terminal.aside(f"Go on with: ropeteam chat --room {view.room}")
+        return (
+            BAD_INPUT if self._was_refused else FAILED if view.problem else WAITING if view.waiting else DONE
+        )
+
+
+def _piped_lines() -> Iterator[str]:
+    """With --json at a keyboard, lines are read in the same way, until Ctrl-D."""
+    for raw in getattr(sys.stdin, "buffer", ()):
+        try:
+            line = raw.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            line = raw.decode("cp1252", errors="replace")
+        if line.strip():
+            yield line.strip()
