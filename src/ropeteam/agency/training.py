@@ -1,0 +1,95 @@
+"""Fitting the fast scorer's weights to labelled conversations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from ropeteam.agency.cues import CUES
+from ropeteam.agency.disputes import ACTS, STANCES, Act
+from ropeteam.agency.fast import FastScorer
+from ropeteam.agency.signals import DIMENSIONS, OF_CONTEXT, OF_SENTENCE, Numbers
+from ropeteam.agency.transcripts import Conversation, Labels
+from ropeteam.agency.weights import PER_SENTENCE, Weights
+
+# A wish or a reason is in a sentence, and a greeting or a question beside it takes nothing away.
+_IN_ONE_SENTENCE: tuple[Act, ...] = ("offers", "prefers", "sides", "reasons")
+
+
+@dataclass(frozen=True)
+class _Example:
+    rows: Numbers
+    signals: Numbers
+    truth: float
+
+
+def train(conversations: Sequence[Conversation], start: FastScorer) -> FastScorer:
+    """A scorer fitted to the labels. It stays near `start` where they say little."""
+    examples: dict[Act, list[_Example]] = {act: [] for act in ACTS}
+    for conversation in conversations:
+        topics, known = conversation.topics, [_acts_in(labels) for labels in conversation.labels]
+        for place, heard in enumerate(start.hear(conversation.turns, topics, known)):
+            if not heard.said.sentences:
+                continue
+            for act, truth in known[place].items():
+                examples[act].append(_Example(heard.said.rows, heard.signals, truth))
+            if topics and place:
+                examples["shifts"].append(
+                    _Example(heard.said.rows, heard.arrival, topics[place] != topics[place - 1])
+                )
+    rows = [
+        _fitted(examples[act], row, _spread(act)) for act, row in zip(ACTS, start.weights.rows, strict=True)
+    ]
+    seen = start.weights.trained_on | {conversation.digest for conversation in conversations}
+    return FastScorer(start.embedder, Weights(np.array(rows), seen))
+
+
+def _acts_in(labels: Labels) -> dict[Act, float]:
+    """What a turn's labels say that it does, and doesn't do."""
+    levels = labels.levels
+    acts: dict[Act, float] = {}
+    if level := levels.get("intentionality"):
+        acts |= {"offers": level != "none", "prefers": level == "strong"}
+    if level := levels.get("motivation"):
+        acts |= {"sides": level != "none", "reasons": level == "strong"}
+    if labels.stance:
+        acts |= {act: act == labels.stance for act in STANCES}
+    if level := levels.get("self_efficacy"):
+        acts["objects"] = level != "none"
+    if level := levels.get("self_regulation"):
+        acts |= {"agrees": level == "moderate", "revises": level == "strong"}
+    return acts
+
+
+def _spread(act: Act) -> Numbers:
+    """How far each weight is expected to move: the deviation of its normal prior."""
+    turn_cues = 0.0 if act in _IN_ONE_SENTENCE else 0.7
+    return np.repeat(
+        [1.0, 1.5, turn_cues, 0.7, 3.0], [len(OF_SENTENCE), DIMENSIONS, len(CUES), len(OF_CONTEXT), 1]
+    )
+
+
+def _fitted(examples: Sequence[_Example], start: Numbers, spread: Numbers) -> Numbers:
+    """Logistic regression in which a turn's sentences are pooled by a soft maximum."""
+    if not examples:
+        return start
+    rows = np.concatenate([example.rows for example in examples])
+    signals = np.array([[*example.signals, 1.0] for example in examples])
+    truths = np.array([example.truth for example in examples], float)
+    sizes = np.array([len(example.rows) for example in examples])
+    firsts = np.cumsum(sizes) - sizes
+
+    def loss(steps: Numbers) -> tuple[float, Numbers]:
+        weights = start + steps * spread
+        by_sentence = rows @ weights[:PER_SENTENCE]
+        pooled = np.logaddexp.reduceat(by_sentence, firsts)
+        logits = pooled + signals @ weights[PER_SENTENCE:]
+        errors = expit(logits) - truths
+        blame = np.repeat(errors, sizes) * np.exp(by_sentence - np.repeat(pooled, sizes))
+        slope = np.concatenate([blame @ rows, errors @ signals]) * spread + steps
+        return float((np.logaddexp(0, logits) - truths * logits).sum() + steps @ steps / 2), slope
+
+    steps: Numbers = minimize(loss, np.zeros_like(start), jac=True, method="L-BFGS-B", tol=1e-7).x
+    return start + steps * spread
