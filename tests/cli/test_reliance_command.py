@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+import ropeteam
+from ropeteam.reliance import Advice, Question
+
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "trials.csv"
 HEADER = "participant,initial,advice,final,truth\n"
@@ -43,6 +46,19 @@ def test_a_kind_column_lets_one_table_hold_options_and_estimates(measured):
     assert [report["overall"][key] for key in ("pl", "nl", "ns")] == [1, 1, 1]
     assert (report["kind"], report["notes"]) == ("mixed", [])
     assert "row 5, column 'final'" in measured(text + "number,a,1,4,y,4\n").err
+
+
+def test_a_room_is_measured_by_its_id(cli):
+    room = ropeteam.start(plan=[{"tool": "list_alarms"}], world="alarms")
+    assert "has no trials" in cli("reliance", room.view.room).err
+    advice = Advice(answer=200, explanation="Four layers of fifty.")
+    asked = room.advice.ask(
+        Question.of("How many beans?"), advice=advice, truth=210, answer_first=True, intervention="control"
+    )
+    room.advice.answer(asked.id, "first", 100)
+    room.advice.answer(asked.id, "final", 180)
+    control = cli("reliance", room.view.room, "--json").json["conditions"]["control"]
+    assert (control["pl"], control["woa"]) == (1, 0.8)
 
 
 def test_the_rules_can_be_changed(measured):

@@ -57,6 +57,11 @@ def test_a_mark_that_its_own_column_does_not_settle_gets_a_note(delimiter, besid
     assert table.notes == [f"In column 'a', the ',' of '1,234' was taken to mark {role}."]
 
 
+def test_a_mark_once_settled_holds_in_every_batch():
+    cells = ["1,5", *["1,234"] * 4500, *["-2.000"] * 4500]
+    assert column(*cells).numbers("a") == [1.5, *[1.234] * 4500, *[-2000] * 4500]
+
+
 def test_percentages_take_the_scale_of_the_columns_alongside():
     assert column("85%", beside="60").numbers("a", alongside=["b"]) == [85]
 

@@ -68,7 +68,7 @@ def why_undefined(name: str, sums: Mapping[str, float]) -> str:
         return not any(sums.get(term) for term in terms)
 
     if is_none(["choices", "estimates"]):
-        return "There are no trials with a known truth."
+        return "There are no trials with all three answers and a truth."
     if name.startswith(("woa", "relative_error")) and is_none(["estimates"]):
         return _NO_ESTIMATES
     if name in ("rlr", "rsr", "arr", "woa") and is_none(OUTCOMES):

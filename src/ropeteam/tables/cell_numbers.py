@@ -18,8 +18,9 @@ _DRESSED = re.compile(
 )
 _PLAIN_MARKS = str.maketrans("−–\xa0\u202f\u2009’", "--   '", "\u200b\u200e\u200f\ufeff")
 _UNPLAIN = re.compile(rf"[^-0-9.,{BETWEEN}{TYPED}]")
-_THREE_DECIMALS = re.compile(r"[.,]\d\d\d(?!\d)")
+_GROUPED_TWICE = re.compile(r"[.,]\d\d\d?[.,]")
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_EITHER_IN_BATCH = re.compile(rf"{BETWEEN}-?{_EITHER.pattern}(?!\d)")
 
 
 def _spelling(point: str, group: str) -> re.Pattern[str]:
@@ -43,14 +44,16 @@ def decimal_marks(batches: Iterable[str]) -> set[str]:
     """The decimal marks that some cell of these packed columns can't be read without."""
     found: set[str] = set()
     for batch in batches:
-        if "." in batch or "," in batch:
-            found.update([mark for mark in _PROOFS.keys() - found if _PROOFS[mark].search("\0" + batch)])
+        for mark in _PROOFS.keys() - found:
+            if (mark in batch or _GROUPED_TWICE.search(batch)) and _PROOFS[mark].search(BETWEEN + batch):
+                found.add(mark)
     return found
 
 
-def plain_numbers(batch: str) -> list[float] | None:
-    """A batch of cells all at once, if none of them takes any thought."""
-    if not _UNPLAIN.search(batch) and not _THREE_DECIMALS.search(batch):
+def plain_numbers(batch: str, settled: str | None) -> list[float] | None:
+    """A batch of cells all at once, if none takes any thought. `settled` is the decimal mark, if known."""
+    is_settled = settled and ("," if settled == "." else ".") not in batch
+    if not _UNPLAIN.search(batch) and (is_settled or not _EITHER_IN_BATCH.search(BETWEEN + batch)):
         with suppress(ValueError):
             values = list(map(float, batch.replace(TYPED, "").replace(",", ".").split(BETWEEN)))
             _finite(sum(values))

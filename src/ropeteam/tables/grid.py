@@ -41,10 +41,13 @@ class Grid:
 
     def add_rows(self, numbers: Sequence[int], rows: Sequence[Sequence[str]]) -> None:
         if rows:
-            self.refuse_over_limits(len(self.row_numbers) + len(rows), len(self.header))
-            self.row_numbers.extend(numbers)
-            for column, cells in zip(self.packed, zip(*rows, strict=True), strict=True):
-                column.append(BETWEEN.join(cells))
+            self.add_batches(numbers, map(BETWEEN.join, zip(*rows, strict=True)))
+
+    def add_batches(self, numbers: Sequence[int], batches: Iterable[str]) -> None:
+        self.refuse_over_limits(len(self.row_numbers) + len(numbers), len(self.header))
+        self.row_numbers.extend(numbers)
+        for column, batch in zip(self.packed, batches, strict=True):
+            column.append(batch)
 
     def cells(self, place: int) -> Iterator[str]:
         return chain.from_iterable(batch.split(BETWEEN) for batch in self.packed[place])

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from ropeteam.tables.grid import BATCH_ROWS, TYPED, Grid
+from ropeteam.tables.grid import BATCH_ROWS, BETWEEN, TYPED, Grid
 from ropeteam.tables.header import Wanted, name_key, quoted
 from ropeteam.values.errors import BadInput
 
@@ -18,25 +18,14 @@ _NOT_TEXT = re.compile(r"[\ud800-\udfff]")
 def read_json_lines(lines: Iterator[str], wanted: Wanted, *, is_list: bool) -> Grid:
     grid = Grid(wanted.source, unit="item" if is_list else "line")
     records = _of_list(lines, grid) if is_list else _of_lines(lines, grid)
-    places: dict[str, int] = {}
-    by_name: dict[str, int] = {}
+    spellings: dict[str, dict[str, None]] = {}
     while batch := list(islice(records, BATCH_ROWS)):
         for key in dict.fromkeys(chain.from_iterable(record for _, record in batch)):
-            if key not in places:
-                places[key] = by_name.setdefault(name_key(key), len(grid.header))
-                if places[key] == len(grid.header):
-                    grid.add_column(_cell(key))
-        rows = []
-        for number, record in batch:
-            row = [""] * len(grid.header)
-            for key, value in record.items():
-                if row[places[key]]:
-                    raise BadInput(
-                        f"{grid.source}, {grid.unit} {number}, gives {quoted(key)} twice. Keep one."
-                    )
-                row[places[key]] = _cell(value)
-            rows.append(row)
-        grid.add_rows([number for number, _ in batch], rows)
+            if name_key(key) not in spellings:
+                grid.add_column(_cell(key))
+            spellings.setdefault(name_key(key), {})[key] = None
+        columns = (_packed(_values(batch, list(keys), grid)) for keys in spellings.values())
+        grid.add_batches([number for number, _ in batch], columns)
     if not grid.header:
         raise BadInput(f"{grid.source} is empty.")
     wanted.refuse_missing(grid.header)
@@ -83,6 +72,26 @@ def _record(value: Any, grid: Grid, number: int) -> dict[str, Any]:
             f"{grid.source}, {grid.unit} {number}, must be an object with the columns as its keys."
         )
     return value
+
+
+def _values(batch: list[tuple[int, dict[str, Any]]], keys: list[str], grid: Grid) -> list[Any]:
+    """A column's values, under whichever spelling of its key each record has."""
+    key, *others = keys
+    values = [record.get(key) for _, record in batch]
+    for other in others:
+        for index, (number, record) in enumerate(batch):
+            if record.get(other) is not None:
+                if values[index] is not None:
+                    raise BadInput(f"{grid.source}, {grid.unit} {number}, gives {quoted(other)} twice.")
+                values[index] = record[other]
+    return values
+
+
+def _packed(values: list[Any]) -> str:
+    if set(map(type, values)) <= {int, float}:
+        cells = TYPED + (BETWEEN + TYPED).join(map(repr, values)) + BETWEEN
+        return cells.replace(f".0{BETWEEN}", BETWEEN).replace(f"{TYPED}nan", "")[:-1]
+    return BETWEEN.join(map(_cell, values))
 
 
 def _cell(value: Any) -> str:

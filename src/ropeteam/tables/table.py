@@ -6,7 +6,6 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
 from itertools import chain
 
 from ropeteam.tables.cell_numbers import NOT_AVAILABLE, decimal_marks, number_in, plain_numbers
@@ -40,6 +39,7 @@ class Table:
 
     def __init__(self, grid: Grid, places: dict[str, int], extra: Sequence[str]) -> None:
         self._grid, self._places = grid, places
+        self._shown: dict[str, set[str]] = {}
         self.extra = tuple(extra)
         """The other columns, by the file's names, if they were kept."""
 
@@ -133,14 +133,16 @@ class Table:
             return [None] * len(self)
         self._refuse_uncomputed(column)
         values: list[float | None] = []
+        marks: dict[str, str] = {}
 
-        @cache
         def decimal_mark(mark: str) -> str:
-            return self._decimal_mark(column, mark, len(values))
+            if mark not in marks:
+                marks[mark] = self._decimal_mark(column, mark, len(values))
+            return marks[mark]
 
         try:
             for batch in self._batches(column):
-                if plain := plain_numbers(batch):
+                if plain := plain_numbers(batch, next(iter(marks.values()), None)):
                     values += plain
                 else:
                     for cell in batch.split(BETWEEN):
@@ -154,10 +156,10 @@ class Table:
 
     def _decimal_mark(self, column: str, mark: str, index: int) -> str:
         """For a cell such as 1,234: what its column shows, else the other columns, else the delimiter."""
-        if len(shown := decimal_marks(self._batches(column))) == 1:
+        if len(shown := self._marks_shown(column)) == 1:
             return shown.pop()
         numeric = (other for other in self._places if self.share_of_numbers([other]) > 0.9)
-        shown = shown or decimal_marks(chain.from_iterable(map(self._batches, numeric)))
+        shown = shown or set(chain.from_iterable(map(self._marks_shown, numeric)))
         delimiter, cell = self._grid.delimiter, quoted(self._cells(column)[index])
         if shown == {mark} or (not shown and mark == "." and delimiter != ";"):
             return mark
@@ -174,6 +176,11 @@ class Table:
         if note not in self._grid.notes:
             self._grid.notes.append(note)
         return likely
+
+    def _marks_shown(self, column: str) -> set[str]:
+        if column not in self._shown:
+            self._shown[column] = decimal_marks(self._batches(column))
+        return set(self._shown[column])
 
     def _batches(self, column: str) -> list[str]:
         return self._grid.packed[self._places[column]] if column in self else []
