@@ -19,7 +19,7 @@ def broken(question, advice):
 @pytest.fixture(autouse=True)
 def model(monkeypatch):
     model = adviser(solution=lambda _: "Counted.\nAnswer: 4")
-    for module in ("cli.advising", "models.spec"):
+    for module in ("library.advising", "models.spec"):
         monkeypatch.setattr(f"ropeteam.{module}.load_model", lambda spec: model)
     return model
 

@@ -28,7 +28,7 @@ def test_no_route_gives_the_advice_before_the_first_answer(serve):
     served.send(questions, text=CAPITAL.text, choices=CAPITAL.choices, answer_first=True)
     ana, eve = (
         served.client(served.invite(room, "Ana")),
-        served.client(served.invite(room, "Eve", role="observer")),
+        served.client(served.invite(room, "Eve", observer=True)),
     )
     pages = [f"/rooms/{room}{tab}" for tab in ("", "/plan", "/history")]
     data = [f"/api/rooms/{room}{end}" for end in ("", "/history.json", "/history.md", "/advice/trials.csv")]
@@ -47,7 +47,7 @@ def test_answering_first_on_the_page_with_a_large_photo(serve, visit, tmp_path):
     Image.frombytes("RGB", (700, 600), random.Random(0).randbytes(700 * 600 * 3)).save(tmp_path / "map.png")
     page = visit(served, f"/rooms/{room}")
     page.get_by_label("Your question").fill(CAPITAL.text)
-    press(page, "Choices and options")
+    press(page, "Options")
     page.get_by_label("Choices").fill("\n".join(CAPITAL.choices) + "\n")
     page.get_by_label("Image").set_input_files(tmp_path / "map.png")
     page.get_by_label("Answer first").check()

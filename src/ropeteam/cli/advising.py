@@ -8,14 +8,12 @@ import typer
 from ropeteam.cli.advice_render import advice_text
 from ropeteam.cli.options import require_owner
 from ropeteam.cli.terminal import INTERRUPTED, Terminal
-from ropeteam.models.spec import load_model
+from ropeteam.library.advising import ask, calibrate
 from ropeteam.reliance.advice import Advice
-from ropeteam.reliance.advising import advise
-from ropeteam.reliance.interventions import intervention_named, presented
+from ropeteam.reliance.interventions import intervention_named
 from ropeteam.reliance.question import Question
 from ropeteam.reliance.question_table import KnownQuestions
 from ropeteam.reliance.shown import Intervention, Shown
-from ropeteam.room.background import wait_for
 from ropeteam.values.errors import BadInput
 
 _PLOT_ENDINGS = (".png", ".svg", ".pdf")
@@ -23,23 +21,10 @@ _PROGRESS_EVERY = 10
 
 
 def ask_alone(terminal: Terminal, question: Question, intervention: str, model: str | None) -> None:
-    transform = _own_intervention(intervention) or intervention_named(intervention)
-    advice = wait_for(advise(question, load_model(model), transform))
-    shown, confidence = presented(question, advice, transform), advice.confidence
-    assert confidence
-    terminal.result(
-        {
-            # A program that shows `text` must still know what was advised, to score the trial.
-            "answer": advice.answer if shown.withholds else shown.answer,
-            "confidence": confidence.value,
-            "text": shown.text,
-            "withheld": shown.withholds,
-            "confidence_source": confidence.source,
-            "calibrated": confidence.calibrated_on > 0,
-        }
-    )
+    advised = ask(question, intervention=_own_intervention(intervention) or intervention, model=model)
+    terminal.result(advised.model_dump(mode="json", exclude={"advice", "shown"}))
     if not terminal.as_json:
-        terminal.say(advice_text(shown, confidence))
+        terminal.say(advice_text(advised.shown, advised.advice.confidence))
 
 
 def ask_in_room(
@@ -67,7 +52,6 @@ def ask_in_room(
 
 
 def run_calibration(terminal: Terminal, table: KnownQuestions, model: str | None, plot: Path | None) -> None:
-    from ropeteam.reliance.calibrating import calibrate
     from ropeteam.reliance.reliability_plot import draw_reliability
 
     if plot and (plot.suffix.lower() not in _PLOT_ENDINGS or not plot.parent.is_dir() or plot.is_dir()):
@@ -80,7 +64,7 @@ def run_calibration(terminal: Terminal, table: KnownQuestions, model: str | None
             terminal.aside(f"Answered {done:,} of {len(table.questions):,} questions…")
 
     try:
-        report = wait_for(calibrate(table.questions, load_model(model), tell))
+        report = calibrate(table.questions, model=model, on_progress=tell)
     except KeyboardInterrupt:
         terminal.aside("\nInterrupted. The answers so far are kept: run it again to go on.", "yellow")
         raise typer.Exit(INTERRUPTED) from None

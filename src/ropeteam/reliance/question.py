@@ -91,7 +91,7 @@ class Question(Frozen):
         if self.kind == "open":
             return text
         if self.kind == "number":
-            values = [number.value for number in find_numbers(text)] if isinstance(given, str) else [given]
+            values = [float(each.value) for each in find_numbers(text)] if isinstance(given, str) else [given]
             if len(values) != 1 or not abs(values[0]) < _LARGEST_NUMBER:
                 raise BadInput(f"'{text[:60]}' is not one number. Give a number such as 42 or 3.5.")
             return as_number(float(values[0]))

@@ -54,7 +54,9 @@ def solution_in(reply: Reply, question: Question) -> Advice:
 
 
 def explained(answer: Answer | None, text: str, reply: Reply) -> Advice:
-    tokens = reply.tokens and tuple((token.text, max(token.logprob, -1e3)) for token in reply.tokens)
+    tokens = tuple(
+        (token.text, max(token.logprob, -1e3)) for token in reply.tokens or ()
+    )  # JSON has no -inf.
     explanation = whole_sentences(text) if reply.truncated else text.strip()
     return Advice(answer=answer, explanation=explanation[:MAX_QUESTION_CHARS], tokens=tokens or None)
 

@@ -103,7 +103,7 @@ class AdviceHandle(PartHandle):
 
     def image(self, question: str) -> Image | None:
         posed = self._seen.advice.questions.get(question)
-        return posed and posed.put.content.image
+        return posed.put.content.image if posed else None
 
     async def trials(self) -> list[Trial]:
         """Everyone's for the owner, and their own for a member. None shows advice ahead of its time."""

@@ -23,7 +23,7 @@ def next_move(state: State) -> Move:
     if owed := rules.disclosures(state, time.time()):
         return owed
     posed = next((each for each in state.advice.questions.values() if each.awaits_advice), None)
-    return posed and partial(_advise, state, posed)
+    return partial(_advise, state, posed) if posed else None
 
 
 def _opening_question(request: str) -> Question:

@@ -46,7 +46,7 @@ class Record(Frozen):
         """Whether their confidence knew."""
         right, wrong = self.confidence_when_right, self.confidence_when_wrong
         if right is None or wrong is None:
-            return "To tell whether your confidence knows, it takes a right and a wrong answer with one."
+            return "Whether your confidence knows will show once you have been both right and wrong."
         gap = right - wrong
         verdict = "knew" if gap > _CLEAR_GAP else "misled you" if gap < -_CLEAR_GAP else "didn't know"
         caution = " That rests on only a few answers." if self.questions < _ENOUGH_TO_TELL else ""
@@ -60,7 +60,7 @@ def reveal_to(member: str, posed: Posed) -> TruthShown | None:
 
 def outcome_for(member: str, posed: Posed) -> Outcome | None:
     trial = _own_trial(member, posed)
-    return trial and outcome_of(trial)
+    return outcome_of(trial) if trial else None
 
 
 def record_of(state: State) -> Record | None:
@@ -92,10 +92,8 @@ def trials_for(member: str, state: State) -> Iterator[tuple[Posed, Trial]]:
     for posed in state.advice.questions.values():
         has_seen = posed.attempt(member).final or (posed.put.is_prepared and posed.asked_by == member)
         if state.members.get(member) == "owner" and (has_seen or not posed.takes_answers):
-            truth, condition = (
-                posed.truth and posed.truth.truth,
-                posed.chosen.condition if posed.chosen else "",
-            )
+            truth = posed.truth.truth if posed.truth else None
+            condition = posed.chosen.condition if posed.chosen else ""
             found = [_trial(name, posed, posed.advised, truth, condition) for name in posed.stages]
         else:
             found = [_own_trial(member, posed)]
@@ -104,7 +102,7 @@ def trials_for(member: str, state: State) -> Iterator[tuple[Posed, Trial]]:
 
 def _own_trial(member: str, posed: Posed) -> Trial | None:
     reveal = reveal_to(member, posed)
-    return reveal and _trial(member, posed, reveal.advised, reveal.truth, "")
+    return _trial(member, posed, reveal.advised, reveal.truth, "") if reveal else None
 
 
 def _trial(

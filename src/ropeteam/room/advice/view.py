@@ -80,9 +80,9 @@ def _question_view(posed: Posed, state: State, masker: Masker) -> QuestionView:
         return masker.text(answer) if isinstance(answer, str) else answer
 
     def own(given: AnswerGiven | None) -> OwnAnswer | None:
-        return given and OwnAnswer(
-            answer=masked(given.answer), confidence=given.confidence, seconds=given.seconds
-        )
+        if given is None:
+            return None
+        return OwnAnswer(answer=masked(given.answer), confidence=given.confidence, seconds=given.seconds)
 
     def presented(shown: Shown) -> Shown:
         whole = "".join(span.text for span in shown.explanation)
@@ -122,7 +122,7 @@ def _awaited(posed: Posed, state: State) -> Awaited | None:
             posed.settled and not posed.problem and not posed.attempt(None).showing
         )
         return "advice" if is_coming else None
-    if attempt.final or state.members.get(state.viewer, "observer") == "observer":
+    if attempt.final or state.viewer not in state.people:
         return None
     if attempt.first:
         return "final" if attempt.showing else "advice"
