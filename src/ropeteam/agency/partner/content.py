@@ -65,6 +65,7 @@ class Content:
         self._model, self._talk = model, talk
         self.limits: list[Belief] = [
             *talk.beliefs,
+            *talk.unspoken,
             *(each for text in talk.lessons for each in beliefs_in(text)),
         ]
 

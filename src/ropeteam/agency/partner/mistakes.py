@@ -89,7 +89,7 @@ def _limit_in(belief: Belief) -> Decimal | None:
 
 def _over_budget(text: str, beliefs: list[Belief]) -> str:
     budget = budget_of(beliefs)
-    limit = budget and _limit_in(budget)
+    limit = _limit_in(budget) if budget else None
     if budget is None or limit is None:
         return ""
     for sentence in sentences(text):

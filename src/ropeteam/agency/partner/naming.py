@@ -9,7 +9,7 @@ from ropeteam.agency.partner.phrases import in_running_text, key_words, names, p
 from ropeteam.agency.partner.talk import Talk
 from ropeteam.values.board import Board, Note
 
-_BARE_ANSWER_WORDS = 5
+_ASKED_ANSWER_WORDS, _UNASKED_ANSWER_WORDS = 6, 3
 _ORDINALS = {"first": 0, "former": 0, "second": 1, "latter": 1}
 
 
@@ -44,7 +44,7 @@ def option_in(candidates: Iterable[str], topic: str, talk: Talk) -> str:
     """The first of some words that a cue has caught which names an option."""
     for words in candidates:
         head = re.sub(rf"(?i) (?:for|as) (?:the |our )?{re.escape(topic)}\b.*", "", words) if topic else words
-        option = re.sub(r" (?:more|better|best|here|too|a lot|now|again)$", "", phrase(head))
+        option = re.sub(r"^to | (?:more|better|best|here|too|a lot|now|again)$", "", phrase(head))
         if nth := _nth_offered(option, talk):
             return nth
         if option and not found(cues.POINTER, option) and not key_words(option) <= key_words(topic):
@@ -55,10 +55,9 @@ def option_in(candidates: Iterable[str], topic: str, talk: Talk) -> str:
 def bare_answer(text: str, talk: Talk) -> str:
     """A word or two, such as "Blue.", is a proposal once the teammate has raised a topic."""
     is_raised = talk.mind.topic and talk.mind.move in ("ask", "propose", "hold", "compromise", "justify")
+    most = _ASKED_ANSWER_WORDS if talk.mind.move == "ask" else _UNASKED_ANSWER_WORDS
     head = re.split(r"[,.!?;]| because ", text)[0]
-    is_more = (
-        found(cues.CLAUSE + cues.SMALL_TALK + cues.OBJECT, head) or len(head.split()) > _BARE_ANSWER_WORDS
-    )
+    is_more = found(cues.CLAUSE + cues.SMALL_TALK + cues.OBJECT, head) or len(head.split()) > most
     return option_in([head], "", talk) if is_raised and not is_more else ""
 
 

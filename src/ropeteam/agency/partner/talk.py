@@ -32,6 +32,8 @@ class Talk:
     beliefs: tuple[Belief, ...] = ()
     """About the last speaker. A reply may quote them."""
     lessons: tuple[str, ...] = ()
+    unspoken: tuple[Belief, ...] = ()
+    """Private beliefs, which rule options out but reach no prompt and no reply."""
     word_limit: int | None = None
     tools: tuple[str, ...] = ()
     """What each of the teammate's tools does."""

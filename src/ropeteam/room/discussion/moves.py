@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from ropeteam.agency.lessons import for_reply, word_limit
-from ropeteam.agency.partner.beliefs import WILLING, Belief, belief, beliefs_in
+from ropeteam.agency.partner.beliefs import WILLING, belief, beliefs_in
 from ropeteam.agency.partner.mistakes import budget_of
 from ropeteam.agency.partner.talk import Response, Talk
 from ropeteam.room import lessons
@@ -68,22 +68,24 @@ def _inferred(state: State, number: int | None) -> list[Event]:
 
 
 def _talk(state: State, number: int | None, held: tuple[Lesson, ...]) -> Talk:
-    """Every member reads the reply, so it is written from what is public, unless the speaker is alone."""
+    """Every member reads the reply. So unless the speaker is alone, only their style and limits shape it."""
     discussion, turn, masker = state.discussion, _turn(state, number), masker_for(state)
-    is_alone = len(state.members) == 1
-    beliefs: list[Belief] = [
-        each.model_copy(update={"text": masker.text(each.text), "evidence": masker.text(each.evidence)})
-        for each in discussion.beliefs.get(turn.speaker, ())
+    is_alone, believed = len(state.members) == 1, discussion.beliefs.get(turn.speaker, ())
+    beliefs = [
+        each.model_copy(update={"text": masker.text(each.text)})
+        for each in believed
         if is_alone or not each.is_corrected
     ]
+    taught = [each for lesson in held for each in beliefs_in(lesson.text)]
     speakers = {each.speaker for each in discussion.messages} - {TEAMMATE}
-    about = f"{state.opened.request} {turn.text}"
+    about = f"{state.opened.request} {turn.text}" if is_alone else ""
     talk = Talk(
         subject=masker.text(state.opened.request),
         board=discussion.board,
         mind=discussion.mind,
         beliefs=tuple(beliefs),
-        lessons=tuple(each.text for each in for_reply(held, about)) if is_alone else (),
+        lessons=tuple(each.text for each in for_reply(held, about)),
+        unspoken=(*(each for each in believed if each.is_corrected), *taught),
         word_limit=word_limit(held),
         tools=tuple(f"{spaced(tool.name)}: {first_sentence(tool.description)}" for tool in state.tools_on),
         is_group=state.opened.purpose == "group" or len(speakers) > 1,

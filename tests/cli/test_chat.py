@@ -1,0 +1,56 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from ropeteam.cli.main import app
+from tests.agency.partner.models import small_model
+
+
+@pytest.fixture
+def chat(monkeypatch):
+    model = small_model()
+    monkeypatch.setattr("ropeteam.models.spec.load_model", lambda spec=None: model)
+    return lambda *arguments, lines="": CliRunner().invoke(
+        app, ["chat", *arguments], input=lines, catch_exceptions=False
+    )
+
+
+def test_piped_lines_are_turns_and_the_room_can_be_taken_up_again(chat):
+    lines = "\ufeffNo, I'd rather have industrial.\r\n\r\n/dials follower motivation high\r\n"
+    first = chat("--scenario", "furniture", "--preset", "leader", "--json", lines=lines)
+    room = json.loads(first.stdout)
+    assert first.exit_code == 0
+    assert [each["speaker"] for each in room["discussion"]["messages"]] == ["teammate", "owner", "teammate"]
+    assert list(room["discussion"]["dials"].values()) == ["low", "high", "low", "medium", "dials"]
+    again = chat(room["room"], lines="/decide industrial\n/board\n/plan\n")
+    assert again.exit_code == 3
+    for words in ("You: No, I'd rather", "decided by you", "has no tools", f"ropeteam decide {room['room']}"):
+        assert words in again.stdout
+
+
+def test_beliefs_and_lessons_are_shown_and_corrected(chat):
+    lines = (
+        "Design a chair\nI can't sew.\nShorter, please.\n/me 2 good\n/forget 1\n/me\n/lessons\n/quit\nUnread"
+    )
+    result = chat(lines=lines)
+    assert "1. Skill: sew (level 0.8 of 1)" in result.stdout
+    assert result.stdout.count("Shorter, please.") == 2
+    assert "Unread" not in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "lines", "cause"),
+    [
+        ((), "", "Say what to work on"),
+        (("Chair", "--preset", "boss"), "", "no preset 'boss'"),
+        (("Chair", "--dial", "motivation"), "", "NAME=SETTING"),
+        (("--scenario", "boats"), "", "furniture"),
+        (("--room", "nowhere"), "", "no room"),
+        (("Chair",), "/dance\n", "no command /dance"),
+    ],
+)
+def test_bad_input_exits_2_with_its_cause(chat, arguments, lines, cause):
+    result = chat(*arguments, lines=lines)
+    assert result.exit_code == 2
+    assert cause in result.stderr
