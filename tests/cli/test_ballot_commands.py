@@ -1,5 +1,8 @@
 from pathlib import Path
 
+from ropeteam.room.access import shared_database
+from ropeteam.room.team.profiles import saved_profile
+
 EXAMPLE = str(Path(__file__).parents[2] / "examples" / "answers.csv")
 
 
@@ -29,3 +32,11 @@ def test_members_open_a_ballot_vote_and_see_the_result(cli, monkeypatch):
     assert cli("ballot", "vote", room, "b1", "--score", "cost=high").code == 2
     closed = cli("ballot", "vote", room, "b1", "--rank", "rome")
     assert (closed.code, "“Rome” was chosen." in closed.out) == (0, True)
+
+
+def test_reliability_feeds_profiles_once_for_each_file(cli):
+    for _ in range(2):
+        assert cli("tally", EXAMPLE, "--method", "reliability", "--skill", "auditing").code == 0
+    (ana,), (dev,) = (saved_profile(shared_database(), name).evidence for name in ("Ana", "Dev"))
+    assert (ana.skill, ana.weight, ana.level > 0.8 > dev.level) == ("auditing", 6, True)
+    assert cli("tally", EXAMPLE, "--skill", "auditing").code == 2

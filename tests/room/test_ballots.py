@@ -140,7 +140,8 @@ def test_a_veto_holds_the_plan_until_the_owner_sets_it_aside(group, bank):
     with pytest.raises(NotAllowed):
         ana.ballots.withdraw("b1")
     owner.ballots.withdraw("b1")
-    assert (bank.paid, ben.advance().decide("accept").status) == ([], "done")
+    assert bank.paid == []
+    assert ben.advance().decide("accept").status == "done"
 
 
 def test_objections_to_a_plan_ask_for_its_revision(group, monkeypatch):
@@ -261,3 +262,36 @@ def test_stopping_a_room_withdraws_its_open_ballots(group):
     owner, *_ = group()
     owner.ballots.open("plan", seconds=600)
     assert (owner.stop().status, owner.ballots.get().status) == ("stopped", "withdrawn")
+
+
+def test_the_boards_options_are_voided_only_by_a_change_to_one_of_them(group):
+    owner, ana, _ = group()
+    owner.discussion.add_note("topic", "The city")
+    for city in CITIES:
+        owner.discussion.add_note("option", city, under="n1")
+    owner.ballots.open("options")
+    ana.ballots.vote("b1", ranking=["Oslo"])
+    owner.discussion.add_note("option", "Bern", under="n1")
+    assert owner.ballots.get().voted == ("Ana",)
+    owner.discussion.remove_note("n3")
+    again = owner.ballots.get()
+    assert (again.voted, [option.text for option in again.subject.options]) == ((), ["Lisbon", "Rome"])
+    owner.discussion.remove_note("n2")
+    assert owner.ballots.get().status == "withdrawn"
+
+
+def test_an_assignment_waits_for_its_ballot_and_objections_move_its_steps(group):
+    model = ScriptedModel(
+        split_goal={"steps": [{"text": "Design the logo", "skill": "design", "hours": 2, "after": []}]}
+    )
+    owner, ana, ben = people = group(model=model, planning="auto")
+    ana.team.declare(skills={"design": 0.9})
+    ben.team.declare(skills={"design": 0.6})
+    owner.team.share_out("Launch the site")
+    assert "Design the logo: Ana" in owner.ballots.open("assignment", veto=True).subject.text
+    with pytest.raises(BadInput, match="ballot"):
+        owner.team.start()
+    vote_all(people, "b1", "approve", "object: I can't do the logo", "approve")
+    changes = [(m.change, m.text) for m in owner.ballots.get("b2").changes if m.change != "kept"]
+    assert changes == [("removed", " Ana"), ("added", " Ben")]
+    assert not vote_all(people, "b2", "approve", "approve", "approve").is_holding

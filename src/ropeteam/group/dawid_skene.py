@@ -51,13 +51,13 @@ def dawid_skene(items: Codes, members: Codes, answers: Codes) -> Estimate:
 
     # An answer that nobody could have contradicted says nothing about its member.
     is_checked = (np.bincount(items)[items] > 1).astype(np.float64)
-    checked = np.bincount(members, is_checked)
+    checked = _totals(members, is_checked)
     is_rare = np.bincount(label_of)[label_of] < _ITEMS_OF_A_CLASS
     member, left_out = members[given], is_checked[given] * is_rare[candidate]
 
     beliefs = votes / np.bincount(items)[item_of]
     for _ in range(_MOST_ROUNDS):
-        right = np.bincount(members, beliefs[chosen] * is_checked)[member] - left_out * beliefs[chosen[given]]
+        right = _totals(members, beliefs[chosen] * is_checked)[member] - left_out * beliefs[chosen[given]]
         accuracy = (right + _PRIOR_ACCURACY * _PRIOR_ANSWERS) / (checked[member] - left_out + _PRIOR_ANSWERS)
         expected = np.where(is_right, accuracy, (1 - accuracy) / ways_to_err)
         weights, own = beliefs[candidate] * is_checked[given], beliefs[candidate] * left_out
@@ -69,7 +69,7 @@ def dawid_skene(items: Codes, members: Codes, answers: Codes) -> Estimate:
         beliefs += step / 2  # Whole steps can swing back and forth for ever.
         if np.abs(step).max() < _SETTLED:
             break
-    return Estimate(item_of, label_of, beliefs, checked, np.bincount(members, beliefs[chosen] * is_checked))
+    return Estimate(item_of, label_of, beliefs, checked, _totals(members, beliefs[chosen] * is_checked))
 
 
 def _pairs(counts: Codes, starts: Codes) -> tuple[Codes, Codes]:
@@ -86,6 +86,10 @@ def _coded(keys: Codes) -> Codes:
     return np.unique(keys, return_inverse=True)[1]
 
 
+def _totals(groups: Codes, weights: Shares) -> Shares:
+    return np.asarray(np.bincount(groups, weights), dtype=np.float64)
+
+
 def _sums(groups: Codes, weights: Shares) -> Shares:
     """For each entry, the sum of the weights in its group."""
-    return np.bincount(groups, weights)[groups]
+    return _totals(groups, weights)[groups]

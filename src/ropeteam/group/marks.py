@@ -44,4 +44,7 @@ def _compared(old: Sequence[str], new: Sequence[str], closer: Callable[[str, str
         return
     for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         before, after = "".join(old[start:end]), "".join(new[new_start:new_end])
-        yield from [("kept", after)] if tag == "equal" else closer(before, after)
+        if tag == "equal":
+            yield "kept", after
+        else:
+            yield from closer(before, after)

@@ -28,6 +28,6 @@ def schulze(options: Sequence[str], rankings: Iterable[Ranks]) -> list[list[str]
     order, left = [], np.ones(len(options), dtype=bool)
     while left.any():
         unbeaten = left & ~beats[left].any(axis=0)
-        order.append([options[index] for index in np.flatnonzero(unbeaten)])
+        order.append([options[index] for index in np.flatnonzero(unbeaten).tolist()])
         left &= ~unbeaten
     return order

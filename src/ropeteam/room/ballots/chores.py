@@ -7,11 +7,11 @@ MAX_UNASKED_ROUNDS = 3
 
 
 def voters(state: State) -> list[str]:
-    return [name for name, role in state.members.items() if role != "observer"]
+    return list(state.people)
 
 
 def awaited(state: State, ballot: Ballot) -> list[str]:
-    return [name for name in voters(state) if name not in ballot.voted]
+    return [name for name in state.people if name not in ballot.voted]
 
 
 def quorum_of(state: State, ballot: Ballot) -> int:

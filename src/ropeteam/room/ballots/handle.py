@@ -70,7 +70,7 @@ class BallotsHandle(PartHandle):
         checked(reason, "The reason")
 
         def voting(state: State) -> list[Event]:
-            found = rules.votable(state, ballot)
+            found = rules.votable(state, ballot, self._member)
             return rules.cast(found, vote_on(found, self._member, stance, ranking, scores or {}, reason))
 
         await self._send(voting)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from ropeteam.group.ballot import Subject, Terms, Vote
 from ropeteam.room import events as e
 from ropeteam.room.ballots import events as b
-from ropeteam.room.ballots.chores import voters
 from ropeteam.room.ballots.state import HELD_SOURCES, Ballot
 from ropeteam.room.ballots.subjects import subject_of
 from ropeteam.room.refusals import NotAllowed, Outdated
@@ -54,8 +53,10 @@ def next_round(state: State, ballot: Ballot, subject: Subject) -> list[e.Event]:
     return _opened(state, subject, ballot.terms, ballot.id)
 
 
-def votable(state: State, ballot_id: str) -> Ballot:
+def votable(state: State, ballot_id: str, member: str) -> Ballot:
     ballot = find_ballot(state, ballot_id)
+    if member not in state.people:
+        raise NotAllowed(f"{member} takes no part in this room, and so has no vote.")
     if ballot.status == "open":
         return ballot
     why = {"closed": "has closed", "void": "is void, as what it weighed has changed"}.get(ballot.status)
@@ -80,7 +81,7 @@ def close(state: State, ballot_id: str, member: str, cause: b.Closing = "early")
         return []
     if member not in (ballot.opened_by, e.OWNER, e.TEAMMATE):
         raise NotAllowed(f"Only the owner, or whoever opened ballot {ballot.id}, may close it early.")
-    result = count_votes(ballot.subject, ballot.terms, list(ballot.sealed.values()), voters(state))
+    result = count_votes(ballot.subject, ballot.terms, list(ballot.sealed.values()), state.people)
     return [b.BallotClosed(ballot=ballot.id, cause=cause, result=result)]
 
 

@@ -68,7 +68,7 @@ class Host:
             log = Log(self.database, room)
             sources = (await asyncio.to_thread(log.catch_up)).opened.sources
             functions = self._functions_for(sources)
-            model = next((each for each in self.offer.models.values() if not isinstance(each, str)), None)
+            model = self.offer.model_object(room)
             handle = AsyncRoom(log, Workbench(sources, functions, model), OWNER)
             hosted = self._keep(_Hosted(handle, has_tools_here=bool(functions or not sources.functions)))
         self._hosted[room] = self._hosted.pop(room)  # The most recently used come last.
