@@ -1,4 +1,4 @@
-"""What only a room's owner may do: choose its settings and its people, and delete it."""
+"""Choosing a room's settings and its people, and deleting it. All but leaving is the owner's."""
 
 import asyncio
 from collections.abc import Collection, Mapping
@@ -74,6 +74,11 @@ class OwnerCommands(Handle):
         self.require("owner")
         await asyncio.to_thread(tokens.revoke, self._log.database, self.id, name)
         await self._send(partial(commands.remove_member, name=name), "owner")
+
+    async def leave(self) -> None:
+        """Leave the room, which ends your invitation. What you said and decided stands."""
+        await self._send(partial(commands.leave, name=self._member), "observer")
+        await asyncio.to_thread(tokens.revoke, self._log.database, self.id, self._member)
 
     async def delete(self) -> None:
         """Erase the room, its invitations and its own permissions. Nothing brings it back."""

@@ -1,8 +1,54 @@
-"""TODO."""
+"""The facilitator's next move. Whatever it says or asks a model is made from what every member may see."""
 
+from functools import partial
+
+from ropeteam.group.facilitation.policy import next_intervention
+from ropeteam.group.facilitation.talk import PHASES
+from ropeteam.group.facilitation.wording import welcome
+from ropeteam.room import fold
+from ropeteam.room.discussion.events import Said
+from ropeteam.room.discussion.rules import board_changes
+from ropeteam.room.events import Event
+from ropeteam.room.facilitation import deciding, rules
+from ropeteam.room.facilitation import events as f
+from ropeteam.room.facilitation.chores import ballot_of, talk_of
+from ropeteam.room.facilitation.openings import open_phase
 from ropeteam.room.state import State
 from ropeteam.room.teammate.move import Move
+from ropeteam.room.teammate.workbench import Workbench
 
 
 def next_move(state: State) -> Move:
+    ours = state.facilitation
+    ballot = ballot_of(state, ours.phase)
+    match ours.chore:
+        case "hear":
+            return partial(_hear, state)
+        case "open":
+            return open_phase(state)
+        case "welcome":
+            return [Said(text=welcome(ours.newcomers, talk_of(state))), f.Welcomed()]
+        case "go_on" if ours.phase == "deciding":
+            return [f.PhaseSet(phase="decided", choice=ours.choice, how=ours.how)]
+        case "go_on" if ours.phase:
+            return rules.go_to(state, PHASES[PHASES.index(ours.phase) + 1], None)
+        case "revise" if ballot:
+            return partial(deciding.revise_statement, state, ballot)
+        case "tell_impasse" if ballot:
+            return deciding.tell_impasse(ballot)
     return None
+
+
+async def _hear(state: State, bench: Workbench) -> list[Event]:
+    from ropeteam.group.facilitation.facilitator import hear, words_for
+
+    before, model = talk_of(state), await deciding.model_if_any(state, bench)
+    bench.watcher.on_activity("Keeping the board")
+    talk = await hear(before, state.facilitation.unread[0], bench.embedder, model)
+    events = [f.MessageRead(reading=talk.readings[-1]), *board_changes(before.board, talk.board)]
+    intervention = next_intervention(talk)
+    # With more to hear or a phase to open, only an answer is still worth saying.
+    if intervention and (intervention.kind == "answer" or not fold.after(state, events).facilitation.chore):
+        words = await words_for(intervention, talk, bench.embedder, model)
+        events += [f.Intervened(intervention=intervention), Said(text=words)]
+    return events

@@ -1,11 +1,57 @@
-"""TODO."""
+"""What a group's facilitation adds up to."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ropeteam.group.facilitation.record import Record
+from ropeteam.group.facilitation.talk import Intervention, Phase, Reading
+from ropeteam.room.facilitation.events import PositionSealed, TeammateRole
+
+Chore = Literal["open", "hear", "welcome", "go_on", "revise", "tell_impasse"]
 
 
 @dataclass(frozen=True)
 class FacilitationState:
-    is_facilitator: bool = False
-    """While it facilitates, the teammate takes no side and is no partner in the discussion."""
-    is_due: bool = False
+    role: TeammateRole = "member"
+    uses_model: bool = True
+
+    phase: Phase | None = None
+    """None until the teammate first facilitates."""
+    phase_began: int = 0
+    is_opened: bool = False
+    ready: frozenset[str] = frozenset()
+    with_position: frozenset[str] = frozenset()
+    ballots: Mapping[Phase, str] = field(default_factory=dict)
+    """The first round of each phase's ballot."""
+    impasse: str | None = None
+    choice: str | None = None
+    how: str = ""
+    record: Record | None = None
+
+    unread: tuple[int, ...] = ()
+    readings: tuple[Reading, ...] = ()
+    interventions: tuple[Intervention, ...] = ()
+    joined: Mapping[str, int] = field(default_factory=dict)
+    newcomers: tuple[str, ...] = ()
+    former_options: Mapping[str, str] = field(default_factory=dict)
+
+    briefs: Mapping[str, str] = field(default_factory=dict)
+    positions: Mapping[str, PositionSealed] = field(default_factory=dict)
+    """A viewer has only their own brief and position. No move reads either."""
+
+    chore: Chore | None = None
     need: str = ""
+
+    @property
+    def is_facilitator(self) -> bool:
+        return self.role == "facilitator"
+
+    @property
+    def is_member(self) -> bool:
+        """Whether the teammate joins in as a partner, and so takes sides."""
+        return self.role == "member"
+
+    @property
+    def is_due(self) -> bool:
+        return self.chore is not None

@@ -81,3 +81,9 @@ def remove_member(state: State, name: str) -> list[e.Event]:
     if name == e.OWNER or name not in state.members:
         raise BadInput(f"Nobody named '{name}' was invited to room {state.room}.")
     return [e.MemberLeft(member=name)]
+
+
+def leave(state: State, name: str) -> list[e.Event]:
+    if name == e.OWNER:
+        raise BadInput("A room's owner can't leave it. Stop the room, or delete it.")
+    return remove_member(state, name)

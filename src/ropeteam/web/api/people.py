@@ -1,4 +1,4 @@
-"""Invitations and standing permissions. All of it is the owner's."""
+"""Invitations and standing permissions. All but leaving is the owner's."""
 
 import asyncio
 
@@ -10,7 +10,7 @@ from ropeteam.room import standing
 from ropeteam.room.access import INVITATION_DAYS
 from ropeteam.web.api.bodies import Body
 from ropeteam.web.site import ThisSite
-from ropeteam.web.visitors import OWNER_ONLY, AsOwner
+from ropeteam.web.visitors import OWNER_ONLY, AsObserver, AsOwner
 
 router = APIRouter(tags=["People and permissions"])
 
@@ -45,15 +45,25 @@ async def invite(body: NewInvitation, request: Request, site: ThisSite, handle: 
     """Invite someone to this room. The link is shown only now, and replaces their last one. Owner only."""
     name = body.name.strip()
     token = await handle.invite(name, observer=body.observer, days=body.days)
+    site.host.wake(handle.id)
     site.pulse.beat()
     return Invitation(member=name, token=token, link=site.address.link(token, str(request.base_url)))
 
 
 @router.delete("/rooms/{room}/invitations/{name}")
-async def revoke_invitation(name: str, handle: AsOwner) -> dict[str, str]:
+async def revoke_invitation(name: str, site: ThisSite, handle: AsOwner) -> dict[str, str]:
     """Revoke an invitation, which also closes that person's open pages and streams. Owner only."""
     await handle.uninvite(name)
+    site.host.wake(handle.id)
     return {"uninvited": name}
+
+
+@router.post("/rooms/{room}/leave")
+async def leave(site: ThisSite, handle: AsObserver) -> dict[str, str]:
+    """Leave the room, which ends your invitation. Nothing waits for you any more."""
+    await handle.leave()
+    site.host.wake(handle.id)
+    return {"left": handle.id}
 
 
 @router.post("/rooms/{room}/permissions", status_code=201)

@@ -1,0 +1,1 @@
+"""Facilitating a discussion: reading messages, keeping the board, and knowing when to speak."""

@@ -1,0 +1,148 @@
+"""Keeping the board with no language model. Every note is in its speaker's own words."""
+
+import re
+
+from ropeteam.group.facilitation.cues import ASSENT, BECAUSE, DISSENT, NEGATION, cue
+from ropeteam.group.facilitation.goals import asks_for_a_pick
+from ropeteam.group.facilitation.minutes import Minutes
+from ropeteam.group.facilitation.options import backs, floats, mentioned, proposed_in
+from ropeteam.group.facilitation.phrases import sentences
+from ropeteam.group.facilitation.reading import read_side
+from ropeteam.group.facilitation.sides import names_drawback, side_cues
+from ropeteam.group.facilitation.talk import Reading, Talk
+from ropeteam.values.model import Embedder
+from ropeteam.values.names import Tokens
+from ropeteam.values.words import stems
+
+_MOST_CLAUSES = 12
+_CLAUSE_CHARS = 600
+_LOOK_BACK = 3
+_ANSWERS = 0.55
+_TURN = re.compile(r";\s|,?\s+(?:but|whereas|while|although|however,?)\s+", re.IGNORECASE)
+_REASON_OPENS = re.compile(rf"(?:because|since|given that)\s|[,:]\s|\s[-–—]\s|(?={BECAUSE.pattern})", re.I)
+_FILLER = re.compile(
+    r"^(?:\W+|(?:yes|yeah|no(?=,)|ok|okay|true|sure|well|right(?=,)|agreed|i (?:dis)?agree(?=,)|but|and|also"
+    r"|plus|so|actually|honestly|however|because|i think(?: that)?|note that|fyi)\b)+",
+    re.IGNORECASE,
+)
+_REFERS_BACK = cue("it|its|it's|that|that's|they|their|they're|there|she|her|he|his|this")
+_CONCEDING = cue("point|true|i see|got it|^ok(?:ay)?\\W*$")
+_DESPITE = cue("even|though|despite")
+_NAME_ALONE = re.compile(r"[A-Z][\w+#-]+(?: [A-Z][\w+#-]*){0,2}[.!]?")
+_SMALL_QUESTION = cue(
+    "(?:do|did|does|would) (?:you|u|everyone|everybody|we all)(?: \\w+)? (?:think|prefer|pick|choose|say"
+    "|agree|feel)|thoughts|ideas|opinions?|objections?|ready|are you|you there|agreed?|shall we"
+)
+
+
+def take_notes(minutes: Minutes, talk: Talk, reading: Reading, embedder: Embedder) -> None:
+    """Add what one message says about options. `talk` holds the readings before it. It blocks."""
+    text, is_pick = talk.messages[reading.message].text, asks_for_a_pick(talk.goal)
+    if reading.act != "probe":
+        _close_questions(minutes, reading, text, embedder)
+    if reading.act == "solution" and _NAME_ALONE.fullmatch(text) and text.strip(".!") not in talk.members:
+        text = f"I vote for {text}"
+    at_hand, subject = _at_hand(minutes, talk, reading, text), None
+    clauses = [part for sentence in sentences(text) for part in _TURN.split(sentence[:_CLAUSE_CHARS])]
+    for clause in clauses[:_MOST_CLAUSES]:
+        phrases = [] if DISSENT.search(_claim_and_reason(clause)[0]) else proposed_in(clause, is_pick=is_pick)
+        proposed = [
+            key for phrase in phrases if phrase not in talk.members and (key := minutes.option(phrase))
+        ]
+        named = proposed or mentioned(clause, minutes.names, talk.goal)
+        if clause.endswith("?"):
+            is_idle = reading.is_adrift or len(stems(clause)) < 3 or _SMALL_QUESTION.search(clause)
+            if not proposed and not is_idle:
+                minutes.question(_tidy(clause))
+        elif named:
+            _note_named(minutes, clause, named[0], reading, embedder)
+        elif not phrases and (option := subject or at_hand):
+            _note_reply(minutes, clause, option, reading, embedder, is_continued=subject is not None)
+        subject = named[0] if named else None if phrases else subject
+
+
+def _note_named(minutes: Minutes, clause: str, option: str, reading: Reading, embedder: Embedder) -> None:
+    claim, reason = _claim_and_reason(clause)
+    if DISSENT.search(claim):
+        minutes.step_off(option)
+        minutes.reason("against", _tidy(reason if _is_a_point(reason) else clause), option)
+        return
+    is_bare = not floats(claim) and not set(stems(claim)) - set(stems(" ".join(minutes.names)))
+    is_assent = reading.act == "agree" and ASSENT.search(clause) and not names_drawback(clause)
+    if is_bare or is_assent or backs(_tidy(clause)):
+        minutes.stand(option)
+        if _is_a_point(reason) and not backs(reason):
+            minutes.reason("against" if _DESPITE.match(reason) else "for", _tidy(reason), option)
+    else:
+        _note_remark(minutes, reason if floats(claim) else clause, option, embedder)
+
+
+def _note_reply(
+    minutes: Minutes, clause: str, option: str, reading: Reading, embedder: Embedder, *, is_continued: bool
+) -> None:
+    """A clause that names no option, but follows one: in its own message, or in the one before."""
+    claim, reason = _claim_and_reason(clause)
+    if DISSENT.search(claim):
+        minutes.step_off(option)
+        _note_remark(minutes, reason, option, embedder)
+    elif reading.act == "agree" and not is_continued:
+        if not NEGATION.search(claim) and not _CONCEDING.search(clause):
+            minutes.stand(option)
+    elif _REFERS_BACK.match(_tidy(clause)) or (is_continued and any(side_cues(clause))):
+        _note_remark(minutes, clause, option, embedder)
+
+
+def _note_remark(minutes: Minutes, remark: str, option: str, embedder: Embedder) -> None:
+    words = _tidy(remark)
+    if _is_a_point(words) and (side := read_side(words, embedder)):
+        minutes.reason(side, words, option)
+
+
+def _is_a_point(words: str) -> bool:
+    return len(stems(words)) > 1 or any(side_cues(words))
+
+
+def _claim_and_reason(clause: str) -> tuple[str, str]:
+    clause = _FILLER.sub("", clause) or clause
+    found = _REASON_OPENS.search(clause, 1)
+    return (clause[: found.start()], clause[found.end() :]) if found else (clause, "")
+
+
+def _at_hand(minutes: Minutes, talk: Talk, reading: Reading, text: str) -> str | None:
+    """The option that "it" or a bare "I agree" is about: a named member's, or the one last spoken of."""
+    words = Tokens(text[:_CLAUSE_CHARS])
+    for member in talk.members:
+        if member != minutes.speaker and words.hold(Tokens(member)) and (stance := minutes.stance_of(member)):
+            return stance
+    for earlier in reversed(talk.readings[-_LOOK_BACK:]):
+        notes = [note for note in minutes.board.notes if note.message == earlier.message]
+        about = [
+            note.id if note.kind == "option" else note.under for note in notes if note.kind != "question"
+        ]
+        about = about or [*mentioned(talk.messages[earlier.message].text, minutes.names, talk.goal)]
+        # Agreeing with a doubt or a question is no stand for its subject.
+        kinds = {note.kind for note in notes}
+        is_doubt = "against" in kinds or (earlier.act in ("disagree", "probe") and "option" not in kinds)
+        if reading.act == "agree" and is_doubt:
+            return None
+        if about:
+            return about[-1] if len(set(about)) == 1 else None
+    return None
+
+
+def _close_questions(minutes: Minutes, reading: Reading, text: str, embedder: Embedder) -> None:
+    """A question is open until someone else speaks to it. One that a person wrote is theirs to close."""
+    for question in minutes.board.of_kind("question"):
+        if question.message is None or question.by == minutes.speaker or "know" in stems(text)[:3]:
+            continue
+        asked, said = embedder.embed([question.text, text])
+        is_reply = reading.message == question.message + 1 and re.match(
+            r"(?i)\W*(?:yes|not?|about|\d+)\b", text
+        )
+        if is_reply or (asked @ said >= _ANSWERS and reading.message - question.message <= 2 * _LOOK_BACK):
+            minutes.remove(question.id)
+
+
+def _tidy(words: str) -> str:
+    words = re.sub(r"^(?:as|since)\s", "", _FILLER.sub("", words)).rstrip(" .!,")
+    return words[:1].upper() + words[1:]

@@ -1,0 +1,105 @@
+"""Finding the options that a message proposes, backs or mentions."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from ropeteam.group.facilitation.cues import BECAUSE, NEGATION, cue
+from ropeteam.group.facilitation.phrases import PICKING, TAIL, as_options, bare
+from ropeteam.values.words import spaced, stems
+
+_BACKING = cue(
+    r"let's|we (?:really )?(?:should|ought to)|i(?:'d| would)? (?:still |really |strongly |also |now )?"
+    r"(?:vote(?: for)?|prefer|suggest|propose|recommend|favou?r|back|support|pick(?:ed)?|choose|chose|like"
+    r"|love|want|say|rather)|i(?:'d| would|'ll| will) (?:go (?:with|for)|take|stick with)|i(?:'m"
+    r"| am) (?:\w+ )?(?:for|in favou?r of|leaning(?: towards?| to)?|going (?:with|for)|switching to|(?:fine"
+    r"|happy|ok) with)|my (?:vote|pick|choice|preference) (?:is(?: for)?|goes to|would be)|\+1 (?:for|to)"
+)
+_FLOATING = cue(
+    r"(?:what|how) about|why not|why don't we|what if we|(?:we|maybe we) (?:could|might)|(?:could|shall"
+    r"|should) we|(?:another|one|an?|my|other) (?:option|idea|alternative|possibility|suggestion)(?: is"
+    r"| would be|:)|option:"
+)
+_PRAISED = re.compile(
+    r"^(?:.*\b(?:think|believe|guess|reckon|feel)\b(?: that)? )?(.+?) (?:(?:is|would be|seems|looks|sounds) "
+    r"(?:like )?(?:(?:the|our|a|my) (?:best|better|right|good|great) (?:choice|option|bet|one|idea|fit)"
+    r"|(?:the )?(?:best|better)\W*$|the way to go|my (?:pick|choice|favou?rite))|gets my vote|for me\W*$"
+    r"|works (?:best )?for me|it is\W*$)",
+    re.IGNORECASE,
+)
+_AN_OPTION = "(?:is|are|would be) (?:an|another|also an?) (?:option|possibility|idea)"
+_OFFERED = re.compile(
+    r"^(?:maybe|perhaps|or) (\S+(?: \S+){0,2})$"
+    rf"|^(?:(?:i think|maybe) )?(.+?) (?:{_AN_OPTION}"
+    r"|(?:would|might|could) (?:also )?(?:work|be (?:\w+er|more \w+|great|good|perfect|ideal))\b)",
+    re.IGNORECASE,
+)
+_LOOSE = cue("let's|should|ought to|could|might|shall|what if we|why don't we|why not")
+_WISH = cue("like|love|want|say|rather|with")
+_WEAK = frozenset(
+    stems(
+        "put up out off run use go make get keep have move hold set one new old free local no change day week"
+        " big small more less all some own first second next time team plan option ourselves"
+    )
+)
+
+
+def proposed_in(clause: str, *, is_pick: bool = False) -> list[str]:
+    """What a clause puts forward, in its own words. In a pick, "let's book early" is only advice."""
+    if not (opening := _BACKING.search(clause) or _FLOATING.search(clause)):
+        found = _PRAISED.search(clause) or _OFFERED.search(clause)
+        return as_options([bare(found[found.lastindex or 0].rpartition(", ")[2])]) if found else []
+    rest = TAIL.split(clause[opening.end() :].lstrip(" :"), maxsplit=1)[0]
+    rest = re.split(r"(?<=\w) to ", rest)[0] if "prefer" in opening[0] else rest
+    phrases = [bare(part) for part in rest.split(" or ")]
+    is_vague = _WISH.fullmatch(opening[0].split()[-1]) and " go" not in opening[0]
+    if (is_vague or (is_pick and _LOOSE.search(opening[0]))) and not PICKING.search(rest):
+        phrases = [phrase for phrase in phrases if not phrase.islower()]
+    return as_options(phrases)
+
+
+def backs(clause: str) -> bool:
+    """Whether its speaker takes a stand, and doesn't just float an idea."""
+    claim = BECAUSE.split(clause)[0].partition(",")[0]
+    is_backing = _BACKING.search(clause) or _PRAISED.search(clause)
+    return bool(is_backing) and not NEGATION.search(claim) and not clause.endswith("?")
+
+
+def floats(clause: str) -> bool:
+    """Whether it only opens a suggestion, so that any reason comes after it."""
+    return bool(_FLOATING.search(clause) or re.search(_AN_OPTION, clause))
+
+
+def mentioned(text: str, options: Mapping[str, str], goal: str = "") -> list[str]:
+    """The ids of the options that a text names, in its order. `options` gives the id for each wording.
+
+    Failing a whole name, a word that only one option has will do: "flyers" for "Put up flyers".
+    """
+    words = f" {spaced(text)} "
+    places = {}
+    for name, key in options.items():
+        # "A" is an option, and "a" a word.
+        whole = (
+            re.search(rf"\b{re.escape(name)}\b(?!['’]\w| [a-z]+ (?:is|would))", text)
+            if len(name) == 1
+            else None
+        )
+        if whole or (len(name) > 1 and spaced(name) and f" {spaced(name)} " in words):
+            places[key] = whole.start() if whole else words.find(f" {spaced(name)} ")
+        goal = re.sub(rf"\b{re.escape(name)}\b", " ", goal, flags=re.IGNORECASE)
+    if places:
+        return sorted(places, key=places.__getitem__)
+    owned = {(stem, key) for name, key in options.items() for stem in stems(name) if len(stem) > 2}
+    shares, common = Counter(stem for stem, _ in owned), _WEAK | set(stems(goal))
+    owners = {stem: key for stem, key in owned if shares[stem] == 1 and stem not in common}
+    return list(dict.fromkeys(owners[stem] for stem in stems(text) if stem in owners))
+
+
+def same_option(phrase: str, options: Mapping[str, str]) -> str | None:
+    """The option that a proposal only words differently: "Lisbon in May" for "Lisbon"."""
+    ours = set(stems(phrase))
+    exact = [key for name, key in options.items() if spaced(name) == spaced(phrase)]
+    near = {
+        key for name, key in options.items() if (its := set(stems(name))) and (its <= ours or ours <= its)
+    }
+    return exact[0] if exact else near.pop() if ours and len(near) == 1 else None

@@ -1,0 +1,50 @@
+"""When a phase has done its work. Only what members say or do ends one, never the clock."""
+
+from collections.abc import Collection
+
+from ropeteam.group.facilitation.goals import options_in
+from ropeteam.group.facilitation.minutes import Minutes
+from ropeteam.group.facilitation.talk import Talk
+from ropeteam.group.facilitation.wording import goal_of
+from ropeteam.values.board import Board
+
+_DRY_MESSAGES = 6
+
+
+def framed(talk: Talk, by: str) -> Board:
+    """The board with the goal as its topic, and the options that the goal itself lists."""
+    minutes = Minutes(talk.board, talk.former_options, by, None)
+    if not talk.board.of_kind("topic"):
+        minutes.topic(goal_of(talk))
+        for option in options_in(talk.goal):
+            minutes.listed_option(option)
+    return minutes.board
+
+
+def awaited(talk: Talk, ready: Collection[str]) -> list[str]:
+    """Who has yet to finish a phase of talking. To frame the goal, one contribution is enough."""
+    done = set(ready)
+    if talk.phase == "framing" and len(talk.members) > 1:
+        said = talk.since(talk.phase_began - 1)
+        done |= {talk.speaker(each) for each in said if each.act != "other" and not each.is_addressed}
+    return [member for member in talk.members if member not in done]
+
+
+def is_over(talk: Talk, ready: Collection[str]) -> bool:
+    """Of framing, positions or sharing. Ballots end the others."""
+    is_everyone_done = bool(talk.members) and not awaited(talk, ready)
+    if talk.phase == "sharing":
+        return bool(talk.options) and (is_everyone_done or _has_run_dry(talk))
+    return is_everyone_done
+
+
+def _has_run_dry(talk: Talk) -> bool:
+    """Everyone has spoken, and for a while there has been only assent and repetition."""
+    said = [each for each in talk.since(talk.phase_began - 1) if not each.is_addressed and not each.is_adrift]
+    enough = max(_DRY_MESSAGES, 2 * len(talk.members))
+    if len(said) < enough or not set(talk.members) <= set(map(talk.speaker, said)):
+        return False
+    noted = {note.message for note in talk.board.notes}
+    return all(
+        each.act in ("agree", "solution", "other") and each.message not in noted for each in said[-enough:]
+    )

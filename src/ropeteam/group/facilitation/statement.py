@@ -1,0 +1,88 @@
+"""The joint statement: drafted from the board, and revised on objections. The minority's view stays in it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ropeteam.group.ballot import Vote
+from ropeteam.group.facilitation.options import mentioned
+from ropeteam.group.facilitation.talk import Talk
+from ropeteam.group.facilitation.wording import goal_of, in_a_row, names, quoted
+from ropeteam.group.revising import revised_text
+from ropeteam.values.asking import chat
+from ropeteam.values.base import Frozen
+from ropeteam.values.board import Note
+from ropeteam.values.errors import ModelError
+from ropeteam.values.model import Model, Prompt
+
+_REASONS = 4
+_SYSTEM = (
+    "Reword these notes as a group's joint statement: one short paragraph in the first person plural, in the "
+    "notes' language. Name the choice exactly as the notes do. Keep every reason and concern, and add "
+    "nothing. Reply with the statement only."
+)
+
+
+class View(Frozen):
+    """An option that lost, and those who wanted it."""
+
+    option: str
+    members: tuple[str, ...]
+    reasons: tuple[str, ...]
+
+    def __str__(self) -> str:
+        because = f": {'; '.join(self.reasons)}" if self.reasons else ""
+        return f"{names(self.members)} preferred {quoted(self.option)}{because}."
+
+
+def minority(talk: Talk, choice: str, votes: Sequence[Vote]) -> tuple[View, ...]:
+    """A member's vote says what they wanted. Where they cast none, their stance does."""
+    wanted = {member: (option.id,) for option in talk.options for member in talk.backers(option.id)}
+    wanted |= {vote.member: vote.ranking[0] for vote in votes if vote.ranking}
+    views = []
+    for option in talk.options:
+        members = tuple(
+            name for name, firsts in wanted.items() if option.id in firsts and choice not in firsts
+        )
+        reasons = [note.text for note in talk.board.of_kind("for", option.id)][:_REASONS]
+        reasons += [vote.reason for vote in votes if vote.member in members and vote.reason]
+        kept = tuple(dict.fromkeys(reason.rstrip(". ") for reason in reasons))
+        views += [View(option=option.text, members=members, reasons=kept)] if members else []
+    return tuple(views)
+
+
+async def draft(talk: Talk, choice: Note, views: Sequence[View], model: Model | None) -> str:
+    """In members' own words. A strong model may smooth the majority's part, and never the minority's."""
+    lines = [f"We choose {quoted(choice.text)}.", f"Our goal: {goal_of(talk)}"]
+    for heading, notes in (
+        ("Our reasons", talk.board.of_kind("for", choice.id)),
+        ("Concerns about it", talk.board.of_kind("against", choice.id)),
+        *(
+            (f"Against {quoted(option.text)}", talk.board.of_kind("against", option.id))
+            for option in talk.options
+            if option.id != choice.id
+        ),
+    ):
+        lines += [f"{heading}: {in_a_row(notes[:_REASONS])}."] if notes else []
+    text = "\n".join(lines)
+    if model and not model.small:
+        with suppress(ModelError):
+            reply = await model.generate(Prompt(purpose="joint_statement", messages=chat(_SYSTEM, text)))
+            is_whole = not reply.truncated and choice.text.casefold() in reply.text.casefold()
+            text = reply.text.strip() if is_whole else text
+    questions = [f"Still open: {note.text}" for note in talk.board.of_kind("question")[-_REASONS:]]
+    return "\n".join([text, *(f"Minority view: {view}" for view in views), *questions])
+
+
+async def revise(
+    talk: Talk, choice: str | None, text: str, objections: Sequence[Vote], model: Model | None
+) -> str:
+    """A model may reword the first line, but not to another choice. Each objection is added as it was put."""
+    first, _, rest = text.partition("\n")
+    if model:
+        with suppress(ModelError):
+            new = await revised_text(first, objections, model)
+            options = {option.text: option.id for option in talk.options}
+            keeps_choice = mentioned(new, options, talk.goal)[:1] == [choice]
+            first = new if keeps_choice and "\n" not in new else first
+    raised = [f"Raised by {names([vote.member])}: {' '.join(vote.reason.split())}" for vote in objections]
+    return "\n".join(filter(None, [first, rest, *(line for line in raised if line not in rest)]))

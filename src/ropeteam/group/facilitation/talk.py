@@ -1,0 +1,91 @@
+"""A discussion as its facilitator knows it. Nothing in it is private."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, get_args
+
+from ropeteam.values.base import Frozen
+from ropeteam.values.board import Board, Note, Turn
+
+Phase = Literal["framing", "positions", "sharing", "weighing", "deciding", "decided"]
+PHASES: tuple[Phase, ...] = get_args(Phase)
+
+Act = Literal["probe", "solution", "reasoning", "agree", "disagree", "other"]
+InterventionKind = Literal[
+    "answer",
+    "invite",
+    "ask_unique",
+    "ask_reasons",
+    "ask_counter_view",
+    "name_disagreement",
+    "refocus",
+    "sum_up",
+]
+
+
+class Reading(Frozen):
+    """What one member's message does."""
+
+    message: int
+    """Its place in the discussion, counted from 0."""
+    act: Act
+    is_addressed: bool = False
+    """Whether it speaks to the facilitator."""
+    is_adrift: bool = False
+    """Whether it has left the subject."""
+    is_done: bool = False
+    """Whether it says that its speaker has nothing to add."""
+
+
+class Intervention(Frozen):
+    kind: InterventionKind
+    after: int
+    """The message that it follows, or answers."""
+    members: tuple[str, ...] = ()
+    """Whom it asks."""
+    options: tuple[str, ...] = ()
+    """The board's ids of the options that it is about."""
+    invited: tuple[str, ...] = ()
+    """Silent members whom it invites, whatever its kind."""
+
+
+@dataclass(frozen=True)
+class Talk:
+    goal: str
+    members: tuple[str, ...]
+    """Who takes part now."""
+    phase: Phase = "sharing"
+    messages: tuple[Turn, ...] = ()
+    readings: tuple[Reading, ...] = ()
+    """Of members' messages, oldest first. The facilitator's own have none."""
+    board: Board = field(default_factory=Board)
+    interventions: tuple[Intervention, ...] = ()
+    phase_began: int = 0
+    """How many messages came before this phase."""
+    joined: Mapping[str, int] = field(default_factory=dict)
+    """How many messages came before each latecomer."""
+    former_options: Mapping[str, str] = field(default_factory=dict)
+    """The id for each wording that an option has had, so that people's corrections hold."""
+
+    def speaker(self, reading: Reading) -> str:
+        return self.messages[reading.message].speaker
+
+    def since(self, message: int) -> list[Reading]:
+        """The readings after that message."""
+        return [reading for reading in self.readings if reading.message > message]
+
+    @cached_property
+    def options(self) -> list[Note]:
+        """In the order in which they were raised, which favours none."""
+        return self.board.of_kind("option")
+
+    def backers(self, option: str) -> list[str]:
+        stances = self.board.of_kind("stance", option)
+        return [member for member in self.members if any(stance.by == member for stance in stances)]
+
+    @property
+    def leaders(self) -> list[Note]:
+        """The options that most members stand on: several in a tie, and none while nobody stands anywhere."""
+        most = max((len(self.backers(option.id)) for option in self.options), default=0)
+        return [option for option in self.options if most and len(self.backers(option.id)) == most]

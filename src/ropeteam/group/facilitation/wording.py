@@ -1,0 +1,104 @@
+"""The facilitator's words. They quote members, treat every option alike, and recommend nothing."""
+
+from collections.abc import Sequence
+
+from ropeteam.group.facilitation.minutes import shortened
+from ropeteam.group.facilitation.phrases import sentences
+from ropeteam.group.facilitation.talk import Intervention, Phase, Talk
+from ropeteam.group.verdict import listed
+from ropeteam.values.board import Note
+
+_GOAL_CHARS = 160
+_SUMMED_REASONS = 2
+_SUMMED_QUESTIONS = 3
+
+TASKS: dict[Phase, str] = {
+    "framing": "What must a good outcome achieve, and which options are there?",
+    "positions": "Before you sway each other, write down where you stand. Nobody else will see it.",
+    "sharing": "What do you know that the others may not? Give facts, even those against your own choice.",
+    "weighing": "Rank the options on the ballot. Votes stay sealed until it closes.",
+    "deciding": "Approve the joint statement, or object with a reason.",
+    "decided": "The decision is on record.",
+}
+
+
+def opening(talk: Talk) -> str:
+    """What the facilitator says as a phase begins."""
+    task = TASKS[talk.phase]
+    if talk.phase == "framing":
+        return f"The goal: {goal_of(talk)}\n{task}\nI take no side. To ask me something, write @teammate."
+    if talk.phase == "sharing":
+        return _to(talk.members, task)
+    return task
+
+
+def worded(intervention: Intervention, talk: Talk) -> str:
+    """An unprompted intervention."""
+    options = [option for option in talk.options if option.id in intervention.options]
+    said = ""
+    match intervention.kind:
+        case "ask_unique":
+            said = _to(intervention.members, "What do you know that nobody has mentioned yet?")
+        case "ask_reasons":
+            said = f"You agree on {quoted(options[0].text)}, and I have no reason noted. What speaks for it?"
+        case "ask_counter_view":
+            said = (
+                f"Nobody has spoken against {quoted(options[0].text)} yet. What is the best case against it?"
+            )
+        case "name_disagreement":
+            camps = "; ".join(f"{names(talk.backers(each.id))} for {quoted(each.text)}" for each in options)
+            said = f"You differ here: {camps or names(intervention.members)}. What would change your minds?"
+        case "refocus":
+            question = next((note.text for note in talk.board.of_kind("question")), "")
+            said = f"Back to the goal: {goal_of(talk)}" + (f"\nStill open: {question}" if question else "")
+        case "sum_up":
+            said = f"{summary(talk)}\nIf I have something wrong, correct it on the board."
+    if invited := [member for member in intervention.invited if member not in intervention.members]:
+        said += "\n" + _to(invited, "We haven't heard from you lately. How do you see it?")
+    return said.strip()
+
+
+def summary(talk: Talk) -> str:
+    """Every option gets the same room, however few stand on it."""
+    if not talk.options:
+        return "No option is on the board yet."
+    lines = ["So far:", *(f"• {standing(option, talk)}" for option in talk.options)]
+    if questions := talk.board.of_kind("question")[-_SUMMED_QUESTIONS:]:
+        lines.append(f"Still open: {' '.join(note.text for note in questions)}")
+    return "\n".join(lines)
+
+
+def standing(option: Note, talk: Talk, most: int = _SUMMED_REASONS) -> str:
+    backers = talk.backers(option.id)
+    parts = [f"{option.text}: backed by {names(backers)}." if backers else f"{option.text}."]
+    for side in ("for", "against"):
+        reasons = talk.board.of_kind(side, option.id)
+        more = f" (and {len(reasons) - most} more)" if len(reasons) > most else ""
+        parts += [f"{side.title()}: {in_a_row(reasons[:most])}{more}."] if reasons else []
+    return " ".join(parts)
+
+
+def welcome(newcomers: Sequence[str], talk: Talk) -> str:
+    return "\n".join([f"Welcome, {names(newcomers)}. {summary(talk)}", TASKS[talk.phase]])
+
+
+def in_a_row(reasons: Sequence[Note]) -> str:
+    return "; ".join(note.text.rstrip(".") for note in reasons)
+
+
+def names(members: Sequence[str]) -> str:
+    return listed(["the owner" if member == "owner" else member for member in members])
+
+
+def quoted(text: str) -> str:
+    return f"“{text}”"
+
+
+def _to(members: Sequence[str], words: str) -> str:
+    called = ", ".join("Owner" if member == "owner" else member for member in members)
+    return f"{called}: {words[0].lower()}{words[1:]}" if called else words
+
+
+def goal_of(talk: Talk) -> str:
+    asked = [sentence for sentence in sentences(talk.goal) if sentence.endswith("?")]
+    return shortened(asked[0] if asked and len(talk.goal) > _GOAL_CHARS else talk.goal, _GOAL_CHARS)
