@@ -14,6 +14,7 @@ from scipy.stats import rankdata
 
 from benchmarks.common import Results
 from benchmarks.recorded import RecordedModel
+from ropeteam.agency.fast import FastScorer
 from ropeteam.agency.partner.dials import SETTINGS, Dials
 from ropeteam.agency.partner.partner import Partner
 from ropeteam.agency.partner.talk import TEAMMATE, Talk
@@ -91,7 +92,7 @@ async def converse(controls: list[str], model: RecordedModel, results: Results) 
         )
 
 
-def scores_of(control: str, feature: str, results: Results, scorer) -> np.ndarray | None:
+def scores_of(control: str, feature: str, results: Results, scorer: FastScorer) -> np.ndarray | None:
     """A row for each case and a column for each setting. No occasion for a feature counts as 0."""
     table = np.zeros((len(CASES), len(SETTINGS)))
     for row, case in enumerate(CASES):
@@ -127,8 +128,6 @@ def estimate(measure, table: np.ndarray, baseline: np.ndarray | None = None) -> 
 
 
 def report(results: Results) -> None:
-    from ropeteam.agency.fast import FastScorer
-
     scorer = FastScorer(default_embedder())
     print("| Dial | Control | Low | Medium | High | Spearman | Rise | Lead in Spearman | Lead in rise |")
     print("|---" * 9 + "|")

@@ -19,7 +19,7 @@ def test_a_person_talks_sets_a_dial_and_corrects_the_board(serve, visit):
     page.get_by_role("button", name="Correct: oak").click()
     page.locator("#edit-n3 input").fill("red oak")
     page.locator("#edit-n3 input").press("Enter")
-    page.get_by_role("button", name="Decide on: red oak").click()
+    page.get_by_role("button", name="Decide: red oak").click()
     expect(page.locator("#note-n3")).to_contain_text("Decided")
     assert flaws_of(page) == []
 

@@ -61,6 +61,16 @@ async def test_content_that_belies_the_move_is_left_out():
     assert "walnut" in moved.text
 
 
+@pytest.mark.parametrize(
+    ("own", "theirs", "between"),
+    [("40 cm", "51 cm", "45 cm"), ("June", "October", "August"), ("8 guests", "13 guests", "10 guests")],
+)
+async def test_a_compromise_on_a_scale_lies_halfway(own, theirs, between):
+    lines = [ASK, f"I'd rather have {theirs}."]
+    _, response = await talked(lines, Dials(self_efficacy="low"), small_model(option=[own]))
+    assert f"{between}?" in response.text
+
+
 async def test_a_reason_that_was_cut_short_loses_its_unfinished_part():
     cut = Reply(text=" it is strong and easy to work, which makes it a", truncated=True)
     (proposed,) = await talked([ASK], model=small_model(reason=in_turn(cut)))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ropeteam.agency.partner.draft import Draft
+from ropeteam.agency.partner.phrases import topic_name
 from ropeteam.agency.partner.positions import Asking, Move, Position
 from ropeteam.agency.partner.talk import TEAMMATE
 from ropeteam.values.board import Note
@@ -20,7 +21,7 @@ class Arguing:
         choices: Sequence[Note] = (),
     ) -> None:
         self._draft, self._topic, self._theirs, self._asked = draft, topic, theirs, asked
-        self._choices = choices
+        self._choices, self._name = choices, topic_name(topic.text)
         self._dials, self._position = draft.dials, draft.mind.position_on(topic.id)
         self._own = draft.board.note(self._position.option) if self._position else None
 
@@ -70,7 +71,7 @@ class Arguing:
     async def _justify(self, position: Position, own: Note) -> None:
         reason = ""
         if self._dials.motivation != "low":
-            reason = await self._draft.content.reason(self._topic.text, own.text, position.reasons)
+            reason = await self._draft.content.reason(self._name, own.text, position.reasons)
         self._draft.stand(position, reason)
         grounds = reason or (
             position.reasons[0] if position.reasons and self._dials.motivation != "low" else ""
@@ -88,7 +89,7 @@ class Arguing:
 
     async def _compromise(self, position: Position, own: Note) -> None:
         draft, theirs = self._draft, self._theirs
-        words = await draft.content.compromise(self._topic.text, own.text, theirs.text) if theirs else ""
+        words = await draft.content.compromise(self._name, own.text, theirs.text) if theirs else ""
         option = draft.note("option", words, self._topic) if words else await self._fresh_option(unlike=own)
         if option is None or option in (own, theirs):
             return await self.make("concede")
@@ -148,7 +149,7 @@ class Arguing:
         is_alone = self._theirs is not None and open_ones == [self._theirs.text]
         others = [each.text for each in listed if not (is_alone and each == self._theirs)]
         among = [] if is_alone else open_ones[:8]
-        words = await draft.content.option(self._topic.text, others, among, self._asked)
+        words = await draft.content.option(self._name, others, among, self._asked)
         return draft.note("option", words, self._topic) if words else None
 
     async def _reason(self, position: Position, option: Note) -> str:
@@ -156,7 +157,7 @@ class Arguing:
             return ""
         is_contest = self._theirs and self._theirs != option and not position.is_compromise
         rival = self._theirs.text if self._theirs and is_contest else ""
-        return await self._draft.content.reason(self._topic.text, option.text, position.reasons, rival)
+        return await self._draft.content.reason(self._name, option.text, position.reasons, rival)
 
     def _await_yes(self, option: Note) -> None:
         self._draft.ask(Asking(kind="option", about=option.id))
@@ -171,4 +172,4 @@ class Arguing:
         courtesy: bool = False,
     ) -> None:
         names = {"option": option.text if option else "", "other": other.text if other else ""}
-        self._draft.say(frame, courtesy=courtesy, topic=self._topic.text, reason=reason, **names)
+        self._draft.say(frame, courtesy=courtesy, topic=self._name, reason=reason, **names)

@@ -7,10 +7,10 @@ import re
 from collections.abc import Sequence
 
 from ropeteam.agency.partner.beliefs import Belief, beliefs_in
+from ropeteam.agency.partner.halfway import halfway
 from ropeteam.agency.partner.mistakes import breached, is_affordable, with_sums_right
 from ropeteam.agency.partner.phrases import (
     capital,
-    in_running_text,
     is_same,
     key_words,
     listed,
@@ -20,6 +20,7 @@ from ropeteam.agency.partner.phrases import (
 )
 from ropeteam.agency.partner.prompts import briefing, dialogue, finished, transcript
 from ropeteam.agency.partner.talk import Talk
+from ropeteam.agency.partner.trimming import choice_in, is_fresh, reason_in
 from ropeteam.values.asking import chat
 from ropeteam.values.model import Model, Prompt, Reply
 
@@ -31,11 +32,7 @@ CLAIMS_A_DEED = re.compile(
 _DOUBT = re.compile(
     r"\b(?:but|however|although|unfortunately|depends|not (?:a |the )?(?:good|best|ideal))\b|[{}\[\]<>]", re.I
 )
-_NO_CHOICE = re.compile(
-    r"\b(?:I|you|we|sorry|depends|following|option|choice|compromise)\b|[{}\[\]<>_]", re.I
-)
 _AGAINST_A_RIVAL = "{option} is better than {rival} because"
-_LONG_REASON_WORDS = 14
 _REASON_OPENINGS = (
     "{option} is a good choice because",
     "On the practical side, {option} works well because",
@@ -51,12 +48,6 @@ _TOPIC = (
     *("I'd like it in blue.", "colour"),
     *("What should we eat?", "food"),
     *("How about the beach?", "place"),
-)
-_COMPROMISE = (
-    "Name one compromise between two wishes, in a few words.",
-    *("Food: pizza or salad?", "small pizzas with a side salad"),
-    *("Place: the city or the coast?", "a seaside town"),
-    *("Colour: white or red?", "white with red accents"),
 )
 
 
@@ -97,7 +88,7 @@ class Content:
         openings = (f"For the {topic}, I would choose", f"A different idea for the {topic} is")
         for opening in openings[::-1] if other else openings:
             reply = await self._ask("option", topic, question, opening, 10)
-            option = _choice(reply)
+            option = choice_in(reply)
             if among:
                 return next(
                     (each for each in among if names(reply.text, each) or is_same(option, each)), among[0]
@@ -107,18 +98,14 @@ class Content:
         return ""
 
     async def compromise(self, topic: str, own: str, theirs: str) -> str:
-        if self._model.small:
-            reply = Reply(
-                text=await self._by_example(
-                    "compromise", _COMPROMISE, f"{capital(topic)}: {own} or {theirs}?", 16
-                )
-            )
-        else:
-            question = (
-                f"For the {topic}, you want {own} and they want {theirs}. {_COMPROMISE[0]} Say nothing else."
-            )
-            reply = await self._ask("compromise", topic, question, "", 16)
-        option = _choice(reply)
+        question = (
+            f"For the {topic}, I want {theirs} and you want {own}. "
+            "Name one compromise that has something of both, in a few words."
+        )
+        opening = f"To combine {own} and {theirs}, we could go for"
+        option = halfway(own, theirs) or choice_in(
+            await self._ask("compromise", topic, question, opening, 16)
+        )
         is_neither = not any(key_words(option) <= key_words(each) for each in (own, theirs))
         return option if is_neither and self.allows(option) and " or " not in option else ""
 
@@ -132,8 +119,8 @@ class Content:
             reply = await self._ask(
                 "reason", option, question, capital(opening.format(option=option, rival=rival)), 20
             )
-            reason = _clause(reply)
-            if len(reason.split()) >= 3 and _is_fresh(reason, given) and not _DOUBT.search(reason):
+            reason = reason_in(reply)
+            if len(reason.split()) >= 3 and is_fresh(reason, given) and not _DOUBT.search(reason):
                 return with_sums_right(reason)
         return ""
 
@@ -171,48 +158,3 @@ class Content:
             Prompt(purpose=purpose, messages=messages, max_tokens=most if small else 512)
         )
         return reply.text.strip()
-
-
-def _choice(reply: Reply) -> str:
-    text = re.sub(
-        r"^(?:to (?:go with|use|have) |.*\b(?:choose|suggest|go with|go for) )",
-        "",
-        reply.text.strip().partition("\n")[0],
-    )
-    option = phrase(
-        re.split(r" (?:for (?:the|its|their|a|this|your)|that|as|due to|to (?:add|create|give|make)) ", text)[
-            0
-        ]
-    )
-    if reply.truncated and text.endswith(option):
-        option = _before_last_link(option)
-    return "" if _NO_CHOICE.search(option) else in_running_text(option)
-
-
-def _clause(reply: Reply) -> str:
-    first, *others = sentences(reply.text) or [""]
-    clause = re.sub(r"^.*?\bbecause ", "", first, flags=re.IGNORECASE).strip('"“”')
-    if reply.truncated and not others and not clause.endswith((".", "!")):
-        clause = _before_last_link(clause)
-    if len(clause.split()) > _LONG_REASON_WORDS:
-        clause = re.split(r", (?:which|making|as|while|allowing|whereas)\b", clause)[0]
-    clause = re.sub(r"^of ", "it has the benefit of ", clause.rstrip(".!,;: "))
-    is_common = re.match(r"(?:It|They|The|A|An|We|You|This|That|There|Its)\b", clause)
-    return clause[0].lower() + clause[1:] if is_common else clause if len(clause.split()) <= 40 else ""
-
-
-def _is_fresh(reason: str, given: Sequence[str]) -> bool:
-    words = key_words(reason)
-    return all(len(words & key_words(each)) < 0.3 * min(len(words), len(key_words(each))) for each in given)
-
-
-def _before_last_link(words: str) -> str:
-    """Words that were cut short, without their unfinished part."""
-    for link in (
-        r",? (?:which|making|allowing|while|so|providing|creating|ensuring)\b",
-        r",? and\b|,",
-        r" (?:with|that|for|to|in)\b",
-    ):
-        if ends := [match.start() for match in re.finditer(link, words)]:
-            return words[: ends[-1]]
-    return ""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from ropeteam.agency.partner.beliefs import Belief, beliefs_in
-from ropeteam.agency.partner.phrases import key_words, names, phrase, sentences
+from ropeteam.agency.partner.phrases import key_words, names, phrase, sentences, topic_name
 from ropeteam.agency.partner.reading import Reading
 from ropeteam.agency.partner.sums import is_money, spelt, sum_in
 from ropeteam.agency.partner.talk import Talk
@@ -116,5 +116,5 @@ def _against_a_decision(text: str, board: Board) -> str:
         if (decided := board.decision_on(topic.id)) and not key_words(text) & key_words(decided.text):
             for rival in board.under(topic.id, "option"):
                 if names(text, rival.text) and not _IN_THE_PAST.search(text):
-                    return f"We decided on {decided.text} for the {topic.text}, not {rival.text}."
+                    return f"We decided on {decided.text} for the {topic_name(topic.text)}, not {rival.text}."
     return ""

@@ -54,6 +54,14 @@ def in_running_text(words: str) -> str:
     return words[0].lower() + words[1:] if re.match(r"(?:A|An|The|Some) [a-z]", words) else words
 
 
+def topic_name(text: str) -> str:
+    """A topic's words, fit to follow "the". People also write whole questions on the board."""
+    name = re.sub(r"^(?:the|our|a|an) ", "", text, flags=re.IGNORECASE)
+    if len(name.split()) > 3 or name.endswith("?"):
+        return f"question “{text}”"
+    return name.lower() if name[1:].islower() else name
+
+
 def listed(things: list[str], word: str = "and") -> str:
     return f"{', '.join(things[:-1])} {word} {things[-1]}" if len(things) > 1 else "".join(things)
 

@@ -13,7 +13,8 @@ _SAME_TOPIC, _SAME_KIND = 0.62, 0.5
 
 async def topic_of(draft: Draft, reading: Reading) -> Note | None:
     board = draft.board
-    at_hand = board.note(draft.mind.topic)
+    topics = board.of_kind("topic")
+    at_hand = board.note(draft.mind.topic) or (topics[0] if len(topics) == 1 else None)
     is_open = at_hand is not None and not board.decision_on(at_hand.id)
     if reading.topic:
         return await _named(draft, reading.topic)
@@ -35,7 +36,7 @@ async def topic_of(draft: Draft, reading: Reading) -> Note | None:
     place = await closest(words, [each.text for each in options], draft.embedder, _SAME_KIND)
     if place is not None:
         return board.note(options[place].under)
-    if is_open and (reading.is_reply or reading.act == "decide"):
+    if is_open and (reading.is_reply or reading.act == "decide" or draft.talk.is_group):
         return at_hand
     name = await draft.content.topic(f"How about {words}?")
     return await _named(draft, name) if name else at_hand or await _named(draft, "approach")

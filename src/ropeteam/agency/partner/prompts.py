@@ -2,7 +2,7 @@
 
 import re
 
-from ropeteam.agency.partner.phrases import plainly
+from ropeteam.agency.partner.phrases import plainly, topic_name
 from ropeteam.agency.partner.talk import TEAMMATE, Talk
 from ropeteam.values.board import Board
 from ropeteam.values.model import Message, Reply
@@ -25,7 +25,9 @@ def briefing(talk: Talk, small: bool, *, with_board: bool = False) -> str:
 def decisions(board: Board) -> list[str]:
     options = filter(None, (board.note(each.under) for each in board.of_kind("decision")))
     return [
-        f"{option.text} for the {topic.text}" if (topic := board.topic_of(option)) else option.text
+        f"{option.text} for the {topic_name(topic.text)}"
+        if (topic := board.topic_of(option))
+        else option.text
         for option in options
     ]
 

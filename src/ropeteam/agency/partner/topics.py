@@ -3,6 +3,7 @@
 from ropeteam.agency.partner.arguing import Arguing
 from ropeteam.agency.partner.conversing import converse, recap
 from ropeteam.agency.partner.draft import Draft
+from ropeteam.agency.partner.phrases import topic_name
 from ropeteam.agency.partner.placing import note_point, topic_of
 from ropeteam.agency.partner.policy import Situation, choose_move
 from ropeteam.agency.partner.positions import Asking
@@ -103,9 +104,9 @@ async def _settle(draft: Draft, topic: Note, option: Note | None, *, leads_on: b
             draft.step_back(position)
             if position.challenged:
                 draft.say("overruled", courtesy=True)
-        draft.say("settle", option=option.text, topic=topic.text)
+        draft.say("settle", option=option.text, topic=topic_name(topic.text))
     elif decided and (option or not draft.board.open_topics):
-        draft.say("stands", option=decided.text, topic=topic.text)
+        draft.say("stands", option=decided.text, topic=topic_name(topic.text))
     else:
         draft.say("understood")
     if leads_on and not draft.talk.is_group:

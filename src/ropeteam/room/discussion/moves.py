@@ -13,7 +13,7 @@ from ropeteam.room.discussion import events as d
 from ropeteam.room.discussion.planning import plan_board
 from ropeteam.room.discussion.rules import ask_for_plan, board_changes, new_beliefs
 from ropeteam.room.discussion.view import shown_messages
-from ropeteam.room.events import OWNER, TEAMMATE, Event
+from ropeteam.room.events import OWNER, Event
 from ropeteam.room.fold import after
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
@@ -70,14 +70,15 @@ def _inferred(state: State, number: int | None) -> list[Event]:
 def _talk(state: State, number: int | None, held: tuple[Lesson, ...]) -> Talk:
     """Every member reads the reply. So unless the speaker is alone, only their style and limits shape it."""
     discussion, turn, masker = state.discussion, _turn(state, number), masker_for(state)
-    is_alone, believed = len(state.members) == 1, discussion.beliefs.get(turn.speaker, ())
+    is_alone = state.people == (turn.speaker,) and state.members.keys() <= {OWNER, turn.speaker}
+    believed = discussion.beliefs.get(turn.speaker, ())
     beliefs = [
         each.model_copy(update={"text": masker.text(each.text)})
         for each in believed
         if is_alone or not each.is_corrected
     ]
     taught = [each for lesson in held for each in beliefs_in(lesson.text)]
-    speakers = {each.speaker for each in discussion.messages} - {TEAMMATE}
+    speakers = {each.speaker for each in discussion.messages} & set(state.people)
     about = f"{state.opened.request} {turn.text}" if is_alone else ""
     talk = Talk(
         subject=masker.text(state.opened.request),
