@@ -95,13 +95,6 @@ def stored_spec(spec: str | None = None) -> str:
     raise _unknown(spec, prefix)
 
 
-class _DefaultModel(LlamaModel):
-    @property
-    def small(self) -> bool:
-        """Known without the file, so that asking doesn't start the download."""
-        return True
-
-
 @functools.cache
 def _local_model(spec: str) -> Model:
     """Cached, so that a process loads a model once however many rooms use it."""

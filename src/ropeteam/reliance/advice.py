@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, FiniteFloat
 
 from ropeteam.reliance.question import MAX_QUESTION_CHARS, Answer
 from ropeteam.values.base import Frozen
@@ -45,7 +45,7 @@ class Advice(Frozen):
     """None where the model found no answer."""
     explanation: str = Field(default="", max_length=MAX_QUESTION_CHARS)
     confidence: Confidence | None = None
-    tokens: tuple[tuple[str, float], ...] | None = None
+    tokens: tuple[tuple[str, FiniteFloat], ...] | None = None
     """The tokens that spell the explanation, each with its log-probability as it was generated."""
     hint: str = Field(default="", max_length=MAX_QUESTION_CHARS)
     """Reasoning that stops short of the answer. Without it, `implicit` cuts the explanation down."""

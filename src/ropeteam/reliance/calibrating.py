@@ -13,6 +13,7 @@ from ropeteam.reliance.advice import Advice
 from ropeteam.reliance.advising import first_advice
 from ropeteam.reliance.calibration import Calibration, calibration_file, stored_calibration
 from ropeteam.reliance.fitting import Bin, Graded, auroc, bins_of, calibration_error, fit_curve, held_out
+from ropeteam.reliance.question import Question
 from ropeteam.reliance.question_table import KnownQuestion
 from ropeteam.reliance.reliability_plot import draw_reliability
 from ropeteam.reliance.solving import agree
@@ -21,6 +22,7 @@ from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Model
 
 FEWEST_QUESTIONS, ENOUGH_QUESTIONS = 10, 100
+_AT_ONCE = 4
 
 
 class Reliability(Frozen):
@@ -56,13 +58,19 @@ async def calibrate(
         )
     stored_calibration(model.name)  # A damaged one is better met before the long part.
     progress = _Progress(calibration_file(model.name).with_suffix(".unfinished"))
-    graded = []
-    for done, (question, truth, _) in enumerate(questions, 1):
+
+    async def advice_on(question: Question) -> Advice:
         key = hashlib.sha256(question.model_dump_json().encode()).hexdigest()
-        advice = progress.kept.get(key) or progress.keep(key, await first_advice(question, model))
-        if advice.answer is not None and advice.confidence:
-            graded.append(Graded(question.kind, advice.confidence, agree(question, advice.answer, truth)))
-        on_progress(done)
+        return progress.kept.get(key) or progress.keep(key, await first_advice(question, model))
+
+    graded, at_once = [], 1 if model.small else _AT_ONCE
+    for start in range(0, len(questions), at_once):
+        batch = questions[start : start + at_once]
+        answers = await asyncio.gather(*(advice_on(each.question) for each in batch))
+        for done, ((question, truth, _), advice) in enumerate(zip(batch, answers, strict=True), start + 1):
+            if advice.answer is not None and advice.confidence:
+                graded.append(Graded(question.kind, advice.confidence, agree(question, advice.answer, truth)))
+            on_progress(done)
     report = await asyncio.to_thread(_report, model.name, graded, len(questions))
     progress.path.unlink(missing_ok=True)
     return report

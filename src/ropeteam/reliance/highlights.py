@@ -9,6 +9,7 @@ from ropeteam.reliance.shown import Doubt, Span
 
 UNSURE, VERY_UNSURE = -1.0, -2.0
 
+_PREAMBLE_CHARS = 1_000
 _HAN = r"\u3040-\u30ff\u3400-\u9fff"
 _LETTER = rf"(?:[^\W_{_HAN}]|[\u0300-\u036f\u0900-\u0963])"
 _WORD = re.compile(rf"[{_HAN}]|{_LETTER}+(?:(?:['’-]|(?<=\d)[.,:](?=\d)){_LETTER}+)*")
@@ -33,7 +34,7 @@ def _scores_by_character(text: str, tokens: Sequence[tuple[str, float]]) -> list
     if (start := spelt.find(text)) >= 0:
         return scores[start : start + len(text)]
     # Servers garble a character that spans tokens. What no token spells stays unmarked.
-    aligned = [0.0] * len(text)
+    aligned, spelt = [0.0] * len(text), spelt[: 2 * len(text) + _PREAMBLE_CHARS]
     for theirs, ours, size in SequenceMatcher(None, spelt, text, len(text) > 2_000).get_matching_blocks():
         aligned[ours : ours + size] = scores[theirs : theirs + size]
     return aligned

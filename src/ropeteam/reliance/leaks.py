@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Set
 from decimal import Decimal
+from functools import lru_cache
 
 from ropeteam.reliance.question import LETTERS, Answer, Question
 from ropeteam.values.numbers import find_numbers
@@ -10,11 +12,13 @@ from ropeteam.values.words import stem, stems
 
 BLANK = "____"
 
-_MOST_WORDS_BLANKED = 2
-"""A longer answer can't be blanked out and leave a sentence that reads."""
+_MOST_WORDS_BLANKED = 3
+"""Around the blanks of a longer answer, enough of it would stand to give it away."""
 _LEAST_USEFUL_WORDS = 3
 _ROUNDING = Decimal("0.03")
-_SENTENCE = re.compile(r"(?:^\s*\d+\.\s)?.+?(?:[.!?]+[\"')”]*(?=\s|$)|[。！？]|$)\s*", re.MULTILINE)
+_SENTENCE = re.compile(
+    r"(?:^\s*\d+\.\s)?.+?(?:(?<![.!?])[.!?]++[\"')”]*+(?=\s|$)|[。！？]|$)\s*", re.MULTILINE
+)
 _WORD = re.compile(r"[^\W_]+(?:['’]s\b)?")
 _VERDICT = re.compile(
     r"\b(?:answer|option|choice)\W*(?:is|was|must be|would be|:)"
@@ -22,7 +26,7 @@ _VERDICT = re.compile(
     re.IGNORECASE,
 )
 _CALCULATION = re.compile(r"[=≈]|\d\s*[+*/×÷]\s*[$(]?\d|\d [-−x] [$(]?\d")
-_RESULT = re.compile(r"[=≈][^=≈]*$")
+_RESULT = re.compile("[=≈]")
 _YES_OR_NO = re.compile(r"(?:yes|no|true|false)\W*", re.IGNORECASE)
 _OPENS_WITH_A_VERDICT = re.compile(r"^\W*(?:yes|no|true|false)[,.!:]\s*", re.IGNORECASE)
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
@@ -106,10 +110,10 @@ def _cleaned(sentence: str, question: Question, answer: str) -> str:
         return "" if is_verdict else rest[:1].upper() + rest[1:]
     telling = _telling(question, answer)
     numbers = [each.value for each in find_numbers(answer)]
-    if len(numbers) == 1 and len(telling) <= _MOST_WORDS_BLANKED and _holds(sentence, numbers[0]):
-        return ""
-    if len(telling) > _MOST_WORDS_BLANKED:
+    if len(_roots(answer)) > _MOST_WORDS_BLANKED:
         return "" if _names(sentence, question, answer) else sentence
+    if len(numbers) == 1 and _holds(sentence, numbers[0]):
+        return ""
     # A lone letter is matched in its own case, or "A" would blank every article.
     case = "(?i)" if len(answer) > 1 else ""
     edges = ("", "") if _UNSPACED.search(answer) else (r"(?<![^\W_])", r"(?![^\W_])")
@@ -133,15 +137,16 @@ def _names(text: str, question: Question, answer: str) -> bool:
     return bool(telling) and 2 * sum(_is_among({root}, said) for root in telling) >= len(telling)
 
 
-def _telling(question: Question, answer: str) -> set[str]:
+@lru_cache(maxsize=64)
+def _telling(question: Question, answer: str) -> frozenset[str]:
     """The answer's words, less those that the question or every other choice has too."""
     own = _roots(answer)
     rivals = [_roots(choice) for choice in question.choices if choice != answer]
-    unshared = own - set.intersection(*rivals) if rivals else own
+    unshared = own - frozenset.intersection(*rivals) if rivals else own
     return unshared - _roots(question.text) or unshared or own
 
 
-def _is_among(roots: set[str], others: set[str]) -> bool:
+def _is_among(roots: Set[str], others: Set[str]) -> bool:
     """Words of one family count as the same: "magnet" gives "magnetism" away."""
     return any(
         root == other
@@ -151,6 +156,7 @@ def _is_among(roots: set[str], others: set[str]) -> bool:
     )
 
 
-def _roots(text: str) -> set[str]:
+@lru_cache(maxsize=64)
+def _roots(text: str) -> frozenset[str]:
     unaccented = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
-    return {stem(each) for each in stems(unaccented) if each not in _EMPTY_WORDS}
+    return frozenset(stem(each) for each in stems(unaccented) if each not in _EMPTY_WORDS)

@@ -20,6 +20,7 @@ from ropeteam.room.fold import after
 from ropeteam.room.handle import PartHandle
 from ropeteam.room.state import State
 from ropeteam.tables import csv_bytes
+from ropeteam.values.documents import checked
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Image
 
@@ -49,7 +50,8 @@ class AdviceHandle(PartHandle):
             advice = await advise(asked, await self._bench.model(self._seen), transform)
         elif advice and advice.answer is not None:
             advice = advice.model_copy(update={"answer": asked.read(advice.answer)})
-        made = advice and (advice, presented(asked, advice, transform))
+        checked([condition, advice and advice.model_dump()], "The advice")
+        made = advice and (advice, await asyncio.to_thread(presented, asked, advice, transform))
 
         def put(state: State, now: float) -> list[Event]:
             nonlocal id
