@@ -5,16 +5,35 @@ import numpy as np
 from ropeteam.agency.cues import DATA
 from ropeteam.agency.disputes import ACTS
 from ropeteam.agency.fast import FastScorer
+from ropeteam.agency.signals import OF_SENTENCE, OF_TURN
 from ropeteam.agency.training import train
 from ropeteam.agency.transcripts import read_conversations
-from ropeteam.agency.weights import SHIPPED, WIDTH, Weights
-from ropeteam.models.embedder import default_embedder
+from ropeteam.agency.weights import PER_SENTENCE, SHIPPED, WIDTH, Weights
 
 DIALOGUES = DATA / "dialogues.csv"
+# Where fitting starts, so that a plain cue counts even if the examples use it only a few times.
+EXPECTED = {
+    "offers": {4: "wants needs", 2: "urges should best floats", -1: "asks_open moves_on"},
+    "prefers": {4: "wants needs", 3: "urges", 2: "should best persists", -1: "hedges goes_along"},
+    "sides": {3: "wants needs agrees gives_way", 2: "urges should best refuses persists because"},
+    "reasons": {4: "because", 2: "so purpose merit"},
+    "objects": {3: "refuses persists", 1: "instead but back_to_own rival_wish", -2: "rethinks joins_both"},
+    "agrees": {3: "agrees gives_way", 2: "assents", -1: "refuses persists"},
+    "revises": {5: "rethinks", 3: "blends joins_both", 1: "bargains actually"},
+    "shifts": {2: "moves_on"},
+}
 
 
 def untrained() -> FastScorer:
-    return FastScorer(default_embedder(), Weights(np.zeros((len(ACTS), WIDTH))))
+    rows = np.zeros((len(ACTS), WIDTH))
+    for row, act in zip(rows, ACTS, strict=True):
+        for weight, cues in EXPECTED[act].items():
+            row[[_place(cue) for cue in cues.split()]] = weight
+    return FastScorer(weights=Weights(rows))
+
+
+def _place(signal: str) -> int:
+    return OF_SENTENCE.index(signal) if signal in OF_SENTENCE else PER_SENTENCE + OF_TURN.index(signal)
 
 
 def build() -> Weights:

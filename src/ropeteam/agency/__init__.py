@@ -1,1 +1,50 @@
-"""Measuring agency in dialogue, and speaking with a chosen agency."""
+"""Measuring agency in dialogue, and speaking with a chosen agency. Names load on first use."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ropeteam.agency.evaluation import cross_validated, evaluate
+    from ropeteam.agency.fast import FastScorer
+    from ropeteam.agency.judge import Judge
+    from ropeteam.agency.partner.dials import PRESETS, Dials
+    from ropeteam.agency.partner.partner import Partner
+    from ropeteam.agency.partner.talk import Response, Talk
+    from ropeteam.agency.report import write_report
+    from ropeteam.agency.scores import Scorer, SpeakerScore, TurnScore, by_speaker, by_topic
+    from ropeteam.agency.training import train
+    from ropeteam.agency.transcripts import read_conversations
+    from ropeteam.agency.weights import Weights
+    from ropeteam.values.board import Turn
+
+__all__ = [
+    "PRESETS", "Dials", "FastScorer", "Judge", "Partner", "Response", "Scorer", "SpeakerScore", "Talk",
+    "Turn", "TurnScore", "Weights", "by_speaker", "by_topic", "cross_validated", "evaluate",
+    "read_conversations", "train", "write_report",
+]  # fmt: skip
+
+_HOMES = {
+    "agency.evaluation": ("cross_validated", "evaluate"),
+    "agency.fast": ("FastScorer",),
+    "agency.judge": ("Judge",),
+    "agency.partner.dials": ("PRESETS", "Dials"),
+    "agency.partner.partner": ("Partner",),
+    "agency.partner.talk": ("Response", "Talk"),
+    "agency.report": ("write_report",),
+    "agency.scores": ("Scorer", "SpeakerScore", "TurnScore", "by_speaker", "by_topic"),
+    "agency.training": ("train",),
+    "agency.transcripts": ("read_conversations",),
+    "agency.weights": ("Weights",),
+    "values.board": ("Turn",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    home = next((module for module, names in _HOMES.items() if name in names), None)
+    if home is None:
+        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+    return getattr(import_module(f"ropeteam.{home}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

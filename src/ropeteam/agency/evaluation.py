@@ -50,7 +50,7 @@ def evaluate(
 def cross_validated(conversations: Sequence[Conversation], start: FastScorer) -> list[list[TurnScore]]:
     """Each conversation's scores from a scorer that was trained on others. Copies stay together."""
     digests = [conversation.digest for conversation in conversations]
-    labelled = sorted({each.digest for each in conversations if any(labels.levels for labels in each.labels)})
+    labelled = sorted({each.digest for each in conversations if each.is_labelled})
     if len(labelled) < 2:
         raise BadInput(
             "Training needs labels in at least two different conversations, so that it can be tested on one "

@@ -11,6 +11,7 @@ from ropeteam.agency.scores import OPENING, TurnScore
 from ropeteam.agency.signals import Numbers, Said, Thread, taken_apart
 from ropeteam.agency.topics import subject_of
 from ropeteam.agency.weights import PER_SENTENCE, Weights, shipped_weights
+from ropeteam.models.embedder import default_embedder
 from ropeteam.values.board import Turn
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Embedder
@@ -31,8 +32,8 @@ class Heard:
 
 
 class FastScorer:
-    def __init__(self, embedder: Embedder, weights: Weights | None = None) -> None:
-        self.embedder, self.weights = embedder, weights or shipped_weights()
+    def __init__(self, embedder: Embedder | None = None, weights: Weights | None = None) -> None:
+        self.embedder, self.weights = embedder or default_embedder(), weights or shipped_weights()
 
     async def score(self, turns: Sequence[Turn], topics: Sequence[str] | None = None) -> list[TurnScore]:
         return await asyncio.to_thread(self.score_now, turns, topics)

@@ -13,8 +13,11 @@ Overall = Literal["low", "medium", "high"]
 FEATURES: tuple[Feature, ...] = get_args(Feature)
 LEVELS: tuple[Level, ...] = get_args(Level)
 NEED_AN_OCCASION: tuple[Feature, ...] = ("self_efficacy", "self_regulation")
+FEATURE_NAMES: dict[Feature, str] = {feature: feature.replace("_", "-").capitalize() for feature in FEATURES}
 OPENING = "opening"
 """The topic of the turns before anyone raises a subject."""
+
+_CLEAR_LEAD = 0.1
 
 
 class FeatureScore(Frozen):
@@ -101,6 +104,15 @@ def by_speaker(scored: Iterable[TurnScore]) -> list[SpeakerScore]:
             SpeakerScore.model_validate({"speaker": speaker, "topic": None, "turns": turns, **means})
         )
     return found
+
+
+def leader(speakers: Iterable[SpeakerScore]) -> str | None:
+    """Who showed clearly the most agency. None if it was close, or if everyone's was low."""
+    ranked = sorted(speakers, key=lambda each: -each.agency)
+    if not ranked or ranked[0].overall == "low":
+        return None
+    is_clear = len(ranked) == 1 or ranked[0].agency - ranked[1].agency >= _CLEAR_LEAD
+    return ranked[0].speaker if is_clear else None
 
 
 def _shown(parts: Sequence[Scores], feature: Feature) -> list[FeatureScore]:

@@ -10,33 +10,26 @@ from numpy.typing import NDArray
 
 from ropeteam.agency.cues import CUES, Sentence, sentences_of
 from ropeteam.agency.disputes import Dispute, Reading
+from ropeteam.models.embedder import DIMENSIONS
 from ropeteam.values.board import Turn
 from ropeteam.values.model import Embedder
 
 Numbers = NDArray[np.float64]
 
-DIMENSIONS = 384
 OF_SENTENCE = (*CUES, "length", "brief", "follows_wish", "plain_statement")
 OF_CONTEXT = (
     "length", "brief", "first", "has_position", "rival_has_position", "challenged", "disputed", "has_held",
     "after_options", "after_question", "after_offer", "after_agreement", "after_compromise", "after_self",
     "takes_option", "like_own", "own_words", "rival_words", "both_words", "rival_wish", "like_topic",
-    "new_words",
+    "new_words", "after_preference", "after_objection", "counter_offer", "statement_against",
+    "joins_both", "goes_along", "back_to_own",
 )  # fmt: skip
 OF_TURN = (*CUES, *OF_CONTEXT)
 
 _WISHES = frozenset({"wants", "needs", "urges", "should", "best"})
-_NOT_PLAIN = _WISHES | {
-    "asks",
-    "chats",
-    "assents",
-    "agrees",
-    "gives_way",
-    "floats",
-    "defers",
-    "grants",
-    "bargains",
-}
+_GOING_ALONG = frozenset({"assents", "agrees", "gives_way"})
+_RESISTING = frozenset({"but", "persists", "refuses", "instead", "grants"})
+_NOT_PLAIN = _WISHES | _GOING_ALONG | {"asks", "chats", "floats", "defers", "grants", "bargains"}
 _REMEMBERED_TURNS = 12
 
 
@@ -91,14 +84,19 @@ class Thread:
     def _of_last_turn(self, said: Said) -> dict[str, float]:
         last, reading = self.latest[-1]
         after_options = reading.does("offers") and not reading.does("sides")
+        is_after_self = last.turn.speaker == said.turn.speaker
+        is_after_preference = reading.does("prefers") and not is_after_self
         heard = frozenset[str]().union(*(each.stems for each, _ in self.latest))
         return {
             "after_options": after_options,
             "after_question": "asks" in last.cues and not reading.does("offers"),
             "after_offer": reading.does("offers", "prefers"),
+            "after_preference": is_after_preference,
+            "after_objection": reading.stance == "objects" and not is_after_self,
+            "statement_against": is_after_preference and not said.cues & _NOT_PLAIN,
             "after_agreement": reading.stance == "agrees",
             "after_compromise": reading.stance == "revises",
-            "after_self": last.turn.speaker == said.turn.speaker,
+            "after_self": is_after_self,
             "takes_option": (after_options or "either" in last.cues) and bool(said.stems & last.stems),
             "like_topic": 2 * max(float(said.meaning @ each.meaning) for each, _ in self.latest),
             "new_words": bool(said.stems) and not said.stems & heard,
@@ -110,6 +108,9 @@ class Thread:
         argued = [each for each, reading in self.latest if reading.does("offers", "prefers", "reasons")]
         mine = [each for each in argued if each.turn.speaker == speaker]
         theirs = [each for each in argued if each.turn.speaker != speaker]
+        is_opposed = any(
+            reading.does("prefers") and each.turn.speaker != speaker for each, reading in self.latest
+        )
         # A word belongs to whoever argued with it first.
         owners = {stem: each.turn.speaker for each in reversed(argued) for stem in each.stems & said.stems}
         own_words, rival_words = speaker in owners.values(), bool(set(owners.values()) - {speaker})
@@ -123,8 +124,14 @@ class Thread:
             "like_own": 3 * float(likeness[0] - likeness[1]) if mine and theirs else 0,
             "own_words": own_words and not rival_words,
             "rival_words": rival_words and not own_words,
+            "joins_both": own_words and rival_words and "joins" in said.cues and not said.cues & _RESISTING,
+            "goes_along": is_opposed and bool(said.cues & _GOING_ALONG) and not said.cues & _RESISTING,
+            "back_to_own": bool(own and own.is_due) and own_words and not said.cues & _GOING_ALONG,
             "both_words": own_words and rival_words,
-            "rival_wish": has_rival and bool(said.cues & _WISHES) and not said.cues & {"assents", "agrees"},
+            "rival_wish": is_opposed and bool(said.cues & _WISHES) and not said.cues & _GOING_ALONG,
+            "counter_offer": bool(
+                own and own.is_due and said.cues & {"floats", "bargains", "blends", "hedges"}
+            ),
         }
 
 

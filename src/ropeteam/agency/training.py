@@ -10,9 +10,10 @@ from scipy.special import expit
 from ropeteam.agency.cues import CUES
 from ropeteam.agency.disputes import ACTS, STANCES, Act
 from ropeteam.agency.fast import FastScorer
-from ropeteam.agency.signals import DIMENSIONS, OF_CONTEXT, OF_SENTENCE, Numbers
+from ropeteam.agency.signals import OF_CONTEXT, OF_SENTENCE, Numbers
 from ropeteam.agency.transcripts import Conversation, Labels
 from ropeteam.agency.weights import PER_SENTENCE, Weights
+from ropeteam.models.embedder import DIMENSIONS
 
 # A wish or a reason is in a sentence, and a greeting or a question beside it takes nothing away.
 _IN_ONE_SENTENCE: tuple[Act, ...] = ("offers", "prefers", "sides", "reasons")
@@ -65,9 +66,9 @@ def _acts_in(labels: Labels) -> dict[Act, float]:
 
 def _spread(act: Act) -> Numbers:
     """How far each weight is expected to move: the deviation of its normal prior."""
-    turn_cues = 0.0 if act in _IN_ONE_SENTENCE else 0.7
+    turn_cues = 0.0 if act in _IN_ONE_SENTENCE else 0.6
     return np.repeat(
-        [1.0, 1.5, turn_cues, 0.7, 3.0], [len(OF_SENTENCE), DIMENSIONS, len(CUES), len(OF_CONTEXT), 1]
+        [0.9, 1.2, turn_cues, 0.9, 3.0], [len(OF_SENTENCE), DIMENSIONS, len(CUES), len(OF_CONTEXT), 1]
     )
 
 

@@ -43,6 +43,10 @@ class Conversation:
     labels: tuple[Labels, ...] = ()
 
     @property
+    def is_labelled(self) -> bool:
+        return any(labels.levels for labels in self.labels)
+
+    @property
     def digest(self) -> str:
         return hashlib.sha256(json.dumps([turn.text for turn in self.turns]).encode()).hexdigest()[:12]
 

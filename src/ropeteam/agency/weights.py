@@ -12,7 +12,8 @@ from pydantic import Field
 
 from ropeteam.agency.cues import DATA
 from ropeteam.agency.disputes import ACTS, Act
-from ropeteam.agency.signals import DIMENSIONS, OF_SENTENCE, OF_TURN, Numbers
+from ropeteam.agency.signals import OF_SENTENCE, OF_TURN, Numbers
+from ropeteam.models.embedder import DIMENSIONS
 from ropeteam.values.base import Frozen
 from ropeteam.values.documents import parse_json, read_text, validated
 from ropeteam.values.errors import BadInput

@@ -1,0 +1,113 @@
+"""The scorer that asks a language model what each turn does."""
+
+import asyncio
+import json
+from collections.abc import Mapping, Sequence
+
+from ropeteam.agency import judge_prompts as prompts
+from ropeteam.agency.disputes import STANCES, Act, Dispute, Reading
+from ropeteam.agency.fast import FastScorer, Heard
+from ropeteam.agency.scores import TurnScore
+from ropeteam.values.asking import chat, json_in, odds_of, with_retry
+from ropeteam.values.board import Turn
+from ropeteam.values.errors import ModelError
+from ropeteam.values.model import Embedder, Model, Prompt
+
+_AT_ONCE = 4
+_YES_NO = {"true": "yes", "false": "no"}
+
+
+class Judge:
+    """The model reads each turn. Topics, and who was challenged how often, are kept as by the fast scorer."""
+
+    def __init__(self, model: Model, embedder: Embedder | None = None) -> None:
+        self._model, self._fast = model, FastScorer(embedder)
+
+    async def score(self, turns: Sequence[Turn], topics: Sequence[str] | None = None) -> list[TurnScore]:
+        heard = await asyncio.to_thread(lambda: list(self._fast.hear(turns, topics)))
+        # A small model is asked a turn at a time, so that each question finds the last one in its cache.
+        step = 1 if self._model.small else _AT_ONCE
+        readings: list[Reading] = []
+        for start in range(0, len(turns), step):
+            places = range(start, min(start + step, len(turns)))
+            readings += await asyncio.gather(*(self._read(turns, place, heard[place]) for place in places))
+        disputes = {topic: Dispute(topic) for topic in {each.score.topic for each in heard}}
+        return [
+            disputes[each.score.topic].hear(each.said.turn, reading)
+            for each, reading in zip(heard, readings, strict=True)
+        ]
+
+    async def _read(self, turns: Sequence[Turn], place: int, heard: Heard) -> Reading:
+        if not heard.said.sentences:
+            return heard.reading
+        if self._model.small:
+            shares, quotes = await self._ask_narrowly(turns[:place][-1:], turns[place]), {}
+        else:
+            earlier = turns[max(0, place - prompts.EARLIER_TURNS) : place]
+            shares, quotes = await self._ask_at_once(earlier, turns[place])
+        words = dict(heard.reading.words)
+        for question, quote in quotes.items():
+            words |= dict.fromkeys(prompts.ACTS_OF[question], quote)
+        return Reading(_odds(shares), words)
+
+    async def _ask_narrowly(self, earlier: Sequence[Turn], turn: Turn) -> dict[str, dict[str, float]]:
+        """One word for each question, with its odds. Each answer is written into the next question."""
+        shares, answered = {}, ""
+        messages = chat(prompts.SHORT_RULES, *prompts.examples(), prompts.exchange(earlier, turn))
+        for question, options in prompts.OPTIONS.items():
+            prompt = Prompt(
+                purpose="agency", subject=question, messages=messages, prefill=f"{answered}{question}:"
+            )
+            shares[question] = dict(zip(options, await odds_of(options, prompt, self._model), strict=True))
+            if len(set(shares[question].values())) == 1:
+                raise self._failure(turn)
+            answered += f"{question}: {max(options, key=shares[question].__getitem__)}\n"
+        return shares
+
+    async def _ask_at_once(
+        self, earlier: Sequence[Turn], turn: Turn
+    ) -> tuple[dict[str, dict[str, float]], dict[str, str]]:
+        """The answers, and those of their quotes that really are in the turn."""
+        messages = chat(prompts.RULES, prompts.transcript(earlier, turn))
+        prompt = Prompt(purpose="agency", messages=messages, json_schema=prompts.SCHEMA, max_tokens=400)
+        for _ in range(2):
+            reply = await self._model.generate(prompt)
+            found = json_in(reply.text)
+            given = (
+                {key: str(value).strip() for key, value in found.items()} if isinstance(found, dict) else {}
+            )
+            answers = {
+                question: _YES_NO.get(word := given.get(question, "").lower(), word)
+                for question in prompts.OPTIONS
+            }
+            if all(answers[question] in options for question, options in prompts.OPTIONS.items()):
+                quotes = {question: given.get(f"{question}_words", "") for question in answers}
+                shares = {question: {answer: 1.0} for question, answer in answers.items()}
+                return shares, {
+                    question: quote for question, quote in quotes.items() if quote and quote in turn.text
+                }
+            prompt = with_retry(
+                prompt, reply.text, f"Reply with JSON, using only: {json.dumps(prompts.OPTIONS)}"
+            )
+        raise self._failure(turn)
+
+    def _failure(self, turn: Turn) -> ModelError:
+        return ModelError(
+            f"The model {self._model.name} gave no usable judgement of the turn '{turn.text[:60]}'. "
+            "Try another model, or the fast scorer."
+        )
+
+
+def _odds(shares: Mapping[str, Mapping[str, float]]) -> dict[Act, float]:
+    wish, reason, reply = (shares[question] for question in prompts.OPTIONS)
+    prefers = wish.get("own", 0.0)
+    stances = dict(
+        zip(STANCES, (reply.get(word, 0.0) for word in ("against", "agree", "change")), strict=True)
+    )
+    return {
+        "offers": prefers + wish.get("option", 0.0) + wish.get("pick", 0.0),
+        "prefers": prefers,
+        "sides": max(prefers + wish.get("pick", 0.0), sum(stances.values())),
+        "reasons": reason.get("yes", 0.0),
+        **stances,
+    }

@@ -1,0 +1,99 @@
+"""Who led, and when: one HTML page with no script and nothing to fetch."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from ropeteam.agency.cues import DATA
+from ropeteam.agency.scores import (
+    FEATURE_NAMES,
+    OPENING,
+    SpeakerScore,
+    TurnScore,
+    by_speaker,
+    by_topic,
+    leader,
+)
+from ropeteam.agency.transcripts import Conversation
+from ropeteam.values.errors import BadInput
+from ropeteam.values.printable import printable
+
+_LANES = 8
+_MAX_BARS = 240
+_WIDTH = 760
+
+
+@dataclass(frozen=True)
+class _Stretch:
+    """Turns in a row on one topic."""
+
+    topic: str
+    first: int
+    turns: int
+    leader: str | None
+
+
+@dataclass(frozen=True)
+class _Bar:
+    first: int
+    turns: int
+    agency: float
+
+
+def write_report(
+    conversations: Sequence[Conversation], scored: Sequence[Sequence[TurnScore]], path: Path
+) -> None:
+    environment = Environment(
+        loader=FileSystemLoader(DATA),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    parts = [_part(conversation, scores) for conversation, scores in zip(conversations, scored, strict=True)]
+    page = environment.get_template("report.html").render(parts=parts, features=FEATURE_NAMES, width=_WIDTH)
+    try:
+        path.write_text(page, encoding="utf-8")
+    except OSError as error:
+        raise BadInput(f"The report {path} can't be written: {error.strerror}.") from None
+
+
+def _part(conversation: Conversation, scores: Sequence[TurnScore]) -> dict[str, object]:
+    speakers = by_speaker(scores)
+    busiest = {each.speaker for each in sorted(speakers, key=lambda each: -each.turns)[:_LANES]}
+    topics: dict[str | None, list[SpeakerScore]] = {}
+    for each in by_topic(scores):
+        topics.setdefault(each.topic, []).append(each)
+    return {
+        "name": conversation.name,
+        "turns": list(zip(conversation.turns, scores, strict=True)),
+        "speakers": speakers,
+        "leader": leader(speakers),
+        "topics": {topic: each for topic, each in topics.items() if topic != OPENING},
+        "stretches": _stretches(scores),
+        "lanes": {each.speaker: _bars(scores, each.speaker) for each in speakers if each.speaker in busiest},
+    }
+
+
+def _stretches(scores: Sequence[TurnScore]) -> list[_Stretch]:
+    found, first = [], 0
+    for topic, group in itertools.groupby(scores, key=lambda score: score.topic):
+        turns = list(group)
+        found.append(_Stretch(topic, first, len(turns), leader(by_topic(turns))))
+        first += len(turns)
+    return found
+
+
+def _bars(scores: Sequence[TurnScore], speaker: str) -> list[_Bar]:
+    """One for each of the speaker's turns. In a long conversation, one for their mean in each span."""
+    span = -(-len(scores) // _MAX_BARS)
+    found = []
+    for first in range(0, len(scores), span):
+        turns = scores[first : first + span]
+        if own := [score.agency for score in turns if score.speaker == speaker]:
+            found.append(_Bar(first, len(turns), sum(own) / len(own)))
+    return found

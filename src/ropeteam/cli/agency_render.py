@@ -1,0 +1,85 @@
+"""Agency scores, and their agreement with labels, as text."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from rich.table import Table
+from rich.text import Text
+
+from ropeteam.agency.evaluation import Agreement
+from ropeteam.agency.scores import (
+    FEATURE_NAMES,
+    OPENING,
+    Feature,
+    Scores,
+    TurnScore,
+    by_speaker,
+    by_topic,
+    leader,
+)
+from ropeteam.agency.transcripts import Conversation
+from ropeteam.cli.terminal import Terminal, plain
+
+CROSS_VALIDATED = "Each conversation was scored by a scorer trained only on other conversations."
+
+_STYLES = {"none": "dim", "moderate": "", "strong": "bold"}
+_HEADINGS = ("Intention.", "Motivation", "Efficacy", "Regulation", "Overall")
+_KEY = "Moderate is from 0.33 and strong from 0.67. A dash: no occasion to hold or change a position."
+
+
+def show_scores(
+    conversations: Sequence[Conversation],
+    scored: Sequence[Sequence[TurnScore]],
+    each_turn: bool,
+    terminal: Terminal,
+) -> None:
+    for conversation, scores in zip(conversations, scored, strict=True):
+        speakers, topics = by_speaker(scores), [each for each in by_topic(scores) if each.topic != OPENING]
+        led = leader(speakers)
+        terminal.say(f"Conversation {conversation.name}: {led or 'nobody clearly'} led", "bold")
+        for turn, score in zip(conversation.turns, scores, strict=True) if each_turn else ():
+            terminal.say(f"{turn.speaker}: {turn.text}")
+            for feature, name in FEATURE_NAMES.items():
+                if (shown := score.of(feature)) and shown.words:
+                    terminal.say(f"    {name} {shown.score:.2f} {shown.level}: “{shown.words}”", "dim")
+        table = _table("Speaker", *_HEADINGS)
+        for speaker in speakers:
+            table.add_row(plain(speaker.speaker, "cyan"), *_cells(speaker))
+            own = [each for each in topics if each.speaker == speaker.speaker]
+            for each in own if len(own) > 1 else ():
+                table.add_row(plain(f"  {each.topic}"), *_cells(each))
+        terminal.say(table)
+        terminal.say()
+    terminal.aside(_KEY)
+
+
+def show_agreement(
+    found: Mapping[Feature, Agreement], before: Mapping[Feature, Agreement] | None, terminal: Terminal
+) -> None:
+    table = _table(
+        "Feature", "Turns", "Accuracy", "Macro-F1", "Majority class", *(["Before training"] if before else [])
+    )
+    for feature, each in found.items():
+        cells = [f"{each.turns:,}", f"{each.accuracy:.2f}", f"{each.macro_f1:.2f}"]
+        cells.append(f"{each.majority_accuracy:.2f}, F1 {each.majority_macro_f1:.2f}")
+        if before:
+            cells.append(f"{before[feature].accuracy:.2f}, F1 {before[feature].macro_f1:.2f}")
+        table.add_row(FEATURE_NAMES[feature], *cells)
+    terminal.say(table)
+
+
+def dumped(found: Mapping[Feature, Agreement]) -> dict[str, Any]:
+    return {feature: each.model_dump() for feature, each in found.items()}
+
+
+def _table(*headings: str) -> Table:
+    table = Table(box=None, pad_edge=False)
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    return table
+
+
+def _cells(scores: Scores) -> list[Text]:
+    shown = [scores.of(feature) for feature in FEATURE_NAMES]
+    cells = [Text(f"{each.score:.2f}", _STYLES[each.level]) if each else Text("–", "dim") for each in shown]
+    return [*cells, Text(f"{scores.agency:.2f} {scores.overall}")]
