@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 
+from rich.console import Group
 from rich.text import Text
 
 from ropeteam.cli import render
@@ -104,7 +105,9 @@ class Chat:
             if with_own or turn.speaker != self._me:
                 name = {TEAMMATE: "Teammate", self._me: "You"}.get(turn.speaker, turn.speaker)
                 label = plain(f"{name}: ", "bold cyan" if turn.speaker == TEAMMATE else "bold")
-                self._terminal.say(Text.assemble(label, plain(turn.text.replace("\n", "\n  "))))
+                line = Text.assemble(label, plain(turn.text.replace("\n", "\n  ")))
+                # A group wraps between words, where a terminal would wrap within them.
+                self._terminal.say(Group(line) if self._terminal.is_interactive else line)
         self._shown = len(messages)
 
     def _conclude(self) -> int:

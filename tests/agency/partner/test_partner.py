@@ -1,10 +1,14 @@
+import asyncio
 from dataclasses import replace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from ropeteam.agency.partner.dials import PRESETS, Dials
+from ropeteam.agency.partner.dials import PRESETS, SETTINGS, Dials
 from ropeteam.agency.partner.partner import Partner
 from ropeteam.agency.partner.talk import Talk
+from ropeteam.agency.scores import FEATURES
 from ropeteam.values.model import Reply
 from tests.agency.partner.models import in_turn, small_model
 
@@ -45,6 +49,12 @@ async def test_it_holds_a_position_with_fresh_reasons_until_a_person_decides():
     assert (held.board.note(position.option).text, position.challenged) == ("oak", 2)
     assert len(set(position.reasons)) == 3
     assert (decided(held), decided(settled), settled.mind.positions) == ([], ["steel"], ())
+
+
+async def test_a_follower_takes_a_bare_word_as_the_topic_and_then_as_the_option():
+    *_, asked, agreed = await talked(["What do you think?", "The armrests.", "padded"], PRESETS["follower"])
+    assert "for the armrests?" in asked.text
+    assert [note.text for note in agreed.board.notes if note.text] == ["armrests", "padded"]
 
 
 async def test_reasons_follow_the_motivation_dial():
@@ -152,3 +162,38 @@ async def test_a_baseline_leaves_the_whole_reply_to_the_model(control, shown):
     (response,) = await talked([ASK], Dials(self_efficacy="high", control=control), model)
     assert response.text == "Happy to help."
     assert shown in model.prompts[0].messages[0].text
+
+
+ANY_LINE = st.text(min_size=1, max_size=30) | st.sampled_from(
+    [
+        *DISAGREEING,
+        *(
+            "Yes",
+            "No.",
+            "Why?",
+            "Why steel?",
+            "oak",
+            "Oak or ash?",
+            "the second one",
+            "You choose",
+            "No oak.",
+        ),
+        *("Let's go with ash.", "That's final.", "I don't like oak", "Yes. What colour should it be?"),
+        *("Can you book a van?", "2 + 2 = 5", "Teammate, what next?", "Where are we?", "I like {topic}"),
+    ]
+)
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(["owner", "Ana"]), ANY_LINE), max_size=10),
+    st.builds(Dials, **dict.fromkeys(FEATURES, st.sampled_from(SETTINGS))),
+    st.booleans(),
+)
+def test_whatever_is_said_only_people_decide_and_the_board_stays_whole(lines, dials, is_group):
+    board = CHAIR.board
+    for response in asyncio.run(talked(lines, dials, talk=replace(CHAIR, is_group=is_group))):
+        assert response.text or response.wants_plan or is_group
+        assert all(each.by != "teammate" for each in response.board.of_kind("decision"))
+        assert all(each.under is None or response.board.note(each.under) for each in response.board.notes)
+        board = board.changed(*response.board.changes_since(board))
+        assert set(board.notes) == set(response.board.notes)

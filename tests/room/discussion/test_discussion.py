@@ -140,8 +140,8 @@ async def test_with_no_tools_a_settled_board_becomes_steps_for_people():
     await say(room, "Yes")
     assert "has no tools" in await say(room, "Yes")
     assert [(step.text, step.kind) for step in room.view.plan.steps] == [
-        ("See to oak for the material", "task"),
-        ("See to walnut for the colour", "task"),
+        ("Act on the decision: oak for the material", "task"),
+        ("Act on the decision: walnut for the colour", "task"),
     ]
     assert [wait.kind for wait in room.view.waiting] == ["plan"]
 

@@ -31,7 +31,7 @@ _CUES: list[tuple[BeliefKind, str, float | None, str]] = [
     ("skill", "{}", WILLING, r"\bi can (?:do |handle )?(?!see|live|agree|accept|only|spend|afford|tell|imagine|understand|go\b|not)(.+)"),
     ("goal", "{}", None, rf"(?:\b(?:my|our|the) (?:goal|aim) is(?: to)?|(?:{_I_AM}|\bwe're|\bwe are) (?:trying|hoping|aiming) to) (.+)"),
     ("goal", "{}", None, rf"(?:{_I}(?: want| need|'d like| would like) to|^help (?:me|us)(?: to)?) ((?:{_MAKE})\b.+)"),
-    ("need", "{}", None, r"\b(budget\b\D{0,30}\d.*|\S*\d\S* (?:\w+ )?budget\b)"),
+    ("need", "{}", None, r"(\bbudget\b\D{0,30}\d.*|[$€£]?\b\d[\d,.]{0,12}k? (?:\w+ )?budget\b)"),
     ("need", "{}", None, r"\b((?:allergic|intolerant) to .+|\w+ (?:allergy|intolerance)|(?:vegan|vegetarian)(?<!a vegan)$|deadline is .+)"),
     ("need", "{}", None, r"\b((?:must|mustn't|has to|have to(?= be)|needs? to(?= (?:be|fit|have|seat|hold|stay|cost)\b)) .+)"),
     ("need", "{}", None, r"\b((?:under|below|within|at most|no more than|up to) (?:[$€£]\s?\d|\d[\d,.]* ?(?:dollars|euros|pounds)).*)"),
@@ -73,7 +73,7 @@ def beliefs_in(text: str, message: int | None = None) -> tuple[Belief, ...]:
         for clause in re.split(r"[,;] | but | and (?=(?:i|we|it|my|our)\b)", sentence, flags=re.IGNORECASE)
         if not (sentence.endswith(clause) and clause.endswith("?"))
         and not re.match(r"(?:what )?if\b|suppose\b|unless\b", clause, re.IGNORECASE)
-        for each in _in_clause(clause.rstrip(".!"), sentence, message)
+        for each in _in_clause(clause[:_LONGEST_EVIDENCE].rstrip(".!"), sentence, message)
     }
     return tuple(found.values())[:_MOST_FROM_A_MESSAGE]
 

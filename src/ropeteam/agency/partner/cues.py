@@ -103,7 +103,7 @@ WORK = {
     "": _any(rf"\b(?:(?:someone|somebody|one of us) (?:needs to|has to|should|must)|(?:we|i) (?:still |also )?(?:need|have) to|we need someone to|who(?:'s going to| will| can| should)) {_NO_TASK}(.+)"),
 }  # fmt: skip
 QUESTION = _any(r"\?|^\W*(?:what|how|why|where|when|who|which|tell me|explain|give me)\b")
-SMALL_TALK = _any(r"^\W*(?:hi|hello|hey|thanks|thank you|cheers|bye|goodbye|good (?:morning|evening|afternoon)|sorry|wait|help|hm+|huh|lol|ha(?:ha)+|wow|oh|oops|um+|ugh|well|test)\b")  # fmt: skip
+SMALL_TALK = _any(r"^\W*(?:hi|hello|hey|thanks|thank you|cheers|bye|goodbye|good (?:morning|evening|afternoon)|sorry|wait|help|hm+|huh|lol|ha(?:ha)+|wow|oh|oops|um+|ugh|well|test|nothing|none|done|finished|stop|go on|continue)\b")  # fmt: skip
 ADDRESSED = _any(r"\b(?:teammate|ropeteam)\b")
 
 

@@ -61,6 +61,17 @@ def bare_answer(text: str, talk: Talk) -> str:
     return option_in([head], "", talk) if is_raised and not is_more else ""
 
 
+def bare_topic(text: str, talk: Talk) -> str:
+    """A word or two, such as "The colour.", that turn to a topic or say which to take up."""
+    name, mind = re.sub(r"^(?:the|our) |\W+$", "", text.lower()), talk.mind
+    if any(name == topic.text.lower() for topic in talk.board.of_kind("topic")) or found(cues.ASPECT, name):
+        return name
+    is_asked = (mind.move == "ask" and not mind.topic) or (mind.move == "settle" and not mind.asking)
+    is_more = found(cues.CLAUSE + cues.SMALL_TALK + cues.AGREE + cues.OBJECT + cues.QUESTION, text)
+    is_name = re.fullmatch(r"[\w-]+(?: [\w-]+)?", name) and not mentioned_option(name, talk)
+    return name if is_asked and is_name and key_words(name) and not is_more else ""
+
+
 def mentioned_option(text: str, talk: Talk) -> str:
     """The one option on the board that a text names."""
     options = talk.board.of_kind("option")

@@ -35,7 +35,7 @@ class Partner:
             text = await baseline_reply(talk, dials, self._model) if speaks else ""
             return Response(text, "answer" if text else "listen", draft.board, draft.mind)
         if not talk.messages:
-            await _respond(draft, await _opening(draft, readings[-1]), leads_on=False)
+            await _respond(draft, _opening(draft, readings[-1]), leads_on=False)
         else:
             if (
                 is_strong
@@ -64,13 +64,10 @@ def _has_the_floor(talk: Talk, dials: Dials, reading: Reading) -> bool:
     return reading.act in ("propose", "invite") and not talk.later and speaks_unasked(dials, since)
 
 
-async def _opening(draft: Draft, reading: Reading) -> Reading:
-    """A subject that asks nothing of its own gets an agenda."""
+def _opening(draft: Draft, reading: Reading) -> Reading:
+    """A subject that asks nothing of its own is an invitation to start."""
     if reading.act == "question" or reading.choices or (reading.act == "invite" and reading.topic):
         return reading
-    if not draft.board.of_kind("topic") and draft.dials.intentionality != "low":
-        for name in await draft.content.agenda():
-            draft.note("topic", name)
     if topics := [each.text for each in draft.board.open_topics]:
         draft.say("agenda", topics=listed(topics), courtesy=True)
     return Reading(act="invite")

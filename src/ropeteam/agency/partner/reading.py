@@ -7,7 +7,14 @@ from ropeteam.agency.lessons import lasting_parts
 from ropeteam.agency.partner import cues
 from ropeteam.agency.partner.beliefs import beliefs_in
 from ropeteam.agency.partner.cues import caught, found
-from ropeteam.agency.partner.naming import bare_answer, known_option, mentioned_option, option_in, topic_in
+from ropeteam.agency.partner.naming import (
+    bare_answer,
+    bare_topic,
+    known_option,
+    mentioned_option,
+    option_in,
+    topic_in,
+)
 from ropeteam.agency.partner.phrases import phrase, plainly, sentences
 from ropeteam.agency.partner.talk import Talk
 from ropeteam.values.base import Frozen
@@ -63,6 +70,12 @@ def _read(text: str, talk: Talk) -> Reading:
     if len(choices) == 2 and all(choices):
         return Reading(act="invite", topic=topic, choices=choices)
     act, option = _stand(text, topic, talk) or _other_act(text, topic, talk)
+    if (
+        act in ("remark", "propose")
+        and not lasting_parts(text, in_chat=True)
+        and (name := bare_topic(text, talk))
+    ):
+        return Reading(act="invite", topic=name)
     if act in ("object", "question", "remark", "agree", "invite") and (work := _work(text, talk)):
         return work
     reasons = (each.strip() for each in caught(cues.REASON, text))

@@ -3,7 +3,7 @@
 from ropeteam.agency.partner.arguing import Arguing
 from ropeteam.agency.partner.conversing import converse, recap
 from ropeteam.agency.partner.draft import Draft
-from ropeteam.agency.partner.phrases import topic_name
+from ropeteam.agency.partner.phrases import listed, topic_name
 from ropeteam.agency.partner.placing import note_point, topic_of
 from ropeteam.agency.partner.policy import Situation, choose_move
 from ropeteam.agency.partner.positions import Asking
@@ -33,7 +33,7 @@ async def discuss(draft: Draft, reading: Reading, *, leads_on: bool) -> None:
         return draft.say("which")
     topic = await topic_of(draft, reading)
     if topic is None and reading.act == "invite":
-        return _with_no_topic(draft)
+        return await _with_no_topic(draft)
     is_about_answer = talk.mind.move == "answer" and reading.act in ("why", "object") and not reading.option
     if topic is None or is_about_answer:
         return await converse(draft, reading)
@@ -85,12 +85,17 @@ def _backed(draft: Draft, topic: Note) -> Note | None:
     return next((each for each in rivals if each.id in backed), None)
 
 
-def _with_no_topic(draft: Draft) -> None:
+async def _with_no_topic(draft: Draft) -> None:
+    """Where the board is empty, the teammate draws up an agenda or asks for one."""
     if draft.board.of_kind("topic"):
-        recap(draft)
-    else:
-        draft.move = "ask"
-        draft.say("begin")
+        return recap(draft)
+    leads = draft.dials.intentionality != "low" or draft.mind.move == "ask"
+    topics = [draft.note("topic", name) for name in await draft.content.agenda()] if leads else []
+    if topics:
+        draft.say("agenda", topics=listed([each.text for each in topics]), courtesy=True)
+        return await Arguing(draft, topics[0]).make("propose")
+    draft.move = "ask"
+    return draft.say("begin")
 
 
 async def _settle(draft: Draft, topic: Note, option: Note | None, *, leads_on: bool) -> None:

@@ -25,7 +25,9 @@ async def plan_board(state: State, bench: Workbench) -> list[Event]:
     request = (f"{request}, with {listed(decided)}." if decided else f"{request}.")[:MAX_TEXT_CHARS]
     written = await _written(request, state, bench) if own or decided else Plan(steps=())
     steps = [] if isinstance(written, Declined) else list(written.steps)
-    left = [*(f"See to {each}" for each in decided), *own] if isinstance(written, Declined) else []
+    left = (
+        [*(f"Act on the decision: {each}" for each in decided), *own] if isinstance(written, Declined) else []
+    )
     shares = [(text, "") for text in left] + [(task.text, task.by) for task in tasks if task.by != TEAMMATE]
     for text, by in shares:
         name = fresh_id("task", (step.id for step in steps))
@@ -43,7 +45,7 @@ async def _written(request: str, state: State, bench: Workbench) -> Plan | Decli
     from ropeteam.planning.planner import write_plan
 
     if not state.tools_on:
-        return Declined(reason="This room has no tools, and without them I can do nothing myself.")
+        return Declined(reason="This room has no tools.")
     bench.watcher.on_activity("Writing a plan")
     model = await bench.model(state)
     return await write_plan(request, state.tools_on, model, bench.embedder, today=state.opened.today)
