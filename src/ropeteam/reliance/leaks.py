@@ -110,7 +110,7 @@ def _cleaned(sentence: str, question: Question, answer: str) -> str:
         return "" if is_verdict else rest[:1].upper() + rest[1:]
     telling = _telling(question, answer)
     numbers = [each.value for each in find_numbers(answer)]
-    if len(_roots(answer)) > _MOST_WORDS_BLANKED:
+    if len(answer.split()) > _MOST_WORDS_BLANKED:
         return "" if _names(sentence, question, answer) else sentence
     if len(numbers) == 1 and _holds(sentence, numbers[0]):
         return ""
