@@ -104,6 +104,8 @@ class RoomOpened(Event):
     policy: Policy
     purpose: Purpose = "work"
     """What the room starts with. Only in `work` is the request planned at once."""
+    owner_takes_part: bool = True
+    """False in a study, where the owner is the researcher: no vote, no position, no step."""
 
 
 class SettingsChosen(Event):

@@ -124,6 +124,12 @@ class State:
         return self.advice, self.discussion, self.facilitation, self.team, self.ballots
 
     @property
+    def people(self) -> tuple[str, ...]:
+        """The members who take part: no observer, and no owner who only hosts."""
+        apart = ("observer",) if self.opened.owner_takes_part else ("observer", "owner")
+        return tuple(name for name, role in self.members.items() if role not in apart)
+
+    @property
     def is_stopped(self) -> bool:
         return self.ended is not None and self.ended.status == "stopped"
 

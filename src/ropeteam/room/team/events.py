@@ -1,1 +1,102 @@
-"""Stored events."""
+"""What can happen in sharing work out. These are stored."""
+
+from datetime import date
+from typing import Literal
+
+from ropeteam.group.delegation.profile import Profile
+from ropeteam.group.delegation.work import Priority, Schedule, Task
+from ropeteam.room.events import Event
+from ropeteam.values.board import Turn
+
+Cause = Literal["split", "edited", "loaded"]
+
+
+class GoalGiven(Event):
+    type = "goal_given"
+    goal: str
+    context: str = ""
+
+
+class ProfileChanged(Event):
+    type = "profile_changed"
+    interrupts = False
+    profile: Profile
+    adds: bool = False
+    """Whether it puts someone on the team who needn't be in the room."""
+
+
+class ProfilesUpdated(Event):
+    """The teammate has read the saved profiles, and added what the room has shown to them."""
+
+    type = "profiles_updated"
+    messages: int
+    """How many messages it has read for skills."""
+
+
+class TasksSet(Event):
+    type = "tasks_set"
+    tasks: tuple[Task, ...]
+    cause: Cause
+
+
+class PrioritiesChosen(Event):
+    type = "priorities_chosen"
+    order: tuple[Priority, ...]
+
+
+class Assigned(Event):
+    type = "assigned"
+    schedule: Schedule
+    first_day: date
+    changes: int
+    """How many changes to the team and its tasks it takes into account."""
+
+
+class TaskAccepted(Event):
+    type = "task_accepted"
+    task: str
+    member: str
+
+
+class TaskDeclined(Event):
+    type = "task_declined"
+    task: str
+    member: str
+    reason: str = ""
+
+
+class TaskPinned(Event):
+    type = "task_pinned"
+    task: str
+    members: tuple[str, ...]
+    """All who are now pinned to it."""
+
+
+class SwapOffered(Event):
+    type = "swap_offered"
+    task: str
+    member: str
+    other_task: str
+    other_member: str
+
+
+class AssignmentObjected(Event):
+    type = "assignment_objected"
+    objections: tuple[Turn, ...]
+
+
+class ObjectionsWeighed(Event):
+    type = "objections_weighed"
+    unmet: tuple[Turn, ...]
+    """Those that named no change."""
+
+
+class WorkStarted(Event):
+    type = "work_started"
+
+
+class WorkRated(Event):
+    type = "work_rated"
+    task: str
+    score: int
+    """From 1 to 5."""

@@ -1,7 +1,189 @@
-"""TODO."""
+"""One member's hold on the team."""
 
+import asyncio
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from functools import partial
+from typing import Any
+
+from ropeteam.group.delegation.exports import as_csv, as_icalendar
+from ropeteam.group.delegation.profile import Profile
+from ropeteam.group.delegation.sheets import Sheet, read_tasks, read_team
+from ropeteam.group.delegation.work import Schedule, Task, as_priorities
+from ropeteam.group.delegation.workdays import Workdays
+from ropeteam.room import events as e
+from ropeteam.room.fold import after
 from ropeteam.room.handle import PartHandle
+from ropeteam.room.secrets import masker_for
+from ropeteam.room.state import State
+from ropeteam.room.team import edits, rules
+from ropeteam.room.team.declaring import check_declarer, declare
+from ropeteam.room.team.events import PrioritiesChosen, ProfileChanged
+from ropeteam.room.team.work import tools_for
+from ropeteam.room.teammate import runner
+from ropeteam.store import tokens
+from ropeteam.values.documents import validated
+from ropeteam.values.errors import BadInput
 
 
 class TeamHandle(PartHandle):
-    pass
+    async def declare(
+        self,
+        skills: Mapping[str, float | None] | None = None,
+        *,
+        wants: Sequence[str] | None = None,
+        avoids: Sequence[str] | None = None,
+        hours: float | None = None,
+        away: Sequence[tuple[date, date]] | None = None,
+        member: str | None = None,
+    ) -> None:
+        """Correct a profile: your own, or as the owner that of someone who is not in the room.
+
+        What is left out stays. A level of None forgets a skill, and `math.inf` hours lift the limit.
+        """
+        fields = {"wants": wants, "avoids": avoids, "hours": hours, "away": away}
+        given = {name: value for name, value in fields.items() if value is not None}
+
+        def declared(state: State) -> list[e.Event]:
+            name = check_declarer(state, self._member, member or self._member)
+            return [declare(self._log.database, name, skills or {}, given)]
+
+        await self._send(declared)
+
+    async def share_out(self, goal: str | None = None) -> None:
+        """Have a goal split into steps and assigned. By default it is the room's request."""
+        await self._send(partial(edits.give_goal, goal=goal))
+
+    async def load(
+        self,
+        team: Sheet | None = None,
+        tasks: Sheet | None = None,
+        *,
+        columns: Mapping[str, str] | None = None,
+    ) -> None:
+        """Add people, steps or both from tables. What was skipped or assumed is noted. Owner only."""
+        self.require("owner")
+        if not (team or tasks):
+            raise BadInput("Give a team table, a tasks table or both.")
+        people, notes = await asyncio.to_thread(read_team, team, columns) if team else ([], [])
+        steps, more_notes = await asyncio.to_thread(read_tasks, tasks, columns) if tasks else ([], [])
+        steps = await self._with_tools(steps)
+
+        def loaded(state: State) -> list[e.Event]:
+            named = [
+                each.model_copy(update={"name": check_declarer(state, None, each.name)}) for each in people
+            ]
+            # The steps are checked before any profile is saved.
+            trial = after(state, [ProfileChanged(profile=each, adds=True) for each in named])
+            added = edits.add_tasks(trial, steps, "loaded") if steps else []
+            saved = [declare(self._log.database, each.name, each.declared, _filled(each)) for each in named]
+            return [*saved, *added, *(e.Noted(text=note) for note in notes + more_notes)]
+
+        await self._send(loaded, "owner")
+
+    async def add_step(
+        self, text: str, hours: float, needs: Mapping[str, int] | None = None, after: Sequence[str] = ()
+    ) -> None:
+        """`needs` counts people per skill. With none, anyone can do it."""
+        fields = {"id": "new", "text": text, "duration": hours, "needs": needs or {}, "after": after}
+        if not text.strip():
+            raise BadInput("A step needs a text.")
+        tasks = await self._with_tools([validated(Task, fields, "The step")])
+        await self._send(partial(edits.add_tasks, tasks=tasks, cause="edited"))
+
+    async def edit_step(
+        self,
+        step: str,
+        *,
+        text: str | None = None,
+        hours: float | None = None,
+        needs: Mapping[str, int] | None = None,
+        after: Sequence[str] | None = None,
+        tool: str | None = None,
+    ) -> None:
+        """What is left out stays. `tool` is what the teammate could do it with, and "" means none."""
+        fields = {"text": text, "duration": hours, "needs": needs, "after": after, "tool": tool}
+        changes = {name: value for name, value in fields.items() if value is not None}
+        await self._send(partial(edits.edit_task, task_id=step, changes=changes))
+
+    async def remove_step(self, step: str) -> None:
+        await self._send(partial(edits.remove_task, task_id=step))
+
+    async def prioritise(self, order: str | Iterable[str]) -> None:
+        """Order finish, fit and load. Steps that are not yet accepted may then move."""
+        chosen = PrioritiesChosen(order=as_priorities(order))
+        await self._send(lambda state: [] if state.team.priorities == chosen.order else [chosen])
+
+    async def accept(self, step: str, member: str | None = None) -> None:
+        """The owner names a `member` to answer for someone who is not in the room."""
+        await self._send(partial(rules.accept, task_id=step, sender=self._member, member=member))
+
+    async def decline(self, step: str, reason: str = "", member: str | None = None) -> None:
+        """Anyone may decline for the teammate."""
+        await self._send(
+            partial(rules.decline, task_id=step, sender=self._member, member=member, reason=reason)
+        )
+
+    async def swap(self, step: str, other: str) -> None:
+        """Trade your step for another's. If they have accepted theirs, it waits for their own `swap`."""
+        await self._send(partial(rules.swap, task_id=step, other_id=other, sender=self._member))
+
+    async def pin(self, step: str, member: str | None = None) -> None:
+        """Keep someone on a step, by default yourself, whatever their skills."""
+        await self._send(partial(rules.pin, task_id=step, sender=self._member, member=member))
+
+    async def unpin(self, step: str) -> None:
+        await self._send(partial(rules.unpin, task_id=step))
+
+    async def start(self) -> None:
+        """Turn the assignment into the room's plan. Owner only."""
+        await self._send(rules.start, "owner")
+
+    async def finish(self, step: str, result: str = "") -> None:
+        """Say that a person's step is done. Later steps can use the result."""
+        await self._send(partial(rules.finish, step_id=step, sender=self._member, result=result))
+
+    async def rate(self, step: str, score: int) -> None:
+        """Rate someone else's finished step from 1 to 5. It counts in their profile."""
+        await self._send(partial(rules.rate, task_id=step, sender=self._member, score=score))
+
+    async def leave(self, member: str | None = None, *, then_advance: bool = False) -> None:
+        """Leave the room, or as the owner take someone off the team. Whoever has left can't `advance` it."""
+        name = member or self._member
+        await self._send(partial(rules.leave, sender=self._member, member=name))
+        await asyncio.to_thread(tokens.revoke, self._log.database, self.id, name)
+        if then_advance:
+            async with self._bench.in_use:
+                await runner.advance(self._log, self._bench)
+
+    def as_csv(self) -> bytes:
+        return as_csv(*self._for_export())
+
+    def as_icalendar(self, member: str | None = None) -> bytes:
+        """Everyone's steps, or one member's."""
+        return as_icalendar(*self._for_export(), name=self.id, member=member)
+
+    def _for_export(self) -> tuple[Schedule, list[Task], Workdays]:
+        team, mask = self._seen.team, masker_for(self._seen).text
+        if team.schedule is None or team.first_day is None:
+            return Schedule(makespan=0, assignments=()), [], Workdays(self._seen.opened.today)
+        shown = {
+            part: tuple(
+                each.model_copy(update={"reason": mask(each.reason)})
+                for each in getattr(team.schedule, part)
+                if team.task(each.task)
+            )
+            for part in ("assignments", "gaps")
+        }
+        tasks = [task.model_copy(update={"text": mask(task.title)}) for task in team.tasks]
+        return team.schedule.model_copy(update=shown), tasks, Workdays(team.first_day)
+
+    async def _with_tools(self, tasks: list[Task]) -> list[Task]:
+        texts = [task.title for task in tasks]
+        tools = await asyncio.to_thread(tools_for, texts, self._seen.tools_on, self._bench.embedder)
+        return [task.model_copy(update={"tool": tool}) for task, tool in zip(tasks, tools, strict=True)]
+
+
+def _filled(profile: Profile) -> dict[str, Any]:
+    """An empty cell takes nothing away from a saved profile."""
+    return profile.model_dump(include={"wants", "avoids", "hours", "away"}, exclude_defaults=True)

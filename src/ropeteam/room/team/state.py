@@ -1,9 +1,92 @@
-"""TODO."""
+"""What sharing work out adds up to."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+
+from ropeteam.group.delegation.profile import Evidence, Profile
+from ropeteam.group.delegation.work import PRIORITIES, Priority, Schedule, Task
+from ropeteam.room.events import TEAMMATE
+from ropeteam.room.team.events import SwapOffered
+from ropeteam.values.board import Turn
 
 
 @dataclass(frozen=True)
 class TeamState:
-    is_due: bool = False
-    need: str = ""
+    is_used: bool = False
+    goal: str = ""
+    context: str = ""
+    is_split_due: bool = False
+
+    profiles: Mapping[str, Profile] = field(default_factory=dict)
+    are_profiles_due: bool = False
+    unrecorded: tuple[tuple[str, Evidence], ...] = ()
+    """Evidence on members that has yet to reach their profiles."""
+    heard: int = 0
+    """How many messages have been read for skills, or are known to name none."""
+
+    tasks: tuple[Task, ...] = ()
+    numbered: int = 0
+    """How many tasks it has ever had, so that no id is used twice."""
+    worded_by_people: frozenset[str] = frozenset()
+    dropped: frozenset[str] = frozenset()
+    """Tasks that were removed, and so must leave the plan."""
+    priorities: tuple[Priority, ...] = PRIORITIES
+
+    changes: int = 0
+    """How many changes have called for solving again."""
+    solved: int = 0
+    loosened: int = 0
+    """The last change after which whatever is not accepted may move freely."""
+    schedule: Schedule | None = None
+    previous: Schedule | None = None
+    first_day: date | None = None
+    version: int = 0
+
+    accepted: frozenset[tuple[str, str]] = frozenset()
+    """Pairs of a task and a member."""
+    excuses: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    """Why a member declined a task."""
+    offers: tuple[SwapOffered, ...] = ()
+    objections: tuple[Turn, ...] = ()
+    unmet: tuple[Turn, ...] = ()
+    ratings: Mapping[tuple[str, str], int] = field(default_factory=dict)
+    """By task and rater."""
+    is_started: bool = False
+    is_plan_busy: bool = False
+    """Whether the plan can't be changed just now."""
+
+    @property
+    def is_assigned(self) -> bool:
+        return self.schedule is not None
+
+    @property
+    def is_stale(self) -> bool:
+        return bool(self.tasks) and self.changes > self.solved
+
+    @property
+    def is_due(self) -> bool:
+        is_solving_due = self.is_stale and not self.is_plan_busy
+        return self.are_profiles_due or self.is_split_due or bool(self.objections) or is_solving_due
+
+    @property
+    def need(self) -> str:
+        if self.is_started or self.schedule is None:
+            return ""
+        places = ((each.task, name) for each in self.schedule.assignments for name in each.members)
+        awaited = dict.fromkeys(name for task, name in places if not self.has_accepted(task, name))
+        return f"Accept or decline their steps: {', '.join(awaited)}" if awaited else "Start the work"
+
+    @property
+    def people(self) -> list[str]:
+        return [name for name in self.profiles if name != TEAMMATE]
+
+    def task(self, task_id: str) -> Task | None:
+        return next((task for task in self.tasks if task.id == task_id), None)
+
+    def holders(self, task_id: str) -> Mapping[str, str]:
+        assignment = self.schedule and self.schedule.of(task_id)
+        return assignment.members if assignment else {}
+
+    def has_accepted(self, task_id: str, member: str) -> bool:
+        return member == TEAMMATE or (task_id, member) in self.accepted

@@ -1,9 +1,53 @@
-"""TODO."""
+"""Sharing work out, told in words."""
 
 from ropeteam.room.events import Event
 from ropeteam.room.state import State
+from ropeteam.room.team import events as t
 from ropeteam.room.views.told import Told
+from ropeteam.room.views.wording import counted
+
+_DEEDS: dict[t.Cause, str] = {
+    "split": "split the goal into {}",
+    "edited": "edited the steps, leaving {}",
+    "loaded": "loaded a table, making {}",
+}
 
 
 def told(event: Event, state: State) -> Told | None:
+    def named(task_id: str) -> str:
+        task = state.team.task(task_id)
+        return f"“{task.title}”" if task else f"step '{task_id}'"
+
+    match event:
+        case t.GoalGiven():
+            return Told("said", "gave a goal to share out", event.goal)
+        case t.ProfileChanged():
+            return Told("routine", f"updated the profile of {event.profile.name}")
+        case t.TasksSet():
+            steps = "\n".join(task.title for task in event.tasks)
+            return Told("routine", _DEEDS[event.cause].format(counted(len(event.tasks), "step")), steps)
+        case t.PrioritiesChosen():
+            return Told("routine", f"ordered the priorities: {', '.join(event.order)}")
+        case t.Assigned(schedule=schedule):
+            lines = [f"{named(each.task)}: {each.reason}" for each in (*schedule.assignments, *schedule.gaps)]
+            return Told("routine", f"assigned {counted(len(schedule.assignments), 'step')}", "\n".join(lines))
+        case t.TaskAccepted():
+            return Told("routine", f"accepted {named(event.task)} for {event.member}")
+        case t.TaskDeclined():
+            return Told("news", f"declined {named(event.task)} for {event.member}", event.reason)
+        case t.TaskPinned():
+            return Told("routine", f"pinned {named(event.task)} to {', '.join(event.members) or 'nobody'}")
+        case t.SwapOffered():
+            return Told(
+                "routine", f"offered {event.other_member} {named(event.task)} for {named(event.other_task)}"
+            )
+        case t.AssignmentObjected():
+            lines = [f"{each.speaker}: {each.text}" for each in event.objections]
+            return Told("routine", "took up the objections to the assignment", "\n".join(lines))
+        case t.ObjectionsWeighed(unmet=(_, *_)):
+            return Told("news", "found no change to make for", " / ".join(each.text for each in event.unmet))
+        case t.WorkStarted():
+            return Told("news", "started the work")
+        case t.WorkRated():
+            return Told("routine", f"rated {named(event.task)} {event.score} of 5")
     return None

@@ -1,13 +1,161 @@
-"""TODO."""
+"""The team and its assignment as one member sees them."""
 
+import math
+from datetime import date
+from typing import Literal
+
+from ropeteam.group.delegation.profile import Estimate, Profile
+from ropeteam.group.delegation.work import Assignment, Gap, Priority, Task
+from ropeteam.group.delegation.workdays import HOURS_A_DAY, Workdays, day_in_words
+from ropeteam.room.events import TEAMMATE, Outcome
 from ropeteam.room.state import State
+from ropeteam.room.team.events import SwapOffered
+from ropeteam.room.team.in_plan import is_over
+from ropeteam.room.team.work import teammate_profile
 from ropeteam.values.base import Frozen
+from ropeteam.values.board import Turn
 from ropeteam.values.masking import Masker
+
+_MOST_TICKS = 4
+
+
+class SharedStep(Frozen):
+    id: str
+    text: str
+    hours: float
+    needs: dict[str, int]
+    after: tuple[str, ...]
+    tool: str | None
+    members: dict[str, str]
+    """Each with the skill that they are there for."""
+    start: float | None
+    end: float | None
+    """In working hours from the first day."""
+    when: str
+    reason: str
+    was: tuple[str, ...] | None
+    """Who had it before, if it changed hands in the latest move."""
+    accepted_by: tuple[str, ...]
+    pinned: tuple[str, ...]
+    declined: dict[str, str]
+    """Each with their reason."""
+    status: Outcome | Literal["proposed", "pending", "due"]
+    is_over: bool
+    result: str
+    ratings: dict[str, int]
+
+
+class ShownProfile(Frozen):
+    name: str
+    skills: tuple[Estimate, ...]
+    wants: tuple[str, ...]
+    avoids: tuple[str, ...]
+    hours: float | None
+    away: tuple[tuple[date, date], ...]
+    load: float
+    """The hours that are assigned to them."""
 
 
 class TeamView(Frozen):
-    pass
+    goal: str
+    priorities: tuple[Priority, ...]
+    steps: tuple[SharedStep, ...]
+    gaps: tuple[Gap, ...]
+    profiles: tuple[ShownProfile, ...]
+    makespan: float | None
+    finish: str
+    ticks: tuple[tuple[float, str], ...]
+    """Marks for a timeline."""
+    offers: tuple[SwapOffered, ...]
+    unmet_objections: tuple[Turn, ...]
+    is_current: bool
+    """False while a change has yet to be solved."""
+    is_started: bool
 
 
 def view_of(state: State, masker: Masker) -> TeamView | None:
-    return None
+    team, schedule = state.team, state.team.schedule
+    if not team.is_used:
+        return None
+    workdays = Workdays(team.first_day or state.opened.today)
+    entries: dict[str, Assignment | Gap] = {}
+    if schedule:
+        entries = {each.task: each for each in schedule.assignments}
+        entries |= {each.task: each for each in schedule.gaps}
+    steps = tuple(_step(task, entries.get(task.id), state, workdays, masker) for task in team.tasks)
+    open_gaps = {step.id for step in steps if not step.is_over}
+    profiles = [team.profiles[name] for name in team.people]
+    profiles += [own] if (own := teammate_profile(state)).declared else []
+    end = workdays.moments(0, schedule.makespan)[1] if schedule else None
+    return TeamView(
+        goal=masker.text(team.goal),
+        priorities=team.priorities,
+        steps=steps,
+        gaps=tuple(
+            gap.model_copy(update={"reason": masker.text(gap.reason)})
+            for gap in (schedule.gaps if schedule else ())
+            if gap.task in open_gaps
+        ),
+        profiles=tuple(_profile(each, steps, masker) for each in profiles),
+        makespan=schedule.makespan if schedule else None,
+        finish=f"{day_in_words(end)}, {end:%H:%M}" if end else "",
+        ticks=_ticks(schedule.makespan, workdays) if schedule else (),
+        offers=team.offers,
+        unmet_objections=tuple(
+            Turn(speaker=each.speaker, text=masker.text(each.text)) for each in team.unmet
+        ),
+        is_current=not (team.is_stale or team.is_split_due),
+        is_started=team.is_started,
+    )
+
+
+def _step(
+    task: Task, entry: Assignment | Gap | None, state: State, workdays: Workdays, masker: Masker
+) -> SharedStep:
+    team, progress = state.team, state.progress_of(task.id)
+    members = entry.members if isinstance(entry, Assignment) else {}
+    before = team.previous and team.previous.of(task.id)
+    is_due = any(task.id in wait.steps for wait in state.waiting.values())
+    return SharedStep(
+        id=task.id,
+        text=masker.text(task.title),
+        hours=task.duration,
+        needs=task.needs,
+        after=task.after,
+        tool=task.tool,
+        members=members,
+        start=entry.start if entry else None,
+        end=entry.end if entry else None,
+        when=workdays.in_words(entry.start, entry.end) if entry else "",
+        reason=masker.text(entry.reason) if entry else "",
+        was=tuple(before.members) if before and before.members.keys() != members.keys() else None,
+        accepted_by=tuple(name for name in members if team.has_accepted(task.id, name)),
+        pinned=task.pinned,
+        declined={name: masker.text(team.excuses.get((task.id, name), "")) for name in task.declined},
+        status=(progress.outcome or ("due" if is_due else "pending")) if team.is_started else "proposed",
+        is_over=is_over(state, task.id),
+        result=masker.text(progress.note),
+        ratings={rater: score for (task_id, rater), score in team.ratings.items() if task_id == task.id},
+    )
+
+
+def _profile(profile: Profile, steps: tuple[SharedStep, ...], masker: Masker) -> ShownProfile:
+    evidence = tuple(each.model_copy(update={"note": masker.text(each.note)}) for each in profile.evidence)
+    return ShownProfile(
+        name=profile.name,
+        skills=tuple(profile.model_copy(update={"evidence": evidence}).estimates()),
+        wants=profile.wants,
+        avoids=profile.avoids,
+        hours=profile.hours,
+        away=profile.away,
+        load=0
+        if profile.name == TEAMMATE
+        else sum(step.hours for step in steps if profile.name in step.members),
+    )
+
+
+def _ticks(makespan: float, workdays: Workdays) -> tuple[tuple[float, str], ...]:
+    unit = HOURS_A_DAY if makespan > HOURS_A_DAY else 1
+    times = range(0, math.ceil(makespan), unit * max(math.ceil(makespan / unit / _MOST_TICKS), 1))
+    moments = [(time, workdays.moments(time, time)[0]) for time in times]
+    return tuple((time, f"{at:%H:%M}" if unit == 1 else day_in_words(at)) for time, at in moments)

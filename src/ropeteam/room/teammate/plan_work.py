@@ -12,6 +12,7 @@ from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.teammate.drafts import DraftingModel
 from ropeteam.room.teammate.questions import ask_for_values, values_ahead
+from ropeteam.room.teammate.taught import untaught
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.errors import ModelError
 from ropeteam.values.finding import Finding
@@ -62,7 +63,7 @@ async def revise(state: State, asked: e.RevisionAsked, bench: Workbench) -> list
 async def check(state: State, bench: Workbench) -> list[e.Event]:
     # A finding about missing facts would interrupt a person anyway, so ask for the facts themselves.
     asks_first = state.cause == "written" and state.settings.planning == "adaptive" and not state.asked
-    if asks_first and (missing := values_ahead(state)):
+    if asks_first and (missing := await untaught(state, values_ahead(state), bench)):
         return [ask_for_values(state, missing, tuple(dict.fromkeys(step for step, _ in missing)))]
     steps = tuple([await _with_tool(step, state, bench) for step in state.plan.steps])
     plan = state.plan.model_copy(update={"steps": steps})

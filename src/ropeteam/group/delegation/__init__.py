@@ -1,0 +1,1 @@
+"""Sharing work out by ability: who can do what, and who does which task when."""

@@ -1,0 +1,82 @@
+"""Who may be on each task, and how well they fit it."""
+
+from collections.abc import Mapping
+from functools import cache
+
+from ropeteam.group.delegation.problem import fill_places
+from ropeteam.group.delegation.skills import BROADER, Match, Matcher, skill_key
+from ropeteam.group.delegation.work import ANYONE, TEAMMATE, Member, Task, Work
+from ropeteam.values.model import Embedder
+
+TEAMMATE_MIN_LEVEL = 0.5
+"""Below this record with a tool, the teammate leaves that tool's tasks to people."""
+_POINTS = 1_000
+_WISH = 0.15
+
+Fits = Mapping[str, Mapping[str, int]]
+
+
+class Candidates:
+    """With `names_first`, a related skill counts only where too few people have the very one."""
+
+    def __init__(self, work: Work, min_skill: float, embedder: Embedder | None, names_first: bool) -> None:
+        self.work, self.min_skill, self._names_first = work, min_skill, names_first
+        self.members = {member.name: member for member in work.members}
+        needed = {skill_key(skill) for task in work.tasks for skill in task.needs}
+        held = {skill_key(skill) for member in work.members for skill in member.skills}
+        self._matcher = Matcher(embedder, needed & held if names_first else ())
+        self._matches = cache(self._match_all)
+        self._by_name: dict[str, bool] = {}
+
+    def match(self, task: Task, name: str, skill: str) -> Match:
+        return self._matches(skill, self._is_by_name(task))[name]
+
+    def wish(self, task: Task, name: str, skill: str) -> int:
+        """1 if they want it, -1 if they would rather not, else 0."""
+
+        def is_named(wishes: tuple[str, ...]) -> bool:
+            about = {skill_key(task.id), skill_key(task.title)}
+            return any(skill_key(w) in about or self._matcher.closeness(skill, w) >= BROADER for w in wishes)
+
+        return is_named(self.members[name].wants) - is_named(self.members[name].avoids)
+
+    def qualified(self, task: Task) -> Fits:
+        """A pinned person may take any place, if the pins leave no other way."""
+        pinned = [name for name in task.pinned if name in self.members]
+        fits = self._fits(task, self._is_by_name(task), ())
+        filled = fill_places(
+            task.needs, fits, [*(name for name in pinned if name in fits), *(fits.keys() - pinned)]
+        )
+        if pinned and (len(filled) < task.places or not filled.keys() >= set(pinned)):
+            return self._fits(task, self._is_by_name(task), tuple(pinned))
+        return fits
+
+    def teammate_fit(self, task: Task) -> int | None:
+        level = self.work.tools.get(task.tool or "")
+        if level is None or task.places != 1 or TEAMMATE in task.declined:
+            return None
+        is_wanted = TEAMMATE in task.pinned if task.pinned else level >= TEAMMATE_MIN_LEVEL
+        return round(level * _POINTS) if is_wanted else None
+
+    def _is_by_name(self, task: Task) -> bool:
+        if self._names_first and task.id not in self._by_name:
+            fits = self._fits(task, True, task.pinned)
+            self._by_name[task.id] = len(fill_places(task.needs, fits, fits)) == task.places
+        return self._names_first and self._by_name[task.id]
+
+    def _fits(self, task: Task, by_name: bool, pinned: tuple[str, ...]) -> Fits:
+        fits: dict[str, dict[str, int]] = {}
+        for skill in task.needs:
+            for name, (level, held) in self._matches(skill, by_name).items():
+                is_able = skill == ANYONE or (held and level >= self.min_skill)
+                if (is_able or name in pinned) and name not in task.declined:
+                    member = self.members[name]
+                    wish = self.wish(task, name, skill) if member.wants or member.avoids else 0
+                    fits.setdefault(name, {})[skill] = round((level + _WISH * wish) * _POINTS)
+        return fits
+
+    def _match_all(self, skill: str, by_name: bool) -> dict[str, Match]:
+        def best(member: Member) -> Match:
+            return self._matcher.best(member.skills, skill, by_name=by_name or skill == ANYONE)
+
+        return {name: best(member) for name, member in self.members.items()}

@@ -1,0 +1,69 @@
+"""Reading work from a delegation file, or from spreadsheets."""
+
+import os
+from collections.abc import Callable, Mapping
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from ropeteam.group.delegation.work import Work, check_work
+from ropeteam.group.delegation.workdays import Workdays
+from ropeteam.values.documents import read_document, validated
+from ropeteam.values.errors import BadInput
+
+_TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".jsonl")
+
+
+def read_work(
+    file: str | os.PathLike[str],
+    tasks: str | os.PathLike[str] | None = None,
+    *,
+    columns: Mapping[str, str] | None = None,
+    workdays: Workdays | None = None,
+    on_note: Callable[[str], None] = lambda note: None,
+) -> Work:
+    """From a delegation file, a workbook with both tables, or a team table and a tasks table.
+
+    `workdays` places a table's days away, by default in hours from today.
+    """
+    path = Path(file).expanduser()
+    if tasks is None and path.suffix.lower() not in _TABLE_ENDINGS:
+        return parse_work(read_document(path, "delegation file"), f"The delegation file {path}")
+    if tasks is None and "xls" not in path.suffix.lower():
+        raise BadInput(f"{path} is one table, and it takes two: give the team's and then the tasks'.")
+    from ropeteam.group.delegation.sheets import read_tasks, read_team
+
+    team, listed = read_team(path, columns), read_tasks(tasks or path, columns)
+    for note in (*team.notes, *listed.notes):
+        on_note(note)
+    members = tuple(profile.as_member(workdays or Workdays(date.today())) for profile in team.profiles)
+    return check_work(Work(members=members, tasks=tuple(listed.tasks)))
+
+
+def parse_work(data: Any, source: str = "The work") -> Work:
+    """Work from a delegation file's data."""
+    if isinstance(data, dict):
+        data = {key: [*map(_tidied, part)] if isinstance(part, list) else part for key, part in data.items()}
+    work = validated(Work, data, source)
+    if not work.tasks:
+        raise BadInput(f"{source} has no tasks.")
+    try:
+        return check_work(work)
+    except BadInput as error:
+        raise BadInput(f"{source}: {error}") from None
+
+
+def _tidied(entry: Any) -> Any:
+    """Numbers serve as names, and one name as a list of one."""
+    if not isinstance(entry, dict):
+        return entry
+    tidy = {key: value for key, value in entry.items() if value is not None}
+    for key in tidy.keys() & {"id", "name"}:
+        tidy[key] = _name(tidy[key])
+    for key in tidy.keys() & {"after", "pinned", "declined", "wants", "avoids"}:
+        tidy[key] = [_name(each) for each in (tidy[key] if isinstance(tidy[key], list) else [tidy[key]])]
+    return tidy
+
+
+def _name(written: Any) -> Any:
+    return str(written) if type(written) in (int, float) else written

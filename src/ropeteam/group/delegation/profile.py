@@ -1,0 +1,110 @@
+"""What is known of a member: what they declare, what the evidence shows, and when they can work."""
+
+import math
+from collections.abc import Iterable, Mapping
+from datetime import date
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from ropeteam.group.delegation.skills import skill_key
+from ropeteam.group.delegation.work import Level, Member, Name, Time
+from ropeteam.group.delegation.workdays import Workdays
+from ropeteam.values.base import Frozen
+
+MAX_ENTRIES = 100
+_MAX_EVIDENCE = 200
+_DECLARED_WEIGHT = 4.0
+_PRIOR_LEVEL, _PRIOR_WEIGHT = 0.5, 0.5
+_Z_80 = 1.2816
+
+
+class Evidence(Frozen):
+    skill: Name
+    level: Level
+    weight: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 1
+    """How many observations it rests on."""
+    kind: Literal["said", "rated"]
+    source: str
+    """What it was taken from. Later evidence on the same skill and source takes its place."""
+    note: str = ""
+
+
+class Estimate(Frozen):
+    skill: str
+    level: float
+    low: float
+    high: float
+    """With `low`, an 80% interval."""
+    declared: float | None
+    evidence: tuple[Evidence, ...]
+
+
+class Profile(Frozen):
+    name: Name
+    declared: dict[Name, Level] = Field(default_factory=dict, max_length=MAX_ENTRIES)
+    evidence: tuple[Evidence, ...] = ()
+    wants: tuple[Name, ...] = Field(default=(), max_length=MAX_ENTRIES)
+    avoids: tuple[Name, ...] = Field(default=(), max_length=MAX_ENTRIES)
+    hours: Time | None = None
+    """The most that they take on for one goal."""
+    away: tuple[tuple[date, date], ...] = Field(default=(), max_length=MAX_ENTRIES)
+    """The first and last day of each absence."""
+
+    @model_validator(mode="after")
+    def _absences_run_forwards(self) -> Self:
+        if any(last < first for first, last in self.away):
+            raise ValueError("a time away ends before it starts")
+        return self
+
+    def estimates(self) -> list[Estimate]:
+        """One for each skill, best first."""
+        names = {skill_key(name): name for name in (*(each.skill for each in self.evidence), *self.declared)}
+        found = (
+            _estimate(name, self.declared.get(name), [e for e in self.evidence if skill_key(e.skill) == key])
+            for key, name in names.items()
+        )
+        return sorted(found, key=lambda each: -each.level)
+
+    def with_evidence(self, evidence: Iterable[Evidence]) -> Self:
+        latest = {(each.source, skill_key(each.skill)): each for each in (*self.evidence, *evidence)}
+        return self.model_copy(update={"evidence": tuple(latest.values())[-_MAX_EVIDENCE:]})
+
+    def corrected(self, skills: Mapping[str, float | None]) -> Self:
+        """A level replaces what was read from their words. None forgets the skill, with all its evidence."""
+        levels = {skill_key(name): level for name, level in skills.items()}
+        declared = {name: level for name, level in self.declared.items() if skill_key(name) not in levels}
+        declared |= {name: level for name, level in skills.items() if level is not None}
+        evidence = tuple(
+            each
+            for each in self.evidence
+            if (key := skill_key(each.skill)) not in levels
+            or (each.kind == "rated" and levels[key] is not None)
+        )
+        return self.model_copy(update={"declared": declared, "evidence": evidence})
+
+    def as_member(self, workdays: Workdays) -> Member:
+        """For work whose durations are in hours."""
+        return Member(
+            name=self.name,
+            skills={each.skill: each.level for each in self.estimates()},
+            wants=self.wants,
+            avoids=self.avoids,
+            away=tuple(workdays.span(first, last) for first, last in self.away),
+            capacity=self.hours,
+        )
+
+
+def _estimate(skill: str, declared: float | None, evidence: list[Evidence]) -> Estimate:
+    """A weighted mean with a Wilson interval, as if each unit of weight were one trial."""
+    base = (_PRIOR_LEVEL, _PRIOR_WEIGHT) if declared is None else (declared, _DECLARED_WEIGHT)
+    seen = [base, *((each.level, each.weight) for each in evidence)]
+    count = sum(weight for _, weight in seen)
+    level = sum(level * weight for level, weight in seen) / count
+    pull = _Z_80**2 / count
+    centre = (level + pull / 2) / (1 + pull)
+    reach = math.sqrt(pull * max(level * (1 - level), 0) + pull**2 / 4) / (1 + pull)
+    low, high = round(max(centre - reach, 0), 2), round(centre + reach, 2)
+    return Estimate(
+        skill=skill, level=round(level, 3), low=low, high=high, declared=declared, evidence=tuple(evidence)
+    )

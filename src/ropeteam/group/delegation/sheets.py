@@ -1,0 +1,136 @@
+"""A team and its tasks from spreadsheets."""
+
+import os
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+from ropeteam.group.delegation.cells import USUAL_LEVEL, days_in, items_in, level_in, needs_in, skills_in
+from ropeteam.group.delegation.profile import Profile
+from ropeteam.group.delegation.work import ANYONE, MAX_MEMBERS, MAX_TASKS, Task
+from ropeteam.tables import Table, Upload, label_key, read_table
+from ropeteam.values.documents import validated
+from ropeteam.values.errors import BadInput
+
+Sheet = str | os.PathLike[str] | Upload
+Value = TypeVar("Value")
+
+_TEAM = ("name", "skills", "skill", "level", "wants", "avoids", "away", "hours")
+_TASKS = ("duration", "task", "id", "text", "needs", "skills", "skill", "people", "after", "pinned")
+_OTHER_NAMES = {"name": ("member", "person"), "duration": ("hours", "effort", "days")}
+
+
+class Team(NamedTuple):
+    profiles: list[Profile]
+    notes: list[str]
+    """What was skipped or assumed."""
+
+
+class Tasks(NamedTuple):
+    tasks: list[Task]
+    notes: list[str]
+
+
+def read_team(sheet: Sheet, columns: Mapping[str, str] | None = None) -> Team:
+    """Skills stand in one cell, or in a row each, or in a column each."""
+    table = _read(sheet, "team table", _TEAM, columns or {})
+    _refuse_over(table, MAX_MEMBERS * 100)
+    notes: list[str] = []
+    levels = _each(table, "level", lambda text: level_in(text) if text else USUAL_LEVEL)
+    skills = _each(table, "skills", skills_in)
+    for listed, skill, level in zip(skills, table.labels("skill"), levels, strict=True):
+        listed |= skills_in(skill, level)
+    for column in () if "skills" in table or "skill" in table else table.extra:
+        if not any(map(_is_level, table.texts(column))):
+            notes.append(f"The column '{column}' holds no levels, so it was not read as a skill.")
+            continue
+        for listed, given in zip(
+            skills, _each(table, column, lambda t: level_in(t) if t else None), strict=True
+        ):
+            listed |= {} if given is None else {column: given}
+    lists = {column: _each(table, column, items_in) for column in ("wants", "avoids")}
+    away, hours = _each(table, "away", days_in), table.numbers("hours")
+    people: dict[str, Profile] = {}
+    for row, name in enumerate(table.labels("name", required=True)):
+        if name in people and "skill" not in table:
+            raise table.error(row, "name", f"{name} is listed twice. Give each person one row.")
+        old = people.get(name, Profile(name="-"))
+        fields: dict[str, Any] = {c: (*getattr(old, c), *cells[row]) for c, cells in lists.items()}
+        fields |= {"name": name, "declared": old.declared | skills[row], "away": (*old.away, *away[row])}
+        fields["hours"] = old.hours if hours[row] is None else hours[row]
+        people[name] = validated(Profile, fields, f"{table.source}, {table.row(row)}")
+    if len(people) > MAX_MEMBERS:
+        raise BadInput(f"{table.source} has {len(people):,} people, over the limit of {MAX_MEMBERS}.")
+    return Team(list(people.values()), table.notes + notes)
+
+
+def read_tasks(sheet: Sheet, columns: Mapping[str, str] | None = None) -> Tasks:
+    """A task that takes time and names no skill is for anyone."""
+    table = _read(sheet, "tasks table", _TASKS, columns or {})
+    _refuse_over(table, MAX_TASKS)
+    if "id" not in table and "task" not in table:
+        raise BadInput(f"{table.source} has no column 'task'. Name yours with --columns task=YOURS.")
+    ids = table.labels("id" if "id" in table else "task", required=True)
+    texts = table.texts("text" if "text" in table or "id" not in table else "task")
+    known = {
+        label_key(name): task_id for names in (texts, ids) for name, task_id in zip(names, ids, strict=True)
+    }
+
+    def awaited(text: str) -> list[str]:
+        names = [text] if text and label_key(text) in known else items_in(text.replace(",", ";"))
+        for name in (name.strip("[]\"' ") for name in names):
+            if name and label_key(name) not in known:
+                raise BadInput(f"there is no task '{name[:60]}'.")
+        return [known[key] for name in names if (key := label_key(name.strip("[]\"' ")))]
+
+    durations, people = table.numbers("duration", required=True), table.texts("people")
+    after, pinned = _each(table, "after", awaited), _each(table, "pinned", items_in)
+    column = next((each for each in ("needs", "skills", "skill") if each in table), "needs")
+    tasks = []
+    for row, skills in enumerate(table.texts(column)):
+        if people[row] and not (people[row].isdecimal() and len(people[row]) <= 3):
+            raise table.error(row, "people", f"'{people[row][:60]}' is not a number of people.")
+        read = partial(needs_in, usual=int(people[row] or 1))
+        needs = _cell(table, row, column, read, skills) or (read(ANYONE) if durations[row] else {})
+        fields = {"id": ids[row], "text": texts[row], "duration": durations[row], "needs": needs}
+        fields |= {"after": after[row], "pinned": pinned[row]}
+        tasks.append(validated(Task, fields, f"{table.source}, {table.row(row)}"))
+    return Tasks(tasks, table.notes)
+
+
+def _read(sheet: Sheet, what: str, names: tuple[str, ...], columns: Mapping[str, str]) -> Table:
+    """`columns` may also hold pairs that are meant for the other table."""
+    others = set(_TEAM + _TASKS) - set(names)
+    given = {ours: theirs for ours, theirs in columns.items() if label_key(ours) not in others}
+    read = partial(read_table, sheet, what, names[:1], names[1:], keep_extra=True)
+    errors = []
+    for renamed in [{}, *({names[0]: other} for other in _OTHER_NAMES[names[0]])]:
+        try:
+            return read(columns=renamed | given)
+        except BadInput as error:
+            errors.append(error)
+    raise errors[0]
+
+
+def _each(table: Table, column: str, read: Callable[[str], Value]) -> list[Value]:
+    return [_cell(table, row, column, read, text) for row, text in enumerate(table.texts(column))]
+
+
+def _cell(table: Table, row: int, column: str, read: Callable[[str], Value], text: str) -> Value:
+    try:
+        return read("" if text.casefold() in ("na", "n/a", "null", "nan") else text)
+    except BadInput as error:
+        raise table.error(row, column, str(error)) from None
+
+
+def _is_level(text: str) -> bool:
+    """Or a small number on another scale, which is then refused with its cell."""
+    try:
+        return level_in(text) >= 0
+    except BadInput:
+        return text.isdecimal() and len(text) <= 2
+
+
+def _refuse_over(table: Table, most: int) -> None:
+    if len(table) > most:
+        raise BadInput(f"{table.source} has {len(table):,} rows, over the limit of {most:,}.")

@@ -1,0 +1,81 @@
+"""Keeping the team's tasks and the room's plan the same, whichever of them is changed."""
+
+from ropeteam.group.delegation.work import Task, in_order
+from ropeteam.planning.waiting import relinked
+from ropeteam.room import events as e
+from ropeteam.room.state import State
+from ropeteam.room.team.state import TeamState
+from ropeteam.values.documents import validated
+from ropeteam.values.plan import Plan, Step
+
+
+def plan_changes(state: State, *, is_start: bool = False) -> list[e.Event]:
+    """What brings the plan in line with the schedule. Only a change of hands needs no new check."""
+    team, old, finished = state.team, state.plan, state.finished_steps
+    steps = {step.id: step for step in old.steps if step.id not in team.dropped or step.id in finished}
+    for task in in_order(team.tasks):
+        if task.id not in steps or not is_over(state, task.id):
+            steps[task.id] = _step(task, team, steps.get(task.id))
+    handed = {
+        step.id: steps[step.id].by for step in old.steps if step.id in steps and steps[step.id].by != step.by
+    }
+    as_handed = [step.model_copy(update={"by": handed.get(step.id, step.by)}) for step in old.steps]
+    if not is_start and as_handed == list(steps.values()):
+        return [e.TasksHanded(by=handed)] if handed else []
+    fields = {"request": old.request or state.opened.request, "steps": tuple(steps.values())}
+    plan = relinked(validated(Plan, fields, "The plan"), old)
+    order = in_order([Task(id=step.id, duration=0, after=step.after or ()) for step in plan.steps])
+    by_id = {step.id: step for step in plan.steps}
+    return [
+        e.PlanSet(
+            plan=plan.model_copy(update={"steps": tuple(by_id[each.id] for each in order)}), cause="given"
+        )
+    ]
+
+
+def is_over(state: State, task_id: str) -> bool:
+    """Whether it is past changing hands."""
+    return state.progress_of(task_id).outcome not in (None, "failed") or task_id in state.finished_steps
+
+
+def tasks_as_planned(team: TeamState, plan: Plan) -> tuple[Task, ...]:
+    """The tasks after someone has changed the plan itself. Steps that were added there are not shared out."""
+    steps = {
+        step.id: step for step in plan.steps if (step.kind == "task" or step.tool) and team.task(step.id)
+    }
+    return tuple(_task(task, steps[task.id], team, steps) for task in team.tasks if task.id in steps)
+
+
+def _step(task: Task, team: TeamState, old: Step | None) -> Step:
+    holders = tuple(team.holders(task.id))
+    others = [each for each in (old and old.after) or () if not team.task(each) and each not in team.dropped]
+    awaited = (*task.after, *others)
+    is_same_order = old is not None and set(old.after or ()) == set(awaited)
+    after = old.after if old and is_same_order else awaited
+    tool = task.tool if e.TEAMMATE in holders else None
+    by = () if tool else holders
+    if old and (old.tool, old.text) == (tool, task.title):
+        return old.model_copy(update={"by": old.by if set(old.by) == set(by) else by, "after": after})
+    return Step(
+        id=task.id,
+        text=task.title,
+        kind="call" if tool else "task",
+        tool=tool,
+        by=by,
+        after=after,
+        author="person" if task.id in team.worded_by_people else "teammate",
+    )
+
+
+def _task(task: Task, step: Step, team: TeamState, steps: dict[str, Step]) -> Task:
+    holders = team.holders(task.id)
+    changes: dict[str, object] = {"text": step.text}
+    after = tuple(each for each in step.after or () if each in steps)
+    changes |= {} if set(after) == set(task.after) else {"after": after}
+    if step.tool and holders.get(e.TEAMMATE) != step.tool and task.places == 1:
+        declined = tuple(name for name in task.declined if name != e.TEAMMATE)
+        changes |= {"tool": step.tool, "pinned": (e.TEAMMATE,), "declined": declined}
+    elif step.by and set(step.by) != holders.keys():
+        able = [name for name in step.by if name in team.people and name not in task.declined]
+        changes["pinned"] = tuple(able[: task.places])
+    return task.model_copy(update=changes)

@@ -1,0 +1,112 @@
+"""Profiles between a room and the table in which they outlive it. All of it blocks."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from ropeteam.group.delegation.claims import Claim, claims_in
+from ropeteam.group.delegation.profile import MAX_ENTRIES, Evidence, Profile
+from ropeteam.group.delegation.skills import skill_key
+from ropeteam.room import events as e
+from ropeteam.room.state import State
+from ropeteam.room.team.events import ProfileChanged, ProfilesUpdated
+from ropeteam.store import profiles
+from ropeteam.store.database import Database
+from ropeteam.values.documents import validated
+from ropeteam.values.masking import MASK, Masker
+
+Change = Callable[[Profile], Profile]
+
+
+def saved_profile(database: Database, member: str) -> Profile:
+    return _decoded(member, profiles.read(database, member))
+
+
+def change_profile(database: Database, member: str, change: Change, *, keep_notes: bool = False) -> Profile:
+    """New notes quote a room, so they are not saved: they must not reach another, or outlast its deletion."""
+    results = []
+
+    def changed(payload: str | None) -> str:
+        old = _decoded(member, payload)
+        new = validated(Profile, change(old).model_dump(warnings=False), f"The profile of {member}")
+        results.append(new)
+        bare = (
+            each if keep_notes or each in old.evidence else each.model_copy(update={"note": ""})
+            for each in new.evidence
+        )
+        return new.model_copy(update={"evidence": tuple(bare)}).model_dump_json()
+
+    profiles.change(database, member, changed)
+    return results[-1]
+
+
+def record_rating(
+    database: Database,
+    member: str,
+    *,
+    skill: str,
+    level: float,
+    source: str,
+    weight: float = 1,
+    note: str = "",
+    room: str | None = None,
+) -> list[e.Event]:
+    """Add rated work to a profile. The same skill and source again take the place of the first."""
+    fields = {"skill": skill[:200], "level": level, "weight": weight, "source": source, "note": note}
+    evidence = validated(Evidence, {**fields, "kind": "rated"}, "The rating")
+    profile = change_profile(database, member, lambda old: old.with_evidence([evidence]), keep_notes=not room)
+    return [ProfileChanged(profile=profile)]
+
+
+def updated_profiles(database: Database, state: State, masker: Masker) -> list[e.Event]:
+    """Every profile as it is saved, with what the room has shown since. It is safe to repeat."""
+    team = state.team
+    names = [*state.people, *team.profiles, e.TEAMMATE]
+    changed: dict[str, list[Change]] = {name: [] for name in names}
+    for name, change in _news(state, masker):
+        changed.setdefault(name, []).append(change)
+    events: list[e.Event] = []
+    for name, changes in changed.items():
+        profile = (
+            change_profile(database, name, partial(_all, changes))
+            if changes
+            else saved_profile(database, name)
+        )
+        known = team.profiles.get(name)
+        if changes or known is None or _without_notes(known) != _without_notes(profile):
+            events.append(ProfileChanged(profile=profile))
+    return [*events, ProfilesUpdated(messages=len(state.discussion.messages))]
+
+
+def _news(state: State, masker: Masker) -> Iterator[tuple[str, Change]]:
+    for name, evidence in state.team.unrecorded:
+        yield name, partial(Profile.with_evidence, evidence=[evidence])
+    for number, turn in list(enumerate(state.discussion.messages))[state.team.heard :]:
+        for claim in () if turn.speaker == e.TEAMMATE else claims_in(masker.text(turn.text)):
+            if MASK not in claim.skill:
+                yield turn.speaker, partial(_with_claim, claim, f"{state.room}:message {number + 1}")
+
+
+def _with_claim(claim: Claim, source: str, profile: Profile) -> Profile:
+    if not isinstance(claim.meaning, str):
+        said = Evidence(skill=claim.skill, level=claim.meaning, kind="said", source=source, note=claim.quote)
+        return profile.with_evidence([said])
+    wishes = {
+        kind: [each for each in getattr(profile, kind) if skill_key(each) != skill_key(claim.skill)]
+        for kind in ("wants", "avoids")
+    }
+    wishes[claim.meaning].append(claim.skill)
+    return profile.model_copy(update={kind: tuple(names[-MAX_ENTRIES:]) for kind, names in wishes.items()})
+
+
+def _all(changes: list[Change], profile: Profile) -> Profile:
+    for change in changes:
+        profile = change(profile)
+    return profile
+
+
+def _without_notes(profile: Profile) -> object:
+    return profile.model_dump(exclude={"evidence": {"__all__": {"note"}}})
+
+
+def _decoded(member: str, payload: str | None) -> Profile:
+    return Profile.model_validate_json(payload) if payload else Profile(name=member)

@@ -1,0 +1,17 @@
+"""The assignment in words."""
+
+from ropeteam.group.delegation.workdays import Workdays
+from ropeteam.room.state import State
+
+
+def assignment_text(state: State) -> str:
+    """A line for each step, not yet masked. It changes just when who, what or when does."""
+    team = state.team
+    if team.schedule is None or team.first_day is None:
+        return ""
+    when = Workdays(team.first_day).in_words
+    said = {
+        each.task: f"{', '.join(each.members)}, {when(each.start, each.end)}"
+        for each in team.schedule.assignments
+    }
+    return "\n".join(f"{task.title}: {said.get(task.id, 'nobody')}" for task in team.tasks)
