@@ -33,8 +33,8 @@ _FRAMES: dict[str, tuple[str, ...]] = {
         "I still think we should choose {option}{because}.",
     ),
     "hold_mildly": (
-        "Of the options, I'd still pick {option}{because}.",
-        "I'd still lean towards {option}{because}.",
+        "We could still go with {option}{because}.",
+        "{Option} is still an option worth keeping{because}.",
     ),
     "justify": ("I suggest {option}{because}.", "I favour {option}{because}."),
     "hunch": ("{Option} is only a hunch of mine.",),
