@@ -2,7 +2,7 @@ import pytest
 
 from ropeteam import BadInput, ModelError, Reply, ScriptedModel, load_model
 from ropeteam.reliance import Question, advise, implicit
-from ropeteam.reliance.choosing import orders_of
+from ropeteam.reliance.choosing import odds_in, orders_of
 from ropeteam.values.model import Token
 from tests.reliance.advisers import CAPITAL, EXPLANATION, HINT, adviser, letter_reply, options_in
 
@@ -75,6 +75,12 @@ async def test_a_letter_without_alternatives_is_not_taken_for_certainty():
     lone = Reply(text="A", tokens=(Token(text="A", logprob=-2, alternatives={}),))
     confidence = (await advise(CAPITAL, adviser(choice=lambda _: lone))).confidence
     assert (confidence.source, confidence.value) == ("agreement", 0.25)
+
+
+async def test_letters_beyond_the_listed_alternatives_keep_a_share():
+    reply = letter_reply({"A": 0.6, "Well": 0.1})
+    odds = await odds_in((1, 0, 2, 3), CAPITAL, adviser(choice=reply))
+    assert odds == pytest.approx([1 / 9, 6 / 9, 1 / 9, 1 / 9])
 
 
 async def test_a_model_that_picks_nothing_is_an_error():

@@ -39,7 +39,7 @@ def visit_question(
         if is_conversation:
             with suppress(Left):
                 _converse(room, id, terminal)
-        if room.advice.question(id).awaits == "advice":
+        if room.view.status == "working" or room.advice.question(id).awaits == "advice":
             wait_for(room.advance())
         raise typer.Exit(_conclude(room, room.advice.question(id), terminal))
     finally:

@@ -72,15 +72,18 @@ async def odds_in(order: Order, question: Question, model: Model) -> list[float]
     scored = reply.tokens or ()
     place = _place_in(reply, order, question)
     said = [token for token in scored if place is not None and _letter(token.text) == letters[place]]
-    for token in said[:1] or scored[:1]:
-        odds = [0.0] * len(order)
-        for text, logprob in {**token.alternatives, token.text: token.logprob}.items():
-            if _letter(text) in letters:
-                odds[order[letters.index(_letter(text))]] += math.exp(min(logprob, 0))
-        # With no alternatives, the one letter would be renormalised to certainty.
-        if len(token.alternatives) > 1 and sum(odds) >= _LEAST_ON_LETTERS:
-            return [each / sum(odds) for each in odds]
-    return None
+    token = next(iter(said or scored), None)
+    if token is None or len(token.alternatives) < 2:
+        return None
+    listed = {**token.alternatives, token.text: token.logprob}
+    chances = {text: math.exp(min(logprob, 0)) for text, logprob in listed.items()}
+    by_place = [sum(chance for text, chance in chances.items() if _letter(text) == each) for each in letters]
+    if sum(by_place) < _LEAST_ON_LETTERS:
+        return None
+    # A letter that the list of alternatives leaves out is unlikely, but not impossible.
+    unlisted = min(*chances.values(), max(1 - sum(chances.values()), 0) / max(by_place.count(0), 1))
+    odds = [by_place[order.index(choice)] or unlisted for choice in range(len(order))]
+    return [each / sum(odds) for each in odds]
 
 
 async def _by_agreement(question: Question, orders: list[Order], model: Model) -> Weighed:
