@@ -19,7 +19,7 @@ EXPECTED = {
     "reasons": {4: "because", 2: "so purpose merit"},
     "objects": {3: "refuses persists", 1: "instead but back_to_own rival_wish", -2: "rethinks joins_both"},
     "agrees": {3: "agrees gives_way", 2: "assents", -1: "refuses persists"},
-    "revises": {5: "rethinks", 3: "blends joins_both", 1: "bargains actually"},
+    "revises": {4: "changes_own", 3: "rethinks blends joins_both", 1: "bargains actually"},
     "shifts": {2: "moves_on"},
 }
 

@@ -1,4 +1,6 @@
 import asyncio
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -134,3 +136,10 @@ def test_the_shipped_weights_are_what_the_script_builds():
     built = build()
     assert built.trained_on == shipped_weights().trained_on
     assert np.abs(built.rows - shipped_weights().rows).max() < 0.05, "run scripts/build_agency_scorer.py"
+
+
+def test_the_manuals_example_holds():
+    page = (Path(__file__).parents[2] / "docs" / "agency.md").read_text(encoding="utf-8")
+    [example] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    assert "assert " in example
+    exec(example, {})

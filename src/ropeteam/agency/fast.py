@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -36,7 +37,11 @@ class FastScorer:
         self.embedder, self.weights = embedder or default_embedder(), weights or shipped_weights()
 
     async def score(self, turns: Sequence[Turn], topics: Sequence[str] | None = None) -> list[TurnScore]:
-        return await asyncio.to_thread(self.score_now, turns, topics)
+        scores, scored = (heard.score for heard in self.hear(turns, topics)), []
+        # A batch at a time, so that a long conversation can be cancelled.
+        while batch := await asyncio.to_thread(lambda: list(islice(scores, _TURNS_AT_ONCE))):
+            scored += batch
+        return scored
 
     def score_now(self, turns: Sequence[Turn], topics: Sequence[str] | None = None) -> list[TurnScore]:
         """`score`, blocking."""

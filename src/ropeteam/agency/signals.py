@@ -22,7 +22,7 @@ OF_CONTEXT = (
     "after_options", "after_question", "after_offer", "after_agreement", "after_compromise", "after_self",
     "takes_option", "like_own", "own_words", "rival_words", "both_words", "rival_wish", "like_topic",
     "new_words", "after_preference", "after_objection", "counter_offer", "statement_against",
-    "joins_both", "goes_along", "back_to_own",
+    "joins_both", "goes_along", "back_to_own", "changes_own",
 )  # fmt: skip
 OF_TURN = (*CUES, *OF_CONTEXT)
 
@@ -114,6 +114,7 @@ class Thread:
         # A word belongs to whoever argued with it first.
         owners = {stem: each.turn.speaker for each in reversed(argued) for stem in each.stems & said.stems}
         own_words, rival_words = speaker in owners.values(), bool(set(owners.values()) - {speaker})
+        joins_both = own_words and rival_words and "joins" in said.cues and not said.cues & _RESISTING
         likeness = [max((said.meaning @ each.meaning for each in side), default=0) for side in (mine, theirs)]
         return {
             "has_position": own is not None,
@@ -124,9 +125,13 @@ class Thread:
             "like_own": 3 * float(likeness[0] - likeness[1]) if mine and theirs else 0,
             "own_words": own_words and not rival_words,
             "rival_words": rival_words and not own_words,
-            "joins_both": own_words and rival_words and "joins" in said.cues and not said.cues & _RESISTING,
+            "joins_both": joins_both,
             "goes_along": is_opposed and bool(said.cues & _GOING_ALONG) and not said.cues & _RESISTING,
-            "back_to_own": bool(own and own.is_due) and own_words and not said.cues & _GOING_ALONG,
+            "back_to_own": bool(own and own.is_due)
+            and own_words
+            and not (joins_both or said.cues & _GOING_ALONG),
+            "changes_own": own is not None
+            and ("rethinks" in said.cues or ({"actually", "instead"} <= said.cues and not own.is_due)),
             "both_words": own_words and rival_words,
             "rival_wish": is_opposed and bool(said.cues & _WISHES) and not said.cues & _GOING_ALONG,
             "counter_offer": bool(

@@ -21,6 +21,7 @@ _LEVEL_NAMES = {
     for name in (level, *names)
 }
 _STANCE_NAMES = {name: name for name in (*STANCES, "none")}
+_NAMELESS = "(no name)"
 _UNLABELLED = ("", "-", "na", "n/a", "nan", "null")
 
 Choice = TypeVar("Choice")
@@ -57,7 +58,7 @@ def read_conversations(
     """The conversations, and notes on what was skipped or assumed. Their rows may be interleaved."""
     optional = ["conversation", "topic", *((*FEATURES, "stance") if labelled else ())]
     table = read_table(path, "turns table", ["speaker", "text"], optional, columns=columns)
-    speakers, texts = table.labels("speaker"), table.texts("text", required=False)
+    speakers, texts = table.labels("speaker", required=False), table.texts("text", required=False)
     topics = table.labels("topic", required=False)
     labels = _labels(table) if labelled else []
     places: dict[str, list[int]] = {}
@@ -69,7 +70,7 @@ def read_conversations(
         conversations.append(
             Conversation(
                 name,
-                tuple(Turn(speaker=speakers[row], text=texts[row]) for row in rows),
+                tuple(Turn(speaker=speakers[row] or _NAMELESS, text=texts[row]) for row in rows),
                 tuple(rows),
                 _filled_down(own_topics, OPENING) if any(own_topics) else None,
                 tuple(labels[row] for row in rows) if labelled else (),
@@ -78,6 +79,10 @@ def read_conversations(
     assumed = (
         [] if "conversation" in table else ["With no conversation column, all turns are one conversation."]
     )
+    if "" in speakers:
+        assumed.append(
+            f"Turns with no speaker, first in {table.row(speakers.index(''))}, are by {_NAMELESS}."
+        )
     return conversations, [*table.notes, *assumed]
 
 
