@@ -1,4 +1,4 @@
-"""Ten scenarios for lessons. A model wrote them before lessons were built, and nothing was tuned on them."""
+"""Ten scenarios for lessons. A model wrote them before lessons were built."""
 
 from collections.abc import Callable
 from typing import Literal, NamedTuple

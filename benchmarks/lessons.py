@@ -1,6 +1,6 @@
 """Whether a correction in one room changes the proposed action in the next.
 
-    python -m benchmarks.lessons [--model SPEC]
+    python -m benchmarks.lessons [first|later] [--model SPEC]
 
 In the first room a simulated person corrects a fixed call. The later room gets only a request, and runs
 twice: with lessons, and with them off as the control. A scenario counts only if the proposal follows the
@@ -14,6 +14,7 @@ import tempfile
 
 from benchmarks.common import share
 from benchmarks.lesson_scenarios import SCENARIOS, Scenario
+from benchmarks.lesson_scenarios_later import LATER_SCENARIOS
 from benchmarks.recorded import RecordedModel
 from ropeteam import AsyncRoom, load_model
 
@@ -49,8 +50,10 @@ async def proposed(scenario: Scenario, model: RecordedModel, hide: list[str]) ->
 async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--model", default="local")
-    model, outcomes = RecordedModel(load_model(parser.parse_args().model)), []
-    for scenario in SCENARIOS:
+    parser.add_argument("scenarios", nargs="?", default="first", choices=["first", "later"])
+    options = parser.parse_args()
+    model, outcomes = RecordedModel(load_model(options.model)), []
+    for scenario in SCENARIOS if options.scenarios == "first" else LATER_SCENARIOS:
         print(f"{scenario.name}: {scenario.correction}", flush=True)
         with tempfile.TemporaryDirectory() as os.environ["ROPETEAM_HOME"]:
             await teach(scenario, model)

@@ -80,6 +80,7 @@ def test_a_fix_for_this_once_is_not(text):
 
 def test_the_rule_is_taken_out_of_the_fix_around_it():
     assert lasting_parts("Make it 40, and never pay more than 100.") == ("never pay more than 100.",)
+    assert lasting_parts("The 5 is wrong, tips are 2 by default") == ("tips are 2 by default",)
     assert lasting_parts("Too early! Never fly before 7 a.m. on Mondays.\nTake the next.") == (
         "Never fly before 7 a.m. on Mondays.",
     )

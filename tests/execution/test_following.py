@@ -74,6 +74,7 @@ def followed(function, arguments, *texts, request="Do it for Bo at Luigi", taugh
     now, step = datetime.now(UTC), Step(id="s", text="Go", author="teammate")
     lessons = [Lesson(id=text, member="owner", text=text, tool=taught_on, learnt_at=now) for text in texts]
     results = [StepResult(step="find", tool="find", arguments={}, value=found)]
+    results.append(StepResult(step="me", tool="profile", arguments={}, value={"favourite": "Luigi"}))
     evidence = Evidence(request=request, today=date(2026, 9, 15), results=results, lessons=lessons)
     tool = function_spec(function)
     evidence = evidence.model_copy(update={"lessons": bearing_on(Blank(step, tool, evidence, {}))})

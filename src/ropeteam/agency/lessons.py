@@ -125,7 +125,15 @@ def _sentences(text: str) -> Iterator[str]:
         if joint and not _LEADS_IN.match(head) and _has_content(head) and not _is_report(head):
             yield from (head, sentence[joint.end() :])
         elif sentence and not _is_report(head):
-            yield sentence
+            yield from _without_complaint(sentence)
+
+
+def _without_complaint(sentence: str) -> tuple[str, ...]:
+    """The values in "an hour is too long, meetings should be 25 minutes by default" are not both wanted."""
+    head = sentence[: len(_unquoted(sentence).partition(", ")[0])]
+    rest = sentence[len(head) + 2 :]
+    is_complaint = _STATEMENT.match(head) and not _LEADS_IN.match(head) and not _ALWAYS.search(head)
+    return (head, rest) if is_complaint and _ALWAYS.search(rest) and _has_content(rest) else (sentence,)
 
 
 def _unquoted(text: str) -> str:

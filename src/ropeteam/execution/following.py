@@ -5,7 +5,7 @@ import re
 from ropeteam.execution.blank import Blank
 from ropeteam.execution.limits import Limit
 from ropeteam.execution.stated import Stated
-from ropeteam.execution.taught_rows import Choice, allows, choice_in, fitting_rows
+from ropeteam.execution.taught_rows import Choice, allows, choices_in, fitting_rows
 from ropeteam.execution.wishes import MONEY, Wish, wishes_of
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.lesson import Lesson
@@ -34,7 +34,7 @@ class Following:
         for lesson in reversed(self.blank.evidence.lessons):
             for wish in wishes_of(lesson, self.blank.tool, self.blank.evidence.today):
                 self.grant(wish, lesson)
-        if choice := choice_in(self.arguments, self.blank):
+        for choice in list(choices_in(self.arguments, self.blank)):
             self._choose(choice, with_preferences)
         lessons = {each.id: each for each in self.blank.evidence.lessons}
         self.shaped |= {

@@ -36,15 +36,20 @@ class Choice(NamedTuple):
     rows: list[Arguments]
 
 
-def choice_in(arguments: Arguments, blank: Blank) -> Choice | None:
+def choices_in(arguments: Arguments, blank: Blank) -> Iterator[Choice]:
+    """At most one for each earlier result, newest first."""
     names = [name for name, value in arguments.items() if type(value) in (str, int)]
+    names.sort(key=lambda name: blank.kind_of(name) != "identifier")
     for result in reversed(blank.evidence.results):
-        for name in sorted(names, key=lambda name: blank.kind_of(name) != "identifier"):
-            if result.tool != blank.tool.name and name not in result.arguments:
-                for listed in _lists(name, result.value, blank):
-                    if choice := _among(listed[:_MOST_ROWS], name, arguments[name], result.step):
-                        return choice
-    return None
+        found = (
+            _among(listed[:_MOST_ROWS], name, arguments[name], result.step)
+            for name in names
+            if result.tool != blank.tool.name and name not in result.arguments
+            for listed in _lists(name, result.value, blank)
+        )
+        if choice := next(filter(None, found), None):
+            names.remove(choice.name)
+            yield choice
 
 
 def _lists(name: str, value: Json, blank: Blank) -> Iterator[list[Arguments]]:

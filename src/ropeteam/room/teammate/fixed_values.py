@@ -19,7 +19,7 @@ class Values(NamedTuple):
 
 def fixed_values(state: State, step: Step, item: int | None) -> Values:
     """Raises BrokenReference."""
-    tool = state.tools[step.tool or ""]
+    step, tool = state.as_prepared(step), state.tools[step.tool or ""]
     results = state.results | ({} if item is None else {ITEM: item_of(state, step, item)})
     looped_over = root_of((step.for_each or "").strip("{} "), state.results)
     values = Values({}, {})

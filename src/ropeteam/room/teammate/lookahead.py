@@ -34,7 +34,7 @@ async def next_independent_call(state: State, previous: Action, bench: Workbench
         if step is None or tool is None or state.tries(step.id, item):
             return None
         progress = state.progress_of(step.id)
-        is_ready = set(steps_used_by(step, step_ids)) <= state.results.keys()
+        is_ready = set(steps_used_by(state.as_prepared(step), step_ids)) <= state.results.keys()
         if not is_ready or progress.outcome or (step.when and not progress.condition_met):
             return None
         if previous.tool in tool.requires:
