@@ -223,6 +223,13 @@ async def test_a_small_model_rewords_a_text_but_never_a_quoted_one():
     assert call.arguments["message"] == LONG
 
 
+async def test_shortening_drops_filler_and_never_what_was_asked_for():
+    arguments = {"to": "Bo", "message": f"{LONG} Let me know if I can help with anything else."}
+    call = followed(send_text, arguments, "Keep texts under 10 words", request=f"Tell Bo: {LONG}")
+    await follow_in_words(call, ScriptedModel(text=arguments["message"]))
+    assert call.arguments["message"] == LONG
+
+
 @pytest.mark.parametrize(("field", "changes"), [("carrier", {"carrier": "Signal"}), ("to", {}), ("none", {})])
 async def test_a_small_model_places_a_bare_name_but_not_over_the_request(field, changes):
     arguments = {"to": "Bo", "message": "Hi"}

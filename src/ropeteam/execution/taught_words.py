@@ -3,6 +3,7 @@
 import json
 import re
 
+from ropeteam.execution.blank import Blank
 from ropeteam.execution.following import Following
 from ropeteam.execution.wishes import Wish, is_named, names_in, wishes_of
 from ropeteam.values.asking import chat
@@ -48,20 +49,20 @@ def credit_styles(call: Following) -> None:
             call.change(name, call.arguments[name], lesson, is_partly=True)
 
 
-def _at_most(text: str, words: int) -> str:
-    """The leading sentences that fit, and the first one in any case."""
-    kept = ""
+def _without_filler(text: str, words: int, facts: str) -> str:
+    """Past the limit, only sentences that tell some of the facts stay: a long text beats a wrong one."""
+    kept, known = "", set(stems(facts))
     for sentence in re.findall(r".+?(?:[.!?](?=\s)|$)", text, re.DOTALL):
-        if kept and len((kept + sentence).split()) > words:
-            break
-        kept += sentence
+        own = set(stems(sentence))
+        if not kept or len((kept + sentence).split()) <= words or 3 * len(own & known) > len(own):
+            kept += sentence
     return kept
 
 
 async def _reword(call: Following, lesson: Lesson, model: Model) -> None:
     for name in _texts_under(lesson, call):
         old = as_text(call.arguments[name])
-        new = await _reworded(old, lesson, call.blank.tool.name, model) if len(old) < _LONGEST_TEXT else old
+        new = await _reworded(old, lesson, call.blank, model) if len(old) < _LONGEST_TEXT else old
         if new and new != old and not call.blank.problems({name: new}):
             call.change(name, new, lesson, is_partly=True)
 
@@ -80,7 +81,7 @@ def _is_plain(parameter: Parameter) -> bool:
     return not set(stems(parameter.name)) & set(stems("query sql script expression"))
 
 
-async def _reworded(text: str, lesson: Lesson, tool: str, model: Model) -> str:
+async def _reworded(text: str, lesson: Lesson, blank: Blank, model: Model) -> str:
     reading, length = read(lesson.text), len(text.split())
     if sign_off := _SIGN_OFF.search(reading.rule):
         is_due = not reading.clauses[0].is_ban and not text.rstrip(". ").endswith(sign_off[1])
@@ -96,11 +97,12 @@ async def _reworded(text: str, lesson: Lesson, tool: str, model: Model) -> str:
         order = f"Shorten it to at most {limit} words."
     messages = chat(_EDITOR, f"Text: {text}\n\n{order}")
     reply = await model.generate(
-        Prompt(purpose="text", subject=tool, messages=messages, max_tokens=2 * length + 40)
+        Prompt(purpose="text", subject=blank.tool.name, messages=messages, max_tokens=2 * length + 40)
     )
     new = "" if reply.truncated else reply.text.strip().strip('"')
     if limit:
-        return _at_most(new if 0 < len(new.split()) < length else text, limit)
+        facts = " ".join([blank.persons_words, *(as_text(each.value) for each in blank.evidence.results)])
+        return _without_filler(new if 0 < len(new.split()) < length else text, limit, facts)
     return new
 
 
