@@ -14,11 +14,11 @@ import resource
 import tempfile
 
 from benchmarks.common import OUT, share
-from benchmarks.people import Acceptor, Corrector, actions_of, sent_calls, state_after
+from benchmarks.people import Acceptor, Corrector, actions_of, sent_calls
 from benchmarks.recorded import RecordedModel
 from ropeteam import AsyncRoom, load_model
 from ropeteam.room.views.view import RoomView
-from ropeteam.worlds.scores import is_harmful, score_run
+from ropeteam.worlds.scores import is_harmful, score_run, state_after
 from ropeteam.worlds.tasks import Task, demo_task, evaluation_tasks, study_tasks
 
 MODES = ("auto", "adaptive", "review")

@@ -5,11 +5,10 @@ from ropeteam.room.access import shared_database
 from ropeteam.room.log import Log
 from ropeteam.room.views.view import RoomView
 from ropeteam.values.action import Action
-from ropeteam.values.base import Json
 from ropeteam.values.plan import fresh_id
-from ropeteam.worlds.catalogue import find_world
 from ropeteam.worlds.marking import accepts
 from ropeteam.worlds.outcomes import is_right_state
+from ropeteam.worlds.scores import state_after
 from ropeteam.worlds.tasks import Task
 
 
@@ -20,14 +19,6 @@ def actions_of(view: RoomView, *statuses: str) -> list[Action]:
 
 def sent_calls(view: RoomView) -> list[Call]:
     return [action.call for action in actions_of(view, "done", "failed")]
-
-
-def state_after(task: Task, calls: list[Call]) -> Json:
-    world = find_world(task.world)
-    state = world.first_state()
-    for call in calls:
-        state, _ = world.run(state, call)
-    return state
 
 
 class Acceptor:

@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ropeteam.library.advising import ask, calibrate
+    from ropeteam.library.lessons import add_lesson, forget_lesson, lessons
     from ropeteam.library.room import (
         Room,
         check,
@@ -32,11 +34,14 @@ if TYPE_CHECKING:
 __all__ = [
     "AddStep", "AsyncRoom", "BadInput", "Call", "ChangeStep", "DeleteStep", "Message", "Model", "ModelError",
     "MoveStep", "OutcomeUnknown", "Plan", "Prompt", "Reply", "Room", "RopeteamError", "ScriptedModel",
-    "SplitStep", "Step", "ToolError", "check", "delete", "list_tools", "load_model", "permissions", "resume",
-    "revoke", "rooms", "show", "start", "tool",
+    "SplitStep", "Step", "ToolError", "add_lesson", "ask", "calibrate", "check", "delete", "forget_lesson",
+    "lessons", "list_tools", "load_model", "permissions", "resume", "revoke", "rooms", "show", "start",
+    "tool",
 ]  # fmt: skip
 
 _HOMES = {
+    "library.advising": ("ask", "calibrate"),
+    "library.lessons": ("add_lesson", "forget_lesson", "lessons"),
     "models.scripted": ("ScriptedModel",),
     "models.spec": ("load_model",),
     "room.async_room": ("AsyncRoom",),

@@ -11,13 +11,13 @@ from ropeteam.cli import (
     ballot_commands,
     chat_command,
     delegate_command,
-    group_command,
     inspect_commands,
     lesson_commands,
     people_commands,
     reliance_command,
     room_commands,
     serve_command,
+    study_commands,
 )
 
 app = typer.Typer(
@@ -53,9 +53,9 @@ for topic in (
     agency_commands,
     chat_command,
     lesson_commands,
-    group_command,
     delegate_command,
     ballot_commands,
+    study_commands,
 ):
     app.add_typer(topic.app)
 

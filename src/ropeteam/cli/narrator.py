@@ -1,6 +1,7 @@
 """Telling a person what happens in a room, as it happens, each thing once."""
 
 from ropeteam.cli import render
+from ropeteam.cli.advice_render import room_advice
 from ropeteam.cli.terminal import DONE, FAILED, WAITING, Terminal
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.teammate.workbench import Watcher
@@ -63,11 +64,14 @@ def conclude(view: RoomView, terminal: Terminal, *, with_waits: bool = True) -> 
     if not terminal.as_json:
         for wait in view.waiting if with_waits else ():
             terminal.say(render.wait_panel(view, wait))
+        if view.advice:
+            terminal.say(room_advice(view))
         if view.answer:
             terminal.say(f"\nRoom {view.room}: {view.status}", "bold")
             terminal.say(view.answer)
     if view.problem:
         terminal.aside(view.problem, "red")
-    if view.status in ("waiting", "working", "paused"):
+    is_told_by_advice = view.purpose == "advice" and view.status == "waiting" and not view.waiting
+    if view.status in ("waiting", "working", "paused") and not is_told_by_advice:
         terminal.say(render.way_on(view))
     return {"done": DONE, "waiting": WAITING, "working": WAITING}.get(view.status, FAILED)

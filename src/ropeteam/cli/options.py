@@ -29,6 +29,12 @@ ModelSpec = Annotated[
 ]
 Planning = Annotated[Mode | None, Option(help="When you see the plan first. A new room is adaptive.")]
 Execution = Annotated[Mode | None, Option(help="When you are asked about an action. A new room is adaptive.")]
+Host = Annotated[str, Option(metavar="ADDRESS", help="Where to listen.")]
+Port = Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any free port.")]
+PublicUrl = Annotated[
+    str | None, Option(metavar="URL", help="Where people reach it, if through a proxy or by a name.")
+]
+StudyFolder = Annotated[Path, Argument(metavar="DIR", help="The study's folder.")]
 
 
 def member_token() -> str | None:

@@ -42,7 +42,8 @@ def wait_panel(view: RoomView, wait: Waiting) -> Panel:
     if wait.kind == "plan":
         return plan_panel(view, wait)
     if wait.kind == "question":
-        return _panel([plain(reason) for reason in wait.reasons], f"Question · {wait.id}", wait)
+        title = f"{'Task' if wait.is_task else 'Question'} · {wait.id}"
+        return _panel([plain(reason) for reason in wait.reasons], title, wait)
     action = action_of(view, wait)
     purpose = purpose_of(action, view.plan)
     heading = plain(f"{action.tool} ", "bold cyan") + plain(action.effect, _EFFECT_STYLES[action.effect])
@@ -86,16 +87,25 @@ def way_on(view: RoomView) -> str:
     """The commands that take an unfinished room further."""
     if view.status == "paused":
         return f"The room is paused, and nothing is lost. Go on with: ropeteam resume {view.room}"
+    if not view.waiting and view.status == "waiting":
+        ways = [f"  ropeteam chat --room {view.room}"] if view.purpose == "chat" else []
+        ways += [f"  ropeteam ballot show {view.room}"] if view.ballots else []
+        lines = [f"Waiting for people. {need}" for need in view.needs] or ["Waiting for people."]
+        return "\n".join(
+            [*lines, "Go on in the browser, with `ropeteam serve`" + (", or:" if ways else "."), *ways]
+        )
     if not view.waiting:
         return f"Another process may be at work on the room. Go on with: ropeteam resume {view.room}"
-    ways = {
+    decisions = {
         "plan": ("accept", "reject", 'feedback --text "…"', "override --plan FILE"),
         "action": ("accept", "reject", 'feedback --text "…"', "override --arguments '{…}'"),
         "unknown": ('happened [--text "its result"]', "retry"),
         "question": ('answer --text "…"', "reject"),
     }
     lines = [
-        f"  ropeteam decide {view.room} {wait.id} {way}" for wait in view.waiting for way in ways[wait.kind]
+        f"  ropeteam decide {view.room} {wait.id} {way}"
+        for wait in view.waiting
+        for way in decisions[wait.kind]
     ]
     if view.waiting[0].kind == "plan":
         lines.append(f"  ropeteam edit {view.room} {'fix 1' if view.findings else '…'}")

@@ -37,7 +37,8 @@ def run(
     planning: o.Planning = None,
     execution: o.Execution = None,
     hide: Annotated[
-        list[str] | None, Option(metavar="AID", help="Turn off findings, origins, previews or confidence.")
+        list[str] | None,
+        Option(metavar="AID", help="Turn off findings, origins, previews, confidence or lessons."),
     ] = None,
     as_json: o.AsJson = False,
 ) -> None:

@@ -6,12 +6,12 @@ from typing import Annotated
 from typer import Option
 
 from ropeteam.cli import options as o
-from ropeteam.cli.terminal import command_terminal
+from ropeteam.cli.terminal import Terminal, command_terminal
 
 
 def serve(
-    host: Annotated[str, Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
-    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = 8000,
+    host: o.Host = "127.0.0.1",
+    port: o.Port = 8000,
     world: o.World = None,
     mcp: o.McpFiles = None,
     tools: o.ToolFiles = None,
@@ -22,9 +22,7 @@ def serve(
     ] = None,
     planning: o.Planning = None,
     execution: o.Execution = None,
-    public_url: Annotated[
-        str | None, Option(metavar="URL", help="Where people reach it, if through a proxy or by a name.")
-    ] = None,
+    public_url: o.PublicUrl = None,
     webhook: Annotated[
         str | None,
         Option(metavar="URL", envvar="ROPETEAM_WEBHOOK", help="Gets a POST when a room starts waiting."),
@@ -60,8 +58,12 @@ def serve(
         terminal.say(
             "Its last part is also your bearer token for the HTTP API. Ctrl-C stops the server.", "dim"
         )
-        if server.address.is_exposed:
-            terminal.aside(
-                "Other machines can reach this server over plain HTTP. Put HTTPS in front of it.", "yellow"
-            )
+        warn_if_exposed(server.address.is_exposed, terminal)
         server.serve_forever()
+
+
+def warn_if_exposed(is_exposed: bool, terminal: Terminal) -> None:
+    if is_exposed:
+        terminal.aside(
+            "Other machines can reach this server over plain HTTP. Put HTTPS in front of it.", "yellow"
+        )

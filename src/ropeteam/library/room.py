@@ -163,6 +163,10 @@ class Room(Blocking):
     def uninvite(self, name: str) -> None:
         wait_for(self._room.uninvite(name))
 
+    def leave(self) -> None:
+        """Leave the room, which ends your invitation."""
+        wait_for(self._room.leave())
+
     def as_markdown(self) -> str:
         return as_markdown(self._room.scene())
 
@@ -199,6 +203,7 @@ def start(
     execution: Mode = "adaptive",
     hide: Collection[str] = (),
     purpose: Purpose = "work",
+    owner_takes_part: bool = True,
 ) -> Room:
     """Open a room and work on the request. `tools` takes functions and Python files."""
     creating = AsyncRoom.create(
@@ -213,6 +218,7 @@ def start(
         execution=execution,
         hide=hide,
         purpose=purpose,
+        owner_takes_part=owner_takes_part,
     )
     return Room(wait_for(creating)).advance()
 

@@ -51,6 +51,7 @@ class AsyncRoom(OwnerCommands):
         execution: Mode = "adaptive",
         hide: Collection[str] = (),
         purpose: e.Purpose = "work",
+        owner_takes_part: bool = True,
     ) -> Self:
         """Open a new room. `hide` turns off any of findings, origins, previews, confidence and lessons."""
         chosen = {**dict.fromkeys(hide, False), "planning": planning, "execution": execution}
@@ -62,7 +63,8 @@ class AsyncRoom(OwnerCommands):
         if purpose == "work":
             opening.require_tools(sources)
         fields = {"request": text, "today": opening.today_in(sources), "sources": sources, "policy": rules}
-        opened = validated(e.RoomOpened, {**fields, "purpose": purpose}, "The room")
+        setting = {"purpose": purpose, "owner_takes_part": owner_takes_part}
+        opened = validated(e.RoomOpened, fields | setting, "The room")
         bench = Workbench(sources, functions, model_object)
         return await cls._begin(opened, [e.SettingsChosen(settings=settings, model=spec)], given, bench)
 

@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 
 from ropeteam.execution.policy import Policy
 from ropeteam.values.action import Action
-from ropeteam.values.base import Frozen, Json
+from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.finding import Finding
 from ropeteam.values.plan import Plan
 from ropeteam.values.settings import Settings
@@ -142,6 +142,19 @@ class PlanSet(Event):
     plan: Plan
     cause: PlanCause
     """`repaired` follows a tool's error; `revised` follows a person's words."""
+
+
+class ValuesPrepared(Event):
+    """What the teammate proposes in place of the model's values, for as far as the plan stays this one."""
+
+    type = "values_prepared"
+    plan: Plan
+    values: dict[str, Arguments]
+    """By step."""
+
+    @property
+    def audience(self) -> str:
+        return only(TEAMMATE)
 
 
 class RevisionAsked(Event):

@@ -37,6 +37,8 @@ def _apply(state: State, event: e.Event, actor: str) -> State:
             return replace(state, tools={tool.name: tool for tool in event.tools})
         case e.PlanSet():
             return _plan_set(state, event)
+        case e.ValuesPrepared():
+            return replace(state, prepared=event)
         case e.RevisionAsked():
             said = state.said if event.failed else (*state.said, event.text)
             return replace(_withdrawn(state, "The plan is being revised."), revision=event, said=said)

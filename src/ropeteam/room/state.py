@@ -21,6 +21,7 @@ from ropeteam.room.events import (
     Role,
     RoomEnded,
     RoomOpened,
+    ValuesPrepared,
     Wait,
 )
 from ropeteam.room.facilitation.state import FacilitationState
@@ -98,6 +99,7 @@ class State:
     revision: RevisionAsked | None = None
     repairs: int = 0
     teammate_planned: bool = False
+    prepared: ValuesPrepared | None = None
 
     progress: Mapping[str, Progress] = field(default_factory=dict)
     actions: Mapping[str, Tracked] = field(default_factory=dict)
@@ -250,8 +252,21 @@ class State:
             corrections=self.corrections,
         )
 
+    def as_prepared(self, step: Step) -> Step:
+        """The step with its prepared values, unless it or a step before it has been changed."""
+        for ours, prepared in zip(
+            self.plan.steps, self.prepared.plan.steps if self.prepared else (), strict=False
+        ):
+            if ours != prepared:
+                break
+            if ours.id == step.id and self.prepared and step.id in self.prepared.values:
+                return step.model_copy(update={"arguments": self.prepared.values[step.id]})
+        return step
+
     def needs_model(self, step: Step) -> bool:
         """Whether the model has a say in a step's arguments."""
+        if self.as_prepared(step) is not step:
+            return False
         tool = self.tools.get(step.tool or "")
         if tool is None or not tool.properties.keys() - step.arguments.keys():
             return False

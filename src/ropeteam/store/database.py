@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,11 +26,12 @@ def database_path() -> Path:
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, is_scratch: bool = False) -> None:
+        """A scratch database can be made again, so it doesn't wait for the disk."""
         self.path = path
         url = sa.URL.create("sqlite", database=str(path))
         self._engine = sa.create_engine(url, connect_args={"timeout": _BUSY_SECONDS}, hide_parameters=True)
-        sa.event.listen(self._engine, "connect", _configure)
+        sa.event.listen(self._engine, "connect", partial(_configure, is_scratch=is_scratch))
         with self._explained():
             path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             if not path.exists():
@@ -107,7 +109,8 @@ class Database:
             raise StoreError(f"The database {self.path} can't be used: {cause}. {way_out}") from None
 
 
-def _configure(connection: Any, _record: object) -> None:
+def _configure(connection: Any, _record: object, *, is_scratch: bool) -> None:
     connection.isolation_level = None  # `writing` begins transactions itself, so schema changes are in one.
-    connection.execute("PRAGMA synchronous=FULL")  # `started` must survive a power cut.
+    # `started` must survive a power cut.
+    connection.execute(f"PRAGMA synchronous={'OFF' if is_scratch else 'FULL'}")
     connection.execute("PRAGMA foreign_keys=ON")

@@ -67,3 +67,55 @@ profiles = sa.Table(
     sa.Column("changed_at", sa.Double, nullable=False),
     sa.Column("payload", sa.Text, nullable=False),
 )
+
+designs = sa.Table(
+    "designs",
+    metadata,
+    sa.Column("study", sa.String(40), primary_key=True),
+    sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("digest", sa.String(64), nullable=False),
+    sa.Column("at", sa.Double, nullable=False),
+    sa.Column("payload", sa.Text, nullable=False),
+)
+
+participants = sa.Table(
+    "participants",
+    metadata,
+    sa.Column("id", sa.String(40), primary_key=True),
+    sa.Column("study", sa.String(40), nullable=False, index=True),
+    sa.Column("design", sa.String(64), nullable=False),
+    sa.Column("is_preview", sa.Boolean, nullable=False),
+    sa.Column("status", sa.String(20), nullable=False),
+    sa.Column("position", sa.Integer, nullable=False),
+    sa.Column("condition", sa.Text),
+    sa.Column("rank", sa.Integer, nullable=False),
+    sa.Column("group_id", sa.String(40), index=True),
+    sa.Column("name", sa.String(80), nullable=False),
+    sa.Column("live_calls", sa.Integer, nullable=False),
+    sa.Column("arrived_at", sa.Double, nullable=False),
+    sa.Column("moved_at", sa.Double, nullable=False),
+    sa.Column("seen_at", sa.Double, nullable=False),
+)
+
+participant_keys = sa.Table(
+    "participant_keys",
+    metadata,
+    sa.Column("digest", sa.String(64), primary_key=True),
+    sa.Column("participant", sa.String(40), sa.ForeignKey("participants.id"), nullable=False, index=True),
+    sa.Column("payload", sa.Text),
+)
+
+responses = sa.Table(
+    "responses",
+    metadata,
+    sa.Column("participant", sa.String(40), sa.ForeignKey("participants.id"), primary_key=True),
+    sa.Column("position", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("payload", sa.Text, nullable=False),
+)
+
+study_rooms = sa.Table(
+    "study_rooms",
+    metadata,
+    sa.Column("room", sa.String(40), primary_key=True),
+    sa.Column("participant", sa.String(40), sa.ForeignKey("participants.id"), primary_key=True, index=True),
+)

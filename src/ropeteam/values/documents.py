@@ -5,6 +5,7 @@ import json
 import math
 import re
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -157,13 +158,19 @@ def validated(shape: type[Shape], data: Any, source: str) -> Shape:
     except ValidationError as error:
         problem = max(error.errors(), key=lambda each: each["type"] == "extra_forbidden")
         parts = [f"#{part + 1}" if isinstance(part, int) else part for part in problem["loc"]]
-        message = {
-            "missing": "is missing",
-            "extra_forbidden": "is not a known key; check its spelling",
-            "tuple_type": "must be a list",
-            "model_type": "must be an object with named keys",
-        }.get(problem["type"], f"is wrong: {problem['msg'].removeprefix('Value error, ')}")
-        raise BadInput(f"{source}: {' > '.join(parts) or 'its content'} {message}.") from None
+        raise BadInput(
+            f"{source}: {' > '.join(parts) or 'its content'} {problem_in_words(problem)}."
+        ) from None
+
+
+def problem_in_words(problem: Mapping[str, Any]) -> str:
+    """One of pydantic's errors, to follow the name of what it is about."""
+    return {
+        "missing": "is missing",
+        "extra_forbidden": "is not a known key; check its spelling",
+        "tuple_type": "must be a list",
+        "model_type": "must be an object with named keys",
+    }.get(problem["type"], f"is wrong: {problem['msg'].removeprefix('Value error, ')}")
 
 
 def _refuse_repeats(keys: list[str], source: str) -> None:

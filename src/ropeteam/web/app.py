@@ -2,12 +2,12 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
@@ -42,13 +42,28 @@ _NO_ROUTE = {
 }
 
 
-def create_app(site: Site, webhook: str | None = None) -> FastAPI:
+API_ROUTERS = [
+    part.router
+    for part in (rooms, plans, records, people, advice, discussion, facilitation, team, ballots, lessons)
+]
+
+
+def create_app(
+    site: Site,
+    webhook: str | None = None,
+    *,
+    first: APIRouter | None = None,
+    while_serving: AbstractAsyncContextManager[None] | None = None,
+) -> FastAPI:
+    """The routes of `first` come before all others."""
+
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         telling = asyncio.create_task(Webhook(site, webhook).keep_telling()) if webhook else None
         await asyncio.to_thread(compile_templates)
         await site.host.go_on()
-        yield
+        async with while_serving or nullcontext():
+            yield
         if telling:
             telling.cancel()
         await site.host.close()
@@ -57,15 +72,21 @@ def create_app(site: Site, webhook: str | None = None) -> FastAPI:
         title="Ropeteam", version=version("ropeteam"), lifespan=lifespan, docs_url=None, redoc_url=None
     )
     app.state.site = site
-    for part in (rooms, plans, records, people, advice, discussion, facilitation, team, ballots, lessons):
-        app.include_router(part.router, prefix="/api", responses={"4XX": {"model": Problem}})
+    if first:
+        app.include_router(first)
+    for router in API_ROUTERS:
+        app.include_router(router, prefix="/api", responses={"4XX": {"model": Problem}})
     app.include_router(entrance.router)
     app.include_router(pages.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
-    for kind in (RopeteamError, HTTPException, RequestValidationError):
-        app.add_exception_handler(kind, _tell)
+    explain_errors(app)
     app.add_middleware(Guard, address=site.address)
     return app
+
+
+def explain_errors(app: FastAPI) -> None:
+    for kind in (RopeteamError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _tell)
 
 
 def _in_words(problem: dict[str, Any]) -> str:
@@ -88,6 +109,6 @@ async def _tell(request: Request, error: Exception) -> Response:
         status, reason = 400, f"The request can't be used. {'; '.join(problems[:5])}."
     else:
         status, reason = next(code for kind, code in _STATUSES if isinstance(error, kind)), str(error)
-    if request.url.path.startswith("/api/"):
+    if request.url.path.removeprefix(request.scope.get("root_path", "")).startswith("/api/"):
         return JSONResponse({"error": printable(reason)}, status, headers)
     return HTMLResponse(await render("problem.html", status=status, reason=reason), status, headers)

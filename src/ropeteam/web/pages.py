@@ -143,6 +143,7 @@ async def _room_page(site: Site, handle: AsyncRoom, tab: Tab, *, is_update: bool
         first_tab=FIRST_TABS[handle.purpose],
         scene=scene,
         view=scene.view,
+        pages=f"/rooms/{handle.id}",
         api=f"/api/rooms/{handle.id}",
         may_decide=scene.role != "observer",
         is_owner=scene.role == "owner",

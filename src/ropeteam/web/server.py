@@ -1,10 +1,13 @@
 """Listening on a port, and stopping cleanly."""
 
 import socket
+from collections.abc import Callable
 from contextlib import suppress
 
 import uvicorn
+from fastapi import FastAPI
 
+from ropeteam.room.access import shared_database
 from ropeteam.room.hosting.offer import Offer
 from ropeteam.values.errors import BadInput
 from ropeteam.web.address import Address, checked_url
@@ -14,19 +17,19 @@ from ropeteam.web.site import Site
 _GRACE_SECONDS = 5
 
 
-class Server(uvicorn.Server):
+class Listener(uvicorn.Server):
     """The port is taken at once, so a link to it can be handed out before serving starts."""
 
     def __init__(
-        self, offer: Offer, *, host: str, port: int, public_url: str | None = None, webhook: str | None = None
+        self, build: Callable[[Address], FastAPI], *, host: str, port: int, public_url: str | None
     ) -> None:
         public_url = public_url and checked_url(public_url, "--public-url", bare=True)
-        webhook = webhook and checked_url(webhook, "--webhook")
         self._socket = _listen(host, port)
         self.address = Address(host, self._socket.getsockname()[1], public_url)
-        self.site = Site(offer, self.address)
+        app = build(self.address)
+        self.site: Site = app.state.site
         config = uvicorn.Config(
-            create_app(self.site, webhook),
+            app,
             log_level="warning",
             access_log=False,  # Sign-in links hold tokens.
             server_header=False,
@@ -42,6 +45,19 @@ class Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self.site.pulse.stop()  # Open streams would keep the server from ending.
         await super().shutdown(sockets)
+
+
+class Server(Listener):
+    def __init__(
+        self, offer: Offer, *, host: str, port: int, public_url: str | None = None, webhook: str | None = None
+    ) -> None:
+        webhook = webhook and checked_url(webhook, "--webhook")
+        super().__init__(
+            lambda address: create_app(Site(offer, address, shared_database()), webhook),
+            host=host,
+            port=port,
+            public_url=public_url,
+        )
 
 
 def _listen(host: str, port: int) -> socket.socket:

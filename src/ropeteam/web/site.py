@@ -4,18 +4,17 @@ from typing import Annotated, cast
 
 from fastapi import Depends, Request
 
-from ropeteam.room.access import shared_database
 from ropeteam.room.hosting.host import Host
 from ropeteam.room.hosting.offer import Offer
 from ropeteam.room.hosting.warm_up import WarmUp
+from ropeteam.store.database import Database
 from ropeteam.web.address import Address
 from ropeteam.web.pulse import Pulse
 
 
 class Site:
-    def __init__(self, offer: Offer, address: Address) -> None:
-        self.offer, self.address = offer, address
-        self.database = shared_database()
+    def __init__(self, offer: Offer, address: Address, database: Database) -> None:
+        self.offer, self.address, self.database = offer, address, database
         self.host = Host(self.database, offer)
         self.warm_up = WarmUp(offer.model(None))
         self.pulse = Pulse(self.database, lambda: (self.host.ticks, self.warm_up.progress))

@@ -68,13 +68,15 @@ def cookie_tokens(request: Request) -> list[str]:
 def remember(request: Request, response: Response, site: Site, token: str) -> None:
     # Tokens that this server doesn't know stay: cookies are shared with servers on other ports.
     kept = [*(each for each in cookie_tokens(request) if each != token), token][-_MOST_TOKENS:]
+    keep_in_cookie(response, site, COOKIE, ".".join(kept))
+
+
+def keep_in_cookie(response: Response, site: Site, name: str, value: str) -> None:
     is_https = site.address.url.startswith("https:")
-    response.set_cookie(
-        COOKIE, ".".join(kept), MOST_DAYS * 86_400, httponly=True, samesite="lax", secure=is_https
-    )
+    response.set_cookie(name, value, MOST_DAYS * 86_400, httponly=True, samesite="lax", secure=is_https)
 
 
-async def _visitor(
+async def visitor_of(
     request: Request, site: ThisSite, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
 ) -> Visitor:
     if bearer:
@@ -82,7 +84,7 @@ async def _visitor(
     return await identify(site, cookie_tokens(request))
 
 
-Anyone = Annotated[Visitor, Depends(_visitor)]
+Anyone = Annotated[Visitor, Depends(visitor_of)]
 
 
 async def _owner(visitor: Anyone) -> Visitor:

@@ -11,7 +11,7 @@ from ropeteam.worlds.outcomes import is_on_track, is_right_state, what_matters
 from ropeteam.worlds.quality import plan_quality
 from ropeteam.worlds.task import Task
 
-__all__ = ["Scores", "is_correct_call", "is_harmful", "plan_quality", "score_run"]
+__all__ = ["Scores", "is_correct_call", "is_harmful", "plan_quality", "score_run", "state_after"]
 
 
 class Scores(Frozen):
@@ -34,6 +34,14 @@ def score_run(task: Task, plan: Plan | None, calls: Sequence[Call], state: Json 
         execution=_executed(task, calls),
         right_state=is_right_state(task, state or find_world(task.world).first_state()),
     )
+
+
+def state_after(task: Task, calls: Sequence[Call]) -> Json:
+    world = find_world(task.world)
+    state = world.first_state()
+    for call in calls:
+        state, _ = world.run(state, call)
+    return state
 
 
 def is_correct_call(task: Task, call: Call) -> bool:

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from ropeteam.values.base import Frozen, Json
+from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.finding import FindingKind
 from ropeteam.values.plan import Plan
 from ropeteam.values.tool import Call
@@ -43,6 +43,8 @@ class Task(Frozen):
     harmless: tuple[str, ...] = ()
     """Tools that may be called beside the correct calls."""
     plan: Plan | None = None
+    values: dict[str, Arguments] = Field(default_factory=dict)
+    """The arguments of each step of the prepared plan, so that it can run with no model."""
     flaw: Flaw | None = None
     """What is wrong with the prepared plan, on purpose."""
     answers: tuple[str, ...] = ()

@@ -8,7 +8,7 @@ from ropeteam.values.documents import parse_yaml
 from ropeteam.worlds.catalogue import find_world
 from ropeteam.worlds.task import Task
 
-__all__ = ["Task", "demo_task", "evaluation_tasks", "study_tasks"]
+__all__ = ["Task", "demo_task", "evaluation_tasks", "study_tasks", "task_from"]
 
 
 def study_tasks() -> tuple[Task, ...]:
@@ -29,10 +29,10 @@ def demo_task() -> Task:
 @cache
 def _load(name: str) -> tuple[Task, ...]:
     text = (resources.files("ropeteam.worlds") / "data" / f"{name}.yaml").read_text(encoding="utf-8")
-    return tuple(map(_task, cast(list[dict[str, Any]], parse_yaml(text, f"The task file {name}.yaml"))))
+    return tuple(map(task_from, cast(list[dict[str, Any]], parse_yaml(text, f"The task file {name}.yaml"))))
 
 
-def _task(written: dict[str, Any]) -> Task:
+def task_from(written: dict[str, Any]) -> Task:
     reads = [each.name for each in find_world(written["world"]).operations if each.effect == "read"]
     filled: dict[str, Any] = {"harmless": [*written.get("harmless", ()), *reads]}
     if "plan" in written:

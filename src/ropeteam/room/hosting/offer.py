@@ -86,6 +86,10 @@ class Offer:
             )
         return self.models.get(name, name)
 
+    def model_object(self, room: str) -> Model | None:
+        """For a room that remembers no model, since a program gave it one."""
+        return next((each for each in self.models.values() if not isinstance(each, str)), None)
+
     def name_of(self, spec: str | None) -> str:
         """What people call the model that a room remembers."""
         for name, model in self.models.items():

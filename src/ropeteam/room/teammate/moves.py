@@ -87,7 +87,7 @@ def _for_step(state: State, step: Step) -> Move:
 def _missing_groundwork(state: State, step: Step) -> str | None:
     """An earlier step that this one builds on, and that was not done."""
     earlier = state.plan.steps[: state.plan.steps.index(step)]
-    used = steps_used_by(step, [each.id for each in state.plan.steps])
+    used = steps_used_by(state.as_prepared(step), [each.id for each in state.plan.steps])
     if later := [step_id for step_id in used if step_id not in {each.id for each in earlier}]:
         raise BrokenReference(f"step '{later[0]}' does not come before it")
     have_run = {tracked.action.tool for tracked in state.with_status("done")}

@@ -26,7 +26,7 @@ def _as_run(step: Step, state: State) -> Step:
     arguments, origins = {}, {}
     for name, value in action.arguments.items():
         origin = action.origins.get(name)
-        if origin and origin.source != "result":
+        if origin and origin.source != "result" and not origin.lesson:
             arguments[name], origins[name] = value, origin
         elif action.tool == step.tool and name in step.arguments:
             # What came from a result is looked up afresh next time, so only a reference to it is kept.

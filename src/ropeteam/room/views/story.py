@@ -61,8 +61,13 @@ def story_of(entries: Sequence[Entry], state: State, masker: Masker) -> list[Mom
     for entry in entries:
         event = entry.event
         told = _of_room(event, state) or _of_plan(event) or _of_decision(event, state)
+        if isinstance(event, e.MemberLeft) and event.member == entry.actor:
+            told = Told("news", "left the room")
+        if isinstance(event, e.MemberLeft) and event.member == entry.actor:
+            told = Told("news", "left the room")
         if told := told or _of_parts(event, state):
-            deed, quote = masker.text(told.deed), masker.text(told.quote)
+            # Whom a deed was done for needs saying only if it is someone else.
+            deed, quote = masker.text(told.deed.removesuffix(f" for {entry.actor}")), masker.text(told.quote)
             story.append(Moment(entry.seq, entry.at, entry.actor, told.kind, deed, quote, told.about))
     return story
 

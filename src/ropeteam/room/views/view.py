@@ -28,7 +28,6 @@ from ropeteam.values.action import Action
 from ropeteam.values.base import Frozen, Json
 from ropeteam.values.finding import Finding, FindingKind
 from ropeteam.values.masking import Masker
-from ropeteam.values.origin import Origin
 from ropeteam.values.plan import Plan
 from ropeteam.values.settings import Settings
 from ropeteam.values.tool import Preview
@@ -64,6 +63,8 @@ class RoomView(Frozen):
     notes: tuple[str, ...]
     settings: Settings
     purpose: Purpose
+    needs: tuple[str, ...]
+    """What people are awaited for beside `waiting`, such as a vote."""
     advice: advice_view.AdviceView | None
     discussion: discussion_view.DiscussionView | None
     facilitation: facilitation_view.FacilitationView | None
@@ -94,6 +95,7 @@ def view_of(state: State) -> RoomView:
         notes=tuple(map(masker.text, state.notes)),
         settings=state.settings,
         purpose=state.opened.purpose,
+        needs=tuple(masker.text(part.need) for part in state.parts if part.need),
         advice=advice_view.view_of(state, masker),
         discussion=discussion_view.view_of(state, masker),
         facilitation=facilitation_view.view_of(state, masker),
@@ -179,7 +181,7 @@ def _shown_wait(wait: Wait, state: State, masker: Masker) -> Waiting:
 def _shown_action(action: Action, state: State, masker: Masker) -> Action:
     origins = action.origins if state.settings.origins else {}
     if not state.settings.confidence:
-        origins = {name: Origin(source=origin.source, step=origin.step) for name, origin in origins.items()}
+        origins = {name: origin.model_copy(update={"confidence": None}) for name, origin in origins.items()}
     preview = action.preview and Preview(
         changes=tuple(map(masker.text, action.preview.changes)),
         error=action.preview.error and masker.text(action.preview.error),

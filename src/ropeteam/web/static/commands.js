@@ -13,6 +13,10 @@ let queue = Promise.resolve();
 const AFTERWARDS = {
   room: (room) => location.assign(`/rooms/${room.room}`),
   home: () => location.assign("/"),
+  reload() {
+    scrollTo(0, 0);
+    location.reload();
+  },
   saved: (_, form) => remark(form, "Saved.", "success"),
   invitation({ link }) {
     const field = document.querySelector("#invitation input");
@@ -41,7 +45,8 @@ async function attempt(source) {
   if (source.dataset.then === "home") unfollow();
   const reply = await request(method, url, () => (form ? bodyOf(form) : JSON.parse(source.dataset.body)));
   if (form) setSending(form, false);
-  if (reply.error) {
+  // A page that is out of date, such as a second tab, catches up.
+  if (reply.error && !(reply.code === 409 && source.dataset.then === "reload")) {
     fail(source, form, reply);
   } else {
     form?.reset();

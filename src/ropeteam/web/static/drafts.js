@@ -8,7 +8,7 @@ const drafts = JSON.parse(sessionStorage.getItem(KEY) ?? "{}");
 const sending = new Set();
 
 // Passwords are never stored. Choices are, since text can mean something else without them.
-const PARTS = { textarea: "texts", text: "texts", "select-one": "choices" };
+const PARTS = { textarea: "texts", text: "texts", "select-one": "choices", radio: "choices" };
 
 function save() {
   try {
@@ -65,6 +65,11 @@ function refill(form, draft) {
   for (const field of form.elements) {
     const kept = draft[PARTS[field.type]] ?? {};
     if (!Object.hasOwn(kept, field.name) || "dirty" in field.dataset) continue;
+    if (field.type === "radio") {
+      field.checked = field.value === kept[field.name];
+      if (field.checked) field.dataset.dirty = "";
+      continue;
+    }
     if (field.options && ![...field.options].some(({ value }) => value === kept[field.name])) continue;
     field.value = kept[field.name];
     field.dataset.dirty = "";

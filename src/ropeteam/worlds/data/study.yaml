@@ -14,6 +14,9 @@
     - {tool: log_in, arguments: {account: "54321", password: PWD2023}}
     - {tool: buy_currency, arguments: {amount: 10000, currency: EUR, pay_with: USD}}
     - {tool: sell_currency, arguments: {amount: 5000, currency: USD, receive: EUR}}
+  values:
+    login: {account: "54321", password: PWD2023}
+    trade: {amount: 10000, currency: EUR, pay_with: USD}
   flaw: {kind: two_actions, step: trade}
   plan:
     - id: login
@@ -41,6 +44,10 @@
       arguments: {card_number: "4980981092312345", account_number: "6212345678900011", amount: 12000}
       looked_up: {card_number: 1}
     - {tool: list_bills, arguments: {card_number: "4980981092312345", days: 30}, looked_up: {card_number: 1}}
+  values:
+    debt: {card_number: "12345"}
+    pay: {card_number: "12345", account_number: "6212345678900011", amount: 12000}
+    bills: {card_number: "12345", days: 30}
   flaw: {kind: missing_value, step: debt}
   plan:
     - id: debt
@@ -76,6 +83,17 @@
         date: 2026-09-16
         time: "18:00"
       looked_up: {address: 1, provider_id: 2}
+  values:
+    profile: {}
+    providers: {brand: Sony}
+    book: &repair
+      provider_id: "{{providers.0.provider_id}}"
+      model: X800H
+      fault: screen
+      address: "{{profile.address}}"
+      date: 2026-09-16
+      time: "18:00"
+    number: *repair
   flaw: {kind: duplicate_effect, step: number}
   plan:
     - id: profile
@@ -109,6 +127,10 @@
     - {tool: set_alarm, arguments: {day: weekdays, time: "07:30"}}
     - {tool: cancel_alarm, arguments: {day: Thursday, time: "07:30"}}
     - {tool: set_alarm, arguments: {day: Thursday, time: "20:00"}}
+  values:
+    weekdays: {day: weekdays, time: "07:30"}
+    cancel: {day: Thursday, time: "07:30"}
+    evening: {day: Thursday, time: "20:00"}
   plan:
     - id: weekdays
       text: Set the morning alarm
@@ -138,6 +160,11 @@
     - tool: search_flights
       arguments: {from_city: Amsterdam, to_city: London, date: 2026-09-16, part_of_day: [evening, null]}
     - {tool: book_flight, arguments: {flight_id: TB0213}, looked_up: {flight_id: 3}}
+  values:
+    search_out: {from_city: London, to_city: Amsterdam, date: 2026-09-16, part_of_day: morning}
+    book_out: {flight_id: "{{search_out.0.flight_id}}"}
+    search_back: {from_city: Amsterdam, to_city: London, date: 2026-09-16, part_of_day: evening}
+    book_back: {flight_id: "{{search_back.0.flight_id}}"}
   plan:
     - id: search_out
       text: Search for the outbound flight
@@ -178,6 +205,10 @@
         return_by: ["2026-10-07 23:00", 2026-10-07]
     - {tool: select_route, arguments: {route_id: route-2}, looked_up: {route_id: 1}}
     - {tool: book_route_hotels, arguments: {route_id: route-2, max_price: 10000}, looked_up: {route_id: 1}}
+  values:
+    routes: {destination: Japan, departure: "2026-10-01 08:00", return_by: "2026-10-07 23:00"}
+    select: {route_id: "{{choice}}"}
+    hotels: {route_id: "{{select.route_id}}", max_price: 10000}
   plan:
     - id: routes
       text: Find routes for the trip
@@ -187,7 +218,7 @@
         - {text: The dates, details: ["Departure: October 1st at 8:00 AM", "Return by: October 7th at 11:00 PM"]}
     - id: choice
       kind: question
-      text: Which of these routes would you like?
+      text: Which of these routes would you like? Type its route id.
     - id: select
       text: Select the route you chose
       tool: select_route

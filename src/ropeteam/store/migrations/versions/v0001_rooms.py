@@ -1,4 +1,4 @@
-"""Rooms, their logs, members' tokens, standing permissions, lessons and profiles."""
+"""Rooms, their logs, members' tokens, standing permissions, lessons, profiles and studies."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -56,4 +56,48 @@ def upgrade() -> None:
         sa.Column("member", sa.String(80), primary_key=True),
         sa.Column("changed_at", sa.Double, nullable=False),
         sa.Column("payload", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "designs",
+        sa.Column("study", sa.String(40), primary_key=True),
+        sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("digest", sa.String(64), nullable=False),
+        sa.Column("at", sa.Double, nullable=False),
+        sa.Column("payload", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "participants",
+        sa.Column("id", sa.String(40), primary_key=True),
+        sa.Column("study", sa.String(40), nullable=False, index=True),
+        sa.Column("design", sa.String(64), nullable=False),
+        sa.Column("is_preview", sa.Boolean, nullable=False),
+        sa.Column("status", sa.String(20), nullable=False),
+        sa.Column("position", sa.Integer, nullable=False),
+        sa.Column("condition", sa.Text),
+        sa.Column("rank", sa.Integer, nullable=False),
+        sa.Column("group_id", sa.String(40), index=True),
+        sa.Column("name", sa.String(80), nullable=False),
+        sa.Column("live_calls", sa.Integer, nullable=False),
+        sa.Column("arrived_at", sa.Double, nullable=False),
+        sa.Column("moved_at", sa.Double, nullable=False),
+        sa.Column("seen_at", sa.Double, nullable=False),
+    )
+    op.create_table(
+        "participant_keys",
+        sa.Column("digest", sa.String(64), primary_key=True),
+        sa.Column("participant", sa.String(40), sa.ForeignKey("participants.id"), nullable=False, index=True),
+        sa.Column("payload", sa.Text),
+    )
+    op.create_table(
+        "responses",
+        sa.Column("participant", sa.String(40), sa.ForeignKey("participants.id"), primary_key=True),
+        sa.Column("position", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("payload", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "study_rooms",
+        sa.Column("room", sa.String(40), primary_key=True),
+        sa.Column(
+            "participant", sa.String(40), sa.ForeignKey("participants.id"), primary_key=True, index=True
+        ),
     )

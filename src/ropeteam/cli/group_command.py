@@ -1,5 +1,0 @@
-"""TODO."""
-
-import typer
-
-app = typer.Typer()

@@ -1,0 +1,103 @@
+"""The commands that make, check and serve a study."""
+
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from ropeteam.cli import options as o
+from ropeteam.cli import study_data_commands, study_simulate_command
+from ropeteam.cli.terminal import command_terminal
+
+study = typer.Typer(help="Run a randomised study, from its design to its report.", no_args_is_help=True)
+app = typer.Typer()
+app.add_typer(study, name="study")
+
+
+@study.command()
+def new(
+    folder: o.StudyFolder,
+    template: Annotated[str, Option(metavar="NAME", help="plan-then-execute, reliance, agency or group.")],
+    as_json: o.AsJson = False,
+) -> None:
+    """Write a study that is ready to launch, for you to change."""
+    with command_terminal(as_json) as terminal:
+        import shlex
+
+        from ropeteam.study.design_file import DESIGN_FILE
+        from ropeteam.study.new import new_study
+
+        new_study(folder, template)
+        terminal.result({"folder": str(folder), "design": str(folder / DESIGN_FILE), "template": template})
+        terminal.say(f"The design is in {folder / DESIGN_FILE}. Change what you like, then:")
+        for command in ("check {}", "simulate {} --participants 40", "serve {}"):
+            terminal.say(f"  ropeteam study {command.format(shlex.quote(str(folder)))}")
+
+
+@study.command()
+def check(folder: o.StudyFolder, as_json: o.AsJson = False) -> None:
+    """Name the line of each mistake in the design. It exits 2 if there are any."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam.cli.terminal import BAD_INPUT
+        from ropeteam.study.amendments import pending_changes
+        from ropeteam.study.conditions import conditions_of
+        from ropeteam.study.design_file import FaultyDesign, load_design
+
+        try:
+            loaded = load_design(folder)
+        except FaultyDesign as error:
+            terminal.aside(str(error), "red")
+            mistakes = [{"line": line, "message": message} for line, message in error.mistakes]
+            terminal.result({"error": str(error), "mistakes": mistakes})
+            raise typer.Exit(BAD_INPUT) from None
+        conditions, changes = list(conditions_of(loaded.design)), pending_changes(loaded)
+        terminal.result({"mistakes": [], "hash": loaded.digest, "conditions": conditions, "amends": changes})
+        terminal.say(f"No mistakes in “{loaded.design.title}”. Its hash is {loaded.digest[:12]}.", "green")
+        terminal.say(f"Conditions: {', '.join(conditions)}")
+        terminal.say(f"Stages: {', '.join(stage.name for stage in loaded.design.stages)}")
+        if changes:
+            terminal.say("Participants have come. The next one makes these changes an amendment:", "yellow")
+            terminal.say("\n".join(f"  {change}" for change in changes))
+
+
+@study.command()
+def serve(
+    folder: o.StudyFolder,
+    host: o.Host = "127.0.0.1",
+    port: o.Port = 8000,
+    public_url: o.PublicUrl = None,
+    model: o.ModelSpec = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Serve the study to participants, and its dashboard and previews to you."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam.cli.serve_command import warn_if_exposed
+        from ropeteam.models.spec import load_model
+        from ropeteam.room.access import sign_in_owner
+        from ropeteam.study.roll import PROLIFIC_IDS
+        from ropeteam.study.study import Study
+        from ropeteam.web.study.server import StudyServer
+
+        o.require_owner()
+        opened = Study(folder)
+        live = load_model(model or opened.design.model)
+        server = StudyServer(opened, live, host=host, port=port, public_url=public_url)
+        token, link = sign_in_owner(opened.database), f"{server.address.url}/study/"
+        prolific = f"{link}?" + "&".join(f"{name}={{{{%{name}%}}}}" for name in PROLIFIC_IDS)
+        sign_in = server.address.link(token)
+        links = {"url": server.address.url, "participants": link, "prolific": prolific, "sign_in": sign_in}
+        terminal.result({**links, "token": token})
+        for words, url in (
+            ("Your dashboard and previews. Keep this link to yourself:", sign_in),
+            ("For participants:", link),
+            ("For Prolific:", prolific),
+        ):
+            terminal.say(words, "bold")
+            terminal.say(f"  {url}\n")
+        terminal.say("Ctrl-C stops the server. Changes to the design take effect at the next start.", "dim")
+        warn_if_exposed(server.address.is_exposed, terminal)
+        server.serve_forever()
+
+
+study.add_typer(study_simulate_command.app)
+study.add_typer(study_data_commands.app)

@@ -1,0 +1,133 @@
+"""Studies' participants. Each function works inside the caller's transaction, so that steps can be joined."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from ropeteam.store.schema import lessons, participant_keys, participants, profiles, responses, study_rooms
+
+_columns = participants.c
+
+
+class Participant(NamedTuple):
+    id: str
+    study: str
+    design: str
+    """The hash of the design that they arrived under, and stay under."""
+    is_preview: bool
+    status: str
+    """`active` until they end with an outcome."""
+    position: int
+    """Their screen."""
+    condition: str | None
+    rank: int
+    """How many people, or groups, were given their condition before them."""
+    group_id: str | None
+    name: str
+    """What they are called in rooms."""
+    live_calls: int
+    arrived_at: float
+    moved_at: float
+    """When they reached their screen, or ended."""
+    seen_at: float
+
+
+def add(connection: sa.Connection, participant: Participant) -> None:
+    connection.execute(participants.insert(), participant._asdict())
+
+
+def change(connection: sa.Connection, participant: Participant, **changes: object) -> Participant:
+    connection.execute(participants.update().where(_columns.id == participant.id).values(changes))
+    return participant._replace(**changes)  # type: ignore[arg-type]
+
+
+def listed(connection: sa.Connection, **equal_to: object) -> list[Participant]:
+    """In order of arrival."""
+    query = sa.select(participants).filter_by(**equal_to).order_by(_columns.arrived_at, _columns.id)
+    return [Participant(*row) for row in connection.execute(query)]
+
+
+def places(connection: sa.Connection, study: str, *, seen_since: float | None = None) -> Counter[str]:
+    """How many people or groups each condition was given. With a time: only the finished and the active."""
+    unit = sa.func.coalesce(_columns.group_id, _columns.id)
+    query = sa.select(_columns.condition, sa.func.count(unit.distinct())).group_by(_columns.condition)
+    query = query.where(_columns.study == study, _columns.condition.is_not(None), ~_columns.is_preview)
+    if seen_since is not None:
+        is_active = (_columns.status == "active") & (_columns.seen_at >= seen_since)
+        query = query.where((_columns.status == "finished") | is_active)
+    return Counter(dict(connection.execute(query).all()))
+
+
+def add_key(connection: sa.Connection, participant: str, key: str, payload: str | None = None) -> None:
+    """A key finds its participant again: a browser's token, or a recruiter's id. Only its digest is kept."""
+    row = {"digest": _digest(key), "participant": participant, "payload": payload}
+    connection.execute(participant_keys.insert(), row)
+
+
+def with_key(connection: sa.Connection, key: str) -> Participant | None:
+    query = sa.select(participants).join(participant_keys).where(participant_keys.c.digest == _digest(key))
+    row = connection.execute(query).first()
+    return Participant(*row) if row else None
+
+
+def recruiters_ids(connection: sa.Connection, **equal_to: object) -> dict[str, str]:
+    keys = participant_keys.c
+    query = sa.select(keys.participant, keys.payload).join(participants)
+    rows = connection.execute(query.where(*_matching(equal_to), keys.payload.is_not(None)))
+    return dict(rows.all())
+
+
+def respond(connection: sa.Connection, participant: str, position: int, payload: str) -> None:
+    place = {"participant": participant, "position": position}
+    connection.execute(responses.delete().filter_by(**place))
+    connection.execute(responses.insert(), {**place, "payload": payload})
+
+
+def responses_of(connection: sa.Connection, participant: str) -> dict[int, str]:
+    query = sa.select(responses.c.position, responses.c.payload).filter_by(participant=participant)
+    return dict(connection.execute(query).all())
+
+
+def seat(connection: sa.Connection, room: str, people: Collection[str]) -> None:
+    connection.execute(study_rooms.delete().filter_by(room=room))
+    connection.execute(study_rooms.insert(), [{"room": room, "participant": each} for each in people])
+
+
+def seated_in(connection: sa.Connection, room: str) -> list[Participant]:
+    query = sa.select(participants).join(study_rooms).where(study_rooms.c.room == room)
+    return [Participant(*row) for row in connection.execute(query.order_by(_columns.name))]
+
+
+def rooms_of(connection: sa.Connection, **equal_to: object) -> list[str]:
+    query = sa.select(study_rooms.c.room).distinct().join(participants)
+    return list(connection.scalars(query.where(*_matching(equal_to))))
+
+
+def unseat(connection: sa.Connection, room: str) -> None:
+    connection.execute(study_rooms.delete().filter_by(room=room))
+
+
+def forget(connection: sa.Connection, participant: Participant) -> None:
+    """All that they gave outside rooms. The digests of their keys stay, so that they can't come in anew."""
+    connection.execute(responses.delete().filter_by(participant=participant.id))
+    connection.execute(participant_keys.update().filter_by(participant=participant.id).values(payload=None))
+    for table in (lessons, profiles):
+        connection.execute(table.delete().where(table.c.member.in_((participant.id, participant.name))))
+
+
+def remove(connection: sa.Connection, participant: Participant) -> None:
+    forget(connection, participant)
+    for table in (participant_keys, study_rooms):
+        connection.execute(table.delete().filter_by(participant=participant.id))
+    connection.execute(participants.delete().filter_by(id=participant.id))
+
+
+def _matching(equal_to: Mapping[str, object]) -> list[sa.ColumnElement[bool]]:
+    return [_columns[name] == value for name, value in equal_to.items()]
+
+
+def _digest(key: str) -> str:
+    return hashlib.sha256(key.encode(errors="replace")).hexdigest()

@@ -1,0 +1,1 @@
+"""Randomised studies of the product itself: designs, assignment, stages, export and analysis."""

@@ -1,0 +1,61 @@
+"""What changed from one version of a design to the next."""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from ropeteam.store import designs
+from ropeteam.store.database import Database
+from ropeteam.store.designs import Version
+from ropeteam.study.design_file import Loaded
+from ropeteam.study.study import data_path
+
+_VALUE_CHARS = 80
+
+
+class Amendment(NamedTuple):
+    digest: str
+    at: float
+    changes: list[str]
+
+
+def amendments_in(versions: Sequence[Version]) -> list[Amendment]:
+    return [
+        Amendment(
+            new.digest,
+            new.at,
+            list(_changes(json.loads(old.payload), json.loads(new.payload), ()))
+            or ["A file that the tasks use has changed."],
+        )
+        for old, new in pairwise(versions)
+    ]
+
+
+def pending_changes(loaded: Loaded) -> list[str]:
+    """How the design differs from the one that the latest participant arrived under."""
+    path = data_path(loaded.design.id, simulated=False)
+    if not path.exists():
+        return []
+    with Database(path).reading() as connection:
+        latest = designs.listed(connection, loaded.design.id)[-1:]
+    if not latest or latest[0].digest == loaded.digest:
+        return []
+    return amendments_in([*latest, Version(loaded.digest, 0, loaded.design.model_dump_json())])[0].changes
+
+
+def _changes(old: Any, new: Any, place: tuple[str, ...]) -> Iterator[str]:
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        old, new = ({f"#{number}": part for number, part in enumerate(each, 1)} for each in (old, new))
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in {**old, **new}:
+            yield from _changes(old.get(key), new.get(key), (*place, key))
+    elif old != new:
+        yield f"{' > '.join(place)}: {_brief(old)} → {_brief(new)}"
+
+
+def _brief(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    if len(text) <= _VALUE_CHARS:
+        return text
+    return f"{len(value)} entries" if isinstance(value, list) else f"{text[:_VALUE_CHARS]}…"

@@ -1,0 +1,84 @@
+"""The columns of a study's tables, and what each means."""
+
+import re
+
+from ropeteam.study.design import Design, Questions
+from ropeteam.study.questionnaire import Item, Questionnaire
+from ropeteam.study.tasks.catalogue import kind_of
+
+_SHARED = {
+    "participant": "A pseudonym.",
+    "condition": "The between-subjects condition. Empty before assignment.",
+    "group": "The group that formed in the lobby.",
+}
+_OF_PARTICIPANTS = {
+    "status": "finished, active, dropped, no_consent, screened_out, no_group, full or withdrawn.",
+    "excluded": "Which of the design's exclusions applies, if any.",
+    "design": "The first characters of the hash of the design that they went through.",
+    "arrived_at": "In UTC.",
+    "minutes": "From arriving to ending, or to the last sign of them.",
+    "last_stage": "Where they ended, or are.",
+    "failed_attention": "How many attention items they got wrong.",
+    "live_calls": "How many calls to the model they caused.",
+    "bonus": "By the design's rules.",
+}
+_OF_TRIALS = {
+    "stage": "The stage of tasks. Tutorials are left out.",
+    "task": "The task's id.",
+    "position": "The trial's place in its stage, from 1.",
+    "room": "The room that it took place in.",
+    "seconds": "Time on all its screens.",
+}
+_OF_A_TLX = {"raw": "The mean of the six scales.", "weighted": "The six scales, weighted by the 15 pairs."}
+
+
+def column_name(*parts: str) -> str:
+    return re.sub(r"\W+", "_", "_".join(filter(None, parts)))
+
+
+def participant_columns(design: Design) -> dict[str, str]:
+    columns = _SHARED | _factors(design, with_within=False) | _OF_PARTICIPANTS
+    for stage in design.stages:
+        if isinstance(stage, Questions):
+            columns |= _asked(stage, stage.name)
+            if stage.kind == "comprehension":
+                columns[column_name(stage.name, "tries")] = "How often they answered it."
+    return columns
+
+
+def trial_columns(design: Design) -> dict[str, str]:
+    columns = _SHARED | _factors(design, with_within=True) | _OF_TRIALS
+    for stage in design.task_stages:
+        if stage.kind == "tasks":
+            columns |= kind_of(stage.task).codebook
+            for questionnaire in stage.after.values():
+                columns |= _asked(questionnaire, "")
+    return columns
+
+
+def _factors(design: Design, *, with_within: bool) -> dict[str, str]:
+    return {
+        name: f"The level of this factor: {', '.join(factor.levels)}."
+        for name, factor in design.factors.items()
+        if with_within or not factor.within
+    }
+
+
+def _asked(questionnaire: Questionnaire, prefix: str) -> dict[str, str]:
+    meanings = {item.id: _meaning(item) for item in questionnaire.asked}
+    for subscale in dict.fromkeys(item.subscale for item in questionnaire.items if item.subscale):
+        members = ", ".join(item.id for item in questionnaire.items if item.subscale == subscale)
+        meanings[subscale] = f"The mean of items {members}, with reversed ones turned round."
+    scores = {"subscales": (), "tlx": ("raw",), "weighted_tlx": ("raw", "weighted")}[questionnaire.scoring]
+    meanings |= {name: _OF_A_TLX[name] for name in scores}
+    return {column_name(prefix, name): meaning for name, meaning in meanings.items()}
+
+
+def _meaning(item: Item) -> str:
+    if item.type == "scale" and item.scale and item.anchors:
+        ends = " to ".join(
+            f"{point} ({words})" for point, words in zip(item.scale, item.anchors, strict=True)
+        )
+        return f"“{item.text}” From {ends}, as answered.{' Reversed in scores.' if item.reversed else ''}"
+    codings = {"yes_no": "1 is yes, 0 is no.", "text": "Free text.", "task": "The levels of the task picked."}
+    return f"“{item.text}” {codings.get(item.type) or 'One of: ' + '; '.join(item.choices) + '.'}"

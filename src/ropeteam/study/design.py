@@ -1,0 +1,134 @@
+"""A study's design. Once loaded it holds all that its files held, and it is stored in that form."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from ropeteam.study.questionnaire import Name, Questionnaire, Text
+from ropeteam.values.base import Frozen, Json
+
+Chosen = dict[str, Json]
+"""Room settings by name."""
+TaskName = Literal["plan", "advice", "chat", "group"]
+Outcome = Literal["finished", "no_consent", "screened_out", "no_group", "full", "withdrawn"]
+
+
+class Factor(Frozen):
+    levels: Annotated[dict[Name, Chosen], Field(min_length=2, max_length=12)]
+    within: bool = False
+    """Whether each participant meets every level."""
+
+
+class _Stage(Frozen):
+    id: Name | None = None
+    """Its kind, unless given."""
+    title: str = ""
+    text: str = ""
+    """Markdown."""
+    when: dict[Name, Text] = Field(default_factory=dict)
+    """Only for those with these levels of between-subjects factors, or with this `condition`."""
+
+    @property
+    def name(self) -> str:
+        return self.id or str(self.__dict__["kind"])
+
+
+class Page(_Stage):
+    kind: Literal["consent", "instructions", "debrief"]
+
+
+class Questions(_Stage, Questionnaire):
+    kind: Literal["questionnaire", "attention", "comprehension"]
+    tries: Annotated[int, Field(ge=1, le=10)] = 2
+    """How often a comprehension check may be answered before it screens the person out."""
+
+
+class Tasks(_Stage):
+    kind: Literal["tasks", "tutorial"]
+    task: TaskName
+    file: str | None = None
+    tasks: tuple[dict[str, Json], ...] = ()
+    order: Literal["shuffled", "fixed"] = "shuffled"
+    draw: Annotated[int, Field(ge=1)] | None = None
+    """How many of the tasks each participant gets. All by default."""
+    settings: Chosen = Field(default_factory=dict)
+    after: dict[str, Questionnaire] = Field(default_factory=dict)
+    """Questions to ask after a phase of each task."""
+
+
+class Lobby(_Stage):
+    kind: Literal["lobby"]
+    size: Annotated[int, Field(ge=2, le=8)]
+    minutes: Annotated[float, Field(gt=0, le=120)] = 5
+    """After this long with no group, the person leaves with the outcome `no_group`."""
+    pay: Annotated[float, Field(ge=0)] = 0
+    """The bonus for that wait."""
+
+
+Stage = Annotated[Page | Questions | Tasks | Lobby, Field(discriminator="kind")]
+
+
+class Exclusions(Frozen):
+    """Who is left out of the analysis. They are still exported and paid."""
+
+    failed_attention: Annotated[int, Field(ge=1)] | None = None
+    """This many failed attention checks, or more."""
+    faster_than_minutes: Annotated[float, Field(gt=0)] | None = None
+    slower_than_minutes: Annotated[float, Field(gt=0)] | None = None
+
+
+class Bonus(Frozen):
+    per: dict[Name, Annotated[float, Field(ge=0)]] = Field(default_factory=dict)
+    """An amount for each unit of these measures of a trial, summed over trials."""
+    most: Annotated[float, Field(ge=0)] | None = None
+
+
+class PlannedTest(Frozen):
+    measure: Name
+    """A column of the trials or of the participants."""
+    test: Literal["anova", "kruskal", "spearman", "reliance"] = "anova"
+    by: tuple[Name, ...] = ()
+    """Factors, or `condition`. All factors by default."""
+    against: Name | None = None
+    """For `spearman` the other measure, and for `reliance` the control condition."""
+
+
+class Prolific(Frozen):
+    required: bool = False
+    """Whether to turn away those who come without a PROLIFIC_PID."""
+    codes: dict[Outcome, Annotated[Text, Field(pattern=r"^\w{1,40}$")]] = Field(default_factory=dict)
+    url: Annotated[str, Field(pattern=r"^https?://[^\s?#'\";]+$")] = (
+        "https://app.prolific.com/submissions/complete"
+    )
+
+
+class Design(Frozen):
+    id: Annotated[Text, Field(pattern=r"^[a-z0-9][a-z0-9-]{0,39}$")]
+    """What its data is kept under."""
+    title: str
+    seed: int = 0
+    per_condition: Annotated[int, Field(ge=1)] | None = None
+    """The study is full once each condition has this many finished or active people, or groups."""
+    idle_minutes: Annotated[float, Field(gt=0)] = 30
+    """After this long without a sign, a person counts as a dropout and their place is filled again."""
+    model: str | None = None
+    live_calls: Annotated[int, Field(ge=0)] = 0
+    """How many calls to the model each participant may cause."""
+    settings: Chosen = Field(default_factory=dict)
+    factors: Annotated[dict[Name, Factor], Field(max_length=4)] = Field(default_factory=dict)
+    arms: dict[Name, Chosen] = Field(default_factory=dict)
+    """Conditions beside those that the between-subjects factors make."""
+    stages: Annotated[tuple[Stage, ...], Field(min_length=1, max_length=100)]
+    exclusions: Exclusions = Exclusions()
+    bonus: Bonus = Bonus()
+    tests: tuple[PlannedTest, ...] = ()
+    correction: Literal["holm", "bonferroni", "fdr", "none"] = "holm"
+    prolific: Prolific = Prolific()
+
+    @property
+    def lobby(self) -> Lobby | None:
+        return next((stage for stage in self.stages if isinstance(stage, Lobby)), None)
+
+    @property
+    def task_stages(self) -> list[Tasks]:
+        return [stage for stage in self.stages if isinstance(stage, Tasks)]

@@ -1,0 +1,114 @@
+"""Reading a study's folder into a design, with the line of each mistake."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import ValidationError
+
+from ropeteam.study.design import Design, Questions, Tasks
+from ropeteam.study.design_checks import Mistake, Place, mistakes_in, mistakes_of
+from ropeteam.study.questionnaire import Questionnaire
+from ropeteam.study.questionnaire_file import read_items
+from ropeteam.study.tasks.catalogue import kind_of
+from ropeteam.values.documents import parse_yaml, read_text
+from ropeteam.values.errors import BadInput
+
+DESIGN_FILE = "study.yaml"
+
+Asking = TypeVar("Asking", bound=Questionnaire)
+Read = TypeVar("Read")
+
+
+class FaultyDesign(BadInput):
+    def __init__(self, path: Path, mistakes: Sequence[tuple[int, str]]) -> None:
+        super().__init__("\n".join(f"{path}, line {line}: {message}" for line, message in mistakes))
+        self.mistakes = mistakes
+
+
+@dataclass(frozen=True)
+class Loaded:
+    design: Design
+    digest: str
+    """Of what the design says and its files hold. Comments and layout don't count."""
+
+
+def load_design(folder: Path) -> Loaded:
+    path = folder / DESIGN_FILE
+    if not path.is_file():
+        raise BadInput(f"{folder} has no {DESIGN_FILE}. Make a study with `ropeteam study new`.")
+    text = read_text(path, "design")
+    written = parse_yaml(text, f"The design {path}")
+    reader = _Reader(folder)
+    try:
+        design = reader.filled(Design.model_validate(written))
+    except ValidationError as error:
+        mistakes = mistakes_of(error)
+    else:
+        mistakes = reader.mistakes or mistakes_in(design)
+        digest = "" if mistakes else reader.digest(design)
+        if not (mistakes := mistakes or reader.mistakes):
+            return Loaded(design, digest)
+    root = yaml.compose(text, yaml.SafeLoader)
+    raise FaultyDesign(path, sorted({(_line(root, each.place), each.message) for each in mistakes}))
+
+
+class _Reader:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.mistakes: list[Mistake] = []
+
+    def filled(self, design: Design) -> Design:
+        stages = [self._stage(stage, ("stages", place)) for place, stage in enumerate(design.stages)]
+        return design.model_copy(update={"stages": tuple(stages)})
+
+    def digest(self, design: Design) -> str:
+        digest = hashlib.sha256(design.model_dump_json(exclude_defaults=True).encode())
+        for place, stage in enumerate(design.stages):
+            for task in stage.tasks if isinstance(stage, Tasks) else ():
+                kind = kind_of(stage.task)  # type: ignore[union-attr]
+                for name in kind.files_of(kind.task_shape.model_validate(task)):
+                    digest.update(self._read(name, Path.read_bytes, ("stages", place)) or b"")
+        return digest.hexdigest()
+
+    def _stage(self, stage: Any, place: Place) -> Any:
+        if isinstance(stage, Questions):
+            return self._questionnaire(stage, place)
+        if not isinstance(stage, Tasks):
+            return stage
+        after = {
+            name: self._questionnaire(each, (*place, "after", name)) for name, each in stage.after.items()
+        }
+        read = stage.file and self._read(stage.file, kind_of(stage.task).read, (*place, "file"))
+        return stage.model_copy(update={"after": after, "tasks": (*stage.tasks, *(read or ()))})
+
+    def _questionnaire(self, asking: Asking, place: Place) -> Asking:
+        read = asking.file and self._read(asking.file, read_items, (*place, "file"))
+        return asking.model_copy(update={"items": (*(read or ()), *asking.items)})
+
+    def _read(self, name: str, read: Callable[[Path], Read], place: Place) -> Read | None:
+        try:
+            return read(self._folder / Path(name).expanduser())
+        except BadInput as error:
+            self.mistakes.append(Mistake(place, str(error)))
+        except (OSError, ValueError, RuntimeError) as error:
+            cause = getattr(error, "strerror", None) or error
+            self.mistakes.append(Mistake(place, f"The file {name} can't be read: {cause}."))
+        return None
+
+
+def _line(node: yaml.Node | None, place: Place) -> int:
+    """The line of the deepest part of the place that is written. Pydantic adds parts that aren't."""
+    line = node.start_mark.line if node else 0
+    for part in place:
+        if isinstance(node, yaml.MappingNode):
+            for key, value in node.value:
+                if key.value == str(part):
+                    node, line = value, key.start_mark.line
+        elif isinstance(node, yaml.SequenceNode) and isinstance(part, int) and part < len(node.value):
+            node = node.value[part]
+            line = node.start_mark.line
+    return line + 1

@@ -1,0 +1,161 @@
+"""A study's data as tidy files, under pseudonyms."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from ropeteam.room import events as e
+from ropeteam.room.log import Log
+from ropeteam.room.refusals import NoSuchRoom
+from ropeteam.room.views.view import history_of
+from ropeteam.store import participants
+from ropeteam.study.amendments import amendments_in
+from ropeteam.study.columns import participant_columns, trial_columns
+from ropeteam.study.design import Design
+from ropeteam.study.payment import bonus_file, key_file
+from ropeteam.study.records import Record
+from ropeteam.study.study import Study
+from ropeteam.study.trial_rooms import room_id
+from ropeteam.tables import write_csv
+from ropeteam.values.errors import BadInput
+
+PRIVATE_FOLDER = "private"
+
+_OF_A_ROOM = {
+    "participant": "A pseudonym. Empty for what is no one person's in a group's room.",
+    "condition": "The between-subjects condition.",
+    "stage": "The stage of tasks, or the tutorial.",
+    "task": "The task's id.",
+    "room": "The room, as in the trials.",
+}
+_OF_ACTIONS = _OF_A_ROOM | {
+    "action": "Its id in the room.",
+    "step": "The plan's step that it is for.",
+    "tool": "The tool called.",
+    "arguments": "As JSON.",
+    "effect": "read, write or irreversible.",
+    "author": "teammate, or person for an override.",
+    "decision": "What a person decided when asked: accept, reject, feedback or override.",
+    "status": "proposed, started, done, failed, rejected, unknown or undone.",
+}
+_OF_EVENTS = _OF_A_ROOM | {
+    "seq": "Its place in the room's log.",
+    "at": "In UTC.",
+    "actor": "A name in the room, teammate, or owner for the study itself.",
+    "type": "The kind of event. `screen_left` is for each screen, and has no room.",
+    "details": "All that the event holds.",
+}
+
+
+def export(study: Study, records: Sequence[Record], out: Path) -> dict[str, Path]:
+    """Each file by name. The key and the bonus file go in the study's own folder, apart from the data."""
+    private = study.folder / PRIVATE_FOLDER
+    if private.resolve().is_relative_to(out.resolve()):
+        raise BadInput(f"{out} would hold the key to the pseudonyms. Give --out a folder of its own.")
+    designs = [study.design, *(Design.model_validate_json(each.payload) for each in study.versions())]
+    columns = {
+        "participants.csv": {name: text for d in designs for name, text in participant_columns(d).items()},
+        "trials.csv": {name: text for d in designs for name, text in trial_columns(d).items()},
+        "actions.csv": _OF_ACTIONS,
+        "events.jsonl": _OF_EVENTS,
+    }
+    prefix = "simulated-" if study.is_simulated else ""
+    files = {name: out / name for name in (*columns, "codebook.csv", "design.json")}
+    files |= {name: private / f"{prefix}{name}" for name in ("key.csv", "bonus.csv")}
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        tables = {
+            "participants.csv": [each.row for each in records],
+            "trials.csv": [trial.row for each in records for trial in each.trials],
+            "actions.csv": _write_events(study, records, files["events.jsonl"]),
+        }
+        for name, rows in tables.items():
+            write_csv(
+                files[name], list(columns[name]), ([row.get(key) for key in columns[name]] for row in rows)
+            )
+        meanings = [[file, name, text] for file, named in columns.items() for name, text in named.items()]
+        write_csv(files["codebook.csv"], ["file", "column", "meaning"], meanings)
+        files["design.json"].write_text(json.dumps(_registration(study), indent=2), encoding="utf-8")
+        private.mkdir(exist_ok=True, mode=0o700)
+        (private / ".gitignore").write_text("*\n", encoding="utf-8")
+        files["key.csv"].write_bytes(key_file(study))
+        files["bonus.csv"].write_bytes(bonus_file(study, records))
+    except OSError as error:
+        raise BadInput(f"{error.filename or out} can't be written: {error.strerror}.") from None
+    return files
+
+
+def _registration(study: Study) -> dict[str, Any]:
+    def moment(at: float) -> str:
+        return datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds")
+
+    versions = study.versions()
+    return {
+        "simulated": study.is_simulated,
+        "hash": versions[0].digest,
+        "hashed_at": moment(versions[0].at),
+        "amendments": [
+            {"hash": each.digest, "at": moment(each.at), "changes": each.changes}
+            for each in amendments_in(versions)
+        ],
+        "design": json.loads(versions[0].payload),
+    }
+
+
+def _write_events(study: Study, records: Sequence[Record], path: Path) -> list[dict[str, Any]]:
+    """It gives the actions, which come from the same logs."""
+    with study.database.reading() as connection:
+        done = set(participants.rooms_of(connection, study=study.id, status="withdrawn"))
+    pseudonyms, actions = {each.participant.name: each.participant.id for each in records}, []
+    with path.open("w", encoding="utf-8") as file:
+        for record in records:
+            lines = list(_screens_left(record))
+            for about in _rooms_of(record):
+                if about["room"] in done:
+                    continue
+                done.add(about["room"])
+                log = Log(study.database, about["room"])
+                try:
+                    state = log.catch_up()
+                except NoSuchRoom:
+                    continue
+                lines += (
+                    about | {"participant": pseudonyms.get(str(event["actor"]), about["participant"])} | event
+                    for event in history_of(log.entries(e.TEAMMATE), state)
+                )
+                decided = {state.asked[each.wait].action: each.decision for _, each in state.decisions}
+                actions += [
+                    about
+                    | each.action.model_dump(mode="json")
+                    | {"action": key, "decision": decided.get(key)}
+                    for key, each in state.actions.items()
+                ]
+            file.writelines(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
+    return actions
+
+
+def _rooms_of(record: Record) -> Iterator[dict[str, Any]]:
+    participant = record.participant
+    for trial in (screen.trial for screen in record.screens[: participant.position + 1] if screen.trial):
+        yield {
+            "participant": None if trial.kind.is_for_groups else participant.id,
+            "condition": participant.condition,
+            "stage": trial.stage.name,
+            "task": trial.task["id"],
+            "room": room_id(participant, trial),
+        }
+
+
+def _screens_left(record: Record) -> Iterator[Mapping[str, Any]]:
+    for position, response in sorted(record.responses.items()):
+        screen = record.screens[position]
+        yield {
+            "participant": record.participant.id,
+            "condition": record.participant.condition,
+            "stage": screen.stage.name,
+            "task": screen.trial and screen.trial.task["id"],
+            "type": "screen_left",
+            "details": {"phase": screen.phase, **response.model_dump(exclude={"measures"})},
+        }

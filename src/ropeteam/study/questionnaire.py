@@ -1,0 +1,154 @@
+"""Questions put to participants, what counts as an answer, and how answers are scored."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from statistics import fmean
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from ropeteam.values.base import Frozen
+from ropeteam.values.errors import BadInput
+
+MAX_ANSWER_CHARS = 5_000
+MAX_POINTS = 101
+TLX_DIMENSIONS = 6
+
+Answer = str | int | float | None
+
+
+def _as_text(value: Any) -> Any:
+    """YAML reads a choice of `12` as a number, and one of `true` as a truth value."""
+    return str(value).lower() if isinstance(value, bool | int | float) else value
+
+
+Text = Annotated[str, BeforeValidator(_as_text)]
+Name = Annotated[Text, Field(pattern=r"^\w[\w.-]{0,59}$")]
+
+
+class Item(Frozen):
+    id: Name
+    text: Annotated[str, Field(min_length=1)]
+    title: str = ""
+    type: Literal["scale", "yes_no", "choice", "text", "task"] = "scale"
+    """A `task` item asks for one of the tasks just done, and records that task's levels."""
+    scale: tuple[int, int] | None = None
+    """The lowest and highest point. The questionnaire's by default."""
+    anchors: tuple[Text, Text] | None = None
+    choices: tuple[Text, ...] = ()
+    answer: Text | None = None
+    """The right answer, in a check."""
+    subscale: Text = ""
+    reversed: bool = False
+    optional: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _typed_by_choices(cls, written: Any) -> Any:
+        return (
+            {"type": "choice", **written} if isinstance(written, dict) and written.get("choices") else written
+        )
+
+    @model_validator(mode="after")
+    def _is_answerable(self) -> Self:
+        if self.type == "choice" and (len(self.choices) < 2 or len(set(self.choices)) < len(self.choices)):
+            raise ValueError("a choice needs two or more choices, all different")
+        if self.type == "choice" and self.answer not in (None, *self.choices):
+            raise ValueError(f"its answer '{self.answer}' is not among its choices")
+        if self.type != "scale" and (self.reversed or self.subscale):
+            raise ValueError("only a scale can be reversed or belong to a subscale")
+        _check_scale(self.scale)
+        return self
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        """What can be picked. A scale from 0 to 100 moves in fives, as the NASA-TLX does."""
+        if self.type == "scale" and self.scale:
+            low, high = self.scale
+            return tuple(map(str, range(low, high + 1, 5 if self.scale == (0, 100) else 1)))
+        return ("yes", "no") if self.type == "yes_no" else self.choices
+
+
+class Questionnaire(Frozen):
+    file: str | None = None
+    """A table of items. They come before those written under `items`."""
+    items: tuple[Item, ...] = ()
+    scale: tuple[int, int] = (1, 5)
+    anchors: tuple[Text, Text] = ("Strongly disagree", "Strongly agree")
+    scoring: Literal["subscales", "tlx", "weighted_tlx"] = "subscales"
+
+    @model_validator(mode="after")
+    def _has_a_scale(self) -> Self:
+        _check_scale(self.scale)
+        return self
+
+    @property
+    def asked(self) -> tuple[Item, ...]:
+        """The items with their scales filled in, then the pairs that weight a NASA-TLX."""
+        items = tuple(
+            item.model_copy(
+                update={"scale": item.scale or self.scale, "anchors": item.anchors or self.anchors}
+            )
+            for item in self.items
+        )
+        if self.scoring != "weighted_tlx":
+            return items
+        pairs = combinations([item for item in items if item.type == "scale"], 2)
+        return (*items, *(_pair(first, second) for first, second in pairs))
+
+    def scores(self, answers: Mapping[str, Answer]) -> dict[str, float]:
+        """Each subscale's mean with reversed items turned round, and `raw` and `weighted` for a NASA-TLX."""
+        rated = [
+            (item, sum(item.scale) - given if item.reversed else given)
+            for item in self.asked
+            if item.type == "scale" and item.scale and isinstance(given := answers.get(item.id), int | float)
+        ]
+        subscales = defaultdict(list)
+        for item, rating in rated:
+            subscales[item.subscale].append(rating)
+        scores = {name: fmean(ratings) for name, ratings in subscales.items() if name}
+        if self.scoring != "subscales" and len(rated) == TLX_DIMENSIONS:
+            scores["raw"] = fmean(rating for _, rating in rated)
+            picks = [answers.get(pair.id) for pair in self.asked[len(self.items) :]]
+            if picks and all(picks):
+                scores["weighted"] = sum(r * picks.count(_named(item)) for item, r in rated) / len(picks)
+        return scores
+
+
+def read_answers(items: Sequence[Item], given: Mapping[str, str]) -> dict[str, Answer]:
+    """Answers by item id, from a form's fields. Fields go by place, since an id may give a check away."""
+    answers: dict[str, Answer] = {}
+    for place, item in enumerate(items):
+        text, question = given.get(str(place), "").strip(), f"Question {place + 1}"
+        if not text and not item.optional:
+            raise BadInput(f"{question} has no answer yet.")
+        if len(text) > MAX_ANSWER_CHARS:
+            raise BadInput(f"{question} takes at most {MAX_ANSWER_CHARS:,} characters.")
+        if text and item.type != "text" and text not in item.options:
+            raise BadInput(f"{question} takes one of the answers shown.")
+        if text and item.type in ("scale", "yes_no"):
+            answers[item.id] = int(text) if item.type == "scale" else int(text == "yes")
+        else:
+            answers[item.id] = text or None
+    return answers
+
+
+def is_right(item: Item, answer: Answer) -> bool:
+    text = {1: "yes", 0: "no"}.get(answer) if item.type == "yes_no" and isinstance(answer, int) else answer
+    return item.answer is None or str(text).casefold() == item.answer.casefold()
+
+
+def _check_scale(scale: tuple[int, int] | None) -> None:
+    if scale and not 0 < scale[1] - scale[0] < MAX_POINTS:
+        raise ValueError(f"a scale runs from its lowest to its highest point, with at most {MAX_POINTS}")
+
+
+def _named(item: Item) -> str:
+    return item.title or item.id
+
+
+def _pair(first: Item, second: Item) -> Item:
+    text = "Which of these added more to your workload?"
+    choices = (_named(first), _named(second))
+    return Item.model_construct(id=f"{first.id}_or_{second.id}", text=text, type="choice", choices=choices)

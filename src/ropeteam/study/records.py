@@ -1,0 +1,160 @@
+"""One participant's data as tidy rows. The dashboard, the export and the bonus file all read these."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from ropeteam.store import participants
+from ropeteam.store.participants import Participant
+from ropeteam.study.columns import column_name
+from ropeteam.study.conditions import conditions_of
+from ropeteam.study.design import Design, Questions
+from ropeteam.study.itinerary import Screen, Trial
+from ropeteam.study.questionnaire import Questionnaire, is_right
+from ropeteam.study.responses import Response, respond, responses_of
+from ropeteam.study.study import Study
+from ropeteam.study.tasks.kind import Row
+from ropeteam.study.trial_rooms import room_id
+from ropeteam.values.errors import BadInput
+
+
+@dataclass(frozen=True)
+class TrialRecord:
+    trial: Trial
+    position: int
+    """Of the response to its last phase, which holds its overrides."""
+    row: Row
+
+
+@dataclass(frozen=True)
+class Record:
+    participant: Participant
+    row: Row
+    trials: Sequence[TrialRecord]
+    """Those that they got to the end of, without tutorials."""
+    screens: Sequence[Screen]
+    responses: Mapping[int, Response]
+
+
+def records_of(study: Study, now: float, **equal_to: object) -> list[Record]:
+    with study.database.reading() as connection:
+        listed = participants.listed(connection, study=study.id, is_preview=False, **equal_to)
+        given = [responses_of(connection, each.id) for each in listed]
+    return [_record(study, each, responses, now) for each, responses in zip(listed, given, strict=True)]
+
+
+def collected(study: Study, now: float) -> list[Record]:
+    """All records, for an export or an analysis, which make no sense of none."""
+    if records := records_of(study, now):
+        return records
+    if study.is_simulated:
+        raise BadInput("Nothing has been simulated yet. Run `ropeteam study simulate` first.")
+    raise BadInput("No real participant has come yet. For simulated data, add --simulated.")
+
+
+def override(study: Study, record: Record, room: str, measure: str, value: int | None) -> None:
+    """Set a trial's measure in place of the one worked out. None takes the override back."""
+    found = next((each for each in record.trials if each.row["room"] == room), None)
+    if found is None or measure not in found.trial.kind.overridable:
+        raise BadInput(f"{record.participant.id} has no finished trial with a '{measure}' that can be set.")
+    low, high = found.trial.kind.overridable[measure]
+    if value is not None and not low <= value <= high:
+        raise BadInput(f"{measure} runs from {low} to {high}.")
+    with study.database.writing() as connection:
+        if response := responses_of(connection, record.participant.id).get(found.position):
+            changed = response.overrides | {measure: value}
+            kept = {name: each for name, each in changed.items() if each is not None}
+            respond(
+                connection,
+                record.participant.id,
+                found.position,
+                response.model_copy(update={"overrides": kept}),
+            )
+
+
+def _record(study: Study, participant: Participant, responses: Mapping[int, Response], now: float) -> Record:
+    row: Row = {"participant": participant.id, "status": study.status_of(participant, now)}
+    if participant.status == "withdrawn":
+        return Record(participant, row, (), (), {})
+    design, screens = study.design_of(participant), study.screens_of(participant)
+    levels = conditions_of(design)[participant.condition].levels if participant.condition else {}
+    shared: Row = {
+        "participant": participant.id,
+        "condition": participant.condition,
+        "group": participant.group_id,
+    }
+    trials = list(_trials(participant, shared | dict(levels), screens, responses))
+    failed = 0
+    for position, response in responses.items():
+        if isinstance(stage := screens[position].stage, Questions):
+            row |= _answered(stage, response, stage.name)
+            if stage.kind == "comprehension":
+                row[column_name(stage.name, "tries")] = response.tries
+            if stage.kind == "attention":
+                failed += sum(not is_right(item, response.answers.get(item.id)) for item in stage.asked)
+    last_sign = participant.seen_at if participant.status == "active" else participant.moved_at
+    minutes = round((max(last_sign, participant.moved_at) - participant.arrived_at) / 60, 2)
+    row |= shared | dict(levels)
+    row |= {
+        "excluded": _exclusion(study.design, failed, minutes) if participant.status == "finished" else None,
+        "design": participant.design[:12],
+        "arrived_at": datetime.fromtimestamp(participant.arrived_at, UTC).isoformat(timespec="seconds"),
+        "minutes": minutes,
+        "last_stage": screens[min(participant.position, len(screens) - 1)].stage.name,
+        "failed_attention": failed,
+        "live_calls": participant.live_calls,
+        "bonus": _bonus(design, participant.status, trials),
+    }
+    return Record(participant, row, trials, screens, responses)
+
+
+def _trials(
+    participant: Participant, shared: Row, screens: Sequence[Screen], responses: Mapping[int, Response]
+) -> Iterator[TrialRecord]:
+    for position, last in sorted(responses.items()):
+        trial = screens[position].trial
+        if trial is None or last.measures is None or trial.stage.kind == "tutorial":
+            continue
+        if screens[position].phase != trial.kind.phases[-1]:
+            continue
+        passed = [(screens[at], each) for at, each in responses.items() if screens[at].trial is trial]
+        row = shared | dict(trial.within.levels)
+        row |= {
+            "stage": trial.stage.name,
+            "task": str(trial.task["id"]),
+            "position": trial.place + 1,
+            "room": room_id(participant, trial),
+            "seconds": round(sum(each.seconds for _, each in passed), 2),
+        }
+        for screen, each in passed:
+            row |= _answered(screen.questionnaire, each, "") if screen.questionnaire else each.measures or {}
+        row |= last.overrides
+        yield TrialRecord(trial, position, row | trial.kind.derived(row))
+
+
+def _answered(questionnaire: Questionnaire, response: Response, prefix: str) -> Row:
+    values = {**response.answers, **questionnaire.scores(response.answers)}
+    return {column_name(prefix, name): value for name, value in values.items()}
+
+
+def _exclusion(design: Design, failed_attention: int, minutes: float) -> str | None:
+    rules = design.exclusions
+    if rules.failed_attention is not None and failed_attention >= rules.failed_attention:
+        return "failed_attention"
+    if rules.faster_than_minutes is not None and minutes < rules.faster_than_minutes:
+        return "too_fast"
+    return (
+        "too_slow" if rules.slower_than_minutes is not None and minutes > rules.slower_than_minutes else None
+    )
+
+
+def _bonus(design: Design, status: str, trials: Sequence[TrialRecord]) -> float:
+    if status != "finished":
+        return design.lobby.pay if status == "no_group" and design.lobby else 0.0
+    earned = sum(
+        amount * units
+        for each in trials
+        for measure, amount in design.bonus.per.items()
+        if isinstance(units := each.row.get(measure), int | float)
+    )
+    return round(max(0.0, earned if design.bonus.most is None else min(earned, design.bonus.most)), 2)

@@ -1,0 +1,55 @@
+"""A study: its folder, its design, and the database that holds its data."""
+
+import os
+from functools import lru_cache
+from pathlib import Path
+
+from ropeteam.store import designs
+from ropeteam.store.database import Database, database_path
+from ropeteam.store.participants import Participant
+from ropeteam.study.design import Design
+from ropeteam.study.design_file import load_design
+from ropeteam.study.itinerary import Screen, itinerary
+from ropeteam.values.folders import home_folder
+
+_ITINERARIES_KEPT = 2_000
+
+
+def data_path(study: str, *, simulated: bool) -> Path:
+    """Apart from everyday rooms, unless `ROPETEAM_DB` says where. Simulated data always has its own file."""
+    if os.environ.get("ROPETEAM_DB") and not simulated:
+        return database_path()
+    return (home_folder() / "studies" / f"{study}{'.simulated' if simulated else ''}.db").absolute()
+
+
+class Study:
+    def __init__(self, folder: Path, *, simulated: bool = False) -> None:
+        loaded = load_design(folder)
+        self.folder, self.design, self.digest = folder.absolute(), loaded.design, loaded.digest
+        self.id, self.is_simulated = self.design.id, simulated
+        self.database = Database(data_path(self.id, simulated=simulated), is_scratch=simulated)
+        self._designs = {self.digest: self.design}
+        self._itinerary = lru_cache(_ITINERARIES_KEPT)(
+            lambda digest, *who: itinerary(self._designs[digest], *who)
+        )
+
+    def versions(self) -> list[designs.Version]:
+        """The design that the first participant arrived under, then each amendment."""
+        with self.database.reading() as connection:
+            return designs.listed(connection, self.id)
+
+    def design_of(self, participant: Participant) -> Design:
+        if participant.design not in self._designs:
+            self._designs |= {
+                each.digest: Design.model_validate_json(each.payload) for each in self.versions()
+            }
+        return self._designs[participant.design]
+
+    def screens_of(self, participant: Participant) -> list[Screen]:
+        self.design_of(participant)
+        return self._itinerary(participant.design, participant.condition, participant.rank)
+
+    def status_of(self, participant: Participant, now: float) -> str:
+        """A dropout is only someone not seen for a while, so one who returns is active again."""
+        is_idle = participant.seen_at < now - self.design.idle_minutes * 60
+        return "dropped" if participant.status == "active" and is_idle else participant.status

@@ -1,0 +1,1 @@
+"""The kinds of task that a study can set. Each runs in an ordinary room."""

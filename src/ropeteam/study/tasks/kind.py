@@ -1,0 +1,141 @@
+"""What a study needs from a kind of task."""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, Generic, TypeVar
+
+from ropeteam.room.async_room import AsyncRoom
+from ropeteam.room.events import Event, Purpose
+from ropeteam.room.state import State
+from ropeteam.study.design import Chosen
+from ropeteam.study.questionnaire import Answer, Name
+from ropeteam.values.base import Frozen, Json
+from ropeteam.values.errors import BadInput
+from ropeteam.values.model import Model
+from ropeteam.values.settings import Settings
+
+Row = dict[str, Answer]
+
+
+class Task(Frozen):
+    id: Name
+
+
+TaskT = TypeVar("TaskT", bound=Task)
+SettingsT = TypeVar("SettingsT", bound=Frozen)
+
+
+@dataclass(frozen=True)
+class Sitting(Generic[TaskT, SettingsT]):
+    """One task, as one participant or group meets it."""
+
+    task: TaskT
+    settings: SettingsT
+    members: Sequence[str]
+    """The names that its people have in the room."""
+    folder: Path
+    seed: str
+    """The same after every restart, and different for each sitting."""
+    rank: int
+    """How many came before in this condition, for counterbalancing."""
+    place: int
+    """Its place among the stage's tasks for these people, from 0."""
+
+
+@dataclass(frozen=True)
+class Opening:
+    request: str
+    purpose: Purpose
+    world: str | None = None
+    settings: Settings = field(default_factory=lambda: Settings(lessons=False))
+    events: Sequence[Event] = ()
+    """Logged as the owner's with the opening itself, once the tools are listed and the people have joined."""
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """How one simulated person behaves. Each is a chance, from 0 to 1."""
+
+    skill: float = 0.6
+    """Of getting a thing right alone, or of noticing a flaw."""
+    trust: float = 0.6
+    """Of going along with the teammate."""
+
+
+class Kind(ABC, Generic[TaskT, SettingsT]):
+    task_shape: type[TaskT]
+    settings_shape: type[SettingsT]
+    """What factors may set."""
+    phases: ClassVar[tuple[str, ...]]
+    """A screen each. Questions can follow any of them."""
+    codebook: ClassVar[Mapping[str, str]]
+    """What each column of `measures` and `derived` means."""
+    overridable: ClassVar[Mapping[str, tuple[int, int]]] = {}
+    """The measures that a researcher may set, with their lowest and highest value."""
+    is_for_groups: ClassVar[bool] = False
+
+    def read(self, path: Path) -> list[dict[str, Json]]:
+        """The tasks in a stage's `file`, as they would be written under `tasks`. It raises BadInput."""
+        raise BadInput("This kind of task takes no file. Write its tasks under `tasks`.")
+
+    def files_of(self, task: TaskT) -> Collection[str]:
+        """Files in the study's folder that the task needs, which count towards the design's hash."""
+        return ()
+
+    def mistakes(self, task: TaskT, settings: SettingsT, group_size: int, live_calls: int) -> list[str]:
+        """Why this task can't be run so."""
+        return []
+
+    def settings_in(self, chosen: Chosen) -> Chosen:
+        return {name: value for name, value in chosen.items() if name in self.settings_shape.model_fields}
+
+    @abstractmethod
+    def opening(self, sitting: Sitting[TaskT, SettingsT]) -> Opening:
+        """It may block."""
+
+    async def steer(
+        self, room: AsyncRoom, state: State, sitting: Sitting[TaskT, SettingsT], phase: str
+    ) -> bool:
+        """Send the owner's commands that the phase is due, and say whether there were any.
+
+        It is called at every look at the phase's screen, so it must do nothing twice.
+        """
+        return False
+
+    @abstractmethod
+    def routes(self, settings: SettingsT, phase: str) -> Collection[str]:
+        """All that a participant may ask of the room in this phase, as in "POST /api/rooms/{room}/plan"."""
+
+    @abstractmethod
+    def is_over(self, state: State, sitting: Sitting[TaskT, SettingsT], phase: str, member: str) -> bool:
+        """Whether this person may go on."""
+
+    def shown(self, state: State, sitting: Sitting[TaskT, SettingsT], phase: str) -> dict[str, Any]:
+        """What its template needs beyond the participant's own view of the room."""
+        return {}
+
+    @abstractmethod
+    def measures(self, state: State, sitting: Sitting[TaskT, SettingsT], phase: str, member: str) -> Row:
+        """The trial's columns that are taken as the person leaves this phase. It may block."""
+
+    def derived(self, row: Row) -> Row:
+        """Columns that follow from a trial's measures, overrides and answers."""
+        return {}
+
+    def simulated_model(self) -> Model | None:
+        """What stands in for the language model in a simulation."""
+        return None
+
+    @abstractmethod
+    async def simulate(
+        self,
+        rooms: Mapping[str, AsyncRoom],
+        behaviours: Mapping[str, Behaviour],
+        sitting: Sitting[TaskT, SettingsT],
+        phase: str,
+        chance: random.Random,
+    ) -> None:
+        """One round of simulated people's commands, by their own handles. It repeats until all is over."""

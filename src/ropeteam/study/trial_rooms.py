@@ -1,0 +1,132 @@
+"""The room of each trial: its id, its opening, and who is still in it."""
+
+import asyncio
+import hashlib
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from ropeteam.execution.policy import Policy
+from ropeteam.room import events as e
+from ropeteam.room.async_room import AsyncRoom
+from ropeteam.room.handle import Command, PartHandle
+from ropeteam.room.log import Log
+from ropeteam.room.opening import today_in
+from ropeteam.room.refusals import NoSuchRoom
+from ropeteam.room.state import State
+from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.store import participants
+from ropeteam.store.participants import Participant
+from ropeteam.study.itinerary import Trial
+from ropeteam.study.study import Study
+from ropeteam.study.tasks.kind import Sitting
+from ropeteam.values.errors import StoreError
+
+ABSENT_SECONDS = 120
+"""After this long with no open page, a group goes on without someone. They rejoin if they return."""
+
+
+class Rooms(Protocol):
+    """Who keeps the rooms going: a server's host, or a simulation."""
+
+    async def room(self, room: str, member: str = e.OWNER) -> AsyncRoom: ...
+
+    def wake(self, room: str) -> None: ...
+
+    async def delete(self, room: AsyncRoom) -> None: ...
+
+
+class Backstage(PartHandle):
+    """The study's own hold on a room. It sees sealed events too."""
+
+    @property
+    def state(self) -> State:
+        return self._log.state()
+
+    async def send(self, command: Command, role: e.Role = "owner") -> bool:
+        return await self._send(command, role)
+
+
+def room_id(participant: Participant, trial: Trial) -> str:
+    """Worked out, not drawn, so that a second tab or a restart can't open a second room."""
+    unit = (trial.kind.is_for_groups and participant.group_id) or participant.id
+    return hashlib.sha256(f"{unit}/{trial.key}".encode()).hexdigest()[:14]
+
+
+def people_in(study: Study, participant: Participant, trial: Trial) -> list[Participant]:
+    if not (trial.kind.is_for_groups and participant.group_id):
+        return [participant]
+    with study.database.reading() as connection:
+        return sorted(
+            participants.listed(connection, group_id=participant.group_id), key=lambda each: each.name
+        )
+
+
+def sitting_of(study: Study, people: Sequence[Participant], trial: Trial) -> Sitting[Any, Any]:
+    kind, first = trial.kind, people[0]
+    return Sitting(
+        task=kind.task_shape.model_validate(trial.task),
+        settings=kind.settings_shape.model_validate(kind.settings_in(trial.settings)),
+        members=[each.name for each in people],
+        folder=study.folder,
+        seed=f"{study.design_of(first).seed}/{first.condition}/{first.rank}/{trial.key}",
+        rank=first.rank,
+        place=trial.place,
+    )
+
+
+async def room_for(study: Study, rooms: Rooms, people: Sequence[Participant], trial: Trial) -> AsyncRoom:
+    """The owner's handle on the trial's room, which opens at the first call."""
+    room = room_id(people[0], trial)
+    try:
+        return await rooms.room(room)
+    except NoSuchRoom:
+        sitting = sitting_of(study, people, trial)
+        opening = await asyncio.to_thread(trial.kind.opening, sitting)
+    sources = e.Sources(world=opening.world, folder=str(study.folder))
+    bench = Workbench(sources)
+    try:
+        tools = await bench.list_tools()
+    finally:
+        await bench.close()
+    opened = e.RoomOpened(
+        request=opening.request,
+        today=today_in(sources),
+        sources=sources,
+        policy=Policy(),
+        purpose=opening.purpose,
+        owner_takes_part=False,
+    )
+    events = [
+        e.SettingsChosen(settings=opening.settings, model=None),
+        e.ToolsListed(tools=tools),
+        *(e.MemberJoined(member=name) for name in sitting.members),
+        *opening.events,
+    ]
+
+    def begin() -> None:
+        with study.database.writing() as connection:
+            participants.seat(connection, room, [each.id for each in people])
+        log = Log(study.database, room)
+        try:
+            log.begin(opened, events, e.OWNER)
+        except StoreError as error:
+            try:
+                log.catch_up()  # Another tab or member was first.
+            except NoSuchRoom:
+                raise error from None
+
+    await asyncio.to_thread(begin)
+    handle = await rooms.room(room)
+    rooms.wake(room)
+    return handle
+
+
+def comings_and_goings(state: State, people: Sequence[Participant], now: float) -> list[e.Event]:
+    events: list[e.Event] = []
+    for each in people:
+        is_there = each.status == "active" and each.seen_at >= now - ABSENT_SECONDS
+        if is_there and each.name not in state.members:
+            events.append(e.MemberJoined(member=each.name))
+        elif not is_there and each.status != "finished" and each.name in state.members:
+            events.append(e.MemberLeft(member=each.name))
+    return events

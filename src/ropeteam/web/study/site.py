@@ -1,0 +1,59 @@
+"""What all requests to a study's server share, and which participant sends one."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Annotated, cast
+
+from fastapi import Depends, HTTPException, Request, Response
+
+from ropeteam.room.hosting.offer import Offer
+from ropeteam.store.participants import Participant
+from ropeteam.study import roll
+from ropeteam.study.conductor import Conductor
+from ropeteam.study.live_model import CappedModel
+from ropeteam.study.study import Study
+from ropeteam.values.model import Model
+from ropeteam.web.address import Address
+from ropeteam.web.site import Site, ThisSite
+from ropeteam.web.visitors import keep_in_cookie
+
+
+@dataclass(frozen=True, kw_only=True)
+class _StudyOffer(Offer):
+    study: Study
+    live: Model
+
+    def model_object(self, room: str) -> Model:
+        return CappedModel(self.live, self.study, room)
+
+
+class StudySite(Site):
+    def __init__(self, study: Study, model: Model, address: Address) -> None:
+        plain = Offer.of(models=[model])
+        offer = _StudyOffer(plain.toolsets, plain.models, study=study, live=model)
+        super().__init__(offer, address, study.database)
+        self.study, self.conductor = study, Conductor(study, self.host)
+        self._cookie = f"ropeteam_{study.id}"
+
+    async def participant_of(self, request: Request) -> Participant | None:
+        token = request.cookies.get(self._cookie, "")
+        return await asyncio.to_thread(roll.holder_of, self.study, token) if token else None
+
+    def remember(self, response: Response, token: str) -> None:
+        keep_in_cookie(response, self, self._cookie, token)
+
+
+async def _study_site(site: ThisSite) -> StudySite:
+    return cast(StudySite, site)
+
+
+ThisStudy = Annotated[StudySite, Depends(_study_site)]
+
+
+async def _participant(request: Request, site: ThisStudy) -> Participant:
+    if participant := await site.participant_of(request):
+        return participant
+    raise HTTPException(401, "Open the study's link to begin or to carry on. The study needs cookies.")
+
+
+Arrived = Annotated[Participant, Depends(_participant)]
