@@ -99,11 +99,10 @@ def _show_result(subject: Subject, result: Result, terminal: Terminal) -> None:
             terminal.say(f"{standing.place}. {name}: mean {measure} {_spread(standing.spread)}")
         for criterion, spread in standing.criteria.items():
             terminal.say(f"   {criterion}: {_spread(spread)}")
+    label = " (overruled)" if result.outcome == "vetoed" else " (dissent)"
     for vote in result.votes:
         is_dissent = vote.member in result.dissent
-        terminal.say(
-            f"  {vote_line(subject, vote)}{' (dissent)' * is_dissent}", "yellow" if is_dissent else ""
-        )
+        terminal.say(f"  {vote_line(subject, vote)}{label * is_dissent}", "yellow" if is_dissent else "")
     if result.absent:
         terminal.say(f"  Did not vote: {listed(result.absent)}", "dim")
 

@@ -72,6 +72,8 @@ class Log:
             opened = self._entries[0].event
             assert isinstance(opened, RoomOpened)
             state = self._states.get(viewer) or State(self.room, opened, viewer)
+            if state.seq == len(self._entries):
+                return state
             for entry in self._entries[state.seq :]:
                 if entry.is_for(viewer):
                     state = after(state, [entry.event], entry.actor)
@@ -119,6 +121,7 @@ class Log:
                 return False
             for entry in entries:
                 self._take(entry)
+            self._states[outcome.viewer] = replace(outcome, seq=len(self._entries))
         return True
 
     def _take(self, entry: Entry) -> None:

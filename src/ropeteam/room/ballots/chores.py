@@ -6,10 +6,6 @@ from ropeteam.room.state import State
 MAX_UNASKED_ROUNDS = 3
 
 
-def voters(state: State) -> list[str]:
-    return list(state.people)
-
-
 def awaited(state: State, ballot: Ballot) -> list[str]:
     return [name for name in state.people if name not in ballot.voted]
 
