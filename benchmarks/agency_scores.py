@@ -49,15 +49,13 @@ def casino() -> None:
         f"{len(labels)} turns: {len(labels) / wall:.0f} a second, {len(labels) / processor:.0f} a CPU second"
     )
 
-    by_score, by_length = {}, {}
+    ours, length = [], []
     for each, scores in zip(conversations, scored, strict=True):
         truth = [bool(NEEDS & set(labels[row].split())) for row in each.rows]
-        by_score[int(each.name)] = np.c_[truth, [score.motivation.score for score in scores]]
-        by_length[int(each.name)] = np.c_[truth, [len(turn.text) for turn in each.turns]]
-    for part, names in {"odd": [name for name in by_score if name % 2], "all": list(by_score)}.items():
-        ours, length = ([found[name] for name in names] for found in (by_score, by_length))
-        print(f"CaSiNo, {part}: {len(names)} dialogues, {sum(map(len, ours))} turns")
-        print(f"  AUROC of Motivation {with_interval(auroc, ours)}, of length {with_interval(auroc, length)}")
+        ours.append(np.c_[truth, [score.motivation.score for score in scores]])
+        length.append(np.c_[truth, [len(turn.text) for turn in each.turns]])
+    print(f"CaSiNo, {len(ours)} dialogues: AUROC of Motivation {with_interval(auroc, ours)}")
+    print(f"Length alone: {with_interval(auroc, length)}")
 
 
 def agreement(name: str, conversations: list, scored: list) -> None:

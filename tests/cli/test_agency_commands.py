@@ -38,7 +38,7 @@ def test_interleaved_conversations_stay_apart_and_in_order(cli):
         (1, "A", "I want oak."),
         (2, "B", "No, I want pine."),
         (1, "A", "I still want oak."),
-        ("", "", ""),
+        ("", "", "…"),
     ]
     found = cli("agency", "score", table("t.csv", ["conversation", "speaker", "text"], rows), "--json").json
     assert [turn["conversation"] for turn in found["turns"]] == ["1", "2", "1", "1"]

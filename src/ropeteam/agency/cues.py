@@ -12,6 +12,8 @@ DATA = Path(__file__).with_name("data")
 MAX_SENTENCES = 24
 _MAX_WORDS = 48
 _MAX_CHARS = 8000
+_GIST_WORDS = 14
+_LITTLE_WORDS = frozenset({"a", "an", "the", "of", "is", "are", "am", "be", "do", "some", "s"})
 
 _SPELLINGS = {
     "im": "i am", "id": "i would", "ill": "i will", "ive": "i have", "lets": "let us", "let's": "let us",
@@ -43,6 +45,8 @@ class Sentence(NamedTuple):
     stems: frozenset[str]
     length: int
     """In words."""
+    gist: str
+    """What is embedded. Each token costs time, so it is the first words, without articles or marks."""
 
 
 @functools.lru_cache(maxsize=4096)
@@ -72,4 +76,5 @@ def spelt_out(text: str) -> str:
 def _sentence(text: str) -> Sentence:
     plain = spelt_out(text)
     cues = frozenset(name for name, cue in _CUES.items() if cue.search(plain))
-    return Sentence(text, cues, frozenset(stems(plain)), len(plain.split()))
+    gist = [word for word in re.findall(r"\w+", plain) if word not in _LITTLE_WORDS][:_GIST_WORDS]
+    return Sentence(text, cues, frozenset(stems(plain)), len(plain.split()), " ".join(gist))

@@ -40,8 +40,9 @@ class Judge:
     async def _read(self, turns: Sequence[Turn], place: int, heard: Heard) -> Reading:
         if not heard.said.sentences:
             return heard.reading
+        quotes: dict[str, str] = {}
         if self._model.small:
-            shares, quotes = await self._ask_narrowly(turns[:place][-1:], turns[place]), {}
+            shares = await self._ask_narrowly(turns[max(0, place - 1) : place], turns[place])
         else:
             earlier = turns[max(0, place - prompts.EARLIER_TURNS) : place]
             shares, quotes = await self._ask_at_once(earlier, turns[place])

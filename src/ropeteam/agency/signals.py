@@ -48,7 +48,7 @@ class Said:
 
 def taken_apart(turns: Sequence[Turn], embedder: Embedder) -> list[Said]:
     split = [sentences_of(turn.text) for turn in turns]
-    vectors = iter(embedder.embed([sentence.text for sentences in split for sentence in sentences]))
+    vectors = _embedded({sentence.gist for sentences in split for sentence in sentences}, embedder)
     found = []
     for turn, sentences in zip(turns, split, strict=True):
         rows, cues = np.zeros((len(sentences), len(OF_SENTENCE) + DIMENSIONS)), frozenset[str]()
@@ -56,7 +56,7 @@ def taken_apart(turns: Sequence[Turn], embedder: Embedder) -> list[Said]:
             is_plain = sentence.length > 4 and not sentence.cues & _NOT_PLAIN
             shape = [*_size(sentence.length), is_plain and bool(cues & _WISHES), is_plain]
             row[: len(OF_SENTENCE)] = [*(cue in sentence.cues for cue in CUES), *shape]
-            row[len(OF_SENTENCE) :] = next(vectors)
+            row[len(OF_SENTENCE) :] = vectors[sentence.gist]
             cues |= sentence.cues
         meaning = _unit(np.array([each.length for each in sentences]) @ rows[:, len(OF_SENTENCE) :])
         stems = frozenset[str]().union(*(sentence.stems for sentence in sentences))
@@ -138,6 +138,18 @@ class Thread:
                 own and own.is_due and said.cues & {"floats", "bargains", "blends", "hedges"}
             ),
         }
+
+
+def _embedded(texts: set[str], embedder: Embedder) -> dict[str, NDArray[np.float32]]:
+    """Texts of one length go together, since a batch is padded to its longest."""
+    batches: dict[int, list[str]] = {}
+    for text in sorted(texts):
+        batches.setdefault(text.count(" ") // 3, []).append(text)
+    return {
+        text: row
+        for batch in batches.values()
+        for text, row in zip(batch, embedder.embed(batch), strict=True)
+    }
 
 
 def _size(words: int) -> tuple[float, float]:

@@ -175,7 +175,8 @@ def _scored(
     import time
 
     async def each_in_turn() -> "list[list[TurnScore]]":
-        scored, told = [], time.monotonic()
+        scored: list[list[TurnScore]] = []
+        told = time.monotonic()
         for conversation in conversations:
             if time.monotonic() - told > 10:
                 terminal.aside(f"Scored {len(scored):,} of {len(conversations):,} conversations…")
