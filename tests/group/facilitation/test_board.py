@@ -66,6 +66,21 @@ async def test_a_member_changes_sides_or_steps_off():
     assert points(talk, "against") == {("Lisbon", "It is too crowded")}
 
 
+@pytest.mark.parametrize("words", ["Not Porto please", "Let's rule out Porto", "We shouldn't go to Porto"])
+async def test_turning_an_option_down_is_no_stand_for_it(words):
+    talk = await played(begun(), f"Ana: {words}")
+    assert (points(talk, "stance"), points(talk, "against")) == (set(), {("Porto", words)})
+
+
+async def test_a_name_that_is_rated_becomes_an_option_and_a_letter_names_one():
+    talk = await played(
+        begun("Choose a framework"), "Ana: Vue has the best docs", "Ben: Hiring is easier now"
+    )
+    assert options(talk) == ["Vue"]
+    talk = await played(begun("Choose Site A or Site B"), "Ana: B is flooded", "Ben: A big hall is expensive")
+    assert points(talk, "against") == {("Site B", "B is flooded")}
+
+
 async def test_agreeing_with_a_doubt_is_no_stand_for_its_subject():
     talk = await played(begun(), "Ana: Porto is too expensive", "Ben: I agree")
     assert points(talk, "stance") == set()

@@ -67,7 +67,7 @@ class Minutes:
 
     @property
     def _topic(self) -> str | None:
-        return next((note.id for note in self.board.open_topics), None)
+        return next((note.id for note in self.board.of_kind("topic")), None)
 
     def _stances(self, member: str) -> list[Note]:
         return [note for note in self.board.of_kind("stance") if note.by == member]

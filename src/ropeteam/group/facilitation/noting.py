@@ -2,7 +2,7 @@
 
 import re
 
-from ropeteam.group.facilitation.cues import ASSENT, BECAUSE, DISSENT, NEGATION, cue
+from ropeteam.group.facilitation.cues import ASSENT, BECAUSE, NEGATION, cue
 from ropeteam.group.facilitation.goals import asks_for_a_pick
 from ropeteam.group.facilitation.minutes import Minutes
 from ropeteam.group.facilitation.options import backs, floats, mentioned, proposed_in
@@ -26,7 +26,13 @@ _FILLER = re.compile(
     re.IGNORECASE,
 )
 _REFERS_BACK = cue("it|its|it's|that|that's|they|their|they're|there|she|her|he|his|this")
+_REJECTING = cue(
+    "disagree|(?:i'm|i am|i vote) against|i (?:object|oppose|doubt)|bad idea|rather not|let's not|i wouldn't"
+    "|^not|rule out|veto|not (?:so )?(?:convinced|sure about)|we (?:should not|shouldn't)"
+    "|i (?:don't|do not|can't|cannot) (?:really )?(?:agree|think|like|want|support)"
+)
 _CONCEDING = cue("point|true|i see|got it|^ok(?:ay)?\\W*$")
+_JUST_PRAISE = cue(r"(?:sounds|is) (?:good|great|fine|nice)$")
 _DESPITE = cue("even|though|despite")
 _NAME_ALONE = re.compile(r"[A-Z][\w+#-]+(?: [A-Z][\w+#-]*){0,2}[.!]?")
 _SMALL_QUESTION = cue(
@@ -45,7 +51,9 @@ def take_notes(minutes: Minutes, talk: Talk, reading: Reading, embedder: Embedde
     at_hand, subject = _at_hand(minutes, talk, reading, text), None
     clauses = [part for sentence in sentences(text) for part in _TURN.split(sentence[:_CLAUSE_CHARS])]
     for clause in clauses[:_MOST_CLAUSES]:
-        phrases = [] if DISSENT.search(_claim_and_reason(clause)[0]) else proposed_in(clause, is_pick=is_pick)
+        phrases = (
+            [] if _REJECTING.search(_claim_and_reason(clause)[0]) else proposed_in(clause, is_pick=is_pick)
+        )
         proposed = [
             key for phrase in phrases if phrase not in talk.members and (key := minutes.option(phrase))
         ]
@@ -63,18 +71,23 @@ def take_notes(minutes: Minutes, talk: Talk, reading: Reading, embedder: Embedde
 
 def _note_named(minutes: Minutes, clause: str, option: str, reading: Reading, embedder: Embedder) -> None:
     claim, reason = _claim_and_reason(clause)
-    if DISSENT.search(claim):
+    if _REJECTING.search(claim):
         minutes.step_off(option)
         minutes.reason("against", _tidy(reason if _is_a_point(reason) else clause), option)
         return
-    is_bare = not floats(claim) and not set(stems(claim)) - set(stems(" ".join(minutes.names)))
+    is_floated = floats(claim) or floats(f"{claim}:")
+    is_bare = (
+        not is_floated
+        and not NEGATION.search(claim)
+        and not set(stems(claim)) - set(stems(" ".join(minutes.names)))
+    )
     is_assent = reading.act == "agree" and ASSENT.search(clause) and not names_drawback(clause)
     if is_bare or is_assent or backs(_tidy(clause)):
         minutes.stand(option)
-        if _is_a_point(reason) and not backs(reason):
+        if (_is_a_point(reason) or (reason and BECAUSE.search(clause))) and not backs(reason):
             minutes.reason("against" if _DESPITE.match(reason) else "for", _tidy(reason), option)
     else:
-        _note_remark(minutes, reason if floats(claim) else clause, option, embedder)
+        _note_remark(minutes, reason if is_floated else clause, option, embedder)
 
 
 def _note_reply(
@@ -82,7 +95,7 @@ def _note_reply(
 ) -> None:
     """A clause that names no option, but follows one: in its own message, or in the one before."""
     claim, reason = _claim_and_reason(clause)
-    if DISSENT.search(claim):
+    if _REJECTING.search(claim):
         minutes.step_off(option)
         _note_remark(minutes, reason, option, embedder)
     elif reading.act == "agree" and not is_continued:
@@ -94,7 +107,7 @@ def _note_reply(
 
 def _note_remark(minutes: Minutes, remark: str, option: str, embedder: Embedder) -> None:
     words = _tidy(remark)
-    if _is_a_point(words) and (side := read_side(words, embedder)):
+    if _is_a_point(words) and not _JUST_PRAISE.search(words) and (side := read_side(words, embedder)):
         minutes.reason(side, words, option)
 
 
@@ -112,14 +125,15 @@ def _at_hand(minutes: Minutes, talk: Talk, reading: Reading, text: str) -> str |
     """The option that "it" or a bare "I agree" is about: a named member's, or the one last spoken of."""
     words = Tokens(text[:_CLAUSE_CHARS])
     for member in talk.members:
-        if member != minutes.speaker and words.hold(Tokens(member)) and (stance := minutes.stance_of(member)):
-            return stance
+        if member != minutes.speaker and words.hold(Tokens(member)):
+            return minutes.stance_of(member)
     for earlier in reversed(talk.readings[-_LOOK_BACK:]):
+        before = talk.messages[earlier.message].text
         notes = [note for note in minutes.board.notes if note.message == earlier.message]
         about = [
             note.id if note.kind == "option" else note.under for note in notes if note.kind != "question"
         ]
-        about = about or [*mentioned(talk.messages[earlier.message].text, minutes.names, talk.goal)]
+        about = about or [*mentioned(before, minutes.names, talk.goal)]
         # Agreeing with a doubt or a question is no stand for its subject.
         kinds = {note.kind for note in notes}
         is_doubt = "against" in kinds or (earlier.act in ("disagree", "probe") and "option" not in kinds)
@@ -127,6 +141,8 @@ def _at_hand(minutes: Minutes, talk: Talk, reading: Reading, text: str) -> str |
             return None
         if about:
             return about[-1] if len(set(about)) == 1 else None
+        if earlier.act != "agree" and len(stems(before)) > 2 and not _REFERS_BACK.match(_tidy(before)):
+            return None  # The talk has moved on to something else.
     return None
 
 

@@ -22,9 +22,9 @@ _FLOATING = cue(
 )
 _PRAISED = re.compile(
     r"^(?:.*\b(?:think|believe|guess|reckon|feel)\b(?: that)? )?(.+?) (?:(?:is|would be|seems|looks|sounds) "
-    r"(?:like )?(?:(?:the|our|a|my) (?:best|better|right|good|great) (?:choice|option|bet|one|idea|fit)"
-    r"|(?:the )?(?:best|better)\W*$|the way to go|my (?:pick|choice|favou?rite))|gets my vote|for me\W*$"
-    r"|works (?:best )?for me|it is\W*$)",
+    r"(?:like )?(?:(?:the|our|a|my) (?:best|better|right|good|great|obvious|clear|safe\w*) (?:choice|option"
+    r"|bet|one|idea|fit)|(?:the )?(?:best|better)\W*$|the way to go|my (?:pick|choice|favou?rite))"
+    r"|gets my vote|for me\W*$|works (?:best )?for me|it is\W*$)",
     re.IGNORECASE,
 )
 _AN_OPTION = "(?:is|are|would be) (?:an|another|also an?) (?:option|possibility|idea)"
@@ -34,6 +34,11 @@ _OFFERED = re.compile(
     r"|(?:would|might|could) (?:also )?(?:work|be (?:\w+er|more \w+|great|good|perfect|ideal))\b)",
     re.IGNORECASE,
 )
+_RATED = re.compile(
+    r"(?:(?i:i think|but|and) )?((?!\w+ing\b|The\b|Our\b|My\b)[A-Z][\w.+#-]*(?: [A-Z][\w.+#-]*){0,2}) (?:is"
+    r"|has) (?:the |a |much |far )*(?:best|better|(?:cheap|fast|easi|simpl|saf|clos|nic|strong)(?:er|est))\b"
+)
+_ARTICLE = re.compile(r"^A(?= (?!is|has|was|would|and|or))|\bI\b")
 _LOOSE = cue("let's|should|ought to|could|might|shall|what if we|why don't we|why not")
 _WISH = cue("like|love|want|say|rather|with")
 _WEAK = frozenset(
@@ -47,7 +52,10 @@ _WEAK = frozenset(
 def proposed_in(clause: str, *, is_pick: bool = False) -> list[str]:
     """What a clause puts forward, in its own words. In a pick, "let's book early" is only advice."""
     if not (opening := _BACKING.search(clause) or _FLOATING.search(clause)):
-        found = _PRAISED.search(clause) or _OFFERED.search(clause)
+        claim = _claim(clause)
+        found = (
+            _PRAISED.search(claim) or _OFFERED.search(clause) or (_RATED.match(claim) if is_pick else None)
+        )
         return as_options([bare(found[found.lastindex or 0].rpartition(", ")[2])]) if found else []
     rest = TAIL.split(clause[opening.end() :].lstrip(" :"), maxsplit=1)[0]
     rest = re.split(r"(?<=\w) to ", rest)[0] if "prefer" in opening[0] else rest
@@ -60,9 +68,9 @@ def proposed_in(clause: str, *, is_pick: bool = False) -> list[str]:
 
 def backs(clause: str) -> bool:
     """Whether its speaker takes a stand, and doesn't just float an idea."""
-    claim = BECAUSE.split(clause)[0].partition(",")[0]
-    is_backing = _BACKING.search(clause) or _PRAISED.search(clause)
-    return bool(is_backing) and not NEGATION.search(claim) and not clause.endswith("?")
+    claim = _claim(clause)
+    is_backing = _BACKING.search(clause) or _PRAISED.search(claim)
+    return bool(is_backing) and not NEGATION.search(claim.partition(",")[0]) and not clause.endswith("?")
 
 
 def floats(clause: str) -> bool:
@@ -78,14 +86,12 @@ def mentioned(text: str, options: Mapping[str, str], goal: str = "") -> list[str
     words = f" {spaced(text)} "
     places = {}
     for name, key in options.items():
-        # "A" is an option, and "a" a word.
-        whole = (
-            re.search(rf"\b{re.escape(name)}\b(?!['’]\w| [a-z]+ (?:is|would))", text)
-            if len(name) == 1
-            else None
-        )
-        if whole or (len(name) > 1 and spaced(name) and f" {spaced(name)} " in words):
-            places[key] = whole.start() if whole else words.find(f" {spaced(name)} ")
+        label = name.rpartition(" ")[2]  # "Site B" is also "B", but "A big hall" names no site.
+        is_letter = len(label) == 1 and label.isupper()
+        if len(name) > 1 and spaced(name) and f" {spaced(name)} " in words:
+            places[key] = words.find(f" {spaced(name)} ")
+        elif is_letter and (found := re.search(rf"\b{label}\b", _ARTICLE.sub(" ", text))):
+            places[key] = found.start()
         goal = re.sub(rf"\b{re.escape(name)}\b", " ", goal, flags=re.IGNORECASE)
     if places:
         return sorted(places, key=places.__getitem__)
@@ -99,7 +105,12 @@ def same_option(phrase: str, options: Mapping[str, str]) -> str | None:
     """The option that a proposal only words differently: "Lisbon in May" for "Lisbon"."""
     ours = set(stems(phrase))
     exact = [key for name, key in options.items() if spaced(name) == spaced(phrase)]
+    exact += [key for name, key in options.items() if len(phrase) == 1 and name.endswith(f" {phrase}")]
     near = {
         key for name, key in options.items() if (its := set(stems(name))) and (its <= ours or ours <= its)
     }
     return exact[0] if exact else near.pop() if ours and len(near) == 1 else None
+
+
+def _claim(clause: str) -> str:
+    return BECAUSE.split(clause)[0].strip(" ,")

@@ -9,6 +9,7 @@ from ropeteam.group.facilitation.wording import goal_of
 from ropeteam.values.board import Board
 
 _DRY_MESSAGES = 6
+_IDLE_ACTS = ("agree", "solution", "other")
 
 
 def framed(talk: Talk, by: str) -> Board:
@@ -40,11 +41,12 @@ def is_over(talk: Talk, ready: Collection[str]) -> bool:
 
 def _has_run_dry(talk: Talk) -> bool:
     """Everyone has spoken, and for a while there has been only assent and repetition."""
-    said = [each for each in talk.since(talk.phase_began - 1) if not each.is_addressed and not each.is_adrift]
-    enough = max(_DRY_MESSAGES, 2 * len(talk.members))
-    if len(said) < enough or not set(talk.members) <= set(map(talk.speaker, said)):
+    said, enough = talk.since(talk.phase_began - 1), max(_DRY_MESSAGES, 2 * len(talk.members))
+    lately = said[-enough:]
+    is_idle = (each.act in _IDLE_ACTS and not each.is_addressed and not each.is_adrift for each in lately)
+    if len(lately) < enough or not all(is_idle):
         return False
-    noted = {note.message for note in talk.board.notes}
-    return all(
-        each.act in ("agree", "solution", "other") and each.message not in noted for each in said[-enough:]
+    has_news = any(
+        note.message is not None and note.message >= lately[0].message for note in talk.board.notes
     )
+    return not has_news and set(talk.members) <= set(map(talk.speaker, said))

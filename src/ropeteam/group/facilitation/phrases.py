@@ -16,7 +16,7 @@ PICKING = cue(
 _LEAD_IN = re.compile(
     r"^(?:[^\w$€£]+|(?:that(?= we)|we|should|could|to|just|also|all|still|maybe|simply|rather|definitely|ok"
     r"|okay"
-    rf"|yes|so|then)\b|{PICKING.pattern})+",
+    rf"|yes|so|then|probably|perhaps|really|actually)\b|{PICKING.pattern})+",
     re.IGNORECASE,
 )
 TAIL = re.compile(

@@ -84,6 +84,8 @@ def _unique(talk: Talk) -> Intervention | None:
     if talk.phase != "sharing" or len(sharing) < max(QUIET_MESSAGES, len(talk.members)):
         return None
     heard = {talk.speaker(each) for each in sharing if each.act == "reasoning" or each.is_done}
+    reasons = [note for note in talk.board.notes if note.kind in ("for", "against")]
+    heard |= {note.by for note in reasons if note.message is not None and note.message >= talk.phase_began}
     heard |= {member for each in talk.interventions if each.kind == "ask_unique" for member in each.members}
     unheard = tuple(member for member in talk.members if member not in heard)
     return _made("ask_unique", talk, members=unheard) if unheard else None

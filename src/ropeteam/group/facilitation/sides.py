@@ -24,8 +24,9 @@ _LOSS = cue(
     r"|ill|injur\w+|threat\w*|strikes?|shortages?|sued|lawsuits?|fraud|debt|bankrupt\w*|ban(?:s|ned)?"
     r"|forbid\w*|illegal|violat\w+|refus\w+|reject\w+|withdr\w+|abandon\w*|expir\w+|wast\w+|struggl\w+"
     r"|conflicts?|clash\w*|fees|lock(?:s us in|-in)|(?:fully )?booked|over (?:\w+ )?budget|twice (?:as much"
-    r"|the)|r[ua]n(?:s|ning)? (?:out|low)|out of|only (?:holds|seats|has)|takes? (?:\w+ )?(?:weeks|months"
-    r"|years|ages|longer)|would (?:need|require|have to)|costs? more"
+    r"|the)|r[ua]n(?:s|ning)? (?:out|low)|out of|only (?:holds|seats|has|fits|takes|works)|already (?:taken"
+    r"|\w+marked|sold)|takes? (?:\w+ )?(?:weeks|months|years|ages|longer)|would (?:need|require|have to)"
+    r"|costs? more"
 )
 _LESSENING = cue(r"less|fewer|low(?:er|ers)?|cuts?|reduc\w+|avoid\w*|prevent\w*|solv\w+")
 _REACH_WORDS = 4

@@ -36,7 +36,9 @@ class View(Frozen):
 
 def minority(talk: Talk, choice: str, votes: Sequence[Vote]) -> tuple[View, ...]:
     """A member's vote says what they wanted. Where they cast none, their stance does."""
-    wanted = {member: (option.id,) for option in talk.options for member in talk.backers(option.id)}
+    wanted: dict[str, tuple[str, ...]] = {
+        member: (option.id,) for option in talk.options for member in talk.backers(option.id)
+    }
     wanted |= {vote.member: vote.ranking[0] for vote in votes if vote.ranking}
     views = []
     for option in talk.options:

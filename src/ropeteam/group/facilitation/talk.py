@@ -1,8 +1,10 @@
 """A discussion as its facilitator knows it. Nothing in it is private."""
 
+from bisect import bisect
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from typing import Literal, get_args
 
 from ropeteam.values.base import Frozen
@@ -71,9 +73,9 @@ class Talk:
     def speaker(self, reading: Reading) -> str:
         return self.messages[reading.message].speaker
 
-    def since(self, message: int) -> list[Reading]:
+    def since(self, message: int) -> tuple[Reading, ...]:
         """The readings after that message."""
-        return [reading for reading in self.readings if reading.message > message]
+        return self.readings[bisect(self.readings, message, key=attrgetter("message")) :]
 
     @cached_property
     def options(self) -> list[Note]:

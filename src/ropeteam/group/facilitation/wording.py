@@ -54,7 +54,9 @@ def worded(intervention: Intervention, talk: Talk) -> str:
         case "sum_up":
             said = f"{summary(talk)}\nIf I have something wrong, correct it on the board."
     if invited := [member for member in intervention.invited if member not in intervention.members]:
-        said += "\n" + _to(invited, "We haven't heard from you lately. How do you see it?")
+        said += "\n" + _to(
+            invited, "How do you see it?" if said else "You have been quiet. How do you see it?"
+        )
     return said.strip()
 
 

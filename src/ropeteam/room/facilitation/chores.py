@@ -58,7 +58,7 @@ def chore_for(state: State) -> Chore | None:
 
 def need_for(state: State) -> str:
     ours = state.facilitation
-    if not ours.is_facilitator or ours.chore or ours.phase == "decided":
+    if not ours.is_facilitator or ours.chore or ours.phase == "decided" or state.team.is_started:
         return ""
     if ballot := ballot_of(state, ours.phase):
         return "The ballot settled nothing: the owner says how to go on" if ours.impasse == ballot.id else ""

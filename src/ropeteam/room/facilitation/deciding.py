@@ -10,7 +10,7 @@ from ropeteam.room.ballots import rules as ballots
 from ropeteam.room.ballots.state import Ballot
 from ropeteam.room.discussion.events import Said
 from ropeteam.room.discussion.rules import board_changes
-from ropeteam.room.events import TEAMMATE, Event
+from ropeteam.room.events import OWNER, Event
 from ropeteam.room.facilitation import events as f
 from ropeteam.room.facilitation.chores import ballot_of, talk_of
 from ropeteam.room.state import State
@@ -38,7 +38,7 @@ async def put_statement(state: State, choice: Note, bench: Workbench) -> list[Ev
     text = await statement.draft(talk, choice, _minority(state, choice), await model_if_any(state, bench))
     subject = Subject(kind="statement", title="Joint statement", text=text[:MAX_TEXT_CHARS])
     lead = f"{wording.quoted(choice.text)} goes forward. {state.facilitation.how} {wording.opening(talk)}"
-    return [Said(text=f"{lead}\n\n{subject.text}"), *open_ballot(state, subject, "approve")]
+    return [Said(text=lead), *open_ballot(state, subject, "approve")]
 
 
 async def revise_statement(state: State, ballot: Ballot, bench: Workbench) -> list[Event]:
@@ -50,7 +50,7 @@ async def revise_statement(state: State, ballot: Ballot, bench: Workbench) -> li
     subject = ballot.subject.model_copy(update={"text": text[:MAX_TEXT_CHARS]})
     objectors = wording.names([vote.member for vote in objections])
     lead = f"I have revised the statement on what {objectors} raised. Please vote again."
-    return [Said(text=f"{lead}\n\n{subject.text}"), *ballots.next_round(state, ballot, subject)]
+    return [Said(text=lead), *ballots.next_round(state, ballot, subject)]
 
 
 def tell_impasse(ballot: Ballot) -> list[Event]:
@@ -66,7 +66,7 @@ def record_decision(state: State, choice: Note) -> list[Event]:
     ballot, members = ballot_of(state, "deciding"), state.people
     result = ballot.result if ballot else None
     is_approved = result is not None and result.outcome == "approved"
-    fared = [f"The joint statement: {verdict(ballot.subject, result)}"] if ballot and result else []
+    fared = [verdict(ballot.subject, result)] if ballot and result else []
     fared += [] if is_approved else ["The owner ended the discussion without the group's approval."]
     voted = {vote.member for vote in result.votes} if result else set()
     record = Record(
@@ -84,7 +84,7 @@ def record_decision(state: State, choice: Note) -> list[Event]:
         absent=tuple(member for member in members if member not in voted),
     )
     board = state.discussion.board
-    decided = board.noting("decision", under=choice.id, by=TEAMMATE)[0]
+    decided = board.noting("decision", under=choice.id, by="The group" if is_approved else OWNER)[0]
     return [
         f.DecisionRecorded(record=record),
         *board_changes(board, decided),

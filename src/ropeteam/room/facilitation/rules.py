@@ -9,12 +9,12 @@ from ropeteam.room import fold
 from ropeteam.room.ballots import rules as ballots
 from ropeteam.room.ballots.events import BallotClosed
 from ropeteam.room.discussion.events import BoardChanged
+from ropeteam.room.discussion.rules import within
 from ropeteam.room.events import TEAMMATE, Event
 from ropeteam.room.facilitation import events as f
 from ropeteam.room.facilitation.chores import ballot_of, talk_of, winner_of
 from ropeteam.room.refusals import Outdated
 from ropeteam.room.state import State
-from ropeteam.values.documents import checked
 from ropeteam.values.errors import BadInput
 
 MAX_POSITION_CHARS = 4_000
@@ -35,14 +35,14 @@ def choose_role(state: State, role: f.TeammateRole, uses_model: bool | None) -> 
 def brief(state: State, member: str, text: str) -> list[Event]:
     if member not in state.members:
         raise BadInput(f"Nobody named '{member[:60]}' is in this room. Invite them first.")
-    return [f.Briefed(member=member, text=_within(text, MAX_BRIEF_CHARS, "A brief"))]
+    return [f.Briefed(member=member, text=within(text, MAX_BRIEF_CHARS, "A brief"))]
 
 
 def give_position(state: State, member: str, text: str, facts: str) -> list[Event]:
     """A later one takes the place of the earlier."""
     _require_part(state, member)
-    text = _within(text, MAX_POSITION_CHARS, "A position")
-    facts = facts.strip() and _within(facts, MAX_POSITION_CHARS, "What you know")
+    text = within(text, MAX_POSITION_CHARS, "A position")
+    facts = facts.strip() and within(facts, MAX_POSITION_CHARS, "What you know")
     return [f.PositionSealed(member=member, text=text, facts=facts), f.PositionGiven()]
 
 
@@ -126,10 +126,3 @@ def _phase(state: State, seen: Phase | None) -> Phase:
 def _require_part(state: State, member: str) -> None:
     if member not in state.people:
         raise BadInput("You take no part in this group's discussion.")
-
-
-def _within(text: str, most: int, what: str) -> str:
-    checked(text, what)
-    if not 0 < len(text.strip()) <= most:
-        raise BadInput(f"{what} has from 1 to {most:,} characters, and this one has {len(text.strip()):,}.")
-    return text.strip()
