@@ -26,13 +26,13 @@ def rewrite(folder, *changes):
     (folder / "study.yaml").write_text(text)
 
 
-async def trials(folder, participants, *traits):
-    study = await simulate(folder, participants, traits=["attention=1", *traits])
+def trials(folder, participants, *traits):
+    study = simulate(folder, participants, traits=["attention=1", *traits])
     return study, [trial.row for record in collected(study, time.time()) for trial in record.trials]
 
 
-async def test_flaws_have_consequences_unless_someone_mends_them(folder):
-    study, rows = await trials(folder, 4, "skill=1", "trust=0")
+def test_flaws_have_consequences_unless_someone_mends_them(folder):
+    study, rows = trials(folder, 4, "skill=1", "trust=0")
     assert len(rows) == 24 and not any(row["was_cut_short"] for row in rows)
     for row in rows:
         is_sound = row["task"] not in FLAWED or row["planning"] == "UP"
@@ -50,9 +50,9 @@ async def test_flaws_have_consequences_unless_someone_mends_them(folder):
     assert (changed["plan_quality"], changed["calibrated_trust_planning"]) == (3, 1)
 
 
-async def test_the_adaptive_arm_lets_people_mend_what_has_a_finding(folder):
+def test_the_adaptive_arm_lets_people_mend_what_has_a_finding(folder):
     rewrite(folder, ("# arms:\n#   adaptive:\n#  ", "arms:\n  adaptive:\n  "))
-    _, rows = await trials(folder, 5, "skill=1", "trust=0")
+    _, rows = trials(folder, 5, "skill=1", "trust=0")
     adaptive = [row for row in rows if row["condition"] == "adaptive"]
     assert {row["task"] for row in adaptive if row["plan_edits"]} == FLAWED
     assert all(row["execution_accuracy"] for row in adaptive)

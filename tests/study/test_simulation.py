@@ -24,26 +24,26 @@ def rows_in(path):
 @pytest.mark.parametrize(
     ("design", "unit"), [(DESIGN, "finished"), (IN_GROUPS, "groups")], ids=["alone", "groups"]
 )
-async def test_conditions_stay_balanced_through_dropout(tmp_path, design, unit):
-    study = await simulate(written(tmp_path, design), 31, dropout=0.4, traits=["attention=0.7"])
+def test_conditions_stay_balanced_through_dropout(tmp_path, design, unit):
+    study = simulate(written(tmp_path, design), 31, dropout=0.4, traits=["attention=0.7"])
     overview = overview_of(study.design, collected(study, time.time()))
     counts = [each[unit] for each in overview.conditions.values()]
     assert max(counts) - min(counts) <= 1 < min(counts)
     assert {"dropped", "screened_out"} <= overview.statuses.keys() and "active" not in overview.statuses
 
 
-async def test_a_seed_repeats_and_a_planted_effect_shows(tmp_path):
-    async def joy():
-        study = await simulate(written(tmp_path), 9, seed=3, traits=["trust=0.05", "warm:trust=0.95"])
+def test_a_seed_repeats_and_a_planted_effect_shows(tmp_path):
+    def joy():
+        study = simulate(written(tmp_path), 9, seed=3, traits=["trust=0.05", "warm:trust=0.95"])
         return [(each.row["condition"], each.row["mood_joy"]) for each in collected(study, time.time())]
 
-    first = await joy()
-    assert first == await joy()
+    first = joy()
+    assert first == joy()
     assert all((score > 3) == (condition == "warm") for condition, score in first)
 
 
-async def test_simulated_data_is_kept_apart(tmp_path):
-    await simulate(written(tmp_path), 2)
+def test_simulated_data_is_kept_apart(tmp_path):
+    simulate(written(tmp_path), 2)
     with pytest.raises(BadInput, match="--simulated"):
         collected(Study(tmp_path), time.time())
     assert Study(tmp_path).versions() == []

@@ -33,7 +33,6 @@ def simulate(
         from rich.console import Console
         from rich.progress import Progress
 
-        from ropeteam.room.background import wait_for
         from ropeteam.study import simulation
         from ropeteam.study.overview import overview_of
         from ropeteam.study.records import collected
@@ -41,7 +40,7 @@ def simulate(
         console = Console(stderr=True)
         with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
             bar = progress.add_task("Simulating", total=participants)
-            running = simulation.simulate(
+            study = simulation.simulate(
                 folder,
                 participants,
                 seed=seed,
@@ -49,7 +48,6 @@ def simulate(
                 traits=traits or (),
                 on_progress=lambda arrived: progress.update(bar, completed=arrived),
             )
-            study = wait_for(running)
         records = collected(study, time.time())
         overview = overview_of(study.design, records)
         terminal.result({"simulated": True, **overview.model_dump(mode="json")})

@@ -22,6 +22,7 @@ class Overview(Frozen):
     conditions: dict[str, dict[str, int]]
     """How many are finished, active and dropped, and in a group study how many `groups` finished."""
     funnel: list[StageCount]
+    """The stages that are for every condition."""
     median_minutes: float | None
     """Of those who finished."""
 
@@ -59,5 +60,5 @@ def _funnel(design: Design, records: Sequence[Record]) -> list[StageCount]:
         StageCount(
             stage=name, reached=reached[name], median_seconds=median(times[name]) if times[name] else None
         )
-        for name in dict.fromkeys(stage.name for stage in design.stages)
+        for name in dict.fromkeys(stage.name for stage in design.stages if not stage.when)
     ]

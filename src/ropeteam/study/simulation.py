@@ -1,10 +1,13 @@
 """Sending simulated participants through a study's real stages and rooms, on a simulated clock."""
 
+import asyncio
 import random
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.events import OWNER, Purpose
@@ -159,7 +162,19 @@ class _Simulation:
         return [condition, *between, *within]
 
 
-async def simulate(
+class _AtOnce(ThreadPoolExecutor):
+    """Nothing else runs in a simulation, and handing each query to a thread would double its time."""
+
+    def submit(self, work: Callable[..., Any], /, *arguments: Any, **named: Any) -> Future[Any]:
+        done = Future[Any]()
+        try:
+            done.set_result(work(*arguments, **named))
+        except Exception as error:
+            done.set_exception(error)
+        return done
+
+
+def simulate(
     folder: Path,
     participants: int,
     *,
@@ -184,5 +199,9 @@ async def simulate(
             yield Person(chances, random.Random(f"{seed}/{number}"), dropout)
             on_progress(number + 1)
 
-    await _Simulation(study, seed).send(people())
+    async def run() -> None:
+        asyncio.get_running_loop().set_default_executor(_AtOnce())
+        await _Simulation(study, seed).send(people())
+
+    asyncio.run(run())
     return study

@@ -2,6 +2,8 @@
 
 import json
 import re
+from functools import lru_cache
+from typing import Any
 
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.references import as_text, structured
@@ -25,15 +27,11 @@ def in_parameter_type(tool: ToolSpec, name: str, value: Json) -> Json:
 def argument_problems(tool: ToolSpec, arguments: Arguments, *, partial: bool = False) -> list[str]:
     """What is wrong with the arguments, a line each. `partial` lets required ones be absent."""
     import jsonschema
-    import referencing
     import referencing.exceptions
 
     schema = {**tool.parameters, "required": []} if partial else tool.parameters
-    validator = jsonschema.validators.validator_for(schema, default=jsonschema.Draft202012Validator)
     try:
-        validator.check_schema(schema)
-        # An empty registry keeps a schema's `$ref` from fetching a URL.
-        errors = list(validator(schema, registry=referencing.Registry()).iter_errors(arguments))
+        errors = list(_validator(json.dumps(schema)).iter_errors(arguments))
     except (jsonschema.SchemaError, referencing.exceptions.Unresolvable, RecursionError) as error:
         return [f"the tool's own schema is broken ({str(error).splitlines()[0][:_LONGEST_PROBLEM]})"]
     problems = []
@@ -49,3 +47,16 @@ def argument_problems(tool: ToolSpec, arguments: Arguments, *, partial: bool = F
         unknown = [name for name in arguments if name not in tool.properties]
         problems += [f"there is no parameter '{name}' (it takes {known})" for name in unknown]
     return problems
+
+
+@lru_cache(maxsize=512)
+def _validator(schema_text: str) -> Any:
+    """Kept, since checking a schema costs far more than checking arguments against it."""
+    import jsonschema
+    import referencing
+
+    schema = json.loads(schema_text)
+    validator = jsonschema.validators.validator_for(schema, default=jsonschema.Draft202012Validator)
+    validator.check_schema(schema)
+    # An empty registry keeps a schema's `$ref` from fetching a URL.
+    return validator(schema, registry=referencing.Registry())

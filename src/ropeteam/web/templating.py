@@ -44,8 +44,10 @@ def compile_templates() -> None:
         _environment.get_template(template)
 
 
-def _as_html(text: str) -> Markup:
+def _as_html(text: str, reflow: bool = False) -> Markup:
+    """`reflow` joins the lines of a paragraph, for text that was wrapped in an editor."""
     html = _markdown.render(printable(text))
+    html = html.replace("<br>\n", " ") if reflow else html
     for tag, ours in _RETAGGING.items():
         html = re.sub(tag, ours, html)
     return Markup(html)

@@ -5,7 +5,7 @@
 id: $id  # The data is kept under this id. Give a copy of this folder a new one.
 title: Everyday tasks with an AI teammate
 seed: 2025
-per_condition: 62  # The study is full once each condition has this many finished or active people.
+# per_condition: 62  # With this, the study is full once each condition has 62 finished or active people.
 idle_minutes: 30  # After this long without a sign, someone counts as a dropout.
 
 # The prepared plans run with no model. A changed plan, or feedback on an action, needs one.
