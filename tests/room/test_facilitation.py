@@ -1,0 +1,212 @@
+import json
+
+import pytest
+
+import ropeteam
+from ropeteam import ScriptedModel
+from ropeteam.values.errors import BadInput
+
+GOAL = "Where should we hold the offsite: Lisbon or Porto?"
+
+
+class Group:
+    """The owner, Ana and Ben, each with their own hold on one room."""
+
+    def __init__(self, model=None, **options):
+        self.model = model or ScriptedModel()
+        self.owner = ropeteam.start(GOAL, purpose="group", model=self.model, **options)
+        self.rooms = [self.owner]
+        self.ana, self.ben = self.join("Ana"), self.join("Ben")
+
+    def join(self, name, **options):
+        token = self.owner.invite(name, **options)
+        self.rooms.append(ropeteam.show(self.owner.id, token=token, model=self.model))
+        return self.rooms[-1]
+
+    @property
+    def view(self):
+        return ropeteam.show(self.owner.id).view
+
+    @property
+    def phase(self):
+        return self.view.facilitation.phase
+
+    @property
+    def said(self):
+        return [each.text for each in self.view.discussion.messages if each.speaker == "teammate"]
+
+    def rank(self, *firsts, rooms=None):
+        ballot = self.view.facilitation.ballot
+        for room, first in zip(rooms or self.rooms, firsts, strict=False):
+            room.ballots.vote(ballot, ranking=[first])
+
+    def approve(self, *objections, rooms=None):
+        ballot = self.view.facilitation.ballot
+        for room, reason in zip(rooms or self.rooms, objections, strict=False):
+            room.ballots.vote(ballot, "object" if reason else "approve", reason=reason)
+
+
+def test_a_group_goes_from_its_goal_to_a_record_that_keeps_the_minority():
+    group = Group(ScriptedModel(revise_text=["We choose Porto, within 100 euros a night."]))
+    assert "I take no side" in group.said[0]
+    group.owner.discussion.say("I prefer Porto because the venue is great")
+    group.ana.discussion.say("I vote Lisbon because the flights are cheap")
+    assert (group.phase, group.view.facilitation.awaited) == ("framing", ("Ben",))
+    group.ben.facilitation.ready()
+    group.owner.facilitation.give_position("Porto")
+    group.ana.facilitation.give_position("Lisbon")
+    group.ben.facilitation.ready()
+    assert group.said[-1].startswith("Owner, Ana, Ben: what do you know that the others may not?")
+    for room in group.rooms:
+        room.discussion.say("Nothing to add")
+    assert "Lisbon: backed by Ana" in group.said[-1]
+    group.rank("Porto", "Lisbon", "Porto")
+    group.approve("", "", "Cap the hotel at 100 euros")
+    assert group.phase == "deciding"
+    group.approve("", "I still want Lisbon", "")
+
+    record = group.view.facilitation.record
+    assert (record.choice, record.is_approved) == ("Porto", True)
+    assert record.statement.startswith("We choose Porto, within 100 euros a night.")
+    assert "Minority view: Ana preferred “Lisbon”: The flights are cheap." in record.statement
+    assert [(each.speaker, each.text) for each in record.objections] == [("Ana", "I still want Lisbon")]
+    assert [note.kind for note in group.view.discussion.board][-1] == "decision"
+    assert "recorded the group's decision" in ropeteam.show(group.owner.id).as_markdown()
+
+
+def test_a_revision_never_swaps_the_choice():
+    group = Group(ScriptedModel(revise_text=["We choose Lisbon."]))
+    group.owner.facilitation.go_to("deciding", "porto")
+    group.approve("", "It must be Lisbon", "")
+    first, *_, last = group.view.ballots.ballots[-1].subject.text.splitlines()
+    assert (first, last) == ("We choose “Porto”.", "Raised by Ana: It must be Lisbon")
+
+
+def test_a_tie_is_reported_and_left_to_the_owner():
+    group = Group()
+    group.owner.facilitation.go_to("weighing")
+    group.rank("Porto", "Lisbon")
+    group.ben.leave()
+    group.owner.resume()
+    assert group.view.facilitation.is_stuck
+    assert "A tie between" in group.said[-1]
+    with pytest.raises(BadInput, match="No option is ahead"):
+        group.owner.facilitation.skip()
+    group.owner.facilitation.go_to("deciding", "Lisbon").skip()
+    record = group.view.facilitation.record
+    assert (record.how, record.is_approved, record.absent) == (
+        "The owner picked it.",
+        False,
+        ("owner", "Ana"),
+    )
+
+
+def test_a_statement_that_keeps_failing_ends_in_no_decision():
+    group = Group()
+    group.owner.facilitation.go_to("deciding", "Porto")
+    for number in range(3):
+        group.approve("", f"Too far, I say {number}", "Too costly")
+    assert group.view.facilitation.is_stuck
+    assert group.view.facilitation.record is None
+
+
+def test_only_the_owner_skips_or_returns_and_returning_withdraws_the_ballot():
+    group = Group()
+    with pytest.raises(BadInput, match="Only the room's owner"):
+        group.ana.facilitation.skip()
+    group.owner.facilitation.skip().skip().skip()
+    group.rank("Porto")
+    group.owner.facilitation.go_to("sharing")
+    assert [(each.status, each.result) for each in group.view.ballots.ballots] == [("withdrawn", None)]
+    group.owner.facilitation.go_to("decided", "Porto").go_to("sharing")
+    assert group.view.facilitation.record is None
+    assert "decision" not in {note.kind for note in group.view.discussion.board}
+
+
+def test_a_latecomer_is_brought_up_to_date_and_nobody_waits_for_one_who_left():
+    group = Group()
+    group.owner.facilitation.go_to("sharing").ready()
+    group.ana.discussion.say("I vote Lisbon because the flights are cheap")
+    group.join("Eye", observer=True)
+    cho = group.join("Cho").resume()
+    assert group.said[-1].startswith("Welcome, Cho. So far:\n• Lisbon: backed by Ana.")
+    group.ana.facilitation.ready()
+    cho.facilitation.ready()
+    assert (group.view.status, group.view.facilitation.awaited) == ("waiting", ("Ben",))
+    group.ben.leave()
+    group.owner.resume()
+    assert group.phase == "weighing"
+    with pytest.raises(BadInput, match="no longer in this room"):
+        group.ben.discussion.say("Wait")
+    with pytest.raises(BadInput, match="owner can't leave"):
+        group.owner.leave()
+
+
+def test_private_input_reaches_no_other_member_and_no_prompt_until_it_is_shared():
+    replies = {"facilitate": "Nobody has said.", "keep_board": {}, "joint_statement": "Porto it is."}
+    group = Group(
+        ScriptedModel(**{name: lambda prompt, reply=reply: reply for name, reply in replies.items()})
+    )
+    watcher = group.join("Eye", observer=True)
+    group.owner.facilitation.brief("Ana", "The zebrawood hall is booked")
+    group.ana.facilitation.give_position("Lisbon, for the quokkas", "Porto has a xylophone strike")
+    group.owner.facilitation.go_to("sharing")
+    group.ben.discussion.say("I vote Porto").say("@teammate what does Ana know?")
+    assert "Porto has a xylophone strike" in group.ana.resume().facilitation.view.own.unsaid
+    group.owner.facilitation.go_to("deciding", "Porto")
+    group.approve("", "Not in May", "")
+    group.approve("", "", "")
+    group.owner.facilitation.set_role("member")
+    group.ben.discussion.say("What does Ana think of Lisbon?")
+
+    def seen_by_others():
+        rooms = [group.owner.resume(), group.ben.resume(), ropeteam.show(watcher.id, token=token)]
+        shown = [(room.view.model_dump(mode="json"), room.history(), room.as_markdown()) for room in rooms]
+        return json.dumps([shown, [prompt.model_dump() for prompt in group.model.prompts]])
+
+    token = group.owner.invite("Eye", observer=True)
+    assert {prompt.purpose for prompt in group.model.prompts} >= {*replies, "revise_text"}
+    assert not [word for word in ("zebrawood", "quokkas", "xylophone") if word in seen_by_others()]
+    group.ana.discussion.say("Porto has a xylophone strike")
+    assert "xylophone" in seen_by_others()
+
+
+def test_a_silent_teammate_says_nothing_and_briefs_still_arrive():
+    group = Group()
+    group.owner.facilitation.set_role("silent").brief("Ana", "Porto is full")
+    before = group.said
+    group.ana.discussion.say("I vote Lisbon").say("@teammate, are you there?")
+    assert (group.said, group.model.prompts) == (before, [])
+    assert (group.ana.facilitation.view.own.brief, group.ana.facilitation.view.own.reminder) == (
+        "Porto is full",
+        "",
+    )
+
+
+def test_a_group_decides_with_no_owner_and_no_model():
+    group = Group(owner_takes_part=False)
+    group.owner.facilitation.set_role("facilitator", uses_model=False)
+    members = [group.ana, group.ben]
+    for room in members * 3:
+        room.facilitation.ready()
+    group.rank("Porto", "Porto", rooms=members)
+    group.approve("", "Book early", rooms=members)
+    group.approve("", "", rooms=members)
+    assert (group.view.facilitation.record.members, group.model.prompts) == (("Ana", "Ben"), [])
+
+
+def test_any_room_can_be_facilitated(start):
+    room = start({"id": "thank", "text": "Thank them", "kind": "answer"}, request="Tea or Coffee?")
+    with pytest.raises(BadInput, match="not facilitating"):
+        room.facilitation.skip()
+    room.facilitation.set_role("facilitator")
+    assert [note.text for note in room.view.discussion.board] == ["Tea or Coffee?", "Tea", "Coffee"]
+
+
+def test_sharing_ends_by_itself_once_the_talk_has_run_dry():
+    group = Group()
+    group.owner.facilitation.go_to("sharing")
+    for room in group.rooms * 2:
+        assert group.phase == "sharing"
+        room.discussion.say("hm")
+    assert group.phase == "weighing"
