@@ -6,17 +6,19 @@ The search is bound by the wall clock, so run it on an idle machine. It resumes 
 """
 
 import argparse
+import json
 import random
 import statistics
+import subprocess
+import sys
 import time
 from collections import Counter
 from itertools import combinations
 
-from benchmarks.common import Results, data_file, read_rows
+from benchmarks.common import OUT, Results, data_file, read_rows
 from ropeteam.group import Work, delegate
 
 SECONDS = 5
-LARGE_SECONDS = 9
 
 
 def as_file(row: dict) -> dict:
@@ -93,6 +95,21 @@ def measured(file: dict, seconds: float) -> dict:
     }
 
 
+def through_the_command(file: dict) -> dict:
+    """With its default options, timed from outside, so that start-up counts."""
+    path = OUT / "delegation_large.json"
+    path.write_text(json.dumps(file))
+    began = time.monotonic()
+    command = [sys.executable, "-m", "ropeteam", "delegate", str(path), "--json"]
+    printed = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    return {
+        "seconds": round(time.monotonic() - began, 2),
+        "makespan": printed["makespan"],
+        "greedy": delegate(Work.model_validate(file), seconds=0).makespan,
+        "faults": faults(file, printed),
+    }
+
+
 def gap(rows: list[dict], key: str) -> str:
     gaps = [100 * (row[key] / row["optimum"] - 1) for row in rows]
     draw = random.Random(0)
@@ -124,7 +141,7 @@ def main() -> None:
     print(f"Greedy: {gap(rows, 'greedy')}")
     for seed in () if tuning else range(3):
         if f"large{seed}" not in results:
-            results.add(f"large{seed}", **measured(large_team(seed), LARGE_SECONDS))
+            results.add(f"large{seed}", **through_the_command(large_team(seed)))
         print("50 people, 300 tasks:", results.rows[f"large{seed}"])
 
 

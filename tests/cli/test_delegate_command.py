@@ -94,7 +94,7 @@ def test_the_examples_agree_as_a_file_as_tables_and_as_a_workbook(cli):
 )
 def test_skills_read_the_same_in_a_cell_in_columns_and_in_rows(team):
     Path("team.csv").write_text(team)
-    Path("tasks.csv").write_text("id,Task,Hours,Skills,after\n1,Draw,2,2 x design,\n2,Sweep,1,,draw\n")
+    Path("tasks.csv").write_text("id,Task,Hours,Skills,Depends on\n1,Draw,2,2 x design,\n2,Sweep,1,,draw\n")
     work = read_work("team.csv", "tasks.csv")
     assert [(each.name, each.skills) for each in work.members] == [("Ana", {"design": 0.9, "Python": 0.5})]
     assert [(each.needs, each.after) for each in work.tasks] == [({"design": 2}, ()), ({"anyone": 1}, ("1",))]

@@ -1,19 +1,23 @@
 """From a goal to finished work, shared out among members and the teammate."""
 
-from contextlib import ExitStack
+import random
+from contextlib import ExitStack, suppress
 from datetime import date, timedelta
+from functools import partial
 
 import pytest
 
 import ropeteam
-from ropeteam import BadInput, ScriptedModel, ToolError, tool
+from ropeteam import BadInput, DeleteStep, ScriptedModel, ToolError, tool
 from ropeteam.room.access import shared_database
 from ropeteam.room.discussion.events import Heard, Said
 from ropeteam.room.log import Log
 from ropeteam.room.team.events import AssignmentObjected
+from ropeteam.room.team.in_plan import is_over
 from ropeteam.room.team.text import assignment_text
 from ropeteam.tables import Upload
 from ropeteam.values.board import Turn
+from tests.room.bank import RENT
 
 STEPS = [
     {"text": "Draw the logo", "skill": "design", "hours": 3, "after": []},
@@ -163,7 +167,7 @@ def test_steps_can_be_edited_before_and_after_the_start(gather):
     team.start().edit_step("t4", text="Paint the sign", needs={"design": 1})
     room = group["owner"]
     assert (room.plan.step("t4").text, room.plan.step("t4").by) == ("Paint the sign", ("Ana",))
-    room.edit(ropeteam.DeleteStep(step="t2")).decide("accept")
+    room.edit(DeleteStep(step="t2")).decide("accept")
     assert [step.id for step in group.team.steps] == ["t1", "t4"]
 
 
@@ -217,3 +221,44 @@ def test_spreadsheets_load_whole_or_not_at_all(gather):
     assert [list(step.members) for step in team.accept("t2", "Dee").steps[1:]] == [["Dee"], ["Ana"]]
     assert team.as_icalendar("Dee").count(b"BEGIN:VEVENT") == 1
     assert b"Weld" in team.as_csv()
+
+
+def test_starting_brings_no_rejected_plan_back(start, bank):
+    room = start(RENT, planning="review").decide("reject")
+    room.team.add_step("Sweep the floor", 1).start()
+    room.decide("accept").team.finish("t1")
+    assert ([step.id for step in room.plan.steps], room.status, bank.paid) == (["t1"], "done", [])
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_any_run_of_commands_leaves_plan_and_assignment_in_step(gather, seed):
+    draw = random.Random(seed)
+    group = gather([*STEPS, PUBLISH], tools=publisher([], works=seed % 2))
+    rooms = {name: group[name] for name in ("owner", *SKILLS)}
+    for _ in range(50):
+        name = draw.choice(["owner", *rooms])
+        room, team = rooms[name], rooms[name].team
+        step, other = (f"t{draw.randint(1, 5)}" for _ in range(2))
+        command, *arguments = draw.choice(
+            [
+                (team.accept, step), (team.decline, step), (team.swap, step, other), (team.unpin, step),
+                (team.pin, step, draw.choice([*rooms, "teammate"])), (team.finish, step),
+                (team.rate, step, draw.randint(1, 5)), (team.start,), (team.prioritise, "load"),
+                (team.finish, other),
+                (partial(team.edit_step, needs={"design": draw.randint(0, 2)}, after=[other]), step),
+                (partial(team.declare, hours=draw.randint(0, 9)),), (team.add_step, "Sweep", 0.5, {}, [step]),
+                (room.decide, draw.choice(["accept", "reject"])), (room.edit, DeleteStep(step=step)),
+                draw.choice([(team.leave,), (team.remove_step, step), (room.return_to_plan,)]),
+            ]
+        )  # fmt: skip
+        with suppress(BadInput):
+            command(*arguments)
+        state = Log(shared_database(), group.id).catch_up()
+        assert state.status not in ("working", "paused"), state.paused
+        for task in state.team.tasks if state.team.is_started else ():
+            planned = state.plan.step(task.id)
+            if not is_over(state, task.id):
+                assert set(planned.by or ["teammate"] * bool(planned.tool)) == set(
+                    state.team.holders(task.id)
+                )
+                assert set(task.declined).isdisjoint(planned.by)

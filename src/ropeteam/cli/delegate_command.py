@@ -24,7 +24,7 @@ def delegate(
     tasks: Annotated[
         Path | None, Argument(metavar="[TASKS]", help="The tasks table for a team table.")
     ] = None,
-    seconds: Annotated[float, Option(help="The longest that the search may take.")] = 10,
+    seconds: Annotated[float, Option(help="The longest that the search may take.")] = 5,
     min_skill: Annotated[float, Option(help="The level from which a person qualifies.")] = 0.3,
     priorities: Annotated[
         str, Option(metavar="ORDER", help="What matters first, second and third.")

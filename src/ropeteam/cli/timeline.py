@@ -32,8 +32,7 @@ def show_schedule(schedule: Schedule, work: Work, terminal: Terminal) -> None:
     for heading in ("Start", "End"):
         table.add_column(heading, justify="right", no_wrap=True)
     table.add_column("Timeline", ratio=1, min_width=10)
-    entries: list[Assignment | Gap] = [*schedule.assignments, *schedule.gaps]
-    for each in sorted(entries, key=lambda each: each.start):
+    for each in schedule.entries:
         who = plain("nobody", "red") if isinstance(each, Gap) else plain(", ".join(each.members))
         times = _time(each.start), _time(each.end)
         table.add_row(plain(titles[each.task], "bold"), who, *times, _Bar(each, schedule.makespan))

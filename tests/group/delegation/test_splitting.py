@@ -21,6 +21,13 @@ async def test_a_sloppy_reply_is_mended():
     assert (chairs.id, chairs.needs, chairs.after, chairs.duration) == ("t2", {"anyone": 2}, ("t1",), 400)
 
 
+async def test_a_small_model_orders_steps_by_phase():
+    phases = {"Shop": 1, "Book": 1, "Cook": 3, "Serve": 4}
+    model = ScriptedModel(split_goal=[[{"phase": phase, "text": text} for text, phase in phases.items()]])
+    model.small = True
+    assert [task.after for task in await split_goal("Dine", model)] == [(), (), ("t1", "t2"), ("t3",)]
+
+
 async def test_no_usable_reply_is_an_error():
     with pytest.raises(ModelError, match="add the steps yourself"):
         await split_goal("Hold a party", ScriptedModel(split_goal=["No.", "No."]))

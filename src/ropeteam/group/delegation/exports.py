@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from uuid import NAMESPACE_OID, uuid5
 
-from ropeteam.group.delegation.work import Schedule, Task
+from ropeteam.group.delegation.work import Gap, Schedule, Task
 from ropeteam.group.delegation.workdays import Workdays
 from ropeteam.tables import csv_bytes
 from ropeteam.values.printable import printable
@@ -15,14 +15,12 @@ _COLUMNS = ("task", "text", "member", "skill", "start", "end", "starts_at", "end
 def as_csv(schedule: Schedule, tasks: Sequence[Task], workdays: Workdays) -> bytes:
     """A row for each person on each task. A task that nobody can do has a row with no member."""
     titles = {task.id: task.title for task in tasks}
-    places = [(each, *place) for each in schedule.assignments for place in each.members.items() or [("", "")]]
-    gaps = [(each, "", ", ".join(each.missing)) for each in schedule.gaps]
     rows = []
-    for each, member, skill in (*places, *gaps):
-        moments = (f"{moment:%Y-%m-%d %H:%M}" for moment in workdays.moments(each.start, each.end))
-        rows.append(
-            (each.task, titles[each.task], member, skill, each.start, each.end, *moments, each.reason)
-        )
+    for each in schedule.entries:
+        places = {"": ", ".join(each.missing)} if isinstance(each, Gap) else each.members or {"": ""}
+        moments = [f"{moment:%Y-%m-%d %H:%M}" for moment in workdays.moments(each.start, each.end)]
+        rest = (each.start, each.end, *moments, each.reason)
+        rows += [(each.task, titles[each.task], member, skill, *rest) for member, skill in places.items()]
     return csv_bytes(_COLUMNS, rows)
 
 

@@ -41,7 +41,7 @@ class Estimate(Frozen):
 
 
 class Profile(Frozen):
-    name: Name
+    name: str
     declared: dict[Name, Level] = Field(default_factory=dict, max_length=MAX_ENTRIES)
     evidence: tuple[Evidence, ...] = ()
     wants: tuple[Name, ...] = Field(default=(), max_length=MAX_ENTRIES)

@@ -37,8 +37,10 @@ class Reasons:
         missing = dict(Counter(task.needs) - filled)
         said = [self._lack(task, skill, count, filled[skill]) for skill, count in missing.items()]
         if not missing:
-            full = [name for name in fits if name in self._problem.capacity]
-            missing, said = dict(task.needs), [f"{_listed(full)} could do it, but not in the time on offer."]
+            missing, said = (
+                dict(task.needs),
+                [f"{_listed(list(fits))} could do it, but not in the time on offer."],
+            )
         if held_up := [each.title for each in self._tasks if task.id in each.after]:
             said.append(f"It holds up {_listed([f'“{title}”' for title in held_up])}.")
         return missing, " ".join(said)

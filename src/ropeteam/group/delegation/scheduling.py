@@ -24,7 +24,7 @@ from ropeteam.group.delegation.work import (
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Embedder
 
-SECONDS = 10.0
+SECONDS = 5.0
 
 
 def delegate(

@@ -1,6 +1,7 @@
 """A team and its tasks from spreadsheets."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -17,7 +18,8 @@ Value = TypeVar("Value")
 
 _TEAM = ("name", "skills", "skill", "level", "wants", "avoids", "away", "hours")
 _TASKS = ("duration", "task", "id", "text", "needs", "skills", "skill", "people", "after", "pinned")
-_OTHER_NAMES = {"name": ("member", "person"), "duration": ("hours", "effort", "days")}
+_OTHER_NAMES = {"name": ("member", "person"), "duration": ("hours", "effort")}
+_NAMES_FOR_AFTER = ("depends on", "depends_on", "dependencies", "predecessors", "waits for")
 
 
 class Team(NamedTuple):
@@ -35,15 +37,15 @@ def read_team(sheet: Sheet, columns: Mapping[str, str] | None = None) -> Team:
     """Skills stand in one cell, or in a row each, or in a column each."""
     table = _read(sheet, "team table", _TEAM, columns or {})
     _refuse_over(table, MAX_MEMBERS * 100)
-    notes: list[str] = []
+    unread = list(table.extra)
     levels = _each(table, "level", lambda text: level_in(text) if text else USUAL_LEVEL)
     skills = _each(table, "skills", skills_in)
     for listed, skill, level in zip(skills, table.labels("skill"), levels, strict=True):
         listed |= skills_in(skill, level)
     for column in () if "skills" in table or "skill" in table else table.extra:
         if not any(map(_is_level, table.texts(column))):
-            notes.append(f"The column '{column}' holds no levels, so it was not read as a skill.")
             continue
+        unread.remove(column)
         for listed, given in zip(
             skills, _each(table, column, lambda t: level_in(t) if t else None), strict=True
         ):
@@ -61,7 +63,7 @@ def read_team(sheet: Sheet, columns: Mapping[str, str] | None = None) -> Team:
         people[name] = validated(Profile, fields, f"{table.source}, {table.row(row)}")
     if len(people) > MAX_MEMBERS:
         raise BadInput(f"{table.source} has {len(people):,} people, over the limit of {MAX_MEMBERS}.")
-    return Team(list(people.values()), table.notes + notes)
+    return Team(list(people.values()), table.notes + _unread(table, unread))
 
 
 def read_tasks(sheet: Sheet, columns: Mapping[str, str] | None = None) -> Tasks:
@@ -77,14 +79,24 @@ def read_tasks(sheet: Sheet, columns: Mapping[str, str] | None = None) -> Tasks:
     }
 
     def awaited(text: str) -> list[str]:
-        names = [text] if text and label_key(text) in known else items_in(text.replace(",", ";"))
-        for name in (name.strip("[]\"' ") for name in names):
-            if name and label_key(name) not in known:
+        # A task's name may hold a comma, so commas part only what is no name as it stands.
+        parts = (
+            part.split(",") if label_key(part) not in known else [part] for part in re.split(r"[;|\n]", text)
+        )
+        names = [
+            name if label_key(name) in known else name.strip("[]\"' -–") for part in parts for name in part
+        ]
+        for name in names:
+            if label_key(name) not in known and label_key(name) not in ("", "none"):
                 raise BadInput(f"there is no task '{name[:60]}'.")
-        return [known[key] for name in names if (key := label_key(name.strip("[]\"' ")))]
+        return [known[key] for name in names if (key := label_key(name)) and key in known]
 
     durations, people = table.numbers("duration", required=True), table.texts("people")
-    after, pinned = _each(table, "after", awaited), _each(table, "pinned", items_in)
+    order = next(
+        (each for each in table.extra if label_key(each) in _NAMES_FOR_AFTER and "after" not in table),
+        "after",
+    )
+    after, pinned = _each(table, order, awaited), _each(table, "pinned", items_in)
     column = next((each for each in ("needs", "skills", "skill") if each in table), "needs")
     tasks = []
     for row, skills in enumerate(table.texts(column)):
@@ -92,10 +104,15 @@ def read_tasks(sheet: Sheet, columns: Mapping[str, str] | None = None) -> Tasks:
             raise table.error(row, "people", f"'{people[row][:60]}' is not a number of people.")
         read = partial(needs_in, usual=int(people[row] or 1))
         needs = _cell(table, row, column, read, skills) or (read(ANYONE) if durations[row] else {})
-        fields = {"id": ids[row], "text": texts[row], "duration": durations[row], "needs": needs}
+        fields: dict[str, Any] = {
+            "id": ids[row],
+            "text": texts[row],
+            "duration": durations[row],
+            "needs": needs,
+        }
         fields |= {"after": after[row], "pinned": pinned[row]}
         tasks.append(validated(Task, fields, f"{table.source}, {table.row(row)}"))
-    return Tasks(tasks, table.notes)
+    return Tasks(tasks, table.notes + _unread(table, [each for each in table.extra if each != order]))
 
 
 def _read(sheet: Sheet, what: str, names: tuple[str, ...], columns: Mapping[str, str]) -> Table:
@@ -121,6 +138,10 @@ def _cell(table: Table, row: int, column: str, read: Callable[[str], Value], tex
         return read("" if text.casefold() in ("na", "n/a", "null", "nan") else text)
     except BadInput as error:
         raise table.error(row, column, str(error)) from None
+
+
+def _unread(table: Table, columns: list[str]) -> list[str]:
+    return [f"{table.source} has columns that were not read: {', '.join(columns)[:300]}."] if columns else []
 
 
 def _is_level(text: str) -> bool:

@@ -43,7 +43,7 @@ class _Tree(NamedTuple):
 
 def skill_key(name: str) -> str:
     """The same for "Front-end" and "frontend", but not for C, C++ and C#."""
-    return "".join(_words(name)) or name
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(_words(name))) or name
 
 
 def known_skills_in(text: str) -> list[str]:
@@ -70,7 +70,8 @@ class Matcher:
         """A level that is given for the very skill stands, even if a related one is higher."""
         if needed in skills:
             return Match(skills[needed], needed)
-        same = [Match(level, held) for held, level in skills.items() if skill_key(held) == skill_key(needed)]
+        key = str.casefold if by_name else skill_key
+        same = [Match(level, held) for held, level in skills.items() if key(held) == key(needed)]
         if same or by_name:
             return max(same, default=Match(0, ""))
         related = (

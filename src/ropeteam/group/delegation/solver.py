@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 
 from ortools.sat.python import cp_model
@@ -28,18 +29,27 @@ def improve(problem: Problem, slots: Sequence[Slot], deadline: float) -> tuple[S
         model.add(cost <= problem.cost(aim, slots))
         model.minimize(cost)
         model.suggest(slots)
-        solver = cp_model.CpSolver()
         share = 1 if aim == problem.aims[-1] else _SHARE_OF_TIME.get(aim, _USUAL_SHARE)
-        solver.parameters.max_time_in_seconds = max(min(left * share, deadline - time.monotonic()), 0)
-        solver.parameters.num_workers = min(max(os.cpu_count() or 1, 2), 8)
-        solver.parameters.catch_sigint_signal = False
-        status = solver.solve(model)
+        solver, status = _search(model, max(min(left * share, deadline - time.monotonic()), 0))
         if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
             slots = min(slots, model.read(solver), key=problem.costs)
         if status == cp_model.OPTIMAL and model.is_whole and len(proven) == place:
             proven.append(aim)
         model.add(cost <= problem.cost(aim, slots))
     return slots, proven
+
+
+def _search(model: cp_model.CpModel, seconds: float) -> tuple[cp_model.CpSolver, cp_model.CpSolverStatus]:
+    solver = cp_model.CpSolver()
+    solver.parameters.max_time_in_seconds = seconds
+    solver.parameters.num_workers = min(max(os.cpu_count() or 1, 2), 8)
+    # Its own handler would take Ctrl-C from the whole program. Waiting on a thread lets Python's through.
+    solver.parameters.catch_sigint_signal = False
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            return solver, pool.submit(solver.solve, model).result()
+        finally:
+            solver.stop_search()
 
 
 class _Placing:
@@ -65,8 +75,8 @@ class _Placing:
         for skill, count in job.needs.items():
             seats = [self.seat[name, skill] for name in names if skill in job.fits[name]]
             model.add(Sum(seats) == count * self.by_people)
-        can_be_done = bool(names) or job.teammate_fit is not None
-        model.add_linear_constraint(self.by_people + self.by_teammate, int(can_be_done and not may_gap), 1)
+        is_staffed = (bool(names) or job.teammate_fit is not None) and (job.is_finished or not may_gap)
+        model.add_linear_constraint(self.by_people + self.by_teammate, int(is_staffed), 1)
         if job.is_finished and job.previous:
             model.add(self.start == job.previous.start)
 
@@ -118,7 +128,7 @@ class _Model(cp_model.CpModel):
                 return Sum([self._at_least([shift, -shift]) for shift in shifts])
 
     def suggest(self, slots: Sequence[Slot]) -> None:
-        self.clear_hints()
+        self.clear_hints()  # type: ignore[no-untyped-call]
         self.add_hint(self._finish, self._problem.cost("finish", slots))
         for placing, slot in zip(self._placings, slots, strict=True):
             self.add_hint(placing.start, slot.start)

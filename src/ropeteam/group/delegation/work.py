@@ -98,6 +98,12 @@ class Schedule(Frozen):
     optimal: bool = False
     """Whether it is proven best on the first priority, given what had to stay."""
 
+    @property
+    def entries(self) -> list[Assignment | Gap]:
+        """All tasks, in the order in which they start."""
+        entries: list[Assignment | Gap] = [*self.assignments, *self.gaps]
+        return sorted(entries, key=lambda each: each.start)
+
     def of(self, task: str) -> Assignment | None:
         return next((each for each in self.assignments if each.task == task), None)
 
@@ -117,7 +123,7 @@ def check_work(work: Work) -> Work:
             raise BadInput(f"A time that {member.name} is away ends before it starts.")
     for task in in_order(work.tasks):
         for name in task.pinned:
-            if name not in names and not (name == TEAMMATE and task.tool in work.tools):
+            if name not in names and not (name == TEAMMATE and task.tool in work.tools and task.places == 1):
                 raise BadInput(
                     f"Task '{task.id}' is pinned to {name}, who is not a member.{_hint(name, names)}"
                 )

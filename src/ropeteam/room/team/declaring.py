@@ -20,7 +20,7 @@ from ropeteam.values.errors import BadInput
 def check_declarer(state: State, sender: str | None, name: str) -> str:
     """The name as the room spells it. With no sender, it comes from the owner's table."""
     known = {each.casefold(): each for each in (*state.team.profiles, *state.members, e.TEAMMATE)}
-    name = known.get(name.strip().casefold(), name.strip())
+    name = name if name in state.members else known.get(name.strip().casefold(), name.strip())
     if sender and not speaks_for(state, sender, name):
         raise NotAllowed(
             f"Only {name} can change their profile."

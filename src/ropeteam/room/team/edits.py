@@ -83,6 +83,6 @@ def _checked(state: State, fields: dict[str, Any]) -> Task:
 
 
 def _set(state: State, tasks: list[Task], cause: t.Cause) -> list[e.Event]:
-    if len({each.id for each in (*tasks, *state.plan.steps)}) > MAX_STEPS:
+    if len({task.id for task in tasks} | {step.id for step in state.plan.steps}) > MAX_STEPS:
         raise BadInput(f"A room's plan holds up to {MAX_STEPS} steps. `ropeteam delegate` takes more.")
     return [t.TasksSet(tasks=tuple(in_order(tasks)), cause=cause)]

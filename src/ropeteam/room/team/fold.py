@@ -25,7 +25,7 @@ def after(state: State, event: e.Event, actor: str) -> TeamState:
     heard, messages = team.heard, state.discussion.messages
     while not team.are_profiles_due and heard < len(messages) and not claims_in(messages[heard].text):
         heard += 1
-    is_unread = any(name not in team.profiles for name in state.people)
+    is_unread = any(name not in team.profiles for name in (*state.people, e.TEAMMATE))
     is_in_doubt = state.with_status("started") or any(w.kind == "unknown" for w in state.waiting.values())
     derived: dict[str, Any] = {
         "heard": heard,
@@ -82,6 +82,7 @@ def _of_tasks(state: State, event: e.Event, actor: str) -> TeamState | None:
                 name: getattr(team, name)
                 for name in ("profiles", "unrecorded", "heard", "numbered", "version")
             }
+            kept["dropped"] = team.dropped | {task.id for task in team.tasks}
             due: dict[str, Any] = {"is_used": True, "is_split_due": True, "are_profiles_due": True}
             return TeamState(
                 goal=event.goal, context=event.context, priorities=team.priorities, **due, **kept

@@ -12,7 +12,9 @@ from ropeteam.values.plan import Plan, Step
 def plan_changes(state: State, *, is_start: bool = False) -> list[e.Event]:
     """What brings the plan in line with the schedule. Only a change of hands needs no new check."""
     team, old, finished = state.team, state.plan, state.finished_steps
-    steps = {step.id: step for step in old.steps if step.id not in team.dropped or step.id in finished}
+    # What a room left undone when it ended, perhaps because it was rejected, must not come back to life.
+    gone = {step.id for step in old.steps} if is_start and state.ended else team.dropped
+    steps = {step.id: step for step in old.steps if step.id not in gone or step.id in finished}
     for task in in_order(team.tasks):
         if task.id not in steps or not is_over(state, task.id):
             steps[task.id] = _step(task, team, steps.get(task.id))
@@ -25,10 +27,11 @@ def plan_changes(state: State, *, is_start: bool = False) -> list[e.Event]:
     fields = {"request": old.request or state.opened.request, "steps": tuple(steps.values())}
     plan = relinked(validated(Plan, fields, "The plan"), old)
     order = in_order([Task(id=step.id, duration=0, after=step.after or ()) for step in plan.steps])
+    cause: e.PlanCause = "given" if is_start or state.stage == "approved" else "edited"
     by_id = {step.id: step for step in plan.steps}
     return [
         e.PlanSet(
-            plan=plan.model_copy(update={"steps": tuple(by_id[each.id] for each in order)}), cause="given"
+            plan=plan.model_copy(update={"steps": tuple(by_id[each.id] for each in order)}), cause=cause
         )
     ]
 

@@ -22,8 +22,6 @@ from ropeteam.room.team.work import tools_for, work_of
 from ropeteam.room.teammate.move import Move
 from ropeteam.room.teammate.workbench import Workbench
 
-SEARCH_SECONDS = 5
-
 
 def next_move(state: State) -> Move:
     team = state.team
@@ -89,7 +87,6 @@ async def _assign(state: State, bench: Workbench) -> list[e.Event]:
     schedule = await asyncio.to_thread(
         delegate,
         work_of(state, Workdays(first_day)),
-        seconds=SEARCH_SECONDS,
         priorities=team.priorities,
         embedder=bench.embedder,
         names_first=False,

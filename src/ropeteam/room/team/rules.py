@@ -93,6 +93,8 @@ def start(state: State) -> list[e.Event]:
         raise BadInput("There is nothing to start. Give a goal, or add steps.")
     if ballot := state.ballots.holder_of("assignment"):
         raise BadInput(f"The assignment is on ballot {ballot.id}. Close that first.")
+    if state.stage in ("unchecked", "checked") and not state.ended:
+        raise BadInput("The room has a plan under review. Accept or reject that first.")
     refuse_while_in_doubt(state)
     return [t.WorkStarted(), *plan_changes(state, is_start=True)]
 

@@ -29,7 +29,7 @@ def told(event: Event, state: State) -> Told | None:
         case t.PrioritiesChosen():
             return Told("routine", f"ordered the priorities: {', '.join(event.order)}")
         case t.Assigned(schedule=schedule):
-            lines = [f"{named(each.task)}: {each.reason}" for each in (*schedule.assignments, *schedule.gaps)]
+            lines = [f"{named(each.task)}: {each.reason}" for each in schedule.entries]
             return Told("routine", f"assigned {counted(len(schedule.assignments), 'step')}", "\n".join(lines))
         case t.TaskAccepted():
             return Told("routine", f"accepted {named(event.task)} for {event.member}")

@@ -78,10 +78,7 @@ def view_of(state: State, masker: Masker) -> TeamView | None:
     if not team.is_used:
         return None
     workdays = Workdays(team.first_day or state.opened.today)
-    entries: dict[str, Assignment | Gap] = {}
-    if schedule:
-        entries = {each.task: each for each in schedule.assignments}
-        entries |= {each.task: each for each in schedule.gaps}
+    entries = {each.task: each for each in schedule.entries} if schedule else {}
     steps = tuple(_step(task, entries.get(task.id), state, workdays, masker) for task in team.tasks)
     open_gaps = {step.id for step in steps if not step.is_over}
     profiles = [team.profiles[name] for name in team.people]
@@ -132,7 +129,7 @@ def _step(
         accepted_by=tuple(name for name in members if team.has_accepted(task.id, name)),
         pinned=task.pinned,
         declined={name: masker.text(team.excuses.get((task.id, name), "")) for name in task.declined},
-        status=(progress.outcome or ("due" if is_due else "pending")) if team.is_started else "proposed",
+        status=progress.outcome or ("due" if is_due else "pending" if team.is_started else "proposed"),
         is_over=is_over(state, task.id),
         result=masker.text(progress.note),
         ratings={rater: score for (task_id, rater), score in team.ratings.items() if task_id == task.id},

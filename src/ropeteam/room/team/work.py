@@ -23,7 +23,7 @@ def work_of(state: State, workdays: Workdays) -> Work:
     def as_it_stands(task: Task) -> Task:
         if is_over(state, task.id) and not team.holders(task.id):
             return task.model_copy(update={"needs": {}, "pinned": ()})
-        can_work = (*team.people, *([TEAMMATE] if task.tool in tools else ()))
+        can_work = (*team.people, *([TEAMMATE] if task.tool in tools and task.places == 1 else ()))
         return task.model_copy(update={"pinned": tuple(name for name in task.pinned if name in can_work)})
 
     members = tuple(team.profiles[name].as_member(workdays) for name in team.people)

@@ -1,0 +1,60 @@
+"""The Team tab, in a browser."""
+
+from playwright.sync_api import expect
+
+from ropeteam import ScriptedModel
+from tests.room.test_team import STEPS
+from tests.web.on_page import press
+from tests.web.test_accessibility import flaws_of
+
+
+def test_a_goal_is_shared_out_edited_and_done_on_the_page(serve, visit):
+    served = serve(ScriptedModel(split_goal={"steps": STEPS}))
+    room = served.open(request="Launch the site", purpose="group")
+    path = f"/rooms/{room}/team"
+    owner, ana = visit(served, path), visit(served, path, served.invite(room, "Ana"))
+    ana.locator("#team-first-skills [name=skills]").fill("design, <b>React.js</b>, Node.js: 0.4")
+    press(ana, "Add my skills")
+    expect(owner.locator("#profile-Ana")).to_contain_text("<b>React.js</b>")
+    node = ana.locator("#profile-Ana details", has_text="Node.js")
+    node.locator("summary").click()
+    press(node, "Correct")
+    expect(node.locator("summary")).to_contain_text("0.70")
+
+    press(owner, "Split and assign")
+    expect(ana.locator("#task-t1")).to_contain_text("Ana has design at 0.7")
+    expect(owner.locator("#task-t2")).to_contain_text("It needs 1 person with writing")
+    owner.click("#take-t2")
+    ana.click("#accept-t1")
+    expect(owner.locator("#task-t1")).to_contain_text("Accepted")
+    press(owner, "Edit step 3")
+    owner.locator("#change-t3 [name=needs]").fill("")
+    owner.locator("#change-t3").get_by_label("1. Draw the logo").uncheck()
+    press(owner.locator("#change-t3"), "Save the step")
+    expect(owner.locator("#task-t3")).to_contain_text("no special skill")
+
+    owner.click("#team-start")
+    ana.click("#finish-t1")
+    owner.click("#rate-t1-5")
+    expect(ana.locator("#profile-Ana")).to_contain_text("rated “Draw the logo” 5 of 5")
+    assert served.view(room)["plan"]["steps"][2]["after"] == ["t2"]
+    assert "Draw the logo (Ana)" in served.api.get(f"/api{path}/assignments.ics?member=Ana").text
+    assert flaws_of(ana) == []
+
+
+def test_people_and_steps_load_from_pasted_cells(serve):
+    served = serve()
+    room = served.open(request="Fix the shed", purpose="group")
+    tables = {
+        "team": "Name\tSkills\nDee\twelding\n",
+        "tasks": "Task\tHours\tNeeds\nWeld the door\t2\twelding\n",
+    }
+    assert served.send(f"rooms/{room}/team/tables", **tables)["team"]["steps"][0]["members"] == {
+        "Dee": "welding"
+    }
+    assert "Accept for Dee" in served.api.get(f"/rooms/{room}/team").text
+    refused = served.api.put(f"/api/rooms/{room}/team/profiles/Dee", json={"away": "next week"})
+    assert "2027-01-04" in refused.json()["error"]
+    served.send(f"rooms/{room}/team/profiles/Dee", "DELETE")
+    assert "Weld the door" in served.api.get(f"/api/rooms/{room}/team/assignments.csv").text
+    assert served.view(room)["team"]["gaps"][0]["missing"] == {"welding": 1}
