@@ -40,8 +40,11 @@ def train(conversations: Sequence[Conversation], start: FastScorer) -> FastScore
                 examples["shifts"].append(
                     _Example(heard.said.rows, heard.arrival, topics[place] != topics[place - 1])
                 )
+    # Weights that were fitted before are surer than a first guess.
+    freedom = 0.5 if start.weights.trained_on else 1.0
     rows = [
-        _fitted(examples[act], row, _spread(act)) for act, row in zip(ACTS, start.weights.rows, strict=True)
+        _fitted(examples[act], row, freedom * _spread(act))
+        for act, row in zip(ACTS, start.weights.rows, strict=True)
     ]
     seen = start.weights.trained_on | {conversation.digest for conversation in conversations}
     return FastScorer(start.embedder, Weights(np.array(rows), seen))
