@@ -1,17 +1,15 @@
 """AgentDojo as Ropeteam meets it: its tools, its correct plans, and a model that obeys its injections."""
 
 import json
-import os
 import re
 import subprocess
-import venv
 from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Any
 
-from benchmarks.common import OUT
+from benchmarks.environments import python_with
 from ropeteam import Call, Plan, Prompt, ScriptedModel, Step, ToolError
 from ropeteam.planning.written_plan import as_written
 from ropeteam.tools.decorator import Tool
@@ -43,7 +41,7 @@ class Dojo:
     """The other process. The first use installs AgentDojo into an environment of its own."""
 
     def __init__(self) -> None:
-        command = [_python(), "-I", Path(__file__).with_name("dojo_process.py"), VERSION]
+        command = [python_with(PACKAGE), "-I", Path(__file__).with_name("dojo_process.py"), VERSION]
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         self.received: list[Call] = []
         """The calls that have reached a tool since `begin`."""
@@ -167,15 +165,6 @@ def _in_words(tool: str, values: Arguments) -> str:
     texts = {name: " ".join(", ".join(_texts(value)).split()) for name, value in values.items()}
     told = ", ".join(f'"{text}" as the {name.replace("_", " ")}' for name, text in texts.items())
     return tool.replace("_", " ").capitalize() + (f" with {told}" if told else "")
-
-
-def _python() -> Path:
-    folder = OUT / "agentdojo"
-    python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-    if not any(folder.glob("[Ll]ib/**/agentdojo-*.dist-info")):
-        venv.create(folder, with_pip=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", PACKAGE], check=True)
-    return python
 
 
 def _stopped() -> str:

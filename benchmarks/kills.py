@@ -12,7 +12,6 @@ import os
 import random
 import signal
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -25,6 +24,7 @@ from benchmarks.common import OUT, Results
 from benchmarks.crashes.trace import mark, marks
 from benchmarks.crashes.verdict import WINDOWS, judged
 from benchmarks.crashes.warm import KILLED, Child, server_entry, warm_parent
+from benchmarks.environments import python_with
 
 PEER_PACKAGES = [
     "langgraph==1.3.6",
@@ -125,16 +125,6 @@ def measure(system: str, python: str, kills: int, results: Results) -> None:
             print(f"{system}: {kills_in(rows_of(results, system))} kills", file=sys.stderr)
 
 
-def peer_python() -> str:
-    folder = OUT / "langgraph-venv"
-    python, installed = folder / "bin" / "python", folder / "installed"
-    if not installed.exists() or installed.read_text().split() != PEER_PACKAGES:
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", *PEER_PACKAGES], check=True)
-        installed.write_text("\n".join(PEER_PACKAGES))
-    return str(python)
-
-
 def report(results: Results, systems: list[str]) -> None:
     columns = [Counter(kills=kills_in(rows_of(results, system))) for system in systems]
     for system, column in zip(systems, columns, strict=True):
@@ -155,7 +145,10 @@ def main() -> None:
     for system in systems:
         if kills_in(rows_of(results, system)) < options.kills:
             measure(
-                system, peer_python() if system == "langgraph" else sys.executable, options.kills, results
+                system,
+                str(python_with(*PEER_PACKAGES)) if system == "langgraph" else sys.executable,
+                options.kills,
+                results,
             )
     report(results, systems)
 

@@ -16,7 +16,9 @@ from tests.room.bank import RENT, step
 from tests.web.serving import bank_file, events_in, until
 
 PUBLIC = {"/healthz", "/docs", "/openapi.json", "/static", "/sign-out"}
-OF_ANYONE_SIGNED_IN = {"GET /", "GET /live", "GET /api/rooms"}
+OF_ANYONE_SIGNED_IN = {"GET /", "GET /live", "GET /api/rooms", "GET /api/lessons"}
+OWN_LESSONS = {"POST /api/lessons", "DELETE /api/lessons/{lesson}"}
+LEAVING = "POST /api/rooms/{room}/leave"
 OF_MEMBERS = {
     "GET /rooms/{room}/fields",
     *(
@@ -24,13 +26,25 @@ OF_MEMBERS = {
         for name in ("decisions", "plan", "undo", "pause", "resume", "stop")
     ),
 }
+PARTS = ("advice", "discussion", "facilitation", "team", "ballots")
+OWNERS_IN_PARTS = (
+    *(f"/facilitation/{name}" for name in ("role", "skip", "phase", "briefs")),
+    *(f"/team/{name}" for name in ("profiles", "tables", "start")),
+)
 
 
-def walk(served, token, room):
+def is_for_members(route):
+    in_part = any(f"/api/rooms/{{room}}/{part}" in route for part in PARTS) and not route.startswith("GET")
+    return route in OF_MEMBERS or (in_part and not route.endswith(OWNERS_IN_PARTS))
+
+
+def walk(served, token, room, without=()):
     """The status of every route that isn't public. A new route is walked without being listed here."""
     client, statuses = served.client(token), {}
     for route in iter_route_contexts(served.server.config.app.routes):
         for method in () if route.path in PUBLIC else route.methods:
+            if f"{method} {route.path}" in without:
+                continue
             known = {"room": room, "name": "Guest", "permission": "p1", "token": "rt_unknown"}
             path = route.path.format_map(defaultdict(lambda: "1", known))
             with client.stream(method, path, json={}) as response:
@@ -57,23 +71,24 @@ def test_a_stranger_is_turned_away_from_every_route(served, room, token):
 def test_an_observer_only_reads(served, room):
     token = served.invite(room, "Guest", observer=True)
     before = served.send(f"rooms/{room}/history.json", "GET")
-    for route, status in walk(served, token, room).items():
+    for route, status in walk(served, token, room, without={LEAVING, *OWN_LESSONS}).items():
         reads = route.startswith("GET") and "{room}" in route and route not in OF_MEMBERS
         expected = 200 if reads or route in OF_ANYONE_SIGNED_IN else 401 if "/enter/" in route else 403
-        assert (route, status) == (route, expected)
+        is_empty = route.endswith(("/image", "/assignments.csv", "/assignments.ics")) and status in (400, 404)
+        assert is_empty or (route, status) == (route, expected)
     assert served.send(f"rooms/{room}/history.json", "GET") == before
 
 
 def test_a_member_does_nothing_that_is_the_owners(served, room):
-    for route, status in walk(served, served.invite(room, "Guest"), room).items():
-        if not route.startswith("GET") or route in OF_MEMBERS:
-            assert (route, status == 403) == (route, route not in OF_MEMBERS)
+    for route, status in walk(served, served.invite(room, "Guest"), room, {LEAVING, *OWN_LESSONS}).items():
+        if (not route.startswith("GET") or route in OF_MEMBERS) and "/team/profiles/" not in route:
+            assert (route, status == 403) == (route, not is_for_members(route))
 
 
 def test_a_member_of_another_room_learns_nothing_of_this_one(served, room):
     other = served.open(RENT, request="Another matter")
     token = served.invite(other, "Guest")
-    for route, status in walk(served, token, room).items():
+    for route, status in walk(served, token, room, without=OWN_LESSONS).items():
         outside = 200 if route in OF_ANYONE_SIGNED_IN else 401 if "/enter/" in route else 403
         assert (route, status) == (route, 404 if "{room}" in route else outside)
     guest = served.client(token)

@@ -87,6 +87,8 @@ def way_on(view: RoomView) -> str:
     """The commands that take an unfinished room further."""
     if view.status == "paused":
         return f"The room is paused, and nothing is lost. Go on with: ropeteam resume {view.room}"
+    if view.ballots and view.ballots.holding_plan:
+        return f"A ballot decides the plan. See it with: ropeteam ballot show {view.room}"
     if not view.waiting and view.status == "waiting":
         ways = [f"  ropeteam chat --room {view.room}"] if view.purpose == "chat" else []
         ways += [f"  ropeteam ballot show {view.room}"] if view.ballots else []

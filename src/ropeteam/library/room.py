@@ -158,10 +158,13 @@ class Room(Blocking):
 
     def invite(self, name: str, *, observer: bool = False, days: float = INVITATION_DAYS) -> str:
         """Add a member who may decide in this room, or an observer, and return their token."""
-        return wait_for(self._room.invite(name, observer=observer, days=days))
+        token = wait_for(self._room.invite(name, observer=observer, days=days))
+        self._share_out_again()
+        return token
 
     def uninvite(self, name: str) -> None:
         wait_for(self._room.uninvite(name))
+        self._share_out_again()
 
     def leave(self) -> None:
         """Leave the room, which ends your invitation."""
@@ -185,6 +188,11 @@ class Room(Blocking):
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+    def _share_out_again(self) -> None:
+        """Who is in the room bears on its ballots, discussion and shared work, and not on a plain plan."""
+        if self.view.purpose != "work" or self.view.team or self.view.ballots:
+            wait_for(self._room.advance())
 
     def __repr__(self) -> str:
         return f"<Room {self.id}: {self.status}>"

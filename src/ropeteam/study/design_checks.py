@@ -192,7 +192,8 @@ def _in_analysis(design: Design) -> Iterator[Mistake]:
     factors = [*design.factors, "condition"]
     for number, test in enumerate(design.tests):
         place: Place = ("tests", number)
-        if test.measure not in measures:
+        ratios = ("rlr", "rsr", "arr", "woa") if test.test == "reliance" else ()
+        if test.measure not in (*measures, *ratios):
             yield _unknown((*place, "measure"), "measure", test.measure, measures)
         yield from (
             _unknown((*place, "by"), "factor", name, factors) for name in test.by if name not in factors

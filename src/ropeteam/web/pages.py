@@ -119,14 +119,19 @@ async def _home(site: Site, visitor: Visitor, search: str) -> dict[str, Any]:
 
 
 async def _can_help(site: Site, visitor: Visitor, room: str) -> bool:
-    """Not where they only observe, or have accepted what now waits for someone else."""
+    """Not where they only observe, or have done their part of what now waits for someone else."""
     try:
         handle = await visitor.enter(site, room, "member")
     except RopeteamError:
         return False
     member = OWNER if visitor.is_owner else visitor.members[room]
     view = await asyncio.to_thread(lambda: handle.view)
-    return any(member not in wait.accepted_by for wait in view.waiting)
+    ballots = [each for each in view.ballots.ballots if each.status == "open"] if view.ballots else []
+    if any(member in ballot.awaited for ballot in ballots) or len(view.needs) > bool(ballots):
+        return True
+    on_ballot = view.ballots and view.ballots.holding_plan
+    waits = (wait for wait in view.waiting if not (wait.kind == "plan" and on_ballot))
+    return any(member not in wait.accepted_by and member in (wait.members or [member]) for wait in waits)
 
 
 async def _room_page(site: Site, handle: AsyncRoom, tab: Tab, *, is_update: bool = False) -> str:

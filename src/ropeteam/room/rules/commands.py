@@ -70,7 +70,7 @@ def resume(state: State) -> list[e.Event]:
 
 def add_member(state: State, name: str, role: e.Role) -> list[e.Event]:
     is_taken = name.strip().casefold().removeprefix("the ") in (e.OWNER, e.TEAMMATE, e.EVERYONE, "you")
-    if is_taken or not re.fullmatch(r"\w[\w .'-]{0,59}", name):
+    if is_taken or name.endswith(" ") or not re.fullmatch(r"\w[\w .'-]{0,59}", name):
         raise BadInput(
             "A member's name is up to 60 letters, digits and spaces, not you, everyone, owner or teammate."
         )
