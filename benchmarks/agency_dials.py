@@ -7,6 +7,7 @@ One dial takes each setting in turn, with the other three at medium. The fast sc
 
 import argparse
 import asyncio
+import re
 from pathlib import Path
 
 import numpy as np
@@ -79,7 +80,11 @@ async def converse(controls: list[str], model: RecordedModel, results: Results) 
                     for line in CASES[case][1:]:
                         talk = talk.hearing("partner", line)
                         talk = talk.after(await partner.reply(talk, dials))
-                    results.add(name_of(dials, case), turns=[dict(turn) for turn in talk.messages])
+                    turns, notes = (
+                        [dict(turn) for turn in talk.messages],
+                        [each.text for each in talk.board.notes],
+                    )
+                    results.add(name_of(dials, case), turns=turns, notes=notes)
 
     for control in controls:
         settings = dict.fromkeys(
@@ -127,6 +132,18 @@ def estimate(measure, table: np.ndarray, baseline: np.ndarray | None = None) -> 
     return f"{value(np.arange(len(table))):.2f} ({low:.2f} to {high:.2f})"
 
 
+def fixed_words(results: Results) -> str:
+    """Under dial control, the words that are not a topic, an option or a reason."""
+    fixed = total = 0
+    for row in (row for name, row in results.rows.items() if name.startswith("dials/")):
+        text = " ".join(turn["text"] for turn in row["turns"] if turn["speaker"] == TEAMMATE).casefold()
+        total += len(re.findall(r"[\w']+", text))
+        for note in sorted(filter(None, row["notes"]), key=len, reverse=True):
+            text = text.replace(note.casefold(), " ")
+        fixed += len(re.findall(r"[\w']+", text))
+    return f"{fixed} of {total}"
+
+
 def report(results: Results) -> None:
     scorer = FastScorer(default_embedder())
     print("| Dial | Control | Low | Medium | High | Spearman | Rise | Lead in Spearman | Lead in rise |")
@@ -142,6 +159,7 @@ def report(results: Results) -> None:
                     estimate(each, tables["dials"], table) if has_lead else "" for each in (spearman, rise)
                 ]
                 print(f"| {feature} | {control} | {' | '.join(cells)} |")
+    print(f"\nWords from fixed frames, under dial control: {fixed_words(results)}")
 
 
 def transcripts(results: Results) -> str:
