@@ -191,7 +191,8 @@ class Room(Blocking):
 
     def _share_out_again(self) -> None:
         """Who is in the room bears on its ballots, discussion and shared work, and not on a plain plan."""
-        if self.view.purpose != "work" or self.view.team or self.view.ballots:
+        view = self.view
+        if view.status != "paused" and (view.purpose != "work" or view.team or view.ballots):
             wait_for(self._room.advance())
 
     def __repr__(self) -> str:

@@ -8,8 +8,9 @@ from pydantic import Field, FiniteFloat
 from ropeteam.execution.permissions import Permission
 from ropeteam.room import standing
 from ropeteam.room.access import INVITATION_DAYS
+from ropeteam.room.async_room import AsyncRoom
 from ropeteam.web.api.bodies import Body
-from ropeteam.web.site import ThisSite
+from ropeteam.web.site import Site, ThisSite
 from ropeteam.web.visitors import OWNER_ONLY, AsObserver, AsOwner
 
 router = APIRouter(tags=["People and permissions"])
@@ -45,7 +46,7 @@ async def invite(body: NewInvitation, request: Request, site: ThisSite, handle: 
     """Invite someone to this room. The link is shown only now, and replaces their last one. Owner only."""
     name = body.name.strip()
     token = await handle.invite(name, observer=body.observer, days=body.days)
-    site.host.wake(handle.id)
+    _take_note(site, handle)
     site.pulse.beat()
     return Invitation(member=name, token=token, link=site.address.link(token, str(request.base_url)))
 
@@ -54,7 +55,7 @@ async def invite(body: NewInvitation, request: Request, site: ThisSite, handle: 
 async def revoke_invitation(name: str, site: ThisSite, handle: AsOwner) -> dict[str, str]:
     """Revoke an invitation, which also closes that person's open pages and streams. Owner only."""
     await handle.uninvite(name)
-    site.host.wake(handle.id)
+    _take_note(site, handle)
     return {"uninvited": name}
 
 
@@ -62,7 +63,7 @@ async def revoke_invitation(name: str, site: ThisSite, handle: AsOwner) -> dict[
 async def leave(site: ThisSite, handle: AsObserver) -> dict[str, str]:
     """Leave the room, which ends your invitation. Nothing waits for you any more."""
     await handle.leave()
-    site.host.wake(handle.id)
+    _take_note(site, handle)
     return {"left": handle.id}
 
 
@@ -86,3 +87,9 @@ async def revoke_permission(permission: str, site: ThisSite) -> dict[str, str]:
     await asyncio.to_thread(standing.revoke, site.database, permission)
     site.pulse.beat()
     return {"revoked": permission}
+
+
+def _take_note(site: Site, handle: AsyncRoom) -> None:
+    """Who is in the room bears on its shared work. It is no reason to go on with a paused room."""
+    if handle.view.status != "paused":
+        site.host.wake(handle.id)
