@@ -57,10 +57,6 @@ class TeamState:
     """Whether the plan can't be changed just now."""
 
     @property
-    def is_assigned(self) -> bool:
-        return self.schedule is not None
-
-    @property
     def is_stale(self) -> bool:
         return bool(self.tasks) and self.changes > self.solved
 
