@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 from ropeteam.cli import options as o
+from ropeteam.cli.table_options import Columns
 from ropeteam.cli.terminal import command_terminal
 
 app = typer.Typer()
@@ -35,3 +36,55 @@ def export(folder: o.StudyFolder, out: Out, simulated: Simulated = False, as_jso
         terminal.say(
             f"Keep these apart, as they hold Prolific's ids:\n  {files['key.csv']}\n  {files['bonus.csv']}"
         )
+
+
+@app.command()
+def analyse(
+    data: Annotated[
+        Path,
+        Argument(
+            metavar="DIR|TABLE",
+            help="A study's folder, an export, or a table (participant, condition, numbers).",
+        ),
+    ],
+    out: Out,
+    simulated: Simulated = False,
+    measures: Annotated[
+        list[str] | None,
+        Option("--measure", metavar="COLUMN", help="Explore this, and not every measure. Can be repeated."),
+    ] = None,
+    factors: Annotated[
+        list[str] | None,
+        Option("--factor", metavar="COLUMN", help="A table's column that is a factor. Can be repeated."),
+    ] = None,
+    control: Annotated[
+        str | None, Option(metavar="NAME", help="The condition to set the others against.")
+    ] = None,
+    columns: Columns = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Write a report with plots, and its figures as JSON."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam.cli.study_render import show_figures
+        from ropeteam.study.analysis.analyse import figures_of
+        from ropeteam.study.analysis.assembly import assembled
+        from ropeteam.study.analysis.report import write_report
+        from ropeteam.study.analysis.sources import source_at
+        from ropeteam.tables import parse_columns
+
+        if not data.is_file() or data.suffix == ".yaml":
+            o.require_owner()
+        source = source_at(
+            data,
+            simulated=simulated,
+            measures=measures or (),
+            factors=factors or (),
+            control=control,
+            columns=parse_columns(columns),
+        )
+        dataset = assembled(source)
+        figures = figures_of(source, dataset, measures=measures or (), control=control)
+        page, numbers = write_report(figures, dataset, out)
+        terminal.result(figures.model_dump(mode="json"))
+        show_figures(figures, terminal)
+        terminal.say(f"The report is {page}, and its figures are in {numbers}.")

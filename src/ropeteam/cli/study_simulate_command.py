@@ -33,7 +33,10 @@ def simulate(
         from rich.console import Console
         from rich.progress import Progress
 
+        from ropeteam.cli.study_render import show_power
         from ropeteam.study import simulation
+        from ropeteam.study.analysis.power import power_of
+        from ropeteam.study.analysis.study_source import of_study
         from ropeteam.study.overview import overview_of
         from ropeteam.study.records import collected
 
@@ -50,10 +53,14 @@ def simulate(
             )
         records = collected(study, time.time())
         overview = overview_of(study.design, records)
-        terminal.result({"simulated": True, **overview.model_dump(mode="json")})
+        power = power_of(of_study(study, records), seed)
+        terminal.result(
+            {"simulated": True, **overview.model_dump(mode="json"), "power": power.model_dump(mode="json")}
+        )
         statuses = ", ".join(f"{count} {status}" for status, count in overview.statuses.items())
         terminal.say(f"{overview.arrived} simulated participants: {statuses}.", "bold")
         for name, counts in overview.conditions.items():
             groups = f", in {counts['groups']} groups" if "groups" in counts else ""
             terminal.say(f"  {name}: {counts['finished']} finished{groups}")
+        show_power(power, terminal)
         terminal.say("`study export` and `study analyse` read this data only with --simulated.", "dim")

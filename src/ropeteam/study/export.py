@@ -77,7 +77,7 @@ def export(study: Study, records: Sequence[Record], out: Path) -> dict[str, Path
             )
         meanings = [[file, name, text] for file, named in columns.items() for name, text in named.items()]
         write_csv(files["codebook.csv"], ["file", "column", "meaning"], meanings)
-        files["design.json"].write_text(json.dumps(_registration(study), indent=2), encoding="utf-8")
+        files["design.json"].write_text(json.dumps(registration(study), indent=2), encoding="utf-8")
         private.mkdir(exist_ok=True, mode=0o700)
         (private / ".gitignore").write_text("*\n", encoding="utf-8")
         files["key.csv"].write_bytes(key_file(study))
@@ -87,7 +87,7 @@ def export(study: Study, records: Sequence[Record], out: Path) -> dict[str, Path
     return files
 
 
-def _registration(study: Study) -> dict[str, Any]:
+def registration(study: Study) -> dict[str, Any]:
     def moment(at: float) -> str:
         return datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds")
 

@@ -63,6 +63,7 @@ class _Rooms:
             await self._open[self._due.popitem()[0]].advance()
 
     async def close(self) -> None:
+        self._due.clear()
         while self._open:
             await self._open.popitem()[1].close()
 

@@ -1,0 +1,1 @@
+"""From a study's data, or anyone's table, to figures and a report."""

@@ -1,0 +1,176 @@
+"""A study's own data, from its database or from an export of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from ropeteam.reliance.trial_columns import ANSWERS, CONFIDENCES, SECONDS, TrialColumns, columns_of
+from ropeteam.reliance.trials import Trial
+from ropeteam.store.designs import Version
+from ropeteam.study.amendments import amendments_in
+from ropeteam.study.analysis.dataset import CONDITION
+from ropeteam.study.analysis.figures import Levels, Registration
+from ropeteam.study.analysis.sheets import Sheet, Source, floats
+from ropeteam.study.columns import column_name, participant_columns, trial_columns
+from ropeteam.study.conditions import ONLY_CONDITION, conditions_of
+from ropeteam.study.design import Design, Questions
+from ropeteam.study.export import registration
+from ropeteam.study.records import Record
+from ropeteam.study.study import Study
+from ropeteam.study.tasks.kind import Row
+from ropeteam.tables import NotANumber, Table, read_table
+from ropeteam.values.documents import read_document
+from ropeteam.values.errors import BadInput
+
+EXPORTED = ("participants.csv", "trials.csv", "design.json")
+
+_LABELS = ("participant", CONDITION, "group", "status", "excluded", "stage", "kind", "task", "room", "design")
+_BOOKKEEPING = ("position", "failed_attention", "live_calls", "bonus", *ANSWERS)
+
+
+def of_study(study: Study, records: Sequence[Record]) -> Source:
+    """The tests are those of the design as it is now. Any change since the last arrival is an amendment."""
+    registered, latest = registration(study), study.versions()[-1]
+    if latest.digest != study.digest:
+        changes = amendments_in([latest, Version(study.digest, 0, study.design.model_dump_json())])[0].changes
+        registered["amendments"].append({"hash": study.digest, "at": None, "changes": changes})
+    trials = [trial.row for each in records for trial in each.trials]
+    return _source(study.design, registered, [each.row for each in records], trials)
+
+
+def is_export(folder: Path) -> bool:
+    return all((folder / name).is_file() for name in EXPORTED)
+
+
+def of_export(folder: Path) -> Source:
+    people, trials, file = (folder / name for name in EXPORTED)
+    registered: Any = read_document(file, "design")
+    try:
+        design = Design.model_validate(registered["design"])
+        Registration.model_validate({name: registered[name] for name in Registration.model_fields})
+    except (ValidationError, KeyError, TypeError):
+        raise BadInput(f"{file} is not as `study export` wrote it. Export again.") from None
+    texts = {*_LABELS, *design.factors, *_answers_in_words(design)}
+    has_trials = any(stage.kind == "tasks" for stage in design.stages) and _has_rows(trials)
+    source = _source(design, registered, _rows(people, texts), _rows(trials, texts) if has_trials else [])
+    if not registered["amendments"]:
+        return source
+    return replace(
+        source, notes=["An export holds the first design, so its planned tests are the first too."]
+    )
+
+
+def _has_rows(file: Path) -> bool:
+    with file.open("rb") as lines:
+        return bool(lines.readline() and lines.readline().strip())
+
+
+def _rows(file: Path, texts: set[str]) -> list[Row]:
+    table = read_table(file, "export", ["participant"], keep_extra=True)
+    names = ("participant", *table.extra)
+    columns = [_cells(table, name, is_text=name in texts or name in ANSWERS) for name in names]
+    return [dict(zip(names, cells, strict=True)) for cells in zip(*columns, strict=True)]
+
+
+def _cells(table: Table, name: str, *, is_text: bool) -> Sequence[str | float | None]:
+    try:
+        if not is_text:
+            return table.numbers(name)
+    except NotANumber:
+        if table.share_of_numbers([name]) > 0.9:
+            raise
+    return [text or None for text in table.texts(name)]
+
+
+def _source(design: Design, registered: Mapping[str, Any], people: list[Row], trials: list[Row]) -> Source:
+    of_people, of_trials, words = (
+        participant_columns(design),
+        trial_columns(design),
+        _answers_in_words(design),
+    )
+    conditions = list(conditions_of(design))
+    # Nobody is assigned where no stage depends on the condition.
+    people = [row | {CONDITION: row.get(CONDITION) or _unassigned(conditions)} for row in people]
+    labels = [*_LABELS, *design.factors, *words]
+    return Source(
+        title=design.title,
+        people=_sheet(people, of_people, labels),
+        trials=_sheet(trials, of_trials, labels),
+        conditions=_with_others(conditions, people, CONDITION),
+        factors={
+            name: Levels(
+                levels=_with_others(list(factor.levels), trials if factor.within else people, name),
+                within=factor.within,
+            )
+            for name, factor in design.factors.items()
+        },
+        advice=_advice(trials),
+        meanings=of_people | of_trials,
+        minor=_minor(design),
+        choices=[name for name, is_counted in words.items() if is_counted],
+        tests=design.tests,
+        registered=Design.model_validate(registered["design"]).tests,
+        correction=design.correction,
+        registration=Registration(**{name: registered[name] for name in Registration.model_fields}),
+        is_simulated=bool(registered.get("simulated")),
+    )
+
+
+def _unassigned(conditions: Sequence[str]) -> str:
+    return ONLY_CONDITION if list(conditions) == [ONLY_CONDITION] else ""
+
+
+def _with_others(levels: list[str], rows: list[Row], column: str) -> tuple[str, ...]:
+    """An amendment may have dropped a level that people had."""
+    return tuple(dict.fromkeys([*levels, *(str(row[column]) for row in rows if row.get(column))]))
+
+
+def _sheet(rows: list[Row], columns: Mapping[str, str], labels: Sequence[str]) -> Sheet:
+    numbers = {}
+    for name in dict.fromkeys([*columns, *(name for row in rows for name in row)]):
+        cells = [row.get(name) for row in rows]
+        if name not in labels and not any(isinstance(cell, str) for cell in cells):
+            numbers[name] = floats(cells)
+    return Sheet({name: [str(row.get(name) or "") for row in rows] for name in labels}, numbers)
+
+
+def _advice(rows: list[Row]) -> TrialColumns | None:
+    if not any(row.get("advice") is not None and "initial" in row for row in rows):
+        return None
+
+    def trial(row: Row) -> Trial:
+        read = float if row.get("kind") == "number" else str
+        given: dict[str, Any] = {name: row.get(name) for name in (*CONFIDENCES, *SECONDS, *ANSWERS)}
+        try:
+            given |= {name: read(given[name]) for name in ANSWERS if given[name] is not None}
+        except ValueError:
+            raise BadInput(f"A trial of {row['participant']} has an estimate that is no number.") from None
+        return Trial(str(row["participant"]), **given)
+
+    return columns_of(map(trial, rows))
+
+
+def _answers_in_words(design: Design) -> dict[str, bool]:
+    """Each such column of the participants, and whether its answers are worth counting."""
+    return {
+        column_name(stage.name, item.id): stage.kind == "questionnaire"
+        and item.type != "text"
+        and item in stage.asked[: len(stage.items)]
+        for stage in design.stages
+        if isinstance(stage, Questions)
+        for item in stage.asked
+        if item.type in ("choice", "task", "text")
+    }
+
+
+def _minor(design: Design) -> set[str]:
+    minor = set(_BOOKKEEPING)
+    for stage in design.stages:
+        if isinstance(stage, Questions):
+            is_check = stage.kind != "questionnaire"
+            minor |= {column_name(stage.name, item.id) for item in stage.items if item.subscale or is_check}
+            minor.add(column_name(stage.name, "tries"))
+    return minor

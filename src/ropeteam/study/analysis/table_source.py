@@ -1,0 +1,111 @@
+"""Anyone's table, with a row for each participant or for each trial."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ropeteam.reliance.trial_columns import ANSWERS, CONFIDENCES, SECONDS, Flags, TrialColumns
+from ropeteam.reliance.trials_table import read_trials
+from ropeteam.study.analysis.dataset import CONDITION
+from ropeteam.study.analysis.sheets import FINISHED, Sheet, Source
+from ropeteam.study.analysis.table_columns import in_order, named, numbers_in
+from ropeteam.study.analysis.table_factors import Labels, levels_in, placed
+from ropeteam.study.analysis.table_people import People
+from ropeteam.study.conditions import ONLY_CONDITION
+from ropeteam.tables import Table, read_table
+from ropeteam.tables.header import name_key
+from ropeteam.values.errors import BadInput
+
+_ROLES = (CONDITION, "group", "status", "excluded")
+_OF_ADVICE = (*ANSWERS, *CONFIDENCES, *SECONDS, "kind")
+
+
+def of_table(
+    file: Path,
+    *,
+    measures: Sequence[str] = (),
+    factors: Sequence[str] = (),
+    control: str | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> Source:
+    """With no `measures`, every column of numbers is one."""
+    whole = read_table(
+        file, "table", ["participant"], (*_ROLES, "stage", *_OF_ADVICE), columns=columns, keep_extra=True
+    )
+    has_name = np.array(list(map(bool, whole.labels("participant"))))
+    if not has_name.any():
+        raise whole.error(0, "participant", "it has no value, and nor has any other row.")
+    table, notes = whole.where(has_name.tolist()), list[str]()
+    if not has_name.all():
+        notes.append(f"Left out for having no participant: {np.sum(~has_name):,} of the rows.")
+    people, has_advice = People(table), all(name in table for name in ANSWERS)
+    others = [name for name in (*table.extra, "stage", *_OF_ADVICE) if name in table]
+    chosen = [named(name, (*others, *filter(table.__contains__, _ROLES)), "column") for name in factors]
+    asked = [named(name, others, "column") for name in measures]
+    free = [name for name in asked or others if name not in chosen and not (has_advice and name in ANSWERS)]
+    read = {name: numbers_in(table, name, is_asked_for=bool(asked)) for name in free}
+    numbers = {name: values for name, values in read.items() if values is not None}
+    texts = [name for name in others if name not in numbers and name not in chosen]
+    if not numbers and not has_advice:
+        raise BadInput(f"{table.source} has no column of numbers to analyse.")
+    levels = levels_in(table, chosen, texts)
+    own, of_trials, declared = placed(table, people, levels, control)
+    own |= _standing(table, people, own[CONDITION], "group" in chosen, notes)
+    unused = [name for name in read if name in texts and name not in (*levels, *(_OF_ADVICE * has_advice))]
+    if unused:
+        notes.append(f"Not numbers, so not analysed: {', '.join(unused)}. --factor adds one as a factor.")
+    of_people = {
+        name: each for name, values in numbers.items() if (each := people.numbers(values)) is not None
+    }
+    of_trials |= {name: table.labels(name) for name in ("participant", "stage") if name in table}
+    advice = _advice(file, columns or {}, has_name, notes) if has_advice else None
+    return Source(
+        title=file.name,
+        people=Sheet(own | {"participant": people.names}, of_people),
+        trials=Sheet(of_trials, {name: values for name, values in numbers.items() if name not in of_people})
+        if people.have_trials or has_advice
+        else Sheet({"participant": []}, {}),
+        conditions=in_order(own[CONDITION], control),
+        factors=declared,
+        advice=advice,
+        notes=list(dict.fromkeys([*whole.notes, *table.notes, *notes])),
+    )
+
+
+def _standing(
+    table: Table, people: People, conditions: list[str], is_group_a_factor: bool, notes: list[str]
+) -> Labels:
+    statuses = people.statuses()
+    if statuses is None and "status" in table:
+        notes.append("The column 'status' doesn't say of each participant whether they finished: all count.")
+    groups = [""] * len(conditions) if is_group_a_factor else people.groups()
+    units = {pair for pair in zip(groups, conditions, strict=True) if all(pair)}
+    if len(units) > len(dict(units)):
+        notes.append("Some group names come in several conditions. In each they count as another group.")
+    if set(conditions) == {ONLY_CONDITION} and not any(table.labels(CONDITION)):
+        other = "group" if any(groups) else "NAME"
+        notes.append(
+            f"There is no column 'condition'. If it has another name, give --columns condition={other}."
+        )
+    pairs = zip(people.exclusions(), conditions, strict=True)
+    excluded = [cause or ("" if condition else "no_condition") for cause, condition in pairs]
+    return {"status": statuses or [FINISHED] * len(conditions), "excluded": excluded, "group": groups}
+
+
+def _advice(file: Path, columns: Mapping[str, str], kept: Flags, notes: list[str]) -> TrialColumns:
+    known = {name_key(name) for name in ("participant", *_OF_ADVICE)}
+    read = read_trials(
+        file,
+        columns={
+            ours: theirs for ours, theirs in columns.items() if {name_key(ours), name_key(theirs)} & known
+        },
+    )
+    notes += (note for note in read.notes if "--kind" not in note)
+    if any("--kind" in note for note in read.notes):
+        notes.append(
+            "Answers were read as estimates. If they are options, add a column 'kind' that says choice."
+        )
+    values = {name: column[kept] for name, column in read.values.items()}
+    return replace(read, is_number=read.is_number[kept], values=values)
