@@ -20,7 +20,9 @@ def test_the_plans_page_lists_the_edits_that_the_terminal_takes():
     assert HELP in (DOCS / "plans.md").read_text()
 
 
-@pytest.mark.parametrize("page", ["library.md", "checks.md", "worlds.md", "advice.md", "ballots.md"])
+@pytest.mark.parametrize(
+    "page", ["library.md", "checks.md", "worlds.md", "advice.md", "ballots.md", "groups.md"]
+)
 def test_a_pages_examples_hold(page):
     examples = re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
     assert examples

@@ -18,7 +18,7 @@ from tests.web.serving import bank_file, events_in, until
 PUBLIC = {"/healthz", "/docs", "/openapi.json", "/static", "/sign-out"}
 OF_ANYONE_SIGNED_IN = {"GET /", "GET /live", "GET /api/rooms", "GET /api/lessons"}
 OWN_LESSONS = {"POST /api/lessons", "DELETE /api/lessons/{lesson}"}
-LEAVING = "POST /api/rooms/{room}/leave"
+LEAVING = {"POST /api/rooms/{room}/leave", "DELETE /api/rooms/{room}/team/profiles/{name}"}
 OF_MEMBERS = {
     "GET /rooms/{room}/fields",
     *(
@@ -71,7 +71,7 @@ def test_a_stranger_is_turned_away_from_every_route(served, room, token):
 def test_an_observer_only_reads(served, room):
     token = served.invite(room, "Guest", observer=True)
     before = served.send(f"rooms/{room}/history.json", "GET")
-    for route, status in walk(served, token, room, without={LEAVING, *OWN_LESSONS}).items():
+    for route, status in walk(served, token, room, without=LEAVING | OWN_LESSONS).items():
         reads = route.startswith("GET") and "{room}" in route and route not in OF_MEMBERS
         expected = 200 if reads or route in OF_ANYONE_SIGNED_IN else 401 if "/enter/" in route else 403
         is_empty = route.endswith(("/image", "/assignments.csv", "/assignments.ics")) and status in (400, 404)
@@ -80,8 +80,8 @@ def test_an_observer_only_reads(served, room):
 
 
 def test_a_member_does_nothing_that_is_the_owners(served, room):
-    for route, status in walk(served, served.invite(room, "Guest"), room, {LEAVING, *OWN_LESSONS}).items():
-        if (not route.startswith("GET") or route in OF_MEMBERS) and "/team/profiles/" not in route:
+    for route, status in walk(served, served.invite(room, "Guest"), room, LEAVING | OWN_LESSONS).items():
+        if not route.startswith("GET") or route in OF_MEMBERS:
             assert (route, status == 403) == (route, not is_for_members(route))
 
 
