@@ -48,7 +48,8 @@ class Said:
 
 def taken_apart(turns: Sequence[Turn], embedder: Embedder) -> list[Said]:
     split = [sentences_of(turn.text) for turn in turns]
-    vectors = _embedded({sentence.gist for sentences in split for sentence in sentences}, embedder)
+    gists = sorted({sentence.gist for sentences in split for sentence in sentences})
+    vectors = dict(zip(gists, embedder.embed(gists), strict=True))
     found = []
     for turn, sentences in zip(turns, split, strict=True):
         rows, cues = np.zeros((len(sentences), len(OF_SENTENCE) + DIMENSIONS)), frozenset[str]()
@@ -138,18 +139,6 @@ class Thread:
                 own and own.is_due and said.cues & {"floats", "bargains", "blends", "hedges"}
             ),
         }
-
-
-def _embedded(texts: set[str], embedder: Embedder) -> dict[str, NDArray[np.float32]]:
-    """Texts of one length go together, since a batch is padded to its longest."""
-    batches: dict[int, list[str]] = {}
-    for text in sorted(texts):
-        batches.setdefault(text.count(" ") // 3, []).append(text)
-    return {
-        text: row
-        for batch in batches.values()
-        for text, row in zip(batch, embedder.embed(batch), strict=True)
-    }
 
 
 def _size(words: int) -> tuple[float, float]:

@@ -55,7 +55,9 @@ class LocalEmbedder:
         waiting = sorted(texts, key=lambda text: len(ids[text]))
         while waiting:
             width = len(ids[waiting[-1]])
-            batch = [waiting.pop() for _ in range(min(len(waiting), _BATCH_TOKENS // width))]
+            # A batch is padded to its longest text, so much shorter ones wait for the next.
+            alike = sum(len(ids[text]) >= 0.75 * width for text in waiting[-(_BATCH_TOKENS // width) :])
+            batch = [waiting.pop() for _ in range(alike)]
             tokens = np.zeros((len(batch), width), np.int64)
             mask = np.zeros_like(tokens)
             for row, text in enumerate(batch):
