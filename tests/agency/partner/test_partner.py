@@ -81,8 +81,9 @@ async def test_a_compromise_on_a_scale_lies_halfway(own, theirs, between):
     assert f"{between}?" in response.text
 
 
-async def test_a_reason_that_was_cut_short_loses_its_unfinished_part():
-    cut = Reply(text=" it is strong and easy to work, which makes it a", truncated=True)
+@pytest.mark.parametrize("ending", [", which makes it a", " with a sharp, well"])
+async def test_a_reason_that_was_cut_short_loses_its_unfinished_part(ending):
+    cut = Reply(text=f" it is strong and easy to work{ending}", truncated=True)
     (proposed,) = await talked([ASK], model=small_model(reason=in_turn(cut)))
     assert "because it is strong and easy to work. " in proposed.text
 

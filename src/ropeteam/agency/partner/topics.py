@@ -3,7 +3,7 @@
 from ropeteam.agency.partner.arguing import Arguing
 from ropeteam.agency.partner.conversing import converse, recap
 from ropeteam.agency.partner.draft import Draft
-from ropeteam.agency.partner.phrases import listed, topic_name
+from ropeteam.agency.partner.phrases import listed, sentences, topic_name
 from ropeteam.agency.partner.placing import note_point, topic_of
 from ropeteam.agency.partner.policy import Situation, choose_move
 from ropeteam.agency.partner.positions import Asking
@@ -53,7 +53,8 @@ async def discuss(draft: Draft, reading: Reading, *, leads_on: bool) -> None:
     if move == "settle" and (named is None or talk.may_decide):
         return await _settle(draft, topic, named if reading.act != "why" else None, leads_on=leads_on)
     theirs = named if reading.act == "propose" else _backed(draft, topic) if move != "correct" else None
-    asked = talk.turn.text[:_LONGEST_QUESTION] if reading.act == "invite" and "?" in talk.turn.text else ""
+    questions = [each for each in sentences(talk.turn.text) if each.endswith("?") and reading.act == "invite"]
+    asked = " ".join(questions)[:_LONGEST_QUESTION]
     return await Arguing(draft, topic, theirs, asked, choices).make("agree" if move == "settle" else move)
 
 

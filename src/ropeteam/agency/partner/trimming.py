@@ -21,6 +21,7 @@ def choice_in(reply: Reply) -> str:
     if quoted := re.search(r'["“]([^"“”]+?)[.,]?["”]', line):
         line = f"{quoted[1]}."
     text = re.sub(r"^(?:to (?:go with|use|have) |.*\b(?:choose|suggest|go with|go for) )", "", line)
+    text = re.sub(r"^(an? [\w-]+), ", r"\1 ", text)  # "A soft, grey cushion" goes on past its comma.
     option = phrase(_AFTERTHOUGHT.split(text)[0])
     if reply.truncated and text.endswith(option):
         option = _before_last_link(option)
@@ -53,5 +54,7 @@ def _before_last_link(words: str) -> str:
         r" (?:with|that|for|to|in)\b",
     ):
         if ends := [match.start() for match in re.finditer(link, words)]:
-            return words[: ends[-1]]
+            kept = words[: ends[-1]]
+            # In "with a bright, airy", the comma ends no clause.
+            return _before_last_link(kept) if re.search(r" (?:with|for|to|in) an? [\w-]+$", kept) else kept
     return ""
