@@ -39,7 +39,7 @@ def show_power(power: Power, terminal: Terminal) -> None:
         return
     table = _table("Power, by participants who arrive", *(f"{size:,}" for size in power.sizes))
     for each in power.tests:
-        name = _name(each, each.effect, each.reason) + (" *" if each.power and not each.significant else "")
+        name = _name(each, each.effect, each.reason) + ("*" if each.power and not each.significant else "")
         shares = (f"{share:.0%}" for share in each.power or ())
         table.add_row(plain(name), *shares, style="bold" if each.significant else "dim")
     terminal.say(table)

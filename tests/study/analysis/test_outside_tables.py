@@ -47,6 +47,12 @@ def test_a_named_factor_is_crossed_with_the_condition(tmp_path):
     assert found.measures["y"].tests[0].pairs[0].against == "b"
 
 
+def test_a_few_groups_with_no_condition_are_the_conditions(tmp_path):
+    found = figures(tmp_path, trials({"drug": 5, "placebo": 5}).rename(columns={"condition": "group"}))
+    assert (found.unit, list(found.measures["y"].means)) == ("participant", ["drug", "placebo"])
+    assert found.measures["y"].tests[0].by == ("Group",)
+
+
 def test_those_who_did_not_finish_or_are_excluded_count_only_in_the_flow(tmp_path):
     table = rows(
         "id,condition,status,excluded,score,agrees",
@@ -84,7 +90,12 @@ def test_each_kind_of_advice_has_its_own_reliance(tmp_path):
     [
         (rows("participant,y", *(f"{n},{n}" for n in range(9)), "9,1O"), {}, "row 11, column 'y': '1O'"),
         (rows("participant,condition,y", *(f"{n // 2},{'ab'[n == 7]},1" for n in range(8))), {}, "row 9"),
-        (rows("participant,group,y", "1,g,1", "1,h,2"), {}, "must stay in one group"),
+        (
+            rows("participant,condition,y", "1,a,1", "2,a,1", "3,b,1", "4,b,1", "1,b,1"),
+            {},
+            "'1' has 'b' after",
+        ),
+        (rows("participant,condition,group,y", "1,a,g,1", "1,a,h,2"), {}, "must stay in one group"),
         (rows("participant,word", "1,hello"), {}, "no column of numbers"),
         (rows("participant,y", "1,1e200"), {}, "over the limit"),
         (rows("participant,condition,y", *(f"{n},c{n},1" for n in range(65))), {}, "65 conditions"),

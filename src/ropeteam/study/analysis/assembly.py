@@ -77,10 +77,13 @@ def flow_of(source: Source) -> Flow:
 def choices_of(source: Source) -> dict[str, dict[str, dict[str, int]]]:
     kept = np.flatnonzero(is_analysed(source.people))
     conditions, found = _picked(source.people, CONDITION, kept), {}
+    levels = (level for factor in source.factors.values() for level in factor.levels)
+    order = {level: place for place, level in enumerate(levels)}
     for question in source.choices:
         answers = _picked(source.people, question, kept)
         counts = Counter(zip(conditions, answers, strict=True))
-        if picked := sorted(set(answers) - {""}):
+        if given := set(answers) - {""}:
+            picked = sorted(given, key=lambda answer: (order.get(answer, len(order)), answer))
             found[question] = {
                 condition: {answer: counts[condition, answer] for answer in picked}
                 for condition in source.conditions

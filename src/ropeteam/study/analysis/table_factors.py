@@ -15,6 +15,7 @@ from ropeteam.values.errors import BadInput
 
 Labels = dict[str, list[str]]
 
+ROLES = (CONDITION, "group", "status", "excluded")
 _FEWEST_CROSSED = 4
 
 
@@ -53,13 +54,14 @@ def placed(
     if not own:
         return {CONDITION: [ONLY_CONDITION] * len(people.names)}, within, factors
     conditions = people.labels(given)
-    if not people.varies(given) and all(_decided(conditions, each) for each in own.values()):
+    is_decided = all(name not in ROLES[1:] and _decided(conditions, each) for name, each in own.items())
+    if is_decided and not people.varies(given):
         return own | {CONDITION: conditions}, within, factors
     cells = ["-".join(cell) if all(cell) else "" for cell in zip(*own.values(), strict=True)]
-    if CONDITION in own:  # The cells take its name.
-        own["Condition"] = own[CONDITION]
-        factors = {"Condition" if name == CONDITION else name: each for name, each in factors.items()}
-    return own | {CONDITION: cells}, within, factors
+    # A factor makes way for a column of ours with its name.
+    names = {name: name.capitalize() if name in ROLES and name in own else name for name in factors}
+    own = {names[name]: labels for name, labels in own.items()}
+    return own | {CONDITION: cells}, within, {names[name]: each for name, each in factors.items()}
 
 
 def _decided(conditions: Sequence[str], labels: Sequence[str]) -> dict[str, str] | None:

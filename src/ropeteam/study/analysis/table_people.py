@@ -8,7 +8,7 @@ import numpy as np
 from ropeteam.reliance.trial_columns import Floats
 from ropeteam.study.analysis.sheets import FINISHED
 from ropeteam.study.design import Outcome
-from ropeteam.tables import Table
+from ropeteam.tables import Table, label_key
 from ropeteam.tables.header import quoted
 
 _FINISHED = frozenset({FINISHED, "complete", "completed", "done", "approved"})
@@ -41,8 +41,7 @@ class People:
     def is_within(self, labels: Sequence[str], column: str) -> bool:
         """Whether people meet several of its levels. If only a few do, that is a slip."""
         changed = self._changes(labels)
-        could = np.sum(np.bincount(self._person) > 1)
-        if changed and len({self._labels[row] for row in changed}) < could / 2:
+        if changed and len({self._labels[row] for row in changed}) < len(self.names) / 3:
             self._refuse(changed[0], labels, column, "most participants have only one. Correct it.")
         return bool(changed)
 
@@ -55,7 +54,7 @@ class People:
 
     def statuses(self) -> list[str] | None:
         """None where the table has no such column, or means something else by it."""
-        labels = [label.casefold() for label in self._table.labels("status")]
+        labels = [label_key(label).rstrip(".") for label in self._table.labels("status")]
         if not set(labels) & (_FINISHED | _OURS) or self._changes(labels):
             return None
         return [FINISHED if status in _FINISHED else status or "no_status" for status in self.labels(labels)]

@@ -11,15 +11,16 @@ from ropeteam.reliance.trials_table import read_trials
 from ropeteam.study.analysis.dataset import CONDITION
 from ropeteam.study.analysis.sheets import FINISHED, Sheet, Source
 from ropeteam.study.analysis.table_columns import in_order, named, numbers_in
-from ropeteam.study.analysis.table_factors import Labels, levels_in, placed
+from ropeteam.study.analysis.table_factors import ROLES, Labels, levels_in, placed
 from ropeteam.study.analysis.table_people import People
 from ropeteam.study.conditions import ONLY_CONDITION
 from ropeteam.tables import Table, read_table
 from ropeteam.tables.header import name_key
 from ropeteam.values.errors import BadInput
 
-_ROLES = (CONDITION, "group", "status", "excluded")
 _OF_ADVICE = (*ANSWERS, *CONFIDENCES, *SECONDS, "kind")
+_MOST_ARMS = 8
+"""In many tables "group" is the word for a condition."""
 
 
 def of_table(
@@ -32,7 +33,7 @@ def of_table(
 ) -> Source:
     """With no `measures`, every column of numbers is one."""
     whole = read_table(
-        file, "table", ["participant"], (*_ROLES, "stage", *_OF_ADVICE), columns=columns, keep_extra=True
+        file, "table", ["participant"], (*ROLES, "stage", *_OF_ADVICE), columns=columns, keep_extra=True
     )
     has_name = np.array(list(map(bool, whole.labels("participant"))))
     if not has_name.any():
@@ -42,7 +43,10 @@ def of_table(
         notes.append(f"Left out for having no participant: {np.sum(~has_name):,} of the rows.")
     people, has_advice = People(table), all(name in table for name in ANSWERS)
     others = [name for name in (*table.extra, "stage", *_OF_ADVICE) if name in table]
-    chosen = [named(name, (*others, *filter(table.__contains__, _ROLES)), "column") for name in factors]
+    chosen = [named(name, (*others, *filter(table.__contains__, ROLES)), "column") for name in factors]
+    if not chosen and CONDITION not in table and 1 < len(in_order(table.labels("group"))) <= _MOST_ARMS:
+        chosen = ["group"]
+        notes.append("There is no column 'condition', so the groups are compared as if they were conditions.")
     asked = [named(name, others, "column") for name in measures]
     free = [name for name in asked or others if name not in chosen and not (has_advice and name in ANSWERS)]
     read = {name: numbers_in(table, name, is_asked_for=bool(asked)) for name in free}
