@@ -38,3 +38,24 @@ def walk_through(page, served, in_room, until="#ended"):
         if not page.locator(".study-screen.study-page, .study-item").count():
             in_room(page)
         answer_and_go_on(page, served)
+
+
+def overhear(page):
+    """A list that fills with every address, reply and update that the page gets from the study."""
+    received = []
+    page.expose_function("overheard", received.append)
+    page.add_init_script(
+        """const listen = EventSource.prototype.addEventListener;
+        EventSource.prototype.addEventListener = function (name, handle) {
+          listen.call(this, name, (event) => overheard(String(event.data)));
+          listen.call(this, name, handle);
+        };"""
+    )
+
+    def pass_on(route):
+        response = route.fetch(max_redirects=0)
+        received.append(f"{route.request.url} {response.headers} {response.text()}")
+        route.fulfill(response=response)
+
+    page.route(re.compile(r"/study/(?!live)"), pass_on)
+    return received

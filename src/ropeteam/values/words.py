@@ -1,6 +1,7 @@
 """Comparing a person's words with the names and descriptions of tools."""
 
 import re
+from functools import lru_cache
 
 _LONGEST_SENTENCE = 200
 _FILLER = frozenset(
@@ -17,6 +18,7 @@ def spaced(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 
 
+@lru_cache(maxsize=8192)
 def stem(word: str) -> str:
     """Crude, but the same for `book`, `books`, `booked` and `booking`."""
     word = re.sub(r"(?<=\w\w)ies$", "y", word)

@@ -88,7 +88,7 @@ _environment = jinja2.Environment(
     auto_reload=False,
     finalize=lambda value: printable(value) if type(value) is str else value,
 )
-_environment.globals |= {"MASK": MASK, "is_update": False, "now": time.time}
+_environment.globals |= {"MASK": MASK, "is_update": False, "in_study": False, "now": time.time}
 _environment.filters |= {
     "as_text": as_text,
     "choices": _choices_of,

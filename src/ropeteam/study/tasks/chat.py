@@ -1,0 +1,158 @@
+"""Working something out with a teammate whose dials are set, and hidden."""
+
+import random
+from collections.abc import Collection, Mapping
+from functools import cache
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from ropeteam.agency.partner.dials import Control, Dials, Setting
+from ropeteam.agency.partner.scenarios import Scenario, shipped_scenario
+from ropeteam.agency.scores import FEATURE_NAMES, FEATURES, SpeakerScore, by_speaker
+from ropeteam.room.async_room import AsyncRoom
+from ropeteam.room.discussion.events import DialsHidden, DialsSet
+from ropeteam.room.discussion.rules import board_changes
+from ropeteam.room.events import OWNER, TEAMMATE
+from ropeteam.room.state import State
+from ropeteam.study.tasks import chat_people
+from ropeteam.study.tasks.kind import Behaviour, Kind, Opening, Row, Sitting, Task
+from ropeteam.study.trial_rooms import Backstage
+from ropeteam.values.base import Frozen
+from ropeteam.values.board import Board
+from ropeteam.values.errors import BadInput, ModelError
+from ropeteam.values.model import Model
+
+_shipped = cache(shipped_scenario)
+_DISCUSSION = "/api/rooms/{room}/discussion"
+BOARD_ROUTES = (
+    f"POST {_DISCUSSION}/notes",
+    f"PATCH {_DISCUSSION}/notes/{{note}}",
+    f"DELETE {_DISCUSSION}/notes/{{note}}",
+)
+SAY_ROUTE = f"POST {_DISCUSSION}/messages"
+
+
+class ChatTask(Task):
+    scenario: Scenario
+    """The name of one that ships with Ropeteam, or a subject with its topics."""
+
+    @field_validator("scenario", mode="before")
+    @classmethod
+    def _by_name(cls, written: Any) -> Any:
+        try:
+            return _shipped(written) if isinstance(written, str) else written
+        except BadInput as error:
+            raise ValueError(str(error).rstrip(".")) from None
+
+
+class ChatSettings(Frozen):
+    preset: Literal["follower", "adviser", "equal", "leader"] = "equal"
+    intentionality: Setting | None = None
+    motivation: Setting | None = None
+    self_efficacy: Setting | None = None
+    self_regulation: Setting | None = None
+    control: Control | None = None
+    min_messages: Annotated[int, Field(ge=1, le=50)] = 6
+    max_messages: Annotated[int, Field(ge=1, le=100)] = 50
+    """So that one long chat doesn't use up the live calls of those after it."""
+
+    @model_validator(mode="after")
+    def _can_be_finished(self) -> Self:
+        if self.min_messages > self.max_messages:
+            raise ValueError("min_messages is above max_messages")
+        return self
+
+    @property
+    def dials(self) -> Dials:
+        return Dials().turned(self.preset, self.model_dump(include={*FEATURES, "control"}, exclude_none=True))
+
+
+ChatSitting = Sitting[ChatTask, ChatSettings]
+
+
+def messages_of(state: State, member: str) -> int:
+    return sum(each.speaker == member for each in state.discussion.messages)
+
+
+class ChatKind(Kind[ChatTask, ChatSettings]):
+    task_shape, settings_shape = ChatTask, ChatSettings
+    phases = ("chat",)
+    codebook: ClassVar = {
+        "messages": "How many the person wrote.",
+        "decisions": "How many topics were decided.",
+        "measured_agency": "The teammate's agency in the transcript, from 0 to 1, by the fast scorer.",
+        **{
+            f"measured_{feature}": f"{name}, scored likewise. Empty where there was no occasion to show it."
+            for feature, name in FEATURE_NAMES.items()
+        },
+        "own_agency": "The person's agency in the transcript, scored likewise.",
+        "was_cut_short": "1 if a fault or the cap on live calls stopped the teammate.",
+    }
+
+    def mistakes(self, task: ChatTask, settings: ChatSettings, group_size: int, live_calls: int) -> list[str]:
+        if live_calls < settings.min_messages:
+            return [
+                "A chat needs the model. Set `live_calls` to about three for each message of a participant."
+            ]
+        return []
+
+    def opening(self, sitting: ChatSitting) -> Opening:
+        scenario = sitting.task.scenario
+        events = [
+            DialsHidden(is_hidden=True),
+            DialsSet(dials=sitting.settings.dials, is_hidden=True),
+            *board_changes(Board(), scenario.laid_on(Board(), OWNER)),
+        ]
+        return Opening(scenario.subject, "chat", events=events)
+
+    def routes(self, settings: ChatSettings, phase: str) -> Collection[str]:
+        return [SAY_ROUTE, *BOARD_ROUTES]
+
+    def is_over(self, state: State, sitting: ChatSitting, phase: str, member: str) -> bool:
+        return messages_of(state, member) >= sitting.settings.min_messages and not state.discussion.is_due
+
+    def shown(self, state: State, sitting: ChatSitting, phase: str) -> dict[str, Any]:
+        sent, settings = messages_of(state, sitting.members[0]), sitting.settings
+        return {"owed": settings.min_messages - sent, "is_full": sent >= settings.max_messages}
+
+    def measures(self, state: State, sitting: ChatSitting, phase: str, member: str) -> Row:
+        scores = _scores(state)
+        theirs, own = scores.get(TEAMMATE), scores.get(member)
+        shown = {feature: theirs and theirs.of(feature) for feature in FEATURES}
+        return {
+            "messages": messages_of(state, member),
+            "decisions": len(state.discussion.board.of_kind("decision")),
+            "measured_agency": theirs.agency if theirs else None,
+            **{f"measured_{feature}": each.score if each else None for feature, each in shown.items()},
+            "own_agency": own.agency if own else None,
+            "was_cut_short": int(state.paused is not None),
+        }
+
+    def simulated_model(self) -> Model:
+        return chat_people.stand_in_model()
+
+    async def simulate(
+        self,
+        rooms: Mapping[str, AsyncRoom],
+        behaviours: Mapping[str, Behaviour],
+        sitting: ChatSitting,
+        phase: str,
+        chance: random.Random,
+    ) -> None:
+        [room], [behaviour] = rooms.values(), behaviours.values()
+        for _ in range(sitting.settings.min_messages):
+            if Backstage(room).state.paused is None:
+                await chat_people.take_turn(room, behaviour, chance)
+
+
+def _scores(state: State) -> dict[str, SpeakerScore]:
+    from ropeteam.agency.fast import FastScorer
+
+    try:
+        return {each.speaker: each for each in by_speaker(FastScorer().score_now(state.discussion.messages))}
+    except ModelError:
+        return {}  # A missing embedder must not trap the person. The transcript can be scored later.
+
+
+KIND = ChatKind()
