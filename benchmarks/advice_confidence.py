@@ -49,7 +49,8 @@ def error_of(confidences: np.ndarray, right: np.ndarray) -> float:
 
 def with_interval(measure: Callable, confidences: np.ndarray, right: np.ndarray) -> str:
     draws = np.random.default_rng(0).integers(len(right), size=(RESAMPLES, len(right)))
-    low, high = np.percentile([measure(confidences[draw], right[draw]) for draw in draws], (2.5, 97.5))
+    values = np.array([measure(confidences[draw], right[draw]) for draw in draws], dtype=float)
+    low, high = np.nanpercentile(values, (2.5, 97.5))  # A draw with no wrong answer has no AUROC.
     return f"{measure(confidences, right):.3f} ({low:.3f}–{high:.3f})"
 
 
