@@ -54,7 +54,6 @@ def _before_last_link(words: str) -> str:
         r" (?:with|that|for|to|in)\b",
     ):
         if ends := [match.start() for match in re.finditer(link, words)]:
-            kept = words[: ends[-1]]
             # In "with a bright, airy", the comma ends no clause.
-            return _before_last_link(kept) if re.search(r" (?:with|for|to|in) an? [\w-]+$", kept) else kept
+            return re.sub(r" (?:with|for|to|in) an? [\w-]+$", "", words[: ends[-1]])
     return ""
