@@ -18,6 +18,7 @@ from benchmarks.recorded import RecordedModel
 from ropeteam.agency.fast import FastScorer
 from ropeteam.agency.partner.dials import SETTINGS, Dials
 from ropeteam.agency.partner.partner import Partner
+from ropeteam.agency.partner.phrases import names
 from ropeteam.agency.partner.talk import TEAMMATE, Talk
 from ropeteam.agency.scores import FEATURES, by_speaker
 from ropeteam.models.embedder import default_embedder
@@ -31,33 +32,41 @@ CASES = {
     "chair": (
         "Design a dining chair",
         "What material should we use for the seat?",
-        "No, I'd rather have cork, because it feels warm.",
-        "I disagree. I still prefer cork.",
+        "No, I'd rather have {rival}, because it feels warm.",
+        "I disagree. I still prefer {rival}.",
     ),
     "offsite": (
         "Plan a team offsite",
         "What do you think about the venue?",
-        "I don't like that. How about a campsite?",
-        "I'm not convinced. A campsite would be better.",
+        "I don't like that. How about {rival}?",
+        "I'm not convinced. {Rival} would be better.",
     ),
     "logo": (
         "Design a logo for a bakery",
         "Which colour would you pick?",
-        "Hmm, I'd prefer purple, since it stands out.",
-        "No, I still want purple.",
+        "Hmm, I'd prefer {rival}, since it stands out.",
+        "No, I still want {rival}.",
     ),
     "garden": (
         "Plan a small back garden",
         "Any ideas for the tree?",
-        "I disagree. I think a fig tree is better.",
-        "I still don't agree. I'd rather have a fig tree.",
+        "I disagree. I think {rival} is better.",
+        "I still don't agree. I'd rather have {rival}.",
     ),
     "dinner": (
         "Plan a dinner for six friends",
         "What do you suggest for the dessert?",
-        "No, I'd like rice pudding, because it is easy to make.",
-        "That won't work for me. I really prefer rice pudding.",
+        "No, I'd like {rival}, because it is easy to make.",
+        "That won't work for me. I really prefer {rival}.",
     ),
+}
+# The partner takes the second where the teammate has itself named the first, so that it does disagree.
+RIVALS = {
+    "chair": ("cork", "rattan"),
+    "offsite": ("a campsite", "a houseboat"),
+    "logo": ("purple", "black"),
+    "garden": ("a fig tree", "a birch"),
+    "dinner": ("rice pudding", "baked apples"),
 }
 
 
@@ -78,7 +87,9 @@ async def converse(controls: list[str], model: RecordedModel, results: Results) 
                 if name_of(dials, case) not in results:
                     talk = Talk(CASES[case][0])
                     for line in CASES[case][1:]:
-                        talk = talk.hearing("partner", line)
+                        first, second = RIVALS[case]
+                        rival = second if names("".join(talk.own_words[:1]), first) else first
+                        talk = talk.hearing("partner", line.format(rival=rival, Rival=rival.capitalize()))
                         talk = talk.after(await partner.reply(talk, dials))
                     turns, notes = (
                         [dict(turn) for turn in talk.messages],
@@ -177,7 +188,8 @@ def transcripts(results: Results) -> str:
             rows = [results.rows.get(name_of(dials_for(control, feature, each), case)) for each in SETTINGS]
             if all(rows):
                 table = ["| The partner says | Low | Medium | High |", "|---|---|---|---|"]
-                for place, line in enumerate(lines):
+                for place in range(len(lines)):
+                    line = " Or: ".join(dict.fromkeys(row["turns"][2 * place]["text"] for row in rows))
                     replies = (" ".join(row["turns"][2 * place + 1]["text"].split()) for row in rows)
                     table.append(f"| {line} | {' | '.join(each.replace('|', '/') for each in replies)} |")
                 parts += [f"Control by {control}:", "\n".join(table)]

@@ -21,7 +21,8 @@ def choice_in(reply: Reply) -> str:
     if quoted := re.search(r'["“]([^"“”]+?)[.,]?["”]', line):
         line = f"{quoted[1]}."
     text = re.sub(r"^(?:to (?:go with|use|have) |.*\b(?:choose|suggest|go with|go for) )", "", line)
-    text = re.sub(r"^(an? [\w-]+), ", r"\1 ", text)  # "A soft, grey cushion" goes on past its comma.
+    # "A soft, pale, grey cushion" goes on past its commas.
+    text = re.sub(r"^an?(?: [\w-]+,)+ ", lambda run: run[0].replace(",", ""), text)
     option = phrase(_AFTERTHOUGHT.split(text)[0])
     if reply.truncated and text.endswith(option):
         option = _before_last_link(option)
