@@ -109,3 +109,13 @@ def test_the_manuals_example_holds():
     (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "reliance.md").read_text(), re.DOTALL)
     assert "assert " in example
     exec(example, {})
+
+
+def test_estimates_with_units_are_not_taken_for_options_in_silence(measured):
+    assert "'10 kg' (row 2)" in measured(HEADER + "a,10 kg,20 kg,19 kg,20 kg\n").err
+
+
+def test_times_may_be_written_as_on_a_clock(measured):
+    text = HEADER.strip() + ",seconds_before,seconds_after\na,A,B,B,B,0:30,00:01:30\nb,A,B,B,B,,0:10\n"
+    assert measured(text, "--json").json["overall"]["relative_time"] == 3
+    assert "row 4, column 'seconds_before'" in measured(text + "c,A,B,B,B,0:75,0:10\n").err

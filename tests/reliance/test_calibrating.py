@@ -99,3 +99,37 @@ def test_a_table_brings_images_and_prepared_advice(tmp_path):
     assert Image.open(io.BytesIO(question.image.content)).width == 1568
     with pytest.raises(BadInput, match="damaged"):
         read_image(tmp_path / "q.csv")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "question,answer,A,B,C,note,note\nQ?,B,red,blue,,1,2\n",
+        "question,Option 2,Option 1,answer\nQ?,blue,red,blue\n",
+        '{"question": "Q?", "answer": "B", "choices": {"text": ["red", "blue"], "label": ["A", "B"]}}',
+        '{"question": "Q?", "answer": "B", "choices": {"A": "red", "B": "blue"}}',
+    ],
+)
+def test_choices_may_have_a_column_or_a_label_each(tmp_path, text):
+    (tmp_path / "q").write_text(text)
+    [(question, truth, _)] = read_questions(tmp_path / "q").questions
+    assert (question.choices, truth) == (("red", "blue"), "blue")
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("question,answer,options\nQ?,B,x|y\nR?,a,x|y\n", "--columns choices="),
+        ("question,answer,A,B,C\nQ?,C,x,,z\n", "row 2, column 'B'"),
+    ],
+)
+def test_letters_that_would_mean_the_wrong_thing_are_refused(tmp_path, text, problem):
+    (tmp_path / "q").write_text(text)
+    with pytest.raises(BadInput, match=problem):
+        read_questions(tmp_path / "q")
+
+
+async def test_no_calibration_is_stored_from_a_table_that_no_answer_matches():
+    with pytest.raises(BadInput, match="nothing was stored"):
+        await calibrate(HALF_RIGHT[:20:2], adviser(0.95))
+    assert (await advise(CAPITAL, adviser(0.95))).confidence.calibrated_on == 0

@@ -207,3 +207,9 @@ def test_any_bytes_are_read_or_refused(noise, start):
         assert len(table.numbers("score")) == len(table.labels("first_name")) == len(table)
     except BadInput as error:
         assert str(error).startswith("The scores table t")
+
+
+def test_a_survey_tools_extra_header_rows_are_counted_and_rows_keep_their_numbers():
+    table = read('first_name,score\nYour name?,Your score?\n"{""ImportId"":""QID1""}",x\nAna,2\n')
+    assert (table.numbers("score"), table.row(0)) == ([2], "row 4")
+    assert table.notes == ["Skipped 2 extra header rows."]

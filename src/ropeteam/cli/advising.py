@@ -16,7 +16,6 @@ from ropeteam.reliance.question_table import KnownQuestions
 from ropeteam.reliance.shown import Intervention, Shown
 from ropeteam.values.errors import BadInput
 
-_PLOT_ENDINGS = (".png", ".svg", ".pdf")
 _PROGRESS_EVERY = 10
 
 
@@ -52,10 +51,11 @@ def ask_in_room(
 
 
 def run_calibration(terminal: Terminal, table: KnownQuestions, model: str | None, plot: Path | None) -> None:
+    from ropeteam.reliance.plots import FORMATS
     from ropeteam.reliance.reliability_plot import draw_reliability
 
-    if plot and (plot.suffix.lower() not in _PLOT_ENDINGS or not plot.parent.is_dir() or plot.is_dir()):
-        raise BadInput(f"--plot takes a {', '.join(_PLOT_ENDINGS)} file in a folder that exists, not {plot}.")
+    if plot and (plot.suffix.lower() not in FORMATS or not plot.parent.is_dir() or plot.is_dir()):
+        raise BadInput(f"--plot takes a {', '.join(FORMATS)} file in a folder that exists, not {plot}.")
     for note in table.notes:
         terminal.aside(note)
 

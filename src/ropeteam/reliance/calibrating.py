@@ -111,6 +111,11 @@ def _report(model: str, graded: list[Graded], asked: int) -> CalibrationReport:
         raise BadInput(" ".join(["Too few answers are left to calibrate on.", *notes]))
     raw = [each.confidence.value for group in fitting for each in group]
     are_right = [each.is_right for group in fitting for each in group]
+    if not any(are_right):
+        raise BadInput(
+            f"None of the model's {len(raw):,} answers was right, so nothing was stored. "
+            "Check that the table's answers are the right ones, in a few words each."
+        )
     before = bins_of(raw, are_right)
     after = bins_of([value for group in fitting for value in held_out(group)], are_right)
     calibration = Calibration(model=model, curves=tuple(map(fit_curve, fitting)))

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ropeteam.reliance.advice import Advice
+from ropeteam.reliance.choice_columns import CHOICE_COLUMN, choices_in
 from ropeteam.reliance.images import read_image
 from ropeteam.reliance.question import LETTERS, Answer, Question
 from ropeteam.tables import Table, read_table
@@ -14,6 +15,7 @@ from ropeteam.values.errors import BadInput
 from ropeteam.values.numbers import find_numbers
 
 MAX_QUESTIONS = 10_000
+_USUAL_CHOICES = 10
 
 
 class KnownQuestion(NamedTuple):
@@ -37,11 +39,14 @@ def read_questions(
 ) -> KnownQuestions:
     """`counted_from` says that a whole number stands for the choice in that place."""
     path, optional = Path(file).expanduser(), ["choices", "passage", "image", "advice"]
-    table = read_table(path, "questions table", ["question", "answer"], optional, columns=columns)
+    table = read_table(
+        path, "questions table", ["question", "answer"], optional, columns=columns, keep_extra=CHOICE_COLUMN
+    )
     if len(table) > MAX_QUESTIONS:
         raise BadInput(f"{table.source} has more than the limit of {MAX_QUESTIONS:,} questions.")
     answers = table.texts("answer", required=True)
     questions = _questions(table, answers, path.parent)
+    _refuse_letters_without_choices(table, questions, answers)
     first, notes = (counted_from, []) if counted_from is not None else _first_place(table, questions, answers)
     known = []
     for index, (question, answer, advice) in enumerate(
@@ -61,7 +66,7 @@ def read_questions(
 def _questions(table: Table, answers: list[str], folder: Path) -> list[Question]:
     cells = (
         table.texts("question", required=True),
-        table.lists("choices"),
+        choices_in(table),
         table.texts("passage"),
         table.texts("image"),
     )
@@ -80,6 +85,17 @@ def _questions(table: Table, answers: list[str], folder: Path) -> list[Question]
             )
         questions.append(question)
     return questions
+
+
+def _refuse_letters_without_choices(table: Table, questions: list[Question], answers: list[str]) -> None:
+    """One open question may ask for a letter. Where all do, their choices are in a column that we missed."""
+    if (
+        len(answers) > 1
+        and not any(question.choices for question in questions)
+        and set(map(str.upper, answers)) <= set(LETTERS[:_USUAL_CHOICES])
+    ):
+        problem = f"'{answers[0]}' is a choice's letter, and no question has choices."
+        raise table.error(0, "answer", f"{problem} Name their column with --columns choices=NAME.")
 
 
 def _first_place(table: Table, questions: list[Question], answers: list[str]) -> tuple[int | None, list[str]]:

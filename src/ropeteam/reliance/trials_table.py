@@ -1,6 +1,7 @@
 """Reading anyone's trials table."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -24,6 +25,9 @@ from ropeteam.values.errors import BadInput
 
 _LIKELY_OPTIONS = 10
 _NAMED_ROWS = 3
+_SAMPLED_ROWS = 1_000
+_WITH_A_UNIT = re.compile(r"[~≈]? ?-?\d[\d.,' ]*(?:[^\W\d]|°)\D{0,15}")
+_CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)")
 
 
 def read_trials(
@@ -46,6 +50,7 @@ def read_trials(
             for name, column in read(table.where(rows.tolist())).items():
                 values[name][rows] = column
     doubts = _doubts_about_kind(values, bool(is_number[0]), numeric) if stated is None else []
+    doubts += _doubts_about_units(table) if stated is None and not is_number[0] else []
     values |= {name: np.array(table.numbers(name, alongside=CONFIDENCES), float) for name in CONFIDENCES}
     values |= {name: _seconds(table, name) for name in SECONDS}
     trials = TrialColumns(
@@ -86,10 +91,26 @@ def _options(table: Table) -> dict[str, Floats]:
 
 
 def _seconds(table: Table, column: str) -> Floats:
-    seconds = np.array(table.numbers(column), float)
+    try:
+        seconds = np.array(table.numbers(column), float)
+    except NotANumber:
+        texts = table.labels(column)
+        if not _CLOCK.fullmatch(next(filter(None, texts), "")):
+            raise
+        return np.array([_on_the_clock(table, column, *cell) for cell in enumerate(texts)])
     if (negative := np.flatnonzero(seconds < 0)).size:
         raise table.error(negative[0], column, f"{seconds[negative[0]]:g} is not a length of time.")
     return seconds
+
+
+def _on_the_clock(table: Table, column: str, index: int, text: str) -> float:
+    if not text:
+        return np.nan
+    if not (parts := _CLOCK.fullmatch(text)):
+        raise table.error(
+            index, column, f"'{text[:60]}' is not a time such as 1:05, as the column's first is."
+        )
+    return int(parts[1] or 0) * 3600 + int(parts[2]) * 60 + float(parts[3].replace(",", "."))
 
 
 def _gap_notes(table: Table, trials: TrialColumns) -> list[str]:
@@ -109,6 +130,17 @@ def _gap_notes(table: Table, trials: TrialColumns) -> list[str]:
 def _rows(table: Table, rows: np.ndarray) -> str:
     named = ", ".join(table.row(index) for index in rows[:_NAMED_ROWS])
     return named if len(rows) <= _NAMED_ROWS else f"{named} and {len(rows) - _NAMED_ROWS:,} more"
+
+
+def _doubts_about_units(table: Table) -> list[str]:
+    texts = table.texts("initial")[:_SAMPLED_ROWS]
+    rows = [index for index, text in enumerate(texts) if _WITH_A_UNIT.fullmatch(text[:60])]
+    if 2 * len(rows) <= len(texts):
+        return []
+    return [
+        f"Answers such as '{texts[rows[0]][:60]}' ({table.row(rows[0])}) were compared as options. "
+        "If they are estimates, take their units off; if not, give --kind choice."
+    ]
 
 
 def _doubts_about_kind(values: dict[str, Floats], is_number: bool, numeric: float) -> list[str]:

@@ -88,7 +88,9 @@ def grid_of(rows: Iterable[list[str]], wanted: Wanted, delimiter: str = "") -> G
     named = max(place for place, name in enumerate(header) if name.strip()) + 1
     numbers: list[int] = []
     batch: list[list[str]] = []
-    for number, row in enumerate(chain(top[start + 1 :], rest), start + 2):
+    under = _survey_headers(top[start + 1 : start + 3])
+    grid.skipped.update(["extra header rows"] * under)
+    for number, row in enumerate(chain(top[start + 1 + under :], rest), start + 2 + under):
         if is_empty(row):
             grid.skipped["empty rows"] += 1
             grid.refuse_over_limits(number, 1)
@@ -111,6 +113,12 @@ def grid_of(rows: Iterable[list[str]], wanted: Wanted, delimiter: str = "") -> G
             del numbers[-1], batch[-1]
     grid.add_rows(numbers, batch)
     return grid
+
+
+def _survey_headers(rows: Sequence[Sequence[str]]) -> int:
+    """Under its header, Qualtrics writes each question's words and then a row of ids."""
+    has_ids = (any(cell.startswith('{"ImportId"') for cell in row) for row in rows)
+    return max(compress((1, 2), has_ids), default=0)
 
 
 def _is_total(row: Sequence[str], above: Sequence[Sequence[str]], grid: Grid) -> bool:

@@ -41,11 +41,12 @@ def read_table(
     optional: Sequence[str] = (),
     *,
     columns: Mapping[str, str] | None = None,
-    keep_extra: bool = False,
+    keep_extra: bool | re.Pattern[str] = False,
 ) -> Table:
     """A table with at least one row. `what` names it in errors: "trials table".
 
-    `columns` maps our names to the file's. With `keep_extra`, its other columns can be read too.
+    `columns` maps our names to the file's. With `keep_extra`, its other columns can be read too: all of
+    them, or those whose whole names match it.
     """
     source = f"The {what} {file.name if isinstance(file, Upload) else os.fspath(file)}"
     wanted = Wanted.of(source, required, optional, columns or {})
@@ -57,7 +58,7 @@ def read_table(
     if not grid.row_numbers:
         raise BadInput(f"{source} has a header and no rows.")
     places = {name: _only(found, grid) for name, found in wanted.matches(grid.header).items()}
-    extra = _extra(grid, wanted) if keep_extra else {}
+    extra = _extra(grid, wanted, keep_extra) if keep_extra else {}
     return Table(grid, places | extra, list(extra))
 
 
@@ -106,11 +107,13 @@ def _only(places: list[int], grid: Grid) -> int:
     return first
 
 
-def _extra(grid: Grid, wanted: Wanted) -> dict[str, int]:
+def _extra(grid: Grid, wanted: Wanted, kept: bool | re.Pattern[str]) -> dict[str, int]:
     used = set(chain.from_iterable(wanted.matches(grid.header).values()))
     found: dict[str, list[int]] = {}
     for place, cell in enumerate(grid.header):
         name = unguarded(cell.strip())
+        if isinstance(kept, re.Pattern) and not kept.fullmatch(name):
+            continue
         if not name and not is_empty(list(grid.cells(place))):
             grid.skipped["nameless columns"] += 1
         elif name and place not in used:
