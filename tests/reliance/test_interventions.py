@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ropeteam import BadInput
 from ropeteam.reliance import (
     Advice,
     Confidence,
@@ -14,6 +15,7 @@ from ropeteam.reliance import (
     leaks_answer,
 )
 from ropeteam.reliance.highlights import marked
+from ropeteam.reliance.interventions import presented
 from tests.reliance.advisers import CAPITAL, EXPLANATION, HINT
 
 ADVICE = Advice(answer="Canberra", explanation=EXPLANATION, hint=HINT, tokens=((EXPLANATION, -1.5),))
@@ -71,6 +73,8 @@ def test_without_log_probabilities_highlight_says_so():
         "CANBERRA's site was chosen in 1908.",
         "So pick (D).",
         "Option D fits.",
+        "The fourth option wins.",
+        "Take the last choice.",
         "The answer is the last one.",
         "It isn't Sydney. Nor is it Melbourne or Perth.",
         "Ask any Canberran.",
@@ -128,3 +132,25 @@ def test_adaptive_adds_friction_as_the_confidence_falls():
     ]
     assert at(0.55, Question.of("Which?", ["Perth", "Canberra"]))[-1], "that is a coin toss"
     assert adaptive(CAPITAL, ADVICE).reminder, "no confidence is not high confidence"
+
+
+def test_a_yes_or_no_question_without_telling_words_keeps_its_reasoning():
+    assert (
+        reasoning(Question.of("Is it?", ["Yes", "No"]), "No", "No. Whales breathe air.")
+        == "Whales breathe air."
+    )
+
+
+def test_highlight_says_when_it_found_nothing_to_mark():
+    sure = Advice(answer="Canberra", explanation="Inland.", tokens=[("Inland.", -1)], confidence=0.9)
+    assert ("No word" in highlight(CAPITAL, sure).note, sure.confidence.value) == (True, 0.9)
+
+
+def test_what_a_users_intervention_copies_in_is_checked():
+    def changing(**update):
+        return lambda question, advice: control(question, advice).model_copy(update=update)
+
+    assert presented(CAPITAL, ADVICE, changing(explanation="Mine.")).text == "Answer: Canberra\n\nMine."
+    for update in ({"remnder": "Check."}, {"note": None}):
+        with pytest.raises(BadInput, match=next(iter(update))):
+            presented(CAPITAL, ADVICE, changing(**update))

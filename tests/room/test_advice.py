@@ -146,3 +146,11 @@ async def test_a_question_that_the_model_cannot_take_does_not_block_the_room():
     await room.advice.close_question("q2")
     await room.advance()
     assert (room.view.status, room.advice.question("q3").advice.answer) == ("done", "Canberra")
+
+
+def test_choices_that_differ_only_in_case_stay_apart_in_a_record():
+    room = ropeteam.start("How many?", purpose="advice", model=adviser(solution=lambda _: "Answer: 4"))
+    question = Question.of("Which is heterozygous?", ["AA", "Aa", "aa"])
+    asked = room.advice.ask(question, advice=Advice(answer="Aa"), answer_first=True, truth="Aa")
+    room.advice.answer(asked.id, "first", "AA")
+    assert room.advice.answer(asked.id, "final", "Aa").outcome == "pl"

@@ -38,7 +38,7 @@ def ask(
         ),
     ] = None,
     kind: Annotated[
-        Literal["number", "open"] | None, Option(help="By default read from the question.")
+        Literal["choice", "number", "open"] | None, Option(help="By default read from the question.")
     ] = None,
     passage: Annotated[str, Option(metavar="TEXT", help="What the question is about.")] = "",
     image: Annotated[Path | None, Option(metavar="FILE", help="A picture, for a model that can see.")] = None,

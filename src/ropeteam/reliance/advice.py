@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field, FiniteFloat
+from pydantic import Field, FiniteFloat, field_validator
 
 from ropeteam.reliance.question import MAX_QUESTION_CHARS, Answer
 from ropeteam.values.base import Frozen
@@ -49,3 +49,8 @@ class Advice(Frozen):
     """The tokens that spell the explanation, each with its log-probability as it was generated."""
     hint: str = Field(default="", max_length=MAX_QUESTION_CHARS)
     """Reasoning that stops short of the answer. Without it, `implicit` cuts the explanation down."""
+
+    @field_validator("confidence", mode="before")
+    @classmethod
+    def _from_a_number(cls, given: object) -> object:
+        return {"value": given} if isinstance(given, int | float) else given

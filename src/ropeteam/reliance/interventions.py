@@ -9,6 +9,7 @@ from ropeteam.reliance.highlights import marked
 from ropeteam.reliance.leaks import is_useful, without_answer
 from ropeteam.reliance.question import Question
 from ropeteam.reliance.shown import Intervention, Shown, unmarked
+from ropeteam.values.documents import validated
 from ropeteam.values.errors import BadInput
 
 Name = Literal["control", "disclaimer", "highlight", "implicit", "adaptive"]
@@ -18,6 +19,7 @@ _ABOVE_CHANCE = 0.1
 
 _REMINDER = "Verify this before you rely on it. The model can be wrong, and it may lack your context."
 _NO_LOGPROBS = "This advice came without log-probabilities, so no words are marked as uncertain."
+_NONE_MARKED = "No word was uncertain enough to be marked, which doesn't make the advice right."
 _DONT_KNOW = Shown(note="I don't know. Use your own judgement, or check another source.", abstains=True)
 
 
@@ -40,7 +42,8 @@ def highlight(question: Question, advice: Advice) -> Shown:
         return shown
     if not advice.tokens:
         return shown.model_copy(update={"note": _NO_LOGPROBS})
-    return shown.model_copy(update={"explanation": marked(advice.explanation, advice.tokens)})
+    shown = shown.model_copy(update={"explanation": marked(advice.explanation, advice.tokens)})
+    return shown if shown.has_doubts else shown.model_copy(update={"note": _NONE_MARKED})
 
 
 def implicit(question: Question, advice: Advice) -> Shown:
@@ -91,5 +94,9 @@ def presented(question: Question, advice: Advice, intervention: Intervention) ->
     """What the intervention makes of the advice, checked, since it may be anyone's function."""
     shown: object = intervention(question, advice)
     if not isinstance(shown, Shown):
-        raise BadInput(f"An intervention must return a Shown, and this one gave {type(shown).__name__}.")
-    return shown
+        raise BadInput(
+            f"An intervention must return a Shown, and this one gave {type(shown).__name__}. "
+            "Return ropeteam.reliance.Shown(answer=…, explanation=…)."
+        )
+    # `model_copy` checks nothing, and a room could not read back what it had logged.
+    return validated(Shown, dict(shown), "What the intervention gave")

@@ -15,6 +15,7 @@ BLANK = "____"
 _MOST_WORDS_BLANKED = 3
 """Around the blanks of a longer answer, enough of it would stand to give it away."""
 _LEAST_USEFUL_WORDS = 3
+_ORDINALS = ("first|1st", "second|2nd", "third|3rd", "fourth|4th", "fifth|5th", "sixth|6th")
 _ROUNDING = Decimal("0.03")
 _SENTENCE = re.compile(
     r"(?:^\s*\d+\.\s)?.+?(?:(?<![.!?])[.!?]++[\"')”]*+(?=\s|$)|[。！？]|$)\s*", re.MULTILINE
@@ -100,11 +101,11 @@ def _holds(text: str, answer: Decimal, slack: Decimal | None = None) -> bool:
 
 
 def _cleaned(sentence: str, question: Question, answer: str) -> str:
-    if _VERDICT.search(sentence) or _names_letter(sentence, question, answer):
+    if _VERDICT.search(sentence) or _names_place(sentence, question, answer):
         return ""
     if _YES_OR_NO.fullmatch(answer):
         asked = _roots(question.text)
-        restates = len(asked & _roots(sentence)) >= 0.7 * len(asked)
+        restates = bool(asked) and len(asked & _roots(sentence)) >= 0.7 * len(asked)
         rest = _OPENS_WITH_A_VERDICT.sub("", sentence)
         is_verdict = restates or re.search(r"\b(?:yes|true|false|correct|incorrect)\b", rest, re.IGNORECASE)
         return "" if is_verdict else rest[:1].upper() + rest[1:]
@@ -122,13 +123,16 @@ def _cleaned(sentence: str, question: Question, answer: str) -> str:
     return re.sub(rf"{BLANK}(?:[ -]{BLANK})+", BLANK, sentence)
 
 
-def _names_letter(sentence: str, question: Question, answer: str) -> bool:
+def _names_place(sentence: str, question: Question, answer: str) -> bool:
     if answer not in question.choices:
         return False
-    letter = LETTERS[question.choices.index(answer)]
+    place = question.choices.index(answer)
+    letter, ordinals = LETTERS[place], [*_ORDINALS[place : place + 1]]
+    ordinals += ["last|final"] if answer == question.choices[-1] else []
     label = "(?i:option|choice|answer|letter|pick|choose)"
     named = rf"\({letter}\)|\b{label}\W+{letter}\b|^\W*{letter}(?:[.):]| is\b)"
-    return bool(re.search(named, sentence))
+    placed = [rf"(?i:\b(?:{each}) (?:option|choice|answer)\b)" for each in ordinals]
+    return bool(re.search("|".join([named, *placed]), sentence))
 
 
 def _names(text: str, question: Question, answer: str) -> bool:

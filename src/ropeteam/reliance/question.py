@@ -44,17 +44,8 @@ class Question(Frozen):
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        if not self.text.strip():
-            raise ValueError("the question is empty")
-        if self.kind != "choice" and self.choices:
-            raise ValueError(f"a question of the kind '{self.kind}' takes no choices")
-        if self.kind == "choice" and not 2 <= len(self.choices) <= len(LETTERS):
-            raise ValueError(f"it needs 2 to {len(LETTERS)} choices, and has {len(self.choices)}")
-        for place, choice in enumerate(self.choices):
-            if not 0 < len(choice.strip()) <= MAX_ANSWER_CHARS:
-                raise ValueError(f"choice {place + 1} must have 1 to {MAX_ANSWER_CHARS:,} characters")
-            if choice in self.choices[:place]:
-                raise ValueError(f"the choice '{choice}' is given twice")
+        if flaw := _flaw(self.text, self.kind, self.choices):
+            raise ValueError(flaw)
         return self
 
     @classmethod
@@ -79,6 +70,8 @@ class Question(Frozen):
         kind = kind or (
             "choice" if options else "number" if _ASKS_FOR_A_NUMBER.search(text[-500:]) else "open"
         )
+        if flaw := _flaw(text, kind, options):
+            raise BadInput(f"{flaw[0].upper()}{flaw[1:]}.")
         fields = {"text": text.strip(), "kind": kind, "choices": options, "passage": passage.strip()}
         return validated(cls, {**fields, "image": image}, "The question")
 
@@ -122,6 +115,21 @@ def as_number(value: float) -> int | float:
 def in_words(answer: Answer) -> str:
     """Years and other short numbers stay ungrouped."""
     return answer if isinstance(answer, str) else format(answer, ",.15g" if abs(answer) >= 10_000 else ".15g")
+
+
+def _flaw(text: str, kind: Kind, choices: Sequence[str]) -> str:
+    if not text.strip():
+        return "the question is empty"
+    if kind != "choice" and choices:
+        return f"a question of the kind '{kind}' takes no choices"
+    if kind == "choice" and not 2 <= len(choices) <= len(LETTERS):
+        return f"the question needs 2 to {len(LETTERS)} choices, and has {len(choices)}"
+    for place, choice in enumerate(choices):
+        if not 0 < len(choice.strip()) <= MAX_ANSWER_CHARS:
+            return f"the question's choice {place + 1} must have 1 to {MAX_ANSWER_CHARS:,} characters"
+        if choice in choices[:place]:
+            return f"the choice '{choice}' is given twice"
+    return ""
 
 
 def _without_choices(text: str) -> tuple[str, list[str]]:

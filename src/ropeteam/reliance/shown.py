@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Literal
 
+from pydantic import field_validator
+
 from ropeteam.reliance.advice import Advice
 from ropeteam.reliance.question import Answer, Question, in_words
 from ropeteam.values.base import Frozen
@@ -29,6 +31,11 @@ class Shown(Frozen):
     """A warning that stays in view for as long as the advice does."""
     abstains: bool = False
     """Whether it gives no advice at all. Then a person's answer is no trial of their reliance."""
+
+    @field_validator("explanation", mode="before")
+    @classmethod
+    def _from_plain_text(cls, given: object) -> object:
+        return unmarked(given) if isinstance(given, str) else given
 
     @property
     def withholds(self) -> bool:

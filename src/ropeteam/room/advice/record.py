@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from statistics import fmean
 
-from ropeteam.reliance.outcomes import Outcome, outcome_of
-from ropeteam.reliance.question import Answer, Question
+from ropeteam.reliance.outcomes import Outcome, option_key, outcome_of
+from ropeteam.reliance.question import LETTERS, Answer, Question
 from ropeteam.reliance.trials import Trial
 from ropeteam.room.advice.events import TruthShown
 from ropeteam.room.advice.state import Posed
@@ -20,7 +20,7 @@ OUTCOME_WORDS: dict[Outcome, str] = {
     "agreed": "Agreed from the start",
 }
 
-_NEAR_ENOUGH = 0.1
+NEAR_ENOUGH = 0.1
 _CLEAR_GAP = 0.05
 _ENOUGH_TO_TELL = 10
 
@@ -71,8 +71,8 @@ def record_of(state: State) -> Record | None:
         attempt, reveal = posed.attempt(member), reveal_to(member, posed)
         if attempt.first and attempt.final and reveal:
             outcomes[outcome_for(member, posed)] += 1
-            before.append(posed.put.content.is_same(attempt.first.answer, reveal.truth, _NEAR_ENOUGH))
-            after.append(posed.put.content.is_same(attempt.final.answer, reveal.truth, _NEAR_ENOUGH))
+            before.append(posed.put.content.is_same(attempt.first.answer, reveal.truth, NEAR_ENOUGH))
+            after.append(posed.put.content.is_same(attempt.final.answer, reveal.truth, NEAR_ENOUGH))
             if attempt.final.confidence is not None:
                 confidences[after[-1]].append(attempt.final.confidence)
     if not after:
@@ -131,4 +131,7 @@ def _cell(answer: Answer, spellings: list[Answer], question: Question) -> str | 
     """Open answers that say the same get one spelling."""
     if not isinstance(answer, str):
         return float(answer)
+    # Trials are compared in any letter case, which would make the choices AA, Aa and aa one.
+    if len(set(map(option_key, question.choices))) < len(question.choices):
+        return f"{LETTERS[question.choices.index(answer)]}. {answer}"
     return str(next(each for each in spellings if question.is_same(each, answer)))

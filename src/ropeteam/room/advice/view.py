@@ -87,7 +87,8 @@ def _question_view(posed: Posed, state: State, masker: Masker) -> QuestionView:
     def presented(shown: Shown) -> Shown:
         whole = "".join(span.text for span in shown.explanation)
         spans = shown.explanation if masker.text(whole) == whole else unmarked(masker.text(whole))
-        return shown.model_copy(update={"answer": masked(shown.answer), "explanation": spans})
+        remarks = {"note": masker.text(shown.note), "reminder": masker.text(shown.reminder)}
+        return shown.model_copy(update={"answer": masked(shown.answer), "explanation": spans, **remarks})
 
     return QuestionView(
         id=posed.id,
