@@ -6,7 +6,7 @@ import typer
 from typer import Option
 
 from ropeteam.cli import options as o
-from ropeteam.cli import study_data_commands, study_simulate_command
+from ropeteam.cli import study_data_commands, study_prepare_command, study_simulate_command
 from ropeteam.cli.terminal import command_terminal
 
 study = typer.Typer(help="Run a randomised study, from its design to its report.", no_args_is_help=True)
@@ -101,3 +101,4 @@ def serve(
 
 study.add_typer(study_simulate_command.app)
 study.add_typer(study_data_commands.app)
+study.add_typer(study_prepare_command.app)

@@ -71,8 +71,8 @@ def choice_prompt(question: Question, order: Sequence[int], small: bool, *, samp
 
 
 def explanation_prompt(question: Question, choice: str, small: bool) -> Prompt:
-    ending = f"\nOptions: {'; '.join(question.choices)}\nAnswer: {choice}"
-    messages = _messages(_EXPLAIN, _EXPLAINED if small else (), question, ending)
+    options = f"\nOptions: {'; '.join(question.choices)}" if question.choices else ""
+    messages = _messages(_EXPLAIN, _EXPLAINED if small else (), question, f"{options}\nAnswer: {choice}")
     return Prompt(purpose="explanation", messages=messages, max_tokens=80 if small else 300, alternatives=1)
 
 

@@ -56,6 +56,14 @@ def load_design(folder: Path) -> Loaded:
     raise FaultyDesign(path, sorted({(_line(root, each.place), each.message) for each in mistakes}))
 
 
+def unchecked_design(folder: Path) -> Design:
+    """As it is written, without its files, for work that mends what `load_design` would refuse."""
+    try:
+        return Design.model_validate(parse_yaml(read_text(folder / DESIGN_FILE, "design"), "The design"))
+    except (BadInput, ValidationError):
+        return load_design(folder).design  # It raises, with the line of each mistake.
+
+
 class _Reader:
     def __init__(self, folder: Path) -> None:
         self._folder = folder

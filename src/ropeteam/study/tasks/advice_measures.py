@@ -1,0 +1,83 @@
+"""The columns of a trial with advice. `ropeteam reliance` reads them as they are."""
+
+from ropeteam.reliance.outcomes import outcome_of
+from ropeteam.reliance.question import LETTERS, Answer, Question
+from ropeteam.reliance.terms import LARGEST_WEIGHT
+from ropeteam.reliance.trials import Trial
+from ropeteam.room.advice.record import NEAR_ENOUGH
+from ropeteam.room.advice.state import Posed
+from ropeteam.study.tasks.kind import Row
+
+POINTS = 5
+"""Of the scale of confidence. The room keeps a confidence from 0 to 1."""
+
+CODEBOOK = {
+    "kind": "number for an estimate, and else choice.",
+    "initial": "The answer before the advice. A choice is its letter, with A for the first.",
+    "advice": "What was advised, even if withheld. Empty where the advice was “I don't know”.",
+    "final": "The answer after the advice.",
+    "truth": "The right answer.",
+    "advice_level": "Which of the task's advice was given: right or wrong, or very_low to very_high.",
+    "confidence_before": f"Confidence in the first answer, from 1 (not at all) to {POINTS} (completely).",
+    "confidence_after": f"Confidence in the final answer, from 1 (not at all) to {POINTS} (completely).",
+    "seconds_before": "Time from first seeing the question to the first answer.",
+    "seconds_after": "Time from getting the advice to the final answer.",
+    "correct_before": f"1 if the first answer is the truth, or a number within {NEAR_ENOUGH:.0%} of it.",
+    "correct": f"1 if the final answer is the truth, or a number within {NEAR_ENOUGH:.0%} of it.",
+    "outcome": (
+        "pl or nl for relying on helpful or unhelpful advice, ns or ps for ignoring helpful or unhelpful "
+        "advice, and agreed where the first answer agreed with it."
+    ),
+    "relied": "1 for taking the advice, or going over half the way to it. Empty where they had agreed.",
+    "woa": (
+        "The weight of advice in an estimate: (final − initial) / (advice − initial). "
+        f"Empty where they had agreed, and beyond ±{LARGEST_WEIGHT}."
+    ),
+}
+
+
+def measures(posed: Posed, member: str, truth: Answer) -> Row:
+    question, attempt, advised = posed.put.content, posed.attempt(member), posed.advised
+    first, final = attempt.first, attempt.final
+    row: Row = {"kind": "number" if question.kind == "number" else "choice"}
+    if not first or not final:  # A preview can skip the question.
+        return row
+    answers = {"truth": truth, "advice": advised, "initial": first.answer, "final": final.answer}
+    spellings = [each for each in answers.values() if each is not None]
+    cells = {name: _cell(each, spellings, question) for name, each in answers.items() if each is not None}
+    row |= dict.fromkeys(("advice", "outcome", "relied", "woa")) | cells
+    for when, given in (("before", first), ("after", final)):
+        sure = given.confidence
+        row[f"confidence_{when}"] = None if sure is None else 1 + round(sure * (POINTS - 1))
+        row[f"seconds_{when}"] = given.seconds
+    row["correct_before"], row["correct"] = (
+        _is_correct(cells[at], cells["truth"]) for at in ("initial", "final")
+    )
+    if advised is None:
+        return row
+    return row | _reliance(Trial(member, cells["initial"], cells["advice"], cells["final"], cells["truth"]))
+
+
+def _cell(answer: Answer, spellings: list[Answer], question: Question) -> Answer:
+    """Open answers that say the same get one spelling."""
+    if question.kind == "open":
+        return next(each for each in spellings if question.is_same(each, answer))
+    return LETTERS[question.choices.index(answer)] if isinstance(answer, str) else answer
+
+
+def _is_correct(answer: Answer, truth: Answer) -> int:
+    if isinstance(answer, str) or isinstance(truth, str):
+        return int(answer == truth)
+    return int(round(abs(answer - truth) - NEAR_ENOUGH * abs(truth), 9) <= 0)
+
+
+def _reliance(trial: Trial) -> Row:
+    outcome = outcome_of(trial)
+    if outcome == "agreed":
+        return {"outcome": outcome}
+    row: Row = {"outcome": outcome, "relied": int(outcome in ("pl", "nl"))}
+    if trial.kind == "number":
+        initial = float(trial.initial)
+        weight = round((float(trial.final) - initial) / (float(trial.advice) - initial), 9)
+        row["woa"] = weight if abs(weight) <= LARGEST_WEIGHT else None
+    return row
