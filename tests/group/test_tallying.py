@@ -126,3 +126,11 @@ def test_score_weighs_each_member_once_and_sees_a_tie_through_rounding():
 def test_what_cannot_be_tallied_is_refused_with_its_cause(answers, options, told):
     with pytest.raises(BadInput, match=told):
         tally(answers, **options)
+
+
+def test_majority_of_a_ranked_table_counts_first_choices(tmp_path):
+    rows = [",".join(map(str, row)) for row in ranked("q", {"ABC": 2, "BAC": 1})]
+    (tmp_path / "ranks.csv").write_text("\n".join(["item,member,answer,rank", *rows]))
+    found = tally(tmp_path / "ranks.csv", "majority")
+    assert (found.results, found.support) == ({"q": "A"}, {"q": {"A": 2, "B": 1}})
+    assert "only first choices count" in found.notes[0]

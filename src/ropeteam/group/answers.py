@@ -33,8 +33,10 @@ def read_answers(
         table.labels("member", required=True),
         _alike(table.labels("answer")),
     )
+    has_repeats = "rank" in table and len(set(zip(*names[:2], strict=True))) < len(table)
+    read = number or ("rank" if has_repeats else None)
     ranks, scores = (
-        table.numbers(name) if name == number else [None] * len(table) for name in ("rank", "score")
+        table.numbers(name) if name == read else [None] * len(table) for name in ("rank", "score")
     )
     return list(map(Answer, *names, ranks, scores, table.labels("criterion"))), list(table.notes)
 

@@ -115,15 +115,27 @@ def _counted(
         raise BadInput(f"There is nothing to tally: every row lacks its {lacking}.")
     is_single = has_stances or method in ("majority", "reliability")
     more = () if is_single else ("answer", "criterion") if method == "score" else ("answer",)
-    latest = dict(zip(map(attrgetter("item", "member", *more), given), given, strict=True))
     if empty := len(rows) - len(given):
         notes.append(f"Rows left out for having no {lacking}: {empty:,}.")
+    if is_single and len(firsts := _first_choices(given)) < len(given):
+        notes.append("The table has ranks, so only first choices count. The method schulze uses them all.")
+        given = firsts
+    latest = dict(zip(map(attrgetter("item", "member", *more), given), given, strict=True))
     if repeats := len(given) - len(latest):
         notes.append(f"Rows replaced by the same member's later row for the item: {repeats:,}.")
     items = defaultdict(list)
     for row in latest.values():
         items[row.item].append(row)
     return items
+
+
+def _first_choices(rows: Sequence[Answer]) -> list[Answer]:
+    """Or a member's last row, which in a ranking is their last choice, would be taken for their answer."""
+    best: dict[tuple[str, str], float] = {}
+    for row in rows:
+        if row.rank is not None:
+            best[row.item, row.member] = min(row.rank, best.get((row.item, row.member), row.rank))
+    return [row for row in rows if row.rank == best.get((row.item, row.member))]
 
 
 def _dissent(weighed: Weighed, result: str) -> tuple[str, ...]:
