@@ -105,3 +105,16 @@ def test_a_bad_cell_is_named(cli):
     done = cli("delegate", "team.csv", str(EXAMPLES / "tasks.csv"))
     assert done.code == 2
     assert "row 3, column 'design': '4' is not a level" in done.err
+
+
+def test_a_matrix_of_whole_numbers_is_read_as_out_of_five_and_says_so():
+    Path("team.csv").write_text("Name,Design,Python\nAna,5,1\nBen,,3\n")
+    notes = []
+    work = read_work("team.csv", EXAMPLES / "tasks.csv", on_note=notes.append)
+    assert [each.skills for each in work.members] == [{"Design": 1, "Python": 0.2}, {"Python": 0.6}]
+    assert "out of 5" in notes[0]
+
+
+def test_needs_may_be_a_list_of_skills():
+    Path("work.yaml").write_text("members: []\ntasks: [{id: a, duration: 1, needs: [sql, design, sql]}]")
+    assert read_work("work.yaml").tasks[0].needs == {"sql": 2, "design": 1}

@@ -144,13 +144,11 @@ def test_a_veto_holds_the_plan_until_the_owner_sets_it_aside(group, bank):
     assert ben.advance().decide("accept").status == "done"
 
 
-def test_objections_to_a_plan_ask_for_its_revision(group, monkeypatch):
-    async def without_the_gym(plan, text, *_, **__):
-        assert text == "Leave out the gym"
-        return plan.model_copy(update={"steps": plan.steps[:1]})
-
-    monkeypatch.setattr("ropeteam.planning.revision.revise_plan", without_the_gym)
-    people = group()
+@pytest.mark.parametrize("is_small", [False, True])
+def test_objections_to_a_plan_ask_for_its_revision(group, is_small):
+    model = ScriptedModel(revision={"steps": [{"id": "rent", "text": "Do rent", "tool": "pay"}]})
+    model.small = is_small
+    people = group(model=model)
     people[0].ballots.open("plan")
     closed = vote_all(people, "b1", "approve", "object: Leave out the gym", "object: Leave out the gym")
     assert (closed.result.outcome, closed.next_round) == ("rejected", "b2")
@@ -295,3 +293,12 @@ def test_an_assignment_waits_for_its_ballot_and_objections_move_its_steps(group)
     changes = [(m.change, m.text) for m in owner.ballots.get("b2").changes if m.change != "kept"]
     assert changes == [("removed", " Ana"), ("added", " Ben")]
     assert not vote_all(people, "b2", "approve", "approve", "approve").is_holding
+
+
+def test_approving_an_assignment_accepts_your_own_steps():
+    owner = ropeteam.start("Launch the site", purpose="group", model=ScriptedModel())
+    people = [owner, *(ropeteam.show(owner.id, token=owner.invite(name)) for name in ("Ana", "Ben"))]
+    owner.team.add_step("Draw", 1).add_step("Write", 1).pin("t1", "Ana").pin("t2", "Ben")
+    owner.ballots.open("assignment")
+    vote_all(people, "b1", "approve", "approve", "abstain")
+    assert "Accept or decline their steps: Ben" in owner.advance().view.needs

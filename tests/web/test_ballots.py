@@ -3,7 +3,8 @@ import time
 from playwright.sync_api import expect
 
 from ropeteam import ScriptedModel
-from tests.room.bank import RENT
+from tests.reliance.advisers import CAPITAL, adviser
+from tests.room.bank import NOTE, RENT
 from tests.web.on_page import press, tab_to
 from tests.web.serving import until
 from tests.web.test_accessibility import flaws_of
@@ -56,3 +57,12 @@ def test_two_people_object_revise_rank_and_score_on_the_page(serve, visit):
     press(ana.locator("#b4"), "Vote")
     expect(ana.locator("#sealed-b4")).to_contain_text("fit: cost 4")
     assert flaws_of(ana) == []
+
+
+def test_the_page_offers_the_rooms_answer_and_advice_for_a_ballot(serve):
+    served = serve(adviser(0.9))
+    room = served.open(NOTE, execution="auto")
+    served.send(f"rooms/{room}/advice/questions", text=CAPITAL.text, choices=CAPITAL.choices)
+    page = served.api.get(f"/rooms/{room}/ballots").text
+    assert 'id="open-weigh-final"' in page
+    assert "Canberra" in page.partition('<form id="weigh-advice"')[2].partition("</form>")[0]

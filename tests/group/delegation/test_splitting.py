@@ -48,6 +48,7 @@ async def test_the_local_model_splits_a_goal():
         ("Ben isn't right for the venue", [("t2", "Ben", "off")]),
         ("I'd like the venue", [("t2", "Ana", "on")]),
         ("I don't want the venue", None),
+        ("I can't do the logo, Ben should", [("t1", "Ana", "off"), ("t1", "Ben", "on")]),
         ("This is unfair to Ben", "load"),
         ("It ends too late", "finish"),
         ("Hmm, no", None),

@@ -1,6 +1,7 @@
 """Reading work from a delegation file, or from spreadsheets."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Mapping
 from datetime import date
 from pathlib import Path
@@ -54,7 +55,7 @@ def parse_work(data: Any, source: str = "The work") -> Work:
 
 
 def _tidied(entry: Any) -> Any:
-    """Numbers serve as names, and one name as a list of one."""
+    """Numbers serve as names, one name as a list of one, and a list of skills as one person for each."""
     if not isinstance(entry, dict):
         return entry
     tidy = {key: value for key, value in entry.items() if value is not None}
@@ -62,6 +63,9 @@ def _tidied(entry: Any) -> Any:
         tidy[key] = _name(tidy[key])
     for key in tidy.keys() & {"after", "pinned", "declined", "wants", "avoids"}:
         tidy[key] = [_name(each) for each in (tidy[key] if isinstance(tidy[key], list) else [tidy[key]])]
+    if isinstance(needs := tidy.get("needs"), str | list):
+        listed = [needs] if isinstance(needs, str) else needs
+        tidy["needs"] = Counter(listed) if all(isinstance(each, str) for each in listed) else needs
     return tidy
 
 

@@ -8,7 +8,12 @@ from ropeteam.group.delegation.work import PRIORITIES, Priority, Schedule, Task
 from ropeteam.values.board import Turn
 from ropeteam.values.words import stems
 
-_CLAUSE_END = re.compile(r"[.!?;\n]+|,? \b(?:but|instead)\b|(?:,| and) (?=(?:I|let|give)\b)", re.IGNORECASE)
+_CLAUSE_END = re.compile(
+    r"[.!?;\n]+|,? \b(?:but|instead)\b|(?:,| and| so) (?=(?:I|let|give)\b)"
+    r"|(?:,| so) (?=(?:\w+ ){1,3}(?:should|could|can)\b)",
+    re.IGNORECASE,
+)
+_SAME_TASK = re.compile(r"(?i)\b(?:it|that|this)\b|\b(?:should|could|can)\s*$")
 _AGAINST = re.compile(r"(?i)n't\b|\b(?:not|no|never|cannot|unable|off|away|busy|bad|wrong|else|hate)\b")
 _FOR = re.compile(r"(?i)\b(?:should|could|can|want|like|love|let|give|better|take|prefer|rather|happy)\b")
 _PRIORITY_WORDS: dict[Priority, str] = {
@@ -39,7 +44,7 @@ def _moves(
 ) -> Iterator[Move]:
     task = None
     for clause in _CLAUSE_END.split(text):
-        task = _task_in(clause, tasks) or (task if re.search(r"(?i)\b(?:it|that|this)\b", clause) else None)
+        task = _task_in(clause, tasks) or (task if _SAME_TASK.search(clause) else None)
         if task is None:
             continue
         holders = assignment.members if (assignment := schedule.of(task.id)) else {}

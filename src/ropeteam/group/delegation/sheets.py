@@ -37,18 +37,16 @@ def read_team(sheet: Sheet, columns: Mapping[str, str] | None = None) -> Team:
     """Skills stand in one cell, or in a row each, or in a column each."""
     table = _read(sheet, "team table", _TEAM, columns or {})
     _refuse_over(table, MAX_MEMBERS * 100)
-    unread = list(table.extra)
-    levels = _each(table, "level", lambda text: level_in(text) if text else USUAL_LEVEL)
+    has_matrix = "skills" not in table and "skill" not in table
+    matrix = [column for column in table.extra if has_matrix and any(map(_is_level, table.texts(column)))]
+    out_of = "/5" if _is_out_of_five(table, [*matrix, "level"]) else ""
+    levels = _each(table, "level", lambda text: level_in(text + out_of) if text else USUAL_LEVEL)
     skills = _each(table, "skills", skills_in)
     for listed, skill, level in zip(skills, table.labels("skill"), levels, strict=True):
         listed |= skills_in(skill, level)
-    for column in () if "skills" in table or "skill" in table else table.extra:
-        if not any(map(_is_level, table.texts(column))):
-            continue
-        unread.remove(column)
-        for listed, given in zip(
-            skills, _each(table, column, lambda t: level_in(t) if t else None), strict=True
-        ):
+    for column in matrix:
+        cells = _each(table, column, lambda text: level_in(text + out_of) if text else None)
+        for listed, given in zip(skills, cells, strict=True):
             listed |= {} if given is None else {column: given}
     lists = {column: _each(table, column, items_in) for column in ("wants", "avoids")}
     away, hours = _each(table, "away", days_in), table.numbers("hours")
@@ -57,13 +55,15 @@ def read_team(sheet: Sheet, columns: Mapping[str, str] | None = None) -> Team:
         if name in people and "skill" not in table:
             raise table.error(row, "name", f"{name} is listed twice. Give each person one row.")
         old = people.get(name, Profile(name="-"))
-        fields: dict[str, Any] = {c: (*getattr(old, c), *cells[row]) for c, cells in lists.items()}
+        fields: dict[str, Any] = {c: (*getattr(old, c), *each[row]) for c, each in lists.items()}
         fields |= {"name": name, "declared": old.declared | skills[row], "away": (*old.away, *away[row])}
         fields["hours"] = old.hours if hours[row] is None else hours[row]
         people[name] = validated(Profile, fields, f"{table.source}, {table.row(row)}")
     if len(people) > MAX_MEMBERS:
         raise BadInput(f"{table.source} has {len(people):,} people, over the limit of {MAX_MEMBERS}.")
-    return Team(list(people.values()), table.notes + _unread(table, unread))
+    notes = table.notes + _unread(table, [column for column in table.extra if column not in matrix])
+    notes += [f"{table.source} has levels in whole numbers, which were read as out of 5."] if out_of else []
+    return Team(list(people.values()), notes)
 
 
 def read_tasks(sheet: Sheet, columns: Mapping[str, str] | None = None) -> Tasks:
@@ -150,6 +150,11 @@ def _is_level(text: str) -> bool:
         return level_in(text) >= 0
     except BadInput:
         return text.isdecimal() and len(text) <= 2
+
+
+def _is_out_of_five(table: Table, columns: list[str]) -> bool:
+    cells = {text for column in columns for text in table.texts(column) if text}
+    return cells <= set("012345") and not cells <= set("01")
 
 
 def _refuse_over(table: Table, most: int) -> None:

@@ -6,8 +6,9 @@ from typing import Any
 
 from ropeteam.group.delegation.claims import claims_in
 from ropeteam.group.delegation.profile import Evidence, Profile
-from ropeteam.group.delegation.work import ANYONE, Task
+from ropeteam.group.delegation.work import ANYONE, Schedule, Task
 from ropeteam.room import events as e
+from ropeteam.room.ballots.events import BallotClosed
 from ropeteam.room.state import State
 from ropeteam.room.team import events as t
 from ropeteam.room.team.in_plan import tasks_as_planned
@@ -56,6 +57,11 @@ def _of_people(state: State, event: e.Event, actor: str) -> TeamState | None:
             return _stale(team, profiles=profiles, tasks=tasks)
         case t.TaskAccepted():
             return replace(team, accepted=team.accepted | {(event.task, event.member)})
+        case BallotClosed(result=result) if result.outcome == "approved" and team.schedule:
+            if state.ballots.rounds[event.ballot].subject.source == "assignment":
+                content = {vote.member for vote in result.votes if vote.stance == "approve"}
+                theirs = {place for place in _places(team.schedule) if place[1] in content}
+                return replace(team, accepted=team.accepted | theirs)
         case t.TaskDeclined():
             return _declined(team, event.task, event.member, event.reason)
         case t.TaskPinned() if task := team.task(event.task):
@@ -147,12 +153,7 @@ def _with_profile(team: TeamState, profile: Profile, *, is_by_person: bool, adds
 
 
 def _assigned(team: TeamState, event: t.Assigned) -> TeamState:
-    places = {(each.task, name) for each in event.schedule.assignments for name in each.members}
-    old_places = (
-        {(each.task, name) for each in team.schedule.assignments for name in each.members}
-        if team.schedule
-        else None
-    )
+    places, old_places = _places(event.schedule), team.schedule and _places(team.schedule)
     return replace(
         team,
         schedule=event.schedule,
@@ -165,6 +166,10 @@ def _assigned(team: TeamState, event: t.Assigned) -> TeamState:
             o for o in team.offers if {(o.task, o.member), (o.other_task, o.other_member)} <= places
         ),
     )
+
+
+def _places(schedule: Schedule) -> set[tuple[str, str]]:
+    return {(each.task, name) for each in schedule.assignments for name in each.members}
 
 
 def _declined(team: TeamState, task_id: str, member: str, reason: str) -> TeamState:
