@@ -11,7 +11,7 @@ from ropeteam.study.analysis.power import EffectPower, Power
 
 def show_figures(figures: Figures, terminal: Terminal) -> None:
     flow, who = figures.flow, "simulated participants" if figures.simulated else "participants"
-    groups = f", in {flow.units:,} groups" if figures.unit == "group" else ""
+    groups = f", in {flow.units:,} group{'s' * (flow.units != 1)}" if figures.unit == "group" else ""
     terminal.say(
         f"Of {flow.arrived:,} {who}, {flow.finished:,} finished and {flow.analysed:,} are analysed{groups}.",
         "bold",

@@ -98,7 +98,7 @@ class RelianceSums:
             columns = [
                 np.bincount(trials.participant[rows], each[rows], data.units) for each in terms.values()
             ]
-            sums[name] = np.column_stack(columns)
+            sums[name] = np.column_stack(columns).astype(float)
         return cls(stage, list(terms), sums, _control_among(trials.conditions, control))
 
     def effects(self, units: Codes, measures: Sequence[str]) -> Iterator[Effect]:
