@@ -9,7 +9,7 @@ from ropeteam.execution.policy import Policy
 from ropeteam.room import events as e
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.handle import Command, PartHandle
-from ropeteam.room.log import Log
+from ropeteam.room.log import Entry, Log
 from ropeteam.room.opening import today_in
 from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.room.state import State
@@ -41,6 +41,10 @@ class Backstage(PartHandle):
     @property
     def state(self) -> State:
         return self._log.state()
+
+    @property
+    def entries(self) -> list[Entry]:
+        return self._log.entries(e.TEAMMATE)
 
     async def send(self, command: Command, role: e.Role = "owner") -> bool:
         return await self._send(command, role)

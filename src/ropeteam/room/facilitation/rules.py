@@ -47,8 +47,9 @@ def give_position(state: State, member: str, text: str, facts: str) -> list[Even
 
 
 def ready(state: State, member: str, seen: Phase | None) -> list[Event]:
+    """Members can tell each other so while the teammate is silent, too."""
     _require_part(state, member)
-    if _phase(state, seen) not in ("framing", "positions", "sharing"):
+    if state.facilitation.role != "silent" and _phase(state, seen) not in ("framing", "positions", "sharing"):
         raise BadInput("The talking is over. A ballot, if one is open, is how you have your say now.")
     return [] if member in state.facilitation.ready else [f.Readied()]
 

@@ -79,14 +79,14 @@ class ChatKind(Kind[ChatTask, ChatSettings]):
     task_shape, settings_shape = ChatTask, ChatSettings
     phases = ("chat",)
     codebook: ClassVar = {
-        "messages": "How many the person wrote.",
+        "messages": "How many messages the person wrote.",
         "decisions": "How many topics were decided.",
         "measured_agency": "The teammate's agency in the transcript, from 0 to 1, by the fast scorer.",
         **{
-            f"measured_{feature}": f"{name}, scored likewise. Empty where there was no occasion to show it."
+            f"measured_{feature}": f"{name} of the teammate, from 0 to 1. Empty with no occasion to show it."
             for feature, name in FEATURE_NAMES.items()
         },
-        "own_agency": "The person's agency in the transcript, scored likewise.",
+        "own_agency": "The person's agency in the transcript, from 0 to 1, by the fast scorer.",
         "was_cut_short": "1 if a fault or the cap on live calls stopped the teammate.",
     }
 

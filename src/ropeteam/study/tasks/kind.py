@@ -105,6 +105,10 @@ class Kind(ABC, Generic[TaskT, SettingsT]):
         """
         return False
 
+    def ends_at(self, room: AsyncRoom, sitting: Sitting[TaskT, SettingsT]) -> float | None:
+        """When `steer` will stop waiting for people, for its template to show."""
+        return None
+
     @abstractmethod
     def routes(self, settings: SettingsT, phase: str) -> Collection[str]:
         """All that a participant may ask of the room in this phase, as in "POST /api/rooms/{room}/plan"."""

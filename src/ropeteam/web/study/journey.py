@@ -110,6 +110,7 @@ async def _page(site: StudySite, place: Place, *, is_update: bool = False) -> st
             "scene": scene,
             "view": scene.view,
             "sitting": place.sitting,
+            "ends_at": screen.trial.kind.ends_at(place.room, place.sitting),
             "pages": f"{PREFIX}/rooms/{place.room.id}",
             "api": f"{PREFIX}/api/rooms/{place.room.id}",
             "may_decide": screen.is_in_room,
