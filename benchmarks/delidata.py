@@ -17,7 +17,7 @@ import numpy as np
 
 from benchmarks.common import Results, data_file, share
 from ropeteam.group.facilitation.facilitator import facilitate
-from ropeteam.group.facilitation.talk import Act, Talk
+from ropeteam.group.facilitation.talk import Act, GroupTalk
 from ropeteam.models.embedder import default_embedder
 from ropeteam.values.board import Turn
 
@@ -39,7 +39,7 @@ def odd_groups() -> dict[str, list[dict]]:
 
 async def replay(rows: list[dict]) -> dict:
     """The members are those who speak at some point."""
-    talk = Talk(goal=GOAL, members=tuple(sorted({row["speaker"] for row in rows})))
+    talk = GroupTalk(goal=GOAL, members=tuple(sorted({row["speaker"] for row in rows})))
     for row in rows:
         talk = await facilitate(talk, Turn(speaker=row["speaker"], text=row["text"]), default_embedder())
     place = {reading.message: number for number, reading in enumerate(talk.readings)}

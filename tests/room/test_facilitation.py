@@ -66,7 +66,7 @@ def test_a_group_goes_from_its_goal_to_a_record_that_keeps_the_minority():
     group.approve("", "I still want Lisbon", "")
 
     record = group.view.facilitation.record
-    assert (record.choice, record.is_approved) == ("Porto", True)
+    assert (record.choice, record.is_approved, group.view.status) == ("Porto", True, "done")
     assert record.statement.startswith("We choose Porto, within 100 euros a night.")
     assert "Minority view: Ana preferred “Lisbon”: The flights are cheap." in record.statement
     assert [(each.speaker, each.text) for each in record.objections] == [("Ana", "I still want Lisbon")]

@@ -4,8 +4,9 @@ from datetime import date
 
 import pytest
 
-from ropeteam.group import Evidence, Profile, Workdays
+from ropeteam.group import Workdays
 from ropeteam.group.delegation.claims import claims_in
+from ropeteam.group.delegation.profile import Evidence, Profile
 from ropeteam.group.delegation.skills import Matcher
 from ropeteam.models.embedder import default_embedder
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ropeteam.group.facilitation.facilitator import facilitate
 from ropeteam.group.facilitation.phases import framed
-from ropeteam.group.facilitation.talk import Talk
+from ropeteam.group.facilitation.talk import GroupTalk
 from ropeteam.models.embedder import default_embedder
 from ropeteam.values.board import Turn
 
@@ -12,7 +12,7 @@ OFFSITE = "Where should we hold the offsite: Lisbon or Porto?"
 
 
 def begun(goal=OFFSITE, members=("Ana", "Ben", "Cho"), phase="sharing"):
-    talk = Talk(goal=goal, members=members, phase=phase)
+    talk = GroupTalk(goal=goal, members=members, phase=phase)
     return replace(talk, board=framed(talk, "owner"))
 
 

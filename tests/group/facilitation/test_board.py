@@ -128,3 +128,48 @@ def test_points_that_nobody_has_made_come_up_drawbacks_first():
     known = points_in("- Lisbon has a castle\n- Porto has a river\n- The Lisbon venue is closed in May")
     left = unsaid(known, [Turn(speaker="Ben", text="There is a river in Porto, it has boats")])
     assert left == ["The Lisbon venue is closed in May", "Lisbon has a castle"]
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("Porto would cut our travel bill by half", {("for", "Porto")}),
+        ("Porto won't cut the bill", {("against", "Porto")}),
+        ("Porto is far cheaper", {("for", "Porto")}),
+        ("Porto is too far", {("against", "Porto")}),
+        ("I don't think Porto is too expensive", {("for", "Porto")}),
+        ("I don't think Porto is worth the risk", {("against", "Porto")}),
+        ("I'm not against Porto", set()),
+        ("I'm not against Porto, it is just too expensive", {("against", "Porto")}),
+        ("Porto has no maintenance staff", {("against", "Porto")}),
+        ("Unlike Lisbon, Porto has a great venue", {("for", "Porto")}),
+        ("I vote Porto, Lisbon is too expensive", {("stance", "Porto"), ("against", "Lisbon")}),
+        ("I like Porto, it's expensive though", {("stance", "Porto"), ("against", "Porto")}),
+    ],
+)
+async def test_a_reason_goes_to_the_side_and_option_that_it_means(words, expected):
+    talk = await played(begun(), f"Ana: {words}")
+    assert {(note.kind, talk.board.note(note.under).text) for note in talk.board.notes[3:]} == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("I was thinking raised beds tbh", ["Raised beds"]),
+        ("Has anyone thought about solar panels?", ["Solar panels"]),
+        ("Wouldn't a greenhouse be better?", ["A greenhouse"]),
+        ("I'm thinking the grant is small", []),
+        ("Have we considered the cost?", []),
+    ],
+)
+async def test_an_option_may_be_put_indirectly(words, expected):
+    assert options(await played(begun("What do we spend the grant on?"), f"Ana: {words}")) == expected
+
+
+async def test_a_thing_to_think_of_is_no_option_in_a_pick():
+    assert options(await played(begun(), "Ana: Has anyone thought about parking?")) == ["Lisbon", "Porto"]
+
+
+async def test_siding_with_a_member_backs_the_one_option_that_they_raised():
+    talk = await played(begun("What do we buy?"), "Ana: What about a water tank?", "Ben: I agree with Ana")
+    assert points(talk, "stance") == {("A water tank", "Ben")}

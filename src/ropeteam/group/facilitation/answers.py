@@ -7,7 +7,7 @@ from ropeteam.group.facilitation.cues import cue
 from ropeteam.group.facilitation.listening import ADDRESS
 from ropeteam.group.facilitation.minutes import NOTE_CHARS, shortened
 from ropeteam.group.facilitation.options import mentioned
-from ropeteam.group.facilitation.talk import Talk
+from ropeteam.group.facilitation.talk import GroupTalk
 from ropeteam.group.facilitation.wording import TASKS, goal_of, names, quoted, standing, summary
 from ropeteam.values.asking import chat
 from ropeteam.values.errors import ModelError
@@ -42,7 +42,7 @@ _SYSTEM = (
 )
 
 
-async def answer(talk: Talk, message: int, embedder: Embedder, model: Model | None) -> str:
+async def answer(talk: GroupTalk, message: int, embedder: Embedder, model: Model | None) -> str:
     """A strong model may answer a question of fact. One about sides or secrets never reaches it."""
     asked = ADDRESS.sub("", talk.messages[message].text[:1_000]).strip()
     if _PRIVATE.search(asked):
@@ -58,7 +58,7 @@ async def answer(talk: Talk, message: int, embedder: Embedder, model: Model | No
     return await asyncio.to_thread(_from_the_record, talk, message, asked, embedder)
 
 
-async def _by_model(talk: Talk, message: int, model: Model) -> str:
+async def _by_model(talk: GroupTalk, message: int, model: Model) -> str:
     recent = talk.messages[max(message - _RECENT_MESSAGES, 0) : message + 1]
     said = "\n".join(f"{turn.speaker}: {turn.text}" for turn in recent)[-model.context_tokens :]
     asked = f"Goal: {talk.goal}\n{summary(talk)}\n\nMessages:\n{said}"
@@ -66,7 +66,7 @@ async def _by_model(talk: Talk, message: int, model: Model) -> str:
     return reply.text.strip()
 
 
-def _from_the_record(talk: Talk, message: int, asked: str, embedder: Embedder) -> str:
+def _from_the_record(talk: GroupTalk, message: int, asked: str, embedder: Embedder) -> str:
     named = mentioned(asked, {option.text: option.id for option in talk.options}, talk.goal)
     if _SUMMARY.search(asked) and not named:
         return summary(talk)

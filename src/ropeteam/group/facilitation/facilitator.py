@@ -9,8 +9,9 @@ from ropeteam.group.facilitation.listening import listen
 from ropeteam.group.facilitation.minutes import Minutes
 from ropeteam.group.facilitation.model_notes import take_model_notes
 from ropeteam.group.facilitation.noting import take_notes
+from ropeteam.group.facilitation.phases import framed
 from ropeteam.group.facilitation.policy import next_intervention
-from ropeteam.group.facilitation.talk import Intervention, Talk
+from ropeteam.group.facilitation.talk import GroupTalk, Intervention
 from ropeteam.group.facilitation.wording import worded
 from ropeteam.values.board import Turn
 from ropeteam.values.errors import ModelError
@@ -19,16 +20,20 @@ from ropeteam.values.model import Embedder, Model
 FACILITATOR = "teammate"
 
 
-async def facilitate(talk: Talk, turn: Turn, embedder: Embedder, model: Model | None = None) -> Talk:
+async def facilitate(
+    talk: GroupTalk, turn: Turn, embedder: Embedder, model: Model | None = None
+) -> GroupTalk:
     """The discussion after one more message, and after the facilitator's reply if it makes one."""
-    talk = await hear(replace(talk, messages=(*talk.messages, turn)), len(talk.messages), embedder, model)
+    board = talk.board if talk.messages else framed(talk, FACILITATOR)
+    longer = replace(talk, messages=(*talk.messages, turn), board=board)
+    talk = await hear(longer, len(talk.messages), embedder, model)
     if (intervention := next_intervention(talk)) is None:
         return talk
     reply = Turn(speaker=FACILITATOR, text=await words_for(intervention, talk, embedder, model))
     return replace(talk, messages=(*talk.messages, reply), interventions=(*talk.interventions, intervention))
 
 
-async def hear(talk: Talk, message: int, embedder: Embedder, model: Model | None) -> Talk:
+async def hear(talk: GroupTalk, message: int, embedder: Embedder, model: Model | None) -> GroupTalk:
     """The discussion with that message read and on the board. Rules stand in for a small or failing model."""
     reading = await asyncio.to_thread(listen, talk, message, embedder)
     minutes = Minutes(talk.board, talk.former_options, talk.speaker(reading), message)
@@ -44,7 +49,9 @@ async def hear(talk: Talk, message: int, embedder: Embedder, model: Model | None
     return replace(talk, readings=(*talk.readings, reading), board=minutes.board)
 
 
-async def words_for(intervention: Intervention, talk: Talk, embedder: Embedder, model: Model | None) -> str:
+async def words_for(
+    intervention: Intervention, talk: GroupTalk, embedder: Embedder, model: Model | None
+) -> str:
     if intervention.kind == "answer":
         return await answer(talk, intervention.after, embedder, model)
     return worded(intervention, talk)

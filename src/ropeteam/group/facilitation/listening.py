@@ -5,7 +5,7 @@ import re
 from ropeteam.group.facilitation.cues import cue
 from ropeteam.group.facilitation.options import mentioned
 from ropeteam.group.facilitation.reading import read_acts
-from ropeteam.group.facilitation.talk import Reading, Talk
+from ropeteam.group.facilitation.talk import GroupTalk, Reading
 from ropeteam.values.model import Embedder
 from ropeteam.values.words import stems
 
@@ -40,7 +40,7 @@ _SUBJECT_NOTES = 40
 _READ_CHARS = 2_000
 
 
-def listen(talk: Talk, message: int, embedder: Embedder) -> Reading:
+def listen(talk: GroupTalk, message: int, embedder: Embedder) -> Reading:
     """It blocks."""
     text = talk.messages[message].text[:_READ_CHARS].strip()
     [act] = read_acts([text], embedder)
@@ -51,7 +51,7 @@ def listen(talk: Talk, message: int, embedder: Embedder) -> Reading:
     return Reading(message=message, act=act, is_addressed=is_addressed, is_adrift=is_adrift, is_done=is_done)
 
 
-def _is_adrift(text: str, talk: Talk, embedder: Embedder) -> bool:
+def _is_adrift(text: str, talk: GroupTalk, embedder: Embedder) -> bool:
     names = {option.text: option.id for option in talk.options}
     if len(stems(text)) < 3 or _BUSINESS.search(text) or mentioned(text, names, talk.goal):
         return False

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import ValidationError
 
 from ropeteam.group.facilitation.minutes import Minutes
-from ropeteam.group.facilitation.talk import Talk
+from ropeteam.group.facilitation.talk import GroupTalk
 from ropeteam.values.asking import chat, json_in
 from ropeteam.values.base import Frozen
 from ropeteam.values.errors import ModelError
@@ -35,7 +35,7 @@ class _Notes(Frozen):
     answered: tuple[str, ...] = ()
 
 
-async def take_model_notes(minutes: Minutes, talk: Talk, message: int, model: Model) -> None:
+async def take_model_notes(minutes: Minutes, talk: GroupTalk, message: int, model: Model) -> None:
     """Raises ModelError, with the board untouched, if the model gives nothing usable."""
     asked = {note.id: note.text for note in talk.board.of_kind("question") if note.message is not None}
     *earlier, new = talk.messages[max(message - _EARLIER_MESSAGES, 0) : message + 1]

@@ -3,13 +3,14 @@
 import re
 
 from ropeteam.group.facilitation.cues import ASSENT, BECAUSE, NEGATION, cue
+from ropeteam.group.facilitation.defences import defends, waives_objection
 from ropeteam.group.facilitation.goals import asks_for_a_pick
 from ropeteam.group.facilitation.minutes import Minutes
 from ropeteam.group.facilitation.options import backs, floats, mentioned, proposed_in
 from ropeteam.group.facilitation.phrases import sentences
 from ropeteam.group.facilitation.reading import read_side
 from ropeteam.group.facilitation.sides import names_drawback, side_cues
-from ropeteam.group.facilitation.talk import Reading, Talk
+from ropeteam.group.facilitation.talk import GroupTalk, Reading
 from ropeteam.values.model import Embedder
 from ropeteam.values.names import Tokens
 from ropeteam.values.words import stems
@@ -28,12 +29,14 @@ _FILLER = re.compile(
 _REFERS_BACK = cue("it|its|it's|that|that's|they|their|they're|there|she|her|he|his|this")
 _REJECTING = cue(
     "disagree|(?:i'm|i am|i vote) against|i (?:object|oppose|doubt)|bad idea|rather not|let's not|i wouldn't"
-    "|^not|rule out|veto|not (?:so )?(?:convinced|sure about)|we (?:should not|shouldn't)"
+    "|^not(?! only)|rule out|veto|not (?:so )?(?:convinced|sure about)|we (?:should not|shouldn't)"
     "|i (?:don't|do not|can't|cannot) (?:really )?(?:agree|think|like|want|support)"
 )
 _CONCEDING = cue("point|true|i see|got it|^ok(?:ay)?\\W*$")
 _JUST_PRAISE = cue(r"(?:sounds|is) (?:good|great|fine|nice)$")
-_DESPITE = cue("even|though|despite")
+_DESPITE = cue("^(?:even|though|despite)|though\\W*$")
+_BY_CONTRAST = re.compile(r"^(?:unlike|compared (?:to|with)|next to|instead of) [^,]+, ", re.IGNORECASE)
+_EMPHASIS = re.compile(r"\bnot only |\b(?:by far|far(?= (?:\w+er|more|less)\b)) ", re.IGNORECASE)
 _NAME_ALONE = re.compile(r"[A-Z][\w+#-]+(?: [A-Z][\w+#-]*){0,2}[.!]?")
 _SMALL_QUESTION = cue(
     "(?:do|did|does|would) (?:you|u|everyone|everybody|we all)(?: \\w+)? (?:think|prefer|pick|choose|say"
@@ -41,7 +44,7 @@ _SMALL_QUESTION = cue(
 )
 
 
-def take_notes(minutes: Minutes, talk: Talk, reading: Reading, embedder: Embedder) -> None:
+def take_notes(minutes: Minutes, talk: GroupTalk, reading: Reading, embedder: Embedder) -> None:
     """Add what one message says about options. `talk` holds the readings before it. It blocks."""
     text, is_pick = talk.messages[reading.message].text, asks_for_a_pick(talk.goal)
     if reading.act != "probe":
@@ -51,13 +54,11 @@ def take_notes(minutes: Minutes, talk: Talk, reading: Reading, embedder: Embedde
     at_hand, subject = _at_hand(minutes, talk, reading, text), None
     clauses = [part for sentence in sentences(text) for part in _TURN.split(sentence[:_CLAUSE_CHARS])]
     for clause in clauses[:_MOST_CLAUSES]:
-        phrases = (
-            [] if _REJECTING.search(_claim_and_reason(clause)[0]) else proposed_in(clause, is_pick=is_pick)
-        )
+        phrases = [] if _rejects(_claim_and_reason(clause)[0]) else proposed_in(clause, is_pick=is_pick)
         proposed = [
             key for phrase in phrases if phrase not in talk.members and (key := minutes.option(phrase))
         ]
-        named = proposed or mentioned(clause, minutes.names, talk.goal)
+        named = proposed or mentioned(_BY_CONTRAST.sub("", clause), minutes.names, talk.goal)
         if clause.endswith("?"):
             is_idle = reading.is_adrift or len(stems(clause)) < 3 or _SMALL_QUESTION.search(clause)
             if not proposed and not is_idle:
@@ -71,7 +72,7 @@ def take_notes(minutes: Minutes, talk: Talk, reading: Reading, embedder: Embedde
 
 def _note_named(minutes: Minutes, clause: str, option: str, reading: Reading, embedder: Embedder) -> None:
     claim, reason = _claim_and_reason(clause)
-    if _REJECTING.search(claim):
+    if _rejects(claim):
         minutes.step_off(option)
         minutes.reason("against", _tidy(reason if _is_a_point(reason) else clause), option)
         return
@@ -85,9 +86,18 @@ def _note_named(minutes: Minutes, clause: str, option: str, reading: Reading, em
     if is_bare or is_assent or backs(_tidy(clause)):
         minutes.stand(option)
         if (_is_a_point(reason) or (reason and BECAUSE.search(clause))) and not backs(reason):
-            minutes.reason("against" if _DESPITE.match(reason) else "for", _tidy(reason), option)
+            _note_grounds(minutes, reason, option)
     else:
         _note_remark(minutes, reason if is_floated else clause, option, embedder)
+
+
+def _note_grounds(minutes: Minutes, reason: str, option: str) -> None:
+    """What follows a stand speaks for it, unless it concedes something or faults a rival."""
+    about = mentioned(reason, minutes.names)
+    if about and option not in about and side_cues(reason) == [0, 1, 0]:
+        minutes.reason("against", _tidy(reason), about[0])
+    else:
+        minutes.reason("against" if _DESPITE.search(reason) else "for", _tidy(reason), option)
 
 
 def _note_reply(
@@ -95,7 +105,7 @@ def _note_reply(
 ) -> None:
     """A clause that names no option, but follows one: in its own message, or in the one before."""
     claim, reason = _claim_and_reason(clause)
-    if _REJECTING.search(claim):
+    if _rejects(claim):
         minutes.step_off(option)
         _note_remark(minutes, reason, option, embedder)
     elif reading.act == "agree" and not is_continued:
@@ -106,9 +116,18 @@ def _note_reply(
 
 
 def _note_remark(minutes: Minutes, remark: str, option: str, embedder: Embedder) -> None:
-    words = _tidy(remark)
-    if _is_a_point(words) and not _JUST_PRAISE.search(words) and (side := read_side(words, embedder)):
+    claim, reason = _claim_and_reason(remark)
+    words = _tidy(reason if waives_objection(claim) else remark)
+    if not _is_a_point(words) or _JUST_PRAISE.search(words):
+        return
+    if defends(words):
+        minutes.reason("for", words, option)
+    elif side := read_side(_EMPHASIS.sub("", words), embedder):
         minutes.reason(side, words, option)
+
+
+def _rejects(claim: str) -> bool:
+    return bool(_REJECTING.search(claim)) and not waives_objection(claim) and not defends(claim)
 
 
 def _is_a_point(words: str) -> bool:
@@ -121,12 +140,17 @@ def _claim_and_reason(clause: str) -> tuple[str, str]:
     return (clause[: found.start()], clause[found.end() :]) if found else (clause, "")
 
 
-def _at_hand(minutes: Minutes, talk: Talk, reading: Reading, text: str) -> str | None:
+def _at_hand(minutes: Minutes, talk: GroupTalk, reading: Reading, text: str) -> str | None:
     """The option that "it" or a bare "I agree" is about: a named member's, or the one last spoken of."""
     words = Tokens(text[:_CLAUSE_CHARS])
     for member in talk.members:
         if member != minutes.speaker and words.hold(Tokens(member)):
-            return minutes.stance_of(member)
+            raised = [
+                note.id
+                for note in minutes.board.of_kind("option")
+                if note.by == member and note.message is not None
+            ]
+            return minutes.stance_of(member) or (raised[0] if len(raised) == 1 else None)
     for earlier in reversed(talk.readings[-_LOOK_BACK:]):
         before = talk.messages[earlier.message].text
         notes = [note for note in minutes.board.notes if note.message == earlier.message]

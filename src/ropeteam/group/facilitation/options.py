@@ -16,9 +16,12 @@ _BACKING = cue(
     r"|happy|ok) with)|my (?:vote|pick|choice|preference) (?:is(?: for)?|goes to|would be)|\+1 (?:for|to)"
 )
 _FLOATING = cue(
-    r"(?:what|how) about|why not|why don't we|what if we|(?:we|maybe we) (?:could|might)|(?:could|shall"
-    r"|should) we|(?:another|one|an?|my|other) (?:option|idea|alternative|possibility|suggestion)(?: is"
-    r"| would be|:)|option:"
+    r"(?:what|how) about|why not|why don't we|what if we|(?:we|maybe we) (?:could|might)(?: always)?|(?:could"
+    r"|shall|should) we|(?:another|one|an?|my|other) (?:option|idea|alternative|possibility|suggestion"
+    r"|thought)(?: is| would be|:)|option:|(?:might|may|could) be worth"
+    r"|i(?: was|'m| am) thinking(?! (?:of|about|we|maybe we)\b)(?!.*\b(?:is|are|was|will|would|might)\b)"
+    r"|(?:have we|has any(?:one|body)) (?:considered|thought (?:about|of))(?! the\b)"
+    r"|i(?:'d| would) (?:spend|put) (?:it|the money) (?:on|towards?|into)"
 )
 _PRAISED = re.compile(
     r"^(?:.*\b(?:think|believe|guess|reckon|feel)\b(?: that)? )?(.+?) (?:(?:is|would be|seems|looks|sounds) "
@@ -31,7 +34,8 @@ _AN_OPTION = "(?:is|are|would be) (?:an|another|also an?) (?:option|possibility|
 _OFFERED = re.compile(
     r"^(?:maybe|perhaps|or) (\S+(?: \S+){0,2})$"
     rf"|^(?:(?:i think|maybe) )?(.+?) (?:{_AN_OPTION}"
-    r"|(?:would|might|could) (?:also )?(?:work|be (?:\w+er|more \w+|great|good|perfect|ideal))\b)",
+    r"|(?:would|might|could) (?:also )?(?:work|be (?:\w+er|more \w+|great|good|nice|perfect|ideal))\b)"
+    r"|^wouldn['’]?t (.+?) be (?:\w+er|more \w+|great|good|nice)\b",
     re.IGNORECASE,
 )
 _RATED = re.compile(
@@ -39,7 +43,10 @@ _RATED = re.compile(
     r"|has) (?:the |a |much |far )*(?:best|better|(?:cheap|fast|easi|simpl|saf|clos|nic|strong)(?:er|est))\b"
 )
 _ARTICLE = re.compile(r"^A(?= (?!is|has|was|would|and|or))|\bI\b")
-_LOOSE = cue("let's|should|ought to|could|might|shall|what if we|why don't we|why not")
+_LOOSE = cue(
+    "let's|should|ought to|could|might|shall|what if we|why don't we|why not|thinking|considered|thought"
+    "|worth"
+)
 _WISH = cue("like|love|want|say|rather|with")
 _WEAK = frozenset(
     stems(

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from ropeteam.group.facilitation.goals import options_in
 from ropeteam.group.facilitation.minutes import Minutes
-from ropeteam.group.facilitation.talk import Talk
+from ropeteam.group.facilitation.talk import GroupTalk
 from ropeteam.group.facilitation.wording import goal_of
 from ropeteam.values.board import Board
 
@@ -12,7 +12,7 @@ _DRY_MESSAGES = 6
 _IDLE_ACTS = ("agree", "solution", "other")
 
 
-def framed(talk: Talk, by: str) -> Board:
+def framed(talk: GroupTalk, by: str) -> Board:
     """The board with the goal as its topic, and the options that the goal itself lists."""
     minutes = Minutes(talk.board, talk.former_options, by, None)
     if not talk.board.of_kind("topic"):
@@ -22,7 +22,7 @@ def framed(talk: Talk, by: str) -> Board:
     return minutes.board
 
 
-def awaited(talk: Talk, ready: Collection[str]) -> list[str]:
+def awaited(talk: GroupTalk, ready: Collection[str]) -> list[str]:
     """Who has yet to finish a phase of talking. To frame the goal, one contribution is enough."""
     done = set(ready)
     if talk.phase == "framing" and len(talk.members) > 1:
@@ -31,7 +31,7 @@ def awaited(talk: Talk, ready: Collection[str]) -> list[str]:
     return [member for member in talk.members if member not in done]
 
 
-def is_over(talk: Talk, ready: Collection[str]) -> bool:
+def is_over(talk: GroupTalk, ready: Collection[str]) -> bool:
     """Of framing, positions or sharing. Ballots end the others."""
     is_everyone_done = bool(talk.members) and not awaited(talk, ready)
     if talk.phase == "sharing":
@@ -39,7 +39,7 @@ def is_over(talk: Talk, ready: Collection[str]) -> bool:
     return is_everyone_done
 
 
-def _has_run_dry(talk: Talk) -> bool:
+def _has_run_dry(talk: GroupTalk) -> bool:
     """Everyone has spoken, and for a while there has been only assent and repetition."""
     said, enough = talk.since(talk.phase_began - 1), max(_DRY_MESSAGES, 2 * len(talk.members))
     lately = said[-enough:]

@@ -22,7 +22,7 @@ _LEAD_IN = re.compile(
 TAIL = re.compile(
     rf"[;!?(]|[,:](?!\d)|\.(?!\w){_NO_TITLE}|\s[-–—]\s|{BECAUSE.pattern}|\s(?:instead|then|over|rather"
     r"|though|too"
-    r"|as well|if|which|so|now|again|please|myself|personally|for (?:me|now|sure))\b",
+    r"|as well|if|which|so|now|again|please|myself|personally|tbh|imo|for (?:me|now|sure))\b",
     re.IGNORECASE,
 )
 _NO_OPTION = cue(

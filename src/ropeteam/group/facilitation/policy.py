@@ -1,6 +1,6 @@
 """When the facilitator speaks, and to what end. It is pure, and mostly it says nothing."""
 
-from ropeteam.group.facilitation.talk import Intervention, InterventionKind, Talk
+from ropeteam.group.facilitation.talk import GroupTalk, Intervention, InterventionKind
 
 QUIET_MESSAGES = 6
 """Unprompted, it lets this many of the members' messages pass between two of its own."""
@@ -11,7 +11,7 @@ _SUMMARY_MESSAGES = 15
 _SUMMARY_NOTES = 3
 
 
-def next_intervention(talk: Talk) -> Intervention | None:
+def next_intervention(talk: GroupTalk) -> Intervention | None:
     """What to say after the latest message, if anything."""
     if not talk.readings:
         return None
@@ -31,7 +31,7 @@ def next_intervention(talk: Talk) -> Intervention | None:
     return wanted and wanted.model_copy(update={"invited": invited})
 
 
-def check_on_haste(talk: Talk) -> Intervention | None:
+def check_on_haste(talk: GroupTalk) -> Intervention | None:
     """Where the group agrees and has not tested it: ask for reasons, or else for a counter-view."""
     backed = [option for option in talk.options if talk.backers(option.id)]
     if len(backed) != 1 or len(talk.backers(backed[0].id)) < max(2, len(talk.members) // 2 + 1):
@@ -43,7 +43,7 @@ def check_on_haste(talk: Talk) -> Intervention | None:
     return None if _was_made(talk, kind, option) else _made(kind, talk, options=(option,))
 
 
-def _silent(talk: Talk, leeway: int) -> tuple[str, ...]:
+def _silent(talk: GroupTalk, leeway: int) -> tuple[str, ...]:
     """Each is invited once for each silence. In a large group it takes longer to count as one."""
     last = {member: talk.joined.get(member, 0) - 1 for member in talk.members}
     last |= {talk.speaker(each): each.message for each in talk.readings if talk.speaker(each) in last}
@@ -56,12 +56,12 @@ def _silent(talk: Talk, leeway: int) -> tuple[str, ...]:
     )
 
 
-def _refocus(talk: Talk) -> Intervention | None:
+def _refocus(talk: GroupTalk) -> Intervention | None:
     lately = [reading.is_adrift for reading in talk.readings[-_ADRIFT_MESSAGES - 1 :]]
     return _made("refocus", talk) if lately[-1] and sum(lately) >= _ADRIFT_MESSAGES else None
 
 
-def _disagreement(talk: Talk) -> Intervention | None:
+def _disagreement(talk: GroupTalk) -> Intervention | None:
     """Members stand apart, and one has just spoken against another."""
     lately = talk.readings[-QUIET_MESSAGES:]
     dissenters = tuple(dict.fromkeys(talk.speaker(each) for each in lately if each.act == "disagree"))
@@ -78,7 +78,7 @@ def _disagreement(talk: Talk) -> Intervention | None:
     return None
 
 
-def _unique(talk: Talk) -> Intervention | None:
+def _unique(talk: GroupTalk) -> Intervention | None:
     """Ask, once each, those who have brought no fact or reason to the sharing."""
     sharing = talk.since(talk.phase_began - 1)
     if talk.phase != "sharing" or len(sharing) < max(QUIET_MESSAGES, len(talk.members)):
@@ -91,7 +91,7 @@ def _unique(talk: Talk) -> Intervention | None:
     return _made("ask_unique", talk, members=unheard) if unheard else None
 
 
-def _summary(talk: Talk) -> Intervention | None:
+def _summary(talk: GroupTalk) -> Intervention | None:
     last = max((each.after for each in talk.interventions if each.kind == "sum_up"), default=-1)
     last = max(last, talk.phase_began - 1)
     news = [note for note in talk.board.notes if note.message is not None and note.message > last]
@@ -100,11 +100,11 @@ def _summary(talk: Talk) -> Intervention | None:
 
 
 def _made(
-    kind: InterventionKind, talk: Talk, members: tuple[str, ...] = (), options: tuple[str, ...] = ()
+    kind: InterventionKind, talk: GroupTalk, members: tuple[str, ...] = (), options: tuple[str, ...] = ()
 ) -> Intervention:
     after = talk.readings[-1].message if talk.readings else -1
     return Intervention(kind=kind, after=after, members=members, options=options)
 
 
-def _was_made(talk: Talk, kind: InterventionKind, *options: str) -> bool:
+def _was_made(talk: GroupTalk, kind: InterventionKind, *options: str) -> bool:
     return any(each.kind == kind and each.options == options for each in talk.interventions)

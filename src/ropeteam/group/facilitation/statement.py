@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ropeteam.group.ballot import Vote
 from ropeteam.group.facilitation.options import mentioned
-from ropeteam.group.facilitation.talk import Talk
+from ropeteam.group.facilitation.talk import GroupTalk
 from ropeteam.group.facilitation.wording import goal_of, in_a_row, names, quoted
 from ropeteam.group.revising import revised_text
 from ropeteam.values.asking import chat
@@ -34,7 +34,7 @@ class View(Frozen):
         return f"{names(self.members)} preferred {quoted(self.option)}{because}."
 
 
-def minority(talk: Talk, choice: str, votes: Sequence[Vote]) -> tuple[View, ...]:
+def minority(talk: GroupTalk, choice: str, votes: Sequence[Vote]) -> tuple[View, ...]:
     """A member's vote says what they wanted. Where they cast none, their stance does."""
     wanted: dict[str, tuple[str, ...]] = {
         member: (option.id,) for option in talk.options for member in talk.backers(option.id)
@@ -52,7 +52,7 @@ def minority(talk: Talk, choice: str, votes: Sequence[Vote]) -> tuple[View, ...]
     return tuple(views)
 
 
-async def draft(talk: Talk, choice: Note, views: Sequence[View], model: Model | None) -> str:
+async def draft(talk: GroupTalk, choice: Note, views: Sequence[View], model: Model | None) -> str:
     """In members' own words. A strong model may smooth the majority's part, and never the minority's."""
     lines = [f"We choose {quoted(choice.text)}.", f"Our goal: {goal_of(talk)}"]
     for heading, notes in (
@@ -76,7 +76,7 @@ async def draft(talk: Talk, choice: Note, views: Sequence[View], model: Model | 
 
 
 async def revise(
-    talk: Talk, choice: str | None, text: str, objections: Sequence[Vote], model: Model | None
+    talk: GroupTalk, choice: str | None, text: str, objections: Sequence[Vote], model: Model | None
 ) -> str:
     """A model may reword the first line, but not to another choice. Each objection is added as it was put."""
     first, _, rest = text.partition("\n")

@@ -53,7 +53,7 @@ class Intervention(Frozen):
 
 
 @dataclass(frozen=True)
-class Talk:
+class GroupTalk:
     goal: str
     members: tuple[str, ...]
     """Who takes part now."""

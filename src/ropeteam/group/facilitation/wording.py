@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ropeteam.group.facilitation.minutes import shortened
 from ropeteam.group.facilitation.phrases import sentences
-from ropeteam.group.facilitation.talk import Intervention, Phase, Talk
+from ropeteam.group.facilitation.talk import GroupTalk, Intervention, Phase
 from ropeteam.group.verdict import listed
 from ropeteam.values.board import Note
 
@@ -22,7 +22,7 @@ TASKS: dict[Phase, str] = {
 }
 
 
-def opening(talk: Talk) -> str:
+def opening(talk: GroupTalk) -> str:
     """What the facilitator says as a phase begins."""
     task = TASKS[talk.phase]
     if talk.phase == "framing":
@@ -32,7 +32,7 @@ def opening(talk: Talk) -> str:
     return task
 
 
-def worded(intervention: Intervention, talk: Talk) -> str:
+def worded(intervention: Intervention, talk: GroupTalk) -> str:
     """An unprompted intervention."""
     options = [option for option in talk.options if option.id in intervention.options]
     said = ""
@@ -60,7 +60,7 @@ def worded(intervention: Intervention, talk: Talk) -> str:
     return said.strip()
 
 
-def summary(talk: Talk) -> str:
+def summary(talk: GroupTalk) -> str:
     """Every option gets the same room, however few stand on it."""
     if not talk.options:
         return "No option is on the board yet."
@@ -70,7 +70,7 @@ def summary(talk: Talk) -> str:
     return "\n".join(lines)
 
 
-def standing(option: Note, talk: Talk, most: int = _SUMMED_REASONS) -> str:
+def standing(option: Note, talk: GroupTalk, most: int = _SUMMED_REASONS) -> str:
     backers = talk.backers(option.id)
     parts = [f"{option.text}: backed by {names(backers)}." if backers else f"{option.text}."]
     for side in ("for", "against"):
@@ -80,7 +80,7 @@ def standing(option: Note, talk: Talk, most: int = _SUMMED_REASONS) -> str:
     return " ".join(parts)
 
 
-def welcome(newcomers: Sequence[str], talk: Talk) -> str:
+def welcome(newcomers: Sequence[str], talk: GroupTalk) -> str:
     return "\n".join([f"Welcome, {names(newcomers)}. {summary(talk)}", TASKS[talk.phase]])
 
 
@@ -101,6 +101,6 @@ def _to(members: Sequence[str], words: str) -> str:
     return f"{called}: {words[0].lower()}{words[1:]}" if called else words
 
 
-def goal_of(talk: Talk) -> str:
+def goal_of(talk: GroupTalk) -> str:
     asked = [sentence for sentence in sentences(talk.goal) if sentence.endswith("?")]
     return shortened(asked[0] if asked and len(talk.goal) > _GOAL_CHARS else talk.goal, _GOAL_CHARS)

@@ -1,7 +1,7 @@
 """What a facilitated group needs next, from people or from the teammate. It reads nothing private."""
 
 from ropeteam.group.facilitation import phases
-from ropeteam.group.facilitation.talk import Phase, Talk
+from ropeteam.group.facilitation.talk import GroupTalk, Phase
 from ropeteam.group.facilitation.wording import names
 from ropeteam.room.ballots.state import Ballot
 from ropeteam.room.facilitation.state import Chore
@@ -12,9 +12,9 @@ _NAMED = 6
 _ASKED = {"framing": "Frame the goal", "positions": "Give a first position", "sharing": "Share what you know"}
 
 
-def talk_of(state: State) -> Talk:
+def talk_of(state: State) -> GroupTalk:
     ours = state.facilitation
-    return Talk(
+    return GroupTalk(
         goal=state.opened.request,
         members=state.people,
         phase=ours.phase or "framing",
