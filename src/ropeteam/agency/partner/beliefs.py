@@ -37,6 +37,7 @@ _CUES: list[tuple[BeliefKind, str, float | None, str]] = [
     ("need", "{}", None, r"\b((?:under|below|within|at most|no more than|up to) (?:[$€£]\s?\d|\d[\d,.]* ?(?:dollars|euros|pounds)).*)"),
     ("need", "{}", None, rf"{_I} need (?!to\b|your?\b|someone|help)(.+)"),
     ("need", "no {}", None, r"^(?:and |also,? |please,? )?(?:no (?!way|thanks|thank|problem|idea|worries|need|preference|more than|i\b|we\b|let|not|that|it\b)|nothing (?:with|made of) |avoid |never (?:use|suggest|propose) )(.+)"),
+    ("need", "no {}", None, rf"{_I} (?:never|don't|do not) (?:eat|drink) (.+)"),
     ("preference", "dislikes {}", None, rf"{_I} (?:don't like|do not like|don't want|do not want|dislike|hate) (?!to\b)(.+)"),
     ("preference", "likes {}", None, rf"{_I}(?:(?:'d| would)?(?: still| much| really)? (?:prefer|like|love|want)|(?:'d| would)(?: still| much)? rather (?:have|use|go with)) (?!to\b|you\b|your\b)(.+)"),
 ]  # fmt: skip
@@ -70,7 +71,9 @@ def beliefs_in(text: str, message: int | None = None) -> tuple[Belief, ...]:
     found = {
         each.id: each
         for sentence in sentences(text)
-        for clause in re.split(r"[,;] | but | and (?=(?:i|we|it|my|our)\b)", sentence, flags=re.IGNORECASE)
+        for clause in re.split(
+            r"[,;] | but | and (?=(?:i|we|it|my|our|s?he|they|\w+ of us)\b)", sentence, flags=re.IGNORECASE
+        )
         if not (sentence.endswith(clause) and clause.endswith("?"))
         and not re.match(r"(?:what )?if\b|suppose\b|unless\b", clause, re.IGNORECASE)
         for each in _in_clause(clause[:_LONGEST_EVIDENCE].rstrip(".!"), sentence, message)

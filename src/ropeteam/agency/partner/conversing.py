@@ -1,6 +1,7 @@
 """What the teammate says that takes no side: answers, acknowledgements, recaps and corrections."""
 
 from ropeteam.agency.lessons import lasting_parts
+from ropeteam.agency.partner import cues
 from ropeteam.agency.partner.arguing import Arguing
 from ropeteam.agency.partner.draft import Draft
 from ropeteam.agency.partner.mistakes import breached, is_affordable, mistake_in, wrong_sums
@@ -42,6 +43,8 @@ async def converse(draft: Draft, reading: Reading) -> None:
         await Arguing(draft, at_hand).make("ask" if draft.dials.intentionality == "low" else "propose")
     elif reading.act == "remark" and (needs or lasting_parts(talk.turn.text, in_chat=True)):
         draft.say("noted" if needs else "understood", things=listed(needs))
+    elif cues.found(cues.ABOUT_ME, talk.turn.text):
+        draft.say("beliefs")
     elif reading.act == "question" and (worked := sum_in(talk.turn.text)):
         draft.say_freely(f"{worked.working} is {spelt(worked.value)}.")
     else:

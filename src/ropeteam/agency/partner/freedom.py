@@ -13,6 +13,7 @@ from ropeteam.agency.partner.prompts import briefing, transcript
 from ropeteam.agency.partner.reading import Reading
 from ropeteam.agency.partner.talk import Talk
 from ropeteam.values.asking import chat, json_in
+from ropeteam.values.errors import ModelError
 from ropeteam.values.model import Model, Prompt
 
 _READING = """Say what the last message does, as JSON.
@@ -61,10 +62,10 @@ async def read_whole(talk: Talk, model: Model) -> Reading | None:
     }
     schema = {"type": "object", "properties": properties, "required": list(properties)}
     case = f"{briefing(talk, False, with_board=True)}\n\nBoard:\n{board}\n\n{transcript(talk)}"
-    reply = await model.generate(Prompt(purpose="reading", messages=chat(_READING, case), json_schema=schema))
+    prompt = Prompt(purpose="reading", messages=chat(_READING, case), json_schema=schema)
     try:
-        reading = Reading.model_validate(json_in(reply.text))
-    except ValidationError:
+        reading = Reading.model_validate(json_in((await model.generate(prompt)).text))
+    except (ModelError, ValidationError):  # A model that can't write JSON can still talk.
         return None
     is_short = all(len(str(value)) <= _LONGEST_FIELD for _, value in reading)
     is_whole = reading.option or reading.act not in ("propose", "work")

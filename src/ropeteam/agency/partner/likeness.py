@@ -20,3 +20,11 @@ async def closest(words: str, others: Sequence[str], embedder: Embedder | None, 
     vectors = await asyncio.to_thread(embedder.embed, [words, *others])
     likeness = vectors[1:] @ vectors[0]
     return int(likeness.argmax()) if likeness.max() >= least else None
+
+
+async def mean_likeness(words: str, others: Sequence[str], embedder: Embedder | None) -> float:
+    """0 with no others, or no embedder."""
+    if embedder is None or not others:
+        return 0
+    vectors = await asyncio.to_thread(embedder.embed, [words, *others])
+    return float((vectors[1:] @ vectors[0]).mean())

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from ropeteam.agency.partner.beliefs import Belief, beliefs_in
+from ropeteam.agency.partner.kinds import DIETS, is_of_kind
 from ropeteam.agency.partner.phrases import key_words, names, phrase, sentences, topic_name
 from ropeteam.agency.partner.reading import Reading
 from ropeteam.agency.partner.sums import is_money, spelt, sum_in
@@ -22,6 +23,7 @@ _CEILING = re.compile(r"\b(?:under|below|within|at most|no more than|up to|go ov
 _RATE = re.compile(r"\b(?:per|each|a (?:head|person|night|day|week|month))\b", re.IGNORECASE)
 _NO_LIST = re.compile(r"\b(?:between|than|total|instead|or)\b", re.IGNORECASE)
 _IN_THE_PAST = re.compile(r"\b(?:not|no|never|was|were|would have|than|next time)\b|n't", re.IGNORECASE)
+_SIGNS = {"dollar": "$", "euro": "€", "pound": "£"}
 _AWARE = re.compile(r"\b(?:budget|too (?:much|expensive|dear)|can't|cannot|not|over)\b", re.IGNORECASE)
 
 
@@ -62,10 +64,13 @@ def with_sums_right(text: str) -> str:
 def breached(option: str, beliefs: Iterable[Belief]) -> Belief | None:
     """The need or dislike that rules an option out."""
     for each in beliefs:
-        if match := _RULED_OUT.match(each.text):
+        diet = DIETS.get(each.text.lower())
+        if match := _RULED_OUT.match(f"no {diet}" if diet else each.text):
             for thing in re.split(r" or | and |, ", match[1] or match[2]):
-                is_without = re.search(r"\b(?:no|without|faux|fake|vegan)\b|free\b", option, re.IGNORECASE)
-                if names(option, phrase(thing)) and not is_without:
+                is_without = re.search(
+                    r"\b(?:no|without|faux|fake|veg(?:an|gie|etarian))\b|free\b", option, re.IGNORECASE
+                )
+                if is_of_kind(option, phrase(thing.partition(" for the ")[0])) and not is_without:
                     return each
     return None
 
@@ -107,7 +112,8 @@ def _over_budget(text: str, beliefs: list[Belief]) -> str:
 
 
 def _sign_of(text: str) -> str:
-    return "".join(re.findall(r"[$€£¥₹]", text)[:1])
+    signs = re.findall(r"[$€£¥₹]|dollar|euro|pound", text.lower())[:1]
+    return "".join(_SIGNS.get(each, each) for each in signs)
 
 
 def _against_a_decision(text: str, board: Board) -> str:

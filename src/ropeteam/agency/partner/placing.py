@@ -2,9 +2,10 @@
 
 import re
 
+from ropeteam.agency.partner import cues
 from ropeteam.agency.partner.draft import Draft
-from ropeteam.agency.partner.likeness import closest
-from ropeteam.agency.partner.naming import known_option
+from ropeteam.agency.partner.likeness import closest, mean_likeness
+from ropeteam.agency.partner.naming import known_option, mentioned_option
 from ropeteam.agency.partner.reading import Reading
 from ropeteam.values.board import Note
 
@@ -31,11 +32,23 @@ async def topic_of(draft: Draft, reading: Reading) -> Note | None:
     options.sort(key=lambda each: each.under != draft.mind.topic)
     if same := known_option(words, board, options):
         return board.note(same.under)
+    text = draft.talk.turn.text
+    for given_up in cues.caught(cues.GIVEN_UP, text):
+        if old := known_option(mentioned_option(given_up, draft.talk), board, options):
+            return board.note(old.under)
+    if is_open and not cues.found(cues.CHANGE, text):
+        # Mere likeness to an option reopens no decision: a seat and legs both have a material.
+        options = [each for each in options if not board.decision_on(each.under)]
     if is_open and reading.is_reply and all(each.under == draft.mind.topic for each in options):
         return at_hand
     place = await closest(words, [each.text for each in options], draft.embedder, _SAME_KIND)
     if place is not None:
-        return board.note(options[place].under)
+        # "Pine" is most like "forest green", and yet more like the woods as a whole than the colours.
+        there, here = [
+            await mean_likeness(words, [each.text for each in options if each.under == topic], draft.embedder)
+            for topic in (options[place].under, draft.mind.topic)
+        ]
+        return at_hand if is_open and here > there else board.note(options[place].under)
     if is_open and (reading.is_reply or reading.act == "decide" or draft.talk.is_group):
         return at_hand
     name = await draft.content.topic(f"How about {words}?")

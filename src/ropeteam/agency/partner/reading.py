@@ -12,6 +12,7 @@ from ropeteam.agency.partner.naming import (
     bare_topic,
     known_option,
     mentioned_option,
+    option_beside,
     option_in,
     topic_in,
 )
@@ -25,6 +26,8 @@ Act = Literal[
 
 _LONGEST_READ = 1_000
 _LONGEST_REASON_WORDS = 25
+_MOST_POINTS = 3
+_BETWEEN_POINTS = re.compile(r"(?i)(?:[.;]|,? and|,) (?=for the |(?:[\w'-]+ ){1,3}for the )")
 
 
 class Reading(Frozen):
@@ -44,8 +47,11 @@ class Reading(Frozen):
 
 
 def read_turn(talk: Talk) -> list[Reading]:
-    """One reading, or two where a turn closes one matter and opens the next."""
+    """One reading, or more where a turn closes one matter and opens the next, or chooses for several."""
     text = plainly(talk.turn.text)[:_LONGEST_READ]
+    parts = [_read(each, talk) for each in _BETWEEN_POINTS.split(text, maxsplit=_MOST_POINTS - 1)]
+    if 1 < len(parts) == len({each.topic for each in parts if each.topic and each.option}):
+        return parts
     first, *others = sentences(text) or [""]
     if others:
         closing, rest = _read(first, talk), _read(" ".join(others), talk)
@@ -66,6 +72,9 @@ def _read(text: str, talk: Talk) -> Reading:
     if found(cues.PLAN, text) or found(cues.RECAP, text):
         return Reading(act="plan" if found(cues.PLAN, text) else "recap")
     topic = topic_in(text, talk)
+    if found(cues.SKIP, text):
+        left = (each for each in talk.board.open_topics if each.id != talk.mind.topic and each.text != topic)
+        return Reading(act="invite", topic=next((each.text for each in left), ""))
     choices = tuple(option_in([each], topic, talk) for each in caught(cues.EITHER, text))
     if len(choices) == 2 and all(choices):
         return Reading(act="invite", topic=topic, choices=choices)
@@ -90,7 +99,10 @@ def _stand(text: str, topic: str, talk: Talk) -> tuple[Act, str] | None:
     statements = " ".join(each for each in sentences(text) if not each.endswith("?"))
     if decided := option_in(caught(cues.DECIDE, statements), topic, talk):
         return "decide", decided
-    mentioned, proposed = mentioned_option(text, talk), option_in(caught(cues.PROPOSE, text), topic, talk)
+    mentioned = mentioned_option(text, talk)
+    proposed = option_in(caught(cues.PROPOSE, text), topic, talk) or option_beside(statements, topic, talk)
+    if found(cues.BACK_OFF, text):
+        return "decide", proposed
     if found(cues.WHY, text) or (mentioned and re.match(r"\W*why (?!not|don't)", text, re.IGNORECASE)):
         return "why", mentioned
     if found(cues.FINAL, statements):

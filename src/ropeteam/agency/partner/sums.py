@@ -18,6 +18,8 @@ _GIVES = (
     r"(?:=|\b(?:is|are|makes?|equals?|gives|comes? to|that's|thats|that is|will be|would be"
     r"|costs?|totals?|so))(?: (?:us|only|just|about|around|roughly|a total of|in total))*:? ?$"
 )
+_RATE = r"(?:each|apiece|a head|a person|a night|a day|per \w+)\b"
+_EQUALS = r"(?: \w+)?,? (?:is|are|makes?|equals?|comes? to|that's) "
 _HEDGE = r"\b(?:about|around|roughly|nearly|almost|approx\w*)\b"
 _HEDGED_ERROR = Decimal("0.1")
 _MOST_NUMBERS = 12
@@ -72,8 +74,13 @@ def _worked(parts: list[Number], text: str, end: int, is_total: bool) -> tuple[s
         return _chain(values, signs) if len(tail.split()) <= 4 else None
     if len(parts) == 2 and parts[0].percent and re.fullmatch(r" ?(?:%|per ?cent) of ", gaps[0]):
         return f"{spelt(values[0])}% of {spelt(values[1])}", math.prod(values, start=Decimal("0.01"))
-    is_rate = re.match(r"(?: \w+)? ?(?:each|apiece|a head|a person|per \w+)\b", tail)
+    is_rate = re.match(rf"(?: \w+)? ?{_RATE}", tail)
     if len(parts) == 2 and is_rate and re.fullmatch(r"(?: [a-z]+){1,3},? (?:at|for|costing) ", gaps[0]):
+        return _chain(values, ["×"])
+    # "3 nights at $45 is $120" leaves out "each". "4 chairs at $200 is $50 each" divides.
+    is_priced = re.fullmatch(r"(?: [a-z]+){1,2} (?:at|@) ", gaps[0]) and not re.search(_RATE, text[end:])
+    is_product = "=" in tail or (is_money(parts[-1], text) and re.fullmatch(_EQUALS, tail))
+    if len(parts) == 2 and is_priced and is_product:
         return _chain(values, ["×"])
     is_list = all(
         re.search(r"\band\b|\bplus\b|,", gap) and not re.search(r"\bor\b|each|per|budget", gap)

@@ -1,5 +1,6 @@
 """Taking up a partner's point on a topic, and seeing the topic through to a person's decision."""
 
+from ropeteam.agency.partner import cues
 from ropeteam.agency.partner.arguing import Arguing
 from ropeteam.agency.partner.conversing import converse, recap
 from ropeteam.agency.partner.draft import Draft
@@ -25,17 +26,33 @@ async def listen(draft: Draft, reading: Reading) -> None:
 
 async def discuss(draft: Draft, reading: Reading, *, leads_on: bool) -> None:
     talk, asking = draft.talk, draft.mind.asking
+    at_hand = draft.board.note(draft.mind.topic)
+    if (
+        reading.act == "decide"
+        and not reading.option
+        and at_hand
+        and not cues.found(cues.AGREE, talk.turn.text)
+    ):
+        # "No, and that's final" is for what the speaker wanted, and never for what the teammate did.
+        if backed := _backed(draft, at_hand):
+            reading = reading.model_copy(update={"option": backed.text, "topic": at_hand.text})
+        elif cues.found(cues.OBJECT + cues.BACK_OFF, talk.turn.text):
+            return await _give_way(draft, at_hand)
     if reading.act in ("agree", "decide") and not reading.option and asking and asking.kind == "option":
         reading = reading.model_copy(update={"option": draft.words_of(asking.about), "topic": ""})
     if reading.act in ("agree", "decide") and reading.option and not talk.may_decide:
         reading = reading.model_copy(update={"act": "propose"})
     if reading.act == "agree" and not reading.option and _is_choosing(draft):
         return draft.say("which")
+    if reading.act == "object" and not reading.option and _is_confirming(draft):
+        draft.move = "ask"
+        draft.ask(None)
+        return draft.say("unchanged")
     topic = await topic_of(draft, reading)
     if topic is None and reading.act == "invite":
         return await _with_no_topic(draft)
     is_about_answer = talk.mind.move == "answer" and reading.act in ("why", "object") and not reading.option
-    if topic is None or is_about_answer:
+    if topic is None or (is_about_answer and not any(each.message == talk.number for each in talk.beliefs)):
         return await converse(draft, reading)
     named = note_point(draft, reading, topic)
     choices = [draft.note("option", each, topic, by=talk.turn.speaker) for each in reading.choices]
@@ -76,6 +93,12 @@ def _is_choosing(draft: Draft) -> bool:
     return draft.mind.move == "propose" and draft.mind.asking is None
 
 
+def _is_confirming(draft: Draft) -> bool:
+    """Whether it has just asked about the partner's own option, so that a no is no challenge."""
+    asking = draft.mind.asking
+    return bool(asking and asking.kind == "option") and draft.mind.move in ("concede", "agree", "correct")
+
+
 def _backed(draft: Draft, topic: Note) -> Note | None:
     """The rival option that the speaker stood for earlier."""
     position, speaker = draft.mind.position_on(topic.id), draft.talk.turn.speaker
@@ -84,6 +107,13 @@ def _backed(draft: Draft, topic: Note) -> Note | None:
         each for each in draft.board.under(topic.id, "option") if position and each.id != position.option
     )
     return next((each for each in rivals if each.id in backed), None)
+
+
+async def _give_way(draft: Draft, topic: Note) -> None:
+    if position := draft.mind.position_on(topic.id):
+        draft.step_back(position)
+    draft.say("overruled")
+    await Arguing(draft, topic).make("ask")
 
 
 async def _with_no_topic(draft: Draft) -> None:
@@ -111,7 +141,7 @@ async def _settle(draft: Draft, topic: Note, option: Note | None, *, leads_on: b
             if position.challenged:
                 draft.say("overruled", courtesy=True)
         draft.say("settle", option=option.text, topic=topic_name(topic.text))
-    elif decided and (option or not draft.board.open_topics):
+    elif decided:
         draft.say("stands", option=decided.text, topic=topic_name(topic.text))
     else:
         draft.say("understood")

@@ -54,6 +54,7 @@ _FRAMES: dict[str, tuple[str, ...]] = {
     "overruled": ("It's your call.",),
     "stands": ("We've decided on {option} for the {topic}.",),
     "change": ("Do you want to change that to {other}?",),
+    "unchanged": ("All right, I'll leave the board as it is.",),
     "reopen": ("What would you like to change it to?",),
     "all_settled": ("That settles everything on the board. Shall I make a plan of it?",),
     "next": ("What would you like to take up next?", "What's next?"),
@@ -64,6 +65,9 @@ _FRAMES: dict[str, tuple[str, ...]] = {
     "left_open": ("Still open: {things}.",),
     "noted": ("I'll keep that in mind: {things}.", "Good to know: {things}."),
     "understood": ("Understood.", "All right."),
+    "beliefs": (
+        "What I believe about you is for you alone: type /me, or look beside the board on the page.",
+    ),
     "lost": ("I'm not sure what to say to that. Could you put it another way?",),
     "hand_over": ("That suits your skills ({skill}). Would you like to {task}?",),
     "cannot": ("I have no tool here to {task}. Could you take that on?",),
