@@ -20,7 +20,9 @@ NOBODY = "nobody"
 Purpose = Literal["work", "advice", "chat", "group"]
 Role = Literal["owner", "member", "observer"]
 DecisionKind = Literal["accept", "reject", "feedback", "override", "answer", "happened", "retry"]
-PlanCause = Literal["given", "written", "repaired", "revised", "edited", "restored", "replaced", "reopened"]
+PlanCause = Literal[
+    "given", "written", "repaired", "revised", "edited", "restored", "replaced", "reopened", "agreed"
+]
 Rejection = Literal["rejected", "refused", "feedback", "overridden", "withdrawn"]
 Outcome = Literal["done", "skipped", "rejected", "failed"]
 Ending = Literal["done", "failed", "declined", "stopped"]
@@ -141,7 +143,7 @@ class PlanSet(Event):
     type = "plan_set"
     plan: Plan
     cause: PlanCause
-    """`repaired` follows a tool's error; `revised` follows a person's words."""
+    """`repaired` follows a tool's error; `revised` a person's words, and `agreed` the board."""
 
 
 class ValuesPrepared(Event):

@@ -143,7 +143,10 @@ def _plan_set(state: State, event: e.PlanSet) -> State:
         revision=None,
         ended=None,
         repairs=state.repairs + (event.cause == "repaired"),
-        teammate_planned=state.teammate_planned or event.cause in ("written", "repaired", "revised"),
+        teammate_planned=state.teammate_planned
+        or event.cause in ("written", "repaired", "revised", "agreed"),
+        # Its request holds what people have decided.
+        said=(*state.said, event.plan.request) if event.cause == "agreed" else state.said,
         # Under a new plan, a call that met an error may well be right as it was.
         corrections=tuple(each for each in state.corrections if each.kind != "error"),
     )

@@ -153,7 +153,7 @@ class State:
         if not self.is_stopped and any(part.need for part in self.parts):
             return "waiting"
         if not self.wants_plan and not self.ended:
-            return "done" if self.opened.purpose == "advice" else "waiting"
+            return "done" if self.opened.purpose == "advice" or self.facilitation.record else "waiting"
         return self.ended.status if self.ended and not self.with_status("proposed", "started") else "working"
 
     @property

@@ -38,7 +38,7 @@ async def plan_board(state: State, bench: Workbench) -> list[Event]:
     if undecided := [topic.text for topic in board.open_topics]:
         words.append(f"It leaves out what is still open: {listed(undecided)}.")
     plan = Plan(request=request, steps=tuple(steps[:MAX_STEPS]))
-    return [Said(text=" ".join(words)), BoardPlanned(), PlanSet(plan=plan, cause="revised")]
+    return [Said(text=" ".join(words)), BoardPlanned(), PlanSet(plan=plan, cause="agreed")]
 
 
 async def _written(request: str, state: State, bench: Workbench) -> Plan | Declined:

@@ -38,6 +38,7 @@ _PLAN_DEEDS: dict[e.PlanCause, str] = {
     "restored": "undid the last edit",
     "replaced": "replaced the plan with one of {}",
     "reopened": "returned to the plan",
+    "agreed": "made a plan of {} from the board",
 }
 _DECISION_DEEDS: dict[e.DecisionKind, str] = {
     "accept": "accepted",
