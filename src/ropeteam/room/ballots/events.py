@@ -20,6 +20,7 @@ class BallotOpened(Event):
 
 class VoteSealed(Event):
     type = "vote_sealed"
+    interrupts = False
     ballot: str
     vote: Vote
 
@@ -32,6 +33,7 @@ class Voted(Event):
     """All that the others learn of a vote until its ballot closes."""
 
     type = "voted"
+    interrupts = False
     ballot: str
     member: str
 
