@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from ropeteam.reliance.advice import Advice
-from ropeteam.reliance.question import Answer, Question, as_number
+from ropeteam.reliance.question import Answer, Kind, Question, as_number
 from ropeteam.study.questionnaire import Name, Text
 from ropeteam.study.tasks.jars import FEWEST_BEANS, MOST_BEANS
 from ropeteam.study.tasks.kind import Task
@@ -31,7 +31,7 @@ class AdviceTask(Task):
     @cached_property
     def asked(self) -> Question:
         """Without a jar's picture, which is drawn only when it is shown."""
-        kind = "choice" if self.choices else "open" if isinstance(self.answer, str) else "number"
+        kind: Kind = "choice" if self.choices else "open" if isinstance(self.answer, str) else "number"
         return Question.of(self.question, self.choices, kind=kind, passage=self.passage, image=self.image)
 
     @property
