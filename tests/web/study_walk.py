@@ -54,7 +54,7 @@ def overhear(page):
 
     def pass_on(route):
         response = route.fetch(max_redirects=0)
-        received.append(f"{route.request.url} {response.headers} {response.text()}")
+        received.append(f"{route.request.url} {response.headers} {response.body().decode(errors='replace')}")
         route.fulfill(response=response)
 
     page.route(re.compile(r"/study/(?!live)"), pass_on)
