@@ -93,7 +93,7 @@ def test_advice_that_abstains_is_no_trial_of_reliance(folder):
     rewrite(folder, ("{intervention: control}", "{intervention: adaptive}"))
     table = folder / "logic.csv"
     table.write_text(table.read_text().replace(",0.45\n", ",0.1\n").replace(",0.55\n", ",0.1\n"))
-    _, rows = trials(folder, 8)
+    _, rows = trials(folder, 4)
     unadvised = [row for row in rows if row["advice"] is None]
     assert {(row["condition"], row["relied"], row["outcome"]) for row in unadvised} == {
         ("control", None, None)

@@ -100,7 +100,7 @@ stages:
     text: |
       Thank you. The AI did not choose its answers: we did, and many were wrong on purpose. Half of the advice on
       the questions was wrong, and the advice on four of the five jars was too low or too high. We supplied the
-      first sentence of each explanation and the figures for the jars, and a language model wrote the rest in
+      opening of each explanation and the figures for the jars, and a language model wrote the rest in
       advance. It never saw the jars. So this says nothing about how often any real AI is right.
 
       People differed in how the advice was shown to them. We want to learn which way best helps people to
