@@ -192,7 +192,7 @@ async def test_a_preview_can_decide_alone_and_skip_the_rest(folder, monkeypatch,
     group = Group(folder, monkeypatch)
     group.people = [preview(group.study, condition, time.time())[0].id]
     await group.go_to("decision")
-    assert [len(each.splitlines()) for each in group.state.facilitation.briefs.values()] == [16]
+    assert [len(each.splitlines()) for each in group.state.facilitation.briefs.values()] == [15]
     await group.talk_until_the_ballot()
     await group.rank("Northfield")
     await group.go_to("evaluation")

@@ -46,3 +46,9 @@ def test_single_dials_apply_on_top_of_a_preset():
 def test_an_unknown_name_lists_the_known_ones(wrong):
     with pytest.raises(BadInput, match="Choose one of"):
         Dials().turned(*wrong)
+
+
+def test_one_that_never_holds_takes_the_answer_to_its_question():
+    dials = Dials(self_efficacy="low", self_regulation="low")
+    moves = [choose_move(dials, challenged(0)._replace(was_asked=asked)) for asked in (False, True)]
+    assert moves == ["ask", "settle"]

@@ -43,7 +43,8 @@ def choose_move(dials: Dials, now: Situation) -> Move:
         return _without_position(dials, now)
     if now.act == "object":
         return _when_challenged(dials, position) if now.option in (None, position.option) else "ask"
-    if now.option == position.option or now.was_offered or (now.was_asked and position.challenged):
+    was_left_to_them = now.was_asked and (position.challenged or not _HOLDS[dials.self_efficacy])
+    if now.option == position.option or now.was_offered or was_left_to_them:
         return "settle"
     return _when_challenged(dials, position)
 

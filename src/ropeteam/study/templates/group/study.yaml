@@ -85,6 +85,7 @@ stages:
     # - The best option has the most pros less cons over all facts, so write facts of about equal weight.
     # - Each fact names its option. A hidden one counts as shared once its holder writes one of its key words,
     #   or all the words of a key phrase.
+    # - Let any two members find the right option between them, in case the third leaves.
     # `check` tells you if a brief gives the answer away, or if a key word is also in another fact.
     tasks:
       - id: food-bank
@@ -101,7 +102,6 @@ stages:
               - Eastgate is close to the town centre.
               - Eastgate has free parking for volunteers.
               - Eastgate has a modern office and clean toilets.
-              - Eastgate is available at once.
             hidden_cons:
               Eastgate has flooded twice in five years.: [flood, underwater]
               Eastgate has a problem with rats.: [rats, rodents, vermin, pests, infested, infestation]
