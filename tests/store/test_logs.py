@@ -7,7 +7,7 @@ from ropeteam.store import logs
 from ropeteam.store.database import Database
 from ropeteam.values.errors import StoreError
 
-SUMMARY = logs.Summary("working", "Pay the bills", "")
+SUMMARY = logs.Summary("working", "Pay the bills", "", None)
 WRITERS = 6
 
 
