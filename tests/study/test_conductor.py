@@ -10,6 +10,7 @@ from ropeteam.room.refusals import Outdated
 from ropeteam.study import roll
 from ropeteam.study.amendments import amendments_in
 from ropeteam.study.conductor import Conductor
+from ropeteam.study.export import registration
 from ropeteam.study.records import records_of
 from tests.study.small_study import DESIGN, IN_GROUPS, opened, walk
 
@@ -111,6 +112,26 @@ async def test_a_change_is_an_amendment_and_earlier_people_keep_their_design(tmp
     assert amendment.changes == ['stages > #6 > text: "Thanks." → "Bye."']
     texts = [(await walk(study, each, until="debrief")).screen.stage.text for each in (early, late)]
     assert texts == ["Thanks.", "Bye."]
+
+
+async def test_a_change_after_the_last_arrival_shows_in_the_export(tmp_path):
+    Running(tmp_path).arrive()
+    study = Running(tmp_path, DESIGN.replace("failed_attention: 1", "failed_attention: 2")).study
+    [amendment] = registration(study)["amendments"]
+    assert (amendment["at"], amendment["changes"]) == (None, ["exclusions > failed_attention: 1 → 2"])
+
+
+async def test_a_group_that_withdraws_frees_no_name(tmp_path):
+    study = Running(tmp_path, IN_GROUPS)
+
+    async def group():
+        pair = [study.arrive(), study.arrive()]
+        return [(await walk(study, each, until="mood")).participant for each in pair * 2][2:]
+
+    first, second = await group(), await group()
+    for each in first:
+        await study.withdraw(each.id)
+    assert not {each.name for each in await group()} & {each.name for each in second}
 
 
 async def test_a_withdrawal_leaves_only_a_pseudonym(tmp_path, home):

@@ -4,7 +4,7 @@ import pytest
 
 from ropeteam import BadInput
 from ropeteam.study.design_file import FaultyDesign, load_design
-from ropeteam.study.questionnaire import Questionnaire, read_answers
+from ropeteam.study.questionnaire import Item, Questionnaire, read_answers
 from ropeteam.study.questionnaire_file import read_items
 from tests.study.small_study import DESIGN, written
 
@@ -17,7 +17,25 @@ def line_of(text, design):
     ("old", "new", "words"),
     [
         ("seed: 7", "sead: 7", "not a known key"),
-        ("kind: attention", "kind: atention", "needs a kind"),
+        ("kind: attention", "kind: atention", "Did you mean 'attention'"),
+        ("seed: 7", "seed:7", "a colon and a space"),
+        ("seed: 7", "title: Again", "given twice"),
+        ("  tone:", "\ttone:", "a tab"),
+        ("    id: mood", "    id: 'mood", "quote opens here"),
+        ("choices: [3, 4]", "choices: [3, 4", "not closed"),
+        ("    id: mood", "   id: mood", "not indented"),
+        ("I am glad.", "Well, fine", "needs quotes"),
+        ("id: small", "id: My Study", "small letters"),
+        ("{kind: debrief, text: Thanks.}", "kind: tasks\n    tasks: [study-1]\n    task: plans", "'plan'"),
+        ('id: more, text: "Any', 'id: glad, text: "Any', "already has a column 'mood_glad'"),
+        ("id: sad", "id: joy", "already has a column 'mood_joy'"),
+        ("factors:", "factors:\n  group: {levels: {a: , b: }}", "Rename this factor"),
+        ("exclusions: {failed_attention: 1}", "tests: [{measure: mood_more}]", "words, and not numbers"),
+        (
+            "exclusions: {failed_attention: 1}",
+            "  - {kind: tasks, task: plan, tasks: [study-1]}\nbonus: {per: {calibrated_trust_planning: 1}}",
+            "needs an item with `id: trust_planning`",
+        ),
         ("answer: 4", "answer: 9", "not among its choices"),
         ("tone: warm", "tone: worm", "Did you mean 'warm'"),
         ("cold: {}", "cold: {planing: auto}", "no setting 'planing'"),
@@ -32,7 +50,7 @@ def test_a_mistake_is_named_with_its_line(tmp_path, old, new, words):
     with pytest.raises(FaultyDesign) as raised:
         load_design(written(tmp_path, design))
     assert words in str(raised.value)
-    assert line_of(new, design) in dict(raised.value.mistakes)
+    assert line_of(new.splitlines()[-1], design) in dict(raised.value.mistakes)
 
 
 def test_every_mistake_is_named_at_once(tmp_path):
@@ -43,6 +61,31 @@ def test_every_mistake_is_named_at_once(tmp_path):
         line_of("seven", design),
         line_of("reversd", design),
     ]
+
+
+def test_what_is_allowed_but_seldom_meant_is_a_warning(tmp_path):
+    design = DESIGN.replace("A small study", "Study #1")
+    warnings = dict(load_design(written(tmp_path, design)).warnings)
+    assert list(warnings) == [line_of("Study #1", design), line_of("codes:", design)]
+    assert warnings[line_of("codes:", design)].endswith("Prolific: withdrawn.")
+
+
+def test_two_factors_may_not_set_one_setting(tmp_path):
+    levels = "{levels: {a: {planning: auto}, b: {planning: review}}}"
+    design = DESIGN.replace("factors:", f"factors:\n  one: {levels}\n  two: {levels}")
+    with pytest.raises(FaultyDesign, match="'one' sets 'planning' too"):
+        load_design(written(tmp_path, design))
+
+
+def test_a_questionnaires_columns_are_known_by_their_usual_names(tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "id,text,Sub-scale,Reverse scored?\nQ 1,Good.,like,0.0\n2.0,Bad.,like,1.0\n"
+    )
+    items = [(item.id, item.subscale, item.reversed) for item in read_items(tmp_path / "a.csv")]
+    assert items == [("Q_1", "like", False), ("2", "like", True)]
+    (tmp_path / "a.csv").write_text("text,anchor_0,anchor_100\nHow hard?,Low,\n")
+    with pytest.raises(BadInput, match=r"row 2.*both of its ends"):
+        read_items(tmp_path / "a.csv")
 
 
 def test_the_hash_follows_content_and_not_comments(tmp_path):
@@ -63,6 +106,10 @@ def test_subscales_turn_reversed_items_round(tmp_path):
     assert questionnaire.scores(answers) == {"like": 6.5}
     with pytest.raises(BadInput, match="Question 2"):
         read_answers(questionnaire.asked, {"0": "6", "1": "8", "2": "4"})
+
+
+def test_an_answer_with_half_an_emoji_is_kept():
+    assert read_answers([Item(id="a", text="Why?", type="text")], {"0": "So \ud83d"}) == {"a": "So"}
 
 
 def test_a_workload_is_scored_raw_and_weighted(tmp_path):

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.study.small_study import written
+from tests.study.small_study import DESIGN, written
 from tests.web.study_serving import ServedStudy
 
 
@@ -35,6 +35,15 @@ def test_each_outcome_goes_back_to_prolific_with_its_code(served):
     assert "wrong" in go_on(client, 1, "3").json()["error"]
     go_on(client, 1, "3")
     assert "cc=COUT" in client.get("/study/").text
+
+
+def test_someone_who_withdraws_goes_back_with_the_latest_code(served, tmp_path, running):
+    served.participant(PROLIFIC_PID="abc")
+    running.append(ServedStudy(written(tmp_path / "study", DESIGN.replace("CNO", "CNO, withdrawn: CGONE"))))
+    client = running[-1].participant(PROLIFIC_PID="abc")
+    assert client.post("/study/api/withdraw", json={}).is_success
+    assert "url=https://app.prolific.com/submissions/complete?cc=CGONE" in client.get("/study/").text
+    assert running[-1].api.get("/dashboard/bonus.csv").text == ""
 
 
 def test_a_participant_reaches_nothing_of_the_researchers(served):

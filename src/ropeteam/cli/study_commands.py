@@ -41,7 +41,7 @@ def check(folder: o.StudyFolder, as_json: o.AsJson = False) -> None:
         from ropeteam.cli.terminal import BAD_INPUT
         from ropeteam.study.amendments import pending_changes
         from ropeteam.study.conditions import conditions_of
-        from ropeteam.study.design_file import FaultyDesign, load_design
+        from ropeteam.study.design_file import DESIGN_FILE, FaultyDesign, load_design
 
         try:
             loaded = load_design(folder)
@@ -51,10 +51,14 @@ def check(folder: o.StudyFolder, as_json: o.AsJson = False) -> None:
             terminal.result({"error": str(error), "mistakes": mistakes})
             raise typer.Exit(BAD_INPUT) from None
         conditions, changes = list(conditions_of(loaded.design)), pending_changes(loaded)
-        terminal.result({"mistakes": [], "hash": loaded.digest, "conditions": conditions, "amends": changes})
+        warnings = [{"line": line, "message": message} for line, message in loaded.warnings]
+        about = {"hash": loaded.digest, "conditions": conditions, "amends": changes}
+        terminal.result({"mistakes": [], "warnings": warnings, **about})
         terminal.say(f"No mistakes in “{loaded.design.title}”. Its hash is {loaded.digest[:12]}.", "green")
         terminal.say(f"Conditions: {', '.join(conditions)}")
         terminal.say(f"Stages: {', '.join(stage.name for stage in loaded.design.stages)}")
+        for line, message in loaded.warnings:
+            terminal.say(f"Warning: {folder / DESIGN_FILE}, line {line}: {message}", "yellow")
         if changes:
             terminal.say("Participants have come. The next one makes these changes an amendment:", "yellow")
             terminal.say("\n".join(f"  {change}" for change in changes))

@@ -61,6 +61,11 @@ def places(connection: sa.Connection, study: str, *, seen_since: float | None = 
     return Counter(dict(connection.execute(query).all()))
 
 
+def count_groups(connection: sa.Connection) -> int:
+    """In all studies, since they share the names of members."""
+    return connection.scalar(sa.select(sa.func.count(_columns.group_id.distinct()))) or 0
+
+
 def add_key(connection: sa.Connection, participant: str, key: str, payload: str | None = None) -> None:
     """A key finds its participant again: a browser's token, or a recruiter's id. Only its digest is kept."""
     row = {"digest": _digest(key), "participant": participant, "payload": payload}
@@ -113,7 +118,8 @@ def unseat(connection: sa.Connection, room: str) -> None:
 def forget(connection: sa.Connection, participant: Participant) -> None:
     """All that they gave outside rooms. The digests of their keys stay, so that they can't come in anew."""
     connection.execute(responses.delete().filter_by(participant=participant.id))
-    connection.execute(participant_keys.update().filter_by(participant=participant.id).values(payload=None))
+    recruited = participant_keys.update().where(participant_keys.c.payload.is_not(None))
+    connection.execute(recruited.filter_by(participant=participant.id).values(payload="{}"))
     for table in (lessons, profiles):
         connection.execute(table.delete().where(table.c.member.in_((participant.id, participant.name))))
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ropeteam.store import designs
 from ropeteam.store.database import Database
 from ropeteam.store.designs import Version
+from ropeteam.study.design import Design
 from ropeteam.study.design_file import Loaded
 from ropeteam.study.study import data_path
 
@@ -38,10 +39,14 @@ def pending_changes(loaded: Loaded) -> list[str]:
     if not path.exists():
         return []
     with Database(path).reading() as connection:
-        latest = designs.listed(connection, loaded.design.id)[-1:]
-    if not latest or latest[0].digest == loaded.digest:
+        versions = designs.listed(connection, loaded.design.id)
+    return changes_since(versions, loaded.design, loaded.digest)
+
+
+def changes_since(versions: Sequence[Version], design: Design, digest: str) -> list[str]:
+    if not versions or versions[-1].digest == digest:
         return []
-    return amendments_in([*latest, Version(loaded.digest, 0, loaded.design.model_dump_json())])[0].changes
+    return amendments_in([versions[-1], Version(digest, 0, design.model_dump_json())])[0].changes
 
 
 def _changes(old: Any, new: Any, place: tuple[str, ...]) -> Iterator[str]:

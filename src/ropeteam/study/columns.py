@@ -1,6 +1,7 @@
 """The columns of a study's tables, and what each means."""
 
 import re
+from collections.abc import Iterator
 
 from ropeteam.study.design import Design, Questions
 from ropeteam.study.questionnaire import Item, Questionnaire
@@ -30,6 +31,7 @@ _OF_TRIALS = {
     "seconds": "Time on all its screens.",
 }
 _OF_A_TLX = {"raw": "The mean of the six scales.", "weighted": "The six scales, weighted by the 15 pairs."}
+FIXED_COLUMNS = frozenset(_SHARED | _OF_PARTICIPANTS | _OF_TRIALS)
 
 
 def column_name(*parts: str) -> str:
@@ -40,9 +42,7 @@ def participant_columns(design: Design) -> dict[str, str]:
     columns = _SHARED | _factors(design, with_within=False) | _OF_PARTICIPANTS
     for stage in design.stages:
         if isinstance(stage, Questions):
-            columns |= _asked(stage, stage.name)
-            if stage.kind == "comprehension":
-                columns[column_name(stage.name, "tries")] = "How often they answered it."
+            columns |= asked_columns(stage, stage.name)
     return columns
 
 
@@ -52,7 +52,7 @@ def trial_columns(design: Design) -> dict[str, str]:
         if stage.kind == "tasks":
             columns |= kind_of(stage.task).codebook
             for questionnaire in stage.after.values():
-                columns |= _asked(questionnaire, "")
+                columns |= asked_columns(questionnaire, "")
     return columns
 
 
@@ -64,14 +64,18 @@ def _factors(design: Design, *, with_within: bool) -> dict[str, str]:
     }
 
 
-def _asked(questionnaire: Questionnaire, prefix: str) -> dict[str, str]:
-    meanings = {item.id: _meaning(item) for item in questionnaire.asked}
+def asked_columns(questionnaire: Questionnaire, prefix: str) -> Iterator[tuple[str, str]]:
+    for item in questionnaire.asked:
+        yield column_name(prefix, item.id), _meaning(item)
     for subscale in dict.fromkeys(item.subscale for item in questionnaire.items if item.subscale):
         members = ", ".join(item.id for item in questionnaire.items if item.subscale == subscale)
-        meanings[subscale] = f"The mean of items {members}, with reversed ones turned round."
-    scores = {"subscales": (), "tlx": ("raw",), "weighted_tlx": ("raw", "weighted")}[questionnaire.scoring]
-    meanings |= {name: _OF_A_TLX[name] for name in scores}
-    return {column_name(prefix, name): meaning for name, meaning in meanings.items()}
+        yield column_name(prefix, subscale), f"The mean of items {members}, with reversed ones turned round."
+    for score in {"subscales": (), "tlx": ("raw",), "weighted_tlx": ("raw", "weighted")}[
+        questionnaire.scoring
+    ]:
+        yield column_name(prefix, score), _OF_A_TLX[score]
+    if isinstance(questionnaire, Questions) and questionnaire.kind == "comprehension":
+        yield column_name(prefix, "tries"), "How often they answered it."
 
 
 def _meaning(item: Item) -> str:

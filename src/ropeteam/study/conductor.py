@@ -6,12 +6,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import sqlalchemy as sa
+
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.refusals import Outdated
 from ropeteam.store import participants
 from ropeteam.store.participants import Participant
 from ropeteam.study import erasure, roll
-from ropeteam.study.design import Lobby, Outcome, Questions
+from ropeteam.study.design import Lobby, Questions
 from ropeteam.study.itinerary import Screen, Trial
 from ropeteam.study.questionnaire import is_right, read_answers
 from ropeteam.study.responses import Response, respond, responses_of
@@ -89,7 +91,7 @@ class Conductor:
         place = await self.place(pseudonym)
         if place.screen is None or place.screen.stage.kind != "consent":
             raise Outdated(_MOVED_ON)
-        await asyncio.to_thread(self._end, place.participant, "no_consent")
+        await asyncio.to_thread(self._decline, place.participant)
 
     async def withdraw(self, pseudonym: str) -> None:
         participant, _ = await asyncio.to_thread(self._seen, pseudonym)
@@ -133,8 +135,7 @@ class Conductor:
             position + 1 == len(self.study.screens_of(participant)),
         )
         with self.study.database.writing() as connection:
-            if not participants.listed(connection, id=participant.id, position=position, status="active"):
-                raise Outdated(_MOVED_ON)
+            _require_unmoved(connection, participant)
             has_failed = False
             if isinstance(stage, Questions) and stage.kind == "comprehension":
                 earlier = responses_of(connection, participant.id).get(position)
@@ -154,6 +155,12 @@ class Conductor:
                 participants.change(connection, participant, status="finished")
         return True
 
-    def _end(self, participant: Participant, outcome: Outcome) -> None:
+    def _decline(self, participant: Participant) -> None:
         with self.study.database.writing() as connection:
-            participants.change(connection, participant, status=outcome, moved_at=self.clock())
+            _require_unmoved(connection, participant)
+            participants.change(connection, participant, status="no_consent", moved_at=self.clock())
+
+
+def _require_unmoved(connection: sa.Connection, participant: Participant) -> None:
+    if not participants.listed(connection, id=participant.id, position=participant.position, status="active"):
+        raise Outdated(_MOVED_ON)

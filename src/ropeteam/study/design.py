@@ -1,14 +1,17 @@
 """A study's design. Once loaded it holds all that its files held, and it is stored in that form."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from ropeteam.study.questionnaire import Name, Questionnaire, Text
 from ropeteam.values.base import Frozen, Json
 
-Chosen = dict[str, Json]
+Chosen = Annotated[dict[str, Json], BeforeValidator(lambda written: {} if written is None else written)]
 """Room settings by name."""
+WrittenTask = Annotated[
+    dict[str, Json], BeforeValidator(lambda written: {"id": written} if isinstance(written, str) else written)
+]
 TaskName = Literal["plan", "advice", "chat", "group"]
 Outcome = Literal["finished", "no_consent", "screened_out", "no_group", "full", "withdrawn"]
 
@@ -47,7 +50,7 @@ class Tasks(_Stage):
     kind: Literal["tasks", "tutorial"]
     task: TaskName
     file: str | None = None
-    tasks: tuple[dict[str, Json], ...] = ()
+    tasks: tuple[WrittenTask, ...] = ()
     order: Literal["shuffled", "fixed"] = "shuffled"
     draw: Annotated[int, Field(ge=1)] | None = None
     """How many of the tasks each participant gets. All by default."""
@@ -66,6 +69,11 @@ class Lobby(_Stage):
 
 
 Stage = Annotated[Page | Questions | Tasks | Lobby, Field(discriminator="kind")]
+STAGE_KINDS = [
+    kind
+    for shape in (Page, Questions, Tasks, Lobby)
+    for kind in get_args(shape.model_fields["kind"].annotation)
+]
 
 
 class Exclusions(Frozen):
@@ -75,6 +83,12 @@ class Exclusions(Frozen):
     """This many failed attention checks, or more."""
     faster_than_minutes: Annotated[float, Field(gt=0)] | None = None
     slower_than_minutes: Annotated[float, Field(gt=0)] | None = None
+
+    @model_validator(mode="after")
+    def _leaves_someone(self) -> Self:
+        if self.slower_than_minutes and self.slower_than_minutes <= (self.faster_than_minutes or 0):
+            raise ValueError("everyone is either faster or slower than these")
+        return self
 
 
 class Bonus(Frozen):
@@ -87,7 +101,7 @@ class PlannedTest(Frozen):
     measure: Name
     """A column of the trials or of the participants."""
     test: Literal["anova", "kruskal", "spearman", "reliance"] = "anova"
-    by: tuple[Name, ...] = ()
+    by: Annotated[tuple[Name, ...], BeforeValidator(lambda by: [by] if isinstance(by, str) else by)] = ()
     """Factors, or `condition`. All factors by default."""
     against: Name | None = None
     """For `spearman` the other measure, and for `reliance` the control condition."""

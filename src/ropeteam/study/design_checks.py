@@ -1,46 +1,21 @@
 """What can be wrong with a design beyond its shape."""
 
-import difflib
 from collections import Counter
-from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from pydantic import ValidationError
 
 from ropeteam.models.spec import stored_spec
-from ropeteam.study.columns import participant_columns, trial_columns
 from ropeteam.study.conditions import conditions_of, crossing
 from ropeteam.study.design import Chosen, Design, Lobby, Questions, Tasks
 from ropeteam.study.itinerary import needs_condition
+from ropeteam.study.measure_checks import mistakes_in_measures
+from ropeteam.study.mistakes import Mistake, Place, mistakes_of, unknown
 from ropeteam.study.questionnaire import TLX_DIMENSIONS, Questionnaire
 from ropeteam.study.tasks.catalogue import kind_of
-from ropeteam.values.documents import problem_in_words
 from ropeteam.values.errors import BadInput
 
 MAX_CONDITIONS = 64
-
-Place = tuple[str | int, ...]
-
-
-class Mistake(NamedTuple):
-    place: Place
-    message: str
-
-
-def mistakes_of(error: ValidationError, within: Place = ()) -> list[Mistake]:
-    mistakes = []
-    for problem in error.errors():
-        place = (*within, *problem["loc"])
-        if problem["type"] == "too_short" and problem["input"] and isinstance(problem["input"], list):
-            continue  # A list whose entries all failed, which is told of them.
-        if problem["type"].startswith("union_tag"):
-            kinds = problem.get("ctx", {}).get("expected_tags", "'consent', 'instructions' or 'tasks'")
-            mistakes.append(Mistake((*place, "kind"), f"A stage needs a kind, such as {kinds}."))
-            continue
-        last = place[-1] if place else "The design"
-        subject = f"Entry {last + 1}" if isinstance(last, int) else f"'{last}'" if place else last
-        mistakes.append(Mistake(place, f"{subject} {problem_in_words(problem)}."))
-    return mistakes
 
 
 def mistakes_in(design: Design) -> list[Mistake]:
@@ -48,7 +23,12 @@ def mistakes_in(design: Design) -> list[Mistake]:
         return [
             Mistake(("factors",), f"These factors make more than the limit of {MAX_CONDITIONS} conditions.")
         ]
-    mistakes = [*_in_settings(design), *_in_order(design), *_in_analysis(design)]
+    mistakes = [
+        *_in_settings(design),
+        *_in_conditions(design),
+        *_in_order(design),
+        *mistakes_in_measures(design),
+    ]
     for number, stage in enumerate(design.stages):
         place: Place = ("stages", number)
         mistakes += _in_when(design, stage.when, (*place, "when"))
@@ -61,12 +41,6 @@ def mistakes_in(design: Design) -> list[Mistake]:
     except BadInput as error:
         mistakes.append(Mistake(("model",), str(error)))
     return mistakes
-
-
-def _unknown(place: Place, what: str, name: str, known: Collection[str]) -> Mistake:
-    close = difflib.get_close_matches(name, known, n=1)
-    hint = f"Did you mean '{close[0]}'?" if close else f"There are: {', '.join(known) or 'none'}."
-    return Mistake(place, f"There is no {what} '{name}'. {hint}")
 
 
 def _chosen_in(design: Design) -> Iterator[tuple[Place, Chosen]]:
@@ -83,17 +57,30 @@ def _in_settings(design: Design) -> Iterator[Mistake]:
     kinds = {kind_of(stage.task) for stage in design.task_stages}
     known = sorted({name for kind in kinds for name in kind.settings_shape.model_fields})
     for place, chosen in _chosen_in(design):
-        yield from (_unknown((*place, name), "setting", name, known) for name in chosen if name not in known)
+        yield from (unknown((*place, name), "setting", name, known) for name in chosen if name not in known)
         for kind in kinds:
             try:
                 kind.settings_shape.model_validate(kind.settings_in(chosen))
             except ValidationError as error:
                 yield from mistakes_of(error, place)
-    crossed = Counter(cell.name for cell in crossing(design, within=False))
-    for name in (name for name, count in (crossed + Counter(list(design.arms))).items() if count > 1):
-        yield Mistake(
-            ("arms", name) if name in design.arms else ("factors",), f"Two conditions are named '{name}'."
-        )
+
+
+def _in_conditions(design: Design) -> Iterator[Mistake]:
+    names: set[str] = set()
+    for name in (*(cell.name for cell in crossing(design, within=False)), *design.arms):
+        if name.casefold() in names:
+            yield Mistake(
+                ("arms", name) if name in design.arms else ("factors",), f"Two conditions are named '{name}'."
+            )
+        names.add(name.casefold())
+    set_by: dict[str, str] = {}
+    for name, factor in design.factors.items():
+        for level, chosen in factor.levels.items():
+            for setting in (setting for setting in chosen if set_by.setdefault(setting, name) != name):
+                yield Mistake(
+                    ("factors", name, "levels", level, setting),
+                    f"The factor '{set_by[setting]}' sets '{setting}' too, and would have no effect on it.",
+                )
 
 
 def _in_order(design: Design) -> Iterator[Mistake]:
@@ -127,9 +114,9 @@ def _in_when(design: Design, when: dict[str, str], place: Place) -> Iterator[Mis
     levels = between | {"condition": list(conditions_of(design))}
     for name, level in when.items():
         if name not in levels:
-            yield _unknown((*place, name), "between-subjects factor", name, levels)
+            yield unknown((*place, name), "between-subjects factor", name, levels)
         elif level not in levels[name]:
-            yield _unknown((*place, name), "level", level, levels[name])
+            yield unknown((*place, name), "level", level, levels[name])
 
 
 def _in_questions(asking: Questionnaire, place: Place, *, is_check: bool = False) -> Iterator[Mistake]:
@@ -140,12 +127,13 @@ def _in_questions(asking: Questionnaire, place: Place, *, is_check: bool = False
     for item in asking.asked:
         if item.answer is not None and item.type != "text" and item.answer not in item.options:
             yield Mistake(
-                (*place, "items"), f"The answer '{item.answer}' of item '{item.id}' can't be picked."
+                (*place, "items", f"id={item.id}", "answer"),
+                f"The answer '{item.answer}' is none of: {', '.join(item.options)}.",
             )
-    for name in (name for name, count in Counter(item.id for item in asking.items).items() if count > 1):
-        yield Mistake((*place, "items"), f"Two items have the id '{name}'.")
     if asking.scoring != "subscales" and sum(i.type == "scale" for i in asking.items) != TLX_DIMENSIONS:
         yield Mistake((*place, "scoring"), f"A NASA-TLX has {TLX_DIMENSIONS} scales.")
+    elif any(len(set(pair.choices)) == 1 for pair in asking.asked[len(asking.items) :]):
+        yield Mistake((*place, "scoring"), "The pairs name scales by their titles, so these must all differ.")
 
 
 def _in_tasks(design: Design, stage: Tasks, place: Place) -> Iterator[Mistake]:
@@ -153,17 +141,13 @@ def _in_tasks(design: Design, stage: Tasks, place: Place) -> Iterator[Mistake]:
     if not stage.tasks:
         yield Mistake(place, "It has no tasks. Give it `tasks` or a `file`.")
     elif (stage.draw or 0) > len(stage.tasks):
-        yield Mistake((*place, "draw"), f"There are only {len(stage.tasks)} tasks to draw from.")
+        yield Mistake((*place, "draw"), f"It can't be more than the number of tasks, {len(stage.tasks)}.")
     for name in (name for name, count in Counter(str(t.get("id")) for t in stage.tasks).items() if count > 1):
-        yield Mistake((*place, "tasks"), f"Two tasks have the id '{name}'.")
-    taken = set(kind.codebook)
+        yield Mistake((*place, "tasks", f"id={name}"), f"Two tasks have the id '{name}'.")
     for phase, asking in stage.after.items():
         if phase not in kind.phases:
-            yield _unknown((*place, "after", phase), "phase", phase, kind.phases)
+            yield unknown((*place, "after", phase), "phase", phase, kind.phases)
         yield from _in_questions(asking, (*place, "after", phase))
-        for name in sorted(taken & (ids := {item.id for item in asking.items})):
-            yield Mistake((*place, "after", phase), f"A trial already has a column '{name}'. Use another id.")
-        taken |= ids
     size = design.lobby.size if design.lobby and kind.is_for_groups else 1
     settings = []
     for between in conditions_of(design).values():
@@ -182,26 +166,3 @@ def _in_tasks(design: Design, stage: Tasks, place: Place) -> Iterator[Mistake]:
             continue
         found = {text for each in settings for text in kind.mistakes(task, each, size, design.live_calls)}
         yield from (Mistake(here, f"Task '{task.id}': {text}") for text in found)
-
-
-def _in_analysis(design: Design) -> Iterator[Mistake]:
-    of_trials = trial_columns(design)
-    measures = [*of_trials, *participant_columns(design)]
-    for name in design.bonus.per.keys() - of_trials.keys():
-        yield _unknown(("bonus", "per", name), "measure of a trial", name, of_trials)
-    factors = [*design.factors, "condition"]
-    for number, test in enumerate(design.tests):
-        place: Place = ("tests", number)
-        ratios = ("rlr", "rsr", "arr", "woa") if test.test == "reliance" else ()
-        if test.measure not in (*measures, *ratios):
-            yield _unknown((*place, "measure"), "measure", test.measure, measures)
-        yield from (
-            _unknown((*place, "by"), "factor", name, factors) for name in test.by if name not in factors
-        )
-        if test.test == "spearman" and test.against is None:
-            yield Mistake(place, "Name the other measure of the correlation with `against`.")
-        elif test.test == "spearman" and test.against not in measures:
-            yield _unknown((*place, "against"), "measure", str(test.against), measures)
-        cells = [*conditions_of(design), *(cell.name for cell in crossing(design, within=True))]
-        if test.test == "reliance" and test.against not in (None, *cells):
-            yield _unknown((*place, "against"), "condition", str(test.against), cells)

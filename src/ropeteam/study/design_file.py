@@ -10,7 +10,10 @@ import yaml
 from pydantic import ValidationError
 
 from ropeteam.study.design import Design, Questions, Tasks
-from ropeteam.study.design_checks import Mistake, Place, mistakes_in, mistakes_of
+from ropeteam.study.design_checks import mistakes_in
+from ropeteam.study.design_lines import Remark, line_of, syntax_mistakes, texts_cut_short
+from ropeteam.study.design_warnings import warnings_for
+from ropeteam.study.mistakes import Mistake, Place, mistakes_of
 from ropeteam.study.questionnaire import Questionnaire
 from ropeteam.study.questionnaire_file import read_items
 from ropeteam.study.tasks.catalogue import kind_of
@@ -24,7 +27,7 @@ Read = TypeVar("Read")
 
 
 class FaultyDesign(BadInput):
-    def __init__(self, path: Path, mistakes: Sequence[tuple[int, str]]) -> None:
+    def __init__(self, path: Path, mistakes: Sequence[Remark]) -> None:
         super().__init__("\n".join(f"{path}, line {line}: {message}" for line, message in mistakes))
         self.mistakes = mistakes
 
@@ -34,15 +37,23 @@ class Loaded:
     design: Design
     digest: str
     """Of what the design says and its files hold. Comments and layout don't count."""
+    warnings: Sequence[Remark]
 
 
 def load_design(folder: Path) -> Loaded:
     path = folder / DESIGN_FILE
+    if folder.is_file():
+        raise BadInput(f"{folder} is a file. Give the folder that holds {DESIGN_FILE}.")
     if not path.is_file():
         raise BadInput(f"{folder} has no {DESIGN_FILE}. Make a study with `ropeteam study new`.")
     text = read_text(path, "design")
-    written = parse_yaml(text, f"The design {path}")
-    reader = _Reader(folder)
+    try:
+        written = parse_yaml(text, f"The design {path}")
+    except BadInput:
+        if slips := syntax_mistakes(text):
+            raise FaultyDesign(path, sorted(slips)) from None
+        raise
+    reader, root = _Reader(folder), yaml.compose(text, yaml.SafeLoader)
     try:
         design = reader.filled(Design.model_validate(written))
     except ValidationError as error:
@@ -51,9 +62,9 @@ def load_design(folder: Path) -> Loaded:
         mistakes = reader.mistakes or mistakes_in(design)
         digest = "" if mistakes else reader.digest(design)
         if not (mistakes := mistakes or reader.mistakes):
-            return Loaded(design, digest)
-    root = yaml.compose(text, yaml.SafeLoader)
-    raise FaultyDesign(path, sorted({(_line(root, each.place), each.message) for each in mistakes}))
+            warnings = [(line_of(root, each.place), each.message) for each in warnings_for(design)]
+            return Loaded(design, digest, sorted([*warnings, *texts_cut_short(root, text)]))
+    raise FaultyDesign(path, sorted({(line_of(root, each.place), each.message) for each in mistakes}))
 
 
 def unchecked_design(folder: Path) -> Design:
@@ -106,17 +117,3 @@ class _Reader:
             cause = getattr(error, "strerror", None) or error
             self.mistakes.append(Mistake(place, f"The file {name} can't be read: {cause}."))
         return None
-
-
-def _line(node: yaml.Node | None, place: Place) -> int:
-    """The line of the deepest part of the place that is written. Pydantic adds parts that aren't."""
-    line = node.start_mark.line if node else 0
-    for part in place:
-        if isinstance(node, yaml.MappingNode):
-            for key, value in node.value:
-                if key.value == str(part):
-                    node, line = value, key.start_mark.line
-        elif isinstance(node, yaml.SequenceNode) and isinstance(part, int) and part < len(node.value):
-            node = node.value[part]
-            line = node.start_mark.line
-    return line + 1

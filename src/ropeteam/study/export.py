@@ -11,7 +11,7 @@ from ropeteam.room.log import Log
 from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.room.views.view import history_of
 from ropeteam.store import participants
-from ropeteam.study.amendments import amendments_in
+from ropeteam.study.amendments import amendments_in, changes_since
 from ropeteam.study.columns import participant_columns, trial_columns
 from ropeteam.study.design import Design
 from ropeteam.study.payment import bonus_file, key_file
@@ -88,18 +88,23 @@ def export(study: Study, records: Sequence[Record], out: Path) -> dict[str, Path
 
 
 def registration(study: Study) -> dict[str, Any]:
+    """A change since the last arrival is an amendment with no time, since it may change who is excluded."""
+
     def moment(at: float) -> str:
         return datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds")
 
     versions = study.versions()
+    amendments: list[dict[str, Any]] = [
+        {"hash": each.digest, "at": moment(each.at), "changes": each.changes}
+        for each in amendments_in(versions)
+    ]
+    if changes := changes_since(versions, study.design, study.digest):
+        amendments.append({"hash": study.digest, "at": None, "changes": changes})
     return {
         "simulated": study.is_simulated,
         "hash": versions[0].digest,
         "hashed_at": moment(versions[0].at),
-        "amendments": [
-            {"hash": each.digest, "at": moment(each.at), "changes": each.changes}
-            for each in amendments_in(versions)
-        ],
+        "amendments": amendments,
         "design": json.loads(versions[0].payload),
     }
 

@@ -29,4 +29,4 @@ def bonus_file(study: Study, records: Sequence[Record]) -> bytes:
 def _ids(study: Study) -> dict[str, dict[str, str]]:
     with study.database.reading() as connection:
         stored = participants.recruiters_ids(connection, study=study.id)
-    return {pseudonym: json.loads(payload) for pseudonym, payload in stored.items()}
+    return {pseudonym: ids for pseudonym, payload in stored.items() if (ids := json.loads(payload))}

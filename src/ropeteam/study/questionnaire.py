@@ -1,5 +1,6 @@
 """Questions put to participants, what counts as an answer, and how answers are scored."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import combinations
@@ -14,6 +15,10 @@ from ropeteam.values.errors import BadInput
 MAX_ANSWER_CHARS = 5_000
 MAX_POINTS = 101
 TLX_DIMENSIONS = 6
+
+_UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
+"""Half an emoji is not text, and other programs stop reading a table at a null."""
+_YES_OR_NO = {"true": "yes", "1": "yes", "false": "no", "0": "no"}
 
 Answer = str | int | float | None
 
@@ -45,10 +50,13 @@ class Item(Frozen):
 
     @model_validator(mode="before")
     @classmethod
-    def _typed_by_choices(cls, written: Any) -> Any:
-        return (
-            {"type": "choice", **written} if isinstance(written, dict) and written.get("choices") else written
-        )
+    def _as_meant(cls, written: Any) -> Any:
+        if not isinstance(written, dict):
+            return written
+        if written.get("type") == "yes_no" and written.get("answer") is not None:
+            answer = str(written["answer"]).lower()
+            return written | {"answer": _YES_OR_NO.get(answer, answer)}
+        return {"type": "choice", **written} if written.get("choices") else written
 
     @model_validator(mode="after")
     def _is_answerable(self) -> Self:
@@ -56,6 +64,8 @@ class Item(Frozen):
             raise ValueError("a choice needs two or more choices, all different")
         if self.type == "choice" and self.answer not in (None, *self.choices):
             raise ValueError(f"its answer '{self.answer}' is not among its choices")
+        if self.type != "choice" and self.choices:
+            raise ValueError(f"an item of type {self.type} takes no choices")
         if self.type != "scale" and (self.reversed or self.subscale):
             raise ValueError("only a scale can be reversed or belong to a subscale")
         _check_scale(self.scale)
@@ -120,7 +130,7 @@ def read_answers(items: Sequence[Item], given: Mapping[str, str]) -> dict[str, A
     """Answers by item id, from a form's fields. Fields go by place, since an id may give a check away."""
     answers: dict[str, Answer] = {}
     for place, item in enumerate(items):
-        text, question = given.get(str(place), "").strip(), f"Question {place + 1}"
+        text, question = _UNSTORABLE.sub("", given.get(str(place), "")).strip(), f"Question {place + 1}"
         if not text and not item.optional:
             raise BadInput(f"{question} has no answer yet.")
         if len(text) > MAX_ANSWER_CHARS:

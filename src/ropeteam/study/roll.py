@@ -58,11 +58,9 @@ def holder_of(study: Study, token: str) -> Participant | None:
 
 
 def is_from_prolific(study: Study, participant: Participant) -> bool:
-    """Those who withdraw have no ids left, and go back wherever the design expects ids."""
+    """Still known of those who withdraw, whose ids are erased."""
     with study.database.reading() as connection:
-        return study.design.prolific.required or bool(
-            participants.recruiters_ids(connection, id=participant.id)
-        )
+        return bool(participants.recruiters_ids(connection, id=participant.id))
 
 
 def assigned(study: Study, connection: sa.Connection, participant: Participant, now: float) -> Participant:
@@ -96,13 +94,13 @@ def wait_in_lobby(study: Study, participant: Participant, lobby: Lobby, now: flo
 def _form_group(study: Study, connection: sa.Connection, members: list[Participant], now: float) -> None:
     condition = _vacancy(study, connection, now, members[0])
     given = participants.places(connection, study.id)
-    group = f"g{secrets.token_hex(5)}"
+    group, number = f"g{secrets.token_hex(5)}", participants.count_groups(connection) + 1
     for alias, member in zip(ALIASES, members, strict=False):
         if condition is None:
             participants.change(connection, member, status="no_group", moved_at=now)
             continue
         # A name is an identity across rooms, so no two participants may share one.
-        joined = {"group_id": group, "name": f"{alias} {given.total() + 1}", "rank": given[condition]}
+        joined = {"group_id": group, "name": f"{alias} {number}", "rank": given[condition]}
         onward = {"position": member.position + 1, "moved_at": now}
         participants.change(connection, member, condition=condition, **joined, **onward)
 

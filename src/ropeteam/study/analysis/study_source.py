@@ -9,8 +9,6 @@ from pydantic import ValidationError
 
 from ropeteam.reliance.trial_columns import ANSWERS, CONFIDENCES, SECONDS, TrialColumns, columns_of
 from ropeteam.reliance.trials import Trial
-from ropeteam.store.designs import Version
-from ropeteam.study.amendments import amendments_in
 from ropeteam.study.analysis.dataset import CONDITION
 from ropeteam.study.analysis.figures import Levels, Registration
 from ropeteam.study.analysis.sheets import Sheet, Source, floats
@@ -33,12 +31,8 @@ _BOOKKEEPING = ("position", "failed_attention", "live_calls", "bonus", *ANSWERS)
 
 def of_study(study: Study, records: Sequence[Record]) -> Source:
     """The tests are those of the design as it is now. Any change since the last arrival is an amendment."""
-    registered, latest = registration(study), study.versions()[-1]
-    if latest.digest != study.digest:
-        changes = amendments_in([latest, Version(study.digest, 0, study.design.model_dump_json())])[0].changes
-        registered["amendments"].append({"hash": study.digest, "at": None, "changes": changes})
     trials = [trial.row for each in records for trial in each.trials]
-    return _source(study.design, registered, [each.row for each in records], trials)
+    return _source(study.design, registration(study), [each.row for each in records], trials)
 
 
 def is_export(folder: Path) -> bool:

@@ -75,6 +75,8 @@ class Kind(ABC, Generic[TaskT, SettingsT]):
     """What each column of `measures` and `derived` means."""
     overridable: ClassVar[Mapping[str, tuple[int, int]]] = {}
     """The measures that a researcher may set, with their lowest and highest value."""
+    needs_answer: ClassVar[Mapping[str, str]] = {}
+    """The columns of `derived` that come from a yes or no, each with the id of the item that asks it."""
     is_for_groups: ClassVar[bool] = False
 
     def read(self, path: Path) -> list[dict[str, Json]]:

@@ -82,6 +82,7 @@ class PlanKind(Kind[PlanTask, Settings]):
     task_shape, settings_shape = PlanTask, Settings
     phases = ("planning", "execution")
     overridable: ClassVar = {"plan_quality": (1, _FULL_QUALITY)}
+    needs_answer: ClassVar = {f"calibrated_trust_{phase}": f"trust_{phase}" for phase in phases}
     codebook: ClassVar = {
         "task_risk": "low or high, as the task is marked.",
         "task_complexity": "simple or complex, as the task is marked.",

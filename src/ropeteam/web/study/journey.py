@@ -89,10 +89,11 @@ async def _page(site: StudySite, place: Place, *, is_update: bool = False) -> st
     design = site.study.design_of(participant)
     values: dict[str, Any] = {"title_of_study": design.title, "participant": participant, "screen": screen}
     if screen is None:
-        code = None if participant.is_preview else design.prolific.codes.get(participant.status)  # type: ignore[call-overload]
+        prolific = site.study.design.prolific  # A corrected code is also for those who began before it.
+        code = None if participant.is_preview else prolific.codes.get(participant.status)  # type: ignore[call-overload]
         is_recruited = await asyncio.to_thread(roll.is_from_prolific, site.study, participant)
         is_fresh = site.conductor.clock() - participant.moved_at < _REDIRECT_WITHIN_SECONDS
-        link = f"{design.prolific.url}?{urlencode({'cc': code})}" if code and is_recruited else None
+        link = f"{prolific.url}?{urlencode({'cc': code})}" if code and is_recruited else None
         return await render("study/end.html", code=code, link=link, redirects=is_fresh, **values)
     passed = place.screens[: participant.position]
     within = (screen.trial.place / screen.trial.of) if screen.trial else 0
