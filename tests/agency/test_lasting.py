@@ -7,6 +7,7 @@ import pytest
 from ropeteam.agency.lesson_rivals import contradicts, repeats
 from ropeteam.agency.lessons import for_reply, lasting_parts, word_limit
 from ropeteam.values.lesson import Lesson
+from ropeteam.values.lesson_words import read
 
 
 def lesson(text, tool=None):
@@ -141,3 +142,17 @@ def test_lessons_that_can_both_hold_are_both_kept(new, old):
 
 def test_another_wording_is_the_same_lesson():
     assert repeats(lesson("please don't ever book before 9!"), lesson("Never book before 9."))
+
+
+@pytest.mark.parametrize(
+    ("grounds", "is_more"),
+    [
+        (", I'm not a morning person", False),
+        (" because I don't like the morning.", False),
+        (" because I drive, and never after 5", True),
+    ],
+)
+def test_the_grounds_for_a_rule_are_not_read_as_another_rule(grounds, is_more):
+    first, *others = read(f"Never book before 9{grounds}").clauses
+    assert first.text.startswith("book before 9")
+    assert bool(others) == is_more

@@ -36,6 +36,11 @@ _TURN = re.compile(
     rf"(?i)\b(?:(?P<no>{_NOT})|(?P<flip>without)|but|always|only|instead)\b|;|\.\s"
     r"|(?:,|\band)(?= (?:please|use|pick|choose|keep|make|go|take|put|book|pay|send|i)\b)"
 )
+# The grounds for a rule are no second rule: "never book before 9, I'm not a morning person".
+_GROUNDS = re.compile(
+    r"(?i)(\b(?:always|never)\b[^,;]+?)(?:,? because|,? since(?= (?:i|we|it|they)\b)|, (?:i'm|i am|we're))"
+    r"(?:(?!\b(?:always|never|please|so|but|unless|except)\b)[^,;])*$"
+)
 _PREFERRED = re.compile(r"(?i)(\bprefer (?!to\b)[^,;]+?) (?:over|to) (?![\d$€£])")
 _END = r"(?=[,;.!](?:\s|$)|$| (?:always|never|use|i|don't|please|to|in|at|with|from|before|after|should)\b)"
 _SCOPE = re.compile(
@@ -84,6 +89,7 @@ class Reading:
     @cached_property
     def _bare(self) -> str:
         text = re.sub(r"(?i)\bhalf an hour\b", "30 minutes", self.text.replace("’", "'"))
+        text = _GROUNDS.sub(r"\1", text)
         return re.sub(rf"(?i)\b(?:{_LASTING})\b,?", " ", re.sub(r"(?i)\ban hour\b", "1 hour", text))
 
     @cached_property
