@@ -49,6 +49,8 @@ async def test_having_given_way_it_does_not_argue_for_the_partners_own_option(an
         ("No cork for the frame", []),
         ("I want a chair for my grandma", []),
         ("nah pine tbh", [("frame", "pine")]),
+        ("I was thinking we go with teak", [("frame", "teak")]),
+        ("I still think teak's better tbh", [("frame", "teak")]),
         ("Can we do pine? It's cheaper", [("frame", "pine")]),
         ("How about blue?", [("colour", "blue")]),
         ("I changed my mind, make the legs brass", [("legs", "brass")]),

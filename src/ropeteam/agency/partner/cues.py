@@ -49,7 +49,7 @@ PROPOSE = _any(
     rf"\bwhy not (?:{_USE} )?(.+)",
     r"\b(?:i'm|i am|i was) (?:thinking(?: of| about)?|leaning towards?|for|in favou?r of) (.+)",
     r"\bmy (?:vote|pick|choice|preference|favou?rite) (?:is|would be|goes to) (?:still )?(.+)",
-    rf"{_START}(?:but )?(?:i (?:still |really )?(?:think|feel|believe|say) (?:that )?)?((?:(?!\bi think\b)[^,.!?])+?) (?:is|are|would be|will be|works?|would work|looks?|would look|sounds?) (?:still |much |far |way |just |a )*(?:better|best|the best|nicer|the way|the right|the better)\b",
+    rf"{_START}(?:but )?(?:i (?:still |really )?(?:think|feel|believe|say) (?:that )?)?((?:(?!\bi think\b)[^,.!?])+?)(?:'s| (?:is|are|would be|will be|works?|would work|looks?|would look|sounds?)) (?:still |much |far |way |just |a )*(?:better|best|the best|nicer|the way|the right|the better)\b",
     rf"{_START}(?:but )?(?:i think )?((?:(?!\bi think\b)[^,.!?])+?) would (?:be|look|feel) (?:much |far |way )?(?:more \w+|\w{{3,}}er)\b",
     r"\bwhat do you think (?:of|about) (.+)|\bdo you like (.+)|\bi think ([\w-]+(?: [\w-]+)?)[.!]?$",
     r"\bi (?:still |really )?think (?:it|the \w+) should be (.+)|\bthe \w+ should be (.+)",
@@ -57,7 +57,8 @@ PROPOSE = _any(
     r"\b(?:change|switch|move) the [\w-]+(?: [\w-]+)? to (.+)",
     rf"{_START}([^,.!?]+) instead(?:\W*$| of\b)",
 )
-CONTRAST = _any(r"^\W*(?:no|nope|nah|but|hmm+)\b|\b(?:rather|instead|still|prefer|disagree|better|(?:how|what) about|why not)\b")  # fmt: skip
+CONTRAST = _any(r"^\W*(?:no|nope|nah|but|hmm+)\b|\b(?:rather|instead|still|prefer|disagree|was thinking|better|(?:how|what) about|why not)\b")  # fmt: skip
+WE_USE = re.compile(rf"(?i)^(?:that )?we(?:'d| could| should| might)? (?:{_USE}|go) ")
 CHANGE = _any(r"\b(?:instead|actually|after all|chang\w+|switch|swap|replace|scrap|forget|second thoughts?)\b")  # fmt: skip
 GIVEN_UP = _any(r"\b(?:scrap|forget(?: about)?|drop|ditch|cancel|swap|replace|instead of|rather than|not) ([^,.!?;]+)")  # fmt: skip
 LEAD_IN = re.compile(r"(?i)^(?:(?:no[,.!]|nope|nah|actually)[,.!]* +)+")

@@ -52,7 +52,7 @@ def option_in(candidates: Iterable[str], topic: str, talk: Talk) -> str:
     """The first of some words that a cue has caught which names an option."""
     for words in candidates:
         head = re.sub(rf"(?i) (?:for|as) (?:the |our )?{re.escape(topic)}\b.*", "", words) if topic else words
-        option = re.sub(rf"^to | (?:{_AFTERWORD})$", "", phrase(head))
+        option = re.sub(rf"^to | (?:{_AFTERWORD})$", "", phrase(cues.WE_USE.sub("", head)))
         if nth := _nth_offered(option, talk):
             return nth
         is_empty = key_words(option) <= key_words(topic) or _is_the_aim(option, talk)
