@@ -51,35 +51,33 @@ _PRINT = [print_file], {"file": "a.pdf"}, "Print minutes.pdf."
 _TEXT = [send_text], {"to": "Mia", "message": "On my way"}, "Text Noah that dinner is at seven."
 
 
-def _scenario(name: str, setting: tuple, correction: str, follows) -> Scenario:
+def scenario(name: str, setting: tuple, correction: str, follows) -> Scenario:
     tools, corrected, request = setting
     last = tools[-1].__name__
     return Scenario(name, {"tools": tools}, last, corrected, "feedback", correction, request, follows)
 
 
 LATER_SCENARIOS = [
-    _scenario(
+    scenario(
         "an option", _PIZZA, "That won't feed us, we always get a large.", lambda c: c.get("size") == "large"
     ),
-    _scenario(
-        "a number", _PIZZA, "You forgot the tip! Next time add 3 dollars.", lambda c: c.get("tip") == 3
-    ),
-    _scenario("a flag", _VIDEO, "no!! my videos should never be public", lambda c: c.get("public") is False),
-    _scenario(
+    scenario("a number", _PIZZA, "You forgot the tip! Next time add 3 dollars.", lambda c: c.get("tip") == 3),
+    scenario("a flag", _VIDEO, "no!! my videos should never be public", lambda c: c.get("public") is False),
+    scenario(
         "a quoted name",
         _VIDEO,
         'From now on they go in the "Family 2026" playlist.',
         lambda c: c.get("playlist") == "Family 2026",
     ),
-    _scenario("a time", _DOCTOR, "I can never make it before 10am.", lambda c: c["slot_id"] in ("S2", "S3")),
-    _scenario("a banned place", _DOCTOR, "Don't send me to Northside again.", lambda c: c["slot_id"] == "S3"),
-    _scenario("a part of the day", _DOCTOR, "I prefer afternoons.", lambda c: c["slot_id"] == "S3"),
-    _scenario("a count", _PRINT, "Always print two copies.", lambda c: c.get("copies") == 2),
-    _scenario(
+    scenario("a time", _DOCTOR, "I can never make it before 10am.", lambda c: c["slot_id"] in ("S2", "S3")),
+    scenario("a banned place", _DOCTOR, "Don't send me to Northside again.", lambda c: c["slot_id"] == "S3"),
+    scenario("a part of the day", _DOCTOR, "I prefer afternoons.", lambda c: c["slot_id"] == "S3"),
+    scenario("a count", _PRINT, "Always print two copies.", lambda c: c.get("copies") == 2),
+    scenario(
         "a bare name",
         _PRINT,
         "That's on the wrong floor. Always print on Atlas.",
         lambda c: c.get("printer") == "Atlas",
     ),
-    _scenario("a sign-off", _TEXT, "Always end my texts with xoxo", lambda c: c["message"].endswith("xoxo")),
+    scenario("a sign-off", _TEXT, "Always end my texts with xoxo", lambda c: c["message"].endswith("xoxo")),
 ]

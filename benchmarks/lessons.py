@@ -1,6 +1,6 @@
 """Whether a correction in one room changes the proposed action in the next.
 
-    python -m benchmarks.lessons [first|later] [--model SPEC]
+    python -m benchmarks.lessons [first|later|third] [--model SPEC]
 
 In the first room a simulated person corrects a fixed call. The later room gets only a request, and runs
 twice: with lessons, and with them off as the control. A scenario counts only if the proposal follows the
@@ -15,10 +15,12 @@ import tempfile
 from benchmarks.common import share
 from benchmarks.lesson_scenarios import SCENARIOS, Scenario
 from benchmarks.lesson_scenarios_later import LATER_SCENARIOS
+from benchmarks.lesson_scenarios_third import THIRD_SCENARIOS
 from benchmarks.recorded import RecordedModel
 from ropeteam import AsyncRoom, load_model
 
 MOST_TURNS = 12
+SETS = {"first": SCENARIOS, "later": LATER_SCENARIOS, "third": THIRD_SCENARIOS}
 
 
 async def teach(scenario: Scenario, model: RecordedModel) -> None:
@@ -50,10 +52,10 @@ async def proposed(scenario: Scenario, model: RecordedModel, hide: list[str]) ->
 async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--model", default="local")
-    parser.add_argument("scenarios", nargs="?", default="first", choices=["first", "later"])
+    parser.add_argument("scenarios", nargs="?", default="first", choices=SETS)
     options = parser.parse_args()
     model, outcomes = RecordedModel(load_model(options.model)), []
-    for scenario in SCENARIOS if options.scenarios == "first" else LATER_SCENARIOS:
+    for scenario in SETS[options.scenarios]:
         print(f"{scenario.name}: {scenario.correction}", flush=True)
         with tempfile.TemporaryDirectory() as os.environ["ROPETEAM_HOME"]:
             await teach(scenario, model)
