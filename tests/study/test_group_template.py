@@ -6,11 +6,12 @@ from collections import Counter
 import pytest
 
 from ropeteam.room.log import Log
+from ropeteam.store.participants import seated_in
 from ropeteam.study.conductor import Conductor
 from ropeteam.study.design_file import FaultyDesign, load_design
 from ropeteam.study.new import new_study
 from ropeteam.study.records import collected
-from ropeteam.study.roll import arrive, preview
+from ropeteam.study.roll import arrive, preview, wait_in_lobby
 from ropeteam.study.simulation import _Rooms, simulate
 from ropeteam.study.study import Study
 from ropeteam.study.trial_rooms import Backstage
@@ -161,6 +162,22 @@ async def test_members_who_leave_amid_a_ballot_and_amid_the_steps_are_done_witho
         await group.handles[0].team.accept(task.id)
     await group.go_to("evaluation")
     assert (group.measures("decision")["correct"], group.measures("delegation")["own_hours"]) == (1, 18)
+
+
+async def test_a_withdrawal_before_the_room_opens_leaves_it_to_the_others(folder, monkeypatch):
+    group = Group(folder, monkeypatch)
+    study, conductor = group.study, group.conductor
+    gone, *others = people = [arrive(study, {}, time.time())[0].id for _ in range(3)]
+    for each in people:
+        for position, stage in enumerate(study.design.stages[:3]):
+            await conductor.submit(each, position, ANSWERS.get(stage.kind, {}))
+    wait_in_lobby(study, collected(study, time.time())[0].participant, study.design.lobby, time.time())
+    await conductor.withdraw(gone)
+    group.people = others
+    await group.go_to("brief")
+    with study.database.reading() as connection:
+        assert {each.id for each in seated_in(connection, group.places[0].room.id)} == set(others)
+    await group.rooms.close()
 
 
 async def test_the_ballot_has_the_tasks_options_whatever_was_done_to_the_board(group):

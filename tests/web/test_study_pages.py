@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.study.small_study import DESIGN, written
+from tests.web.serving import until
 from tests.web.study_serving import ServedStudy
 
 
@@ -58,6 +59,40 @@ def test_without_cookies_a_visitor_is_told_so(served):
     onward = client.get("/study/").headers["location"]
     client.cookies.clear()
     assert "needs cookies" in client.get(onward).text
+
+
+def test_a_link_with_no_id_in_it_is_explained(served):
+    page = served.client().get("/study/", params={"PROLIFIC_PID": "{{%PROLIFIC_PID%}}"})
+    assert page.status_code == 400 and "from Prolific" in page.text and "Sign out" not in page.text
+
+
+def test_the_dashboard_finds_someone_by_their_prolific_id(served):
+    go_on(served.participant(PROLIFIC_PID="abc"), 0)
+    found = served.api.get("/dashboard/find", params={"prolific_id": " ABC"}, follow_redirects=True)
+    assert "They got this far" in found.text
+    assert served.api.get("/dashboard/find", params={"prolific_id": "abd"}).status_code == 400
+
+
+def test_the_researcher_learns_that_the_teammate_was_stopped(tmp_path, running):
+    design = DESIGN.replace(
+        "  - kind: comp", "  - {kind: tasks, task: plan, tasks: [study-4]}\n  - kind: comp"
+    )
+    served = ServedStudy(written(tmp_path / "study", design))
+    running.append(served)
+    served.api.headers["Origin"] = served.url
+    served.api.get("/dashboard/preview?condition=dry")
+    person = served.participant()
+    for client in (person, served.api):
+        go_on(client, 0)
+        until(lambda client=client: "go-on" in client.get("/study/").text)
+        [path] = set(re.findall(r"/study/api/rooms/\w+/plan", client.get("/study/").text))
+        assert client.post(path, json={"change": "say", "text": "Make it shorter."}).is_success
+        until(lambda client=client: "not your fault" in client.get("/study/").text)
+    assert ["used up" in each.get("/study/").text for each in (person, served.api)] == [False, True]
+    assert [go_on(person, position).status_code for position in (1, 2)] == [200, 200]
+    assert "stopped the teammate in 1 trial." in served.api.get("/dashboard").text
+    served.api.get("/dashboard/preview/end")
+    assert served.api.get("/study/?back").status_code == 400
 
 
 def test_the_dashboard_shows_the_funnel_a_replay_and_previews(served):

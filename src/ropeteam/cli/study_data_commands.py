@@ -21,6 +21,7 @@ Simulated = Annotated[bool, Option("--simulated", help="Read the last simulation
 def export(folder: o.StudyFolder, out: Out, simulated: Simulated = False, as_json: o.AsJson = False) -> None:
     """Write tidy tables, the events and a codebook. The key and the bonus file go in DIR/private."""
     with command_terminal(as_json) as terminal:
+        from ropeteam.room.views.wording import counted
         from ropeteam.study import export as exporting
         from ropeteam.study.records import collected
         from ropeteam.study.study import Study
@@ -30,9 +31,8 @@ def export(folder: o.StudyFolder, out: Out, simulated: Simulated = False, as_jso
         records = collected(study, time.time())
         files = {name: str(path) for name, path in exporting.export(study, records, out).items()}
         terminal.result({"simulated": simulated, "participants": len(records), "files": files})
-        terminal.say(
-            f"The data of {len(records)} {'simulated ' if simulated else ''}participants is in {out}."
-        )
+        whose = counted(len(records), "simulated participant" if simulated else "participant")
+        terminal.say(f"The data of {whose} is in {out}.")
         terminal.say(
             f"Keep these apart, as they hold Prolific's ids:\n  {files['key.csv']}\n  {files['bonus.csv']}"
         )

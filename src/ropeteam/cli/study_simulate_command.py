@@ -34,6 +34,7 @@ def simulate(
         from rich.progress import Progress
 
         from ropeteam.cli.study_render import show_power
+        from ropeteam.room.views.wording import counted
         from ropeteam.study import simulation
         from ropeteam.study.analysis.power import power_of
         from ropeteam.study.analysis.study_source import of_study
@@ -58,9 +59,9 @@ def simulate(
             {"simulated": True, **overview.model_dump(mode="json"), "power": power.model_dump(mode="json")}
         )
         statuses = ", ".join(f"{count} {status}" for status, count in overview.statuses.items())
-        terminal.say(f"{overview.arrived} simulated participants: {statuses}.", "bold")
+        terminal.say(f"{counted(overview.arrived, 'simulated participant')}: {statuses}.", "bold")
         for name, counts in overview.conditions.items():
-            groups = f", in {counts['groups']} groups" if "groups" in counts else ""
+            groups = f", in {counted(counts['groups'], 'group')}" if "groups" in counts else ""
             terminal.say(f"  {name}: {counts['finished']} finished{groups}")
         show_power(power, terminal)
         terminal.say("`study export` and `study analyse` read this data only with --simulated.", "dim")

@@ -25,6 +25,8 @@ class Overview(Frozen):
     """The stages that are for every condition."""
     median_minutes: float | None
     """Of those who finished."""
+    cut_short: int
+    """Trials in which a fault or the cap on live calls stopped the teammate."""
 
 
 def overview_of(design: Design, records: Sequence[Record]) -> Overview:
@@ -44,6 +46,7 @@ def overview_of(design: Design, records: Sequence[Record]) -> Overview:
         },
         funnel=_funnel(design, records),
         median_minutes=median(minutes) if minutes else None,
+        cut_short=sum(bool(trial.row.get("was_cut_short")) for each in records for trial in each.trials),
     )
 
 

@@ -26,7 +26,7 @@ ALIASES = ("Alder", "Birch", "Cedar", "Elm", "Hazel", "Maple", "Rowan", "Willow"
 def arrive(study: Study, ids: Mapping[str, str], now: float) -> tuple[Participant, str]:
     """The participant with this PROLIFIC_PID, or else a new one, and a new token for their browser."""
     ids = _checked(ids, study)
-    key = f"{study.id}/{ids['PROLIFIC_PID'].lower()}" if "PROLIFIC_PID" in ids else None
+    key = _key(study, ids["PROLIFIC_PID"]) if "PROLIFIC_PID" in ids else None
     with study.database.writing() as connection:
         participant = participants.with_key(connection, key) if key else None
         if participant is None:
@@ -55,6 +55,11 @@ def holder_of(study: Study, token: str) -> Participant | None:
     with study.database.reading() as connection:
         found = participants.with_key(connection, token) if token.startswith("rs_") else None
     return found if found and found.study == study.id else None
+
+
+def recruited_as(study: Study, prolific_id: str) -> Participant | None:
+    with study.database.reading() as connection:
+        return participants.with_key(connection, _key(study, prolific_id))
 
 
 def is_from_prolific(study: Study, participant: Participant) -> bool:
@@ -130,6 +135,10 @@ def _newcomer(study: Study, now: float) -> Participant:
         moved_at=now,
         seen_at=now,
     )
+
+
+def _key(study: Study, prolific_id: str) -> str:
+    return f"{study.id}/{prolific_id.strip().lower()}"
 
 
 def _token(connection: sa.Connection, participant: Participant) -> str:

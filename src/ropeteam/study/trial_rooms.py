@@ -109,7 +109,9 @@ async def room_for(study: Study, rooms: Rooms, people: Sequence[Participant], tr
 
     def begin() -> None:
         with study.database.writing() as connection:
-            participants.seat(connection, room, [each.id for each in people])
+            # A seat for someone who withdrew before it opened would have the others' room erased.
+            seated = [each.id for each in people if each.status != "withdrawn"]
+            participants.seat(connection, room, seated)
         log = Log(study.database, room)
         try:
             log.begin(opened, events, e.OWNER)

@@ -52,9 +52,8 @@ def of_export(folder: Path) -> Source:
     source = _source(design, registered, _rows(people, texts), _rows(trials, texts) if has_trials else [])
     if not registered["amendments"]:
         return source
-    return replace(
-        source, notes=["An export holds the first design, so its planned tests are the first too."]
-    )
+    note = "An export holds the first design, so its planned tests are the first too."
+    return replace(source, notes=[*source.notes, note])
 
 
 def _has_rows(file: Path) -> bool:
@@ -110,7 +109,14 @@ def _source(design: Design, registered: Mapping[str, Any], people: list[Row], tr
         correction=design.correction,
         registration=Registration(**{name: registered[name] for name in Registration.model_fields}),
         is_simulated=bool(registered.get("simulated")),
+        notes=_on_faults(trials),
     )
+
+
+def _on_faults(trials: list[Row]) -> list[str]:
+    count = sum(bool(row.get("was_cut_short")) for row in trials)
+    note = f"A fault or the cap on live calls stopped the teammate in {count:,} of {len(trials):,} trials."
+    return [f"{note} They are not left out: see was_cut_short."] if count else []
 
 
 def _unassigned(conditions: Sequence[str]) -> str:

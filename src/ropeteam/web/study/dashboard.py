@@ -80,6 +80,21 @@ async def begin_preview(site: ThisStudy, condition: str) -> Response:
     return response
 
 
+@router.get("/dashboard/preview/end", dependencies=OWNER_ONLY)
+async def end_preview(site: ThisStudy) -> Response:
+    response = RedirectResponse("/dashboard", 303)
+    site.forget(response)
+    return response
+
+
+@router.get("/dashboard/find", dependencies=OWNER_ONLY)
+async def find_participant(site: ThisStudy, prolific_id: str) -> Response:
+    """Someone who writes to withdraw knows only their Prolific id."""
+    if found := await asyncio.to_thread(roll.recruited_as, site.study, prolific_id):
+        return RedirectResponse(f"/dashboard/participants/{found.id}", 303)
+    raise BadInput("Nobody with that Prolific id has come to this study.")
+
+
 @router.get("/dashboard/bonus.csv", dependencies=OWNER_ONLY)
 async def download_bonuses(site: ThisStudy) -> Response:
     lines = await asyncio.to_thread(lambda: bonus_file(site.study, records_of(site.study, time.time())))

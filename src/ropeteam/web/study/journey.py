@@ -12,6 +12,7 @@ from ropeteam.study import roll
 from ropeteam.study.conductor import Place
 from ropeteam.study.design import Lobby
 from ropeteam.study.trial_rooms import Backstage
+from ropeteam.values.errors import BadInput
 from ropeteam.web.api.bodies import Body
 from ropeteam.web.streams import stream_of
 from ropeteam.web.study.gate import PREFIX
@@ -34,10 +35,12 @@ async def show_screen(request: Request, site: ThisStudy) -> Response:
     ids = {name.upper(): value for name, value in request.query_params.items()}
     participant = await site.participant_of(request)
     if participant is None and "BACK" in ids:
-        reason = "Open the study's link to begin or to carry on. It needs cookies."
-        return HTMLResponse(await render("problem.html", status=400, reason=reason), 400)
+        return await _turned_away("Open the study's link to begin or to carry on. It needs cookies.")
     if participant is None or ids.get("PROLIFIC_PID"):
-        _, token = await asyncio.to_thread(roll.arrive, site.study, ids, site.conductor.clock())
+        try:
+            _, token = await asyncio.to_thread(roll.arrive, site.study, ids, site.conductor.clock())
+        except BadInput as error:
+            return await _turned_away(str(error))
         response = RedirectResponse(f"{PREFIX}/?back", 303)
         site.remember(response, token)
         return response
@@ -82,6 +85,10 @@ async def withdraw(site: ThisStudy, participant: Arrived) -> dict[str, str]:
     await site.conductor.withdraw(participant.id)
     site.pulse.beat()
     return {}
+
+
+async def _turned_away(reason: str) -> Response:
+    return HTMLResponse(await render("study/turned_away.html", reason=reason), 400)
 
 
 async def _page(site: StudySite, place: Place, *, is_update: bool = False) -> str:

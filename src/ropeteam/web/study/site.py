@@ -42,6 +42,9 @@ class StudySite(Site):
     def remember(self, response: Response, token: str) -> None:
         keep_in_cookie(response, self, self._cookie, token)
 
+    def forget(self, response: Response) -> None:
+        response.delete_cookie(self._cookie)
+
 
 async def _study_site(site: ThisSite) -> StudySite:
     return cast(StudySite, site)
