@@ -6,6 +6,7 @@ from typing import Literal
 import pytest
 
 from ropeteam import ScriptedModel, Step
+from ropeteam.agency.lessons import lasting_parts
 from ropeteam.execution.bearing import bearing_on
 from ropeteam.execution.blank import Blank
 from ropeteam.execution.following import Following
@@ -235,4 +236,104 @@ async def test_a_small_model_places_a_bare_name_but_not_over_the_request(field, 
     arguments = {"to": "Bo", "message": "Hi"}
     call = followed(send_text, arguments, "Always send texts by Signal")
     await follow_in_words(call, ScriptedModel(lesson=f'"{field}"'))
+    assert call.arguments == arguments | changes
+
+
+def order_food(dish: str, tip: int = 0, portions: int = 1, express: bool = False, courier: str = ""):
+    """Order food."""
+
+
+def scan_page(page: str, scanner: str = "Hall"):
+    """Scan a page."""
+
+
+def send_mail(to: str, subject: str, body: str):
+    """Send an email."""
+
+
+SOUP, PAGE = {"dish": "soup"}, {"page": "one"}
+LATER_TRAIN = {"train_id": "T2", "price": 80}
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments", "feedback", "changes"),
+    [
+        (order_food, SOUP, "You forgot the tip! Next time add 3 dollars.", {"tip": 3}),
+        (order_food, SOUP, "you didn't tip, always leave $4", {"tip": 4}),
+        (order_food, SOUP, "No tip? Make it 5 from now on.", {"tip": 5}),
+        (order_food, SOUP, "The tip is way too low. Always give 6", {"tip": 6}),
+        (order_food, SOUP, "Wrong courier. Always use Wolt.", {"courier": "Wolt"}),
+        (order_food, SOUP, "The express is pointless. Always use Wolt.", {}),
+        (order_food, SOUP, "Always tip 15%", {}),
+        (transfer, PAYMENT, "You forgot the tip! Next time add 3 dollars.", {}),
+        (book_train, FIRST_TRAIN, "I can never make it before 10am.", LATER_TRAIN),
+        (book_train, FIRST_TRAIN, "I'm never free before 9", LATER_TRAIN),
+        (book_train, FIRST_TRAIN, "I'm always busy before 9", LATER_TRAIN),
+        (book_train, FIRST_TRAIN, "We will never take Flix", LATER_TRAIN),
+        (book_train, FIRST_TRAIN, "I can't do mornings", {"train_id": "T3", "price": 55}),
+        (book_train, FIRST_TRAIN, "Mornings never work for me", {"train_id": "T3", "price": 55}),
+        (reserve_table, TABLE, "Always book the terrace on Christmas", {}),
+        (share_file, FILE, 'Always use the "Not for Sale" team', {"team": "Not for Sale"}),
+    ],
+)
+def test_everyday_feedback_is_kept_and_changes_only_what_it_means(function, arguments, feedback, changes):
+    [text] = lasting_parts(feedback)
+    call = followed(function, arguments, text, taught_on=function.__name__)
+    assert (call.arguments, call.broken) == (arguments | changes, {})
+
+
+@pytest.mark.parametrize(
+    "feedback",
+    [
+        "I can never remember the number",
+        "I would never have guessed",
+        "I can't make it before 10",
+        "That never works for me",
+        "Start the message with hello",
+        'End it with "Cheers"',
+    ],
+)
+def test_a_remark_or_a_fix_in_like_words_is_no_lesson(feedback):
+    assert not lasting_parts(feedback)
+
+
+@pytest.mark.parametrize(
+    ("text", "changes"),
+    [
+        ("Always scan on Atlas.", {"scanner": "Atlas"}),
+        ("From now on scan my pages on Hermes", {"scanner": "Hermes"}),
+        ("Always scan on Fridays", {}),
+        ("Always scan on Acme invoices", {}),
+    ],
+)
+async def test_a_name_that_ends_in_s_is_a_value_and_not_an_occasion(text, changes):
+    call = followed(scan_page, PAGE, text, taught_on="scan_page")
+    await follow_in_words(call, ScriptedModel(lesson='"scanner"'))
+    assert call.arguments == PAGE | changes
+
+
+def test_a_fix_before_a_bare_value_is_not_kept_with_it():
+    assert lasting_parts("Make it large. Next time add 3 dollars.") == ("Next time add 3 dollars.",)
+
+
+@pytest.mark.parametrize(
+    ("text", "changes"),
+    [
+        ("Always end my emails with xoxo", {"body": "It is late. xoxo"}),
+        ('Always finish with "Thanks for reading!"', {"body": "It is late. Thanks for reading!"}),
+        ("Always put cheers at the end of my emails", {"body": "It is late. cheers"}),
+        ("Always begin emails with 'Hi there,'", {"body": "Hi there, It is late."}),
+        ("Always prefix the subject with [ops]", {"subject": "[ops] Delay"}),
+        ("Always end emails with a question", {"body": "Is it late?"}),
+        ("Always sign off with my name", {"body": "Is it late?"}),
+        ("Always end my emails with late", {}),
+        ("I never end my emails with xoxo", {}),
+        ("Always end my texts with xoxo", {}),
+        ("Always start meetings with coffee", {}),
+    ],
+)
+async def test_fixed_words_go_at_the_edge_of_a_text_and_described_ones_to_the_model(text, changes):
+    arguments = {"to": "Bo", "subject": "Delay", "body": "It is late."}
+    call = followed(send_mail, arguments, text)
+    await follow_in_words(call, ScriptedModel(text="Is it late?"))
     assert call.arguments == arguments | changes

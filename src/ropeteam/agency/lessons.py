@@ -9,20 +9,28 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from ropeteam.values.lesson import MAX_LESSON_CHARS, Lesson
-from ropeteam.values.lesson_words import VERBS, beyond_style, read, subject_of
+from ropeteam.values.lesson_words import UNSUITABLE, VERBS, beyond_style, read, subject_of
 from ropeteam.values.words import stems
 
 _MOST_IN_A_MESSAGE = 5
 _MOST_FOR_A_REPLY = 3
 _LONGEST_REMARK = 8
 
-_LEAD = r"(?:^|[,;:] |\b(?:please|and|but|so|just|also|should|must|to|i|we|i'd|i'll|(?:can|could) you) )"
+_LEAD = (
+    r"(?:^|[,;:] |\b(?:please|and|but|so|just|also|should|must|to|(?:can|could) you"
+    r"|(?:i|we)(?:'d|'ll| can| will| would)?(?: really| almost| nearly| honestly)?) )"
+)
 _NO_RULE = (
     r"mind|said|told|got|gave|meant|thought|knew|saw|heard|was|were|had|been|did|\w+[^e\W]ed"
     r"|forget(?! to)|know|feel|think|wonder|struggle|find|seem"
+    r"|remember(?! to)|tell (?:if|wh\w+)|understand|decide|figure|guess|have (?:thought|guessed)"
 )
 _ALWAYS = re.compile(
     rf"(?i){_LEAD}(?:always|never|don't ever|do not ever)\b(?! (?:{_NO_RULE})\b)"
+    r"|\b(?:i'm|i am|we're|we are) "
+    r"(?:never (?:free|available|around|home|in|up|awake)\b|always (?:busy|unavailable))"
+    r"|\b(?:i|we) (?:can't|cannot|don't|can only) (?:do|make|work) "
+    r"(?:early |late )?(?:morning|afternoon|evening)s"
     r"|\b(?:from (?:now|here|today) on|going forward|by default|as a rule|at all times)"
     rf"|^(?:please )?remember(?: that\b| this\b|[:,])"
     rf"|\b(?:i|we) (?:usually|normally|generally) (?!{_NO_RULE})"
@@ -66,6 +74,7 @@ _POINTS = re.compile(
 _STYLE_ORDER = re.compile(r"(?i)(?:please )?(?:no|don't|stop|keep (?:my )?\w+s|use|call|sign)\b")
 _LEADS_IN = re.compile(r"(?i)(?:for|when|whenever|if|on|in|with|unless|at)\b")
 _ABOUT_REPLIES = frozenset(stems("reply answer response message text talk speak write say explanation chat"))
+_YOURS = re.compile(r"(?i)\b(?:your|repl(?:y|ies)|answers?|responses?)\b")
 _ORDERS = frozenset(
     stems("be keep make use stop skip drop cut no don t less more please your bit way too much little lot so")
 )
@@ -74,15 +83,17 @@ _ORDERS = frozenset(
 def lasting_parts(text: str, *, in_chat: bool = False) -> tuple[str, ...]:
     """The sentences that are lessons. In a chat, "I prefer oak" is a position on the topic and no lesson."""
     found: list[str] = []
-    previous = ""
+    previous = before = ""
     for sentence in _sentences(text):
         own = _unquoted(sentence).replace("’", "'")
+        joined = f"{before}{'' if before.endswith(('.', '!', '?')) else ','} {sentence}"
+        before = sentence
         if _THIS_ONCE.search(own) or (own.endswith("?") and not _ASKS_TO.match(own)):
             previous = ""
         elif not _lasts(own, in_chat):
             previous = sentence
         elif _has_content(own):
-            found.append(sentence)
+            found.append(joined if read(joined).about else sentence)
         elif previous and not any(clause.is_ban for clause in read(own).clauses):
             found.append(f"{previous} {sentence}")  # "Use the work account. Always."
     return tuple(dict.fromkeys(each for each in found if len(each) <= MAX_LESSON_CHARS))[:_MOST_IN_A_MESSAGE]
@@ -104,6 +115,7 @@ def reply_styles(lessons: Sequence[Lesson]) -> tuple[Lesson, ...]:
         and not read(each.text).cases - _ABOUT_REPLIES
         and (not each.tool or _ABOUT_REPLIES & set(stems(each.text)) - set(stems(each.tool)))
         and not (read(each.text).is_about_length and _things_in(each.text))
+        and not (read(each.text).edge and not _YOURS.search(each.text))
     )
 
 
@@ -147,7 +159,8 @@ def _is_report(words: str) -> bool:
 
 
 def _lasts(sentence: str, in_chat: bool) -> bool:
-    if _ALWAYS.search(sentence) or (read(sentence).is_style and _is_about_the_teammate(sentence)):
+    is_style = read(sentence).is_style and _is_about_the_teammate(sentence)
+    if _ALWAYS.search(sentence) or UNSUITABLE.match(sentence) or is_style:
         return True
     if _WITH_AN_ORDER.search(sentence):
         order = _WITH_AN_ORDER.sub("", sentence).strip(" ,").rpartition(", ")[2]
@@ -160,6 +173,8 @@ def _is_about_the_teammate(remark: str) -> bool:
     """As "shorter, please" and "no emojis" are, and "a casual chair" and "make it shorter" are not."""
     if len(remark.split()) > _LONGEST_REMARK or _POINTS.search(remark):
         return False
+    if (edge := read(remark).edge) and not edge.is_signature:
+        return False  # "Start the message with hello" is about that one.
     things = _things_in(remark) - VERBS
     return not things or (len(things) == 1 and bool(_STYLE_ORDER.match(remark)))
 

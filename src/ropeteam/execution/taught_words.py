@@ -21,7 +21,6 @@ _LONGEST_TEXT = 2000
 _SHORT_ALREADY = 12
 _SHORTER = 0.6
 _BODIES = frozenset(stems("body text content message"))
-_SIGN_OFF = re.compile(r"(?i)\b(?:sign|end|close)\b.*?\b(?:with|as) [\"“']?(.+?)[\"”']?$")
 _EMOJI = re.compile("[\U0001f300-\U0001faff\u2600-\u27bf\ufe0f]")
 
 
@@ -83,9 +82,9 @@ def _is_plain(parameter: Parameter) -> bool:
 
 async def _reworded(text: str, lesson: Lesson, blank: Blank, model: Model) -> str:
     reading, length = read(lesson.text), len(text.split())
-    if sign_off := _SIGN_OFF.search(reading.rule):
-        is_due = not reading.clauses[0].is_ban and not text.rstrip(". ").endswith(sign_off[1])
-        return f"{text}\n\n{sign_off[1]}" if is_due else text
+    if reading.edge and (words := reading.edge.words):
+        is_wanted = any(words in each.text and not each.is_ban for each in reading.clauses)
+        return reading.edge.put_on(text, words) if is_wanted else text
     if re.search(r"(?i)emoji", reading.rule) and reading.clauses[0].is_ban:
         return _EMOJI.sub("", text).strip()
     order, limit = lesson.text, reading.word_limit

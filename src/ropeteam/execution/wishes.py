@@ -71,6 +71,9 @@ def _is_either_or(a: Wish, b: Wish) -> bool:
 
 
 def _wishes(clause: Clause, parameters: list[Parameter], today: date) -> Iterator[Wish]:
+    if clause.about:
+        parameters = [each for each in parameters if each.kind != "flag" and is_named(each, clause.about)]
+        clause = clause._replace(text=f"{clause.text} as the {clause.about}")
     limits = limits_in(clause)
     for limit in limits:
         kinds = ("time", "moment", "text") if limit.is_time else ("number",)
@@ -139,6 +142,8 @@ def _values(parameter: Parameter, clause: Clause, today: date) -> Iterator[Wish]
         banned: list[Json] = list(ADDRESS.findall(text)) if clause.is_ban else []
         values += banned or _addresses(parameter, text) or _labelled(parameter, text)
     elif parameter.kind == "number":
+        if _is_share_of_a_sum(parameter, text):
+            return
         scale = _scale(parameter, text)
         numbers = [each for each in offered(parameter, text, today) if isinstance(each, int | float)]
         values += [each * scale for each in numbers]
@@ -148,6 +153,14 @@ def _values(parameter: Parameter, clause: Clause, today: date) -> Iterator[Wish]
         values += offered(parameter, text, today)
     if clause.is_ban or len(values) == 1 or parameter.shape.get("type") == "array":
         yield from (Wish(parameter, value, clause.is_ban) for value in values)
+
+
+def _is_share_of_a_sum(parameter: Parameter, text: str) -> bool:
+    """A tip of 15% is not a tip of 15."""
+    share = r"(?i)%|per ?cent|pct"
+    is_sum = (MONEY | {"tip", "gratuity"}) & set(stems(parameter.name))
+    takes_share = re.search(share, f"{parameter.name} {parameter.description}")
+    return bool(is_sum and re.search(share, text) and not takes_share)
 
 
 def _is_currency(parameter: Parameter, text: str) -> bool:

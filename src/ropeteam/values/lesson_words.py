@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from ropeteam.values.lesson_edges import QUOTATION, Edge, edge_in
 from ropeteam.values.numbers import SMALL, numbers_in
 from ropeteam.values.words import stems
 
@@ -31,7 +32,33 @@ VERBS = frozenset(
     )
 )
 
-_NOT = r"never|not|no|(?:do|wo|should|ca)n't|avoid|stop(?= \w+ing)|hate|dislike|instead of|rather than"
+_NOT = (
+    r"never|(?:can)?not|no|(?:do|wo|should|ca)n't|avoid|stop(?= \w+ing)|hate|dislike|instead of|rather than"
+    r"|(?:i'm|i am|we're|we are) always (?:busy|unavailable)"
+)
+UNSUITABLE = re.compile(
+    r"(?i)^(?!(?:it|this|that|they|these|those|you)\b)([^,;]+?) "
+    r"(?:never|(?<=s )don't) (?:works? for|suits?) (?:me|us)\b"
+)
+# A rule may give only a value, and leave it to the complaint before it to say of what.
+_COMPLAINT = (
+    r"(?:(?:you )?(?:forgot|missed|left (?:out|off)|didn't (?:add|include|leave|set))(?: to \w+)?|you didn't"
+    r"|where(?:'s| is)|there(?:'s| is) no|no(?= \w+[?!])|(?:(?:that|it)(?:'s| is) the )?wrong"
+    r"|(?:the|that|my)(?= \w+(?: \w+)? (?:is|was|are)\b)) (?:(?:the|an?|my|any) )?"
+    r"(?P<about>(?-i:[a-z]+(?: [a-z]+)??))(?: again| (?:is|was|are)(?: [a-z]+){1,3})?"
+)
+_BARE_VALUE = (
+    rf"(?:(?:{_LASTING}|always|never|please|just|add|use|leave|give|put|pick|choose|make|set|go with|it|to"
+    rf"|should|be|at least|(?:no )?(?:more|less) than),? )+"
+    rf"(?:[$€£¥]?\d[\d.,]*(?: (?:dollar|euro|pound|buck)s?)?|{QUOTATION}|(?-i:[A-Z]\w*(?: [A-Z\d]\w*)*))"
+    rf"(?:,? (?:{_LASTING}|please))*"
+)
+_COMPLAINT_THEN_VALUE = re.compile(rf"(?i){_COMPLAINT}[.!?,;]+ (?P<rule>{_BARE_VALUE})[.!]*")
+# A name may end in "s" too. After a bare verb it says where, not when: "print on Atlas", "meet on Teams".
+_ON_A_NAME = re.compile(
+    r"(?i)(?:\b(?:always|never|please|only|don't) |^\W*)\w+(?: (?:it|them|everything|(?:my |our )?\w+s))? "
+    r"(?P<on>on) (?:the |my |our )?(?!\w+days\b)(?-i:[A-Z][a-z]+)(?! [a-z]+s\b)\b"
+)
 _TURN = re.compile(
     rf"(?i)\b(?:(?P<no>{_NOT})|(?P<flip>without)|but|always|only|instead)\b|;|\.\s"
     r"|(?:,|\band)(?= (?:please|use|pick|choose|keep|make|go|take|put|book|pay|send|i)\b)"
@@ -76,6 +103,8 @@ _SAME = {
 class Clause(NamedTuple):
     text: str
     is_ban: bool
+    about: str = ""
+    """What its value is for, where only a complaint before it said so."""
 
 
 @dataclass(frozen=True)
@@ -84,22 +113,38 @@ class Reading:
 
     @cached_property
     def _scopes(self) -> list[re.Match[str]]:
-        return [each for each in _SCOPE.finditer(self._bare) if subject_of(each["words"])]
+        text = _blotted(self._bare)
+        places = {each.start("on") for each in _ON_A_NAME.finditer(text)}
+        found = (each for each in _SCOPE.finditer(text) if each.start() not in places)
+        return [each for each in found if subject_of(self._words_of(each))]
+
+    def _words_of(self, scope: re.Match[str]) -> str:
+        return self._bare[slice(*scope.span("words"))]
+
+    @cached_property
+    def _complaint(self) -> re.Match[str] | None:
+        return _COMPLAINT_THEN_VALUE.fullmatch(self.text.replace("’", "'"))
+
+    @property
+    def about(self) -> str:
+        """The "tip" of "You forgot the tip! Next time add 3 dollars.", and empty in most lessons."""
+        return self._complaint["about"] if self._complaint and subject_of(self._complaint["about"]) else ""
 
     @cached_property
     def _bare(self) -> str:
-        text = re.sub(r"(?i)\bhalf an hour\b", "30 minutes", self.text.replace("’", "'"))
+        text = self._complaint["rule"] if self._complaint else self.text.replace("’", "'")
+        text = re.sub(r"(?i)\bhalf an hour\b", "30 minutes", UNSUITABLE.sub(r"never \1", text))
         text = _GROUNDS.sub(r"\1", text)
         return re.sub(rf"(?i)\b(?:{_LASTING})\b,?", " ", re.sub(r"(?i)\ban hour\b", "1 hour", text))
 
     @cached_property
     def cases(self) -> frozenset[str]:
         """The stems of "on invoices" or "when emailing Bob". Empty if it holds in any case."""
-        return subject_of(" ".join(each["words"] for each in self._scopes if not each["unless"]))
+        return subject_of(" ".join(self._words_of(each) for each in self._scopes if not each["unless"]))
 
     @cached_property
     def exceptions(self) -> frozenset[str]:
-        return subject_of(" ".join(each["words"] for each in self._scopes if each["unless"]))
+        return subject_of(" ".join(self._words_of(each) for each in self._scopes if each["unless"]))
 
     @cached_property
     def rule(self) -> str:
@@ -117,15 +162,19 @@ class Reading:
     def clauses(self) -> tuple[Clause, ...]:
         """The lesson "pay from checking, not savings" wants one thing and bans another."""
         text, found, start, is_ban = _PREFERRED.sub(r"\1, not ", self.rule), [], 0, False
-        for turn in _TURN.finditer(text):
+        for turn in _TURN.finditer(_blotted(text)):
             found.append(Clause(text[start : turn.start()].strip(" ,"), is_ban))
             start, is_ban = turn.end(), not is_ban if turn["flip"] else bool(turn["no"])
         found.append(Clause(text[start:].strip(" ,"), is_ban))
-        return tuple(clause for clause in found if clause.text)
+        return tuple(clause._replace(about=self.about) for clause in found if clause.text)
+
+    @cached_property
+    def edge(self) -> Edge | None:
+        return edge_in(self.rule)
 
     @cached_property
     def word_limit(self) -> int | None:
-        if LENGTHY.search(self.rule) or re.search(r"(?i)\bat least\b", self.rule):
+        if self.edge or LENGTHY.search(self.rule) or re.search(r"(?i)\bat least\b", self.rule):
             return None
         if (limit := _WORD_LIMIT.search(self.rule)) and (counts := numbers_in(limit[1])):
             return max(int(counts[0]), 1) * (1 if limit[2].lower() == "word" else _WORDS_IN_A_SENTENCE)
@@ -133,12 +182,12 @@ class Reading:
 
     @property
     def is_about_length(self) -> bool:
-        return bool(self.word_limit or LENGTHY.search(self.rule))
+        return not self.edge and bool(self.word_limit or LENGTHY.search(self.rule))
 
     @property
     def is_style(self) -> bool:
         """Whether it says how to write, rather than what to choose."""
-        return self.is_about_length or bool(MANNER.search(self.rule))
+        return self.is_about_length or bool(self.edge or MANNER.search(self.rule))
 
 
 read = lru_cache(maxsize=512)(Reading)
@@ -146,7 +195,14 @@ read = lru_cache(maxsize=512)(Reading)
 
 def beyond_style(text: str) -> frozenset[str]:
     """What a lesson is about, apart from how to write: the "emails" of "keep emails short"."""
+    if edge := read(text).edge:
+        return subject_of(edge.texts)
     return subject_of(LENGTHY.sub("", BRIEF.sub("", MANNER.sub("", read(text).rule))))
+
+
+def _blotted(text: str) -> str:
+    """Quoted words are a value: "Thanks for reading" sets no case, and "No reply" bans nothing."""
+    return re.sub(QUOTATION, lambda quote: "X" * len(quote[0]), text)
 
 
 def subject_of(text: str) -> frozenset[str]:
