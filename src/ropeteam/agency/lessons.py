@@ -18,19 +18,20 @@ _LONGEST_REMARK = 8
 
 _LEAD = (
     r"(?:^|[,;:] |\b(?:please|and|but|so|just|also|should|must|to|(?:can|could) you"
-    r"|(?:i|we)(?:'d|'ll| can| will| would)?(?: really| almost| nearly| honestly)?) )"
+    r"|(?:i|we)(?:'d|'ll| will| would(?!.*\b(?:that|this|it)\b))?(?: really| almost| nearly| honestly)?) )"
 )
 _NO_RULE = (
     r"mind|said|told|got|gave|meant|thought|knew|saw|heard|was|were|had|been|did|\w+[^e\W]ed"
     r"|forget(?! to)|know|feel|think|wonder|struggle|find|seem"
-    r"|remember(?! to)|tell (?:if|wh\w+)|understand|decide|figure|guess|have (?:thought|guessed)"
+    r"|remember(?! to)|understand|have (?:thought|guessed)"
 )
 _ALWAYS = re.compile(
     rf"(?i){_LEAD}(?:always|never|don't ever|do not ever)\b(?! (?:{_NO_RULE})\b)"
     r"|\b(?:i'm|i am|we're|we are) "
-    r"(?:never (?:free|available|around|home|in|up|awake)\b|always (?:busy|unavailable))"
+    r"(?:never (?:free|available|around|home|in(?! an? )|up|awake)\b|always (?:busy|unavailable))"
     r"|\b(?:i|we) (?:can't|cannot|don't|can only) (?:do|make|work) "
     r"(?:early |late )?(?:morning|afternoon|evening)s"
+    r"|\b(?:i|we) can never (?:make|do|be|come|meet|attend|take|travel|fly|work|start|leave|afford|eat)\b"
     r"|\b(?:from (?:now|here|today) on|going forward|by default|as a rule|at all times)"
     rf"|^(?:please )?remember(?: that\b| this\b|[:,])"
     rf"|\b(?:i|we) (?:usually|normally|generally) (?!{_NO_RULE})"

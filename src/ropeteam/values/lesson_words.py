@@ -37,7 +37,7 @@ _NOT = (
     r"|(?:i'm|i am|we're|we are) always (?:busy|unavailable)"
 )
 UNSUITABLE = re.compile(
-    r"(?i)^(?!(?:it|this|that|they|these|those|you)\b)([^,;]+?) "
+    r"(?i)^(?!(?:it|this|that|they|these|those|the|your?)\b)([^,;]+?) "
     r"(?:never|(?<=s )don't) (?:works? for|suits?) (?:me|us)\b"
 )
 # A rule may give only a value, and leave it to the complaint before it to say of what.
