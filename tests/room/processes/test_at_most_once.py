@@ -99,7 +99,7 @@ def test_happened_takes_the_result_that_a_later_step_needs(desk):
     desk.decide("w1", "accept", MISHAP="kill before action_finished")
     bare = desk.decide("w2", "happened")
     assert bare.code == 2
-    assert "Step 'tip' needs the result" in bare.stderr
+    assert "Step 'tip' needs its result" in bare.stderr
     settled = desk.decide("w2", "happened", "--text", '{"receipt": 7}')
     assert settled.room["actions"][1]["arguments"]["amount"] == 7
     assert (desk.decide("w3", "accept").code, desk.paid) == (0, ["landlord", "porter"])
