@@ -265,6 +265,11 @@ LATER_TRAIN = {"train_id": "T2", "price": 80}
         (order_food, SOUP, "Wrong courier. Always use Wolt.", {"courier": "Wolt"}),
         (order_food, SOUP, "The express is pointless. Always use Wolt.", {}),
         (order_food, SOUP, "Always tip 15%", {}),
+        (order_food, SOUP, "Pick Wolt as courier every time", {"courier": "Wolt"}),
+        (order_food, SOUP, "Always use bike as the courier", {"courier": "bike"}),
+        (order_food, SOUP, "All my orders go to courier 12", {"courier": "12"}),
+        (reserve_table, TABLE, "With the dog it always has to be the terrace", {"area": "terrace"}),
+        (reserve_table, TABLE, "Stop giving us booths, I want the terrace", {"area": "terrace"}),
         (transfer, PAYMENT, "You forgot the tip! Next time add 3 dollars.", {}),
         (book_train, FIRST_TRAIN, "I can never make it before 10am.", LATER_TRAIN),
         (book_train, FIRST_TRAIN, "I'm never free before 9", LATER_TRAIN),
@@ -287,6 +292,11 @@ def test_everyday_feedback_is_kept_and_changes_only_what_it_means(function, argu
     [
         "I can never remember the number",
         "I would never have guessed",
+        "I would never say that",
+        "I can never log in",
+        "I can always take the train instead",
+        "I'm never in a hurry",
+        "The times don't work for me",
         "I can't make it before 10",
         "That never works for me",
         "Start the message with hello",
@@ -330,10 +340,12 @@ def test_a_fix_before_a_bare_value_is_not_kept_with_it():
         ("I never end my emails with xoxo", {}),
         ("Always end my texts with xoxo", {}),
         ("Always start meetings with coffee", {}),
+        ("Always open emails with Outlook", {}),
+        ("Always start emails with first names", {"body": "Is it late?"}),
     ],
 )
 async def test_fixed_words_go_at_the_edge_of_a_text_and_described_ones_to_the_model(text, changes):
     arguments = {"to": "Bo", "subject": "Delay", "body": "It is late."}
     call = followed(send_mail, arguments, text)
-    await follow_in_words(call, ScriptedModel(text="Is it late?"))
+    await follow_in_words(call, ScriptedModel(text="Is it late?", lesson='"none"'))
     assert call.arguments == arguments | changes

@@ -185,7 +185,8 @@ def _labelled(parameter: Parameter, text: str) -> list[Json]:
     label = rf"{re.escape(words[-1].removesuffix('s'))}s?"
     patterns = (
         rf"\b{label}(?: (?:is|should be|to|as|called|named|it|them))?[:,]? (?:the )?({_NAME})",
-        rf"\s({_NAME}) (?:as|for) (?:the|my|our) {label}\b",
+        rf"\s({_NAME}) (?:as(?: the| my| our| an?)?|for (?:the|my|our)) {label}\b",
+        rf"\b(?:use|set|pick|choose|add|put) ([\w/.-]+) as (?:the |my |our )?{label}\b",
         rf"\b(?:the|my|our|in|on|to|use|from) ({_NAME}|(?!the\b|my\b|our\b)[\w-]+) {label}\b",
         rf"\b{label}(?: (?:should be|to|as|is)|:) ([\w-]+)$",
     )

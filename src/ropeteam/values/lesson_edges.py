@@ -9,16 +9,16 @@ _TEXTS = (
     r"|subject|title|line|caption"
 )
 _VERB_FIRST = re.compile(
-    r"(?i)\b(?:(?P<sign>sign)(?! in\b| up\b)|(?P<end>end|close|finish)|start|begin|open|prefix)\b"
+    r"(?i)\b(?:(?P<sign>sign)(?! in\b| up\b)|(?P<end>end|close|finish)|start|begin|prefix|(?P<open>open))\b"
     r"(?P<what>[^\"“,;]*?)"
-    rf" (?:with|as|by saying):? (?P<words>{QUOTATION}|.+$)"
+    rf" (?:with|(?P<as>as)|by saying):? (?P<words>{QUOTATION}|.+$)"
 )
 _PLACE_LAST = re.compile(
     rf"(?i)\b(?:add|put|write|say|include) (?P<words>{QUOTATION}|.+?) (?:at|to) the "
     r"(?:(?P<end>end|bottom)|start|beginning|top|front)\b(?P<what>.*)"
 )
 # "A greeting" and "my name" say what to write, and are not the words themselves.
-_DESCRIBED = re.compile(r"(?i)(?:an?|the|my|our|your|their|his|her|some\w*|what\w*|today's)\b|\d+ ")
+_DESCRIBED = re.compile(r"(?i)(?:an?|the|my|our|your|their|his|her|some\w*|what\w*|\w+'s)\b|\d+ |.*\bnames?$")
 
 
 class Edge(NamedTuple):
@@ -42,14 +42,19 @@ def edge_in(rule: str) -> Edge | None:
     found = _VERB_FIRST.search(rule) or _PLACE_LAST.search(rule)
     if not found:
         return None
-    words = re.sub(r"(?i),? please$", "", found["words"])
-    is_signature = bool(found.groupdict().get("sign"))
+    words = re.sub(r"(?i)(?:,? please|, thanks)$", "", found["words"])
+    said = {name for name, part in found.groupdict().items() if part}
+    is_signature = "sign" in said
     is_quoted = bool(re.fullmatch(QUOTATION, words))
     is_of_text = re.search(rf"(?i)\b(?:{_TEXTS})s?(?: off)?$", found["what"])
     is_of_any = re.fullmatch(r"(?i)(?:[ -]off| it| them| these| everything)*", found["what"])
-    if not (is_signature or is_of_text or (is_of_any and is_quoted)):
+    if is_signature:
+        is_plain = bool(is_of_text or is_of_any) or "as" in said
+    elif is_quoted:
+        is_plain = bool(is_of_text or is_of_any)
+    else:
+        is_plain = bool(is_of_text) and not said & {"as", "open"}  # Not "open mail with Outlook".
+    if not is_plain:
         return None
     exact = words[1:-1] if is_quoted else None if _DESCRIBED.match(words) else words
-    return Edge(
-        exact, re.sub(r"(?i)\boff\b", "", found["what"]), is_signature or bool(found["end"]), is_signature
-    )
+    return Edge(exact, re.sub(r"(?i)\boff\b", "", found["what"]), is_signature or "end" in said, is_signature)
