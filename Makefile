@@ -13,7 +13,7 @@ serve: $(INSTALLED)
 	$(BIN)/ropeteam serve
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -134,6 +134,7 @@ def test_settings_and_permissions_are_changed_on_the_page(serve, visit):
     page.get_by_label("At every action").check()
     page.get_by_label("Previews").uncheck()
     press(page, "Save involvement")
+    expect(page.get_by_text("Saved.")).to_have_count(1)
     page.get_by_label("save_note").uncheck()
     press(page, "Save the tools")
     expect(page.get_by_text("Saved.")).to_have_count(2)
