@@ -67,7 +67,7 @@ def decide(state: State, decision: Decision, member: str) -> list[e.Event]:
 
 def tool_decided_on(state: State, decision: Decision) -> str | None:
     action = state.asked[decision.id].action if decision.id in state.asked else decision.id
-    return state.actions[action].action.tool if action in state.actions else None
+    return state.actions[action].action.tool if action and action in state.actions else None
 
 
 def choices(kind: str) -> list[str]:
