@@ -4,25 +4,18 @@ import hashlib
 from collections.abc import Callable
 from pathlib import Path
 
-from ropeteam.values.model import Model, Prompt, Reply
+from ropeteam.values.model import Model, Prompt, Reply, WrappedModel
 
 REPLIES = Path(__file__).parent / "out" / "replies"
 
 
-class RecordedModel:
+class RecordedModel(WrappedModel):
     """Never use it for a timed figure."""
 
     def __init__(self, model: Model, folder: Path = REPLIES) -> None:
-        self.model, self.folder, self.name = model, folder, model.name
+        super().__init__(model)
+        self.folder = folder
         folder.mkdir(parents=True, exist_ok=True)
-
-    @property
-    def small(self) -> bool:
-        return self.model.small
-
-    @property
-    def context_tokens(self) -> int:
-        return self.model.context_tokens
 
     async def generate(self, prompt: Prompt, on_text: Callable[[str], None] | None = None) -> Reply:
         digest = hashlib.sha256(f"{self.name}\n{prompt.model_dump_json()}".encode()).hexdigest()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from ropeteam.values.model import Model, Prompt, Reply
+from ropeteam.values.model import Prompt, Reply, WrappedModel
 
 # A broken bar: one token for most models, so they copy it faithfully, and rare in real text.
 _MARK = "¦"
@@ -38,23 +38,8 @@ def restore(text: str) -> str:
     return _MARKED.sub("", text)
 
 
-class RestoringModel:
+class RestoringModel(WrappedModel):
     """Restores the replies of a model that neutralises its prompts, streamed pieces included."""
-
-    def __init__(self, model: Model) -> None:
-        self.model = model
-
-    @property
-    def name(self) -> str:
-        return self.model.name
-
-    @property
-    def small(self) -> bool:
-        return self.model.small
-
-    @property
-    def context_tokens(self) -> int:
-        return self.model.context_tokens
 
     async def generate(self, prompt: Prompt, on_text: Callable[[str], None] | None = None) -> Reply:
         held = ""

@@ -6,30 +6,19 @@ from collections.abc import Callable
 from ropeteam.store import participants
 from ropeteam.study.study import Study
 from ropeteam.values.errors import ModelError
-from ropeteam.values.model import Model, Prompt, Reply
+from ropeteam.values.model import Model, Prompt, Reply, WrappedModel
 
 
-class CappedModel:
+class CappedModel(WrappedModel):
     """In a group's room, a call counts against the member who has used the fewest."""
 
     def __init__(self, model: Model, study: Study, room: str) -> None:
-        self._model, self._study, self._room = model, study, room
-
-    @property
-    def name(self) -> str:
-        return self._model.name
-
-    @property
-    def small(self) -> bool:
-        return self._model.small
-
-    @property
-    def context_tokens(self) -> int:
-        return self._model.context_tokens
+        super().__init__(model)
+        self._study, self._room = study, room
 
     async def generate(self, prompt: Prompt, on_text: Callable[[str], None] | None = None) -> Reply:
         await asyncio.to_thread(self._count)
-        return await self._model.generate(prompt, on_text)
+        return await self.model.generate(prompt, on_text)
 
     def _count(self) -> None:
         with self._study.database.writing() as connection:

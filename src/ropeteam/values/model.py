@@ -100,6 +100,25 @@ class Model(Protocol):
         """Reply, passing each piece of text to `on_text` as it comes. Raises ModelError."""
 
 
+class WrappedModel:
+    """The base of a model that adds something to another one's `generate`."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    @property
+    def name(self) -> str:
+        return self.model.name
+
+    @property
+    def small(self) -> bool:
+        return self.model.small
+
+    @property
+    def context_tokens(self) -> int:
+        return self.model.context_tokens
+
+
 class Embedder(Protocol):
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One row of unit length for each text. It blocks, and raises ModelError."""

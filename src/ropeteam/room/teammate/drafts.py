@@ -6,33 +6,22 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ropeteam.values.masking import Masker
-from ropeteam.values.model import Model, Prompt, Reply
+from ropeteam.values.model import Model, Prompt, Reply, WrappedModel
 
 # Only whole texts: half a secret would get past the masker.
 _STEP_TEXT = re.compile(r',\s*"text"\s*:\s*("(?:[^"\\]|\\.)*+")')
 
 
-class DraftingModel:
+class DraftingModel(WrappedModel):
     """A model that also reports the text of each step as soon as it is written."""
 
     def __init__(self, model: Model, masker: Masker, on_steps: Callable[[list[str]], None]) -> None:
-        self._model, self._masker, self._on_steps = model, masker, on_steps
-
-    @property
-    def name(self) -> str:
-        return self._model.name
-
-    @property
-    def small(self) -> bool:
-        return self._model.small
-
-    @property
-    def context_tokens(self) -> int:
-        return self._model.context_tokens
+        super().__init__(model)
+        self._masker, self._on_steps = masker, on_steps
 
     async def generate(self, prompt: Prompt, on_text: Callable[[str], None] | None = None) -> Reply:
         if on_text or prompt.json_schema is not None:
-            return await self._model.generate(prompt, on_text)
+            return await self.model.generate(prompt, on_text)
         unread, steps = "", list[str]()
 
         def read(piece: str) -> None:
@@ -44,4 +33,4 @@ class DraftingModel:
                     steps.append(self._masker.text(json.loads(match[1])))
                     self._on_steps(list(steps))
 
-        return await self._model.generate(prompt, read)
+        return await self.model.generate(prompt, read)
