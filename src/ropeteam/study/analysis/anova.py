@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -71,8 +71,10 @@ def _shape(factors: Sequence[Factor], term: Sequence[Factor]) -> tuple[tuple[int
 @cache
 def _contrasts(shape: tuple[tuple[int, bool], ...]) -> Floats:
     """Orthonormal rows that set the levels of a term's factors apart, and average over the others'."""
-    parts = [helmert(levels) if is_in else helmert(levels, full=True)[:1] for levels, is_in in shape]
-    return np.asarray(reduce(np.kron, parts, np.ones((1, 1))))
+    rows: Floats = np.ones((1, 1))
+    for levels, is_in in shape:
+        rows = np.asarray(np.kron(rows, helmert(levels) if is_in else helmert(levels, full=True)[:1]))
+    return rows
 
 
 def _f(name: str, fit: Fit, rows: Floats, columns: Floats) -> Effect:
