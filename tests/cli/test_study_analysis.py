@@ -11,7 +11,7 @@ from tests.study.small_study import DESIGN, IN_GROUPS, written
 TESTS = """\
 tests:
   - {measure: mood_joy}
-  - {measure: mood_more}
+  - {measure: live_calls}
   - {measure: mood_glad, test: spearman, against: mood_sad}
 """
 
@@ -33,10 +33,10 @@ def analysed(cli, *arguments):
 
 def test_a_planted_effect_is_found_in_the_study_and_in_its_export(cli, folder):
     simulation = simulated(cli, DESIGN, 30).json
-    joy, words, _ = simulation["power"]["tests"]
+    joy, constant, _ = simulation["power"]["tests"]
     assert simulation["power"]["sizes"] == [15, 30, 60, 120]
     assert joy["significant"] and joy["power"][-1] == 1
-    assert (words["power"], words["reason"]) == (None, "'mood_more' holds no numbers.")
+    assert (constant["power"], constant["reason"]) == (None, "Every score is the same.")
 
     assert "--simulated" in analysed(cli, "study").json["error"]
     figures = analysed(cli, "study", "--simulated").json
@@ -55,7 +55,7 @@ def test_a_planted_effect_is_found_in_the_study_and_in_its_export(cli, folder):
 
 def test_groups_are_counted_and_a_late_test_is_marked(cli, folder):
     simulated(cli, IN_GROUPS, 16)
-    written(Path("study"), IN_GROUPS + TESTS.replace("mood_more}", "minutes, test: kruskal}"))
+    written(Path("study"), IN_GROUPS + TESTS.replace("live_calls}", "minutes, test: kruskal}"))
     figures = analysed(cli, "study", "--simulated").json
     assert figures["unit"] == "group"
     assert figures["planned"][0]["n"] == figures["flow"]["units"] < figures["flow"]["analysed"]

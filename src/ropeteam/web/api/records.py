@@ -23,6 +23,7 @@ class SettingsChange(Body):
     origins: bool | None = None
     previews: bool | None = None
     confidence: bool | None = None
+    lessons: bool | None = None
     model: str | None = None
     """One of the models on offer, or a hosted one such as ollama:qwen3."""
     tools_off: list[str] | None = None
