@@ -1,0 +1,18 @@
+"""Quick questions about the whole database, for health checks and metrics."""
+
+import sqlalchemy as sa
+
+from ropeteam.store.database import Database
+from ropeteam.store.schema import rooms
+
+
+def ping(database: Database) -> None:
+    """Raises StoreError unless a table can be read. It costs the same however many rooms there are."""
+    with database.reading() as connection:
+        connection.execute(sa.select(rooms.c.id).limit(1)).first()
+
+
+def rooms_by_status(database: Database) -> dict[str, int]:
+    with database.reading() as connection:
+        counts = connection.execute(sa.select(rooms.c.status, sa.func.count()).group_by(rooms.c.status))
+        return dict(counts.tuples().all())
