@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 
@@ -14,3 +16,25 @@ def home(tmp_path, monkeypatch):
     for provider in ("OPENAI", "ANTHROPIC", "GOOGLE", "GEMINI"):
         monkeypatch.delenv(f"{provider}_API_KEY", raising=False)
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """One server for the whole run. A test that stops it must start it again."""
+    from tests.postgres import Cluster, NoPostgres
+
+    try:
+        cluster = Cluster()
+    except NoPostgres as error:
+        (pytest.fail if os.environ.get("ROPETEAM_NO_SKIP") == "1" else pytest.skip)(str(error))
+    with cluster:
+        yield cluster
+
+
+@pytest.fixture
+def postgres_url(postgres, home, monkeypatch):
+    """A database with tables and no data, which `ROPETEAM_DB` names."""
+    url = postgres.new_database()
+    monkeypatch.setenv("ROPETEAM_DB", url)
+    yield url
+    postgres.drop_database(url)

@@ -7,23 +7,23 @@ from pathlib import Path
 from ropeteam.room.events import OWNER
 from ropeteam.room.refusals import NotAllowed
 from ropeteam.store import tokens
-from ropeteam.store.database import Database, database_path
+from ropeteam.store.database import Database, database_location
 from ropeteam.values.errors import BadInput
 
 INVITATION_DAYS = 7
 SIGN_IN_DAYS = 30
 MOST_DAYS = 365
 
-_open: dict[Path, Database] = {}
+_open: dict[Path | str, Database] = {}
 _opening = threading.Lock()
 
 
 def shared_database() -> Database:
-    path = database_path()
+    location = database_location()
     with _opening:
-        if path not in _open or not path.exists():
-            _open[path] = Database(path)
-        return _open[path]
+        if location not in _open or (isinstance(location, Path) and not location.exists()):
+            _open[location] = Database(location)
+        return _open[location]
 
 
 def expiry(days: float) -> float:

@@ -1,116 +1,138 @@
-"""Opening the database, keeping it current, and putting its failures into words."""
+"""The database that `ROPETEAM_DB` names: opening it, and reading and writing in it."""
 
 import os
 import re
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
 
 import sqlalchemy as sa
 
+from ropeteam.store.backend import PATIENCE_SECONDS, Backend
+from ropeteam.store.formats import format_of, upgrade
 from ropeteam.store.schema import FORMAT_VERSION
-from ropeteam.values.errors import BadInput, StoreError
+from ropeteam.store.sqlite import SQLite
+from ropeteam.values.errors import BadInput
 from ropeteam.values.folders import home_folder
 
-_BUSY_SECONDS = 30
+_POSTGRESQL_URL = re.compile(r"postgres(ql)?(\+psycopg)?://")
+
+_migrating = threading.Lock()  # Alembic keeps its connection in a global.
+
+
+def database_location() -> Path | str:
+    """The URL of a PostgreSQL database, or the path of a SQLite file."""
+    named = os.environ.get("ROPETEAM_DB", "").strip()
+    return named if _POSTGRESQL_URL.match(named) else database_path()
 
 
 def database_path() -> Path:
     """`ROPETEAM_DB`, as a path or a `sqlite:///` URL, or else a file in the home folder."""
     named = os.environ.get("ROPETEAM_DB", "").removeprefix("sqlite:///")
     if "://" in named:
-        raise BadInput(f"ROPETEAM_DB names a {named.split('://')[0]} database. Give it a SQLite file.")
+        kind = named.split("://")[0]
+        raise BadInput(f"ROPETEAM_DB names a {kind} database. Give it a SQLite file or a postgresql:// URL.")
     return (Path(named).expanduser() if named else home_folder() / "ropeteam.db").absolute()
 
 
 class Database:
-    def __init__(self, path: Path, *, is_scratch: bool = False) -> None:
-        """A scratch database can be made again, so it doesn't wait for the disk."""
-        self.path = path
-        url = sa.URL.create("sqlite", database=str(path))
-        self._engine = sa.create_engine(url, connect_args={"timeout": _BUSY_SECONDS}, hide_parameters=True)
-        sa.event.listen(self._engine, "connect", partial(_configure, is_scratch=is_scratch))
-        with self._explained():
-            path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-            if not path.exists():
-                path.touch(mode=0o600)  # The log holds secrets in the clear.
-        if self._version() != FORMAT_VERSION:
-            self._migrate()
+    path: Path
+    """SQLite only."""
+    conninfo: str
+    """PostgreSQL only: for psycopg. It holds the password, so show `name` instead."""
+
+    def __init__(self, location: Path | str, *, is_scratch: bool = False, migrate: bool = True) -> None:
+        """A scratch database can be made again, so it doesn't wait for the disk.
+
+        Without `migrate` it is left as it is found, and nothing is made.
+        """
+        self.location = location
+        self.is_postgresql = bool(_POSTGRESQL_URL.match(str(location)))
+        self._backend: Backend
+        if self.is_postgresql:
+            from ropeteam.store.postgresql import PostgreSQL
+
+            self._backend = server = PostgreSQL(str(location))
+            self.conninfo = server.conninfo
+        else:
+            self.path = Path(location)
+            self._backend = SQLite(self.path, is_scratch=is_scratch)
+        self.name = self._backend.name
+        self._turn = threading.Lock()
+        try:
+            if migrate:
+                self._migrate()
+        except BaseException:
+            self.close()
+            raise
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
-        with self._explained(), self._engine.connect() as connection:
+        """Each statement sees all that was committed before it."""
+        with self._explained(), self._backend.engine.connect() as connection:
             yield connection
 
     @contextmanager
-    def writing(self) -> Iterator[sa.Connection]:
-        """One transaction, which is on disk when the block ends."""
-        with self._explained(), self._engine.begin() as connection:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
+    def snapshot(self) -> Iterator[sa.Connection]:
+        """Every statement sees the same moment, while writers go on."""
+        with self.reading() as connection:
+            self._backend.begin_snapshot(connection)
             yield connection
 
-    def erase_deleted(self) -> None:
-        """Deleted rows linger in free pages and in the write-ahead log until both are written afresh."""
+    @contextmanager
+    def writing(self, *, serial: bool = True) -> Iterator[sa.Connection]:
+        """One transaction, which is on disk when the block ends.
+
+        Serial transactions run one at a time, across all processes, so each can act on what it reads. A
+        compare-and-set needs no such turn, and on PostgreSQL it then runs beside the others.
+        """
+        turn = self._own_turn() if serial or not self.is_postgresql else nullcontext()
+        with self._explained(), turn, self._backend.engine.begin() as connection:
+            self._backend.begin(connection, serial=serial)
+            yield connection
+
+    def stored_format(self) -> str | None:
+        """None while there are no tables. Raises for another program's data, and for a newer release's."""
+        if not self.is_postgresql and not self.path.exists():
+            return None
         with self.reading() as connection:
-            connection.exec_driver_sql("VACUUM")
-            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
-                raise StoreError(
-                    f"It is deleted, but traces stay in {self.path}-wal until the program that is reading "
-                    "the database closes it."
-                )
+            return format_of(self._backend, connection)
+
+    def erase_deleted(self) -> None:
+        """Take what was deleted out of the database's files too, as far as its engine allows."""
+        with self.reading() as connection:
+            self._backend.erase_deleted(connection)
 
     def close(self) -> None:
-        self._engine.dispose()
-
-    def _version(self) -> str | None:
-        with self.reading() as connection:
-            tables = set(sa.inspect(connection).get_table_names())
-            if not tables:
-                return None
-            query = sa.text("SELECT version_num FROM alembic_version")
-            version = str(connection.scalar(query)) if "alembic_version" in tables else ""
-        if not re.fullmatch(r"[0-9]{4}", version):
-            raise StoreError(
-                f"{self.path} is another program's database. Give ROPETEAM_DB a file of its own."
-            )
-        if version > FORMAT_VERSION:
-            raise StoreError(f"{self.path} was written by a newer Ropeteam. Upgrade Ropeteam to open it.")
-        return version
+        self._backend.engine.dispose()
 
     def _migrate(self) -> None:
-        import filelock
-        from alembic import command
-        from alembic.config import Config
+        with self._explained():
+            self._backend.prepare()
+        if self.stored_format() == FORMAT_VERSION:
+            return
+        with self._explained(), _migrating, self._backend.migrating(), self.writing() as connection:
+            if format_of(self._backend, connection) != FORMAT_VERSION:  # Another process may have been first.
+                upgrade(connection)
 
-        config = Config()
-        config.set_main_option("script_location", "ropeteam.store:migrations")
-        # SQLite doesn't wait for its lock when it changes the journal mode, so first runs take turns here.
-        with self._explained(), filelock.FileLock(f"{self.path}.lock", timeout=_BUSY_SECONDS):
-            with self.reading() as connection:
-                connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-            with self.writing() as connection:
-                config.attributes["connection"] = connection
-                command.upgrade(config, "head")
+    @contextmanager
+    def _own_turn(self) -> Iterator[None]:
+        """Threads queue here: SQLite would have them poll, and a frozen process would hold many places."""
+        if not self._turn.acquire(timeout=PATIENCE_SECONDS):
+            raise TimeoutError("database is locked")
+        try:
+            yield
+        finally:
+            self._turn.release()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (sa.exc.DBAPIError, OSError) as error:
-            cause = str(error.orig) if isinstance(error, sa.exc.DBAPIError) else error.strerror or str(error)
-            if any(sign in cause.lower() for sign in ("full", "no space", "i/o", "quota", "too large")):
-                way_out = "The disk may be full. Free some space and go on: all that was logged is kept."
-            elif "lock" in cause:
-                way_out = "Another program holds it. Close that program and try again."
-            else:
-                way_out = "Check the file and its folder, or point ROPETEAM_HOME somewhere else."
-            raise StoreError(f"The database {self.path} can't be used: {cause}. {way_out}") from None
-
-
-def _configure(connection: Any, _record: object, *, is_scratch: bool) -> None:
-    connection.isolation_level = None  # `writing` begins transactions itself, so schema changes are in one.
-    # `started` must survive a power cut.
-    connection.execute(f"PRAGMA synchronous={'OFF' if is_scratch else 'FULL'}")
-    connection.execute("PRAGMA foreign_keys=ON")
+        except sa.exc.DBAPIError as error:
+            raise self._backend.explain(error.orig or error) from None
+        except sa.exc.TimeoutError:
+            raise self._backend.explain(TimeoutError("every connection is in use")) from None
+        except OSError as error:
+            raise self._backend.explain(error) from None

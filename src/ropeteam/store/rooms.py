@@ -1,10 +1,11 @@
 """The list of rooms, which is read without their logs."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from ropeteam.store import notices
 from ropeteam.store.database import Database
 from ropeteam.store.schema import events, rooms, tokens
 
@@ -32,10 +33,7 @@ def listed(
     `due_by` keeps the rooms that have a wake-up at or before that time.
     """
     query = sa.select(*(rooms.c[name] for name in Row._fields)).order_by(rooms.c.opened_at.desc())
-    if among is not None:
-        query = query.where(rooms.c.id.in_(among))
-    if status is not None:
-        query = query.where(rooms.c.status == status)
+    query = query.where(*_kept(among, status))
     if due_by is not None:
         query = query.where(rooms.c.wake_at <= due_by)
     for word in search.split():
@@ -43,6 +41,12 @@ def listed(
         query = query.where(sa.or_(*(column.icontains(word, autoescape=True) for column in columns)))
     with database.reading() as connection:
         return [Row(*row) for row in connection.execute(query.limit(limit))]
+
+
+def count(database: Database, *, among: Collection[str] | None = None, status: str | None = None) -> int:
+    query = sa.select(sa.func.count()).select_from(rooms).where(*_kept(among, status))
+    with database.reading() as connection:
+        return connection.scalar(query) or 0
 
 
 def change_mark(database: Database) -> tuple[object, ...]:
@@ -54,7 +58,17 @@ def change_mark(database: Database) -> tuple[object, ...]:
 
 def delete(database: Database, room: str) -> None:
     with database.writing() as connection:
+        # An append that is under way lands first, and a later one finds no room.
+        connection.execute(sa.select(rooms.c.id).where(rooms.c.id == room).with_for_update())
         connection.execute(events.delete().where(events.c.room == room))
         connection.execute(tokens.delete().where(tokens.c.room == room))
         connection.execute(rooms.delete().where(rooms.c.id == room))
+    notices.announce(database, room)
     database.erase_deleted()
+
+
+def _kept(among: Collection[str] | None, status: str | None) -> Iterator[sa.ColumnElement[bool]]:
+    if among is not None:
+        yield rooms.c.id.in_(among)
+    if status is not None:
+        yield rooms.c.status == status

@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ropeteam.store import designs
@@ -10,7 +12,7 @@ from ropeteam.store.database import Database
 from ropeteam.store.designs import Version
 from ropeteam.study.design import Design
 from ropeteam.study.design_file import Loaded
-from ropeteam.study.study import data_path
+from ropeteam.study.study import data_location
 
 _VALUE_CHARS = 80
 
@@ -35,10 +37,10 @@ def amendments_in(versions: Sequence[Version]) -> list[Amendment]:
 
 def pending_changes(loaded: Loaded) -> list[str]:
     """How the design differs from the one that the latest participant arrived under."""
-    path = data_path(loaded.design.id, simulated=False)
-    if not path.exists():
+    location = data_location(loaded.design.id, simulated=False)
+    if isinstance(location, Path) and not location.exists():
         return []
-    with Database(path).reading() as connection:
+    with closing(Database(location)) as database, database.reading() as connection:
         versions = designs.listed(connection, loaded.design.id)
     return changes_since(versions, loaded.design, loaded.digest)
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from ropeteam.store import designs
-from ropeteam.store.database import Database, database_path
+from ropeteam.store.database import Database, database_location
 from ropeteam.store.participants import Participant
 from ropeteam.study.design import Design
 from ropeteam.study.design_file import load_design
@@ -16,10 +16,14 @@ _ITINERARIES_KEPT = 2_000
 
 
 def data_path(study: str, *, simulated: bool) -> Path:
+    return (home_folder() / "studies" / f"{study}{'.simulated' if simulated else ''}.db").absolute()
+
+
+def data_location(study: str, *, simulated: bool) -> Path | str:
     """Apart from everyday rooms, unless `ROPETEAM_DB` says where. Simulated data always has its own file."""
     if os.environ.get("ROPETEAM_DB") and not simulated:
-        return database_path()
-    return (home_folder() / "studies" / f"{study}{'.simulated' if simulated else ''}.db").absolute()
+        return database_location()
+    return data_path(study, simulated=simulated)
 
 
 class Study:
@@ -27,7 +31,7 @@ class Study:
         loaded = load_design(folder)
         self.folder, self.design, self.digest = folder.absolute(), loaded.design, loaded.digest
         self.id, self.is_simulated = self.design.id, simulated
-        self.database = Database(data_path(self.id, simulated=simulated), is_scratch=simulated)
+        self.database = Database(data_location(self.id, simulated=simulated), is_scratch=simulated)
         self._designs = {self.digest: self.design}
         self._itinerary = lru_cache(_ITINERARIES_KEPT)(
             lambda digest, *who: itinerary(self._designs[digest], *who)

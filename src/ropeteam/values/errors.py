@@ -17,6 +17,10 @@ class StoreError(RopeteamError):
     """The database can't be read or written. What was logged before is kept."""
 
 
+class StoreUnreachable(StoreError):
+    """The database's server doesn't answer now, which may pass. A write under way may have landed."""
+
+
 class ToolError(RopeteamError):
     """Raise this in a tool to refuse a call. Its message goes to the teammate, which may repair the call."""
 

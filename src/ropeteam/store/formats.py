@@ -1,0 +1,35 @@
+"""Which format a database is in, and bringing it to this release's."""
+
+import re
+
+import sqlalchemy as sa
+
+from ropeteam.store.backend import Backend
+from ropeteam.store.schema import FORMAT_VERSION
+from ropeteam.values.errors import StoreError
+
+_IN_EVERY_FORMAT = {"alembic_version", "rooms", "events"}
+
+
+def format_of(backend: Backend, connection: sa.Connection) -> str | None:
+    """None for an empty database. Another program's is refused, and so is a newer release's."""
+    tables = backend.tables(connection)
+    if not tables:
+        return None
+    query = sa.text("SELECT version_num FROM alembic_version")
+    version = str(connection.scalar(query)) if tables >= _IN_EVERY_FORMAT else ""
+    if not re.fullmatch(r"[0-9]{4}", version):
+        raise StoreError(f"{backend.name} is another program's database. {backend.elsewhere}")
+    if version > FORMAT_VERSION:
+        raise StoreError(f"{backend.name} was written by a newer Ropeteam. Upgrade Ropeteam to open it.")
+    return version
+
+
+def upgrade(connection: sa.Connection, to: str = FORMAT_VERSION) -> None:
+    """Inside the caller's transaction, so that it happens whole or not at all."""
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", "ropeteam.store:migrations")
+    command.upgrade(config, to)

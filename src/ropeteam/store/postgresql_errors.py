@@ -1,0 +1,41 @@
+"""PostgreSQL's failures in words, and which of them may pass."""
+
+import re
+
+import psycopg
+
+from ropeteam.values.errors import StoreError, StoreUnreachable
+
+# A connection that is refused carries no code, only the server's words.
+_REFUSALS = {
+    r"password|authentication failed|role .* does not exist": "Check the user and password in ROPETEAM_DB.",
+    r"database .* does not exist": "Make it with `createdb`, or correct its name in ROPETEAM_DB.",
+    r"pg_hba\.conf": "The server doesn't let this user in from here. Check its pg_hba.conf.",
+    r"permission denied|not permitted to log in": "Have the server's owner let this user connect.",
+    r"SSL was required|certificate|invalid .*value|unrecognized configuration": (
+        "Check the options in ROPETEAM_DB."
+    ),
+}
+_WAYS_OUT = {
+    "42501": "Have the server's owner make this user the owner of the database, or of its schema.",
+    "3F000": "Make the schema that the search path names, and let this user create tables in it.",
+    "53100": "The server's disk may be full. Free some space and go on: all that was logged is kept.",
+    "25006": "It is read-only. Point ROPETEAM_DB at the primary server.",
+}
+# A lost connection, a deadlock, a shutdown, too many connections, a lock not had in time, a frozen process.
+_PASSING = ("08", "40", "57", "53300", "55P03", "25P03")
+
+
+def explain(name: str, error: BaseException) -> StoreError:
+    code = getattr(error, "sqlstate", None) or ""
+    # Later lines may quote the row.
+    cause = re.sub(r"^.*(failed|FATAL): +", "", str(error).partition("\n")[0]).rstrip(". ")
+    is_connection = isinstance(error, psycopg.OperationalError) and not code
+    refusals = (way_out for sign, way_out in _REFUSALS.items() if re.search(sign, str(error)))
+    way_out = next(refusals, "") if is_connection else _WAYS_OUT.get(code, "")
+    if not way_out and (is_connection or code.startswith(_PASSING) or isinstance(error, TimeoutError)):
+        return StoreUnreachable(
+            f"The database {name} can't be reached now: {cause}. "
+            "Check that its server runs, and try again: all that was logged is kept."
+        )
+    return StoreError(f"The database {name} can't be used: {cause}. {way_out}".strip())

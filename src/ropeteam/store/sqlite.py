@@ -1,0 +1,72 @@
+"""A SQLite file as the database."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from ropeteam.store.backend import PATIENCE_SECONDS
+from ropeteam.values.errors import StoreError
+
+
+class SQLite:
+    elsewhere = "Give ROPETEAM_DB a file of its own."
+
+    def __init__(self, path: Path, *, is_scratch: bool) -> None:
+        self._path, self.name = path, str(path)
+        url = sa.URL.create("sqlite", database=str(path))
+        self.engine = sa.create_engine(url, connect_args={"timeout": PATIENCE_SECONDS}, hide_parameters=True)
+        sa.event.listen(self.engine, "connect", partial(_configure, is_scratch=is_scratch))
+
+    def prepare(self) -> None:
+        self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        if not self._path.exists():
+            self._path.touch(mode=0o600)  # The log holds secrets in the clear.
+
+    def begin(self, connection: sa.Connection, *, serial: bool) -> None:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+    def begin_snapshot(self, connection: sa.Connection) -> None:
+        connection.exec_driver_sql("BEGIN")
+
+    def tables(self, connection: sa.Connection) -> set[str]:
+        return set(sa.inspect(connection).get_table_names())
+
+    @contextmanager
+    def migrating(self) -> Iterator[None]:
+        import filelock
+
+        # SQLite doesn't wait for its lock when it changes the journal mode, so first runs take turns here.
+        with filelock.FileLock(f"{self._path}.lock", timeout=PATIENCE_SECONDS):
+            with self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+            yield
+
+    def erase_deleted(self, connection: sa.Connection) -> None:
+        """Deleted rows linger in free pages and in the write-ahead log until both are written afresh."""
+        connection.exec_driver_sql("VACUUM")
+        if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
+            raise StoreError(
+                f"It is deleted, but traces stay in {self._path}-wal until the program that is reading "
+                "the database closes it."
+            )
+
+    def explain(self, error: BaseException) -> StoreError:
+        cause = (isinstance(error, OSError) and error.strerror) or str(error)
+        if any(sign in cause.lower() for sign in ("full", "no space", "i/o", "quota", "too large")):
+            way_out = "The disk may be full. Free some space and go on: all that was logged is kept."
+        elif "lock" in cause:
+            way_out = "Another program holds it. Close that program and try again."
+        else:
+            way_out = "Check the file and its folder, or point ROPETEAM_HOME somewhere else."
+        return StoreError(f"The database {self.name} can't be used: {cause}. {way_out}")
+
+
+def _configure(connection: Any, _record: object, *, is_scratch: bool) -> None:
+    connection.isolation_level = None  # `writing` begins transactions itself, so schema changes are in one.
+    # `started` must survive a power cut.
+    connection.execute(f"PRAGMA synchronous={'OFF' if is_scratch else 'FULL'}")
+    connection.execute("PRAGMA foreign_keys=ON")
