@@ -6,6 +6,9 @@ from ropeteam.room.ballots import deadlines
 from ropeteam.room.events import Event
 from ropeteam.room.state import State
 
+UNATTENDED_SECONDS = 6.0
+"""On PostgreSQL, workers take up a room once its process has given no sign for this long."""
+
 
 class Sleeper(Protocol):
     """A part's module for its wake-ups."""
@@ -22,6 +25,12 @@ _SLEEPERS: tuple[Sleeper, ...] = (deadlines,)
 
 def wake_at(state: State) -> float | None:
     return min(filter(None, (sleeper.wake_at(state) for sleeper in _SLEEPERS)), default=None)
+
+
+def wake_soon(state: State, now: float) -> float:
+    """Stored with each event on PostgreSQL, so the room goes on even if its writer dies at once."""
+    soon = now + UNATTENDED_SECONDS
+    return min(wake_at(state) or soon, soon)
 
 
 def overdue(state: State, now: float) -> list[Event]:
