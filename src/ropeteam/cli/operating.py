@@ -1,6 +1,7 @@
 """What `serve`, `study serve` and `worker` set up around their work: logs, metrics and limits."""
 
 import os
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -25,7 +26,9 @@ def operating(command: str, database: Database, metrics_port: int | None) -> Ite
     recording()
     watch_database(database)
     _allow_many_open_files()
-    with ExitStack() as stack:
+    # A stop is no failure, even before the command has put its own handlers in place.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
         port = None if metrics_port is None else stack.enter_context(_metrics_served(metrics_port))
         _logger.info(
             "Started", command=command, version=version("ropeteam"), pid=os.getpid(), metrics_port=port

@@ -34,6 +34,14 @@ Port = Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any fr
 PublicUrl = Annotated[
     str | None, Option(metavar="URL", help="Where people reach it, if through a proxy or by a name.")
 ]
+TrustedProxies = Annotated[
+    list[str] | None,
+    Option(
+        "--trusted-proxy",
+        metavar="ADDRESS",
+        help="Whose X-Forwarded-For to believe, if not this machine's. Can be a network, and be repeated.",
+    ),
+]
 MetricsPort = Annotated[
     int | None,
     Option(metavar="N", min=0, max=65535, help="Give Prometheus metrics on this port of 127.0.0.1."),

@@ -37,4 +37,5 @@ class Logger:
 
     def _write(self, level: int, message: str, error: BaseException | None, fields: dict[str, Field]) -> None:
         if self._logger.isEnabledFor(level):
-            self._logger.log(level, Line(message, fields), exc_info=error, stacklevel=3)
+            given = {name: value for name, value in fields.items() if value is not None}
+            self._logger.log(level, Line(message, given), exc_info=error, stacklevel=3)

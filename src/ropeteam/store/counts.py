@@ -4,15 +4,20 @@ import sqlalchemy as sa
 
 from ropeteam.store.database import Database
 from ropeteam.store.schema import rooms
+from ropeteam.values.errors import StoreError
 
 
-def ping(database: Database) -> None:
-    """Raises StoreError unless a table can be read. It costs the same however many rooms there are."""
-    with database.reading() as connection:
-        connection.execute(sa.select(rooms.c.id).limit(1)).first()
+def answers(database: Database) -> bool:
+    """Whether a table can be read. It costs the same however many rooms there are."""
+    try:
+        with database.reading() as connection:
+            connection.execute(sa.select(rooms.c.id).limit(1)).first()
+    except StoreError:
+        return False
+    return True
 
 
 def rooms_by_status(database: Database) -> dict[str, int]:
     with database.reading() as connection:
         counts = connection.execute(sa.select(rooms.c.status, sa.func.count()).group_by(rooms.c.status))
-        return dict(counts.tuples().all())
+        return dict(counts.all())

@@ -42,6 +42,13 @@ class Address:
         return origin.lower() in (f"http://{host_header}".lower(), self.url.lower())
 
 
+def checked_network(network: str, option: str) -> str:
+    try:
+        return str(ipaddress.ip_network(network, strict=False))
+    except ValueError:
+        raise BadInput(f"{option} takes an IP address or a network, such as 10.0.0.0/24.") from None
+
+
 def checked_url(url: str, option: str, *, bare: bool = False) -> str:
     """`bare` allows nothing after the port."""
     try:

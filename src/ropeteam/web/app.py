@@ -13,10 +13,12 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
+from ropeteam.monitoring import metrics
 from ropeteam.room.refusals import NoSuchRoom, NotAllowed, Outdated
 from ropeteam.values.errors import BadInput, RopeteamError
 from ropeteam.values.printable import printable
-from ropeteam.web import entrance, pages
+from ropeteam.web import entrance, health, pages
+from ropeteam.web.access_log import AccessLog
 from ropeteam.web.api import (
     advice,
     ballots,
@@ -61,26 +63,31 @@ def create_app(
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         telling = asyncio.create_task(Webhook(site, webhook).keep_telling()) if webhook else None
         await asyncio.to_thread(compile_templates)
-        await site.host.go_on()
-        async with while_serving or nullcontext():
-            yield
-        if telling:
-            telling.cancel()
-        await site.host.close()
+        try:
+            await site.host.go_on()
+            async with while_serving or nullcontext():
+                yield
+        finally:
+            if telling:
+                telling.cancel()
+            await site.host.close()
 
     app = FastAPI(
         title="Ropeteam", version=version("ropeteam"), lifespan=lifespan, docs_url=None, redoc_url=None
     )
     app.state.site = site
+    metrics.OPEN_STREAMS.read_with(lambda: site.pulse.listeners)
     if first:
         app.include_router(first)
     for router in API_ROUTERS:
         app.include_router(router, prefix="/api", responses={"4XX": {"model": Problem}})
     app.include_router(entrance.router)
+    app.include_router(health.router)
     app.include_router(pages.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     explain_errors(app)
     app.add_middleware(Guard, address=site.address)
+    app.add_middleware(AccessLog)
     return app
 
 

@@ -1,4 +1,4 @@
-"""The routes that need no token."""
+"""Signing in and out, and the API reference. None of them needs a token."""
 
 import asyncio
 
@@ -7,20 +7,11 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from ropeteam.room.access import token_holder
 from ropeteam.room.refusals import NotAllowed
-from ropeteam.store import rooms
 from ropeteam.web.site import ThisSite
 from ropeteam.web.templating import render
 from ropeteam.web.visitors import COOKIE, remember
 
 router = APIRouter()
-
-
-@router.head("/healthz", include_in_schema=False)
-@router.get("/healthz", tags=["Server"])
-async def check_health(site: ThisSite) -> dict[str, str]:
-    """Answers 200 while the server and its database work. It needs no token."""
-    await asyncio.to_thread(rooms.change_mark, site.database)
-    return {"status": "ok"}
 
 
 @router.get("/enter/{token}", include_in_schema=False)

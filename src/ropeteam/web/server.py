@@ -1,55 +1,96 @@
 """Listening on a port, and stopping cleanly."""
 
+import signal
 import socket
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack
+from types import FrameType
 
 import uvicorn
 from fastapi import FastAPI
 
+from ropeteam.monitoring.logger import Logger
 from ropeteam.room.access import shared_database
 from ropeteam.room.hosting.offer import Offer
 from ropeteam.values.errors import BadInput
-from ropeteam.web.address import Address, checked_url
+from ropeteam.web.address import Address, checked_network, checked_url
 from ropeteam.web.app import create_app
 from ropeteam.web.site import Site
 
 _GRACE_SECONDS = 5
+_BACKLOG = 4096
+_KEEP_ALIVE_SECONDS = 75
+"""Longer than proxies keep an idle connection, or they would send on one that we are closing."""
+
+_logger = Logger(__name__)
 
 
 class Listener(uvicorn.Server):
     """The port is taken at once, so a link to it can be handed out before serving starts."""
 
     def __init__(
-        self, build: Callable[[Address], FastAPI], *, host: str, port: int, public_url: str | None
+        self,
+        build: Callable[[Address], FastAPI],
+        *,
+        host: str,
+        port: int,
+        public_url: str | None,
+        trusted_proxies: Sequence[str] = (),
     ) -> None:
+        proxies = [checked_network(proxy, "--trusted-proxy") for proxy in trusted_proxies]
         public_url = public_url and checked_url(public_url, "--public-url", bare=True)
         self._socket = _listen(host, port)
         self.address = Address(host, self._socket.getsockname()[1], public_url)
         app = build(self.address)
         self.site: Site = app.state.site
+        self._lifespan, self._closing = app.router.lifespan_context(app), AsyncExitStack()
         config = uvicorn.Config(
             app,
-            log_level="warning",
+            lifespan="off",  # We run it, since uvicorn would turn its errors into a traceback and exit 3.
+            log_config=None,
             access_log=False,  # Sign-in links hold tokens.
             server_header=False,
             ws="none",
+            forwarded_allow_ips=proxies or None,
+            backlog=_BACKLOG,
+            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
         super().__init__(config)
 
     def serve_forever(self) -> None:
-        with self._socket, suppress(KeyboardInterrupt):
+        with self._socket:
             self.run(sockets=[self._socket])
 
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        """The first signal stops the server cleanly, and a Ctrl-C after it ends the process at once."""
+        if self.should_exit and sig == signal.SIGINT:
+            signal.signal(sig, signal.SIG_DFL)
+            signal.raise_signal(sig)
+        self.should_exit = True
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await self._closing.enter_async_context(self._lifespan)
+        await super().startup(sockets)
+        _logger.info("Listening", host=self.address.host, port=self.address.port)
+
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        _logger.info("Stopping")
         self.site.pulse.stop()  # Open streams would keep the server from ending.
-        await super().shutdown(sockets)
+        async with self._closing:
+            await super().shutdown(sockets)
 
 
 class Server(Listener):
     def __init__(
-        self, offer: Offer, *, host: str, port: int, public_url: str | None = None, webhook: str | None = None
+        self,
+        offer: Offer,
+        *,
+        host: str,
+        port: int,
+        public_url: str | None = None,
+        webhook: str | None = None,
+        trusted_proxies: Sequence[str] = (),
     ) -> None:
         webhook = webhook and checked_url(webhook, "--webhook")
         super().__init__(
@@ -57,13 +98,14 @@ class Server(Listener):
             host=host,
             port=port,
             public_url=public_url,
+            trusted_proxies=trusted_proxies,
         )
 
 
 def _listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=_BACKLOG
         )
     except OSError as error:
         cause = (error.strerror or str(error)).partition(" (")[0]
