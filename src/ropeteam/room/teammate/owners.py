@@ -16,20 +16,31 @@ from ropeteam.room.events import Attempt, Owner
 _GRACE_SECONDS = 5.0
 _CLOCK_DRIFT_SECONDS = 2.0
 
-_in_flight: set[str] = set()
+_in_flight: dict[str, str] = {}
+"""The room of each attempt."""
 
 
 @contextmanager
-def attempting(timeout: float) -> Iterator[Attempt]:
+def attempting(room: str, timeout: float) -> Iterator[Attempt]:
     """An attempt that this process owns for as long as the block runs."""
     attempt = Attempt(
         id=token_hex(8), owner=_me(os.getpid()), deadline=time.time() + timeout + _GRACE_SECONDS
     )
-    _in_flight.add(attempt.id)
+    _in_flight[attempt.id] = room
     try:
         yield attempt
     finally:
-        _in_flight.discard(attempt.id)
+        del _in_flight[attempt.id]
+
+
+def is_calling(room: str) -> bool:
+    """Whether this process has a call of that room under way."""
+    return room in list(_in_flight.values())
+
+
+def is_stale(attempt: Attempt, timeout: float) -> bool:
+    """Whether its owner was held up so long that others may give the call up for lost before it ends."""
+    return time.time() + timeout > attempt.deadline
 
 
 def why_lost(attempt: Attempt) -> str | None:

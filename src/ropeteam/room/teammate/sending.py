@@ -1,48 +1,80 @@
 """Sending a call at most once: `started` is on disk before the call leaves, and nothing sends it again."""
 
 import asyncio
+from collections.abc import Callable
 from functools import partial
+from itertools import count
 
+from ropeteam.monitoring.logger import Logger
 from ropeteam.room import events as e
 from ropeteam.room.actions import double_effect_warning
 from ropeteam.room.fold import after
 from ropeteam.room.log import Log
 from ropeteam.room.state import State
-from ropeteam.room.teammate.owners import attempting, why_lost
+from ropeteam.room.teammate.owners import attempting, is_stale, why_lost
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.action import Action
-from ropeteam.values.errors import OutcomeUnknown, ToolUnavailable
+from ropeteam.values.errors import OutcomeUnknown, StoreUnreachable, ToolUnavailable
 from ropeteam.values.references import as_text
 from ropeteam.values.tool import ToolResult
 
 READ_TRIES = 2
+_RETRY_SECONDS = 0.5
+
+_logger = Logger(__name__)
 
 
 async def send(log: Log, state: State, action: Action, bench: Workbench) -> None:
     async def log_result(result: ToolResult) -> None:
         changes = bench.world_changes(log.world_state)
 
-        def write() -> None:
-            note = bench.note_on(result.value, state)
-            log.commit(lambda now: [*_finished(now, action.id, result, note), *changes])
+        def finished(now: State) -> list[e.Event]:
+            return [*_finished(now, action.id, result, bench.note_on(result.value, state)), *changes]
 
-        # One trip to a thread, which Ctrl-C can't stop halfway: a result in hand is not thrown away.
-        await asyncio.to_thread(write)
+        try:
+            # One trip to a thread, which Ctrl-C can't stop halfway: a result in hand is not thrown away.
+            await asyncio.to_thread(log.commit, finished)
+        except StoreUnreachable:
+            await _commit_patiently(log, lambda now: [] if _has_result(log, action.id) else finished(now))
 
-    with attempting(state.tools[action.tool].timeout) as attempt:
-        if not await asyncio.to_thread(
-            log.append, state, [e.ActionStarted(action=action.id, attempt=attempt)]
-        ):
-            return
+    timeout = state.tools[action.tool].timeout
+    with attempting(log.room, timeout) as attempt:
+        not_sent = partial(_not_sent, action.id, attempt)
+        try:
+            started = e.ActionStarted(action=action.id, attempt=attempt)
+            if not await asyncio.to_thread(log.append, state, [started]):
+                return None
+        except StoreUnreachable:
+            return await _commit_patiently(log, not_sent)  # `started` may have landed.
+        if is_stale(attempt, timeout):
+            return await _commit_patiently(log, not_sent)
         try:
             result = await bench.toolbox.call(action.call, on_late=log_result)
         except ToolUnavailable:
-            await asyncio.to_thread(log.commit, partial(_not_sent, action.id))
+            await _commit_patiently(log, not_sent)
             raise
         except OutcomeUnknown as error:
-            await asyncio.to_thread(log.commit, partial(_unknown, action.id, str(error)))
+            await _commit_patiently(log, partial(_unknown, action.id, str(error)))
         else:
             await log_result(result)
+
+
+async def _commit_patiently(log: Log, command: Callable[[State], list[e.Event]]) -> None:
+    """Only this process knows what became of its call. The command must see if an earlier try landed."""
+    for tries in count():
+        try:
+            await asyncio.to_thread(log.commit, command)
+        except StoreUnreachable as error:
+            if not tries:
+                _logger.warning("A call's outcome waits for the database", error, room=log.room)
+            await asyncio.sleep(_RETRY_SECONDS)
+        else:
+            return
+
+
+def _has_result(log: Log, action_id: str) -> bool:
+    ours = (entry.event for entry in log.entries(e.TEAMMATE) if entry.actor == e.TEAMMATE)
+    return any(isinstance(event, e.ActionFinished) and event.action == action_id for event in ours)
 
 
 def lost_calls(state: State) -> list[e.Event]:
@@ -75,10 +107,16 @@ def _unknown(action_id: str, reason: str, state: State) -> list[e.Event]:
     return [unknown] if may_repeat(state, action) else [unknown, ask_what_happened(state, action)]
 
 
-def _not_sent(action_id: str, state: State) -> list[e.Event]:
-    action = state.actions[action_id].action
+def _not_sent(action_id: str, attempt: e.Attempt, state: State) -> list[e.Event]:
+    tracked = state.actions.get(action_id)
+    if tracked is None or tracked.attempt != attempt:
+        return []
+    action = tracked.action
+    if action.status == "unknown":
+        note = f"{action.id} was never sent: the process that started it has come back to say so."
+        return [] if note in state.notes else [e.Noted(text=note)]
     if action.status != "started":
-        return []  # It was given up for lost meanwhile, a person may have settled it, and their word stands.
+        return []  # A person may have settled it, and their word stands.
     events: list[e.Event] = [e.ActionNotSent(action=action_id)]
     if state.ended and not action.undoes:
         return [*events, e.ActionRejected(action=action_id, why="withdrawn", text="The room ended.")]
