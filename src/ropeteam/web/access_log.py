@@ -12,7 +12,7 @@ from ropeteam.monitoring import metrics
 from ropeteam.monitoring.logger import Logger
 
 _METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
-_ROUTINE = {"/healthz", "/metrics", "/static/*"}
+_ROUTINE = {"/healthz", "/metrics", "/static/{file:path}"}
 _STOPPING = "The server stopped before it could answer. Look at what was done before you try again."
 
 _logger = Logger(__name__)
