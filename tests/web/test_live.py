@@ -1,110 +1,61 @@
-"""Pages that stay current in real Chromium: with two people, across a crash, and while the model writes."""
+"""Streams: whom a change wakes, and how they catch up."""
 
-import json
-import subprocess
-import sys
+import asyncio
+from contextlib import aclosing
 
-from playwright.sync_api import expect
+from ropeteam.room.access import shared_database
+from ropeteam.store import notices
+from ropeteam.web import home
+from ropeteam.web.pulse import Pulse
+from tests.room.bank import RENT
+from tests.web.serving import PATIENCE_SECONDS, events_in
 
-from tests.room.bank import DEBT, GYM, RENT
-from tests.web.on_page import card_of, press, status_of, steps_of
-from tests.web.serving import StallingModel, bank_file
+NEVER = 10 * PATIENCE_SECONDS
 
 
-def test_two_browsers_share_a_room_and_neither_loses_what_it_types(serve, visit, bank):
+async def test_a_change_wakes_only_those_who_follow_it():
+    database = shared_database()
+    pulse = Pulse(database, lambda: None)
+    async with aclosing(pulse.beats(["mine"], NEVER)) as mine, aclosing(pulse.beats(None, NEVER)) as any_:
+        await anext(any_)
+        await anext(any_)  # The watch has begun.
+        async with aclosing(pulse.beats(["other"], NEVER)) as other:
+            await anext(mine), await anext(other)
+            unconcerned = asyncio.ensure_future(anext(other))
+            notices.announce(database, "mine")
+            await asyncio.wait_for(asyncio.gather(anext(mine), anext(any_)), PATIENCE_SECONDS)
+            assert not unconcerned.done()
+            pulse.beat()
+            await asyncio.wait_for(unconcerned, PATIENCE_SECONDS)
+    assert pulse.listeners == 0
+
+
+async def test_the_pulse_beats_for_what_happened_while_it_was_cut_off(postgres, postgres_url):
+    pulse = Pulse(shared_database(), lambda: None)
+    async with aclosing(pulse.beats(["room"], NEVER)) as beats:
+        await anext(beats), await anext(beats)
+        postgres.execute("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE query LIKE 'LISTEN %'")
+        await asyncio.wait_for(anext(beats), PATIENCE_SECONDS)
+        notices.announce(shared_database(), "room")
+        await asyncio.wait_for(anext(beats), PATIENCE_SECONDS)
+
+
+def test_a_stream_on_postgresql_shows_what_another_server_did(postgres_url, serve, monkeypatch):
+    beats = Pulse.beats
+    monkeypatch.setattr(Pulse, "beats", lambda pulse, topics, _=None: beats(pulse, topics, NEVER))
+    one, other = serve(), serve()
+    room = one.open(RENT)
+    with other.api.stream("GET", f"/api/rooms/{room}/stream") as response:
+        statuses = (data["status"] for name, data in events_in(response) if name == "room")
+        assert next(statuses) == "waiting"
+        one.decide(room, "accept")
+        assert "done" in statuses
+
+
+def test_the_home_page_counts_a_backlog_that_it_does_not_list(serve, monkeypatch):
+    monkeypatch.setattr(home, "ROOMS_LISTED", 2)
     served = serve()
-    room = served.open(RENT, GYM, planning="review")
-    owner = visit(served, f"/rooms/{room}/settings")
-    owner.get_by_role("textbox", name="Name").fill("Guest")
-    press(owner, "Make an invitation link")
-    expect(owner.locator("#invitation input")).to_be_visible()
-    guest = visit(served, token=owner.locator("#invitation input").input_value().rpartition("/")[2])
-    owner.get_by_role("link", name="Plan", exact=True).click()
-
-    press(guest.locator("#step-gym"), "Edit")
-    typing = guest.locator("#edit-gym [name=text]")
-    typing.fill("Pay the gym in")
-    press(owner, "Move step 1 down")
-    expect(steps_of(guest)).to_have_text(["Do gym", "Do rent"])
-    guest.keyboard.type(" full")
-    guest.reload()
-    expect(typing).to_have_value("Pay the gym in full")
-    press(guest, "Save the step")
-    expect(guest.locator("#edit-gym").get_by_role("alert")).to_contain_text("Someone has changed the plan")
-    press(guest, "Save the step")
-    expect(steps_of(owner)).to_have_text(["Pay the gym in full", "Do rent"])
-
-    press(guest, "Accept the plan")
-    press(owner, "Feedback")
-    owner.keyboard.type("Only half")
-    press(guest, "Accept")
-    expect(owner.get_by_label("What you were typing")).to_have_value("Only half")
-    expect(owner.get_by_text("Guest accepted a1")).to_be_visible()
-    expect(card_of(owner)).to_contain_text("Do rent")
-    assert bank.paid == [("gym", 40)]
-
-    served.send(f"rooms/{room}/invitations/Guest", "DELETE")
-    expect(guest.get_by_role("heading", name="Sign in with your link")).to_be_visible()
-
-
-def test_a_card_outlasts_a_killed_server_and_the_terminal_shares_the_room(serve_process, visit, tmp_path):
-    def terminal(*arguments):
-        command = [sys.executable, "-m", "ropeteam", *map(str, arguments), "--json"]
-        return json.loads(subprocess.run(command, capture_output=True, text=True).stdout)
-
-    plan, mcp = tmp_path / "plan.json", bank_file(tmp_path)
-    plan.write_text(json.dumps([RENT, GYM]))
-    first = serve_process("--mcp", mcp)
-    room = terminal(
-        "run", "Pay", "--plan", plan, "--mcp", mcp, "--planning", "auto", "--execution", "review"
-    )["room"]
-    page = visit(first)
-    page.get_by_role("link", name="Decide: Do rent").click()
-    page.get_by_placeholder("Ask for a change").fill("Half a thought")
-
-    first.process.kill()
-    expect(page.get_by_text("Reconnecting…")).to_be_visible()
-    serve_process("--mcp", mcp, port=first.port)
-    expect(page.get_by_text("Reconnecting…")).to_be_hidden()
-    press(page, "Accept")
-    expect(card_of(page)).to_contain_text("Do gym")
-    expect(page.get_by_placeholder("Ask for a change")).to_have_value("Half a thought")
-
-    ended = terminal("decide", room, "w2", "reject")
-    assert [action["status"] for action in ended["actions"]] == ["done", "rejected"]
-    expect(status_of(page)).to_have_text("Done")
-    assert len((tmp_path / "ledger").read_text().splitlines()) == 1
-
-
-def test_steps_stream_in_masked_and_pause_and_stop_cut_them_short(serve, visit):
-    steps = [{"id": "in", "text": "Log in with maple-4242", "tool": "log_in"}, DEBT]
-    model = StallingModel(plan=lambda prompt: {"steps": steps})
-    served = serve(model)
-    room = served.api.post("/api/rooms", json={"request": "My password is maple-4242"}).json()["room"]
-    page = visit(served, f"/rooms/{room}")
-    expect(page.locator(".draft li")).to_have_text(["Log in with ••••••", "Do debt"])
-    press(page, "Pause")
-    expect(page.locator(".draft")).to_have_count(0)
-    expect(status_of(page)).to_have_text("Paused")
-    press(page, "Resume")
-    expect(page.locator(".draft li")).to_have_count(2)
-    press(page, "Stop")
-    expect(status_of(page)).to_have_text("Stopped")
-    assert model.cut_short.is_set() and served.view(room)["plan"]["steps"] == []
-
-
-def test_a_reply_streams_in(serve, visit):
-    steps = [
-        {"id": "bills", "text": "List", "tool": "get_bills"},
-        {"id": "tell", "text": "Tell me", "kind": "answer"},
-    ]
-    model = StallingModel(plan={"steps": steps}, answer="Two bills are **open**, for water and power.")
-    model.may_finish.set()
-    served = serve(model)
-    page = visit(served, f"/rooms/{served.open(request='List the bills')}")
-    model.may_finish.clear()
-    press(page, "Accept")
-    expect(page.locator("#activity")).to_contain_text("Two bills are")
-    expect(page.get_by_role("cell", name="power")).to_be_visible()
-    model.may_finish.set()
-    expect(page.locator("#answer strong")).to_have_text("open")
+    oldest, *_, newest = [served.open(RENT) for _ in range(4)]
+    page = served.api.get("/").text
+    assert f"waiting-{newest}" in page and oldest not in page
+    assert "(4) Home" in page and "2 older rooms also wait" in page

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from ropeteam.store import notices
 from ropeteam.store.database import Database
 from ropeteam.store.schema import events, rooms
 
@@ -41,12 +42,14 @@ def append(database: Database, room: str, records: Sequence[Record], summary: Su
     """Add records that follow on from the log's last one. False, adding nothing, if another came first."""
     after = records[0].seq - 1
     now = {"last_seq": records[-1].seq, "changed_at": records[-1].at, **summary._asdict()}
-    with database.writing() as connection:
+    with database.writing(serial=False) as connection:
         if after == 0:
             connection.execute(rooms.insert(), {"id": room, "opened_at": records[0].at, **now})
         elif not connection.execute(_CLAIM, {"room": room, "after": after, **now}).rowcount:
             return False
         connection.execute(events.insert(), [{"room": room, **record._asdict()} for record in records])
+        if database.is_postgresql:
+            notices.notify_on_commit(connection, room)
     return True
 
 

@@ -1,54 +1,99 @@
-"""One watch on the database for all streams, so that events from any process reach them."""
+"""Waking the streams that a change concerns, and only those. One watch on the database serves them all."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable
-from contextlib import suppress
+import random
+import time
+from collections import defaultdict
+from collections.abc import AsyncGenerator, Callable, Collection
+from contextlib import aclosing, suppress
 
-from ropeteam.store import rooms
+from ropeteam.store import notices
 from ropeteam.store.database import Database
-from ropeteam.values.errors import StoreError
 
-_GLANCE_SECONDS = 0.1
-_LONGEST_SILENCE_SECONDS = 5.0
+SILENCE_SECONDS = 5.0
+_ANY_TOPIC = "*"
+_GLANCE_SECONDS = 0.25
+_REST_FOR_EACH_SECOND_OF_WORK = 4
+_LONGEST_REST_SECONDS = 2.0
 
 
 class Pulse:
     def __init__(self, database: Database, unlogged: Callable[[], object]) -> None:
-        """`unlogged` gives a value that differs when something changes outside the database."""
+        """`unlogged` gives a value that differs when something outside the database changes for everyone."""
         self._database, self._unlogged = database, unlogged
-        self._next_beat = asyncio.Event()
-        self._watch: asyncio.Task[None] | None = None
+        self._followers: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
+        self._everyone: set[asyncio.Event] = set()
+        self._watches: list[asyncio.Task[None]] = []
         self._is_stopped = False
-        self.listeners = 0
 
-    async def beats(self) -> AsyncGenerator[None, None]:
-        """Yields at once, after each change, and every few seconds, since tokens expire without a change."""
-        self.listeners += 1
-        self._watch = self._watch or asyncio.create_task(self._keep_watch())
+    @property
+    def listeners(self) -> int:
+        return len(self._everyone)
+
+    async def beats(
+        self, topics: Collection[str] | None = None, silence: float = SILENCE_SECONDS
+    ) -> AsyncGenerator[None, None]:
+        """Yields at once, after a change to one of the topics, and within `silence` seconds in any case.
+
+        With no topics given, any stored change counts. Tokens expire, and notices get lost, without a change.
+        """
+        woken = asyncio.Event()
+        followed = {_ANY_TOPIC} if topics is None else set(topics)
+        self._join(woken, followed)
         try:
             while not self._is_stopped:
-                beat = self._next_beat
+                woken.clear()
+                began = time.monotonic()
                 yield
+                if topics is None:  # On a busy server there is always a change, and it would never rest.
+                    rest = (time.monotonic() - began) * _REST_FOR_EACH_SECOND_OF_WORK
+                    await asyncio.sleep(min(rest, _LONGEST_REST_SECONDS))
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(beat.wait(), _LONGEST_SILENCE_SECONDS)
+                    # Streams that were woken together drift apart again.
+                    async with asyncio.timeout(silence * random.uniform(0.8, 1)):
+                        await woken.wait()
         finally:
-            self.listeners -= 1
+            self._leave(woken, followed)
 
-    def beat(self) -> None:
-        self._next_beat.set()
-        self._next_beat = asyncio.Event()
+    def beat(self, topic: str | None = None) -> None:
+        """Wake this process's followers of a topic, or else everyone. `notices.announce` reaches further."""
+        for woken in self._everyone if topic is None else self._followers.get(topic, ()):
+            woken.set()
 
     def stop(self) -> None:
         self._is_stopped = True
         self.beat()
 
-    async def _keep_watch(self) -> None:
-        seen = None
-        while self.listeners and not self._is_stopped:
-            with suppress(StoreError):
-                now = (await asyncio.to_thread(rooms.change_mark, self._database), self._unlogged())
-                if now != seen:
-                    seen = now
+    def _join(self, woken: asyncio.Event, topics: Collection[str]) -> None:
+        if not self._everyone:
+            self._watches = [asyncio.create_task(each) for each in (self._listen(), self._watch_unlogged())]
+        self._everyone.add(woken)
+        for topic in topics:
+            self._followers[topic].add(woken)
+
+    def _leave(self, woken: asyncio.Event, topics: Collection[str]) -> None:
+        for topic in topics:
+            self._followers[topic].remove(woken)
+            if not self._followers[topic]:
+                del self._followers[topic]
+        self._everyone.remove(woken)
+        if not self._everyone:
+            for watch in self._watches:
+                watch.cancel()
+
+    async def _listen(self) -> None:
+        async with aclosing(notices.heard(self._database)) as heard:
+            async for notice in heard:
+                if notice == notices.GAP:
                     self.beat()
+                elif not notice.text:
+                    self.beat(notice.topic)
+                    self.beat(_ANY_TOPIC)
+
+    async def _watch_unlogged(self) -> None:
+        seen = self._unlogged()
+        while True:
             await asyncio.sleep(_GLANCE_SECONDS)
-        self._watch = None
+            if (now := self._unlogged()) != seen:
+                seen = now
+                self.beat()
