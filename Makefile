@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: setup demo serve test lint
+.PHONY: setup demo serve test lint check-install
 
 setup: $(INSTALLED)
 
@@ -20,6 +20,9 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
+
+check-install: $(INSTALLED)
+	$(BIN)/python scripts/check_install.py
 
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Ropeteam needs Python 3.11 or newer. Try: make PYTHON=python3.11")'

@@ -1,0 +1,1 @@
+"""`ropeteam doctor`: whether the database, the tools and the model work here."""
