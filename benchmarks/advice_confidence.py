@@ -14,10 +14,10 @@ import numpy as np
 from benchmarks.common import Results, data_file, read_rows, share
 from benchmarks.recorded import RecordedModel
 from ropeteam.models.spec import load_model
-from ropeteam.reliance.advice import Confidence
-from ropeteam.reliance.choosing import odds_in, orders_of, weigh_choices
-from ropeteam.reliance.fitting import Graded, auroc, bins_of, calibration_error, fit_curve
-from ropeteam.reliance.question import Question
+from ropeteam.reliance.advice.advice import Confidence
+from ropeteam.reliance.advice.choosing import odds_in, orders_of, weigh_choices
+from ropeteam.reliance.advice.fitting import Graded, auroc, bins_of, calibration_error, fit_curve
+from ropeteam.reliance.advice.question import Question
 
 ROWS = "arc/arc_easy_500.jsonl"
 RESAMPLES = 2000

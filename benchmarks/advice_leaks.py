@@ -17,9 +17,9 @@ from benchmarks.recorded import RecordedModel
 from ropeteam.models.embedder import default_embedder
 from ropeteam.models.spec import load_model
 from ropeteam.reliance import Advice, Question, implicit, read_questions
-from ropeteam.reliance.advising import first_advice, with_hint
-from ropeteam.reliance.prompts import solution_prompt
-from ropeteam.reliance.solving import solution_in
+from ropeteam.reliance.advice.asking import first_advice, with_hint
+from ropeteam.reliance.advice.prompts import solution_prompt
+from ropeteam.reliance.advice.solving import solution_in
 
 FROM_ARC, AT_ONCE = 70, 4
 SPELT_ALIKE, MEANT_ALIKE = 0.85, 0.8

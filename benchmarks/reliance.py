@@ -16,8 +16,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.common import data_file, share
-from ropeteam.reliance.measures import measure_reliance
-from ropeteam.reliance.trial_columns import TrialColumns
+from ropeteam.reliance.measures.measures import measure_reliance
+from ropeteam.reliance.measures.trial_columns import TrialColumns
 
 TARGETS = {
     "card_game.csv": (786, 848, 401, 595, 1.195),

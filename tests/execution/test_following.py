@@ -7,11 +7,11 @@ import pytest
 
 from ropeteam import ScriptedModel, Step
 from ropeteam.agency.lessons import lasting_parts
-from ropeteam.execution.bearing import bearing_on
 from ropeteam.execution.blank import Blank
-from ropeteam.execution.following import Following
+from ropeteam.execution.lessons.bearing import bearing_on
+from ropeteam.execution.lessons.following import Following
+from ropeteam.execution.lessons.taught_words import follow_in_words
 from ropeteam.execution.origins import trace
-from ropeteam.execution.taught_words import follow_in_words
 from ropeteam.tools.signatures import function_spec
 from ropeteam.values.lesson import Lesson
 from ropeteam.values.origin import Evidence, StepResult

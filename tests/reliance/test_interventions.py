@@ -14,8 +14,8 @@ from ropeteam.reliance import (
     implicit,
     leaks_answer,
 )
-from ropeteam.reliance.highlights import marked
-from ropeteam.reliance.interventions import presented
+from ropeteam.reliance.advice.highlights import marked
+from ropeteam.reliance.advice.interventions import presented
 from tests.reliance.advisers import CAPITAL, EXPLANATION, HINT
 
 ADVICE = Advice(answer="Canberra", explanation=EXPLANATION, hint=HINT, tokens=((EXPLANATION, -1.5),))

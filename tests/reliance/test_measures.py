@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ropeteam.reliance import intervals, permutations
-from ropeteam.reliance.measures import measure_reliance
-from ropeteam.reliance.outcomes import Rules, outcome_of
-from ropeteam.reliance.trials import Trial
+from ropeteam.reliance.measures import intervals, permutations
+from ropeteam.reliance.measures.measures import measure_reliance
+from ropeteam.reliance.measures.outcomes import Rules, outcome_of
+from ropeteam.reliance.measures.trials import Trial
 from ropeteam.values.errors import BadInput
 
 ANSWERS = {"pl": "abbb", "nl": "abba", "ps": "abaa", "ns": "abab", "agreed": "aaab"}

@@ -52,8 +52,8 @@ def ask(
     """Get advice: an answer, its explanation, and how sure the model is."""
     with command_terminal(as_json) as terminal:
         from ropeteam.cli import advising
-        from ropeteam.reliance.images import read_image
-        from ropeteam.reliance.question import Question
+        from ropeteam.reliance.advice.images import read_image
+        from ropeteam.reliance.advice.question import Question
 
         picture = read_image(image) if image else None
         asked = Question.of(question, choice or (), kind=kind, passage=passage, image=picture)
@@ -81,7 +81,7 @@ def calibrate(
     """Fit a model's confidence to questions with known answers, and draw its reliability plot."""
     with command_terminal(as_json) as terminal:
         from ropeteam.cli import advising
-        from ropeteam.reliance.question_table import read_questions
+        from ropeteam.reliance.advice.question_table import read_questions
         from ropeteam.tables import parse_columns
 
         o.require_owner()

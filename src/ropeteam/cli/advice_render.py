@@ -5,9 +5,9 @@ from rich.panel import Panel
 from rich.text import Text
 
 from ropeteam.cli.terminal import plain
-from ropeteam.reliance.advice import Confidence
-from ropeteam.reliance.question import LETTERS, in_words
-from ropeteam.reliance.shown import DOUBTS, MARKS, Shown
+from ropeteam.reliance.advice.advice import Confidence
+from ropeteam.reliance.advice.question import LETTERS, in_words
+from ropeteam.reliance.advice.shown import DOUBTS, MARKS, Shown
 from ropeteam.room.advice.record import Record
 from ropeteam.room.advice.view import OwnAnswer, QuestionView
 from ropeteam.room.views.view import RoomView

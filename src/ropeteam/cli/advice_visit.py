@@ -9,7 +9,7 @@ import typer
 from ropeteam.cli import advice_render as render
 from ropeteam.cli.keyboard import Left, forget_typed_ahead, read_line
 from ropeteam.cli.terminal import DONE, FAILED, WAITING, Terminal
-from ropeteam.reliance.question import Answer, Question
+from ropeteam.reliance.advice.question import Answer, Question
 from ropeteam.room.advice.events import Stage
 from ropeteam.room.advice.handle import AdviceHandle
 from ropeteam.room.advice.view import QuestionView

@@ -9,11 +9,11 @@ from ropeteam.cli.advice_render import advice_text
 from ropeteam.cli.options import require_owner
 from ropeteam.cli.terminal import INTERRUPTED, Terminal
 from ropeteam.library.advising import ask, calibrate
-from ropeteam.reliance.advice import Advice
-from ropeteam.reliance.interventions import intervention_named
-from ropeteam.reliance.question import Question
-from ropeteam.reliance.question_table import KnownQuestions
-from ropeteam.reliance.shown import Intervention, Shown
+from ropeteam.reliance.advice.advice import Advice
+from ropeteam.reliance.advice.interventions import intervention_named
+from ropeteam.reliance.advice.question import Question
+from ropeteam.reliance.advice.question_table import KnownQuestions
+from ropeteam.reliance.advice.shown import Intervention, Shown
 from ropeteam.values.errors import BadInput
 
 _PROGRESS_EVERY = 10
@@ -51,8 +51,8 @@ def ask_in_room(
 
 
 def run_calibration(terminal: Terminal, table: KnownQuestions, model: str | None, plot: Path | None) -> None:
-    from ropeteam.reliance.plots import FORMATS
-    from ropeteam.reliance.reliability_plot import draw_reliability
+    from ropeteam.reliance.advice.reliability_plot import draw_reliability
+    from ropeteam.reliance.measures.plots import FORMATS
 
     if plot and (plot.suffix.lower() not in FORMATS or not plot.parent.is_dir() or plot.is_dir()):
         raise BadInput(f"--plot takes a {', '.join(FORMATS)} file in a folder that exists, not {plot}.")

@@ -13,7 +13,7 @@ from ropeteam.cli.terminal import command_terminal
 from ropeteam.values.errors import BadInput
 
 if TYPE_CHECKING:
-    from ropeteam.reliance.trials import Trial
+    from ropeteam.reliance.measures.trials import Trial
 
 app = typer.Typer()
 
@@ -50,9 +50,9 @@ def reliance(
     """Measure how appropriately people relied on advice."""
     with command_terminal(as_json) as terminal:
         from ropeteam.cli.reliance_render import show_report
-        from ropeteam.reliance.measures import measure_reliance
-        from ropeteam.reliance.outcomes import Rules
-        from ropeteam.reliance.trials_table import read_trials
+        from ropeteam.reliance.measures.measures import measure_reliance
+        from ropeteam.reliance.measures.outcomes import Rules
+        from ropeteam.reliance.measures.trials_table import read_trials
         from ropeteam.tables import parse_columns
 
         rules = Rules(_share(agree), padding, threshold)
@@ -66,7 +66,7 @@ def reliance(
         for note in report.notes:
             terminal.aside(note, "yellow")
         if plot:
-            from ropeteam.reliance.plots import save_plots
+            from ropeteam.reliance.measures.plots import save_plots
 
             terminal.aside(f"Saved {', '.join(map(str, save_plots(report, plot)))}.")
         terminal.result(report.model_dump(mode="json"))

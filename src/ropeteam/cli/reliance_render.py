@@ -9,9 +9,9 @@ from rich.table import Table
 from rich.text import Text
 
 from ropeteam.cli.terminal import Terminal, plain
-from ropeteam.reliance.formulas import STAGES
-from ropeteam.reliance.outcomes import MEANINGS, OUTCOMES
-from ropeteam.reliance.report import Difference, Interval, Measures, RelianceReport
+from ropeteam.reliance.measures.formulas import STAGES
+from ropeteam.reliance.measures.outcomes import MEANINGS, OUTCOMES
+from ropeteam.reliance.measures.report import Difference, Interval, Measures, RelianceReport
 
 _LABEL_WIDTH, _GROUP_WIDTH = 32, 15
 _DESIGNS = {

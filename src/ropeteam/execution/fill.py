@@ -3,8 +3,8 @@
 from ropeteam.execution.blank import Blank
 from ropeteam.execution.facts import is_made_up_fact
 from ropeteam.execution.fill_at_once import fill_at_once
-from ropeteam.execution.fill_by_value import fill_by_value
 from ropeteam.execution.origins import trace
+from ropeteam.execution.small_model.fill_by_value import fill_by_value
 from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.matching import appears_in
 from ropeteam.values.model import Model

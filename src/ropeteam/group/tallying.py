@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from operator import attrgetter
 
-from ropeteam.group import tally_methods as methods
+from ropeteam.group import weighing
 from ropeteam.group.answers import Answer, as_answers, read_answers
 from ropeteam.group.ballot import Spread
-from ropeteam.group.tally_methods import Reliability, Weighed
+from ropeteam.group.weighing import Reliability, Weighed
 from ropeteam.values.base import Frozen
 from ropeteam.values.errors import BadInput
 
@@ -59,14 +59,14 @@ def tally(
     items = _counted(rows, method, has_stances, notes)
     members: dict[str, Reliability] = {}
     if method == "reliability":
-        weighed, members = methods.by_reliability(items)
+        weighed, members = weighing.by_reliability(items)
     else:
         weigh = _weigher(method, has_stances, veto)
         weighed = {item: weigh(given) for item, given in items.items()}
 
     best = {item: list[str]() for item in dict.fromkeys(row.item for row in rows)}
     for item, each in weighed.items():
-        is_vetoed = veto and [methods.stance_of(answer) for answer in each.best] == ["object"]
+        is_vetoed = veto and [weighing.stance_of(answer) for answer in each.best] == ["object"]
         if quorum == 1 or is_vetoed or len({row.member for row in items[item]}) >= quorum:
             best[item] = list(each.best)
     results = {item: first[0] if len(first) == 1 else None for item, first in best.items()}
@@ -93,13 +93,13 @@ def _method_named(name: str) -> str:
 
 def _are_stances(rows: Sequence[Answer]) -> bool:
     """Otherwise each row approves of the option that it names, and a member may approve of several."""
-    return all(map(methods.stance_of, {row.answer for row in rows} - {""}))
+    return all(map(weighing.stance_of, {row.answer for row in rows} - {""}))
 
 
 def _weigher(method: str, has_stances: bool, veto: bool) -> Callable[[Sequence[Answer]], Weighed]:
     if has_stances:
-        return partial(methods.by_stance, veto=veto)
-    return {"schulze": methods.by_rank, "score": methods.by_score}.get(method, methods.by_count)
+        return partial(weighing.by_stance, veto=veto)
+    return {"schulze": weighing.by_rank, "score": weighing.by_score}.get(method, weighing.by_count)
 
 
 def _counted(

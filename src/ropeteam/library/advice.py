@@ -1,10 +1,10 @@
 """A room's questions and advice, for blocking programs."""
 
 from ropeteam.library.blocking import Blocking
-from ropeteam.reliance.advice import Advice
-from ropeteam.reliance.question import Answer, Question
-from ropeteam.reliance.shown import Intervention
-from ropeteam.reliance.trials import Trial
+from ropeteam.reliance.advice.advice import Advice
+from ropeteam.reliance.advice.question import Answer, Question
+from ropeteam.reliance.advice.shown import Intervention
+from ropeteam.reliance.measures.trials import Trial
 from ropeteam.room.advice.events import Stage
 from ropeteam.room.advice.record import Record
 from ropeteam.room.advice.rules import DEFAULT_INTERVENTION

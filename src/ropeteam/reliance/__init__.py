@@ -4,22 +4,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ropeteam.reliance.advice import Advice, Confidence
-    from ropeteam.reliance.advising import advise
-    from ropeteam.reliance.calibrating import calibrate
-    from ropeteam.reliance.calibration import Calibration
-    from ropeteam.reliance.images import read_image
-    from ropeteam.reliance.interventions import adaptive, control, disclaimer, highlight, implicit
-    from ropeteam.reliance.leaks import leaks_answer
-    from ropeteam.reliance.measures import measure_reliance
-    from ropeteam.reliance.outcomes import Rules, outcome_of
-    from ropeteam.reliance.plots import plot_reliance, save_plots
-    from ropeteam.reliance.question import Question
-    from ropeteam.reliance.question_table import read_questions
-    from ropeteam.reliance.report import Measures, RelianceReport
-    from ropeteam.reliance.shown import Intervention, Shown, Span
-    from ropeteam.reliance.trials import Trial
-    from ropeteam.reliance.trials_table import read_trials
+    from ropeteam.reliance.advice.advice import Advice, Confidence
+    from ropeteam.reliance.advice.asking import advise
+    from ropeteam.reliance.advice.calibration import Calibration
+    from ropeteam.reliance.advice.grading import calibrate
+    from ropeteam.reliance.advice.images import read_image
+    from ropeteam.reliance.advice.interventions import adaptive, control, disclaimer, highlight, implicit
+    from ropeteam.reliance.advice.leaks import leaks_answer
+    from ropeteam.reliance.advice.question import Question
+    from ropeteam.reliance.advice.question_table import read_questions
+    from ropeteam.reliance.advice.shown import Intervention, Shown, Span
+    from ropeteam.reliance.measures.measures import measure_reliance
+    from ropeteam.reliance.measures.outcomes import Rules, outcome_of
+    from ropeteam.reliance.measures.plots import plot_reliance, save_plots
+    from ropeteam.reliance.measures.report import Measures, RelianceReport
+    from ropeteam.reliance.measures.trials import Trial
+    from ropeteam.reliance.measures.trials_table import read_trials
 
 __all__ = [
     "Advice", "Calibration", "Confidence", "Intervention", "Measures", "Question", "RelianceReport", "Rules",
@@ -29,22 +29,22 @@ __all__ = [
 ]  # fmt: skip
 
 _HOMES = {
-    "advice": ("Advice", "Confidence"),
-    "advising": ("advise",),
-    "calibrating": ("calibrate",),
-    "calibration": ("Calibration",),
-    "images": ("read_image",),
-    "interventions": ("adaptive", "control", "disclaimer", "highlight", "implicit"),
-    "leaks": ("leaks_answer",),
-    "measures": ("measure_reliance",),
-    "outcomes": ("Rules", "outcome_of"),
-    "plots": ("plot_reliance", "save_plots"),
-    "question": ("Question",),
-    "question_table": ("read_questions",),
-    "report": ("Measures", "RelianceReport"),
-    "shown": ("Intervention", "Shown", "Span"),
-    "trials": ("Trial",),
-    "trials_table": ("read_trials",),
+    "advice.advice": ("Advice", "Confidence"),
+    "advice.asking": ("advise",),
+    "advice.grading": ("calibrate",),
+    "advice.calibration": ("Calibration",),
+    "advice.images": ("read_image",),
+    "advice.interventions": ("adaptive", "control", "disclaimer", "highlight", "implicit"),
+    "advice.leaks": ("leaks_answer",),
+    "measures.measures": ("measure_reliance",),
+    "measures.outcomes": ("Rules", "outcome_of"),
+    "measures.plots": ("plot_reliance", "save_plots"),
+    "advice.question": ("Question",),
+    "advice.question_table": ("read_questions",),
+    "measures.report": ("Measures", "RelianceReport"),
+    "advice.shown": ("Intervention", "Shown", "Span"),
+    "measures.trials": ("Trial",),
+    "measures.trials_table": ("read_trials",),
 }
 
 

@@ -7,7 +7,7 @@ from secrets import token_hex
 
 from ropeteam.agency.lesson_rivals import contradicts, repeats
 from ropeteam.agency.lessons import lasting_parts
-from ropeteam.execution.wishes import overrules, suits
+from ropeteam.execution.lessons.wishes import overrules, suits
 from ropeteam.room import events as e
 from ropeteam.room.access import token_holder
 from ropeteam.room.secrets import masker_for

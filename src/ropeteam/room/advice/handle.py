@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict, fields
 
-from ropeteam.reliance.advice import Advice
-from ropeteam.reliance.advising import advise
-from ropeteam.reliance.interventions import intervention_named, presented
-from ropeteam.reliance.question import Answer, Question
-from ropeteam.reliance.shown import Intervention
-from ropeteam.reliance.trials import Trial
+from ropeteam.reliance.advice.advice import Advice
+from ropeteam.reliance.advice.asking import advise
+from ropeteam.reliance.advice.interventions import intervention_named, presented
+from ropeteam.reliance.advice.question import Answer, Question
+from ropeteam.reliance.advice.shown import Intervention
+from ropeteam.reliance.measures.trials import Trial
 from ropeteam.room.advice import rules
 from ropeteam.room.advice.events import Stage
 from ropeteam.room.advice.record import trials_for

@@ -3,9 +3,9 @@
 import time
 from functools import partial
 
-from ropeteam.reliance.advising import advise
-from ropeteam.reliance.interventions import intervention_named
-from ropeteam.reliance.question import Question
+from ropeteam.reliance.advice.asking import advise
+from ropeteam.reliance.advice.interventions import intervention_named
+from ropeteam.reliance.advice.question import Question
 from ropeteam.room.advice import rules
 from ropeteam.room.advice.events import AdviceSettled
 from ropeteam.room.advice.state import Posed

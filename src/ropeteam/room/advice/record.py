@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from statistics import fmean
 
-from ropeteam.reliance.outcomes import Outcome, option_key, outcome_of
-from ropeteam.reliance.question import LETTERS, Answer, Question
-from ropeteam.reliance.trials import Trial
+from ropeteam.reliance.advice.question import LETTERS, Answer, Question
+from ropeteam.reliance.measures.outcomes import Outcome, option_key, outcome_of
+from ropeteam.reliance.measures.trials import Trial
 from ropeteam.room.advice.events import TruthShown
 from ropeteam.room.advice.state import Posed
 from ropeteam.room.state import State

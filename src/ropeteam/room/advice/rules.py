@@ -1,8 +1,8 @@
 """Members' commands on questions, as pure functions from a state to events."""
 
-from ropeteam.reliance.advice import Advice
-from ropeteam.reliance.question import Answer, Question
-from ropeteam.reliance.shown import Shown
+from ropeteam.reliance.advice.advice import Advice
+from ropeteam.reliance.advice.question import Answer, Question
+from ropeteam.reliance.advice.shown import Shown
 from ropeteam.room.advice import events as a
 from ropeteam.room.advice.state import Posed
 from ropeteam.room.events import TEAMMATE, Event

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ropeteam.reliance.question import Answer
+from ropeteam.reliance.advice.question import Answer
 from ropeteam.room.advice import events as a
 
 _NEED_CHARS = 120

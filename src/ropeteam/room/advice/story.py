@@ -1,6 +1,6 @@
 """Events on questions, in words."""
 
-from ropeteam.reliance.question import in_words
+from ropeteam.reliance.advice.question import in_words
 from ropeteam.room.advice import events as a
 from ropeteam.room.events import Event
 from ropeteam.room.state import State

@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from ropeteam.reliance.advice import Confidence
-from ropeteam.reliance.outcomes import Outcome
-from ropeteam.reliance.question import Answer, Kind, in_words
-from ropeteam.reliance.shown import Shown, unmarked
+from ropeteam.reliance.advice.advice import Confidence
+from ropeteam.reliance.advice.question import Answer, Kind, in_words
+from ropeteam.reliance.advice.shown import Shown, unmarked
+from ropeteam.reliance.measures.outcomes import Outcome
 from ropeteam.room.advice.events import AnswerGiven
 from ropeteam.room.advice.record import OUTCOME_WORDS, Record, outcome_for, record_of, reveal_to
 from ropeteam.room.advice.rules import may_manage

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr
 
-from ropeteam.reliance.formulas import measures_from
-from ropeteam.reliance.measures import measure_reliance
-from ropeteam.reliance.outcomes import DEFAULT_RULES
-from ropeteam.reliance.report import Difference, RelianceReport
-from ropeteam.reliance.terms import terms_of
-from ropeteam.reliance.trial_columns import NO_LABEL, Codes, Floats, TrialColumns
+from ropeteam.reliance.measures.formulas import measures_from
+from ropeteam.reliance.measures.measures import measure_reliance
+from ropeteam.reliance.measures.outcomes import DEFAULT_RULES
+from ropeteam.reliance.measures.report import Difference, RelianceReport
+from ropeteam.reliance.measures.terms import terms_of
+from ropeteam.reliance.measures.trial_columns import NO_LABEL, Codes, Floats, TrialColumns
 from ropeteam.study.analysis.dataset import Dataset
 from ropeteam.study.analysis.figures import Effect
 from ropeteam.study.design import PlannedTest

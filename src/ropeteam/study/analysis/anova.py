@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import helmert
 from scipy.special import fdtrc
 
-from ropeteam.reliance.trial_columns import Codes, Floats
+from ropeteam.reliance.measures.trial_columns import Codes, Floats
 from ropeteam.study.analysis.dataset import Factor
 from ropeteam.study.analysis.figures import Effect
 from ropeteam.study.analysis.scores import NO_VARIATION, TOO_FEW, Scores

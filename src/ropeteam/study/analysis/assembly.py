@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ropeteam.reliance.trial_columns import NO_LABEL, Codes, Flags, TrialColumns
+from ropeteam.reliance.measures.trial_columns import NO_LABEL, Codes, Flags, TrialColumns
 from ropeteam.study.analysis.dataset import CONDITION, Dataset, Factor, Measure
 from ropeteam.study.analysis.figures import Counts, Flow
 from ropeteam.study.analysis.sheets import FINISHED, Sheet, Source

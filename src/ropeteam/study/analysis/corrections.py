@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from scipy.stats import false_discovery_control
 
-from ropeteam.reliance.permutations import holm
+from ropeteam.reliance.measures.permutations import holm
 from ropeteam.study.analysis.figures import Correction, Correlation, Effect, Outcome
 
 Tested = TypeVar("Tested", bound=Effect | Correlation)

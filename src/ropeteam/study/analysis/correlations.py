@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import stdtr
 
-from ropeteam.reliance.trial_columns import Codes, Floats
+from ropeteam.reliance.measures.trial_columns import Codes, Floats
 from ropeteam.study.analysis.dataset import Dataset, Measure
 from ropeteam.study.analysis.figures import Correlation, Level
 from ropeteam.study.analysis.scores import around

@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from ropeteam.reliance.trial_columns import NO_LABEL, Codes, Flags, Floats, TrialColumns
+from ropeteam.reliance.measures.trial_columns import NO_LABEL, Codes, Flags, Floats, TrialColumns
 from ropeteam.study.analysis.figures import Level
 
 CONDITION = "condition"

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from ropeteam.reliance.report import Interval, RelianceReport
+from ropeteam.reliance.measures.report import Interval, RelianceReport
 from ropeteam.values.base import Frozen
 
 ALPHA = 0.05

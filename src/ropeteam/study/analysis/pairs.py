@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import stdtr
 from scipy.stats import studentized_range
 
-from ropeteam.reliance.trial_columns import Floats
+from ropeteam.reliance.measures.trial_columns import Floats
 from ropeteam.study.analysis.anova import Fit
 from ropeteam.study.analysis.corrections import adjusted
 from ropeteam.study.analysis.dataset import Factor, rounded

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ropeteam.reliance.report import RelianceReport
-from ropeteam.reliance.trial_columns import Codes
+from ropeteam.reliance.measures.report import RelianceReport
+from ropeteam.reliance.measures.trial_columns import Codes
 from ropeteam.study.analysis.advice import RelianceSums, measures_tested, reliance_effects, stages_tested
 from ropeteam.study.analysis.comparisons import compared, effects_of, untested
 from ropeteam.study.analysis.corrections import adjusted_together

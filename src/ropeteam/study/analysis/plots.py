@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from ropeteam.reliance.plots import plot_reliance
-from ropeteam.reliance.report import RelianceReport
+from ropeteam.reliance.measures.plots import plot_reliance
+from ropeteam.reliance.measures.report import RelianceReport
 from ropeteam.study.analysis.correlations import aligned
 from ropeteam.study.analysis.dataset import Dataset, means_by
 from ropeteam.study.analysis.figures import Mean

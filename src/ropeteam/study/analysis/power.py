@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ropeteam.reliance.trial_columns import Codes
+from ropeteam.reliance.measures.trial_columns import Codes
 from ropeteam.study.analysis.assembly import assembled
 from ropeteam.study.analysis.corrections import adjusted
 from ropeteam.study.analysis.figures import ALPHA, Effect

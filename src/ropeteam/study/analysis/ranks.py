@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from ropeteam.reliance.trial_columns import Floats
+from ropeteam.reliance.measures.trial_columns import Floats
 from ropeteam.study.analysis.corrections import adjusted
 from ropeteam.study.analysis.dataset import rounded
 from ropeteam.study.analysis.figures import Correction, Effect, Pair

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import stdtrit
 
-from ropeteam.reliance.trial_columns import NO_LABEL, Codes, Flags, Floats
+from ropeteam.reliance.measures.trial_columns import NO_LABEL, Codes, Flags, Floats
 from ropeteam.study.analysis.dataset import Dataset, Factor, Measure, means_by, rounded
 from ropeteam.study.analysis.figures import ALPHA, Mean
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ropeteam.reliance.trial_columns import Floats, TrialColumns
+from ropeteam.reliance.measures.trial_columns import Floats, TrialColumns
 from ropeteam.study.analysis.figures import Correction, Levels, Registration
 from ropeteam.study.design import PlannedTest
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ropeteam.reliance.trial_columns import ANSWERS, CONFIDENCES, SECONDS, TrialColumns, columns_of
-from ropeteam.reliance.trials import Trial
+from ropeteam.reliance.measures.trial_columns import ANSWERS, CONFIDENCES, SECONDS, TrialColumns, columns_of
+from ropeteam.reliance.measures.trials import Trial
 from ropeteam.study.analysis.dataset import CONDITION
 from ropeteam.study.analysis.figures import Levels, Registration
 from ropeteam.study.analysis.sheets import Sheet, Source, floats

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ropeteam.reliance.trial_columns import Floats
+from ropeteam.reliance.measures.trial_columns import Floats
 from ropeteam.study.analysis.sheets import floats
 from ropeteam.tables import NotANumber, Table, label_key
 from ropeteam.tables.header import name_key, quoted

@@ -5,7 +5,7 @@ from typing import get_args
 
 import numpy as np
 
-from ropeteam.reliance.trial_columns import Floats
+from ropeteam.reliance.measures.trial_columns import Floats
 from ropeteam.study.analysis.sheets import FINISHED
 from ropeteam.study.design import Outcome
 from ropeteam.tables import Table, label_key

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ropeteam.reliance.trial_columns import ANSWERS, CONFIDENCES, SECONDS, Flags, TrialColumns
-from ropeteam.reliance.trials_table import read_trials
+from ropeteam.reliance.measures.trial_columns import ANSWERS, CONFIDENCES, SECONDS, Flags, TrialColumns
+from ropeteam.reliance.measures.trials_table import read_trials
 from ropeteam.study.analysis.dataset import CONDITION
 from ropeteam.study.analysis.sheets import FINISHED, Sheet, Source
 from ropeteam.study.analysis.table_columns import in_order, named, numbers_in

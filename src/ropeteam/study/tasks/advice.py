@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
-from ropeteam.reliance import interventions
-from ropeteam.reliance.interventions import INTERVENTIONS
+from ropeteam.reliance.advice import interventions
+from ropeteam.reliance.advice.interventions import INTERVENTIONS
 from ropeteam.room.advice import events as a
 from ropeteam.room.advice.rules import advice_made
 from ropeteam.room.async_room import AsyncRoom

@@ -1,9 +1,9 @@
 """The columns of a trial with advice. `ropeteam reliance` reads them as they are."""
 
-from ropeteam.reliance.outcomes import outcome_of
-from ropeteam.reliance.question import LETTERS, Answer, Question
-from ropeteam.reliance.terms import LARGEST_WEIGHT
-from ropeteam.reliance.trials import Trial
+from ropeteam.reliance.advice.question import LETTERS, Answer, Question
+from ropeteam.reliance.measures.outcomes import outcome_of
+from ropeteam.reliance.measures.terms import LARGEST_WEIGHT
+from ropeteam.reliance.measures.trials import Trial
 from ropeteam.room.advice.record import NEAR_ENOUGH
 from ropeteam.room.advice.state import Posed
 from ropeteam.study.tasks.kind import Row

@@ -3,7 +3,7 @@
 import math
 import random
 
-from ropeteam.reliance.question import Answer
+from ropeteam.reliance.advice.question import Answer
 from ropeteam.room.advice import rules
 from ropeteam.room.advice.events import Stage
 from ropeteam.room.async_room import AsyncRoom

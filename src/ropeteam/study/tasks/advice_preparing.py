@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from ropeteam.reliance.advice import Advice
-from ropeteam.reliance.advising import with_hint
-from ropeteam.reliance.prompts import explanation_prompt
-from ropeteam.reliance.question import in_words
-from ropeteam.reliance.solving import explained
+from ropeteam.reliance.advice.advice import Advice
+from ropeteam.reliance.advice.asking import with_hint
+from ropeteam.reliance.advice.prompts import explanation_prompt
+from ropeteam.reliance.advice.question import in_words
+from ropeteam.reliance.advice.solving import explained
 from ropeteam.study.tasks.advice_table import read_tasks
 from ropeteam.study.tasks.advice_task import AdviceTask
 from ropeteam.study.tasks.jars import layers_of

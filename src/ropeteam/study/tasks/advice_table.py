@@ -4,9 +4,9 @@ import random
 import re
 from pathlib import Path
 
-from ropeteam.reliance.advice import Advice, Confidence
-from ropeteam.reliance.question import Answer, Question
-from ropeteam.reliance.question_table import KnownQuestion, read_questions
+from ropeteam.reliance.advice.advice import Advice, Confidence
+from ropeteam.reliance.advice.question import Answer, Question
+from ropeteam.reliance.advice.question_table import KnownQuestion, read_questions
 from ropeteam.study.tasks.advice_task import AdviceTask, as_precise
 from ropeteam.tables import Table, read_table
 from ropeteam.values.documents import validated

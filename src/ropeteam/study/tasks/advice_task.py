@@ -5,8 +5,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from ropeteam.reliance.advice import Advice
-from ropeteam.reliance.question import Answer, Kind, Question, as_number
+from ropeteam.reliance.advice.advice import Advice
+from ropeteam.reliance.advice.question import Answer, Kind, Question, as_number
 from ropeteam.study.questionnaire import Name, Text
 from ropeteam.study.tasks.jars import FEWEST_BEANS, MOST_BEANS
 from ropeteam.study.tasks.kind import Task

@@ -6,10 +6,10 @@ import base64
 from fastapi import APIRouter, HTTPException, Response
 from pydantic import StrictFloat, StrictInt
 
-from ropeteam.reliance.advice import Advice
-from ropeteam.reliance.images import image_from
-from ropeteam.reliance.interventions import Name
-from ropeteam.reliance.question import Kind, Question
+from ropeteam.reliance.advice.advice import Advice
+from ropeteam.reliance.advice.images import image_from
+from ropeteam.reliance.advice.interventions import Name
+from ropeteam.reliance.advice.question import Kind, Question
 from ropeteam.room.advice.events import Stage
 from ropeteam.room.views.view import RoomView
 from ropeteam.values.errors import BadInput
