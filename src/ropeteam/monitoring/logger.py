@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 Field = str | int | float | bool | None
 
+# With no handler at all, Python would print warnings in a program that never asked for a log.
+logging.getLogger("ropeteam").addHandler(logging.NullHandler())
+
 
 @dataclass(frozen=True)
 class Line:
