@@ -31,7 +31,9 @@ class Backend(Protocol):
     def migrating(self) -> AbstractContextManager[None]:
         """Held around the transaction that changes the format."""
 
-    def erase_deleted(self, connection: sa.Connection) -> None: ...
+    def erase_deleted(self) -> None: ...
+
+    def close(self) -> None: ...
 
     def explain(self, error: BaseException) -> StoreError:
         """The driver's error, with its way out."""

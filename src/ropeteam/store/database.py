@@ -18,8 +18,6 @@ from ropeteam.values.folders import home_folder
 
 _POSTGRESQL_URL = re.compile(r"postgres(ql)?(\+psycopg)?://")
 
-_migrating = threading.Lock()  # Alembic keeps its connection in a global.
-
 
 def database_location() -> Path | str:
     """The URL of a PostgreSQL database, or the path of a SQLite file."""
@@ -101,18 +99,18 @@ class Database:
 
     def erase_deleted(self) -> None:
         """Take what was deleted out of the database's files too, as far as its engine allows."""
-        with self.reading() as connection:
-            self._backend.erase_deleted(connection)
+        with self._explained():
+            self._backend.erase_deleted()
 
     def close(self) -> None:
-        self._backend.engine.dispose()
+        self._backend.close()
 
     def _migrate(self) -> None:
         with self._explained():
             self._backend.prepare()
         if self.stored_format() == FORMAT_VERSION:
             return
-        with self._explained(), _migrating, self._backend.migrating(), self.writing() as connection:
+        with self._explained(), self._backend.migrating(), self.writing() as connection:
             if format_of(self._backend, connection) != FORMAT_VERSION:  # Another process may have been first.
                 upgrade(connection)
 

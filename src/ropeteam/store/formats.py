@@ -1,6 +1,7 @@
 """Which format a database is in, and bringing it to this release's."""
 
 import re
+import threading
 
 import sqlalchemy as sa
 
@@ -9,6 +10,8 @@ from ropeteam.store.schema import FORMAT_VERSION
 from ropeteam.values.errors import StoreError
 
 _IN_EVERY_FORMAT = {"alembic_version", "rooms", "events"}
+
+_upgrading = threading.Lock()  # Alembic keeps its connection in a global.
 
 
 def format_of(backend: Backend, connection: sa.Connection) -> str | None:
@@ -32,4 +35,5 @@ def upgrade(connection: sa.Connection, to: str = FORMAT_VERSION) -> None:
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "ropeteam.store:migrations")
-    command.upgrade(config, to)
+    with _upgrading:
+        command.upgrade(config, to)

@@ -68,8 +68,11 @@ class PostgreSQL:
     def migrating(self) -> AbstractContextManager[None]:
         return nullcontext()
 
-    def erase_deleted(self, connection: sa.Connection) -> None:
+    def erase_deleted(self) -> None:
         """No query finds a deleted row. When its bytes leave the server's files is up to the server."""
+
+    def close(self) -> None:
+        self.engine.dispose()
 
     def explain(self, error: BaseException) -> StoreError:
         return explain(self.name, error)

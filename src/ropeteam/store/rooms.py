@@ -49,13 +49,6 @@ def count(database: Database, *, among: Collection[str] | None = None, status: s
         return connection.scalar(query) or 0
 
 
-def change_mark(database: Database) -> tuple[object, ...]:
-    """A value that differs after any event, in any room, from any process."""
-    query = sa.select(sa.func.count(), sa.func.sum(rooms.c.last_seq), sa.func.max(rooms.c.changed_at))
-    with database.reading() as connection:
-        return tuple(connection.execute(query).one())
-
-
 def delete(database: Database, room: str) -> None:
     with database.writing() as connection:
         # An append that is under way lands first, and a later one finds no room.

@@ -1,5 +1,6 @@
 """A SQLite file as the database."""
 
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -9,6 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from ropeteam.store.backend import PATIENCE_SECONDS
+from ropeteam.store.sqlite_erasure import Eraser
 from ropeteam.values.errors import StoreError
 
 
@@ -16,7 +18,7 @@ class SQLite:
     elsewhere = "Give ROPETEAM_DB a file of its own."
 
     def __init__(self, path: Path, *, is_scratch: bool) -> None:
-        self._path, self.name = path, str(path)
+        self._path, self.name, self._eraser = path, str(path), Eraser(path)
         url = sa.URL.create("sqlite", database=str(path))
         self.engine = sa.create_engine(url, connect_args={"timeout": PATIENCE_SECONDS}, hide_parameters=True)
         sa.event.listen(self.engine, "connect", partial(_configure, is_scratch=is_scratch))
@@ -45,14 +47,15 @@ class SQLite:
                 connection.exec_driver_sql("PRAGMA journal_mode=WAL")
             yield
 
-    def erase_deleted(self, connection: sa.Connection) -> None:
-        """Deleted rows linger in free pages and in the write-ahead log until both are written afresh."""
-        connection.exec_driver_sql("VACUUM")
-        if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
-            raise StoreError(
-                f"It is deleted, but traces stay in {self._path}-wal until the program that is reading "
-                "the database closes it."
-            )
+    def erase_deleted(self) -> None:
+        try:
+            self._eraser.erase()
+        except sqlite3.Error as error:
+            raise self.explain(error) from None
+
+    def close(self) -> None:
+        self._eraser.finish()
+        self.engine.dispose()
 
     def explain(self, error: BaseException) -> StoreError:
         cause = (isinstance(error, OSError) and error.strerror) or str(error)
@@ -70,3 +73,4 @@ def _configure(connection: Any, _record: object, *, is_scratch: bool) -> None:
     # `started` must survive a power cut.
     connection.execute(f"PRAGMA synchronous={'OFF' if is_scratch else 'FULL'}")
     connection.execute("PRAGMA foreign_keys=ON")
+    connection.execute("PRAGMA secure_delete=ON")
