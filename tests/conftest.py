@@ -1,7 +1,13 @@
 import os
+import sys
 
 import pytest
 from hypothesis import settings
+
+# Containers often turn Python's cache of compiled code off, and then each of the hundreds of processes
+# that the tests start compiles Ropeteam anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
