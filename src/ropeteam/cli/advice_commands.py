@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option, Typer
 
 from ropeteam.cli import options as o
-from ropeteam.cli.table_options import Columns
 from ropeteam.cli.terminal import command_terminal
 
 if TYPE_CHECKING:
@@ -25,7 +24,7 @@ _TAKES_NEGATIVE_NUMBERS = {"ignore_unknown_options": True}
 
 @app.command()
 def ask(
-    question: Annotated[str, Argument(metavar="QUESTION")],
+    question: Annotated[str, Argument(metavar="QUESTION", help="What you want advice on.")],
     choice: Annotated[
         list[str] | None, Option(metavar="TEXT", help="One possible answer. Can be repeated.")
     ] = None,
@@ -49,7 +48,7 @@ def ask(
     model: o.ModelSpec = None,
     as_json: o.AsJson = False,
 ) -> None:
-    """Get advice: an answer, its explanation, and how sure the model is."""
+    """Get advice, with its reasons and how sure the model is."""
     with command_terminal(as_json) as terminal:
         from ropeteam.cli import advising
         from ropeteam.reliance.advice.images import read_image
@@ -73,12 +72,13 @@ def calibrate(
         Path | None, Option(metavar="FILE", help="Also save the plot here, as PNG, SVG or PDF.")
     ] = None,
     counted_from: Annotated[
-        int | None, Option(min=0, max=1, metavar="0|1", help="Read answers as places among the choices.")
+        int | None,
+        Option(min=0, max=1, metavar="0|1", help="Answers are places among the choices, counted from this."),
     ] = None,
-    columns: Columns = None,
+    columns: o.Columns = None,
     as_json: o.AsJson = False,
 ) -> None:
-    """Fit a model's confidence to questions with known answers, and draw its reliability plot."""
+    """Fit a model's confidence to known answers. It also draws the reliability plot."""
     with command_terminal(as_json) as terminal:
         from ropeteam.cli import advising
         from ropeteam.reliance.advice.question_table import read_questions
@@ -99,7 +99,7 @@ def answer(
     question: QuestionId = None,
     as_json: o.AsJson = False,
 ) -> None:
-    """Give your own answer, which brings the advice, and then your final one."""
+    """Answer a question. Your own answer brings the advice, and then you give your final one."""
     with command_terminal(as_json) as terminal:
         from ropeteam.cli.advice_visit import read_confidence, stage_of, visit_question
         from ropeteam.cli.visit import stored
@@ -150,7 +150,7 @@ def close(room: o.RoomId, question: QuestionId = None, as_json: o.AsJson = False
 
 @in_room.command()
 def record(room: o.RoomId, as_json: o.AsJson = False) -> None:
-    """See when you were right to follow the advice, when you were not, and whether your confidence knew."""
+    """See when you were right to follow the advice. It also tells whether your confidence knew."""
     with command_terminal(as_json) as terminal:
         from ropeteam.cli.advice_render import record_panel
         from ropeteam.library.room import show

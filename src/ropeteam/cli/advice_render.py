@@ -4,6 +4,7 @@ from rich.console import Group, RenderableType
 from rich.panel import Panel
 from rich.text import Text
 
+from ropeteam.cli.frames import panel
 from ropeteam.cli.terminal import plain
 from ropeteam.reliance.advice.advice import Confidence
 from ropeteam.reliance.advice.question import LETTERS, in_words
@@ -49,11 +50,8 @@ def question_panel(question: QuestionView) -> Panel:
         else plain(question.problem or "", "red")
     )
     blocks = [Text("\n").join(line for line in lines if line) for lines in (asked, [advice], results)]
-    return _panel(
-        Text("\n\n").join(block for block in blocks if block),
-        f"Question {question.id}",
-        bool(question.awaits),
-    )
+    content = Text("\n\n").join(block for block in blocks if block)
+    return panel(f"Question {question.id}", content, is_waiting=bool(question.awaits))
 
 
 def record_panel(record: Record) -> Panel:
@@ -63,7 +61,7 @@ def record_panel(record: Record) -> Panel:
         *(f"{count:>4}  {words}" for _, words, count in record.counts_in_words),
         record.verdict,
     ]
-    return _panel(plain("\n".join(lines)), "Your record", False)
+    return panel("Your record", plain("\n".join(lines)))
 
 
 def next_step(room: str, question: QuestionView) -> str:
@@ -102,9 +100,3 @@ def _own(label: str, given: OwnAnswer | None) -> Text:
     details = [f"{given.confidence:.0%} sure"] if given.confidence is not None else []
     details += [f"{given.seconds:.0f} s"] if given.seconds is not None else []
     return plain(f"{label}: {in_words(given.answer)}  ") + plain(", ".join(details), "dim")
-
-
-def _panel(content: Text, title: str, is_waiting: bool) -> Panel:
-    return Panel(
-        content, title=plain(title), title_align="left", border_style="yellow" if is_waiting else "dim"
-    )

@@ -7,6 +7,7 @@ import typer
 
 from ropeteam.cli.advice_render import advice_text
 from ropeteam.cli.options import require_owner
+from ropeteam.cli.outputs import check_output
 from ropeteam.cli.terminal import INTERRUPTED, Terminal
 from ropeteam.library.advising import ask, calibrate
 from ropeteam.reliance.advice.advice import Advice
@@ -54,8 +55,8 @@ def run_calibration(terminal: Terminal, table: KnownQuestions, model: str | None
     from ropeteam.reliance.advice.reliability_plot import draw_reliability
     from ropeteam.reliance.measures.plots import FORMATS
 
-    if plot and (plot.suffix.lower() not in FORMATS or not plot.parent.is_dir() or plot.is_dir()):
-        raise BadInput(f"--plot takes a {', '.join(FORMATS)} file in a folder that exists, not {plot}.")
+    if plot:
+        check_output(plot, "--plot", endings=FORMATS)
     for note in table.notes:
         terminal.aside(note)
 

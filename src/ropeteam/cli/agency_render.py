@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from rich.table import Table
 from rich.text import Text
 
 from ropeteam.agency.evaluation import Agreement
@@ -18,6 +17,7 @@ from ropeteam.agency.scores import (
     leader,
 )
 from ropeteam.agency.transcripts import Conversation
+from ropeteam.cli.frames import plain_table
 from ropeteam.cli.terminal import Terminal, plain
 
 CROSS_VALIDATED = "Each conversation was scored by a scorer trained only on other conversations."
@@ -42,7 +42,7 @@ def show_scores(
             for feature, name in FEATURE_NAMES.items():
                 if (shown := score.of(feature)) and shown.words:
                     terminal.say(f"    {name} {shown.score:.2f} {shown.level}: “{shown.words}”", "dim")
-        table = _table("Speaker", *_HEADINGS)
+        table = plain_table("Speaker", *_HEADINGS)
         for speaker in speakers:
             table.add_row(plain(speaker.speaker, "cyan"), *_cells(speaker))
             own = [each for each in topics if each.speaker == speaker.speaker]
@@ -56,7 +56,7 @@ def show_scores(
 def show_agreement(
     found: Mapping[Feature, Agreement], before: Mapping[Feature, Agreement] | None, terminal: Terminal
 ) -> None:
-    table = _table(
+    table = plain_table(
         "Feature", "Turns", "Accuracy", "Macro-F1", "Majority class", *(["Before training"] if before else [])
     )
     for feature, each in found.items():
@@ -70,13 +70,6 @@ def show_agreement(
 
 def dumped(found: Mapping[Feature, Agreement]) -> dict[str, Any]:
     return {feature: each.model_dump() for feature, each in found.items()}
-
-
-def _table(*headings: str) -> Table:
-    table = Table(box=None, pad_edge=False)
-    for heading in headings:
-        table.add_column(heading, overflow="fold")
-    return table
 
 
 def _cells(scores: Scores) -> list[Text]:

@@ -8,7 +8,6 @@ import typer
 from typer import Argument, Option
 
 from ropeteam.cli import options as o
-from ropeteam.cli.table_options import Columns
 from ropeteam.cli.terminal import DONE, WAITING, Terminal, command_terminal
 from ropeteam.values.errors import BadInput
 
@@ -37,7 +36,7 @@ def tally(
         str | None,
         Option(metavar="NAME", help="Add each member's reliability to their profile, as this skill."),
     ] = None,
-    columns: Columns = None,
+    columns: o.Columns = None,
     as_json: o.AsJson = False,
 ) -> None:
     """Find each item's answer in a table of members' answers. Ties are reported, never broken."""
@@ -67,9 +66,11 @@ def open_ballot(
     about: Annotated[
         Literal["plan", "assignment", "statement", "answer", "options"], Argument(help="What to weigh.")
     ],
-    text: Annotated[str, Option(metavar="T", help="A statement, or an answer other than the room's.")] = "",
+    text: Annotated[
+        str, Option(metavar="TEXT", help="A statement, or an answer other than the room's.")
+    ] = "",
     options: Options = None,
-    title: Annotated[str, Option(metavar="T", help="The question that voters see.")] = "",
+    title: Annotated[str, Option(metavar="TEXT", help="The question that voters see.")] = "",
     method: Annotated[
         Literal["approve", "rank", "score"] | None,
         Option(help="By default, criteria are scored, options ranked, and all else approved."),
@@ -113,7 +114,7 @@ def vote(
     room: o.RoomId,
     ballot: BallotId,
     stance: Annotated[Literal["approve", "object", "abstain"] | None, Argument(help="Your stance.")] = None,
-    reason: Annotated[str, Option(metavar="T", help="Why. An objection needs one.")] = "",
+    reason: Annotated[str, Option(metavar="TEXT", help="Why. An objection needs one.")] = "",
     rank: Annotated[str, Option(metavar="'A > B = C'", help="Options, best first. The rest come last.")] = "",
     scores: Annotated[
         list[str] | None,
@@ -149,7 +150,7 @@ def close(room: o.RoomId, ballot: BallotId, as_json: o.AsJson = False) -> None:
 
 @ballot_app.command()
 def withdraw(room: o.RoomId, ballot: BallotId, as_json: o.AsJson = False) -> None:
-    """Drop an open ballot uncounted, or set aside one that turned its subject down."""
+    """Drop a ballot. An open one goes uncounted, and one that turned its subject down is set aside."""
     with command_terminal(as_json) as terminal:
         _in_room(terminal, room, lambda ballots: ballots.withdraw(ballot))
 
@@ -158,7 +159,7 @@ def withdraw(room: o.RoomId, ballot: BallotId, as_json: o.AsJson = False) -> Non
 def revise(
     room: o.RoomId,
     ballot: BallotId,
-    text: Annotated[str, Option(metavar="T", help="Your own wording.")] = "",
+    text: Annotated[str, Option(metavar="TEXT", help="Your own wording.")] = "",
     options: Options = None,
     as_json: o.AsJson = False,
 ) -> None:

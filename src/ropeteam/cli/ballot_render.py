@@ -5,9 +5,9 @@ from __future__ import annotations
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from rich.table import Table
 from rich.text import Text
 
+from ropeteam.cli.frames import plain_table
 from ropeteam.cli.terminal import Terminal, plain
 from ropeteam.group.ballot import Result, Spread, Subject
 from ropeteam.group.verdict import listed, vote_line
@@ -47,7 +47,7 @@ def show_ballot(ballot: BallotView, room: str, terminal: Terminal) -> None:
 
 
 def show_tally(tally: Tally, terminal: Terminal) -> None:
-    table = _table("Item", "Result", _SUPPORT.get(tally.method, "Votes"), "Dissent")
+    table = plain_table("Item", "Result", _SUPPORT.get(tally.method, "Votes"), "Dissent")
     for item, answer in islice(tally.results.items(), _ROWS_SHOWN):
         undecided = f"Tie: {listed(tally.ties[item])}" if item in tally.ties else "Too few votes"
         dissent = tally.dissent.get(item, ())
@@ -62,7 +62,7 @@ def show_tally(tally: Tally, terminal: Terminal) -> None:
         f"Too few votes: {len(tally.too_few):,}."
     )
     if tally.members:
-        table = _table("Member", "Estimated accuracy", "Answers checked")
+        table = plain_table("Member", "Estimated accuracy", "Answers checked")
         for name, member in islice(tally.members.items(), _ROWS_SHOWN):
             accuracy = "unknown" if member.accuracy is None else f"{member.accuracy:.0%}"
             table.add_row(plain(name), accuracy, f"{member.answers:,}")
@@ -82,7 +82,7 @@ def _show_open(ballot: BallotView, room: str, terminal: Terminal) -> None:
     if ballot.own_vote:
         terminal.say(f"Sealed until it closes: {vote_line(subject, ballot.own_vote)}", "green")
     how = {
-        "approve": "approve|object|abstain [--reason T]",
+        "approve": "approve|object|abstain [--reason TEXT]",
         "rank": f"--rank '{' > '.join(option.id for option in subject.options)}'",
         "score": f"--score '{'OPTION:' * bool(subject.options)}CRITERION=N' …, for {listed(terms.criteria)}",
     }[terms.method]
@@ -122,13 +122,6 @@ def _support(tally: Tally, item: str) -> str:
 
     shown = [f"{answer}: {figure(answer)}" for answer in order[:_ANSWERS_SHOWN]]
     return ", ".join([*shown, "…"] if len(order) > _ANSWERS_SHOWN else shown)
-
-
-def _table(*headers: str) -> Table:
-    table = Table(box=None, pad_edge=False)
-    for header in headers:
-        table.add_column(header, overflow="fold")
-    return table
 
 
 def _tell_rest(count: int, noun: str, terminal: Terminal) -> None:

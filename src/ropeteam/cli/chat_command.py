@@ -34,8 +34,6 @@ def chat(
 ) -> None:
     """Work something out with the teammate as a partner. With no terminal, each line of stdin is a turn."""
     with command_terminal(as_json) as terminal:
-        import re
-
         from ropeteam.agency.partner.dials import Dials
         from ropeteam.agency.partner.scenarios import find_scenario
         from ropeteam.cli.chat import Chat, ask_for_subject
@@ -45,7 +43,7 @@ def chat(
         from ropeteam.room.background import wait_for
         from ropeteam.values.errors import BadInput
 
-        if room is None and re.fullmatch(r"[0-9a-f]{10}", subject or ""):
+        if room is None and o.is_room_id(subject or ""):
             room, subject = subject, None
         if room and (subject or world or mcp or tools):
             raise BadInput("A room keeps the subject and tools that it was opened with. Leave them out.")

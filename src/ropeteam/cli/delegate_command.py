@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from ropeteam.cli.options import AsJson
-from ropeteam.cli.table_options import Columns
+from ropeteam.cli import options as o
+from ropeteam.cli.outputs import check_output
 from ropeteam.cli.terminal import FAILED, command_terminal
 from ropeteam.values.errors import BadInput
 
@@ -24,8 +24,10 @@ def delegate(
     tasks: Annotated[
         Path | None, Argument(metavar="[TASKS]", help="The tasks table for a team table.")
     ] = None,
-    seconds: Annotated[float, Option(help="The longest that the search may take.")] = 5,
-    min_skill: Annotated[float, Option(help="The level from which a person qualifies.")] = 0.3,
+    seconds: Annotated[float, Option(metavar="N", help="The longest that the search may take.")] = 5,
+    min_skill: Annotated[
+        float, Option(metavar="LEVEL", help="The level, of 1, from which a person qualifies.")
+    ] = 0.3,
     priorities: Annotated[
         str, Option(metavar="ORDER", help="What matters first, second and third.")
     ] = "finish,fit,load",
@@ -35,8 +37,8 @@ def delegate(
         datetime | None, Option(formats=["%Y-%m-%d"], metavar="DATE", help="The first day, by default today.")
     ] = None,
     unit: Annotated[Literal["hours", "days"], Option(help="What durations mean on the calendar.")] = "hours",
-    columns: Columns = None,
-    as_json: AsJson = False,
+    columns: o.Columns = None,
+    as_json: o.AsJson = False,
 ) -> None:
     """Assign tasks to people by their skills, and schedule them."""
     with command_terminal(as_json) as terminal:
@@ -49,8 +51,9 @@ def delegate(
         work = group.read_work(
             file, tasks, columns=parse_columns(columns), workdays=workdays, on_note=terminal.aside
         )
-        for output in filter(None, (csv, ics)):
-            _check_output(output, [file, tasks])
+        for option, output in (("--csv", csv), ("--ics", ics)):
+            if output:
+                check_output(output, option, inputs=[file, tasks])
         schedule = group.delegate(
             work, seconds=seconds, min_skill=min_skill, priorities=priorities, embedder=default_embedder()
         )
@@ -65,13 +68,6 @@ def delegate(
             terminal.aside(f"Nobody can do '{gap.task}'. {gap.reason}", "red")
         if schedule.gaps:
             raise typer.Exit(FAILED)
-
-
-def _check_output(path: Path, inputs: list[Path | None]) -> None:
-    if path.is_dir() or not path.parent.is_dir():
-        raise BadInput(f"{path} can't be written: name a file in a folder that exists.")
-    if path.exists() and any(each and each.exists() and path.samefile(each) for each in inputs):
-        raise BadInput(f"{path} is what the work is read from. Write to another file.")
 
 
 def _write(path: Path, content: bytes) -> None:

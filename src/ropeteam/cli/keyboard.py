@@ -49,14 +49,12 @@ def read_line(prompt: str) -> str:
 
 def read_choice(instant_keys: str = "") -> str:
     """A line, or one of `instant_keys` as soon as it is pressed."""
-    if sys.platform == "win32":
+    if sys.platform == "win32" or not instant_keys:
         return read_line("> ")
     import termios
     import tty
 
     keyboard = sys.stdin.fileno()
-    if not instant_keys:
-        return read_line("> ")
     print("> ", end="", flush=True)
     before = termios.tcgetattr(keyboard)
     try:
@@ -70,6 +68,12 @@ def read_choice(instant_keys: str = "") -> str:
         print(key if key.isprintable() else "")
         return key.strip()
     return _read_line_after(key)
+
+
+def first_word(line: str) -> tuple[str, str]:
+    """It, and the rest."""
+    word, _, rest = line.strip().partition(" ")
+    return word, rest.strip()
 
 
 def forget_typed_ahead() -> None:

@@ -14,7 +14,7 @@ app.add_typer(_lessons, name="lessons")
 
 @_lessons.callback(invoke_without_command=True)
 def _by_default(context: typer.Context, as_json: o.AsJson = False) -> None:
-    """List, add or forget what the teammate has learnt from your feedback."""
+    """List, add or forget what you have taught the teammate."""
     context.obj = as_json
     if context.invoked_subcommand is None:
         list_lessons(context)

@@ -1,6 +1,7 @@
 """Arguments and options that several commands take."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -15,10 +16,13 @@ World = Annotated[
     str | None,
     Option(metavar="NAME", help="A simulated world: exchange, cards, repairs, alarms, flights or trips."),
 ]
-McpFiles = Annotated[list[Path] | None, Option("--mcp", metavar="FILE", help="MCP servers. Can be repeated.")]
-ToolFiles = Annotated[
-    list[Path] | None, Option("--tools", metavar="FILE.py", help="Python tools. Can be repeated.")
+McpFiles = Annotated[
+    list[Path] | None, Option("--mcp", metavar="FILE", help="A JSON file of MCP servers. Can be repeated.")
 ]
+ToolFiles = Annotated[
+    list[Path] | None, Option("--tools", metavar="FILE.py", help="A file of Python tools. Can be repeated.")
+]
+PolicyFile = Annotated[Path | None, Option(metavar="FILE", help="Rules for what runs, asks or is refused.")]
 ModelSpec = Annotated[
     str | None,
     Option(
@@ -29,8 +33,10 @@ ModelSpec = Annotated[
 ]
 Planning = Annotated[Mode | None, Option(help="When you see the plan first. A new room is adaptive.")]
 Execution = Annotated[Mode | None, Option(help="When you are asked about an action. A new room is adaptive.")]
-Host = Annotated[str, Option(metavar="ADDRESS", help="Where to listen.")]
-Port = Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any free port.")]
+Host = Annotated[str, Option(metavar="ADDRESS", help="Where to listen. 0.0.0.0 is every interface.")]
+Port = Annotated[
+    int, Option(metavar="N", min=0, max=65535, help="The port to listen on. 0 takes any free one.")
+]
 PublicUrl = Annotated[
     str | None, Option(metavar="URL", help="Where people reach it, if through a proxy or by a name.")
 ]
@@ -46,7 +52,19 @@ MetricsPort = Annotated[
     int | None,
     Option(metavar="N", min=0, max=65535, help="Give Prometheus metrics on this port of 127.0.0.1."),
 ]
+Columns = Annotated[
+    list[str] | None,
+    Option(
+        "--columns",
+        metavar="OURS=YOURS,…",
+        help="Your table's names for our columns, as pairs with commas between. Can be repeated.",
+    ),
+]
 StudyFolder = Annotated[Path, Argument(metavar="DIR", help="The study's folder.")]
+
+
+def is_room_id(text: str) -> bool:
+    return bool(re.fullmatch(r"[0-9a-f]{10}", text))
 
 
 def member_token() -> str | None:

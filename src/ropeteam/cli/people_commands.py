@@ -15,14 +15,15 @@ def allow(
     action: o.ActionId,
     everywhere: Annotated[bool, Option("--everywhere", help="In all your rooms, not just this one.")] = False,
     any_value: Annotated[
-        list[str] | None, Option("--any", metavar="NAME", help="Leave an argument free.")
+        list[str] | None,
+        Option("--any", metavar="NAME", help="Allow any value of this argument. Can be repeated."),
     ] = None,
     up_to: Annotated[
-        list[str] | None, Option(metavar="NAME=N", help="Allow a number from 0 up to N.")
+        list[str] | None, Option(metavar="NAME=N", help="Allow a number from 0 up to N. Can be repeated.")
     ] = None,
     as_json: o.AsJson = False,
 ) -> None:
-    """Always allow calls like this action: the same tool and, unless you widen it, the same values."""
+    """Always allow calls like this action. They have its tool and, unless you widen it, its values."""
     with command_terminal(as_json) as terminal:
         from ropeteam.library.room import show
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from ropeteam.cli.keyboard import first_word
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.rules.step_changes import added, changed, reworded, split, typed_value, with_tool
 from ropeteam.values.edit import ChangeStep, DeleteStep, Edit, MoveStep
@@ -27,7 +28,8 @@ say TEXT               tell the teammate in words what to change"""
 
 
 async def change_plan(room: AsyncRoom, line: str) -> None:
-    verb, rest = _first_word(line)
+    verb, rest = first_word(line)
+    verb = verb.lower()
     if verb == "undo":
         await room.undo_edit()
     elif verb == "fix":
@@ -37,16 +39,11 @@ async def change_plan(room: AsyncRoom, line: str) -> None:
     elif verb == "add":
         await room.edit(_added(room.view.plan, rest))
     elif verb in _STEP_EDITS:
-        which, text = _first_word(rest, lower=False)
+        which, text = first_word(rest)
         plan = room.view.plan
         await room.edit(_STEP_EDITS[verb](plan, _step(plan, which), text, room.tools))
     else:
         raise BadInput(f"'{verb}' is not a way to change the plan. These are:\n{HELP}")
-
-
-def _first_word(text: str, *, lower: bool = True) -> tuple[str, str]:
-    word, _, rest = text.strip().partition(" ")
-    return word.lower() if lower else word, rest.strip()
 
 
 def _step(plan: Plan, which: str) -> Step:
@@ -58,7 +55,7 @@ def _step(plan: Plan, which: str) -> Step:
 
 
 def _added(plan: Plan, rest: str) -> Edit:
-    place, text = _first_word(rest, lower=False)
+    place, text = first_word(rest)
     if not place.isdecimal():
         return added(plan, rest)
     return added(plan, text, None if int(place) == len(plan.steps) + 1 else _step(plan, place).id)

@@ -1,6 +1,5 @@
 """`ropeteam reliance`: the measures of a trials table, or of a room."""
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -8,7 +7,6 @@ import typer
 from typer import Argument, Option
 
 from ropeteam.cli import options as o
-from ropeteam.cli.table_options import Columns
 from ropeteam.cli.terminal import command_terminal
 from ropeteam.values.errors import BadInput
 
@@ -39,7 +37,7 @@ def reliance(
     kind: Annotated[
         Literal["choice", "number"] | None, Option(help="Whether answers in digits are options or estimates.")
     ] = None,
-    columns: Columns = None,
+    columns: o.Columns = None,
     plot: Annotated[
         Path | None, Option(metavar="PATH", help="Save plots in a .png, .svg or .pdf file, or in a folder.")
     ] = None,
@@ -56,7 +54,7 @@ def reliance(
         from ropeteam.tables import parse_columns
 
         rules = Rules(_share(agree), padding, threshold)
-        is_room = bool(re.fullmatch(r"[0-9a-f]{10}", trials)) and not Path(trials).exists()
+        is_room = o.is_room_id(trials) and not Path(trials).exists()
         if is_room and (kind or columns):
             raise BadInput("--kind and --columns are for tables. A room knows its own trials.")
         read = _of_room(trials) if is_room else read_trials(trials, columns=parse_columns(columns), kind=kind)

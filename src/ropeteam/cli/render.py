@@ -3,11 +3,12 @@
 import json
 import shlex
 
-from rich.console import Group, RenderableType
+from rich.console import RenderableType
 from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
+from ropeteam.cli.frames import panel
 from ropeteam.cli.terminal import plain
 from ropeteam.room.views.view import RoomView, ShownFinding, Waiting
 from ropeteam.room.views.wording import origin_words, purpose_of
@@ -31,7 +32,7 @@ def plan_panel(view: RoomView, wait: Waiting | None = None) -> Panel:
         table.add_row(f"{_STEP_MARKS[view.progress[step.id]]} {number}.", Text("\n").join(lines))
     shown = {finding.message for finding in view.findings}
     why = [plain(reason, "dim") for reason in (wait.reasons if wait else ()) if reason not in shown]
-    return _panel([table, *why], f"Plan · {wait.id}" if wait else "Plan", wait)
+    return panel(f"Plan · {wait.id}" if wait else "Plan", table, *why, is_waiting=bool(wait))
 
 
 def finding_line(finding: ShownFinding, number: int) -> Text:
@@ -43,7 +44,7 @@ def wait_panel(view: RoomView, wait: Waiting) -> Panel:
         return plan_panel(view, wait)
     if wait.kind == "question":
         title = f"{'Task' if wait.is_task else 'Question'} · {wait.id}"
-        return _panel([plain(reason) for reason in wait.reasons], title, wait)
+        return panel(title, *map(plain, wait.reasons), is_waiting=True)
     action = action_of(view, wait)
     purpose = purpose_of(action, view.plan)
     heading = plain(f"{action.tool} ", "bold cyan") + plain(action.effect, _EFFECT_STYLES[action.effect])
@@ -62,7 +63,7 @@ def wait_panel(view: RoomView, wait: Waiting) -> Panel:
         tip = f"You keep accepting these. To always allow them: ropeteam allow {view.room} {action.id}{free}"
         parts.append(plain(tip, "dim"))
     title = f"Action {action.id}" if wait.kind == "action" else f"Unknown outcome of {action.id}"
-    return _panel(parts, f"{title} · {wait.id}", wait)
+    return panel(f"{title} · {wait.id}", *parts, is_waiting=True)
 
 
 def action_of(view: RoomView, wait: Waiting) -> Action:
@@ -156,12 +157,6 @@ def _consequences(action: Action, view: RoomView) -> list[Text]:
     else:
         lines = [plain("\n  ".join(["It would change:", *(action.preview.changes or ["nothing"])]))]
     return [*lines, plain("It can be undone." if action.can_undo else "There is no undo for it.", "dim")]
-
-
-def _panel(parts: list[RenderableType], title: str, wait: Waiting | None) -> Panel:
-    return Panel(
-        Group(*parts), title=plain(title), title_align="left", border_style="yellow" if wait else "dim"
-    )
 
 
 def _cut(text: str, limit: int) -> str:

@@ -30,15 +30,16 @@ def run(
     mcp: o.McpFiles = None,
     tools: o.ToolFiles = None,
     plan: Annotated[Path | None, Option(metavar="FILE", help="A plan to follow, in JSON or YAML.")] = None,
-    policy: Annotated[
-        Path | None, Option(metavar="FILE", help="Rules for what runs, asks or is refused.")
-    ] = None,
+    policy: o.PolicyFile = None,
     model: o.ModelSpec = None,
     planning: o.Planning = None,
     execution: o.Execution = None,
     hide: Annotated[
         list[str] | None,
-        Option(metavar="AID", help="Turn off findings, origins, previews, confidence or lessons."),
+        Option(
+            metavar="AID",
+            help="Turn off findings, origins, previews, confidence or lessons. Can be repeated.",
+        ),
     ] = None,
     as_json: o.AsJson = False,
 ) -> None:
@@ -74,7 +75,7 @@ def resume(
     execution: o.Execution = None,
     as_json: o.AsJson = False,
 ) -> None:
-    """Go on with a room, if you like with another model or other modes."""
+    """Go on with a room. You can give it another model or other modes."""
     with command_terminal(as_json) as terminal:
         from ropeteam.cli.visit import stored, visit
         from ropeteam.room.async_room import AsyncRoom
@@ -91,9 +92,12 @@ def decide(
     room: o.RoomId,
     id: Annotated[str, Argument(metavar="ID", help="What waits (w1), or a finished action (a1) to retry.")],
     decision: Annotated[
-        Literal["accept", "reject", "feedback", "override", "answer", "happened", "retry"], Argument()
+        Literal["accept", "reject", "feedback", "override", "answer", "happened", "retry"],
+        Argument(help="Your decision. `show` lists those that fit."),
     ],
-    text: Annotated[str, Option(metavar="T", help="Feedback, a reason, an answer, or a call's result.")] = "",
+    text: Annotated[
+        str, Option(metavar="TEXT", help="Feedback, a reason, an answer, or a call's result.")
+    ] = "",
     tool: Annotated[str | None, Option(metavar="NAME", help="The tool of an override.")] = None,
     arguments: Annotated[str | None, Option(metavar="JSON", help="All the arguments of an override.")] = None,
     plan: Annotated[
@@ -120,10 +124,17 @@ def decide(
 
 def edit(
     room: o.RoomId,
-    change: Annotated[list[str] | None, Argument(metavar="CHANGE", help="Such as: move 3 1")] = None,
+    change: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="CHANGE",
+            help="Such as `move 3 1`. It starts with add, delete, edit, split, move, tool, set, detail, if, "
+            "each, fix, undo or say.",
+        ),
+    ] = None,
     as_json: o.AsJson = False,
 ) -> None:
-    """Return to the plan, and change it: add, delete, edit, split, move, tool, set, fix, undo or say."""
+    """Return to a room's plan, and change it."""
     with command_terminal(as_json) as terminal:
         from ropeteam.cli.plan_editor import change_plan
         from ropeteam.cli.visit import stored, visit
@@ -142,7 +153,7 @@ def undo(room: o.RoomId, action: o.ActionId, as_json: o.AsJson = False) -> None:
 
 
 def pause(room: o.RoomId, as_json: o.AsJson = False) -> None:
-    """Hold a room until someone resumes it, in whichever process is at work on it."""
+    """Hold a room until someone resumes it. This reaches whichever process is at work on it."""
     with command_terminal(as_json) as terminal:
         from ropeteam.cli.narrator import conclude
         from ropeteam.library.room import show

@@ -10,7 +10,7 @@ from ropeteam.agency.partner.beliefs import SKILLED, UNSKILLED, Belief
 from ropeteam.agency.partner.dials import MEANINGS
 from ropeteam.agency.partner.phrases import capital, is_same
 from ropeteam.agency.scores import FEATURES, by_speaker
-from ropeteam.cli.keyboard import Left
+from ropeteam.cli.keyboard import Left, first_word
 from ropeteam.cli.terminal import Terminal, plain
 from ropeteam.room import lessons
 from ropeteam.room.access import shared_database
@@ -49,7 +49,7 @@ class Commands:
         self._me = room.scene().member
 
     def run(self, line: str) -> None:
-        name, words = _first_word(line)
+        name, words = first_word(line)
         commands: dict[str, Callable[[str], object]] = {
             "help": lambda _: self._terminal.say(HELP),
             "dials": self._dials,
@@ -108,16 +108,16 @@ class Commands:
             yield from self._lines_under(board, note.id, depth + 1)
 
     def _add(self, words: str) -> None:
-        name, text = _first_word(words)
+        name, text = first_word(words)
         if (kind := next((each for each in _KINDS if each == name.lower()), None)) is None:
             raise BadInput(f"Say what to add, one of {', '.join(_KINDS)}, as in: /add option n1 oak")
-        first, rest = _first_word(text)
+        first, rest = first_word(text)
         under, text = (first, rest) if re.fullmatch(r"n\d+", first) else (None, text)
         wait_for(self._discussion.add_note(kind, text, under=under))
         self._show_board()
 
     def _edit(self, words: str) -> None:
-        note, text = _first_word(words)
+        note, text = first_word(words)
         wait_for(self._discussion.change_note(note, text=text))
         self._show_board()
 
@@ -136,7 +136,7 @@ class Commands:
 
     def _beliefs(self, words: str) -> None:
         if words:
-            number, text = _first_word(words)
+            number, text = first_word(words)
             old = self._belief(number)
             level = {"good": SKILLED, "bad": UNSKILLED}.get(text.lower()) if old.kind == "skill" else None
             wait_for(self._discussion.correct_belief(old.id, None if level else text, level=level))
@@ -180,8 +180,3 @@ class Commands:
             )
         table.add_row("overall", *(speaker.overall for speaker in speakers))
         self._terminal.say(table)
-
-
-def _first_word(text: str) -> tuple[str, str]:
-    first, _, rest = text.strip().partition(" ")
-    return first, rest.strip()

@@ -1,4 +1,4 @@
-"""The commands that make, check and serve a study."""
+"""The commands that make and check a study."""
 
 from typing import Annotated
 
@@ -6,7 +6,12 @@ import typer
 from typer import Option
 
 from ropeteam.cli import options as o
-from ropeteam.cli import study_data_commands, study_prepare_command, study_simulate_command
+from ropeteam.cli import (
+    study_data_commands,
+    study_prepare_command,
+    study_serve_command,
+    study_simulate_command,
+)
 from ropeteam.cli.terminal import command_terminal
 
 study = typer.Typer(help="Run a randomised study, from its design to its report.", no_args_is_help=True)
@@ -64,45 +69,7 @@ def check(folder: o.StudyFolder, as_json: o.AsJson = False) -> None:
             terminal.say("\n".join(f"  {change}" for change in changes))
 
 
-@study.command()
-def serve(
-    folder: o.StudyFolder,
-    host: o.Host = "127.0.0.1",
-    port: o.Port = 8000,
-    public_url: o.PublicUrl = None,
-    model: o.ModelSpec = None,
-    as_json: o.AsJson = False,
-) -> None:
-    """Serve the study to participants, and its dashboard and previews to you."""
-    with command_terminal(as_json) as terminal:
-        from ropeteam.cli.serve_command import warn_if_exposed
-        from ropeteam.models.spec import load_model
-        from ropeteam.room.access import sign_in_owner
-        from ropeteam.study.roll import PROLIFIC_IDS
-        from ropeteam.study.study import Study
-        from ropeteam.web.study.server import StudyServer
-
-        o.require_owner()
-        opened = Study(folder)
-        live = load_model(model or opened.design.model)
-        server = StudyServer(opened, live, host=host, port=port, public_url=public_url)
-        token, link = sign_in_owner(opened.database), f"{server.address.url}/study/"
-        prolific = f"{link}?" + "&".join(f"{name}={{{{%{name}%}}}}" for name in PROLIFIC_IDS)
-        sign_in = server.address.link(token)
-        links = {"url": server.address.url, "participants": link, "prolific": prolific, "sign_in": sign_in}
-        terminal.result({**links, "token": token})
-        for words, url in (
-            ("Your dashboard and previews. Keep this link to yourself:", sign_in),
-            ("For participants:", link),
-            ("For Prolific:", prolific),
-        ):
-            terminal.say(words, "bold")
-            terminal.say(f"  {url}\n")
-        terminal.say("Ctrl-C stops the server. Changes to the design take effect at the next start.", "dim")
-        warn_if_exposed(server.address.is_exposed, terminal)
-        server.serve_forever()
-
-
+study.add_typer(study_serve_command.app)
 study.add_typer(study_simulate_command.app)
 study.add_typer(study_data_commands.app)
 study.add_typer(study_prepare_command.app)

@@ -8,7 +8,6 @@ import typer
 from typer import Argument, Option
 
 from ropeteam.cli import options as o
-from ropeteam.cli.table_options import Columns
 from ropeteam.cli.terminal import command_terminal
 
 app = typer.Typer()
@@ -58,9 +57,9 @@ def analyse(
         Option("--factor", metavar="COLUMN", help="A table's column that is a factor. Can be repeated."),
     ] = None,
     control: Annotated[
-        str | None, Option(metavar="NAME", help="The condition to set the others against.")
+        str | None, Option(metavar="NAME", help="The condition to test the others against.")
     ] = None,
-    columns: Columns = None,
+    columns: o.Columns = None,
     as_json: o.AsJson = False,
 ) -> None:
     """Write a report with plots, and its figures as JSON."""

@@ -21,7 +21,7 @@ def prepare(
     ] = None,
     as_json: o.AsJson = False,
 ) -> None:
-    """Have a model explain the advice in the study's questions tables, with its log-probabilities."""
+    """Have a model explain the study's advice beforehand. Its log-probabilities are kept too."""
     with command_terminal(as_json) as terminal:
         import asyncio
 

@@ -28,7 +28,7 @@ def simulate(
     ] = None,
     as_json: o.AsJson = False,
 ) -> None:
-    """Send scripted participants through the real stages, and estimate power. It needs no language model."""
+    """Try the study on simulated participants, and estimate power. It needs no language model."""
     with command_terminal(as_json) as terminal:
         from rich.console import Console
         from rich.progress import Progress

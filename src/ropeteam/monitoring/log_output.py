@@ -28,7 +28,7 @@ _logger = Logger(__name__)
 def log_to_stderr() -> None:
     """On a terminal only trouble is shown unless more is asked for, so the sign-in link stays in view."""
     on_terminal = os.isatty(_STDERR)
-    formats = {"json": json.dumps, "text": _as_text}
+    formats: dict[str, Callable[[Entry], str]] = {"json": json.dumps, "text": _as_text}
     form = _setting("ROPETEAM_LOG_FORMAT", formats, "text" if on_terminal else "json")
     level = _setting("ROPETEAM_LOG_LEVEL", _LEVELS, "warning" if on_terminal else "info").upper()
     others = "ERROR" if level == "ERROR" else "WARNING"

@@ -1,6 +1,7 @@
 """Writing a log line: a fixed message, and fields."""
 
 import logging
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 Field = str | int | float | bool | None
@@ -14,7 +15,7 @@ class Line:
     """Any handler can print it, so a program with logging of its own needs nothing from us."""
 
     message: str
-    fields: dict[str, Field]
+    fields: Mapping[str, Field]
 
     def __str__(self) -> str:
         return " ".join([self.message, *(f"{name}={value}" for name, value in self.fields.items())])

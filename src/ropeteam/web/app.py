@@ -10,28 +10,12 @@ from fastapi import APIRouter, FastAPI
 from ropeteam.monitoring import metrics
 from ropeteam.web import assets, entrance, health, home, pages
 from ropeteam.web.access_log import AccessLog
-from ropeteam.web.api import (
-    advice,
-    ballots,
-    discussion,
-    facilitation,
-    lessons,
-    people,
-    plans,
-    records,
-    rooms,
-    team,
-)
+from ropeteam.web.api.routes import API_ROUTERS
 from ropeteam.web.guard import Guard
 from ropeteam.web.problems import PROBLEMS, explain_errors
 from ropeteam.web.site import Site
 from ropeteam.web.templating import compile_templates
 from ropeteam.web.webhook import Webhook
-
-API_ROUTERS = [
-    part.router
-    for part in (rooms, plans, records, people, advice, discussion, facilitation, team, ballots, lessons)
-]
 
 
 def create_app(

@@ -11,6 +11,7 @@ from fastapi import FastAPI
 
 from ropeteam.monitoring.logger import Logger
 from ropeteam.room.access import shared_database
+from ropeteam.room.hosting.host import CONCURRENCY
 from ropeteam.room.hosting.offer import Offer
 from ropeteam.values.errors import BadInput
 from ropeteam.web.address import Address, checked_network, checked_url
@@ -73,10 +74,13 @@ class Listener(uvicorn.Server):
         await self._closing.enter_async_context(self._lifespan)
         await super().startup(sockets)
         _logger.info("Listening", host=self.address.host, port=self.address.port)
+        if self.address.is_exposed:
+            _logger.warning("Other machines can reach this server over plain HTTP. Put HTTPS in front of it.")
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         _logger.info("Stopping")
         self.site.pulse.stop()  # Open streams would keep the server from ending.
+        self.site.host.stop()
         async with self._closing:
             await super().shutdown(sockets)
 
@@ -91,10 +95,11 @@ class Server(Listener):
         public_url: str | None = None,
         webhook: str | None = None,
         trusted_proxies: Sequence[str] = (),
+        concurrency: int = CONCURRENCY,
     ) -> None:
         webhook = webhook and checked_url(webhook, "--webhook")
         super().__init__(
-            lambda address: create_app(Site(offer, address, shared_database()), webhook),
+            lambda address: create_app(Site(offer, address, shared_database(), concurrency), webhook),
             host=host,
             port=port,
             public_url=public_url,

@@ -1,0 +1,59 @@
+"""The command that opens a study to participants."""
+
+from typing import TYPE_CHECKING
+
+import typer
+
+from ropeteam.cli import options as o
+from ropeteam.cli.terminal import Terminal, command_terminal
+
+if TYPE_CHECKING:
+    from ropeteam.web.address import Address
+
+app = typer.Typer()
+
+
+@app.command()
+def serve(
+    folder: o.StudyFolder,
+    host: o.Host = "127.0.0.1",
+    port: o.Port = 8000,
+    public_url: o.PublicUrl = None,
+    metrics_port: o.MetricsPort = None,
+    model: o.ModelSpec = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Serve the study to participants. You get its dashboard and previews."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam.cli.operating import operating
+        from ropeteam.models.spec import load_model
+        from ropeteam.room.access import sign_in_owner
+        from ropeteam.study.study import Study
+        from ropeteam.web.study.server import StudyServer
+
+        o.require_owner()
+        opened = Study(folder)
+        with operating("study serve", opened.database, metrics_port):
+            live = load_model(model or opened.design.model)
+            server = StudyServer(opened, live, host=host, port=port, public_url=public_url)
+            _tell_links(terminal, server.address, sign_in_owner(opened.database))
+            server.serve_forever()
+
+
+def _tell_links(terminal: Terminal, address: "Address", token: str) -> None:
+    from ropeteam.study.roll import PROLIFIC_IDS
+
+    link, sign_in = f"{address.url}/study/", address.link(token)
+    prolific = f"{link}?" + "&".join(f"{name}={{{{%{name}%}}}}" for name in PROLIFIC_IDS)
+    links = {"url": address.url, "participants": link, "prolific": prolific, "sign_in": sign_in}
+    terminal.result({**links, "token": token})
+    if terminal.as_json:
+        return  # The words would go to stderr, where the log is, and they hold the token.
+    for words, url in (
+        ("Your dashboard and previews. Keep this link to yourself:", sign_in),
+        ("For participants:", link),
+        ("For Prolific:", prolific),
+    ):
+        terminal.say(words, "bold")
+        terminal.say(f"  {url}\n")
+    terminal.say("Ctrl-C stops the server. Changes to the design take effect at the next start.", "dim")
