@@ -1,5 +1,7 @@
 """Telling a person what happens in a room, as it happens, each thing once."""
 
+from collections import Counter
+
 from ropeteam.cli import render
 from ropeteam.cli.advice_render import room_advice
 from ropeteam.cli.terminal import DONE, FAILED, WAITING, Terminal
@@ -17,10 +19,12 @@ class Narrator:
         self._notes = len(view.notes)
         self._plan: Plan | None = view.plan if view.actions or view.waiting else None
         self._is_streaming = False
-        room.watch(Watcher(on_activity=self._activity, on_text=self._stream, on_change=self.catch_up))
+        self._drafted: Counter[str] = Counter()
+        room.watch(Watcher(self._activity, self._stream, self.catch_up, self._draft))
 
     def catch_up(self) -> None:
         self._end_stream()
+        self._drafted.clear()
         view = self._room.view
         for note in view.notes[self._notes :]:
             self._terminal.aside(note, "yellow")
@@ -46,6 +50,12 @@ class Narrator:
     def _activity(self, activity: str) -> None:
         if not self._terminal.as_json:
             self._terminal.aside(f"{activity}…")
+
+    def _draft(self, steps: list[str]) -> None:
+        """Without numbers, since a step may yet come before one that was shown."""
+        for text in () if self._terminal.as_json else (Counter(steps) - self._drafted).elements():
+            self._terminal.aside(f"  · {text}")
+        self._drafted |= Counter(steps)
 
     def _stream(self, text: str) -> None:
         if self._terminal.is_interactive:

@@ -10,6 +10,7 @@ from ropeteam.planning.draft import draft
 from ropeteam.planning.relevance import is_served
 from ropeteam.planning.shortlist import shortlist
 from ropeteam.planning.sketch import Sketch
+from ropeteam.planning.streaming import OnSteps
 from ropeteam.planning.suiting import Suitor
 from ropeteam.planning.written_plan import TOOLS_SHOWN, ask_for_steps
 from ropeteam.values.model import Embedder, Model
@@ -21,19 +22,25 @@ _LOOSEST_FIT = 0.25
 
 
 async def write_plan(
-    request: str, tools: Sequence[ToolSpec], model: Model, embedder: Embedder | None, *, today: date
+    request: str,
+    tools: Sequence[ToolSpec],
+    model: Model,
+    embedder: Embedder | None,
+    *,
+    today: date,
+    on_steps: OnSteps = None,
 ) -> Plan | Declined:
     """A strong model writes the plan whole. For a small one it is drafted, which needs the embedder."""
     if not tools:
         return Declined(reason="There are no tools to work with. Add some with --world, --mcp or --tools.")
     steps: tuple[Step, ...] | Declined
     if model.small and embedder:
-        steps = await _drafted(request, tools, model, embedder, today)
+        steps = await _drafted(request, tools, model, embedder, today, on_steps)
     else:
         texts = [request, *split_request(request)]
         shown = await asyncio.to_thread(shortlist, texts, tools, embedder, TOOLS_SHOWN)
         task = f"Today is {today:%A, %Y-%m-%d}.\nRequest: {request}"
-        steps = await ask_for_steps("plan", task, tools, shown, model)
+        steps = await ask_for_steps("plan", task, tools, shown, model, on_steps=on_steps)
     return steps if isinstance(steps, Declined) else Plan(request=request, steps=steps)
 
 
@@ -52,7 +59,7 @@ async def choose_tool(
 
 
 async def _drafted(
-    request: str, tools: Sequence[ToolSpec], model: Model, embedder: Embedder, today: date
+    request: str, tools: Sequence[ToolSpec], model: Model, embedder: Embedder, today: date, on_steps: OnSteps
 ) -> tuple[Step, ...] | Declined:
     asks = asks_of(request)
     if len(asks) > _MOST_ASKS:
@@ -63,7 +70,7 @@ async def _drafted(
     if not asks or not await asyncio.to_thread(is_served, request, asks, tools, embedder, today):
         return Declined(reason="None of the tools on offer does what the request asks for.")
     sketch = Sketch(request, tools, today)
-    await draft(asks, sketch, Suitor(request, asks, tools, model, embedder))
+    await draft(asks, sketch, Suitor(request, asks, tools, model, embedder), on_steps)
     if step := sketch.overreach():
         return Declined(
             reason=f'A small model can\'t pick out the items for "{step.text}". '

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from ropeteam.planning.streaming import OnSteps, step_reader
 from ropeteam.values.asking import chat, json_in, with_retry
 from ropeteam.values.base import Json
 from ropeteam.values.errors import ModelError
@@ -40,15 +41,17 @@ async def ask_for_steps(
     shown: Sequence[ToolSpec],
     model: Model,
     known: Sequence[Step] = (),
+    on_steps: OnSteps = None,
 ) -> tuple[Step, ...] | Declined:
     """The steps that the model writes for `task`. It sees the `shown` tools, and may name any of `tools`.
 
     One of the `known` steps that it leaves alone comes back as it was, with its author and arguments.
     """
     listing = "\n".join(_card(tool) for tool in shown)
-    prompt = Prompt(purpose=purpose, messages=chat(f"{_RULES}\n\nTools:\n{listing}", task), max_tokens=4096)
+    messages = chat(f"{_RULES}\n\nTools:\n{listing}", task)
+    prompt = Prompt(purpose=purpose, messages=messages, fixed=(_RULES,), max_tokens=4096)
     for _ in range(2):
-        reply = await model.generate(prompt)
+        reply = await model.generate(prompt, step_reader(on_steps) if on_steps else None)
         try:
             return _read(json_in(reply.text), tools, known)
         except ValueError as error:

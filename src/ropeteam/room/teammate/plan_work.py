@@ -5,31 +5,37 @@ from collections.abc import Collection, Sequence
 from datetime import date
 
 from ropeteam.planning.review import review_reasons
+from ropeteam.planning.streaming import OnSteps
 from ropeteam.planning.waiting import with_shares_kept
 from ropeteam.room import events as e
 from ropeteam.room.fold import after
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
-from ropeteam.room.teammate.drafts import DraftingModel
 from ropeteam.room.teammate.questions import ask_for_values, values_ahead
 from ropeteam.room.teammate.taught import untaught
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.errors import ModelError
 from ropeteam.values.finding import Finding
-from ropeteam.values.model import Embedder, Model
+from ropeteam.values.model import Embedder
 from ropeteam.values.plan import Declined, Plan, Step
 from ropeteam.values.tool import ToolSpec
 
 
 async def write(state: State, bench: Workbench) -> list[e.Event]:
-    from ropeteam.planning.planner import write_plan
-
-    bench.watcher.on_activity("Writing a plan")
-    request, tools, model = state.opened.request, state.tools_on, await _drafting(state, bench)
-    plan = await write_plan(request, tools, model, bench.embedder, today=state.opened.today)
+    plan = await plan_for(state.opened.request, state, bench)
     if isinstance(plan, Declined):
         return [e.RoomEnded(status="declined", reason=plan.reason)]
     return [e.PlanSet(plan=plan, cause="written")]
+
+
+async def plan_for(request: str, state: State, bench: Workbench) -> Plan | Declined:
+    bench.watcher.on_activity("Writing a plan")
+    # It loads while the planner is imported and the embedder reads the tools.
+    model = await bench.model(state, load_ahead=True)
+    from ropeteam.planning.planner import write_plan
+
+    today, on_steps = state.opened.today, _showing_steps(state, bench)
+    return await write_plan(request, state.tools_on, model, bench.embedder, today=today, on_steps=on_steps)
 
 
 async def revise(state: State, asked: e.RevisionAsked, bench: Workbench) -> list[e.Event]:
@@ -40,7 +46,7 @@ async def revise(state: State, asked: e.RevisionAsked, bench: Workbench) -> list
         state.plan,
         asked.text,
         state.tools_on,
-        await _drafting(state, bench),
+        await bench.model(state),
         bench.embedder,
         today=state.opened.today,
         finished=state.finished_steps,
@@ -103,9 +109,11 @@ async def find_flaws(
         return await asyncio.to_thread(checked, None), [f"The plan was checked by its words alone. {error}"]
 
 
-async def _drafting(state: State, bench: Workbench) -> Model:
-    model, on_steps = await bench.model(state), bench.watcher.on_steps
-    return DraftingModel(model, masker_for(state), on_steps) if on_steps else model
+def _showing_steps(state: State, bench: Workbench) -> OnSteps:
+    if (on_steps := bench.watcher.on_steps) is None:
+        return None
+    masker = masker_for(state)
+    return lambda texts: on_steps([masker.text(text) for text in texts])
 
 
 async def _with_tool(step: Step, state: State, bench: Workbench) -> Step:
