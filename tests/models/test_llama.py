@@ -7,6 +7,7 @@ import httpx2
 import jsonschema
 import pytest
 
+from ropeteam.models.devices import gpus
 from ropeteam.models.download import converted_file
 from ropeteam.models.llama import LlamaModel
 from ropeteam.values.asking import chat
@@ -50,6 +51,8 @@ async def test_a_missing_libgomp_is_named_with_the_way_out(tmp_path, monkeypatch
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.delitem(sys.modules, "xllamacpp", raising=False)
     with pytest.raises(ModelError, match="apt install libgomp1"):
+        gpus()
+    with pytest.raises(ModelError, match="apt install libgomp1"):
         await LlamaModel("any", lambda: path).generate(HELLO)
 
 
@@ -66,7 +69,7 @@ def test_replies_keep_to_a_schema_and_continue_a_prefill_from_one_event_loop_aft
 @pytest.mark.local_model
 async def test_the_server_wants_its_key_and_refuses_an_overlong_prompt(tiny):
     async with httpx2.AsyncClient(trust_env=False) as client:
-        keyless = await client.post(f"{(await tiny.endpoint()).url}/completion", json={"prompt": "Hi"})
+        keyless = await client.post(f"{tiny.load().result().endpoint.url}/completion", json={"prompt": "Hi"})
     assert keyless.status_code == 401
     with pytest.raises(ModelError, match="Shorten the request"):
         await tiny.generate(Prompt(purpose="test", messages=chat("", "word " * 5000)))

@@ -6,11 +6,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from ropeteam.models.hub import MissingFromHub, disk_error, exclusive, hub_file, hub_listing
+from ropeteam.models.hub import MissingFromHub, cached_file, disk_error, exclusive, hub_file, hub_listing
 from ropeteam.values.errors import ModelError
 from ropeteam.values.folders import cache_folder
 
 DEFAULT_REPO = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+DEFAULT_BYTES = 4_500_000_000
+"""The disk that it takes to fetch and convert the default model."""
 
 _PREFERRED = ("q4_k_m", "q4_0")
 _PART = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$")
@@ -23,21 +25,24 @@ def default_model_file() -> Path:
 
 def gguf_file(repo: str, name: str) -> Path:
     """A GGUF file on the hub. Of a model in several parts, all are fetched and the first is returned."""
-    split = _PART.search(name)
-    if split is None:
-        return hub_file(repo, name)
-    stem, count = name[: split.start()], split[2]
-    parts = [hub_file(repo, f"{stem}-{part:05}-of-{count}.gguf") for part in range(1, max(int(count), 1) + 1)]
-    return parts[0]
+    first, *_ = [hub_file(repo, part) for part in _parts(name)]
+    return first
+
+
+def file_at_hand(repo: str, name: str | None = None) -> Path | None:
+    """What `gguf_file`, or without a name `repo_file`, would give, if that needs no network."""
+    if name is None and _converted_path(repo).exists():
+        return _converted_path(repo)
+    name = name or _earlier_choice(repo)
+    parts = [cached_file(repo, part) for part in _parts(name)] if name else [None]
+    return parts[0] if all(parts) else None
 
 
 def repo_file(repo: str) -> Path:
     """A repository's one clear choice of GGUF file, or else its safetensors converted."""
     if _converted_path(repo).exists():
         return _converted_path(repo)
-    # Remembered, so that later runs need no network and never switch to another file.
-    choice = _converted_path(repo).with_suffix(".choice")
-    if choice.exists() and (name := choice.read_text(encoding="utf-8")).endswith(".gguf"):
+    if name := _earlier_choice(repo):
         return gguf_file(repo, name)
     try:
         listing = hub_listing(repo)
@@ -50,7 +55,7 @@ def repo_file(repo: str) -> Path:
     if not models:
         return converted_file(repo)
     name = _clear_choice(repo, models)
-    file = gguf_file(repo, name)
+    file, choice = gguf_file(repo, name), _choice_path(repo)
     try:
         choice.parent.mkdir(parents=True, exist_ok=True)
         choice.write_text(name, encoding="utf-8")
@@ -103,6 +108,24 @@ def _convert(repo: str, target: Path) -> None:
 
 def _converted_path(repo: str) -> Path:
     return cache_folder() / "models" / f"{repo.replace('/', '--')}-Q4_0.gguf"
+
+
+def _choice_path(repo: str) -> Path:
+    return _converted_path(repo).with_suffix(".choice")
+
+
+def _earlier_choice(repo: str) -> str | None:
+    """Remembered, so that later runs need no network and never switch to another file."""
+    name = _choice_path(repo).read_text(encoding="utf-8") if _choice_path(repo).exists() else ""
+    return name if name.endswith(".gguf") else None
+
+
+def _parts(name: str) -> list[str]:
+    split = _PART.search(name)
+    if split is None:
+        return [name]
+    stem, count = name[: split.start()], split[2]
+    return [f"{stem}-{part:05}-of-{count}.gguf" for part in range(1, max(int(count), 1) + 1)]
 
 
 def _read(repo: str, name: str) -> Any:

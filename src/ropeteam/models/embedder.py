@@ -8,7 +8,7 @@ from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ropeteam.models.hub import hub_file
+from ropeteam.models.hub import cached_file, hub_file
 from ropeteam.values.errors import ModelError
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 REPO = "Xenova/all-MiniLM-L6-v2"
 DIMENSIONS = 384
 MAX_TOKENS = 256
+_FILES = ("tokenizer.json", "onnx/model.onnx")
 _MAX_CHARS = 4096
 _BATCH_TOKENS = 1024
 
@@ -70,7 +71,7 @@ class LocalEmbedder:
 
     @functools.cached_property
     def _loaded(self) -> tuple[Any, Any]:
-        vocabulary, weights = hub_file(REPO, "tokenizer.json"), hub_file(REPO, "onnx/model.onnx")
+        vocabulary, weights = (hub_file(REPO, name) for name in _FILES)
         try:
             import onnxruntime
             from tokenizers import Tokenizer
@@ -88,6 +89,10 @@ class LocalEmbedder:
             raise ModelError(
                 f"The embedding model's files are damaged. Delete {vocabulary.parents[2]} and try again."
             ) from None
+
+
+def is_downloaded() -> bool:
+    return all(cached_file(REPO, name) for name in _FILES)
 
 
 @functools.cache

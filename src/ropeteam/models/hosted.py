@@ -160,6 +160,5 @@ def _spelled_out(prompt: Prompt) -> Prompt:
 
 
 def _counting(discarded: Reply, reply: Reply) -> Reply:
-    first, second = discarded.usage, reply.usage
-    usage = Usage(read=first.read + second.read, written=first.written + second.written)
+    usage = Usage(**{name: count + getattr(reply.usage, name) for name, count in discarded.usage})
     return reply.model_copy(update={"usage": usage})

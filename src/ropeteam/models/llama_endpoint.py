@@ -1,13 +1,16 @@
 """A client for a llama.cpp server, local or remote, through its own completion API."""
 
 import json
-from collections.abc import Callable
-from typing import Any
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from typing import Any, Literal, TypeVar
 
 from ropeteam.models.control_tokens import neutralise
 from ropeteam.models.grammar import grammar_for
 from ropeteam.values.errors import ModelError
-from ropeteam.values.model import Prompt, Reply, Token, Usage
+from ropeteam.values.model import Message, Prompt, Reply, Token, Usage
+
+T = TypeVar("T")
 
 _CONNECT_SECONDS = 10
 _SILENCE_SECONDS = 900
@@ -31,6 +34,36 @@ class LlamaEndpoint:
         self._headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
 
     async def generate(self, prompt: Prompt, on_text: Callable[[str], None] | None = None) -> Reply:
+        request = self._request(prompt, await self.lay_out(prompt.messages))
+        async with self._client() as client, client.stream("POST", "/completion", json=request) as response:
+            await self._check(response)
+            return await self._reply(response, prompt, on_text)
+
+    async def lay_out(self, messages: Sequence[Message]) -> str:
+        """The messages as one text, in the model's chat template."""
+        chat = {
+            "model": self.model_name,
+            "messages": [{"role": each.role, "content": neutralise(each.text)} for each in messages],
+            "chat_template_kwargs": {"enable_thinking": False},
+        }
+        return await self._post("/apply-template", chat, lambda answer: str(answer["prompt"]))
+
+    async def read(self, text: str) -> Usage:
+        """Have the model read a text, and write nothing."""
+        return await self._post("/completion", {"prompt": text, "n_predict": 0, "cache_prompt": True}, _usage)
+
+    async def slot(self, action: Literal["save", "restore"], file_name: str) -> dict[str, Any]:
+        """Move all that the model has just read to a file in the server's folder for them, or back."""
+        return await self._post(f"/slots/0?action={action}", {"filename": file_name}, dict)
+
+    async def _post(self, path: str, body: dict[str, Any], take: Callable[[Any], T]) -> T:
+        async with self._client() as client:
+            response = await client.post(path, json=body)
+            await self._check(response)
+            return take(response.json())
+
+    @asynccontextmanager
+    async def _client(self) -> AsyncIterator[Any]:
         import httpx2
 
         local = self.url.startswith(("http://127.0.0.1:", "http://localhost:"))
@@ -42,19 +75,9 @@ class LlamaEndpoint:
             trust_env=not local,
             verify=not local,
         )
-        chat = {
-            "model": self.model_name,
-            "messages": [{"role": each.role, "content": neutralise(each.text)} for each in prompt.messages],
-            "chat_template_kwargs": {"enable_thinking": False},
-        }
         try:
             async with client:
-                laid_out = await client.post("/apply-template", json=chat)
-                await self._check(laid_out)
-                request = self._request(prompt, laid_out.json()["prompt"])
-                async with client.stream("POST", "/completion", json=request) as response:
-                    await self._check(response)
-                    return await self._read(response, prompt, on_text)
+                yield client
         except httpx2.HTTPError as error:
             cause = str(error) or type(error).__name__
             raise EndpointError(
@@ -79,7 +102,7 @@ class LlamaEndpoint:
             request["grammar"] = grammar_for(prompt.json_schema, continues=bool(prompt.prefill))
         return request
 
-    async def _read(self, response: Any, prompt: Prompt, on_text: Callable[[str], None] | None) -> Reply:
+    async def _reply(self, response: Any, prompt: Prompt, on_text: Callable[[str], None] | None) -> Reply:
         text, tokens = "", list[Token]()
         async for line in response.aiter_lines():
             if not line.startswith(("data:", "error:")):
@@ -95,7 +118,7 @@ class LlamaEndpoint:
                 return Reply(
                     text=_value_only(text) if prompt.json_schema is not None and prompt.prefill else text,
                     tokens=tuple(tokens) if prompt.alternatives else None,
-                    usage=Usage(read=chunk["tokens_evaluated"], written=chunk["tokens_predicted"]),
+                    usage=_usage(chunk),
                     truncated=chunk.get("stop_type") == "limit",
                 )
         raise EndpointError(f"The model {self.model_name} stopped in the middle of a reply. Try again.")
@@ -117,6 +140,12 @@ class LlamaEndpoint:
         way_out = "Shorten the request, or use" if too_long else "Try again, or use"
         message = f"The model {self.model_name} refused a prompt: {cause}. {way_out} another with --model."
         return EndpointError(message, 400 if too_long else status)
+
+
+def _usage(last: dict[str, Any]) -> Usage:
+    read = last["tokens_evaluated"]
+    afresh = last.get("timings", {}).get("prompt_n", read)
+    return Usage(read=read, written=last["tokens_predicted"], reused=max(read - afresh, 0))
 
 
 def _token(scored: dict[str, Any]) -> Token:

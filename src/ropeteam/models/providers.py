@@ -118,7 +118,7 @@ def _read(response: messages.ModelResponse) -> Response:
     reply = Reply(
         text=text,
         tokens=_tokens((response.provider_details or {}).get("logprobs")),
-        usage=Usage(read=usage.input_tokens, written=usage.output_tokens),
+        usage=Usage(read=usage.input_tokens, written=usage.output_tokens, reused=usage.cache_read_tokens),
         truncated=response.finish_reason == "length",
     )
     hidden = any(usage.details.get(name) for name in ("reasoning_tokens", "thoughts_tokens"))

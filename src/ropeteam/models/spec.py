@@ -10,7 +10,8 @@ from typing import cast
 from ropeteam.models import download
 from ropeteam.models.control_tokens import RestoringModel
 from ropeteam.models.hosted import HostedModel
-from ropeteam.models.llama import LlamaModel
+from ropeteam.models.llama import LlamaModel, checked_gguf
+from ropeteam.models.queued import QueuedModel, calls_at_once
 from ropeteam.models.service import Api, is_address, provider_service
 from ropeteam.models.url_model import UrlModel
 from ropeteam.values.documents import parse_toml, read_text
@@ -36,18 +37,43 @@ _HUB_LINK = re.compile(
 _PROVIDER_CONTEXT_TOKENS = 128_000
 _OLLAMA_CONTEXT_TOKENS = 4096
 
+_llamas: dict[str, LlamaModel] = {}
+
 
 def load_model(spec: str | None = None) -> Model:
     """Check the spec and name its model. Nothing is loaded, fetched or contacted until the model is used."""
     spec = stored_spec(spec)
+    if is_local(spec):
+        return _local_model(spec)
     prefix, _, rest = spec.partition(":")
-    if prefix in ("http", "https"):
-        url, _, name = spec.partition("#")
-        return RestoringModel(UrlModel(url, name))
+    model: Model
     if prefix in PROVIDERS:
         context = _ollama_context() if prefix == "ollama" else _PROVIDER_CONTEXT_TOKENS
-        return RestoringModel(HostedModel(provider_service(cast(Api, prefix), rest), context))
-    return _local_model(spec)
+        model = HostedModel(provider_service(cast(Api, prefix), rest), context)
+    else:
+        url, _, name = spec.partition("#")
+        model = UrlModel(url, name)
+    return QueuedModel(RestoringModel(model), spec, calls_at_once())
+
+
+def is_local(spec: str) -> bool:
+    """Whether a stored spec's model runs on this machine."""
+    return spec.partition(":")[0] not in ("http", "https", *PROVIDERS)
+
+
+def begin_loading(spec: str) -> None:
+    """Have a stored spec's model load in the background, if local. A failure shows at its first prompt."""
+    if is_local(spec):
+        _llama(spec).load()
+
+
+def file_at_hand(spec: str) -> Path | None:
+    """The file of a stored, local spec, if it is on disk already. It never uses the network."""
+    if spec == LOCAL:
+        return download.file_at_hand(download.DEFAULT_REPO)
+    if hub := _hub_name(spec):
+        return download.file_at_hand(hub["repo"], hub["file"])
+    return Path(spec) if _exists(Path(spec)) else None
 
 
 def default_spec() -> str:
@@ -97,18 +123,23 @@ def stored_spec(spec: str | None = None) -> str:
 
 @functools.cache
 def _local_model(spec: str) -> Model:
-    """Cached, so that a process loads a model once however many rooms use it."""
+    return QueuedModel(RestoringModel(_llama(spec)), spec, at_once=1)
+
+
+def _llama(spec: str) -> LlamaModel:
+    """One for each spec, so that a process loads a model once however many rooms and threads ask."""
     if spec == LOCAL:
-        return RestoringModel(
-            LlamaModel(download.DEFAULT_REPO.partition("/")[2], download.default_model_file)
-        )
-    hub = _HUB.fullmatch(spec[3:]) if spec.startswith("hf:") else None
-    if hub is None:
-        return RestoringModel(LlamaModel(Path(spec).name, lambda: Path(spec)))
-    repo, file = hub["repo"], hub["file"]
-    return RestoringModel(
-        LlamaModel(spec, lambda: download.gguf_file(repo, file) if file else download.repo_file(repo))
-    )
+        model = LlamaModel(download.DEFAULT_REPO.partition("/")[2], download.default_model_file)
+    elif hub := _hub_name(spec):
+        repo, file = hub["repo"], hub["file"]
+        model = LlamaModel(spec, lambda: download.gguf_file(repo, file) if file else download.repo_file(repo))
+    else:
+        model = LlamaModel(Path(spec).name, lambda: Path(spec))
+    return _llamas.setdefault(spec, model)
+
+
+def _hub_name(spec: str) -> re.Match[str] | None:
+    return _HUB.fullmatch(spec[3:]) if spec.startswith("hf:") else None
 
 
 def _checked_url(spec: str) -> str:
@@ -127,13 +158,7 @@ def _checked_url(spec: str) -> str:
 def _checked_file(path: Path) -> str:
     if not path.is_file():
         raise BadInput(f"The model {path} is not a file. Give the path of a GGUF file.")
-    try:
-        with path.open("rb") as file:
-            opening = file.read(4)
-    except OSError as error:
-        raise BadInput(f"The model file {path} can't be read: {error.strerror}. Check the path.") from None
-    if opening != b"GGUF":
-        raise BadInput(f"The model file {path} is not a GGUF file. Use a GGUF build of the model.")
+    checked_gguf(path, BadInput)
     # Links stay: the parts of a split model find each other by name.
     return str(path.parent.resolve() / path.name)
 

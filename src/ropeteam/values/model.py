@@ -48,6 +48,9 @@ class Prompt(Frozen):
     """What is asked for, such as `plan` or `arguments`. Scripted models answer by it."""
     messages: tuple[Message, ...]
     """Put what never changes first: the local model reads a known prefix for free."""
+    fixed: tuple[str, ...] = Field(default=(), exclude=True)
+    """The instructions and examples that the messages open with, one text for each. The last may be only the
+    start of its message. The local model keeps them on disk, so they must hold nothing of a user's."""
     subject: str = ""
     """What it is about, such as the tool whose arguments are wanted."""
     json_schema: dict[str, Any] | None = None
@@ -74,6 +77,8 @@ class Token(Frozen):
 class Usage(Frozen):
     read: int = 0
     written: int = 0
+    reused: int = 0
+    """Of those read, the tokens that the model still knew from an earlier prompt."""
 
 
 class Reply(Frozen):

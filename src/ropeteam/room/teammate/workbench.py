@@ -2,13 +2,15 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from ropeteam.execution.permissions import Permission
+from ropeteam.models.queued import RoomsModel
 from ropeteam.room.events import Event, Noted, Sources, ToolsListed, WorldChanged
 from ropeteam.room.state import State
+from ropeteam.room.teammate.place import Place
 from ropeteam.store.database import Database
 from ropeteam.tools.functions import FileSource, FunctionSource
 from ropeteam.tools.threads import run_function
@@ -57,6 +59,22 @@ class Workbench:
         self._stdio_servers: list[McpSource] = []
 
     @property
+    def watcher(self) -> Watcher:
+        return self._watcher
+
+    @watcher.setter
+    def watcher(self, watcher: Watcher) -> None:
+        self._place = place = Place(watcher.on_activity, watcher.on_steps)
+        self._watcher = replace(
+            watcher, on_activity=place.on_activity, on_steps=watcher.on_steps and place.on_steps
+        )
+
+    @property
+    def open_toolbox(self) -> Toolbox | None:
+        """None while no tool is open."""
+        return self._toolbox
+
+    @property
     def toolbox(self) -> Toolbox:
         if self._toolbox is None:
             self._toolbox = Toolbox(self._tool_sources())
@@ -86,11 +104,15 @@ class Workbench:
     def world_changes(self, logged: Json) -> list[Event]:
         return [WorldChanged(state=self._world.state)] if self._world and self._world.state != logged else []
 
-    async def model(self, state: State) -> Model:
+    async def model(self, state: State, *, load_ahead: bool = False) -> Model:
         model = await run_function(self._chosen_model, state)
         # Learning its size may take a download, which must hold up neither the event loop nor Ctrl-C.
         await run_function(lambda: model.small)
-        return cast(Model, model)
+        if load_ahead and state.model:
+            from ropeteam.models.spec import begin_loading
+
+            begin_loading(state.model)
+        return RoomsModel(model, state.room, self._place.on_place)
 
     def _chosen_model(self, state: State) -> Model:
         if state.model is None:

@@ -1,0 +1,107 @@
+"""Keeping what the local model has read of fixed instructions and examples, from one process to the next.
+
+The server keeps recent prompts in memory by itself. Only a prefix that is laid out from `Prompt.fixed` alone
+ever reaches the disk.
+"""
+
+import asyncio
+import itertools
+from contextlib import suppress
+from pathlib import Path
+
+from ropeteam.models.llama_endpoint import EndpointError, LlamaEndpoint
+from ropeteam.models.prefix_files import PrefixFiles
+from ropeteam.values.model import Message, Prompt, Usage
+
+_SHORTEST_CHARS = 100
+"""A shorter prefix is read about as quickly as it is restored."""
+_LEAST_SHARED = 0.25
+"""The server passes over a remembered prompt that shares less of itself than this with the new one."""
+_MOST_REMEMBERED = 64
+_END = "\ue000"
+
+
+class Prefixes:
+    """For a server with one slot, which serves one call at a time."""
+
+    def __init__(self, endpoint: LlamaEndpoint, files: PrefixFiles, memory_bytes: int) -> None:
+        self._endpoint, self._files, self._memory_bytes = endpoint, files, memory_bytes
+        self._bytes_a_token = 0.0
+        self._remembered: dict[str, int] = {}
+        """The prompts that the server probably has in memory, with their tokens. The latest comes last."""
+
+    async def prepare(self, prompt: Prompt) -> int:
+        """Have the server know the prompt's fixed prefix. The answer is the tokens that it had to read."""
+        fixed = _END.join(prompt.fixed)
+        text = _text_of(prompt)
+        if len(fixed) < _SHORTEST_CHARS or not text.startswith(fixed) or self._is_known(fixed, text):
+            return 0
+        read = 0
+        with suppress(
+            OSError, EndpointError
+        ):  # The prompt then takes longer, or meets the same error itself.
+            prefix = (await self._endpoint.lay_out(_fixed_messages(prompt))).partition(_END)[0]
+            if not await self._restore(prefix):
+                file = await asyncio.to_thread(self._files.unfinished)
+                try:
+                    usage = await self._endpoint.read(prefix)
+                    read = usage.read - usage.reused
+                    if await self._save(file) == usage.read:
+                        await asyncio.to_thread(self._files.keep, prefix, file)
+                finally:
+                    file.unlink(missing_ok=True)
+        return read
+
+    def note(self, prompt: Prompt, usage: Usage) -> None:
+        text = _text_of(prompt)
+        self._remembered.pop(text, None)
+        self._remembered[text] = usage.read + usage.written
+        while len(self._remembered) > _MOST_REMEMBERED or (
+            len(self._remembered) > 1
+            and sum(self._remembered.values()) * self._bytes_a_token > self._memory_bytes
+        ):
+            del self._remembered[next(iter(self._remembered))]
+
+    def _is_known(self, fixed: str, text: str) -> bool:
+        for age, earlier in enumerate(reversed(self._remembered)):
+            needed = max(len(fixed), int(_LEAST_SHARED * len(earlier)) if age else 0)
+            if text.startswith(earlier[:needed]) and len(earlier) >= needed:
+                return True
+        return False
+
+    async def _restore(self, prefix: str) -> bool:
+        file = await asyncio.to_thread(self._files.find, prefix)
+        if file is None:
+            return False
+        if self._remembered:
+            # Restoring overwrites the last prompt, whereas an unlike one has the server put it aside.
+            await self._endpoint.read(".")
+        try:
+            done = await self._endpoint.slot("restore", file.name)
+        except EndpointError:
+            return False
+        self._bytes_a_token = done["n_read"] / max(done["n_restored"], 1)
+        return True
+
+    async def _save(self, file: Path) -> int:
+        """The tokens saved. Even when cancelled it ends first, or it might save the next call's prompt."""
+        saving = asyncio.ensure_future(self._endpoint.slot("save", file.name))
+        try:
+            done = await asyncio.shield(saving)
+        finally:
+            await asyncio.gather(saving, return_exceptions=True)
+        self._bytes_a_token = done["n_written"] / max(done["n_saved"], 1)
+        return int(done["n_saved"])
+
+
+def _text_of(prompt: Prompt) -> str:
+    return _END.join(message.text for message in prompt.messages)
+
+
+def _fixed_messages(prompt: Prompt) -> list[Message]:
+    """The prompt's turns with only their fixed text, and a mark wherever other text would follow."""
+    texts = itertools.chain(prompt.fixed, itertools.repeat(""))
+    return [
+        Message(role=message.role, text=text if text == message.text else text + _END)
+        for message, text in zip(prompt.messages, texts, strict=False)
+    ]
