@@ -18,6 +18,7 @@ from ropeteam.cli import (
     room_commands,
     serve_command,
     study_commands,
+    worker_command,
 )
 
 app = typer.Typer(
@@ -44,6 +45,7 @@ for command in (
     people_commands.invite,
     people_commands.uninvite,
     serve_command.serve,
+    worker_command.worker,
 ):
     app.command()(command)
 

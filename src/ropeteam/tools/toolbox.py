@@ -29,6 +29,11 @@ class Toolbox:
         self._running: set[asyncio.Task[Any]] = set()
         self._deliveries: set[asyncio.Task[None]] = set()
 
+    @property
+    def is_busy(self) -> bool:
+        """Whether a call is still out, or a late result is on its way to the log."""
+        return bool(self._running or self._deliveries)
+
     async def open(self) -> tuple[ToolSpec, ...]:
         """Every source's tools. Cheap when all are open; a server that died is started again."""
         async with self._opening:

@@ -4,7 +4,7 @@ from typing import Annotated, cast
 
 from fastapi import Depends, Request
 
-from ropeteam.room.hosting.host import Host
+from ropeteam.room.hosting.host import CONCURRENCY, Host
 from ropeteam.room.hosting.offer import Offer
 from ropeteam.room.hosting.warm_up import WarmUp
 from ropeteam.store.database import Database
@@ -13,11 +13,13 @@ from ropeteam.web.pulse import Pulse
 
 
 class Site:
-    def __init__(self, offer: Offer, address: Address, database: Database) -> None:
+    def __init__(
+        self, offer: Offer, address: Address, database: Database, concurrency: int = CONCURRENCY
+    ) -> None:
         self.offer, self.address, self.database = offer, address, database
-        self.host = Host(self.database, offer)
         self.warm_up = WarmUp(offer.model(None))
-        self.pulse = Pulse(self.database, lambda: (self.host.ticks, self.warm_up.progress))
+        self.pulse = Pulse(self.database, lambda: self.warm_up.progress)
+        self.host = Host(self.database, offer, on_activity=self.pulse.beat, concurrency=concurrency)
 
 
 async def _site(request: Request) -> Site:

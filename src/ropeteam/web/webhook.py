@@ -1,52 +1,81 @@
 """Telling another service when a room starts waiting, whichever process made it wait."""
 
 import asyncio
-import logging
-from contextlib import suppress
+import time
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import aclosing, suppress
 
 import httpx2
 
+from ropeteam.monitoring.logger import Logger
+from ropeteam.room.events import Asked
 from ropeteam.room.views.view import RoomView
-from ropeteam.store import rooms
-from ropeteam.values.errors import RopeteamError
+from ropeteam.store import notices, told
+from ropeteam.values.errors import RopeteamError, StoreError, StoreUnreachable
 from ropeteam.web.site import Site
 
 _TIMEOUT_SECONDS = 10
 _DELAYS_SECONDS = (0, 2, 15)
+_GATHER_SECONDS = 0.1
+_MOST_NAMED = 500
 
-_logger = logging.getLogger(__name__)
+_logger = Logger(__name__)
 
 
 class Webhook:
+    """Every web process hears of a wait, and the one that claims it in the database tells."""
+
     def __init__(self, site: Site, url: str) -> None:
         self._site, self._url = site, url
-        self._told: dict[str, set[str]] = {}
-        # Rooms that wait already were told of by an earlier run, or their people know.
-        self._seqs = self._waiting_rooms()
-        self._waited_before = set(self._seqs)
+        self._since = time.time()  # Earlier waits were told of by an earlier run, or their people know.
+        self._changed: set[str] = set()
+        self._has_changes = asyncio.Event()
 
     async def keep_telling(self) -> None:
-        async with asyncio.TaskGroup() as deliveries:
-            for room in self._waited_before:
-                with suppress(RopeteamError):
-                    await self._with_new_waits(room)
-            async for _ in self._site.pulse.beats():
-                with suppress(RopeteamError):
-                    for room, seq in (await asyncio.to_thread(self._waiting_rooms)).items():
-                        if self._seqs.get(room) != seq:
-                            self._seqs[room] = seq
-                            if view := await self._with_new_waits(room):
-                                deliveries.create_task(self._deliver(view))
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._listen())
+            while True:
+                await self._has_changes.wait()
+                self._has_changes.clear()
+                changed, self._changed = self._changed, set()
+                try:
+                    async for view in self._with_new_waits(changed):
+                        tasks.create_task(self._deliver(view))
+                except StoreError:
+                    self._note(*changed)
+                await asyncio.sleep(_GATHER_SECONDS)
 
-    def _waiting_rooms(self) -> dict[str, int]:
-        return {row.id: row.last_seq for row in rooms.listed(self._site.database, status="waiting")}
+    async def _listen(self) -> None:
+        async with aclosing(notices.heard(self._site.database)) as heard:
+            async for notice in heard:
+                if not notice.text:
+                    self._note(notice.topic)
 
-    async def _with_new_waits(self, room: str) -> RoomView | None:
-        scene = await asyncio.to_thread((await self._site.host.room(room)).scene)
-        # Each edit makes the plan wait anew, which is no news to someone who is editing it.
-        waits = {wait.id for wait in scene.view.waiting if wait.kind != "plan" or not scene.is_plan_edited}
-        told, self._told[room] = self._told.get(room, set()), waits
-        return scene.view if waits - told else None
+    def _note(self, *topics: str) -> None:
+        self._changed.update(topics)
+        self._has_changes.set()
+
+    async def _with_new_waits(self, changed: set[str]) -> AsyncIterator[RoomView]:
+        database = self._site.database
+        among = None if notices.GAP.topic in changed or len(changed) > _MOST_NAMED else changed
+        of_room: defaultdict[str, list[told.Untold]] = defaultdict(list)
+        for each in await asyncio.to_thread(told.untold, database, among, Asked.type, self._since):
+            of_room[each.room].append(each)
+        for room, untold in of_room.items():
+            try:
+                scene = await asyncio.to_thread((await self._site.host.room(room)).scene)
+            except StoreUnreachable:
+                raise
+            except RopeteamError:
+                continue
+            # Each edit makes the plan wait anew, which is no news to someone who is editing it.
+            waits = {
+                wait.id for wait in scene.view.waiting if wait.kind != "plan" or not scene.is_plan_edited
+            }
+            is_news = any(Asked.model_validate_json(each.payload).wait.id in waits for each in untold)
+            if await asyncio.to_thread(told.claim, database, untold[-1]) and is_news:
+                yield scene.view
 
     async def _deliver(self, view: RoomView) -> None:
         link = f"{self._site.address.url}/rooms/{view.room}"
@@ -67,4 +96,4 @@ class Webhook:
                     if (await client.post(self._url, json=body)).is_success:
                         return
         # The URL stays out of the message, since it often holds a key.
-        _logger.warning("The webhook didn't take the news that room %s is waiting.", view.room)
+        _logger.warning("The webhook didn't take the news of a wait", room=view.room)

@@ -1,5 +1,6 @@
 """The tools and models that an operator offers. People choose them by name, never by path or URL."""
 
+import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -89,6 +90,21 @@ class Offer:
     def model_object(self, room: str) -> Model | None:
         """For a room that remembers no model, since a program gave it one."""
         return next((each for each in self.models.values() if not isinstance(each, str)), None)
+
+    def has_model_for(self, room: str) -> bool:
+        """Whether `model_object` is meant for that room, in a database that others share. It may block."""
+        return self.model_object(room) is not None
+
+    @property
+    def functions(self) -> list[Function]:
+        return [each for toolset in self.toolsets.values() for each in toolset.tools if callable(each)]
+
+    @property
+    def own_queue(self) -> str:
+        """A name that programs share if they have the same functions and model objects."""
+        models = [each.name for each in self.models.values() if not isinstance(each, str)]
+        names = ([each.__name__ for each in self.functions], models)
+        return f"program {hashlib.sha256(repr(names).encode()).hexdigest()[:16]}"
 
     def name_of(self, spec: str | None) -> str:
         """What people call the model that a room remembers."""

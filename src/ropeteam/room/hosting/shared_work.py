@@ -1,0 +1,152 @@
+"""On PostgreSQL: a room with work gets a job, and any process that can carry it on may take it."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import aclosing, suppress
+
+from ropeteam.room.hosting.activity import Activity
+from ropeteam.room.hosting.hosted import Hosted
+from ropeteam.room.hosting.relay import Relay
+from ropeteam.room.hosting.shelf import Shelf
+from ropeteam.room.hosting.sweep import Sweep
+from ropeteam.room.hosting.work import Work
+from ropeteam.room.refusals import NoSuchRoom
+from ropeteam.store import notices
+from ropeteam.store.database import Database
+from ropeteam.store.jobs.queue import Jobs
+from ropeteam.store.jobs.tables import install
+from ropeteam.values.errors import RopeteamError, StoreUnreachable
+
+COMMON_QUEUE = "rooms"
+SLICE_SECONDS = 1.0
+"""While a worker has no free place, a room that has had this long goes to the back of the queue."""
+
+_GLANCE_SECONDS = 2.0
+_QUEUED = Activity("Waiting for the teammate")
+
+
+class SharedWork(Work):
+    def __init__(
+        self,
+        database: Database,
+        shelf: Shelf,
+        on_activity: Callable[[str], None] | None,
+        own_queue: str,
+        concurrency: int,
+    ) -> None:
+        """`own_queue` is for rooms that need this program's functions or model."""
+        super().__init__(database, shelf, self._show)
+        install(database)
+        self._has_pages, self._on_activity = on_activity is not None, on_activity or (lambda room: None)
+        self._own_queue, self._concurrency = own_queue, concurrency
+        self._jobs = Jobs(database, self._advance)
+        self._relay = Relay(database, self._activities.of_room, self._on_activity)
+        self._resuming: dict[str, asyncio.Task[None]] = {}
+        self._settling: dict[str, set[asyncio.Event]] = {}
+
+    async def start(self) -> None:
+        await self._jobs.open()
+        self._keep_doing(self._relay.keep_sending(), self._relay.keep_fresh())
+        if self._has_pages:
+            self._keep_doing(self._keep_listening())
+        if self._concurrency:
+            self._keep_doing(
+                self._jobs.work([COMMON_QUEUE, self._own_queue], self._concurrency),
+                self._jobs.keep_freeing_stalled(),
+                Sweep(self._database, self._shelf, self._queue).keep_sweeping(),
+            )
+
+    def can_work_on(self, hosted: Hosted) -> bool:
+        return hosted.has_tools_here and (hosted.has_model_here or hosted.state.model is not None)
+
+    def wake(self, hosted: Hosted) -> None:
+        async def resume_and_queue() -> None:
+            await hosted.resume_after_fault()
+            await self._queue(hosted)
+
+        self._see_through(task := asyncio.create_task(resume_and_queue()))
+        if hosted.is_paused_by_fault:
+            self._resuming[hosted.id] = task
+            task.add_done_callback(lambda _: self._resuming.pop(hosted.id, None))
+
+    def activity(self, hosted: Hosted) -> Activity | None:
+        if own := self._activities.of_room.get(hosted.id):
+            return own
+        heard = self._relay.heard_of(hosted.id)
+        if hosted.state.status == "working":
+            return heard or (_QUEUED if self.can_work_on(hosted) else None)
+        return heard if heard and not hosted.is_at_rest else None
+
+    async def settle(self, hosted: Hosted, seconds: float) -> None:
+        """The log says when a room rests, so it doesn't matter which process works on it."""
+        changed = asyncio.Event()
+        self._settling.setdefault(hosted.id, set()).add(changed)
+        try:
+            with self._shelf.in_use(hosted), suppress(TimeoutError, NoSuchRoom):
+                async with asyncio.timeout(seconds):
+                    if resuming := self._resuming.get(hosted.id):
+                        await asyncio.wait([resuming])
+                    while not self._stopping.is_set() and self._is_worth_waiting_for(hosted):
+                        with suppress(StoreUnreachable):
+                            await hosted.refresh()
+                        if self._is_worth_waiting_for(hosted):
+                            with suppress(TimeoutError):  # A call's deadline passes without a notice.
+                                async with asyncio.timeout(_GLANCE_SECONDS):
+                                    await changed.wait()
+                            changed.clear()
+        finally:
+            self._settling[hosted.id].remove(changed)
+            if not self._settling[hosted.id]:
+                del self._settling[hosted.id]
+
+    def stop(self) -> None:
+        super().stop()
+        self._stir(*self._settling)
+
+    async def close(self) -> None:
+        await super().close()
+        await self._jobs.close()
+
+    def _is_worth_waiting_for(self, hosted: Hosted) -> bool:
+        return self.can_work_on(hosted) and not hosted.is_at_rest
+
+    async def _queue(self, hosted: Hosted) -> bool:
+        if not self.can_work_on(hosted):
+            return False
+        is_for_anyone = hosted.state.model is not None and not hosted.state.opened.sources.functions
+        await self._jobs.add(hosted.id, COMMON_QUEUE if is_for_anyone else self._own_queue)
+        return True
+
+    async def _advance(self, room: str) -> None:
+        """The job. Whatever keeps it from the room, the sweep comes back to it."""
+        slice_end, has_yielded = time.monotonic() + SLICE_SECONDS, False
+
+        def may_go_on() -> bool:
+            nonlocal has_yielded
+            has_yielded = self._jobs.running >= self._concurrency and time.monotonic() > slice_end
+            return not has_yielded
+
+        with suppress(RopeteamError):
+            hosted = await self._shelf.take(room)
+            if self.can_work_on(hosted):
+                await self._take_turn(hosted, may_go_on)
+                if (has_yielded or self._stopping.is_set()) and hosted.has_move:
+                    await self._queue(hosted)
+
+    def _show(self, room: str) -> None:
+        self._on_activity(room)
+        self._relay.send(room)
+
+    async def _keep_listening(self) -> None:
+        async with aclosing(notices.heard(self._database)) as heard:
+            async for notice in heard:
+                if notice.text:
+                    self._relay.take(*notice)
+                else:
+                    self._stir(*(self._settling if notice == notices.GAP else [notice.topic]))
+
+    def _stir(self, *rooms: str) -> None:
+        for room in rooms:
+            for changed in self._settling.get(room, ()):
+                changed.set()

@@ -1,0 +1,1 @@
+"""Procrastinate's jobs on PostgreSQL: one for each room that the teammate has work in."""

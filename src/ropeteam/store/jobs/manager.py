@@ -1,0 +1,92 @@
+"""Procrastinate's job manager, made to outlast an outage. Its own stops the worker at the first error."""
+
+import asyncio
+from collections.abc import Iterable
+from contextlib import suppress
+
+from procrastinate.connector import BaseConnector
+from procrastinate.exceptions import ConnectorException
+from procrastinate.jobs import Job, Status
+from procrastinate.manager import JobManager, NotificationCallback
+from psycopg.errors import ForeignKeyViolation
+
+RETRY_SECONDS = 0.5
+
+
+class PatientManager(JobManager):
+    """It serves one worker, and knows that worker's id better than the worker, which can't take a new one."""
+
+    def __init__(self, connector: BaseConnector) -> None:
+        super().__init__(connector)
+        self.running: set[int | None] = set()
+        self._worker = 0
+        self._is_in_doubt = False
+        self._news = 0
+        self._tell_worker: NotificationCallback | None = None
+
+    async def register_worker(self) -> int:
+        self._worker = await super().register_worker()
+        return self._worker
+
+    async def unregister_worker(self, worker_id: int) -> None:
+        with suppress(ConnectorException):
+            await super().unregister_worker(self._worker)
+
+    async def update_heartbeat(self, worker_id: int) -> None:
+        with suppress(ConnectorException):
+            await super().update_heartbeat(self._worker)
+
+    async def list_jobs_to_abort_async(self, queue: str | None = None) -> Iterable[int]:
+        """None ever is: a room's work ends when its log says so."""
+        return ()
+
+    async def fetch_job(self, queues: Iterable[str] | None, worker_id: int) -> Job | None:
+        while True:
+            news = self._news
+            try:
+                job = await self._stranded_job() or await super().fetch_job(queues, self._worker)
+            except ConnectorException as error:
+                self._is_in_doubt = True
+                if isinstance(error.__cause__, ForeignKeyViolation):  # It was frozen, and struck off as dead.
+                    with suppress(ConnectorException):
+                        await self.register_worker()
+                return None
+            if job:
+                self.running.add(job.id)
+            # The worker forgets a notification that comes while it fetches.
+            if job or news == self._news:
+                return job
+
+    async def finish_job(self, job: Job, status: Status, delete_job: bool) -> None:
+        try:
+            await super().finish_job(job, status, delete_job)
+        except ConnectorException:
+            self._is_in_doubt = True
+        self.running.discard(job.id)
+        await (
+            self.look_again()
+        )  # The room's next job may have waited for the lock, and nothing says it is free.
+
+    async def listen_for_jobs(
+        self, *, on_notification: NotificationCallback, queues: Iterable[str] | None = None
+    ) -> None:
+        self._tell_worker = on_notification
+        while True:
+            with suppress(ConnectorException):
+                await super().listen_for_jobs(on_notification=lambda **_: self.look_again(), queues=queues)
+            await asyncio.sleep(RETRY_SECONDS)
+
+    async def look_again(self) -> None:
+        self._news += 1
+        if self._tell_worker:
+            await self._tell_worker(channel="", notification={"type": "job_inserted", "job_id": 0})
+
+    async def _stranded_job(self) -> Job | None:
+        """A fetch or a finish whose reply was lost leaves a job with a live worker that isn't running it."""
+        if not self._is_in_doubt:
+            return None
+        self._is_in_doubt, running = False, set(self.running)
+        held = await self.list_jobs_async(status=Status.DOING.value, worker_id=self._worker)
+        job = next((each for each in held if each.id not in running), None)
+        self._is_in_doubt |= job is not None
+        return job
