@@ -12,8 +12,10 @@ demo: $(INSTALLED)
 serve: $(INSTALLED)
 	$(BIN)/ropeteam serve
 
+# The language model needs every core, so its tests run alone.
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not local_model"
+	$(BIN)/pytest -m local_model
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -28,4 +30,5 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Ropeteam needs Python 3.11 or newer. Try: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python -m compileall -q src
 	@touch $@
