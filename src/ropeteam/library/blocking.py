@@ -12,6 +12,9 @@ class Blocking:
         self._room = room
 
     def _then_advance(self, command: Coroutine[Any, Any, object]) -> Self:
-        wait_for(command)
-        wait_for(self._room.advance())
+        async def in_turn() -> None:
+            await command
+            await self._room.advance()
+
+        wait_for(in_turn())
         return self

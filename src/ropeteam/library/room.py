@@ -41,11 +41,11 @@ class Room(Blocking):
 
     @property
     def id(self) -> str:
-        return self.view.room
+        return self._room.id
 
     @property
     def status(self) -> Status:
-        return self.view.status
+        return self._room.status
 
     @property
     def plan(self) -> Plan:
@@ -57,7 +57,7 @@ class Room(Blocking):
 
     @property
     def waiting(self) -> tuple[Waiting, ...]:
-        return self.view.waiting
+        return self._room.waiting
 
     @property
     def actions(self) -> tuple[Action, ...]:
@@ -104,9 +104,12 @@ class Room(Blocking):
         plan: opening.PlanLike | None = None,
     ) -> Self:
         """Decide on a wait, by default the first in `waiting`."""
-        return self._then_advance(
-            self._room.decide(decision, id, text=text, tool=tool, arguments=arguments, plan=plan)
+        wait_for(
+            self._room.decide(
+                decision, id, text=text, tool=tool, arguments=arguments, plan=plan, advance=True
+            )
         )
+        return self
 
     def edit(self, *edits: Edit) -> Self:
         """Change the plan, which is then checked again and waits for you."""

@@ -13,8 +13,7 @@ from ropeteam.room.advice.handle import AdviceHandle
 from ropeteam.room.ballots.handle import BallotsHandle
 from ropeteam.room.discussion.handle import DiscussionHandle
 from ropeteam.room.facilitation.handle import FacilitationHandle
-from ropeteam.room.handle import Command
-from ropeteam.room.log import Log
+from ropeteam.room.log import Command, Log
 from ropeteam.room.owner_commands import OwnerCommands
 from ropeteam.room.rules import commands, plan_commands
 from ropeteam.room.rules.decisions import Decision, decide, tool_decided_on
@@ -139,8 +138,12 @@ class AsyncRoom(OwnerCommands):
         tool: str | None = None,
         arguments: Arguments | None = None,
         plan: opening.PlanLike | None = None,
+        advance: bool = False,
     ) -> bool:
-        """Decide on a wait, by default the first in `view`. False if this decision was already logged."""
+        """Decide on a wait, by default the first in `view`. False if this decision was already logged.
+
+        With `advance` the teammate then works, which is quicker than calling `advance` afterwards.
+        """
         if id is None and not self._seen.waiting:
             raise BadInput(
                 f"Nothing is waiting: the room is {self._seen.status}. {self.view.problem or ''}".strip()
@@ -154,9 +157,15 @@ class AsyncRoom(OwnerCommands):
         }
         fields |= text_and_values | {"plan": None if plan is None else opening.as_plan(plan)}
         made = validated(Decision, fields, "The decision")
-        is_new = await self._send(lambda state: decide(state, made, self._member))
+        command = partial(decide, decision=made, member=self._member)
+        # Words may teach a lesson, which the teammate must have before it goes on.
+        if advance and not made.text and await self._advance_with(command):
+            return True
+        is_new = await self._send(command)
         if is_new and made.decision in ("feedback", "reject", "retry"):
             await self._learn(made.text, tool_decided_on(self._seen, made))
+        if advance:
+            await self.advance()
         return is_new
 
     def expect_plan(self, version: int | None) -> int:
@@ -226,6 +235,12 @@ class AsyncRoom(OwnerCommands):
             await bench.close()
             raise
         return cls(log, bench, e.OWNER)
+
+    async def _advance_with(self, command: Command) -> bool:
+        if self._bench.in_use.locked():
+            return False  # A command never waits for the teammate.
+        async with self._bench.in_use:
+            return await runner.advance_with(self._if_allowed(command), self._member, self._log, self._bench)
 
     async def _learn(self, text: str, tool: str | None) -> None:
         learn = partial(lessons.learn, self._log.database, self._seen, self._member, text, tool=tool)

@@ -1,19 +1,40 @@
 """How each event changes a room's state. Pure: the same log always gives the same state."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from typing import Any, Literal
 
 from ropeteam.room import events as e
+from ropeteam.room.copying import replace
+from ropeteam.room.indexes import RARE_STATUSES, Outline, call_key
 from ropeteam.room.parts import parts_after
+from ropeteam.room.secrets import secrets_after
 from ropeteam.room.state import Progress, State, Tracked
 from ropeteam.values.origin import Correction
+
+_OUTLINING = (e.PlanSet, e.PlanChecked, e.TasksHanded, e.ToolsListed, e.ValuesPrepared)
 
 
 def after(state: State, events: Iterable[e.Event], actor: str = e.TEAMMATE) -> State:
     for event in events:
-        state = parts_after(_apply(state, event, actor), event, actor)
+        state = parts_after(_indexed(_apply(state, event, actor), state, event), event, actor)
     return state
+
+
+def _indexed(state: State, before: State, event: e.Event) -> State:
+    if isinstance(event, _OUTLINING):
+        steps = state.plan.steps
+        uses_model = state.teammate_planned or any(map(state.needs_model, steps))
+        places = {step.id: place for place, step in enumerate(steps)}
+        state = _at_turn(replace(state, outline=Outline(places, state.plan.is_shared, uses_model)), 0)
+    secrets = secrets_after(state, before, event)
+    return state if secrets is state.secrets else replace(state, secrets=secrets)
+
+
+def _at_turn(state: State, turn: int) -> State:
+    steps = state.plan.steps
+    while turn < len(steps) and state.progress_of(steps[turn].id).outcome not in (None, "failed"):
+        turn += 1
+    return replace(state, turn=turn)
 
 
 def _apply(state: State, event: e.Event, actor: str) -> State:
@@ -63,7 +84,7 @@ def _apply(state: State, event: e.Event, actor: str) -> State:
         case e.StepEnded():
             state = _closed(state, lambda wait: event.step in wait.steps)
             state = _withdrawn(state, "Its step ended.", step=event.step)
-            return _progressed(state, event.step, outcome=event.outcome, note=event.note)
+            return _with_outcome(state, event.step, event.outcome, event.note)
         case e.TasksHanded():
             return _handed(state, event)
         case e.Noted():
@@ -82,7 +103,9 @@ def _apply_to_action(state: State, event: e.Event) -> State:
     match event:
         case e.ActionProposed(action=action):
             tracked = Tracked(action, event, accepted_by=(event.ordered_by,) if event.ordered_by else ())
-            state = replace(state, actions={**state.actions, action.id: tracked})
+            key = call_key(action)
+            by_call = {**state.by_call, key: (*state.by_call.get(key, ()), action.id)}
+            state = _with_action(replace(state, by_call=by_call), tracked)
             if action.undoes:
                 return state
             return _progressed(
@@ -108,7 +131,7 @@ def _apply_to_action(state: State, event: e.Event) -> State:
         case e.RetryAsked():
             state = _withdrawn(state, "An earlier step is being tried again.")
             state = _to_redo(state, event.action, event.text)
-            state = _progressed(state, state.actions[event.action].action.step, outcome=None, note="")
+            state = _with_outcome(state, state.actions[event.action].action.step, None, "")
             return replace(state, ended=None)
     return state
 
@@ -122,7 +145,7 @@ def _plan_set(state: State, event: e.PlanSet) -> State:
         if step.id in finished and old.outcome in (None, "failed"):
             # A loop that broke off goes on with the items that are left.
             progress[step.id] = Progress(tuple(each for each in old.actions if each not in failed), True)
-        elif step.id in finished or (step == state.plan.step(step.id) and _was_turned_down(state, old)):
+        elif step.id in finished or (_was_turned_down(state, old) and step == state.step(step.id)):
             progress[step.id] = old
     earlier = state.earlier_plans
     if event.cause == "restored":
@@ -216,8 +239,20 @@ def _withdrawn(state: State, note: str, step: str | None = None) -> State:
 
 def _changed(state: State, action_id: str, action: dict[str, Any] | None = None, **tracking: Any) -> State:
     old = state.actions[action_id]
-    new = replace(old, action=old.action.model_copy(update=action), **tracking)
-    return replace(state, actions={**state.actions, action_id: new})
+    changed = old.action.model_copy(update=action) if action else old.action
+    return _with_action(state, replace(old, action=changed, **tracking))
+
+
+def _with_action(state: State, tracked: Tracked) -> State:
+    action, rare = tracked.action, state.rare
+    if (action.status in RARE_STATUSES) != (action.id in rare):
+        rare = tuple(sorted({*rare} ^ {action.id}, key=lambda each: (len(each), each)))
+    return replace(state, actions={**state.actions, action.id: tracked}, rare=rare)
+
+
+def _with_outcome(state: State, step_id: str, outcome: e.Outcome | None, note: str) -> State:
+    state = _progressed(state, step_id, outcome=outcome, note=note)
+    return _at_turn(state, min(state.turn, state.outline.places.get(step_id, state.turn)))
 
 
 def _progressed(state: State, step_id: str, **changes: Any) -> State:

@@ -1,25 +1,23 @@
 """One member's hold on a room: what they can read of it, and how their commands reach its log."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Self
 
 from ropeteam.room import events as e
 from ropeteam.room import standing
-from ropeteam.room.log import Log
+from ropeteam.room.log import Command, Log
 from ropeteam.room.refusals import NotAllowed
-from ropeteam.room.state import State
+from ropeteam.room.state import State, Status
 from ropeteam.room.teammate.sending import lost_calls
 from ropeteam.room.teammate.workbench import Watcher, Workbench
 from ropeteam.room.views.saving import saved_plan
 from ropeteam.room.views.scene import Scene, scene_of
-from ropeteam.room.views.view import RoomView, history_of, view_of
+from ropeteam.room.views.view import RoomView, Waiting, history_of, shown_waits, view_of
 from ropeteam.values.base import Json
 from ropeteam.values.plan import Plan
 from ropeteam.values.tool import ToolSpec
-
-Command = Callable[[State], Sequence[e.Event]]
 
 
 class Handle:
@@ -39,6 +37,15 @@ class Handle:
     @property
     def purpose(self) -> e.Purpose:
         return self._seen.opened.purpose
+
+    @property
+    def status(self) -> Status:
+        return self._seen.status
+
+    @property
+    def waiting(self) -> tuple[Waiting, ...]:
+        """As in `view`, without the work of showing all the rest."""
+        return shown_waits(self._seen)
 
     @property
     def seq(self) -> int:
@@ -95,12 +102,15 @@ class Handle:
         return self._log.state(self._member)
 
     async def _send(self, command: Command, role: e.Role = "member") -> bool:
+        allowed = self._if_allowed(command, role)
+        return bool(await asyncio.to_thread(self._log.commit, allowed, self._member, first=lost_calls))
+
+    def _if_allowed(self, command: Command, role: e.Role = "member") -> Command:
         def if_allowed(state: State) -> Sequence[e.Event]:
             _require(state, self._member, role)
             return command(state)
 
-        await self.refresh()
-        return bool(await asyncio.to_thread(self._log.commit, if_allowed, self._member))
+        return if_allowed
 
 
 class PartHandle(Handle):

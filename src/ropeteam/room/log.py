@@ -3,12 +3,12 @@
 import threading
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from pydantic import ValidationError
 
 from ropeteam.room import wakeups
+from ropeteam.room.copying import replace
 from ropeteam.room.events import (
     EVERYONE,
     NOBODY,
@@ -21,6 +21,7 @@ from ropeteam.room.events import (
 )
 from ropeteam.room.fold import after
 from ropeteam.room.refusals import NoSuchRoom
+from ropeteam.room.reporting import report
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.views.wording import need_of
@@ -31,6 +32,10 @@ from ropeteam.values.errors import StoreError
 
 _SUMMARY_CHARS = 2_000
 _EVENT_TYPES = event_types()
+
+Command = Callable[[State], Sequence[Event]]
+Deed = tuple[str, Event]
+"""An event, after its actor."""
 
 
 class Entry(NamedTuple):
@@ -52,10 +57,12 @@ class Log:
         self.world_state: Json = None
         self._entries: list[Entry] = []
         self._states: dict[str, State] = {}
+        self._audiences: set[str] = set()
         self._lock = threading.RLock()
 
     def begin(self, opened: RoomOpened, events: Sequence[Event], actor: str) -> None:
-        self._write([opened, *events], actor, 0, after(State(self.room, opened), events, actor))
+        outcome = after(State(self.room, opened, seq=0), events, actor)
+        self.write([(actor, event) for event in (opened, *events)], outcome)
 
     def catch_up(self) -> State:
         with self._lock:
@@ -68,51 +75,53 @@ class Log:
 
     def state(self, viewer: str = TEAMMATE) -> State:
         """The fold of what this viewer may see, as of the last read. `EVERYONE` sees what is public."""
+        state = self._states.get(viewer)
+        if state and state.seq == len(self._entries):
+            return state
         with self._lock:
-            opened = self._entries[0].event
-            assert isinstance(opened, RoomOpened)
-            state = self._states.get(viewer) or State(self.room, opened, viewer)
-            if state.seq == len(self._entries):
-                return state
-            for entry in self._entries[state.seq :]:
-                if entry.is_for(viewer):
-                    state = after(state, [entry.event], entry.actor)
-            self._states[viewer] = state = replace(state, seq=len(self._entries))
+            self._states[viewer] = state = replace(
+                self._folded(viewer), viewer=viewer, seq=len(self._entries)
+            )
             return state
 
-    def entries(self, viewer: str) -> list[Entry]:
-        return [entry for entry in self._entries if entry.is_for(viewer)]
+    def entries(self, viewer: str, since: int = 0) -> list[Entry]:
+        return [entry for entry in self._entries[since:] if entry.is_for(viewer)]
 
     def append(self, state: State, events: Sequence[Event], actor: str = TEAMMATE) -> bool:
         """Add events that were worked out from `state`. False if the room has moved on since."""
-        return self._write(events, actor, state.seq, after(state, events, actor))
+        return self.write([(actor, event) for event in events], after(state, events, actor))
 
-    def commit(self, command: Callable[[State], Sequence[Event]], actor: str = TEAMMATE) -> Sequence[Event]:
+    def commit(
+        self, command: Command, actor: str = TEAMMATE, *, first: Command | None = None
+    ) -> Sequence[Event]:
         """Append what a command makes of the latest state. A command that loses a race is checked again.
 
         Overdue wake-ups are logged first, so no command slips past a deadline that no process woke for.
+        Then come the teammate's events from `first`.
         """
         while True:
             state = self.catch_up()
             if overdue := wakeups.overdue(state, time.time()):
-                self._write(overdue, TEAMMATE, state.seq, after(state, overdue), has_woken=True)
-                continue
-            events = command(state)
-            if not events or self.append(state, events, actor):
+                self.write([(TEAMMATE, event) for event in overdue], after(state, overdue), has_woken=True)
+            elif first and (events := first(state)):
+                self.append(state, events)
+            elif not (events := command(state)) or self.append(state, events, actor):
                 return events
 
-    def _write(
-        self, events: Sequence[Event], actor: str, last_seq: int, outcome: State, *, has_woken: bool = False
-    ) -> bool:
+    def write(self, deeds: Sequence[Deed], outcome: State, *, has_woken: bool = False) -> bool:
+        """As `append`, for events that are folded already. They follow on from `outcome.seq`."""
         now = time.time()
         entries = [
-            Entry(seq, now, actor, each.audience, each) for seq, each in enumerate(events, last_seq + 1)
+            Entry(seq, now, actor, event.audience, event)
+            for seq, (actor, event) in enumerate(deeds, outcome.seq + 1)
         ]
         records = [
             logs.Record(seq, event.type, event.version, actor, audience, at, event.model_dump_json())
-            for seq, at, _, audience, event in entries
+            for seq, at, actor, audience, event in entries
         ]
         summary = _summary(outcome)
+        if self.database.is_postgresql:
+            summary = summary._replace(wake_at=wakeups.wake_soon(outcome, now))
         if has_woken and (outcome.status == "working" or any(part.is_due for part in outcome.parts)):
             # Whoever only looked won't do the work that follows, so the room stays due for a host.
             summary = summary._replace(wake_at=now)
@@ -122,9 +131,21 @@ class Log:
             for entry in entries:
                 self._take(entry)
             self._states[outcome.viewer] = replace(outcome, seq=len(self._entries))
+        report([event for _, event in deeds], outcome)
         return True
 
+    def _folded(self, viewer: str) -> State:
+        if viewer != TEAMMATE and self._audiences <= {EVERYONE, NOBODY, only(viewer)}:
+            return self.state()  # Nothing has been kept from this viewer, so one fold serves both.
+        opened = self._entries[0].event
+        assert isinstance(opened, RoomOpened)
+        state = self._states.get(viewer) or State(self.room, opened, viewer)
+        for entry in self.entries(viewer, state.seq):
+            state = after(state, [entry.event], entry.actor)
+        return state
+
     def _take(self, entry: Entry) -> None:
+        self._audiences.add(entry.audience)
         self._entries.append(entry)
         if isinstance(entry.event, WorldChanged):
             self.world_state = entry.event.state

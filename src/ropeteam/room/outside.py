@@ -10,6 +10,7 @@ from typing import cast
 from ropeteam.room import events as e
 from ropeteam.room import opening
 from ropeteam.room.access import shared_database, token_holder
+from ropeteam.room.fold import after
 from ropeteam.room.log import Log
 from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.room.rules.plan_commands import misfit_values
@@ -81,7 +82,8 @@ async def check_plan(
         listed, today = await bench.list_tools(), opening.today_in(sources)
         findings, notes = await find_flaws(given, listed, bench.embedder, today)
     opened = e.RoomOpened(request=given.request, today=today, sources=sources, policy=opening.as_policy(None))
-    masker = masker_for(State("", opened, tools={tool.name: tool for tool in listed}, plan=given))
+    as_room = after(State("", opened), [e.ToolsListed(tools=listed), e.PlanSet(plan=given, cause="given")])
+    masker = masker_for(as_room)
     return [shown_finding(finding, masker) for finding in (*misfit_values(given, listed), *findings)], notes
 
 

@@ -1,9 +1,8 @@
 """Where the parts of a room join its fold."""
 
-from dataclasses import replace
-
 from ropeteam.room.advice import fold as advice
 from ropeteam.room.ballots import fold as ballots
+from ropeteam.room.copying import replace
 from ropeteam.room.discussion import fold as discussion
 from ropeteam.room.events import Event
 from ropeteam.room.facilitation import fold as facilitation

@@ -1,42 +1,43 @@
 """Which values in a room are secret."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from ropeteam.room import events as e
+from ropeteam.room.indexes import Secrets
 from ropeteam.room.state import State
 from ropeteam.values.action import Action
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.masking import MASK, Masker, secrets_in_text
-from ropeteam.values.origin import Evidence
+from ropeteam.values.origin import Correction, Evidence
 from ropeteam.values.plan import Detail, Step
 from ropeteam.values.references import REFERENCE, as_text, leaves, structured
 
 
 def masker_for(state: State) -> Masker:
     """Hides each value that a secret parameter has been given, or that someone has offered for one."""
-    names = {name for tool in state.tools.values() for name in tool.secrets}
-    if not names:
-        return Masker(())
-    steps = [*state.former_steps, *state.plan.steps]
-    actions = [tracked.action for tracked in state.actions.values()]
-    calls: list[Step | Action] = [*steps, *actions]
-    values = [
-        value
-        for call in calls
-        for name, value in call.arguments.items()
-        if name in _secret_names(call.tool, state) and not REFERENCE.fullmatch(as_text(value))
-    ]
-    values += [value for action in actions for value in _under(names, structured(action.result))]
-    secrets = {as_text(leaf) for leaf in leaves(values) if isinstance(leaf, str | int)}
-    people = [each.text for each in state.corrections if each.kind != "error"]
-    for text in (state.opened.request, *state.said, *people, *(step.words for step in steps)):
-        secrets |= secrets_in_text(text, names)
-    for progress in state.progress.values():
-        for wait, answer in progress.answers:
-            words = set(re.findall(r"\w+", " ".join(wait.reasons).lower()))
-            if len(answer.split()) == 1 and words & {name.lower() for name in names}:
-                secrets.add(answer)
-    return Masker(secrets)
+    return state.secrets.masker
+
+
+def secrets_after(state: State, before: State, event: e.Event) -> Secrets:
+    """Only what the event brought is searched, unless it changes which parameters are secret."""
+    known = state.secrets
+    if isinstance(event, e.ToolsListed):
+        names = frozenset(name for tool in state.tools.values() for name in tool.secrets)
+        return Secrets(names, known.values.union(_in_whole_room(state, names) if names else ()))
+    if not known.names:
+        return known
+    steps = () if state.plan is before.plan else state.plan.steps
+    actions = [event.action] if isinstance(event, e.ActionProposed) else []
+    actions += [state.actions[event.action].action] if isinstance(event, e.ActionFinished) else []
+    found = {
+        *_in_calls(state, known.names, steps, actions),
+        *_in_words(known.names, state.said[len(before.said) :], state.corrections[len(before.corrections) :]),
+        *_in_answers(
+            known.names, [(state.asked[event.wait], event.text)] if isinstance(event, e.Answered) else []
+        ),
+    }
+    return known if found <= known.values else Secrets(known.names, known.values | found)
 
 
 def masked_arguments(tool: str | None, arguments: Arguments, masker: Masker, state: State) -> Arguments:
@@ -79,6 +80,42 @@ def masked_evidence(masker: Masker, state: State) -> Evidence:
     return Evidence(
         request=masker.text(state.opened.request), today=state.opened.today, said=said, results=results
     )
+
+
+def _in_whole_room(state: State, names: Collection[str]) -> Iterator[str]:
+    actions = [tracked.action for tracked in state.actions.values()]
+    yield from _in_calls(state, names, [*state.former_steps, *state.plan.steps], actions)
+    yield from _in_words(names, [state.opened.request, *state.said], state.corrections)
+    yield from _in_answers(names, (answer for each in state.progress.values() for answer in each.answers))
+
+
+def _in_calls(
+    state: State, names: Collection[str], steps: Sequence[Step], actions: Sequence[Action]
+) -> Iterator[str]:
+    calls: list[Step | Action] = [*steps, *actions]
+    values = [
+        value
+        for call in calls
+        for name, value in call.arguments.items()
+        if name in _secret_names(call.tool, state) and not REFERENCE.fullmatch(as_text(value))
+    ]
+    values += [value for action in actions for value in _under(names, structured(action.result))]
+    yield from (as_text(leaf) for leaf in leaves(values) if isinstance(leaf, str | int))
+    yield from _in_words(names, [step.words for step in steps], ())
+
+
+def _in_words(
+    names: Collection[str], said: Iterable[str], corrections: Iterable[Correction]
+) -> Iterator[str]:
+    for text in (*said, *(each.text for each in corrections if each.kind != "error")):
+        yield from secrets_in_text(text, names)
+
+
+def _in_answers(names: Collection[str], answers: Iterable[tuple[e.Wait, str]]) -> Iterator[str]:
+    for wait, answer in answers:
+        words = set(re.findall(r"\w+", " ".join(wait.reasons).lower()))
+        if len(answer.split()) == 1 and words & {name.lower() for name in names}:
+            yield answer
 
 
 def _secret_names(tool: str | None, state: State) -> Collection[str]:

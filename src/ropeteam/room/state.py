@@ -1,6 +1,6 @@
 """What a room's log adds up to."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -25,6 +25,7 @@ from ropeteam.room.events import (
     Wait,
 )
 from ropeteam.room.facilitation.state import FacilitationState
+from ropeteam.room.indexes import RARE_STATUSES, Outline, Secrets, call_key
 from ropeteam.room.part import Part
 from ropeteam.room.team.state import TeamState
 from ropeteam.values.action import Action
@@ -64,6 +65,9 @@ class Progress:
     answers: tuple[tuple[Wait, str], ...] = ()
     outcome: Outcome | None = None
     note: str = ""
+
+
+_NOT_BEGUN = Progress()
 
 
 @dataclass(frozen=True)
@@ -121,6 +125,14 @@ class State:
     team: TeamState = field(default_factory=TeamState)
     ballots: BallotsState = field(default_factory=BallotsState)
 
+    outline: Outline = field(default_factory=Outline)
+    turn: int = 0
+    """The place of the first step that is open or has failed."""
+    rare: tuple[str, ...] = ()
+    """The actions with a rare status, oldest first."""
+    by_call: Mapping[Hashable, tuple[str, ...]] = field(default_factory=dict)
+    secrets: Secrets = field(default_factory=Secrets)
+
     @property
     def parts(self) -> tuple[Part, ...]:
         return self.advice, self.discussion, self.facilitation, self.team, self.ballots
@@ -162,10 +174,12 @@ class State:
         asked = {step_id for wait in self.waiting.values() for step_id in wait.steps}
         unended: dict[str, Step] = {}
         ready = []
-        for step in self.plan.steps:
+        for step in self.plan.steps[self.turn :]:
             if self.progress_of(step.id).outcome is None:
                 if step.id not in asked and not (unended and self._waits_for(step, unended)):
                     ready.append(step)
+                if not self.outline.is_shared:
+                    break
                 unended[step.id] = step
         return ready
 
@@ -189,18 +203,33 @@ class State:
         return f"w{len(self.asked) + 1}"
 
     def with_status(self, *statuses: str) -> list[Tracked]:
-        return [tracked for tracked in self.actions.values() if tracked.action.status in statuses]
+        among = self.rare if RARE_STATUSES.issuperset(statuses) else self.actions
+        return [tracked for each in among if (tracked := self.actions[each]).action.status in statuses]
+
+    def with_call_of(self, action: Action) -> list[Action]:
+        """The actions with the same tool and arguments, oldest first."""
+        alike = (self.actions[each].action for each in self.by_call.get(call_key(action), ()))
+        return [each for each in alike if each.arguments == action.arguments]
+
+    def step(self, step_id: str) -> Step | None:
+        place = self.outline.places.get(step_id)
+        return None if place is None else self.plan.steps[place]
 
     def wait_for(self, action_id: str) -> Wait | None:
         return next((wait for wait in self.waiting.values() if wait.action == action_id), None)
 
     def progress_of(self, step_id: str) -> Progress:
-        return self.progress.get(step_id, Progress())
+        return self.progress.get(step_id, _NOT_BEGUN)
 
     def tries(self, step_id: str, item: int | None) -> list[Tracked]:
         """The actions for one call of a step, oldest first."""
         of_step = (self.actions[action_id] for action_id in self.progress_of(step_id).actions)
         return [each for each in of_step if each.action.item == item and each.rejection != "withdrawn"]
+
+    def latest_tries(self, step_id: str) -> dict[int | None, Tracked]:
+        """The last of `tries`, for each call of a step."""
+        of_step = map(self.actions.__getitem__, self.progress_of(step_id).actions)
+        return {each.action.item: each for each in of_step if each.rejection != "withdrawn"}
 
     def is_latest_try(self, tracked: Tracked) -> bool:
         return self.tries(tracked.action.step, tracked.action.item)[-1:] == [tracked]
@@ -222,15 +251,9 @@ class State:
         return list({each.item: each for each in of_step if each.status in ("done", "undone")}.values())
 
     @property
-    def results(self) -> dict[str, Json]:
+    def results(self) -> Mapping[str, Json]:
         """What `{{step}}` stands for, for each step that is done."""
-        results: dict[str, Json] = {}
-        for step in self.plan.steps:
-            progress = self.progress_of(step.id)
-            if progress.outcome == "done":
-                values = [action.result for action in self.results_of(step.id)]
-                results[step.id] = values if step.for_each else values[0] if values else progress.note
-        return results
+        return _Results(self)
 
     @property
     def evidence(self) -> Evidence:
@@ -275,4 +298,28 @@ class State:
 
     @property
     def uses_model(self) -> bool:
-        return self.teammate_planned or any(self.needs_model(step) for step in self.plan.steps)
+        return self.outline.uses_model
+
+
+class _Results(Mapping[str, Json]):
+    """Each result is gathered only when it is asked for."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+
+    def __contains__(self, step_id: object) -> bool:
+        state = self._state
+        return step_id in state.outline.places and state.progress_of(str(step_id)).outcome == "done"
+
+    def __getitem__(self, step_id: str) -> Json:
+        step = self._state.step(step_id)
+        if step is None or step_id not in self:
+            raise KeyError(step_id)
+        values = [action.result for action in self._state.results_of(step_id)]
+        return values if step.for_each else values[0] if values else self._state.progress_of(step_id).note
+
+    def __iter__(self) -> Iterator[str]:
+        return (step.id for step in self._state.plan.steps if step.id in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)

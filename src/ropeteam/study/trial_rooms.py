@@ -8,8 +8,8 @@ from typing import Any, Protocol
 from ropeteam.execution.policy import Policy
 from ropeteam.room import events as e
 from ropeteam.room.async_room import AsyncRoom
-from ropeteam.room.handle import Command, PartHandle
-from ropeteam.room.log import Entry, Log
+from ropeteam.room.handle import PartHandle
+from ropeteam.room.log import Command, Entry, Log
 from ropeteam.room.opening import today_in
 from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.room.state import State
@@ -17,12 +17,10 @@ from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.store import participants
 from ropeteam.store.participants import Participant
 from ropeteam.study.itinerary import Trial
+from ropeteam.study.presence import ABSENT_SECONDS
 from ropeteam.study.study import Study
 from ropeteam.study.tasks.kind import Sitting
 from ropeteam.values.errors import StoreError
-
-ABSENT_SECONDS = 120
-"""After this long with no open page, a group goes on without someone. They rejoin if they return."""
 
 
 class Rooms(Protocol):
@@ -56,35 +54,24 @@ def room_id(participant: Participant, trial: Trial) -> str:
     return hashlib.sha256(f"{unit}/{trial.key}".encode()).hexdigest()[:14]
 
 
-def people_in(study: Study, participant: Participant, trial: Trial) -> list[Participant]:
+async def people_in(study: Study, participant: Participant, trial: Trial) -> list[Participant]:
+    def group() -> list[Participant]:
+        with study.database.reading() as connection:
+            return participants.listed(connection, group_id=participant.group_id)
+
     if not (trial.kind.is_for_groups and participant.group_id):
         return [participant]
-    with study.database.reading() as connection:
-        return sorted(
-            participants.listed(connection, group_id=participant.group_id), key=lambda each: each.name
-        )
+    return sorted(await asyncio.to_thread(group), key=lambda each: each.name)
 
 
-def sitting_of(study: Study, people: Sequence[Participant], trial: Trial) -> Sitting[Any, Any]:
-    kind, first = trial.kind, people[0]
-    return Sitting(
-        task=kind.task_shape.model_validate(trial.task),
-        settings=kind.settings_shape.model_validate(kind.settings_in(trial.settings)),
-        members=[each.name for each in people],
-        folder=study.folder,
-        seed=f"{study.design_of(first).seed}/{first.condition}/{first.rank}/{trial.key}",
-        rank=first.rank,
-        place=trial.place,
-    )
-
-
-async def room_for(study: Study, rooms: Rooms, people: Sequence[Participant], trial: Trial) -> AsyncRoom:
+async def room_for(
+    study: Study, rooms: Rooms, people: Sequence[Participant], trial: Trial, sitting: Sitting[Any, Any]
+) -> AsyncRoom:
     """The owner's handle on the trial's room, which opens at the first call."""
     room = room_id(people[0], trial)
     try:
         return await rooms.room(room)
     except NoSuchRoom:
-        sitting = sitting_of(study, people, trial)
         opening = await asyncio.to_thread(trial.kind.opening, sitting)
     sources = e.Sources(world=opening.world, folder=str(study.folder))
     bench = Workbench(sources)

@@ -23,7 +23,7 @@ UNKNOWN = [("w2", "unknown")]
         ("after action_started", 0, "unknown", UNKNOWN, 0),
         ("before action_finished", 1, "unknown", UNKNOWN, 1),
         ("after action_finished", 1, "done", [], 1),
-        ("before room_ended", 1, "done", [], 1),
+        ("after room_ended", 1, "done", [], 1),
     ],
 )
 def test_a_kill_at_each_append_around_a_call(desk, point, paid_at_the_kill, status, waits, paid):

@@ -1,5 +1,6 @@
 """The values that a step fixes, with references to earlier results resolved."""
 
+from collections import ChainMap
 from typing import NamedTuple
 
 from ropeteam.execution.conditions import items_of
@@ -20,8 +21,9 @@ class Values(NamedTuple):
 def fixed_values(state: State, step: Step, item: int | None) -> Values:
     """Raises BrokenReference."""
     step, tool = state.as_prepared(step), state.tools[step.tool or ""]
-    results = state.results | ({} if item is None else {ITEM: item_of(state, step, item)})
-    looped_over = root_of((step.for_each or "").strip("{} "), state.results)
+    own = {} if item is None else {ITEM: item_of(state, step, item)}
+    results = ChainMap(own, state.results)  # type: ignore[arg-type]  # Nothing is written to it.
+    looped_over = step.for_each and root_of(step.for_each.strip("{} "), state.results)
     values = Values({}, {})
     for name, written in step.arguments.items():
         roots = [looped_over or root if root == ITEM else root for root in roots_in(written, results)]
@@ -37,7 +39,7 @@ def item_of(state: State, step: Step, item: int | None) -> Json:
 
 
 def _origin(state: State, step: Step, name: str, roots: list[str]) -> Origin:
-    used = (each for each in state.plan.steps if each.id in roots)
+    used = (each for each in state.plan.steps if each.id in roots) if roots else ()
     if called := [each.id for each in used if each.kind not in ("question", "task")]:
         return Origin(source="result", step=called[-1])
     noted = step.origins.get(name)

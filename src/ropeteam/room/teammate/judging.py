@@ -53,18 +53,18 @@ def _verdict(state: State, tracked: Tracked, permissions: Permissions) -> tuple[
 
 
 def _circumstances(state: State, action: Action, permissions: Permissions) -> Circumstances:
-    step = state.plan.step(action.step)
+    step = state.step(action.step)
     as_reviewed = step is not None and state.reviewed.get(step.id) == (step, action.binding)
     warnings = [
         f"Step '{step_id}' was turned down, and this comes after it."
         for step_id, progress in state.progress.items()
         if progress.outcome == "rejected"
     ]
-    for each in state.with_status("done", "undone"):
-        if each.action.status == "undone":
-            warnings.append(f"{each.action.id} was undone, and this comes after it.")
-        elif each.action.call == action.call:
-            warnings.append(f"The same call has already been made, as {each.action.id}.")
+    warnings += [
+        f"{each.action.id} was undone, and this comes after it." for each in state.with_status("undone")
+    ]
+    made = (each for each in state.with_call_of(action) if each.status == "done")
+    warnings += [f"The same call has already been made, as {each.id}." for each in made]
     return Circumstances(
         tool=state.tools[action.tool],
         arguments=action.arguments,

@@ -19,13 +19,13 @@ class Proposal(NamedTuple):
 
 async def next_independent_call(state: State, previous: Action, bench: Workbench) -> Proposal | None:
     """The call right after a waiting one, if it needs nothing that the waiting ones will return."""
-    if state.plan.is_shared:
+    if state.outline.is_shared:
         return None  # Its ready steps are all proposed anyway.
-    step_ids = [step.id for step in state.plan.steps]
+    places = state.outline.places
     try:
         slots = (
             (step, item)
-            for step in state.plan.steps[step_ids.index(previous.step) :]
+            for step in state.plan.steps[places[previous.step] :]
             for item in (range(len(items_of(step.for_each, state.results))) if step.for_each else [None])
             if step.id != previous.step or (item or 0) > (previous.item or 0)
         )
@@ -34,7 +34,7 @@ async def next_independent_call(state: State, previous: Action, bench: Workbench
         if step is None or tool is None or state.tries(step.id, item):
             return None
         progress = state.progress_of(step.id)
-        is_ready = set(steps_used_by(state.as_prepared(step), step_ids)) <= state.results.keys()
+        is_ready = all(each in state.results for each in steps_used_by(state.as_prepared(step), places))
         if not is_ready or progress.outcome or (step.when and not progress.condition_met):
             return None
         if previous.tool in tool.requires:

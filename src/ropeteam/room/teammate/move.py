@@ -13,5 +13,13 @@ class Send(NamedTuple):
 
 
 Work = Callable[[Workbench], Awaitable[list[Event]]]
-Move = list[Event] | Work | Send | None
+
+
+class Quick(NamedTuple):
+    """Work that as a rule needs no model, so the events before it can wait a moment for its own."""
+
+    work: Work
+
+
+Move = list[Event] | Work | Quick | Send | None
 """Events to append, work that needs tools or a model to find its events, a call to send, or nothing."""

@@ -1,7 +1,6 @@
 """The teammate's next move, as a pure function of the state."""
 
 from functools import partial
-from itertools import takewhile
 
 from ropeteam.execution.conditions import holds, is_formula, items_of
 from ropeteam.room import events as e
@@ -14,7 +13,7 @@ from ropeteam.room.state import State, Tracked
 from ropeteam.room.team import moves as team
 from ropeteam.room.teammate import plan_work, step_work
 from ropeteam.room.teammate.judging import judge_action
-from ropeteam.room.teammate.move import Move, Send
+from ropeteam.room.teammate.move import Move, Quick, Send
 from ropeteam.room.teammate.proposing import after_failure, broken_reference, fail_step, propose
 from ropeteam.room.teammate.questions import ask_for_task, ask_question_steps
 from ropeteam.room.teammate.sending import ask_what_happened, lost_calls, may_repeat
@@ -43,8 +42,9 @@ def _for_plan(state: State) -> Move:
         return partial(plan_work.revise, state, state.revision)
     if state.stage != "approved":
         return partial(plan_work.write if state.stage == "unplanned" else plan_work.check, state)
-    outcomes = [state.progress_of(step.id).outcome for step in state.plan.steps]
-    if "failed" in takewhile(bool, outcomes):
+    if state.turn == len(state.plan.steps):
+        return [e.RoomEnded(status="declined" if _was_all_turned_down(state) else "done")]
+    if state.progress_of(state.plan.steps[state.turn].id).outcome == "failed":
         return [e.RoomEnded(status="failed")]
     for step in state.ready_steps:
         try:
@@ -52,15 +52,17 @@ def _for_plan(state: State) -> Move:
                 return move
         except BrokenReference as error:
             return broken_reference(step, error)
-    if None in outcomes:
-        return None
-    did_something = state.with_status("done", "undone") or state.finished_tasks
-    return [e.RoomEnded(status="declined" if "rejected" in outcomes and not did_something else "done")]
+    return None
+
+
+def _was_all_turned_down(state: State) -> bool:
+    outcomes = [state.progress_of(step.id).outcome for step in state.plan.steps]
+    return "rejected" in outcomes and not (state.with_status("done", "undone") or state.finished_tasks)
 
 
 def _holds_up_the_plan(wait: e.Wait, state: State) -> bool:
     if wait.kind == "question" and state.stage == "approved":
-        return not state.plan.is_shared
+        return not state.outline.is_shared
     return wait.kind != "action"
 
 
@@ -70,7 +72,7 @@ def _for_step(state: State, step: Step) -> Move:
             e.StepEnded(step=step.id, outcome="skipped", note=f"It needs '{needed}', which was not done.")
         ]
     if step.when and not state.progress_of(step.id).condition_met:
-        if not is_formula(step.when, {each.id: each for each in state.plan.steps}):
+        if not is_formula(step.when, state.outline.places):
             return partial(step_work.weigh_condition, state, step)
         return step_work.condition_events(step, holds(step.when, state.results))
     if step.kind == "task":
@@ -86,15 +88,20 @@ def _for_step(state: State, step: Step) -> Move:
 
 def _missing_groundwork(state: State, step: Step) -> str | None:
     """An earlier step that this one builds on, and that was not done."""
-    earlier = state.plan.steps[: state.plan.steps.index(step)]
-    used = steps_used_by(state.as_prepared(step), [each.id for each in state.plan.steps])
-    if later := [step_id for step_id in used if step_id not in {each.id for each in earlier}]:
+    places = state.outline.places
+    used = steps_used_by(state.as_prepared(step), places)
+    if later := [step_id for step_id in used if places[step_id] >= places[step.id]]:
         raise BrokenReference(f"step '{later[0]}' does not come before it")
-    have_run = {tracked.action.tool for tracked in state.with_status("done")}
-    required = (
-        set(state.tools[step.tool].requires if step.tool and step.tool in state.tools else ()) - have_run
-    )
-    for each in earlier:
+    required = {
+        name
+        for name in (state.tools[step.tool].requires if step.tool and step.tool in state.tools else ())
+        if not any(
+            each.action.tool == name and each.action.status == "done" for each in state.actions.values()
+        )
+    }
+    if not (used or step.after or required):
+        return None
+    for each in state.plan.steps[: places[step.id]]:
         outcome = state.progress_of(each.id).outcome
         # Waiting for a step whose condition didn't hold is no reason to give up.
         is_needed = each.id in used or (
@@ -107,12 +114,13 @@ def _missing_groundwork(state: State, step: Step) -> str | None:
 
 def _for_calls(state: State, step: Step) -> Move:
     slots = range(len(items_of(step.for_each, state.results))) if step.for_each else [None]
-    turned_down = None
+    turned_down, latest = None, state.latest_tries(step.id)
     for item in slots:
-        tries = state.tries(step.id, item)
-        if not tries or tries[-1].redo:
-            return partial(propose, state, step, item)
-        last, action = tries[-1], tries[-1].action
+        if (last := latest.get(item)) is None or last.redo:
+            work = partial(propose, state, step, item)
+            return work if last or state.needs_model(step) else Quick(work)
+        if (action := last.action).status == "done":
+            continue
         if action.status == "proposed":
             return _for_action(state, last)
         if action.status == "unknown":
@@ -124,6 +132,7 @@ def _for_calls(state: State, step: Step) -> Move:
                 e.ActionCleared(action=again.id, reasons=("It only reads.",)),
             ]
         if action.status == "failed":
+            tries = state.tries(step.id, item)
             failures = sum(each.action.status == "failed" and not each.redo for each in tries)
             if action.author == "teammate" and state.needs_model(step) and failures <= MAX_REPAIRS:
                 return partial(propose, state, step, item)
@@ -151,4 +160,4 @@ def _for_action(state: State, tracked: Tracked) -> Move:
         return events
     if tracked.cleared:
         return Send(action)
-    return None if state.wait_for(action.id) else partial(judge_action, state, tracked)
+    return None if state.wait_for(action.id) else Quick(partial(judge_action, state, tracked))

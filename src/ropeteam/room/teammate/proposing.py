@@ -8,7 +8,7 @@ from ropeteam.room.actions import new_action
 from ropeteam.room.state import State, Tracked
 from ropeteam.room.teammate.fixed_values import Values, fixed_values, item_of
 from ropeteam.room.teammate.questions import Missing, ask_for_values, values_ahead
-from ropeteam.room.teammate.taught import Taught, evidence_for, followed, untaught, with_lessons_behind
+from ropeteam.room.teammate.taught import Taught, followed, lessons_for, untaught, with_lessons_behind
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.action import Action
 from ropeteam.values.base import Arguments
@@ -98,7 +98,10 @@ async def _completed(
 ) -> tuple[Taught, tuple[str, ...]]:
     """The values, and the optional arguments that are left out because the model made them up."""
     row = item_of(state, step, item)
-    evidence = await evidence_for(state, step, tool, row, bench)
+    bearing = await lessons_for(state, step, tool, row, bench)
+    if not (bearing or feedback or state.needs_model(step)):
+        return Taught(before), ()
+    evidence = state.evidence.model_copy(update={"lessons": bearing})
     # Feedback may change any value, even a fixed one, except a secret that it doesn't name.
     unnamed = {name: value for name, value in before.arguments.items() if not _names(feedback, name)}
     fixed = {name: value for name, value in unnamed.items() if name in tool.secrets or not feedback}

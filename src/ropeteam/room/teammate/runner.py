@@ -1,12 +1,14 @@
 """The teammate's loop: read the state, make the next move, append, until a person is needed."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 
 from ropeteam.room import events as e
-from ropeteam.room.log import Log
+from ropeteam.room.log import Command, Log
 from ropeteam.room.rules.commands import resume
-from ropeteam.room.teammate.move import Send
+from ropeteam.room.teammate.attending import attending
+from ropeteam.room.teammate.batch import Batch
+from ropeteam.room.teammate.move import Quick, Send, Work
 from ropeteam.room.teammate.moves import next_move
 from ropeteam.room.teammate.sending import lost_calls, send
 from ropeteam.room.teammate.workbench import Workbench
@@ -18,52 +20,104 @@ _GLANCE_SECONDS = 0.2
 async def advance(log: Log, bench: Workbench, *, one_call: bool = False) -> None:
     """Safe at any time, from any process: a move counts only if the log has not moved on meanwhile."""
     await asyncio.to_thread(log.commit, lambda state: [] if state.is_held else resume(state))
-    try:
-        await _make_moves(log, bench, one_call)
-    except StoreError:
-        raise
-    except RopeteamError as error:
-        await asyncio.to_thread(pause, log, str(error))
+    await _work(_batch_for(log, bench), bench, lambda: True, one_call)
+
+
+async def carry_on(log: Log, bench: Workbench, may_go_on: Callable[[], bool]) -> None:
+    """As `advance`, but a paused room stays paused, and `may_go_on` is asked before each move."""
+    await asyncio.to_thread(log.commit, lambda state: [])
+    await _work(_batch_for(log, bench), bench, may_go_on)
+
+
+async def advance_with(command: Command, member: str, log: Log, bench: Workbench) -> bool:
+    """A command and `advance` in one, which saves a transaction. False where they must be made in turn."""
+    await asyncio.to_thread(log.commit, lost_calls)
+    batch, is_logged = _batch_for(log, bench), True
+
+    async def give_up() -> None:
+        nonlocal is_logged
+        is_logged = False
+        await asyncio.to_thread(log.catch_up)
+
+    if batch.state.paused is not None or not (events := command(batch.state)):
+        return False
+    batch.add(events, member, otherwise=give_up)
+    await _work(batch, bench, lambda: is_logged)
+    return is_logged
 
 
 def pause(log: Log, reason: str) -> None:
-    log.commit(lost_calls)
-    log.commit(lambda state: [e.Paused(reason=reason)] if next_move(state) and not state.is_held else [])
+    log.commit(
+        lambda state: [e.Paused(reason=reason)] if next_move(state) and not state.is_held else [],
+        first=lost_calls,
+    )
 
 
-async def _make_moves(log: Log, bench: Workbench, one_call: bool) -> None:
-    state = log.state()
-    while state.paused is None and (move := next_move(state)):
+def _batch_for(log: Log, bench: Workbench) -> Batch:
+    return Batch(log, lambda: bench.watcher.on_change())
+
+
+async def _work(
+    batch: Batch, bench: Workbench, may_go_on: Callable[[], bool], one_call: bool = False
+) -> None:
+    async with attending(batch.log):
+        try:
+            try:
+                await _make_moves(batch, bench, may_go_on, one_call)
+            finally:
+                await batch.write()
+        except StoreError:
+            raise
+        except RopeteamError as error:
+            await asyncio.to_thread(pause, batch.log, str(error))
+
+
+async def _make_moves(batch: Batch, bench: Workbench, may_go_on: Callable[[], bool], one_call: bool) -> None:
+    while may_go_on():
+        batch.follow_log()
+        move = (batch.state.paused is None and next_move(batch.state)) or None
+        if move is None and batch.is_empty:
+            return
         if isinstance(move, list):
-            events = move
-        elif not (events := await bench.prepare(state, log.world_state)):
-            if isinstance(move, Send):
-                bench.watcher.on_activity(f"Calling {move.action.tool}")
-                await send(log, state, move.action, bench)
-                if one_call:
-                    return
-            else:
-                events = await _unless_outdated(move(bench), log, state.seq)
-                latest = log.state()
-                state = state if _is_outdated(log, state.seq) else latest
-        is_current = bool(events) and await asyncio.to_thread(log.append, state, events)
-        state = log.state() if is_current else await asyncio.to_thread(log.catch_up)
+            batch.add(move)
+        elif move is None or not (batch.is_empty or isinstance(move, Quick | Send)):
+            await batch.write()
+        elif not await _is_prepared(batch, bench):
+            continue
+        elif isinstance(move, Send):
+            await send(batch, move.action, bench)
+            if one_call:
+                return
+        else:
+            await _work_out(move.work if isinstance(move, Quick) else move, batch, bench)
+
+
+async def _is_prepared(batch: Batch, bench: Workbench) -> bool:
+    """Open the tools. False if they or the room have changed, so that the move must be chosen again."""
+    async with batch.not_held_up():
+        news = await bench.prepare(batch.state, batch.world_state)
+    if batch.is_outdated and batch.is_empty:
+        return False
+    batch.add(news)
+    return not news
+
+
+async def _work_out(work: Work, batch: Batch, bench: Workbench) -> None:
+    async with batch.not_held_up():
+        events = await _unless_outdated(work(bench), batch)
+    if not (events and batch.add_unless_outdated(events)):
+        await batch.write()
+        await asyncio.to_thread(batch.log.catch_up)
         bench.watcher.on_change()
 
 
-def _is_outdated(log: Log, seq: int) -> bool:
-    """An invitation or a note has no bearing on the work, and minutes of it shouldn't be lost to one."""
-    news = (entry.event for entry in log.entries(e.TEAMMATE) if entry.seq > seq)
-    return any(event.interrupts for event in news)
-
-
-async def _unless_outdated(work: Awaitable[list[e.Event]], log: Log, seq: int) -> list[e.Event]:
+async def _unless_outdated(work: Awaitable[list[e.Event]], batch: Batch) -> list[e.Event]:
     """Drop the work once the log moves on, so that a pause or stop from anywhere cuts the model short."""
     task = asyncio.ensure_future(work)
     try:
         while not (await asyncio.wait([task], timeout=_GLANCE_SECONDS))[0]:
-            await asyncio.to_thread(log.catch_up)
-            if _is_outdated(log, seq):
+            await asyncio.to_thread(batch.log.catch_up)
+            if batch.is_outdated:
                 return []
         return task.result()
     finally:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from itertools import count
 
@@ -11,6 +12,7 @@ from ropeteam.room.actions import double_effect_warning
 from ropeteam.room.fold import after
 from ropeteam.room.log import Log
 from ropeteam.room.state import State
+from ropeteam.room.teammate.batch import Batch
 from ropeteam.room.teammate.owners import attempting, is_stale, why_lost
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.action import Action
@@ -24,30 +26,35 @@ _RETRY_SECONDS = 0.5
 _logger = Logger(__name__)
 
 
-async def send(log: Log, state: State, action: Action, bench: Workbench) -> None:
+async def send(batch: Batch, action: Action, bench: Workbench) -> None:
+    """`started` is written with the moves before it, and the result with those that follow at once."""
+    log, state = batch.log, batch.state
+
     async def log_result(result: ToolResult) -> None:
         changes = bench.world_changes(log.world_state)
 
         def finished(now: State) -> list[e.Event]:
+            if _has_result(log, action.id, state.seq):
+                return []
             return [*_finished(now, action.id, result, bench.note_on(result.value, state)), *changes]
 
-        try:
-            # One trip to a thread, which Ctrl-C can't stop halfway: a result in hand is not thrown away.
-            await asyncio.to_thread(log.commit, finished)
-        except StoreUnreachable:
-            await _commit_patiently(log, lambda now: [] if _has_result(log, action.id) else finished(now))
+        # One trip to a thread, which Ctrl-C can't stop halfway: a result in hand is not thrown away.
+        await _commit_patiently(log, finished)
 
     timeout = state.tools[action.tool].timeout
-    with attempting(log.room, timeout) as attempt:
+    with ExitStack() as owning:
+        attempt = owning.enter_context(attempting(log.room, timeout))
         not_sent = partial(_not_sent, action.id, attempt)
+        batch.add([e.ActionStarted(action=action.id, attempt=attempt)])
         try:
-            started = e.ActionStarted(action=action.id, attempt=attempt)
-            if not await asyncio.to_thread(log.append, state, [started]):
-                return None
+            is_started = await batch.write()
         except StoreUnreachable:
-            return await _commit_patiently(log, not_sent)  # `started` may have landed.
-        if is_stale(attempt, timeout):
-            return await _commit_patiently(log, not_sent)
+            is_started = False  # It may have landed all the same.
+        if is_started:
+            bench.watcher.on_activity(f"Calling {action.tool}")
+        if not is_started or is_stale(attempt, timeout):
+            await _commit_patiently(log, not_sent)
+            return
         try:
             result = await bench.toolbox.call(action.call, on_late=log_result)
         except ToolUnavailable:
@@ -55,8 +62,14 @@ async def send(log: Log, state: State, action: Action, bench: Workbench) -> None
             raise
         except OutcomeUnknown as error:
             await _commit_patiently(log, partial(_unknown, action.id, str(error)))
+            return
+        if state.uses_model:
+            await log_result(result)  # Its note may have to load the model.
         else:
-            await log_result(result)
+            batch.follow_log()
+            events = [*_finished(batch.state, action.id, result, ""), *bench.world_changes(log.world_state)]
+            batch.add(events, otherwise=partial(log_result, result))
+            batch.held.push(owning.pop_all())
 
 
 async def _commit_patiently(log: Log, command: Callable[[State], list[e.Event]]) -> None:
@@ -72,8 +85,8 @@ async def _commit_patiently(log: Log, command: Callable[[State], list[e.Event]])
             return
 
 
-def _has_result(log: Log, action_id: str) -> bool:
-    ours = (entry.event for entry in log.entries(e.TEAMMATE) if entry.actor == e.TEAMMATE)
+def _has_result(log: Log, action_id: str, since: int) -> bool:
+    ours = (entry.event for entry in log.entries(e.TEAMMATE, since) if entry.actor == e.TEAMMATE)
     return any(isinstance(event, e.ActionFinished) and event.action == action_id for event in ours)
 
 

@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ropeteam.execution.bearing import bearing_on
 from ropeteam.execution.blank import Blank
-from ropeteam.execution.following import Following
-from ropeteam.execution.taught_words import credit_styles, follow_in_words
+from ropeteam.execution.lessons.bearing import bearing_on
+from ropeteam.execution.lessons.following import Following
+from ropeteam.execution.lessons.taught_words import credit_styles, follow_in_words
 from ropeteam.room import events as e
 from ropeteam.room import lessons
 from ropeteam.room.state import State
@@ -30,13 +30,16 @@ class Taught(NamedTuple):
     """For each lesson's own member."""
 
 
-async def evidence_for(state: State, step: Step, tool: ToolSpec, item: Json, bench: Workbench) -> Evidence:
-    """The evidence, with the lessons that bear on this call."""
-    evidence = state.evidence
+async def lessons_for(
+    state: State, step: Step, tool: ToolSpec, item: Json, bench: Workbench
+) -> tuple[Lesson, ...]:
+    """Those that bear on this call. Results have no say in that."""
+    if not state.settings.lessons:
+        return ()
     if not (known := await asyncio.to_thread(lessons.in_force, bench.database, state)):
-        return evidence
-    blank = Blank(step, tool, evidence.model_copy(update={"lessons": known}), step.arguments, item)
-    return evidence.model_copy(update={"lessons": bearing_on(blank)})
+        return ()
+    words = Evidence(request=state.opened.request, today=state.opened.today, said=state.said, lessons=known)
+    return bearing_on(Blank(step, tool, words, step.arguments, item))
 
 
 async def followed(state: State, blank: Blank, values: Values, model: Model | None) -> Taught:
@@ -81,7 +84,8 @@ async def untaught(state: State, missing: Missing, bench: Workbench) -> Missing:
     for step_id, name in missing:
         step = state.plan.step(step_id)
         if step and (tool := state.tools.get(step.tool or "")):
-            evidence = await evidence_for(state, step, tool, None, bench)
+            bearing = await lessons_for(state, step, tool, None, bench)
+            evidence = state.evidence.model_copy(update={"lessons": bearing})
             call = Following(Blank(step, tool, evidence, {}), {}, {})
             call.follow(with_preferences=False)
             if name in call.arguments:

@@ -44,7 +44,7 @@ def final_answer(state: State, masker: Masker, *, with_results: bool = True) -> 
 
 
 def _title(state: State, action: Action) -> str:
-    step = state.plan.step(action.step)
+    step = state.step(action.step)
     if step is None or action.author == "person":
         return f"Your own call of {action.tool}, in place of step '{action.step}'"
     return (

@@ -90,7 +90,7 @@ def view_of(state: State) -> RoomView:
         plan_version=state.plan_version,
         progress={step.id: state.progress_of(step.id).outcome or "pending" for step in state.plan.steps},
         findings=tuple(shown_finding(finding, masker) for finding in state.findings),
-        waiting=tuple(_shown_wait(wait, state, masker) for wait in state.waiting.values()),
+        waiting=shown_waits(state),
         actions=tuple(_shown_action(tracked.action, state, masker) for tracked in state.actions.values()),
         notes=tuple(map(masker.text, state.notes)),
         settings=state.settings,
@@ -107,6 +107,10 @@ def view_of(state: State) -> RoomView:
 def shown_plan(plan: Plan, state: State, masker: Masker) -> Plan:
     steps = tuple(masked_step(step, masker, state) for step in plan.steps)
     return Plan.model_construct(request=masker.text(state.opened.request), steps=steps)
+
+
+def shown_waits(state: State) -> tuple[Waiting, ...]:
+    return tuple(_shown_wait(wait, state, masker_for(state)) for wait in state.waiting.values())
 
 
 def shown_finding(finding: Finding, masker: Masker) -> ShownFinding:

@@ -1,0 +1,38 @@
+"""What the fold keeps at hand, so that no move has to go through all of a long room."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ropeteam.values.action import Action
+from ropeteam.values.masking import Masker
+from ropeteam.values.references import leaves
+
+RARE_STATUSES = frozenset({"proposed", "started", "unknown", "undone"})
+"""However long a room grows, few of its actions have one of these."""
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What holds for as long as the plan and the tools stay the same."""
+
+    places: Mapping[str, int] = field(default_factory=dict)
+    """Each step's place in the plan."""
+    is_shared: bool = False
+    uses_model: bool = False
+
+
+@dataclass(frozen=True)
+class Secrets:
+    names: frozenset[str] = frozenset()
+    """The tools' secret parameters."""
+    values: frozenset[str] = frozenset()
+
+    @cached_property
+    def masker(self) -> Masker:
+        return Masker(self.values)
+
+
+def call_key(action: Action) -> Hashable:
+    """Equal for equal calls, and seldom for others."""
+    return action.tool, frozenset(leaves(action.arguments))
