@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ropeteam.library.advising import ask, calibrate
+    from ropeteam.library.backing_up import backup
+    from ropeteam.library.checkup import doctor
     from ropeteam.library.lessons import add_lesson, forget_lesson, lessons
+    from ropeteam.library.restoring import restore
     from ropeteam.library.room import (
         Room,
         check,
@@ -34,14 +37,17 @@ if TYPE_CHECKING:
 __all__ = [
     "AddStep", "AsyncRoom", "BadInput", "Call", "ChangeStep", "DeleteStep", "Message", "Model", "ModelError",
     "MoveStep", "OutcomeUnknown", "Plan", "Prompt", "Reply", "Room", "RopeteamError", "ScriptedModel",
-    "SplitStep", "Step", "ToolError", "add_lesson", "ask", "calibrate", "check", "delete", "forget_lesson",
-    "lessons", "list_tools", "load_model", "permissions", "resume", "revoke", "rooms", "show", "start",
-    "tool",
+    "SplitStep", "Step", "ToolError", "add_lesson", "ask", "backup", "calibrate", "check", "delete", "doctor",
+    "forget_lesson", "lessons", "list_tools", "load_model", "permissions", "restore", "resume", "revoke",
+    "rooms", "show", "start", "tool",
 ]  # fmt: skip
 
 _HOMES = {
     "library.advising": ("ask", "calibrate"),
+    "library.backing_up": ("backup",),
+    "library.checkup": ("doctor",),
     "library.lessons": ("add_lesson", "forget_lesson", "lessons"),
+    "library.restoring": ("restore",),
     "models.scripted": ("ScriptedModel",),
     "models.spec": ("load_model",),
     "room.async_room": ("AsyncRoom",),

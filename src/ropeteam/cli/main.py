@@ -8,9 +8,11 @@ import typer
 from ropeteam.cli import (
     advice_commands,
     agency_commands,
+    backup_commands,
     ballot_commands,
     chat_command,
     delegate_command,
+    doctor_command,
     inspect_commands,
     lesson_commands,
     people_commands,
@@ -46,6 +48,9 @@ for command in (
     people_commands.uninvite,
     serve_command.serve,
     worker_command.worker,
+    backup_commands.backup,
+    backup_commands.restore,
+    doctor_command.doctor,
 ):
     app.command()(command)
 

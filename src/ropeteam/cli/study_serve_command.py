@@ -19,6 +19,7 @@ def serve(
     host: o.Host = "127.0.0.1",
     port: o.Port = 8000,
     public_url: o.PublicUrl = None,
+    trusted_proxy: o.TrustedProxies = None,
     metrics_port: o.MetricsPort = None,
     model: o.ModelSpec = None,
     as_json: o.AsJson = False,
@@ -35,7 +36,9 @@ def serve(
         opened = Study(folder)
         with operating("study serve", opened.database, metrics_port):
             live = load_model(model or opened.design.model)
-            server = StudyServer(opened, live, host=host, port=port, public_url=public_url)
+            server = StudyServer(
+                opened, live, host=host, port=port, public_url=public_url, trusted_proxies=trusted_proxy or ()
+            )
             _tell_links(terminal, server.address, sign_in_owner(opened.database))
             server.serve_forever()
 

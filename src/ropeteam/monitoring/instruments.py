@@ -70,8 +70,10 @@ class Gauge(_Instrument):
     def collect(self) -> Iterator["Metric"]:
         from prometheus_client.core import GaugeMetricFamily
 
+        if self._reader is None:
+            return
         try:
-            reading = self._reader() if self._reader else {}
+            reading = self._reader()
         except RopeteamError:
             return  # The other metrics matter most while the database is away.
         family = GaugeMetricFamily(self.name, self.description, labels=self.labels)

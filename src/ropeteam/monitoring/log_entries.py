@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ropeteam.monitoring.logger import Line
-from ropeteam.values.errors import StoreError
+from ropeteam.values.errors import ModelError, StoreError
 
 Entry = dict[str, object]
 
@@ -69,6 +69,8 @@ def _described(error: BaseException) -> str:
     if isinstance(error, StoreError):
         # A database quotes rows only after its first line.
         return f"{name}: {_URL_SECRETS.sub('', str(error).partition(chr(10))[0])}"
+    if isinstance(error, ModelError) and (status := re.search(r"\(status [0-9]{3}\b", str(error))):
+        return f"{name}: {status[0][1:]}"  # The rest may be the service's echo of the prompt.
     if isinstance(error, OSError) and isinstance(error.errno, int):
         return f"{name}: errno {error.errno}"
     return name

@@ -6,6 +6,7 @@ from ropeteam.monitoring import metrics
 from ropeteam.room.state import Status
 from ropeteam.store import counts
 from ropeteam.store.database import Database
+from ropeteam.store.jobs import counts as jobs
 
 _NO_ROOMS = {status: 0 for statuses in get_args(Status) for status in get_args(statuses)}
 
@@ -13,3 +14,6 @@ _NO_ROOMS = {status: 0 for statuses in get_args(Status) for status in get_args(s
 def watch_database(database: Database) -> None:
     metrics.DATABASE_UP.read_with(lambda: counts.answers(database))
     metrics.ROOMS.read_with(lambda: _NO_ROOMS | counts.rooms_by_status(database))
+    if database.is_postgresql:
+        metrics.JOBS_WAITING.read_with(lambda: jobs.waiting(database))
+        metrics.WORKERS.read_with(lambda: jobs.live_workers(database))

@@ -4,15 +4,16 @@ import asyncio
 import secrets
 import time
 
+from fastapi.routing import APIRoute
 from starlette.responses import JSONResponse
-from starlette.routing import Mount
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ropeteam.monitoring import metrics
 from ropeteam.monitoring.logger import Logger
 
 _METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
-_ROUTINE = {"/healthz", "/metrics", "/static/{file:path}"}
+_ASSETS = "/static/{file}"
+_ROUTINE = {"/healthz", "/metrics", _ASSETS}
 _STOPPING = "The server stopped before it could answer. Look at what was done before you try again."
 
 _logger = Logger(__name__)
@@ -60,10 +61,8 @@ def _record(scope: Scope, request: str, status: int, seconds: float) -> None:
 
 def _route_of(scope: Scope) -> str:
     route = scope.get("route")
-    if route is None:
-        return "none"
-    if isinstance(route, Mount):
-        return f"{route.path}/*"
+    if not isinstance(route, APIRoute):
+        return _ASSETS if scope["path"].startswith("/static/") else "other"
     # Only FastAPI's context knows the prefix that a router was included under.
     context = scope.get("fastapi", {}).get("effective_route_context")
     return f"{scope.get('root_path', '')}{(context or route).path}"

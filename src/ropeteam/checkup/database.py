@@ -1,0 +1,76 @@
+"""Checking the database as it is: nothing is made or migrated."""
+
+from contextlib import closing
+
+from ropeteam.checkup.disk import free_bytes, gigabytes
+from ropeteam.checkup.report import Check, Checklist
+from ropeteam.room.views.wording import counted
+from ropeteam.store import inspection, rooms
+from ropeteam.store.database import Database, database_location
+from ropeteam.store.jobs import counts as jobs
+from ropeteam.store.schema import FORMAT_VERSION
+
+_LITTLE_SPACE_BYTES = 100_000_000
+_RESTORE = "Put a backup in its place with `ropeteam restore`."
+
+
+def check_database() -> list[Check]:
+    found = Checklist("database")
+    with found.checking("connection"), closing(Database(database_location(), migrate=False)) as database:
+        stored = database.stored_format()
+        found.ok(f"{database.name} {'opens' if stored else 'holds nothing yet, and is set up at first use'}.")
+        with found.checking("writing"):
+            _check_writing(found, database, stored)
+        if stored:
+            with found.checking("format"):
+                _check_format(found, database, stored)
+            with found.checking("integrity"):
+                _check_integrity(found, database)
+        if database.is_postgresql:
+            with found.checking("workers"):
+                _check_workers(found, database)
+    return found.checks
+
+
+def _check_writing(found: Checklist, database: Database, stored: str | None) -> None:
+    if stored:
+        inspection.try_writing(database)
+    if not database.is_postgresql:
+        free = free_bytes(database.path.parent, "ROPETEAM_HOME or ROPETEAM_DB")
+        if free < _LITTLE_SPACE_BYTES:
+            found.warn(f"Its disk has only {free / 1e6:.0f} MB free. Free some space.")
+        else:
+            found.ok(f"It can be written, and its disk has {gigabytes(free)} free.")
+    elif stored == FORMAT_VERSION or inspection.may_create_tables(database):
+        found.ok("It can be written.")
+    else:
+        found.fail("This user can't make tables in it. Make the user its owner, on the primary server.")
+
+
+def _check_format(found: Checklist, database: Database, stored: str) -> None:
+    if stored == FORMAT_VERSION:
+        inspection.read_each_table(database)
+        found.ok(f"Format {stored} is this release's.")
+    else:
+        found.warn(
+            f"It is in format {stored}. The next command that uses it brings it to {FORMAT_VERSION}, "
+            "which older releases can't open. Keep a copy first with `ropeteam backup`."
+        )
+
+
+def _check_integrity(found: Checklist, database: Database) -> None:
+    if not database.is_postgresql and not inspection.is_file_sound(database):
+        found.fail(f"The file is damaged. {_RESTORE}")
+    elif broken := inspection.rooms_missing_events(database):
+        found.fail(f"Events are missing in {counted(len(broken), 'room')}, such as {broken[0]}. {_RESTORE}")
+    else:
+        found.ok(f"No event is missing in {counted(rooms.count(database), 'room')}.")
+
+
+def _check_workers(found: Checklist, database: Database) -> None:
+    workers, waiting = jobs.live_workers(database), jobs.waiting(database)
+    state = f"{counted(workers, 'live worker')}, and {counted(waiting, 'job')} waiting."
+    if workers:
+        found.ok(state)
+    else:
+        (found.fail if waiting else found.warn)(f"{state} Start `ropeteam worker` or `ropeteam serve`.")

@@ -1,0 +1,42 @@
+"""Looking for what is wrong with a database, without changing it."""
+
+import sqlalchemy as sa
+
+from ropeteam.store.database import Database
+from ropeteam.store.schema import events, metadata, rooms
+
+_MAY_CREATE = (
+    "SELECT has_schema_privilege(current_schema(), 'CREATE') "
+    "AND current_setting('transaction_read_only') = 'off'"
+)
+
+
+def try_writing(database: Database) -> None:
+    """The database checks its locks and the user's rights, though no row matches. Raises StoreError."""
+    with database.writing(serial=False) as connection:
+        connection.execute(rooms.update().where(sa.false()).values(last_seq=0))
+
+
+def may_create_tables(database: Database) -> bool:
+    """PostgreSQL only."""
+    with database.reading() as connection:
+        return bool(connection.exec_driver_sql(_MAY_CREATE).scalar())
+
+
+def is_file_sound(database: Database) -> bool:
+    """SQLite only. It reads the whole file."""
+    with database.reading() as connection:
+        return connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() == "ok"
+
+
+def read_each_table(database: Database) -> None:
+    """Raises StoreError if a table or column of the current format is missing, or may not be read."""
+    with database.reading() as connection:
+        for table in metadata.tables.values():
+            connection.execute(table.select().limit(0))
+
+
+def rooms_missing_events(database: Database) -> list[str]:
+    stored = sa.select(sa.func.count()).where(events.c.room == rooms.c.id).scalar_subquery()
+    with database.reading() as connection:
+        return list(connection.scalars(sa.select(rooms.c.id).where(rooms.c.last_seq != stored)))
