@@ -1,7 +1,6 @@
 """A GGUF model, served by llama.cpp on this machine."""
 
 import asyncio
-import atexit
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -74,7 +73,6 @@ class LlamaModel:
 
     def close(self) -> None:
         """Stop the server and free its memory. The next prompt starts it again."""
-        atexit.unregister(self.close)
         if loaded := self._loaded:
             self._loaded = None
             loaded.process.stop()
@@ -92,7 +90,6 @@ class LlamaModel:
                 path, folder = self._path(), cache_folder().absolute() / "prefixes"
                 with preparing("Loading the model"):
                     process = LlamaProcess(path, self.context_tokens, folder)
-                atexit.register(self.close)
                 endpoint = LlamaEndpoint(process.address, self.name, process.key)
                 prefixes = Prefixes(endpoint, PrefixFiles(folder, process.identity), PROMPT_CACHE_MIB << 20)
                 self._loaded = Loaded(process, endpoint, prefixes)

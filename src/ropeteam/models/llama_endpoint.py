@@ -7,12 +7,12 @@ from typing import Any, Literal, TypeVar
 
 from ropeteam.models.control_tokens import neutralise
 from ropeteam.models.grammar import grammar_for
+from ropeteam.models.service import client_options
 from ropeteam.values.errors import ModelError
 from ropeteam.values.model import Message, Prompt, Reply, Token, Usage
 
 T = TypeVar("T")
 
-_CONNECT_SECONDS = 10
 _SILENCE_SECONDS = 900
 
 
@@ -66,15 +66,10 @@ class LlamaEndpoint:
     async def _client(self) -> AsyncIterator[Any]:
         import httpx2
 
-        local = self.url.startswith(("http://127.0.0.1:", "http://localhost:"))
-        client = httpx2.AsyncClient(
-            base_url=self.url,
-            headers=self._headers,
-            timeout=httpx2.Timeout(_SILENCE_SECONDS, connect=_CONNECT_SECONDS),
-            # A proxy must not see local prompts, and loading certificates costs more than a short reply.
-            trust_env=not local,
-            verify=not local,
-        )
+        options = client_options(self.url, _SILENCE_SECONDS)
+        # Loading certificates costs more than a short reply, and plain HTTP on this machine needs none.
+        verify = options["trust_env"] or not self.url.startswith("http://")
+        client = httpx2.AsyncClient(base_url=self.url, headers=self._headers, verify=verify, **options)
         try:
             async with client:
                 yield client

@@ -9,6 +9,9 @@ import signal
 import sys
 from typing import Any
 
+_CPU_BATCH_TOKENS = 256
+"""A cancelled call holds the model to the end of its batch, and a CPU gains nothing from larger ones."""
+
 
 def main() -> None:
     # Ctrl-C and a service manager signal the parent too, which may still want a reply to finish.
@@ -23,8 +26,12 @@ def main() -> None:
     try:
         import xllamacpp
 
-        server = xllamacpp.Server(_params(xllamacpp, settings))
         devices = [device["description"] for device in xllamacpp.get_device_info()]
+        params = _params(xllamacpp, settings)
+        if len(devices) == 1:
+            params.fit_params = False  # Its trial loads serve only to fit layers into a GPU.
+            params.n_batch = _CPU_BATCH_TOKENS
+        server = xllamacpp.Server(params)
         news = {"address": server.listening_address, "build": [xllamacpp.__version__, *devices]}
     except ImportError as error:
         news = {"import_error": str(error)}
@@ -45,6 +52,8 @@ def _params(llama: Any, settings: dict[str, Any]) -> Any:
     params.ui = params.endpoint_slots = params.warmup = False
     params.verbosity = -1
     params.n_threads_http = 4
+    # Weights are repacked for the CPU, so a mapped file would hold them in memory twice.
+    params.load_mode = llama.llama_load_mode.LLAMA_LOAD_MODE_NONE
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = settings["threads"]
     for name, value in settings["params"].items():
         setattr(params, name, value)

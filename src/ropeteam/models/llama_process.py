@@ -1,5 +1,6 @@
 """llama.cpp's server as a child process. In this one, its loading would stop every thread for seconds."""
 
+import atexit
 import json
 import os
 import secrets
@@ -36,6 +37,7 @@ class LlamaProcess:
         self.key = secrets.token_urlsafe(24)
         params = _PARAMS | {"n_ctx": context_tokens}
         self._child = _started()
+        atexit.register(self._child.kill)  # While it loads, it can't notice that its input has closed.
         news = self._tell(
             import_path=[str(each) for each in sys.path],
             file=str(file),
@@ -56,6 +58,7 @@ class LlamaProcess:
         return self._child.poll() is None
 
     def stop(self) -> None:
+        atexit.unregister(self._child.kill)
         self._child.kill()
         with suppress(OSError), self._child:
             pass

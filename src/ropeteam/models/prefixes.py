@@ -13,7 +13,7 @@ from ropeteam.models.llama_endpoint import EndpointError, LlamaEndpoint
 from ropeteam.models.prefix_files import PrefixFiles
 from ropeteam.values.model import Message, Prompt, Usage
 
-_SHORTEST_CHARS = 100
+_SHORTEST_CHARS = 60
 """A shorter prefix is read about as quickly as it is restored."""
 _LEAST_SHARED = 0.25
 """The server passes over a remembered prompt that shares less of itself than this with the new one."""

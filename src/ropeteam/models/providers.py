@@ -18,7 +18,7 @@ from ropeteam.models.clients import client_for
 from ropeteam.models.control_tokens import neutralise
 from ropeteam.models.json_replies import has_open_object, with_open_objects
 from ropeteam.models.retries import OnText, Outage, seconds_to_wait
-from ropeteam.models.service import Refused, Service, timeout_seconds
+from ropeteam.models.service import Refused, Service, client_options, timeout_seconds
 from ropeteam.values.errors import ModelError
 from ropeteam.values.model import CannotSee, Prompt, Reply, Token, Usage
 
@@ -45,7 +45,7 @@ async def request(service: Service, prompt: Prompt, features: frozenset[str], on
     with _plain_errors(service, prompt):
         async with AsyncExitStack() as stack:
             # A connection for each request, since it is bound to the event loop that opened it.
-            http = await asyncio.to_thread(lambda: httpx2.AsyncClient(**service.client_options(seconds)))
+            http = await asyncio.to_thread(lambda: httpx2.AsyncClient(**client_options(service.url, seconds)))
             await stack.enter_async_context(http)
             model = await asyncio.to_thread(client_for, service, key, http, "max_tokens" in features)
             # A server that trickles bytes never trips the timeout on silence.

@@ -62,17 +62,6 @@ class Service:
             raise ModelError(f"The model {self.api}:{self.model} needs a key. Set {' or '.join(variables)}.")
         return None
 
-    def client_options(self, timeout: float) -> dict[str, Any]:
-        """For an httpx2 client. A proxy must not see what is meant for this machine."""
-        import httpx2
-
-        host = urlsplit(self.url).hostname or ""
-        try:
-            local = ipaddress.ip_address(host).is_loopback
-        except ValueError:
-            local = host == "localhost"
-        return {"timeout": httpx2.Timeout(timeout, connect=min(timeout, 10)), "trust_env": not local}
-
     def quoted(self, said: object) -> str:
         """What a server said, short and without the key, which servers like to echo."""
         while isinstance(said, dict) and (
@@ -121,6 +110,18 @@ def provider_service(api: Api, model: str) -> Service:
     if not is_address(url):
         raise BadInput(f"{variable} is not an address such as https://host:port. Correct it or unset it.")
     return Service(api, url, model)
+
+
+def client_options(url: str, timeout: float) -> dict[str, Any]:
+    """For an httpx2 client. A proxy must not see what is meant for this machine."""
+    import httpx2
+
+    host = urlsplit(url).hostname or ""
+    try:
+        local = ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        local = host == "localhost"
+    return {"timeout": httpx2.Timeout(timeout, connect=min(timeout, 10)), "trust_env": not local}
 
 
 def is_address(url: str) -> bool:

@@ -11,7 +11,13 @@ from urllib.parse import urlsplit
 from ropeteam.models.hosted import HostedModel
 from ropeteam.models.llama_endpoint import EndpointError, LlamaEndpoint
 from ropeteam.models.retries import OnText, Outage, may_pass, seconds_to_wait, with_retries
-from ropeteam.models.service import SMALL_BELOW_PARAMETERS, Service, named_small, timeout_seconds
+from ropeteam.models.service import (
+    SMALL_BELOW_PARAMETERS,
+    Service,
+    client_options,
+    named_small,
+    timeout_seconds,
+)
 from ropeteam.values.errors import ModelError
 from ropeteam.values.model import Prompt, Reply
 
@@ -126,7 +132,7 @@ def _get(service: Service, url: str, seconds: float) -> Any:
 
     headers = {"Authorization": f"Bearer {key}"} if (key := service.key()) else {}
     try:
-        with httpx2.Client(**service.client_options(seconds)) as client:
+        with httpx2.Client(**client_options(service.url, seconds)) as client:
             response = client.get(url, headers=headers)
     except (httpx2.HTTPError, httpx2.InvalidURL) as error:
         raise service.unreachable(error) from None
