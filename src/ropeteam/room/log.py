@@ -66,7 +66,7 @@ class Log:
 
     def catch_up(self) -> State:
         with self._lock:
-            records = logs.read(self.database, self.room, len(self._entries))
+            records = logs.read(self.database, self.room, len(self._entries), self._last_at)
             if records is None:
                 raise NoSuchRoom(self.room)
             for record in records:
@@ -126,13 +126,17 @@ class Log:
             # Whoever only looked won't do the work that follows, so the room stays due for a host.
             summary = summary._replace(wake_at=now)
         with self._lock:
-            if not logs.append(self.database, self.room, records, summary):
+            if not logs.append(self.database, self.room, records, summary, self._last_at):
                 return False
             for entry in entries:
                 self._take(entry)
             self._states[outcome.viewer] = replace(outcome, seq=len(self._entries))
         report([event for _, event in deeds], outcome)
         return True
+
+    @property
+    def _last_at(self) -> float | None:
+        return self._entries[-1].at if self._entries else None
 
     def _folded(self, viewer: str) -> State:
         if viewer != TEAMMATE and self._audiences <= {EVERYONE, NOBODY, only(viewer)}:

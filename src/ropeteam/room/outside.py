@@ -1,8 +1,9 @@
 """What can be done outside any one room: listing rooms and tools, and checking a plan."""
 
 import asyncio
+import json
 import time
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
 from typing import cast
@@ -16,11 +17,12 @@ from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.room.rules.plan_commands import misfit_values
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State, Status
+from ropeteam.room.teammate.owners import why_lost
 from ropeteam.room.teammate.plan_work import find_flaws
 from ropeteam.room.teammate.sending import lost_calls
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.room.views.view import ShownFinding, shown_finding
-from ropeteam.store import rooms
+from ropeteam.store import logs, rooms
 from ropeteam.store.database import Database
 from ropeteam.values.base import Frozen
 from ropeteam.values.errors import StoreError
@@ -50,12 +52,11 @@ def find_rooms(
     status: Status | None = None,
     search: str = "",
     limit: int | None = None,
+    is_checked: bool = True,
 ) -> list[RoomSummary]:
-    # A room whose process died in a call still counts as working, though it needs a person.
-    working = rooms.listed(database, among=among, status="working")
-    for row in {*working, *rooms.listed(database, among=among, due_by=time.time())}:
-        with suppress(NoSuchRoom, StoreError):  # One damaged room must not hide the others.
-            Log(database, row.id).commit(lost_calls)
+    """Unless `is_checked`, a room may be listed as it was before it lost a call or passed a deadline."""
+    if is_checked:
+        _log_what_is_overdue(database, among)
     return [
         RoomSummary(
             room=row.id,
@@ -66,6 +67,26 @@ def find_rooms(
         )
         for row in rooms.listed(database, among=among, status=status, search=search, limit=limit)
     ]
+
+
+def _log_what_is_overdue(database: Database, among: Collection[str] | None) -> None:
+    """A room whose process died in a call still counts as working, though it needs a person."""
+    endings = (e.ActionFinished.type, e.ActionUnknown.type, e.ActionNotSent.type)
+    calls = logs.since_latest(database, e.ActionStarted.type, endings, status="working")
+    lost = [room for room, records in calls.items() if (among is None or room in among) and _is_lost(records)]
+    for room in {*lost, *(row.id for row in rooms.listed(database, among=among, due_by=time.time()))}:
+        with suppress(NoSuchRoom, StoreError):  # One damaged room must not hide the others.
+            Log(database, room).commit(lost_calls)
+
+
+def _is_lost(records: Sequence[logs.Record]) -> bool:
+    """From a call's `started` and the endings after it, so that no log is read for a call that goes well."""
+    try:
+        started = e.ActionStarted.model_validate_json(records[0].payload)
+        has_ended = any(json.loads(each.payload).get("action") == started.action for each in records[1:])
+    except ValueError:
+        return False
+    return not has_ended and why_lost(started.attempt) is not None
 
 
 async def list_tools(tools: opening.Tools, world: str | None, mcp: opening.Files) -> tuple[ToolSpec, ...]:

@@ -6,7 +6,14 @@ import sqlalchemy as sa
 
 from ropeteam.store.database import Database
 from ropeteam.store.schema import lessons
+from ropeteam.store.statements import Statement
 from ropeteam.values.lesson import Lesson
+
+_OF_MEMBER = Statement(
+    sa.select(lessons.c.payload)
+    .where(lessons.c.member == sa.bindparam("member"))
+    .order_by(lessons.c.learnt_at)
+)
 
 
 def of_member(database: Database, member: str) -> tuple[Lesson, ...]:
@@ -34,5 +41,5 @@ def delete(database: Database, member: str, lesson_id: str) -> bool:
 
 
 def _of_member(connection: sa.Connection, member: str) -> tuple[Lesson, ...]:
-    query = sa.select(lessons.c.payload).where(lessons.c.member == member).order_by(lessons.c.learnt_at)
-    return tuple(map(Lesson.model_validate_json, connection.scalars(query)))
+    rows = _OF_MEMBER.rows(connection, {"member": member})
+    return tuple(Lesson.model_validate_json(payload) for (payload,) in rows)

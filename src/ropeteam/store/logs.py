@@ -1,6 +1,6 @@
 """Rooms' append-only logs."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from ropeteam.store import notices
 from ropeteam.store.database import Database
 from ropeteam.store.schema import events, rooms
+from ropeteam.store.statements import Statement
 
 
 class Record(NamedTuple):
@@ -29,34 +30,69 @@ class Summary(NamedTuple):
     wake_at: float | None
 
 
-_LAST_SEQ = sa.select(rooms.c.last_seq).where(rooms.c.id == sa.bindparam("room"))
-_READ = (
-    sa.select(*(events.c[name] for name in Record._fields))
-    .where(events.c.room == sa.bindparam("room"), events.c.seq > sa.bindparam("after"))
+_FIELDS = [events.c[name] for name in Record._fields]
+_IS_ROOM = rooms.c.id == sa.bindparam("room")
+_IS_AFTER = (rooms.c.last_seq == sa.bindparam("after")) & (
+    rooms.c.changed_at == sa.func.coalesce(sa.bindparam("after_at", type_=sa.Double), rooms.c.changed_at)
+)
+_LATEST = ("last_seq", "changed_at", *Summary._fields)
+
+_OPEN = Statement(rooms.insert(), "id", "opened_at", *_LATEST)
+_CLAIM = Statement(rooms.update().where(_IS_ROOM, _IS_AFTER), *_LATEST)
+_ADD = Statement(events.insert(), "room", *Record._fields)
+_LAST = Statement(sa.select(rooms.c.last_seq, rooms.c.changed_at).where(_IS_ROOM))
+_READ = Statement(
+    sa.select(*_FIELDS)
+    .where(events.c.room == sa.bindparam("room"), events.c.seq >= sa.bindparam("after"))
     .order_by(events.c.seq)
 )
-_CLAIM = rooms.update().where(rooms.c.id == sa.bindparam("room"), rooms.c.last_seq == sa.bindparam("after"))
 
 
-def append(database: Database, room: str, records: Sequence[Record], summary: Summary) -> bool:
-    """Add records that follow on from the log's last one. False, adding nothing, if another came first."""
+def append(
+    database: Database, room: str, records: Sequence[Record], summary: Summary, after_at: float | None = None
+) -> bool:
+    """Add records that follow on from the log's last one. False, adding nothing, if another came first.
+
+    `after_at` is that last record's time, which tells the log from one that was restored in its place.
+    """
     after = records[0].seq - 1
     now = {"last_seq": records[-1].seq, "changed_at": records[-1].at, **summary._asdict()}
     with database.writing(serial=False) as connection:
         if after == 0:
-            connection.execute(rooms.insert(), {"id": room, "opened_at": records[0].at, **now})
-        elif not connection.execute(_CLAIM, {"room": room, "after": after, **now}).rowcount:
+            _OPEN.change(connection, {"id": room, "opened_at": records[0].at, **now})
+        elif not _CLAIM.change(connection, {"room": room, "after": after, "after_at": after_at, **now}):
             return False
-        connection.execute(events.insert(), [{"room": room, **record._asdict()} for record in records])
+        _ADD.change(connection, *({"room": room, **record._asdict()} for record in records))
         if database.is_postgresql:
             notices.notify_on_commit(connection, room)
     return True
 
 
-def read(database: Database, room: str, after: int = 0) -> list[Record] | None:
-    """None if there is no such room."""
+def read(database: Database, room: str, after: int = 0, after_at: float | None = None) -> list[Record] | None:
+    """None if there is no such room, or if its record `after` is not the one of that time."""
     with database.reading() as connection:
-        last_seq = connection.scalar(_LAST_SEQ, {"room": room})
-        if last_seq is None or last_seq == after:
-            return None if last_seq is None else []
-        return [Record(*row) for row in connection.execute(_READ, {"room": room, "after": after})] or None
+        if after and [tuple(row) for row in _LAST.rows(connection, {"room": room})] == [(after, after_at)]:
+            return []
+        records = list(map(Record._make, _READ.rows(connection, {"room": room, "after": after})))
+    if not records or (after and after_at not in (None, records[0].at)):
+        return None
+    return records[1:] if after else records
+
+
+def since_latest(
+    database: Database, first: str, others: Collection[str], *, status: str
+) -> dict[str, list[Record]]:
+    """For each room with that status: its latest record of the type `first`, and the `others` after it."""
+    earlier = events.alias()
+    latest = sa.select(earlier.c.seq).where(earlier.c.room == rooms.c.id, earlier.c.type == first)
+    since = latest.order_by(earlier.c.seq.desc()).limit(1).correlate(rooms).scalar_subquery()
+    query = (
+        sa.select(rooms.c.id, *_FIELDS)
+        .join_from(rooms, events, (events.c.room == rooms.c.id) & (events.c.seq >= since))
+        .where(rooms.c.status == status, events.c.type.in_([first, *others]))
+    )
+    found: dict[str, list[Record]] = {}
+    with database.reading() as connection:
+        for room, *fields in connection.execute(query):
+            found.setdefault(room, []).append(Record(*fields))
+    return {room: sorted(records) for room, records in found.items()}

@@ -17,6 +17,8 @@ from ropeteam.values.tool import Call, Preview, ToolResult, ToolSpec
 
 __all__ = ["FileSource", "FunctionSource", "Tool", "function_spec", "tool"]
 
+_SMALL_PARTS, _SMALL_CHARS = 16, 2_000
+
 
 class FunctionSource:
     """Functions, decorated or plain. A tool given as another's inverse is offered too."""
@@ -47,6 +49,8 @@ class FunctionSource:
             raise
         except (Exception, SystemExit) as error:
             return as_result(failure_text(error), is_error=True)
+        if _is_small(value):
+            return as_result(value)
         result: ToolResult = await run_function(as_result, value)
         return result
 
@@ -127,6 +131,18 @@ def failure_text(error: BaseException) -> str:
     if isinstance(error, SystemExit):
         return f"The tool tried to exit the program ({text_of(error.code)})."
     return f"{type(error).__name__}: {text_of(error)}".removesuffix(": ")
+
+
+def _is_small(value: Any, depth: int = 2) -> bool:
+    """Whether it is so plain that turning it into JSON takes less time than starting a thread."""
+    if type(value) in (dict, list) and depth and len(value) <= _SMALL_PARTS:
+        parts = [*value, *value.values()] if isinstance(value, dict) else value
+        return all(_is_small(part, depth - 1) for part in parts)
+    return (
+        value is None
+        or type(value) in (bool, int, float)
+        or (type(value) is str and len(value) <= _SMALL_CHARS)
+    )
 
 
 def _undoing_arguments(undoer: ToolSpec, arguments: Arguments, result: Json) -> Arguments:

@@ -37,11 +37,7 @@ class Toolbox:
     async def open(self) -> tuple[ToolSpec, ...]:
         """Every source's tools. Cheap when all are open; a server that died is started again."""
         async with self._opening:
-            listings = []
-            for outcome in await asyncio.gather(*(s.open() for s in self.sources), return_exceptions=True):
-                if isinstance(outcome, BaseException):
-                    raise outcome
-                listings.append(outcome)
+            listings = await _opened(self.sources)
             if listings != self._listings:
                 self.specs = _combined(listings)
                 pairs = zip(self.sources, listings, strict=True)
@@ -136,6 +132,17 @@ class Toolbox:
                 delivery.add_done_callback(self._deliveries.discard)
 
         sending.add_done_callback(on_done)
+
+
+async def _opened(sources: Sequence[ToolSource]) -> list[Sequence[ToolSpec]]:
+    if len(sources) == 1:
+        return [await sources[0].open()]  # A task would cost more than most moves do.
+    listings = []
+    for outcome in await asyncio.gather(*(source.open() for source in sources), return_exceptions=True):
+        if isinstance(outcome, BaseException):
+            raise outcome
+        listings.append(outcome)
+    return listings
 
 
 async def _sent(source: ToolSource, call: Call) -> ToolResult:

@@ -10,6 +10,7 @@ from ropeteam.values.base import Arguments, Frozen
 from ropeteam.values.origin import Origin
 
 MAX_STEPS = 200
+MAX_ID_CHARS = 80
 MAX_TEXT_CHARS = 20_000
 
 
@@ -21,7 +22,7 @@ class Detail(Frozen):
 
 
 class Step(Frozen):
-    id: str = Field(pattern=r"^\w[\w.\- ]*$", max_length=80)
+    id: str = Field(pattern=r"^\w[\w.\- ]*$", max_length=MAX_ID_CHARS)
     text: str = Field(max_length=MAX_TEXT_CHARS)
     """What the step does, in words. For a question, the question itself."""
     kind: Literal["call", "question", "answer", "task"] = "call"

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from ropeteam.values.base import Json
 from ropeteam.values.errors import RopeteamError
-from ropeteam.values.plan import Step
+from ropeteam.values.plan import MAX_ID_CHARS, Step
 
 ITEM = "item"
 REFERENCE = re.compile(r"\{\{\s*([^{}]{1,200}?)\s*\}\}")
@@ -31,8 +31,9 @@ def leaves(value: Json) -> Iterator[Json]:
 
 def root_of(path: str, names: Collection[str]) -> str | None:
     """The name that a path starts with. Names may hold dots, so the longest one wins."""
-    fitting = (name for name in names if path == name or path.startswith((f"{name}.", f"{name}[")))
-    return max(fitting, key=len, default=None)
+    marks = re.finditer(r"[.\[]", path[: MAX_ID_CHARS + 1])
+    ends = [len(path), *reversed([mark.start() for mark in marks])]
+    return next((path[:end] for end in ends if path[:end] in names), None)
 
 
 def roots_in(value: Json, names: Collection[str]) -> list[str]:
@@ -43,7 +44,8 @@ def roots_in(value: Json, names: Collection[str]) -> list[str]:
 
 def steps_used_by(step: Step, step_ids: Collection[str]) -> list[str]:
     """The steps whose results this one names in its arguments, its loop or its condition."""
-    bare = [step.for_each or "", *re.findall(r"[^\s{}<>=!]+\.[^\s{}<>=!]+", step.when or "")]
+    words = re.findall(r"[^\s{}<>=!]+", step.when or "")
+    bare = [step.for_each or "", *(word for word in words if "." in word[1:-1])]
     roots = [root for path in bare if (root := root_of(path.strip("{} "), step_ids))]
     return list(dict.fromkeys([*roots, *roots_in([dict(step.arguments), step.when], step_ids)]))
 
@@ -59,7 +61,7 @@ def look_up(path: str, values: Mapping[str, Json]) -> Json:
             value = value[key]
         elif (
             isinstance(value, list)
-            and re.fullmatch(r"-?[0-9]+", key)
+            and re.fullmatch(r"-?[0-9]{1,18}", key)
             and -len(value) <= int(key) < len(value)
         ):
             value = value[int(key)]

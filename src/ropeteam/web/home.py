@@ -60,7 +60,7 @@ async def follow_home(site: ThisSite, visitor: Anyone, q: Search = "") -> Respon
 def _listing(site: Site, visitor: Visitor, search: str) -> _Listing:
     database, among = site.database, visitor.rooms
     found = find_rooms(database, among=among, search=search, limit=ROOMS_LISTED + 1)
-    waiting = find_rooms(database, among=among, status="waiting", limit=ROOMS_LISTED)
+    waiting = find_rooms(database, among=among, status="waiting", limit=ROOMS_LISTED, is_checked=False)
     unlisted = max(rooms.count(database, among=among, status="waiting") - ROOMS_LISTED, 0)
     return _Listing(found, waiting, unlisted, lessons_of(database, visitor))
 

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from ropeteam.room import events as e
+from ropeteam.room import wakeups
 from ropeteam.room.log import Command, Log
 from ropeteam.room.rules.commands import resume
 from ropeteam.room.teammate.attending import attending
@@ -12,7 +13,7 @@ from ropeteam.room.teammate.move import Quick, Send, Work
 from ropeteam.room.teammate.moves import next_move
 from ropeteam.room.teammate.sending import lost_calls, send
 from ropeteam.room.teammate.workbench import Workbench
-from ropeteam.values.errors import RopeteamError, StoreError
+from ropeteam.values.errors import BadInput, RopeteamError, StoreError
 
 _GLANCE_SECONDS = 0.2
 
@@ -31,7 +32,8 @@ async def carry_on(log: Log, bench: Workbench, may_go_on: Callable[[], bool]) ->
 
 async def advance_with(command: Command, member: str, log: Log, bench: Workbench) -> bool:
     """A command and `advance` in one, which saves a transaction. False where they must be made in turn."""
-    await asyncio.to_thread(log.commit, lost_calls)
+    if log.database.is_postgresql:
+        await asyncio.to_thread(log.catch_up)  # If the server is away, the member must hear of it at once.
     batch, is_logged = _batch_for(log, bench), True
 
     async def give_up() -> None:
@@ -39,7 +41,14 @@ async def advance_with(command: Command, member: str, log: Log, bench: Workbench
         is_logged = False
         await asyncio.to_thread(log.catch_up)
 
-    if batch.state.paused is not None or not (events := command(batch.state)):
+    state = batch.state
+    if state.paused is not None or state.with_status("started") or wakeups.wake_at(state):
+        return False
+    try:
+        events = command(state)
+    except BadInput:
+        return False  # The state may be old. Only a write that lands shows that it was not.
+    if not events:
         return False
     batch.add(events, member, otherwise=give_up)
     await _work(batch, bench, lambda: is_logged)
