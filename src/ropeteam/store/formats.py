@@ -6,8 +6,8 @@ import threading
 import sqlalchemy as sa
 
 from ropeteam.store.backend import Backend
+from ropeteam.store.refusals import ForeignData, NewerData
 from ropeteam.store.schema import FORMAT_VERSION
-from ropeteam.values.errors import StoreError
 
 _IN_EVERY_FORMAT = {"alembic_version", "rooms", "events"}
 
@@ -22,9 +22,9 @@ def format_of(backend: Backend, connection: sa.Connection) -> str | None:
     query = sa.text("SELECT version_num FROM alembic_version")
     version = str(connection.scalar(query)) if tables >= _IN_EVERY_FORMAT else ""
     if not re.fullmatch(r"[0-9]{4}", version):
-        raise StoreError(f"{backend.name} is another program's database. {backend.elsewhere}")
+        raise ForeignData(f"{backend.name} is another program's database. {backend.elsewhere}")
     if version > FORMAT_VERSION:
-        raise StoreError(f"{backend.name} was written by a newer Ropeteam. Upgrade Ropeteam to open it.")
+        raise NewerData(f"{backend.name} was written by a newer Ropeteam. Upgrade Ropeteam to open it.")
     return version
 
 

@@ -10,8 +10,11 @@ from typing import Any
 import sqlalchemy as sa
 
 from ropeteam.store.backend import PATIENCE_SECONDS
+from ropeteam.store.refusals import DamagedData
 from ropeteam.store.sqlite_erasure import Eraser
 from ropeteam.values.errors import StoreError
+
+_DAMAGE = ("malformed", "not a database", "no such table", "no such column", "could not decode")
 
 
 class SQLite:
@@ -59,6 +62,11 @@ class SQLite:
 
     def explain(self, error: BaseException) -> StoreError:
         cause = (isinstance(error, OSError) and error.strerror) or str(error)
+        if any(sign in cause.lower() for sign in _DAMAGE):
+            return DamagedData(
+                f"The database {self.name} can't be used: {cause.partition(' with text')[0]}. Move it aside "
+                "and restore a backup, or point ROPETEAM_HOME somewhere else."
+            )
         if any(sign in cause.lower() for sign in ("full", "no space", "i/o", "quota", "too large")):
             way_out = "The disk may be full. Free some space and go on: all that was logged is kept."
         elif "lock" in cause:

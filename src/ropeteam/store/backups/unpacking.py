@@ -1,0 +1,50 @@
+"""From a backup file to checked copies of its databases, in this release's format."""
+
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from ropeteam.store.backups import archive
+from ropeteam.store.backups.copies import is_sound, make_copy
+from ropeteam.store.database import Database
+from ropeteam.store.refusals import DamagedData, ForeignData, NewerData
+from ropeteam.values.errors import BadInput
+
+_SQLITE_HEADER = b"SQLite format 3\0"
+
+
+def open_copies(file: Path, folder: Path, stack: ExitStack) -> dict[str, Database]:
+    """By their names in the backup. A database's own file serves as a backup too."""
+    if not file.is_file():
+        raise BadInput(f"There is no file {file}.")
+    try:
+        names = _copied(file, folder) if _is_sqlite(file) else archive.unpack(file, folder)
+        return {name: _opened(folder / name, file, stack) for name in names}
+    except NewerData:
+        raise archive.from_newer_release(file) from None
+    except ForeignData:
+        raise archive.foreign(file) from None
+    except DamagedData:
+        raise archive.damaged(file) from None
+
+
+def _is_sqlite(file: Path) -> bool:
+    with file.open("rb") as stream:
+        return stream.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER
+
+
+def _copied(file: Path, folder: Path) -> list[str]:
+    with closing(Database(file, migrate=False)) as database:
+        if (version := database.stored_format()) is None:
+            raise archive.foreign(file)
+        make_copy(database, version, folder / archive.MAIN)
+    return [archive.MAIN]
+
+
+def _opened(path: Path, file: Path, stack: ExitStack) -> Database:
+    with closing(Database(path, migrate=False)) as found:
+        if found.stored_format() is None:
+            raise archive.damaged(file)
+    copy = stack.enter_context(closing(Database(path, is_scratch=True)))
+    if not is_sound(copy):
+        raise archive.damaged(file)
+    return copy
