@@ -54,10 +54,15 @@ class Judge:
     async def _ask_narrowly(self, earlier: Sequence[Turn], turn: Turn) -> dict[str, dict[str, float]]:
         """One word for each question, with its odds. Each answer is written into the next question."""
         shares, answered = {}, ""
-        messages = chat(prompts.SHORT_RULES, *prompts.examples(), prompts.exchange(earlier, turn))
+        fixed = (prompts.SHORT_RULES, *prompts.examples())
+        messages = chat(*fixed, prompts.exchange(earlier, turn))
         for question, options in prompts.OPTIONS.items():
             prompt = Prompt(
-                purpose="agency", subject=question, messages=messages, prefill=f"{answered}{question}:"
+                purpose="agency",
+                subject=question,
+                messages=messages,
+                fixed=fixed,
+                prefill=f"{answered}{question}:",
             )
             shares[question] = dict(zip(options, await odds_of(options, prompt, self._model), strict=True))
             if len(set(shares[question].values())) == 1:
@@ -70,7 +75,13 @@ class Judge:
     ) -> tuple[dict[str, dict[str, float]], dict[str, str]]:
         """The answers, and those of their quotes that really are in the turn."""
         messages = chat(prompts.RULES, prompts.transcript(earlier, turn))
-        prompt = Prompt(purpose="agency", messages=messages, json_schema=prompts.SCHEMA, max_tokens=400)
+        prompt = Prompt(
+            purpose="agency",
+            messages=messages,
+            fixed=(prompts.RULES,),
+            json_schema=prompts.SCHEMA,
+            max_tokens=400,
+        )
         for _ in range(2):
             reply = await self._model.generate(prompt)
             found = json_in(reply.text)

@@ -20,7 +20,7 @@ _VERDICT = re.compile(r"\b(?:(yes|true)|no|false)\b", re.IGNORECASE)
 
 async def judge_condition(condition: str, evidence: Evidence, model: Model) -> bool:
     question = f"{briefing(evidence, model)}\n\nIs it true that {condition.rstrip('.?')}? Answer yes or no."
-    prompt = Prompt(purpose="condition", subject=condition, messages=chat(_JUDGE, question))
+    prompt = Prompt(purpose="condition", subject=condition, messages=chat(_JUDGE, question), fixed=(_JUDGE,))
     if model.small:
         prompt = prompt.model_copy(update={"max_tokens": 4})
     for _ in range(2):
@@ -38,6 +38,7 @@ async def write_answer(
         purpose="answer",
         subject=step.id,
         messages=chat(_ANSWER, briefing(evidence, model, step)),
+        fixed=(_ANSWER,),
         max_tokens=160 if model.small else 2048,
     )
     reply = await model.generate(prompt, on_text)

@@ -29,7 +29,11 @@ async def fill_at_once(blank: Blank, model: Model) -> Arguments:
     if blank.fixed:
         task.append(f"Already set, so leave these out: {json.dumps(blank.fixed, ensure_ascii=False)}")
     prompt = Prompt(
-        purpose="arguments", subject=tool.name, messages=chat(_RULES, "\n".join(task)), max_tokens=4096
+        purpose="arguments",
+        subject=tool.name,
+        messages=chat(_RULES, "\n".join(task)),
+        fixed=(_RULES,),
+        max_tokens=4096,
     )
     arguments: Arguments = {}
     for _ in range(_ATTEMPTS):

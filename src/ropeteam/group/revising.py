@@ -42,7 +42,9 @@ async def _rewritten(text: str, reasons: Sequence[str], model: Model) -> str | N
     if 3 * length > model.context_tokens:
         return None
     messages = chat(_SYSTEM, *_EXAMPLE, asked)
-    reply = await model.generate(Prompt(purpose="revise_text", messages=messages, max_tokens=2 * length))
+    reply = await model.generate(
+        Prompt(purpose="revise_text", messages=messages, fixed=(_SYSTEM, *_EXAMPLE), max_tokens=2 * length)
+    )
     new = reply.text.strip().removeprefix("Text:").strip()
     return None if new in ("", text.strip()) or reply.truncated else new
 

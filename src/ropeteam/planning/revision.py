@@ -7,6 +7,7 @@ from datetime import date
 
 from ropeteam.planning.rewording import mended, reworded
 from ropeteam.planning.shortlist import shortlist
+from ropeteam.planning.streaming import OnSteps
 from ropeteam.planning.written_plan import TOOLS_SHOWN, as_written, ask_for_steps
 from ropeteam.values.excerpts import excerpt
 from ropeteam.values.model import Embedder, Model
@@ -26,6 +27,7 @@ async def revise_plan(
     today: date,
     finished: Collection[str],
     failed: str | None = None,
+    on_steps: OnSteps = None,
 ) -> Plan:
     """`change` is a person's words or, where `failed` names a step, the error of that step's tool.
 
@@ -34,7 +36,7 @@ async def revise_plan(
     if failed:
         change = excerpt(change, _LONGEST_ERROR)
     if not (model.small and embedder):
-        steps = await _rewritten(plan, change, tools, model, embedder, today, finished, failed)
+        steps = await _rewritten(plan, change, tools, model, embedder, today, finished, failed, on_steps)
     elif failed:
         steps = mended(plan, failed, change, tools, today)
     else:
@@ -51,6 +53,7 @@ async def _rewritten(
     today: date,
     finished: Collection[str],
     failed: str | None,
+    on_steps: OnSteps,
 ) -> Sequence[Step]:
     texts = [change, plan.request, *(step.text for step in plan.steps)]
     shown = await asyncio.to_thread(shortlist, texts, tools, embedder, TOOLS_SHOWN)
@@ -65,7 +68,7 @@ async def _rewritten(
         "Write the whole revised plan. Keep each step's id, and copy the steps that stay exactly. To change "
         "a value, reword the step's text and leave that argument out. Decline if no revision helps."
     )
-    written = await ask_for_steps("revision", task, tools, shown, model, known=plan.steps)
+    written = await ask_for_steps("revision", task, tools, shown, model, known=plan.steps, on_steps=on_steps)
     if isinstance(written, Declined):
         return plan.steps
     steps = [step for step in written if step.id not in done]

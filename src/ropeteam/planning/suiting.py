@@ -94,6 +94,7 @@ class Suitor:
         prompt = Prompt(
             purpose="tool",
             messages=chat(_RULES + "\n".join(lines), text[:_LONGEST_ASK]),
+            fixed=(_RULES,),
             prefill='{"name": "',
         )
         odds = await odds_of_names(names, prompt, self._model)

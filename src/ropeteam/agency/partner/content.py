@@ -155,6 +155,8 @@ class Content:
         small = self._model.small
         messages = chat(*examples, case[: 300 if small else 4_000])
         reply = await self._model.generate(
-            Prompt(purpose=purpose, messages=messages, max_tokens=most if small else 512)
+            Prompt(
+                purpose=purpose, messages=messages, fixed=tuple(examples), max_tokens=most if small else 512
+            )
         )
         return reply.text.strip()

@@ -62,7 +62,7 @@ async def read_whole(talk: Talk, model: Model) -> Reading | None:
     }
     schema = {"type": "object", "properties": properties, "required": list(properties)}
     case = f"{briefing(talk, False, with_board=True)}\n\nBoard:\n{board}\n\n{transcript(talk)}"
-    prompt = Prompt(purpose="reading", messages=chat(_READING, case), json_schema=schema)
+    prompt = Prompt(purpose="reading", messages=chat(_READING, case), fixed=(_READING,), json_schema=schema)
     try:
         reading = Reading.model_validate(json_in((await model.generate(prompt)).text))
     except (ModelError, ValidationError):  # A model that can't write JSON can still talk.
@@ -78,7 +78,7 @@ async def in_own_words(draft: Draft, text: str, model: Model) -> str:
         return text
     case = f"{briefing(draft.talk, False)}\n\n{transcript(draft.talk)}\n\nDraft: {text}"
     reply = await model.generate(
-        Prompt(purpose="wording", subject=draft.move, messages=chat(_REWORDING, case))
+        Prompt(purpose="wording", subject=draft.move, messages=chat(_REWORDING, case), fixed=(_REWORDING,))
     )
     own = plainly(reply.text)
 

@@ -61,6 +61,7 @@ class ValueAsker:
             purpose="arguments",
             subject=tool.name,
             messages=self._messages,
+            fixed=(_RULES,),
             prefill=opening,
             json_schema={"enum": list(options)} if options else parameter.shape | definitions,
             max_tokens=300 if parameter.kind in ("prose", "nested") else 100,
@@ -81,7 +82,13 @@ async def compose(parameter: Parameter, blank: Blank, model: Model) -> str:
     )
     orders = "\n".join(reversed(blank.own_texts))
     task = "\n\n".join(material) + f"\n\nTask: {orders}\nWrite only the {parameter.name}, in a few sentences."
-    prompt = Prompt(purpose="text", subject=blank.tool.name, messages=chat(_WRITER, task), max_tokens=200)
+    prompt = Prompt(
+        purpose="text",
+        subject=blank.tool.name,
+        messages=chat(_WRITER, task),
+        fixed=(_WRITER,),
+        max_tokens=200,
+    )
     reply = await model.generate(prompt)
     text = reply.text.strip()
     return re.sub(r"(?<=[.!?\n])[^.!?\n]*$", "", text).strip() if reply.truncated else text

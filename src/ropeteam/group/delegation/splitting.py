@@ -83,7 +83,7 @@ def _for_strong(goal: str, context: str, skills: Sequence[str], tools: Sequence[
         "Goal": goal,
     }
     task = "\n\n".join(f"{title}: {text}" for title, text in parts.items() if text)
-    return Prompt(purpose="split_goal", messages=chat(_RULES, task), max_tokens=4096)
+    return Prompt(purpose="split_goal", messages=chat(_RULES, task), fixed=(_RULES,), max_tokens=4096)
 
 
 def _for_small(goal: str) -> Prompt:
@@ -94,6 +94,7 @@ def _for_small(goal: str) -> Prompt:
     return Prompt(
         purpose="split_goal",
         messages=chat(_SMALL_RULES, *turns, f"Goal: {goal[:800]}"),
+        fixed=(_SMALL_RULES, *turns),
         json_schema={"type": "array", "items": _STEP_SCHEMA, "minItems": 3, "maxItems": 7},
         max_tokens=400,
     )

@@ -62,7 +62,9 @@ async def _by_model(talk: GroupTalk, message: int, model: Model) -> str:
     recent = talk.messages[max(message - _RECENT_MESSAGES, 0) : message + 1]
     said = "\n".join(f"{turn.speaker}: {turn.text}" for turn in recent)[-model.context_tokens :]
     asked = f"Goal: {talk.goal}\n{summary(talk)}\n\nMessages:\n{said}"
-    reply = await model.generate(Prompt(purpose="facilitate", messages=chat(_SYSTEM, asked), max_tokens=400))
+    reply = await model.generate(
+        Prompt(purpose="facilitate", messages=chat(_SYSTEM, asked), fixed=(_SYSTEM,), max_tokens=400)
+    )
     return reply.text.strip()
 
 

@@ -47,7 +47,9 @@ async def take_model_notes(minutes: Minutes, talk: GroupTalk, message: int, mode
         f"New message, {new.speaker}: {new.text}",
     ]
     messages, schema = chat(_SYSTEM, "\n".join(lines)), _Notes.model_json_schema()
-    reply = await model.generate(Prompt(purpose="keep_board", messages=messages, json_schema=schema))
+    reply = await model.generate(
+        Prompt(purpose="keep_board", messages=messages, fixed=(_SYSTEM,), json_schema=schema)
+    )
     try:
         notes = _Notes.model_validate(json_in(reply.text))
     except ValidationError:

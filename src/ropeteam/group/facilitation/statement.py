@@ -68,7 +68,9 @@ async def draft(talk: GroupTalk, choice: Note, views: Sequence[View], model: Mod
     text = "\n".join(lines)
     if model and not model.small:
         with suppress(ModelError):
-            reply = await model.generate(Prompt(purpose="joint_statement", messages=chat(_SYSTEM, text)))
+            reply = await model.generate(
+                Prompt(purpose="joint_statement", messages=chat(_SYSTEM, text), fixed=(_SYSTEM,))
+            )
             is_whole = not reply.truncated and choice.text.casefold() in reply.text.casefold()
             text = reply.text.strip() if is_whole else text
     questions = [f"Still open: {note.text}" for note in talk.board.of_kind("question")[-_REASONS:]]

@@ -1,6 +1,7 @@
 """What a model is asked for advice. Small models get worked examples, which stay the same and so are free."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from ropeteam.reliance.advice.question import LETTERS, Answer, Question, in_words
 from ropeteam.values.asking import chat
@@ -63,7 +64,7 @@ def choice_prompt(question: Question, order: Sequence[int], small: bool, *, samp
     listed = "".join(f"\n{letter}. {question.choices[i]}" for letter, i in zip(LETTERS, order, strict=False))
     return Prompt(
         purpose="choice",
-        messages=_messages(_CHOOSE, _CHOSEN if small else (), question, listed),
+        **_asking(_CHOOSE, _CHOSEN if small else (), question, listed),
         max_tokens=1 if small and not sampled else 16,
         temperature=1 if sampled else 0,
         alternatives=0 if sampled else 20,
@@ -72,29 +73,28 @@ def choice_prompt(question: Question, order: Sequence[int], small: bool, *, samp
 
 def explanation_prompt(question: Question, choice: str, small: bool) -> Prompt:
     options = f"\nOptions: {'; '.join(question.choices)}" if question.choices else ""
-    messages = _messages(_EXPLAIN, _EXPLAINED if small else (), question, f"{options}\nAnswer: {choice}")
-    return Prompt(purpose="explanation", messages=messages, max_tokens=80 if small else 300, alternatives=1)
+    asking = _asking(_EXPLAIN, _EXPLAINED if small else (), question, f"{options}\nAnswer: {choice}")
+    return Prompt(purpose="explanation", **asking, max_tokens=80 if small else 300, alternatives=1)
 
 
 def hint_prompt(question: Question, answer: Answer, small: bool) -> Prompt:
     """It leaves the choices out, or the hint would strike them off one by one."""
-    messages = _messages(_HINT, _HINTED, question, f"\nSecret answer: {in_words(answer)}")
-    return Prompt(purpose="hint", messages=messages, max_tokens=50 if small else 200)
+    asking = _asking(_HINT, _HINTED, question, f"\nSecret answer: {in_words(answer)}")
+    return Prompt(purpose="hint", **asking, max_tokens=50 if small else 200)
 
 
 def solution_prompt(question: Question, small: bool, *, sampled: bool) -> Prompt:
     return Prompt(
         purpose="solution",
-        messages=_messages(_SOLVE[question.kind], _SOLVED[question.kind] if small else (), question),
+        **_asking(_SOLVE[question.kind], _SOLVED[question.kind] if small else (), question),
         max_tokens=160 if small else 600,
         temperature=(0.7 if small else 1) if sampled else 0,
         alternatives=1,
     )
 
 
-def _messages(
-    task: str, examples: Sequence[str], question: Question, ending: str = ""
-) -> tuple[Message, ...]:
+def _asking(task: str, examples: Sequence[str], question: Question, ending: str = "") -> dict[str, Any]:
     text = f"{question.passage}\n\n{question.text}".lstrip() + ending
     images = (question.image,) if question.image else ()
-    return (*chat(task, *examples), Message(role="user", text=text, images=images))
+    messages = (*chat(task, *examples), Message(role="user", text=text, images=images))
+    return {"messages": messages, "fixed": (task, *examples)}

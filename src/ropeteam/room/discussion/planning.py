@@ -6,6 +6,7 @@ from ropeteam.room.discussion.events import BoardPlanned, Said
 from ropeteam.room.discussion.rules import refuse_unless_plannable
 from ropeteam.room.events import TEAMMATE, Event, PlanSet
 from ropeteam.room.state import State
+from ropeteam.room.teammate.plan_work import plan_for
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.room.views.wording import counted
 from ropeteam.values.errors import BadInput
@@ -42,10 +43,6 @@ async def plan_board(state: State, bench: Workbench) -> list[Event]:
 
 
 async def _written(request: str, state: State, bench: Workbench) -> Plan | Declined:
-    from ropeteam.planning.planner import write_plan
-
     if not state.tools_on:
         return Declined(reason="This room has no tools.")
-    bench.watcher.on_activity("Writing a plan")
-    model = await bench.model(state)
-    return await write_plan(request, state.tools_on, model, bench.embedder, today=state.opened.today)
+    return await plan_for(request, state, bench)
