@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import Sequence
 from datetime import date
 
-from ropeteam.planning.asks import Ask, asks_of
 from ropeteam.planning.clauses import split_request
-from ropeteam.planning.draft import draft
-from ropeteam.planning.relevance import is_served
 from ropeteam.planning.shortlist import shortlist
-from ropeteam.planning.sketch import Sketch
+from ropeteam.planning.small_model.asks import Ask, asks_of
+from ropeteam.planning.small_model.draft import draft
+from ropeteam.planning.small_model.relevance import is_served
+from ropeteam.planning.small_model.sketch import Sketch
+from ropeteam.planning.small_model.suiting import Suitor
 from ropeteam.planning.streaming import OnSteps
-from ropeteam.planning.suiting import Suitor
 from ropeteam.planning.written_plan import TOOLS_SHOWN, ask_for_steps
 from ropeteam.values.model import Embedder, Model
 from ropeteam.values.plan import MAX_STEPS, Declined, Plan, Step

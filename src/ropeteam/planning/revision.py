@@ -5,8 +5,8 @@ import json
 from collections.abc import Collection, Sequence
 from datetime import date
 
-from ropeteam.planning.rewording import mended, reworded
 from ropeteam.planning.shortlist import shortlist
+from ropeteam.planning.small_model.rewording import mended, reworded
 from ropeteam.planning.streaming import OnSteps
 from ropeteam.planning.written_plan import TOOLS_SHOWN, as_written, ask_for_steps
 from ropeteam.values.excerpts import excerpt

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
-from ropeteam.planning.asks import Ask
-from ropeteam.planning.groundwork import family_of, feeds, noun_of
 from ropeteam.planning.shortlist import shortlist, tool_scores, word_scores
+from ropeteam.planning.small_model.asks import Ask
+from ropeteam.planning.small_model.groundwork import family_of, feeds, noun_of
 from ropeteam.planning.verbs import FAMILY, LOOKING
 from ropeteam.values.asking import chat, odds_of_names
 from ropeteam.values.model import Embedder, Model, Prompt

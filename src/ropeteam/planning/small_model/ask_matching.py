@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from ropeteam.planning.asks import Ask, values_in
-from ropeteam.planning.sketch import Sketch
-from ropeteam.planning.suiting import Match, Suitor
+from ropeteam.planning.small_model.asks import Ask, values_in
+from ropeteam.planning.small_model.sketch import Sketch
+from ropeteam.planning.small_model.suiting import Match, Suitor
 from ropeteam.values.offers import offered
 from ropeteam.values.parameters import parameters_of
 from ropeteam.values.shapes import field_names

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
-from ropeteam.planning.asks import Ask, values_in
 from ropeteam.planning.shortlist import tool_scores, word_scores
+from ropeteam.planning.small_model.asks import Ask, values_in
 from ropeteam.values.model import Embedder
 from ropeteam.values.offers import offered
 from ropeteam.values.parameters import parameters_of

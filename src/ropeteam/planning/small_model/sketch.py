@@ -5,8 +5,15 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Literal
 
-from ropeteam.planning.asks import Ask, values_in
-from ropeteam.planning.groundwork import family_of, is_given, list_in, prerequisites, provides, sources_for
+from ropeteam.planning.small_model.asks import Ask, values_in
+from ropeteam.planning.small_model.groundwork import (
+    family_of,
+    is_given,
+    list_in,
+    prerequisites,
+    provides,
+    sources_for,
+)
 from ropeteam.values.comparisons import comparison_in
 from ropeteam.values.offers import offered
 from ropeteam.values.parameters import Parameter, parameters_of

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
-from ropeteam.planning.asks import Ask
 from ropeteam.planning.shortlist import required_by
+from ropeteam.planning.small_model.asks import Ask
 from ropeteam.planning.verbs import FAMILY, LOOKING, base_verb
 from ropeteam.values.offers import codes_for, offered
 from ropeteam.values.parameters import Parameter, parameters_of

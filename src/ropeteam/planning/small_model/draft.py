@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from ropeteam.planning.ask_matching import ASK_ME, Matched, match_asks
-from ropeteam.planning.asks import Ask
-from ropeteam.planning.groundwork import numbers_of
-from ropeteam.planning.repeats import as_replacement, one_each, riders
-from ropeteam.planning.sketch import Sketch
+from ropeteam.planning.small_model.ask_matching import ASK_ME, Matched, match_asks
+from ropeteam.planning.small_model.asks import Ask
+from ropeteam.planning.small_model.groundwork import numbers_of
+from ropeteam.planning.small_model.repeats import as_replacement, one_each, riders
+from ropeteam.planning.small_model.sketch import Sketch
+from ropeteam.planning.small_model.suiting import Match, Suitor
 from ropeteam.planning.streaming import OnSteps
-from ropeteam.planning.suiting import Match, Suitor
 from ropeteam.values.comparisons import comparison_in
 from ropeteam.values.tool import ToolSpec
 from ropeteam.values.words import stems

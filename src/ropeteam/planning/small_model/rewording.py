@@ -5,11 +5,11 @@ import re
 from collections.abc import Collection, Sequence
 from datetime import date
 
-from ropeteam.planning.asks import Ask, asks_of
-from ropeteam.planning.draft import draft
-from ropeteam.planning.relevance import is_served
-from ropeteam.planning.sketch import Sketch
-from ropeteam.planning.suiting import Suitor
+from ropeteam.planning.small_model.asks import Ask, asks_of
+from ropeteam.planning.small_model.draft import draft
+from ropeteam.planning.small_model.relevance import is_served
+from ropeteam.planning.small_model.sketch import Sketch
+from ropeteam.planning.small_model.suiting import Suitor
 from ropeteam.values.dates import find_dates
 from ropeteam.values.matching import appears_in
 from ropeteam.values.model import Embedder, Model

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
-from ropeteam.planning.asks import Ask
-from ropeteam.planning.groundwork import family_of, feeds, noun_of, provides
+from ropeteam.planning.small_model.asks import Ask
+from ropeteam.planning.small_model.groundwork import family_of, feeds, noun_of, provides
 from ropeteam.values.numbers import find_numbers
 from ropeteam.values.offers import offered
 from ropeteam.values.parameters import Parameter, parameters_of
