@@ -51,6 +51,7 @@ async def revise(state: State, asked: e.RevisionAsked, bench: Workbench) -> list
         today=state.opened.today,
         finished=state.finished_steps,
         failed=asked.failed,
+        on_steps=_showing_steps(state, bench),
     )
     plan = with_shares_kept(plan, state.plan)
     keeps_the_past = all(plan.step(each) == state.plan.step(each) for each in state.finished_steps)
