@@ -9,9 +9,10 @@ from ropeteam.room.log import Log
 from ropeteam.store.participants import seated_in
 from ropeteam.study.conductor import Conductor
 from ropeteam.study.design_file import FaultyDesign, load_design
+from ropeteam.study.lobby import wait_in_lobby
 from ropeteam.study.new import new_study
 from ropeteam.study.records import collected
-from ropeteam.study.roll import arrive, preview, wait_in_lobby
+from ropeteam.study.roll import arrive, preview
 from ropeteam.study.simulation import _Rooms, simulate
 from ropeteam.study.study import Study
 from ropeteam.study.trial_rooms import Backstage

@@ -1,5 +1,6 @@
 """Who may reach what, and the checks that come before any route."""
 
+import re
 import sqlite3
 from collections import defaultdict
 from pathlib import Path
@@ -11,11 +12,11 @@ import ropeteam
 from ropeteam import BadInput
 from ropeteam.room.events import Paused
 from ropeteam.room.log import Log
-from ropeteam.web import guard, streams
+from ropeteam.web import guard, rates, streams
 from tests.room.bank import RENT, step
 from tests.web.serving import bank_file, events_in, until
 
-PUBLIC = {"/healthz", "/docs", "/openapi.json", "/static", "/sign-out"}
+PUBLIC = {"/healthz", "/docs", "/openapi.json", "/static/{file:path}", "/sign-out"}
 OF_ANYONE_SIGNED_IN = {"GET /", "GET /live", "GET /api/rooms", "GET /api/lessons"}
 OWN_LESSONS = {"POST /api/lessons", "DELETE /api/lessons/{lesson}"}
 LEAVING = {"POST /api/rooms/{room}/leave", "DELETE /api/rooms/{room}/team/profiles/{name}"}
@@ -161,13 +162,40 @@ def test_a_large_body_is_refused_with_or_without_a_length(served):
         assert response.status_code == 413
 
 
-def test_too_many_requests_are_refused(serve, monkeypatch):
-    monkeypatch.setattr(guard, "BURST", 3)
-    monkeypatch.setattr(guard, "REQUESTS_A_SECOND", 0)
+def test_too_many_requests_from_strangers_are_refused_whatever_tokens_they_make_up(serve, monkeypatch):
+    monkeypatch.setattr(rates, "STRANGERS_BURST", 3)
+    monkeypatch.setattr(rates, "REQUESTS_A_SECOND", 0)
     client = serve().client()
-    assert [client.get("/healthz").status_code for _ in range(4)] == [200, 200, 200, 429]
-    monkeypatch.setattr(guard, "REQUESTS_A_SECOND", 100)
+    made_up = [{"Cookie": "ropeteam=rt_1"}, {"Authorization": "Bearer rt_2"}, {}, {"Cookie": "ropeteam=rt_3"}]
+    assert [client.get("/", headers=each).status_code for each in made_up] == [401, 401, 401, 429]
+    monkeypatch.setattr(rates, "REQUESTS_A_SECOND", 100)
     until(lambda: client.get("/healthz").status_code == 200)
+
+
+def test_people_at_one_address_each_have_one_allowance(serve, monkeypatch):
+    for name, value in (("BURST", 4), ("STRANGERS_BURST", 2), ("REQUESTS_A_SECOND", 0)):
+        monkeypatch.setattr(rates, name, value)
+    served = serve()
+    room = ropeteam.show(served.open(RENT))
+    guests = [served.client(room.invite(name)) for name in ("Ana", "Ben", "Cy")]
+    for guest in guests:
+        assert [guest.get("/api/rooms").status_code for _ in range(5)] == [200, 200, 200, 200, 429]
+    # Another cookie beside the same token gets past only on the strangers' allowance, and uses it up.
+    tries = [guests[0].get("/api/rooms", headers={"Cookie": f"other={number}"}) for number in range(3)]
+    assert [each.status_code for each in tries] == [200, 200, 429]
+    assert served.api.get("/api/rooms").status_code == 200
+
+
+def test_a_pages_files_are_kept_for_as_long_as_they_stay_the_same(served):
+    [path] = re.findall(r'src="(/static/\w+/main.js)"', served.api.get("/").text)
+    replies = [served.client().get(each) for each in (path, "/static/main.js", "/static/older/main.js")]
+    assert [each.headers["cache-control"] for each in replies] == [
+        "max-age=31536000, immutable",
+        "no-cache",
+        "no-cache",
+    ]
+    assert {each.headers["content-type"] for each in replies} == {"text/javascript; charset=utf-8"}
+    assert served.client().get("/static/assets.py").status_code == 404
 
 
 def test_streams_are_limited_and_a_closed_one_frees_its_place(served, monkeypatch):

@@ -1,15 +1,28 @@
 """Studies' participants. Each function works inside the caller's transaction, so that steps can be joined."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from ropeteam.store.schema import lessons, participant_keys, participants, profiles, responses, study_rooms
 
 _columns = participants.c
+
+# Building a statement takes longer than running it, so those of every page are built once.
+_CHANGE = participants.update().where(_columns.id == sa.bindparam("whose"))
+_WITH_KEY = (
+    sa.select(participants).join(participant_keys).where(participant_keys.c.digest == sa.bindparam("digest"))
+)
+_RESPOND = responses.insert()
+_TAKE_BACK = responses.delete().filter_by(
+    participant=sa.bindparam("participant"), position=sa.bindparam("position")
+)
+_SEAT = study_rooms.insert()
+_UNSEAT = study_rooms.delete().filter_by(room=sa.bindparam("room"))
 
 
 class Participant(NamedTuple):
@@ -40,14 +53,14 @@ def add(connection: sa.Connection, participant: Participant) -> None:
 
 
 def change(connection: sa.Connection, participant: Participant, **changes: object) -> Participant:
-    connection.execute(participants.update().where(_columns.id == participant.id).values(changes))
+    connection.execute(_CHANGE, {"whose": participant.id, **changes})
     return participant._replace(**changes)  # type: ignore[arg-type]
 
 
 def listed(connection: sa.Connection, **equal_to: object) -> list[Participant]:
     """In order of arrival."""
-    query = sa.select(participants).filter_by(**equal_to).order_by(_columns.arrived_at, _columns.id)
-    return [Participant(*row) for row in connection.execute(query)]
+    query = _listing(tuple((name, value is None) for name, value in equal_to.items()))
+    return [Participant(*row) for row in connection.execute(query, equal_to).all()]
 
 
 def places(connection: sa.Connection, study: str, *, seen_since: float | None = None) -> Counter[str]:
@@ -73,8 +86,7 @@ def add_key(connection: sa.Connection, participant: str, key: str, payload: str 
 
 
 def with_key(connection: sa.Connection, key: str) -> Participant | None:
-    query = sa.select(participants).join(participant_keys).where(participant_keys.c.digest == _digest(key))
-    row = connection.execute(query).first()
+    row = connection.execute(_WITH_KEY, {"digest": _digest(key)}).first()
     return Participant(*row) if row else None
 
 
@@ -87,18 +99,22 @@ def recruiters_ids(connection: sa.Connection, **equal_to: object) -> dict[str, s
 
 def respond(connection: sa.Connection, participant: str, position: int, payload: str) -> None:
     place = {"participant": participant, "position": position}
-    connection.execute(responses.delete().filter_by(**place))
-    connection.execute(responses.insert(), {**place, "payload": payload})
+    connection.execute(_TAKE_BACK, place)
+    connection.execute(_RESPOND, {**place, "payload": payload})
 
 
-def responses_of(connection: sa.Connection, participant: str) -> dict[int, str]:
-    query = sa.select(responses.c.position, responses.c.payload).filter_by(participant=participant)
-    return dict(connection.execute(query).all())
+def responses_by(connection: sa.Connection, **equal_to: object) -> defaultdict[str, dict[int, str]]:
+    """Each participant's, by position."""
+    query = sa.select(responses).join(participants).where(*_matching(equal_to))
+    found = defaultdict[str, dict[int, str]](dict)
+    for participant, position, payload in connection.execute(query.order_by(responses.c.position)).all():
+        found[participant][position] = payload
+    return found
 
 
 def seat(connection: sa.Connection, room: str, people: Collection[str]) -> None:
-    connection.execute(study_rooms.delete().filter_by(room=room))
-    connection.execute(study_rooms.insert(), [{"room": room, "participant": each} for each in people])
+    unseat(connection, room)
+    connection.execute(_SEAT, [{"room": room, "participant": each} for each in people])
 
 
 def seated_in(connection: sa.Connection, room: str) -> list[Participant]:
@@ -112,7 +128,7 @@ def rooms_of(connection: sa.Connection, **equal_to: object) -> list[str]:
 
 
 def unseat(connection: sa.Connection, room: str) -> None:
-    connection.execute(study_rooms.delete().filter_by(room=room))
+    connection.execute(_UNSEAT, {"room": room})
 
 
 def forget(connection: sa.Connection, participant: Participant) -> None:
@@ -129,6 +145,12 @@ def remove(connection: sa.Connection, participant: Participant) -> None:
     for table in (participant_keys, study_rooms):
         connection.execute(table.delete().filter_by(participant=participant.id))
     connection.execute(participants.delete().filter_by(id=participant.id))
+
+
+@cache
+def _listing(columns: tuple[tuple[str, bool], ...]) -> sa.Select[Any]:
+    equal_to = {name: None if is_null else sa.bindparam(name) for name, is_null in columns}
+    return sa.select(participants).filter_by(**equal_to).order_by(_columns.arrived_at, _columns.id)
 
 
 def _matching(equal_to: Mapping[str, object]) -> list[sa.ColumnElement[bool]]:

@@ -6,24 +6,26 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import sqlalchemy as sa
-
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.refusals import Outdated
 from ropeteam.store import participants
 from ropeteam.store.participants import Participant
-from ropeteam.study import erasure, roll
-from ropeteam.study.design import Lobby, Questions
+from ropeteam.study import erasure, leaving, presence
+from ropeteam.study.design import Lobby
 from ropeteam.study.itinerary import Screen, Trial
-from ropeteam.study.questionnaire import is_right, read_answers
-from ropeteam.study.responses import Response, respond, responses_of
+from ropeteam.study.lobby import wait_in_lobby
+from ropeteam.study.questionnaire import read_answers
+from ropeteam.study.responses import Response
+from ropeteam.study.sittings import Sittings
 from ropeteam.study.study import Study
 from ropeteam.study.tasks.kind import Sitting
-from ropeteam.study.trial_rooms import Backstage, Rooms, comings_and_goings, people_in, room_for, sitting_of
+from ropeteam.study.trial_rooms import Backstage, Rooms, comings_and_goings, people_in, room_for
 from ropeteam.values.errors import BadInput
 
-_BETWEEN_SIGNS_SECONDS = 3
-_MOVED_ON = "You are already past this page, perhaps in another tab."
+Who = str | Participant
+"""A pseudonym, or a participant who has only just been read."""
+
+_PREVIEW_ENDED = "This preview has ended."
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Place:
     sitting: Sitting[Any, Any] | None = None
     may_go_on: bool = True
     in_lobby: int = 0
+    ends_at: float | None = None
+    """When the trial stops waiting for people, at the first look after that."""
 
     @property
     def screen(self) -> Screen | None:
@@ -45,122 +49,88 @@ class Place:
 class Conductor:
     def __init__(self, study: Study, rooms: Rooms, clock: Callable[[], float] = time.time) -> None:
         self.study, self.rooms, self.clock = study, rooms, clock
+        self._sittings = Sittings(study)
 
-    async def place(self, pseudonym: str) -> Place:
+    async def place(self, who: Who) -> Place:
         """Where they are. Looking counts as a sign of them, and opens or steers their room."""
-        participant, screens = await asyncio.to_thread(self._seen, pseudonym)
-        place = Place(participant, screens)
+        participant, study = await self._found(who), self.study
+        if presence.is_sign_due(study, participant, now := self.clock()):
+            participant = await asyncio.to_thread(presence.give_sign, study, participant, now)
+        place = Place(participant, study.screens_of(participant))
         screen = place.screen
         if screen and isinstance(screen.stage, Lobby) and not participant.is_preview:
-            there = await asyncio.to_thread(
-                roll.wait_in_lobby, self.study, participant, screen.stage, self.clock()
-            )
-            latest, _ = await asyncio.to_thread(self._seen, pseudonym)
+            there = await asyncio.to_thread(wait_in_lobby, study, participant, screen.stage, self.clock())
+            latest = await self._found(participant.id)
             if (latest.position, latest.status) != (participant.position, "active"):
-                return await self.place(pseudonym)
-            return Place(participant, screens, may_go_on=False, in_lobby=there)
+                return await self.place(latest)
+            return Place(participant, place.screens, may_go_on=False, in_lobby=there)
         return await self._in_trial(place, screen, screen.trial) if screen and screen.trial else place
 
-    async def submit(self, pseudonym: str, position: int, fields: Mapping[str, str]) -> None:
+    async def submit(self, who: Who, position: int, fields: Mapping[str, str]) -> None:
         """Leave the screen at `position`. Sent twice, it counts once."""
-        place = await self.place(pseudonym)
+        place = await self.place(who)
         participant, screen = place.participant, place.screen
         if screen is None or participant.position != position:
-            raise Outdated(_MOVED_ON)
+            raise Outdated(leaving.MOVED_ON)
         if not place.may_go_on and not participant.is_preview:
             raise BadInput("This part isn't finished yet.")
-        answers, measures = read_answers(screen.items, fields), None
-        for item in (item for item in screen.items if item.type == "task" and answers[item.id]):
-            picked = screen.compared[item.choices.index(str(answers[item.id]))]
-            answers[item.id] = picked.within.name if picked.within.levels else str(picked.task["id"])
-        if screen.trial and screen.is_in_room:
-            assert place.room and place.sitting
-            state = Backstage(place.room).state
-            measures = await asyncio.to_thread(
-                screen.trial.kind.measures, state, place.sitting, screen.phase, participant.name
-            )
-        response = Response(seconds=self.clock() - participant.moved_at, answers=answers, measures=measures)
-        if not await asyncio.to_thread(self._go_on, participant, screen, response):
+        if not await asyncio.to_thread(self._leave, place, screen, fields):
             raise BadInput(
                 "At least one answer is wrong. Please read the instructions again, and try once more."
             )
         if participant.group_id and position == len(place.screens) - 1:
             await erasure.erase_due_rooms(self.study, self.rooms, self.clock())
 
-    async def refuse_consent(self, pseudonym: str) -> None:
-        place = await self.place(pseudonym)
+    async def refuse_consent(self, who: Who) -> None:
+        place = await self.place(who)
         if place.screen is None or place.screen.stage.kind != "consent":
-            raise Outdated(_MOVED_ON)
-        await asyncio.to_thread(self._decline, place.participant)
+            raise Outdated(leaving.MOVED_ON)
+        await asyncio.to_thread(leaving.decline, self.study, place.participant, self.clock())
 
-    async def withdraw(self, pseudonym: str) -> None:
-        participant, _ = await asyncio.to_thread(self._seen, pseudonym)
-        await erasure.withdraw(self.study, self.rooms, participant, self.clock())
+    async def withdraw(self, who: Who) -> None:
+        await erasure.withdraw(self.study, self.rooms, await self._found(who), self.clock())
+
+    async def _found(self, who: Who) -> Participant:
+        participant = await asyncio.to_thread(self._read, who) if isinstance(who, str) else who
+        # A preview's design is not stored, so another server with another design can't carry it on.
+        if participant is None or (participant.is_preview and participant.design != self.study.digest):
+            raise Outdated(_PREVIEW_ENDED)
+        return participant
+
+    def _read(self, pseudonym: str) -> Participant | None:
+        with self.study.database.reading() as connection:
+            return next(iter(participants.listed(connection, id=pseudonym)), None)
 
     async def _in_trial(self, place: Place, screen: Screen, trial: Trial) -> Place:
-        participant = place.participant
-        people = await asyncio.to_thread(people_in, self.study, participant, trial)
-        room = await room_for(self.study, self.rooms, people, trial)
-        backstage, sitting, now = Backstage(room), sitting_of(self.study, people, trial), self.clock()
+        participant, kind = place.participant, trial.kind
+        people = await people_in(self.study, participant, trial)
+        sitting = self._sittings.of(people, trial)
+        room = await room_for(self.study, self.rooms, people, trial, sitting)
+        backstage, now = Backstage(room), self.clock()
         has_changed = bool(comings_and_goings(backstage.state, people, now)) and await backstage.send(
             lambda state: comings_and_goings(state, people, now)
         )
         if screen.is_in_room:
-            has_changed |= await trial.kind.steer(room, backstage.state, sitting, screen.phase)
+            has_changed |= await kind.steer(room, backstage.state, sitting, screen.phase)
         if has_changed:
             self.rooms.wake(room.id)
         state = backstage.state
         # A fault, or the cap on live calls, must not trap someone who is owed their pay.
         is_stuck = state.paused is not None and not state.is_held
-        is_over = not screen.is_in_room or trial.kind.is_over(state, sitting, screen.phase, participant.name)
-        return Place(participant, place.screens, room, sitting, may_go_on=is_over or is_stuck)
+        is_over = not screen.is_in_room or kind.is_over(state, sitting, screen.phase, participant.name)
+        ends_at = kind.ends_at(room, sitting)
+        return Place(participant, place.screens, room, sitting, is_over or is_stuck, ends_at=ends_at)
 
-    def _seen(self, pseudonym: str) -> tuple[Participant, list[Screen]]:
+    def _leave(self, place: Place, screen: Screen, fields: Mapping[str, str]) -> bool:
+        participant, items = place.participant, screen.items
+        answers, measures = read_answers(items, fields), None
+        for item in (item for item in items if item.type == "task" and answers[item.id]):
+            picked = screen.compared[item.choices.index(str(answers[item.id]))]
+            answers[item.id] = picked.within.name if picked.within.levels else str(picked.task["id"])
+        if screen.trial and screen.is_in_room:
+            assert place.room and place.sitting
+            state = Backstage(place.room).state
+            measures = screen.trial.kind.measures(state, place.sitting, screen.phase, participant.name)
         now = self.clock()
-        with self.study.database.reading() as connection:
-            found = participants.listed(connection, id=pseudonym)
-        if not found:
-            raise Outdated("This preview has ended.")
-        participant = found[0]
-        if participant.status == "active" and now - participant.seen_at > _BETWEEN_SIGNS_SECONDS:
-            with self.study.database.writing() as connection:
-                participant = participants.change(connection, participant, seen_at=now)
-        return participant, self.study.screens_of(participant)
-
-    def _go_on(self, participant: Participant, screen: Screen, response: Response) -> bool:
-        """False where they are to try a comprehension check again."""
-        now, stage, position = self.clock(), screen.stage, participant.position
-        design, is_last = (
-            self.study.design_of(participant),
-            position + 1 == len(self.study.screens_of(participant)),
-        )
-        with self.study.database.writing() as connection:
-            _require_unmoved(connection, participant)
-            has_failed = False
-            if isinstance(stage, Questions) and stage.kind == "comprehension":
-                earlier = responses_of(connection, participant.id).get(position)
-                response = response.model_copy(update={"tries": earlier.tries + 1 if earlier else 1})
-                has_failed = not all(is_right(item, response.answers[item.id]) for item in screen.items)
-            respond(connection, participant.id, position, response)
-            if has_failed and isinstance(stage, Questions):
-                if response.tries < stage.tries:
-                    return False
-                participants.change(connection, participant, status="screened_out", moved_at=now)
-                return True
-            participant = participants.change(connection, participant, position=position + 1, moved_at=now)
-            if is_last and participant.condition is None and stage is not design.stages[-1]:
-                participant = roll.assigned(self.study, connection, participant, now)
-                is_last = position + 1 == len(self.study.screens_of(participant))
-            if is_last and participant.status == "active":
-                participants.change(connection, participant, status="finished")
-        return True
-
-    def _decline(self, participant: Participant) -> None:
-        with self.study.database.writing() as connection:
-            _require_unmoved(connection, participant)
-            participants.change(connection, participant, status="no_consent", moved_at=self.clock())
-
-
-def _require_unmoved(connection: sa.Connection, participant: Participant) -> None:
-    if not participants.listed(connection, id=participant.id, position=participant.position, status="active"):
-        raise Outdated(_MOVED_ON)
+        response = Response(seconds=now - participant.moved_at, answers=answers, measures=measures)
+        return leaving.go_on(self.study, participant, screen, response, now)

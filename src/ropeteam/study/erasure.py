@@ -1,18 +1,18 @@
 """Erasing what those who withdraw have given, and what previews leave behind."""
 
 import asyncio
-import logging
 from collections.abc import Iterable
 from contextlib import suppress
 
+from ropeteam.monitoring.logger import Logger
 from ropeteam.room.refusals import NoSuchRoom
-from ropeteam.store import participants
+from ropeteam.store import notices, participants
 from ropeteam.store.participants import Participant
 from ropeteam.study.study import Study
 from ropeteam.study.trial_rooms import Rooms
 from ropeteam.values.errors import StoreError
 
-_logger = logging.getLogger(__name__)
+_logger = Logger(__name__)
 
 
 async def withdraw(study: Study, rooms: Rooms, participant: Participant, now: float) -> None:
@@ -24,13 +24,14 @@ async def withdraw(study: Study, rooms: Rooms, participant: Participant, now: fl
             blank = {"condition": None, "position": 0, "rank": 0, "live_calls": 0}
             times = dict.fromkeys(("arrived_at", "moved_at", "seen_at"), now)
             participants.change(connection, participant, status="withdrawn", **blank, **times)
+        notices.announce(study.database, participant.group_id or participant.id)
 
     await asyncio.to_thread(forget)
     if not await erase_due_rooms(study, rooms, now):
         try:
             await asyncio.to_thread(study.database.erase_deleted)
         except StoreError as error:
-            _logger.warning("%s", error)
+            _logger.warning("Traces of a withdrawal could not be erased", error)
 
 
 async def erase_due_rooms(study: Study, rooms: Rooms, now: float) -> int:
@@ -50,17 +51,27 @@ async def erase_due_rooms(study: Study, rooms: Rooms, now: float) -> int:
     return len(found)
 
 
-async def erase_previews(study: Study, rooms: Rooms) -> None:
-    def previewed() -> list[str]:
+async def erase_previews(study: Study, rooms: Rooms, now: float) -> None:
+    """On PostgreSQL another server may be showing one, so those in recent use stay."""
+
+    def erasable() -> tuple[list[Participant], list[str]]:
         with study.database.reading() as connection:
-            return participants.rooms_of(connection, study=study.id, is_preview=True)
+            previews = [
+                each
+                for each in participants.listed(connection, study=study.id, is_preview=True)
+                if not study.database.is_postgresql or study.status_of(each, now) != "active"
+            ]
+            return previews, [
+                room for each in previews for room in participants.rooms_of(connection, id=each.id)
+            ]
 
     def remove() -> None:
         with study.database.writing() as connection:
-            for each in participants.listed(connection, study=study.id, is_preview=True):
+            for each in previews:
                 participants.remove(connection, each)
 
-    await _erase(study, rooms, await asyncio.to_thread(previewed))
+    previews, their_rooms = await asyncio.to_thread(erasable)
+    await _erase(study, rooms, their_rooms)
     await asyncio.to_thread(remove)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import combinations
 from statistics import fmean
 from typing import Annotated, Any, Literal, Self
@@ -93,7 +94,7 @@ class Questionnaire(Frozen):
         _check_scale(self.scale)
         return self
 
-    @property
+    @cached_property
     def asked(self) -> tuple[Item, ...]:
         """The items with their scales filled in, then the pairs that weight a NASA-TLX."""
         items = tuple(

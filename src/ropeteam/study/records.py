@@ -11,7 +11,7 @@ from ropeteam.study.conditions import conditions_of
 from ropeteam.study.design import Design, Questions
 from ropeteam.study.itinerary import Screen, Trial
 from ropeteam.study.questionnaire import Questionnaire, is_right
-from ropeteam.study.responses import Response, respond, responses_of
+from ropeteam.study.responses import Response, respond, responses_in, responses_of
 from ropeteam.study.study import Study
 from ropeteam.study.tasks.kind import Row
 from ropeteam.study.trial_rooms import room_id
@@ -36,11 +36,29 @@ class Record:
     responses: Mapping[int, Response]
 
 
+class Records:
+    """For a reader who keeps coming back: only the records of those who have changed are worked out again."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self._kept: dict[str, tuple[object, Record]] = {}
+
+    def latest(self, now: float, **equal_to: object) -> list[Record]:
+        study, earlier = self._study, self._kept
+        with study.database.snapshot() as connection:
+            listed = participants.listed(connection, study=study.id, is_preview=False, **equal_to)
+            stored = participants.responses_by(connection, study=study.id, **equal_to)
+        self._kept = {}
+        for each in listed:
+            source = (each, study.status_of(each, now), stored[each.id])
+            if (kept := earlier.get(each.id)) is None or kept[0] != source:
+                kept = (source, _record(study, each, responses_in(stored[each.id]), now))
+            self._kept[each.id] = kept
+        return [record for _, record in self._kept.values()]
+
+
 def records_of(study: Study, now: float, **equal_to: object) -> list[Record]:
-    with study.database.reading() as connection:
-        listed = participants.listed(connection, study=study.id, is_preview=False, **equal_to)
-        given = [responses_of(connection, each.id) for each in listed]
-    return [_record(study, each, responses, now) for each, responses in zip(listed, given, strict=True)]
+    return Records(study).latest(now, **equal_to)
 
 
 def collected(study: Study, now: float) -> list[Record]:

@@ -1,5 +1,7 @@
 """What is kept of each screen that a participant has been through."""
 
+from collections.abc import Mapping
+
 import sqlalchemy as sa
 from pydantic import Field
 
@@ -19,7 +21,10 @@ class Response(Frozen):
 
 
 def responses_of(connection: sa.Connection, participant: str) -> dict[int, Response]:
-    stored = participants.responses_of(connection, participant)
+    return responses_in(participants.responses_by(connection, id=participant)[participant])
+
+
+def responses_in(stored: Mapping[int, str]) -> dict[int, Response]:
     return {position: Response.model_validate_json(payload) for position, payload in stored.items()}
 
 

@@ -1,4 +1,4 @@
-"""Taking participants in, and giving them their condition and group.
+"""Taking participants in, and giving them their condition.
 
 Each step is one transaction, so simultaneous arrivals take turns. All of it blocks.
 """
@@ -13,14 +13,10 @@ import sqlalchemy as sa
 from ropeteam.store import designs, participants
 from ropeteam.store.participants import Participant
 from ropeteam.study.conditions import conditions_of, next_condition
-from ropeteam.study.design import Lobby
 from ropeteam.study.study import Study
 from ropeteam.values.errors import BadInput
 
 PROLIFIC_IDS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
-PRESENT_SECONDS = 15
-"""An open page gives a sign every five seconds."""
-ALIASES = ("Alder", "Birch", "Cedar", "Elm", "Hazel", "Maple", "Rowan", "Willow")
 
 
 def arrive(study: Study, ids: Mapping[str, str], now: float) -> tuple[Participant, str]:
@@ -33,7 +29,7 @@ def arrive(study: Study, ids: Mapping[str, str], now: float) -> tuple[Participan
             designs.record(
                 connection, study.id, designs.Version(study.digest, now, study.design.model_dump_json())
             )
-            is_full = study.design.per_condition is not None and _vacancy(study, connection, now) is None
+            is_full = study.design.per_condition is not None and vacancy(study, connection, now) is None
             participant = _newcomer(study, now)._replace(status="full" if is_full else "active")
             participants.add(connection, participant)
             if key:
@@ -69,50 +65,14 @@ def is_from_prolific(study: Study, participant: Participant) -> bool:
 
 
 def assigned(study: Study, connection: sa.Connection, participant: Participant, now: float) -> Participant:
-    condition = _vacancy(study, connection, now, participant)
+    condition = vacancy(study, connection, now, participant)
     if condition is None:
         return participants.change(connection, participant, status="full", moved_at=now)
     rank = participants.places(connection, study.id)[condition]
     return participants.change(connection, participant, condition=condition, rank=rank)
 
 
-def wait_in_lobby(study: Study, participant: Participant, lobby: Lobby, now: float) -> int:
-    """Form a group of those who came first and are still there, or time out. It gives how many are there."""
-    with study.database.writing() as connection:
-        active = participants.listed(connection, study=study.id, status="active", group_id=None)
-        present = [
-            each
-            for each in sorted(active, key=lambda each: each.moved_at)
-            if (each.design, each.position, each.is_preview)
-            == (participant.design, participant.position, False)
-            and each.seen_at >= now - PRESENT_SECONDS
-        ]
-        if participant.id not in [each.id for each in present]:
-            return len(present)
-        if len(present) >= lobby.size:
-            _form_group(study, connection, present[: lobby.size], now)
-        elif now - participant.moved_at >= lobby.minutes * 60:
-            participants.change(connection, participant, status="no_group", moved_at=now)
-        return len(present)
-
-
-def _form_group(study: Study, connection: sa.Connection, members: list[Participant], now: float) -> None:
-    condition = _vacancy(study, connection, now, members[0])
-    given = participants.places(connection, study.id)
-    group, number = f"g{secrets.token_hex(5)}", participants.count_groups(connection) + 1
-    for alias, member in zip(ALIASES, members, strict=False):
-        if condition is None:
-            participants.change(connection, member, status="no_group", moved_at=now)
-            continue
-        # A name is an identity across rooms, so no two participants may share one.
-        joined = {"group_id": group, "name": f"{alias} {number}", "rank": given[condition]}
-        onward = {"position": member.position + 1, "moved_at": now}
-        participants.change(connection, member, condition=condition, **joined, **onward)
-
-
-def _vacancy(
-    study: Study, connection: sa.Connection, now: float, of: Participant | None = None
-) -> str | None:
+def vacancy(study: Study, connection: sa.Connection, now: float, of: Participant | None = None) -> str | None:
     filled = participants.places(connection, study.id, seen_since=now - study.design.idle_minutes * 60)
     return next_condition(study.design_of(of) if of else study.design, filled)
 

@@ -1,18 +1,15 @@
 """Checks that come before any route: host, origin, rate and size. It also sets the security headers."""
 
-import time
-
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ropeteam.web.address import Address
+from ropeteam.web.rates import Rates
 
 MAX_BODY_BYTES = 1_200_000
 """Room for the largest plan file."""
-BURST, REQUESTS_A_SECOND = 300, 30
-_MOST_CLIENTS = 10_000
 _TOO_LARGE = f"The request's body is over the limit of {MAX_BODY_BYTES:,} bytes."
 
 _HEADERS = {
@@ -25,12 +22,13 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+_RAW_HEADERS = Headers(_HEADERS).raw
 
 
 class Guard:
     def __init__(self, app: ASGIApp, address: Address) -> None:
         self._app, self._address = app, address
-        self._allowances: dict[str, tuple[float, float]] = {}
+        self._rates = Rates()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -48,8 +46,9 @@ class Guard:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                caching = "no-cache" if scope["path"].startswith("/static/") else "no-store"
-                MutableHeaders(scope=message).update({**_HEADERS, "Cache-Control": caching})
+                self._rates.learn(scope)
+                message["headers"] = [*message.get("headers", ()), *_RAW_HEADERS]
+                MutableHeaders(scope=message).setdefault("Cache-Control", "no-store")
             await send(message)
 
         if refusal := self._refusal(scope):
@@ -71,19 +70,10 @@ class Guard:
         changes_by_cookie = scope["method"] not in ("GET", "HEAD") and not _has_bearer(headers)
         if origin is None and changes_by_cookie and "cookie" in headers:
             return 403, "A command needs an Origin header or a bearer token."
-        if not scope["path"].startswith("/static/") and not self._admit((scope.get("client") or ("",))[0]):
+        if not scope["path"].startswith("/static/") and not self._rates.admit(scope):
             return 429, "Too many requests. Wait a moment, then try again."
         length = headers.get("content-length", "")
         return (413, _TOO_LARGE) if length.isdecimal() and int(length) > MAX_BODY_BYTES else None
-
-    def _admit(self, client: str) -> bool:
-        now = time.monotonic()
-        left, then = self._allowances.pop(client, (BURST, now))
-        left = min(BURST, left + (now - then) * REQUESTS_A_SECOND)
-        self._allowances[client] = (left - 1 if left >= 1 else left, now)
-        if len(self._allowances) > _MOST_CLIENTS:
-            del self._allowances[next(iter(self._allowances))]
-        return left >= 1
 
 
 def _has_bearer(headers: Headers) -> bool:

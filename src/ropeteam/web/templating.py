@@ -5,6 +5,7 @@ import json
 import re
 import time
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 import jinja2
@@ -17,6 +18,7 @@ from ropeteam.values.base import Json
 from ropeteam.values.masking import MASK
 from ropeteam.values.printable import printable
 from ropeteam.values.references import as_text, structured
+from ropeteam.web.assets import STATIC
 
 _MOST_COLUMNS = 12
 
@@ -35,7 +37,11 @@ _markdown.validateLink = lambda url: url.lower().startswith(("http://", "https:/
 
 
 async def render(template: str, **values: Any) -> str:
-    return await asyncio.to_thread(lambda: _environment.get_template(template).render(values))
+    return await asyncio.to_thread(lambda: rendered(template, **values))
+
+
+def rendered(template: str, **values: Any) -> str:
+    return _environment.get_template(template).render(values)
 
 
 def compile_templates() -> None:
@@ -44,13 +50,17 @@ def compile_templates() -> None:
         _environment.get_template(template)
 
 
-def _as_html(text: str, reflow: bool = False) -> Markup:
-    """`reflow` joins the lines of a paragraph, for text that was wrapped in an editor."""
+def _as_html(text: str) -> Markup:
     html = _markdown.render(printable(text))
-    html = html.replace("<br>\n", " ") if reflow else html
     for tag, ours in _RETAGGING.items():
         html = re.sub(tag, ours, html)
     return Markup(html)
+
+
+@lru_cache(maxsize=1_000)
+def _as_prose(text: str) -> Markup:
+    """A study's own text, which was wrapped in an editor, and which everyone is shown."""
+    return Markup(str(_as_html(text)).replace("<br>\n", " "))
 
 
 def _label(name: object) -> str:
@@ -88,7 +98,13 @@ _environment = jinja2.Environment(
     auto_reload=False,
     finalize=lambda value: printable(value) if type(value) is str else value,
 )
-_environment.globals |= {"MASK": MASK, "is_update": False, "in_study": False, "now": time.time}
+_environment.globals |= {
+    "MASK": MASK,
+    "STATIC": STATIC,
+    "is_update": False,
+    "in_study": False,
+    "now": time.time,
+}
 _environment.filters |= {
     "as_text": as_text,
     "choices": _choices_of,
@@ -100,6 +116,7 @@ _environment.filters |= {
     "markdown": _as_html,
     "moment": _moment,
     "origin_words": origin_words,
+    "prose": _as_prose,
     "purpose": purpose_of,
     "structured": structured,
     "types": types_of,

@@ -27,6 +27,9 @@ const AFTERWARDS = {
   },
 };
 
+// The stream would hear of such a command too, and load the page a second time.
+const leavesThePage = (source) => ["home", "reload"].includes(source.dataset.then);
+
 /** Commands go one at a time, so that quick edits each build on the one before. */
 export function send(source) {
   queue = queue.then(() => (source.ariaDisabled === "true" ? null : attempt(source)));
@@ -42,7 +45,7 @@ async function attempt(source) {
     setSending(form, true);
   }
   source.ariaBusy = "true";
-  if (source.dataset.then === "home") unfollow();
+  if (leavesThePage(source)) unfollow();
   const reply = await request(method, url, () => (form ? bodyOf(form) : JSON.parse(source.dataset.body)));
   if (form) setSending(form, false);
   // A page that is out of date, such as a second tab, catches up.
@@ -73,7 +76,7 @@ function fail(source, form, { error, code }) {
   if (isConflict) forgetVersion(form);
   if (!form?.isConnected) notify(error);
   else remark(form, isConflict ? `${error} Your text is kept: save again to apply it.` : error, "error");
-  if (source.dataset.then === "home") follow();
+  if (leavesThePage(source)) follow();
   restoreDrafts();
 }
 

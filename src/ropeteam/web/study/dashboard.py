@@ -18,7 +18,7 @@ from ropeteam.study.amendments import amendments_in
 from ropeteam.study.conditions import conditions_of
 from ropeteam.study.overview import overview_of
 from ropeteam.study.payment import bonus_file
-from ropeteam.study.records import Record, override, records_of
+from ropeteam.study.records import Record, Records, override, records_of
 from ropeteam.study.study import Study
 from ropeteam.study.trial_rooms import room_id
 from ropeteam.values.errors import BadInput
@@ -30,7 +30,7 @@ from ropeteam.web.templating import render
 from ropeteam.web.visitors import OWNER_ONLY, Anyone, Visitor, cookie_tokens, identify
 
 PEOPLE_LISTED = 100
-_BETWEEN_UPDATES_SECONDS = 4
+_REST_FOR_EACH_SECOND_OF_WORK = 20
 
 Page = Annotated[int, Query(ge=0, le=100_000)]
 
@@ -53,23 +53,23 @@ async def lead_on(request: Request, site: ThisStudy) -> Response:
 
 @router.get("/dashboard", dependencies=OWNER_ONLY)
 async def show_dashboard(site: ThisStudy, page: Page = 0) -> Response:
-    values = await asyncio.to_thread(_dashboard, site.study, page)
+    values = await asyncio.to_thread(_dashboard, site.study, Records(site.study), page)
     return HTMLResponse(await render("study/dashboard.html", url=site.address.url, **values))
 
 
 @router.get("/dashboard/live", dependencies=OWNER_ONLY)
 async def follow_dashboard(site: ThisStudy, visitor: Anyone, page: Page = 0) -> Response:
-    due = 0.0
+    due, records = 0.0, Records(site.study)
 
     async def look(_: Visitor) -> dict[str, str]:
         nonlocal due
-        if time.monotonic() < due:
+        if (began := time.monotonic()) < due:
             return {}
-        values = await asyncio.to_thread(_dashboard, site.study, page)
-        due = time.monotonic() + _BETWEEN_UPDATES_SECONDS
+        values = await asyncio.to_thread(_dashboard, site.study, records, page)
+        due = began + _REST_FOR_EACH_SECOND_OF_WORK * (time.monotonic() - began)  # Participants come first.
         return {"page": await render("study/dashboard.html", is_update=True, url=site.address.url, **values)}
 
-    return stream(site, visitor, look)
+    return stream(site, visitor, look, topics=())
 
 
 @router.get("/dashboard/preview", dependencies=OWNER_ONLY)
@@ -122,12 +122,12 @@ async def override_measure(body: Override, site: ThisStudy, participant: str) ->
 
 @router.delete("/api/participants/{participant}", dependencies=OWNER_ONLY)
 async def erase_participant(site: ThisStudy, participant: str) -> dict[str, str]:
-    await site.conductor.withdraw((await _record(site.study, participant)).participant.id)
+    await site.conductor.withdraw((await _record(site.study, participant)).participant)
     return {}
 
 
-def _dashboard(study: Study, page: int) -> dict[str, Any]:
-    records, versions = records_of(study, time.time()), study.versions()
+def _dashboard(study: Study, reader: Records, page: int) -> dict[str, Any]:
+    records, versions = reader.latest(time.time()), study.versions()
     return {
         "design": study.design,
         "previews": list(conditions_of(study.design)),

@@ -1,9 +1,11 @@
 """The rooms' own routes, for participants: only their room, only what their task allows, and no data back."""
 
 import json
-from collections.abc import Awaitable, Callable
 
-from fastapi import Request, Response
+from fastapi import Request
+from fastapi.responses import JSONResponse
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ropeteam.room.refusals import NoSuchRoom, NotAllowed
 from ropeteam.web.study.site import Arrived, ThisStudy
@@ -12,8 +14,9 @@ from ropeteam.web.visitors import Visitor
 PREFIX = "/study"
 
 
-async def participant_as_visitor(request: Request, site: ThisStudy, participant: Arrived) -> Visitor:
-    place = await site.conductor.place(participant.id)
+async def admit(request: Request, site: ThisStudy, participant: Arrived) -> None:
+    """Make them the request's visitor, whatever other tokens their browser holds."""
+    place = await site.conductor.place(participant)
     screen, room = place.screen, request.path_params.get("room", "")
     if not (screen and screen.trial and place.room and place.sitting and place.room.id == room):
         raise NoSuchRoom(room)
@@ -22,15 +25,34 @@ async def participant_as_visitor(request: Request, site: ThisStudy, participant:
     is_allowed = any(f"{request.method} {prefix}{path}" in allowed for prefix in ("", "/api"))
     if not is_allowed or not (screen.is_in_room or request.method == "GET"):
         raise NotAllowed("That is no part of this task.")
-    return Visitor((), {room: place.participant.name})
+    request.state.visitor = Visitor((), {room: place.participant.name})
 
 
-async def without_the_room(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
+class WithoutTheRoom:
     """A command answers with the whole room, whose settings would tell the condition."""
-    response = await answer(request)
-    is_json = response.headers.get("content-type", "").startswith("application/json")
-    if response.status_code >= 300 or not is_json:
-        return response
-    room = json.loads(b"".join([part async for part in response.body_iterator]))  # type: ignore[attr-defined]
-    version = room.get("plan_version") if isinstance(room, dict) else None
-    return Response(json.dumps({"plan_version": version}), media_type="application/json")
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        held: list[bytes] | None = None
+
+        async def send_without(message: Message) -> None:
+            nonlocal held
+            if message["type"] == "http.response.start" and _is_data(message):
+                held = []
+            elif held is None:
+                await send(message)
+            else:
+                held.append(message.get("body", b""))
+                if not message.get("more_body"):
+                    room = json.loads(b"".join(held))
+                    version = room.get("plan_version") if isinstance(room, dict) else None
+                    await JSONResponse({"plan_version": version})(scope, receive, send)
+
+        await self._app(scope, receive, send_without)
+
+
+def _is_data(start: Message) -> bool:
+    media_type = Headers(raw=start["headers"]).get("content-type", "")
+    return bool(start["status"] < 300 and media_type.startswith("application/json"))

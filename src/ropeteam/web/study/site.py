@@ -7,6 +7,7 @@ from typing import Annotated, cast
 from fastapi import Depends, HTTPException, Request, Response
 
 from ropeteam.room.hosting.offer import Offer
+from ropeteam.store import participants
 from ropeteam.store.participants import Participant
 from ropeteam.study import roll
 from ropeteam.study.conductor import Conductor
@@ -14,7 +15,8 @@ from ropeteam.study.live_model import CappedModel
 from ropeteam.study.study import Study
 from ropeteam.values.model import Model
 from ropeteam.web.address import Address
-from ropeteam.web.site import Site, ThisSite
+from ropeteam.web.rates import vouch
+from ropeteam.web.site import Site
 from ropeteam.web.visitors import keep_in_cookie
 
 
@@ -25,6 +27,17 @@ class _StudyOffer(Offer):
 
     def model_object(self, room: str) -> Model:
         return CappedModel(self.live, self.study, room)
+
+    def has_model_for(self, room: str) -> bool:
+        """Studies that share a PostgreSQL database keep to their own rooms."""
+        if not self.study.database.is_postgresql:
+            return True
+        with self.study.database.reading() as connection:
+            return all(each.study == self.study.id for each in participants.seated_in(connection, room))
+
+    @property
+    def own_queue(self) -> str:
+        return f"study {self.study.id}"
 
 
 class StudySite(Site):
@@ -37,7 +50,10 @@ class StudySite(Site):
 
     async def participant_of(self, request: Request) -> Participant | None:
         token = request.cookies.get(self._cookie, "")
-        return await asyncio.to_thread(roll.holder_of, self.study, token) if token else None
+        participant = await asyncio.to_thread(roll.holder_of, self.study, token) if token else None
+        if participant:
+            vouch(request.scope, participant.id)
+        return participant
 
     def remember(self, response: Response, token: str) -> None:
         keep_in_cookie(response, self, self._cookie, token)
@@ -46,8 +62,8 @@ class StudySite(Site):
         response.delete_cookie(self._cookie)
 
 
-async def _study_site(site: ThisSite) -> StudySite:
-    return cast(StudySite, site)
+async def _study_site(request: Request) -> StudySite:
+    return cast(StudySite, request.app.state.site)
 
 
 ThisStudy = Annotated[StudySite, Depends(_study_site)]

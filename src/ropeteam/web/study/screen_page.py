@@ -1,0 +1,66 @@
+"""The page of a participant's screen."""
+
+import asyncio
+from typing import Any
+from urllib.parse import urlencode
+
+from ropeteam.store.participants import Participant
+from ropeteam.study import roll
+from ropeteam.study.conductor import Place
+from ropeteam.study.design import Lobby
+from ropeteam.study.trial_rooms import Backstage
+from ropeteam.web.study.gate import PREFIX
+from ropeteam.web.study.site import StudySite
+from ropeteam.web.templating import render, rendered
+
+_REDIRECT_WITHIN_SECONDS = 60
+"""Someone who opens the link again later may want to withdraw, so they are not sent on."""
+
+
+async def screen_page(site: StudySite, place: Place, *, is_update: bool = False) -> str:
+    participant, screen, room, sitting = place.participant, place.screen, place.room, place.sitting
+    design = site.study.design_of(participant)
+    values: dict[str, Any] = {"title_of_study": design.title, "participant": participant, "screen": screen}
+    if screen is None:
+        return await render("study/end.html", **values, **await _ending(site, participant))
+    passed, trial = place.screens[: participant.position], screen.trial
+    stages_passed = next(number for number, stage in enumerate(design.stages) if stage is screen.stage)
+    values |= {
+        "is_update": is_update,
+        "progress": (stages_passed + (trial.place / trial.of if trial else 0)) / len(design.stages),
+        "instructions": [each.stage for each in passed if each.stage.kind == "instructions"],
+        "may_go_on": place.may_go_on,
+        "in_lobby": place.in_lobby,
+        "is_live": room is not None or isinstance(screen.stage, Lobby),
+    }
+    if not (trial and room and sitting):
+        return rendered("study/screen.html", **values)  # It takes less than handing it to a thread would.
+    values |= {
+        "sitting": sitting,
+        "ends_at": place.ends_at,
+        "pages": f"{PREFIX}/rooms/{room.id}",
+        "api": f"{PREFIX}/api/rooms/{room.id}",
+        "may_decide": screen.is_in_room,
+        "is_owner": False,
+        "activity": site.host.activity(room.id),
+        "can_work_here": True,
+        "warm_up": site.warm_up,
+    }
+
+    def with_the_room() -> str:
+        scene = room.for_member(participant.name).scene()
+        shown = trial.kind.shown(Backstage(room).state, sitting, screen.phase)
+        return rendered("study/screen.html", **values, **shown, scene=scene, view=scene.view)
+
+    return await asyncio.to_thread(with_the_room)
+
+
+async def _ending(site: StudySite, participant: Participant) -> dict[str, Any]:
+    prolific = site.study.design.prolific  # A corrected code is also for those who began before it.
+    code = None if participant.is_preview else prolific.codes.get(participant.status)  # type: ignore[call-overload]
+    is_recruited = await asyncio.to_thread(roll.is_from_prolific, site.study, participant)
+    return {
+        "code": code,
+        "link": f"{prolific.url}?{urlencode({'cc': code})}" if code and is_recruited else None,
+        "redirects": site.conductor.clock() - participant.moved_at < _REDIRECT_WITHIN_SECONDS,
+    }
