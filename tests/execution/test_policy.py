@@ -111,9 +111,22 @@ def test_a_file_is_read_as_people_save_it(read, text, encoding):
         ("500", "true", "not a plain number"),
         ("*pay*", "", "tool is wrong: it is empty"),
         ("above = 500", 'matches = "(a"', "not a valid regular expression"),
+        ("above = 500", 'matches = "^a{99999999999}"', "repeats come to over 100,000"),
+        ("above = 500", 'matches = "((a{999}){999}){999}"', "repeats come to over 100,000"),
+        ("above = 500", f'matches = "{"(" * 5000}{")" * 5000}"', "nested too deep"),
         ('"ask"', '"run"\napprovals = 2', "`approvals` goes with"),
     ],
 )
 def test_a_rule_that_could_be_misread_is_refused(read, old, new, message):
     with pytest.raises(BadInput, match=message):
         read(ASK_ABOVE_500.replace(old, new))
+
+
+@pytest.mark.parametrize("then", ["run", "refuse"])
+def test_a_pattern_that_takes_too_long_asks(then):
+    assert said({"to": "a" * 200 + "!b!"}, argument="to", matches="^(a|aa|.)+b$", then=then) == "ask"
+
+
+def test_a_stored_policy_opens_whatever_its_patterns():
+    stored = '{"rule": [{"argument": "to", "matches": "^a{999999}", "then": "run"}]}'
+    assert Policy.model_validate_json(stored).verdict(PAY, {"to": "a"}).then == "ask"

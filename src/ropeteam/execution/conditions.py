@@ -14,12 +14,14 @@ from ropeteam.values.words import stems
 
 MAX_ITEMS = 200
 
-_COMPARISON = re.compile(r"(.+?)\s*(==|!=|<=|>=|<|>|=| contains )\s*(.+)", re.DOTALL)
+_COMPARISON = re.compile(r"(.*?\S)\s*(==|!=|<=|>=|<|>|=| contains )\s*(.+)", re.DOTALL)
 _EMPTINESS = re.compile(r"(.+?) is (not )?empty")
-_SECOND_TEST = re.compile(r"\s(?:and|or|&&|\|\|)\s.*(?:[<>=]|\s(?:contains|is)\s)", re.IGNORECASE | re.DOTALL)
+_SECOND_TEST = re.compile(
+    r"\A(?>.*?\s(?:and|or|&&|\|\|)\s).*(?:[<>=]|\s(?:contains|is)\s)", re.IGNORECASE | re.DOTALL
+)
 _QUOTED = re.compile(r'"[^"]*"')
 _DATE_OR_TIME = re.compile(r"[0-9]{4}-[0-9]{2}(?:-[0-9]{2}.*)?|[0-9]{2}:[0-9]{2}(?::[0-9]{2})?")
-_SPELLED_AMOUNT = re.compile(r"\s*-?[$€£¥]?\s*-?[0-9][0-9.,' ]*[$€£¥%]?\s*")
+_SPELLED_AMOUNT = re.compile(r"\s*+-?[$€£¥]?\s*+-?[0-9][0-9.,' ]*+[$€£¥%]?\s*")
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 

@@ -8,8 +8,9 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from ropeteam.execution.patterns import UnusablePattern, compiled_pattern, is_found
 from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.documents import parse_toml, read_text, validated
 from ropeteam.values.errors import BadInput
@@ -66,15 +67,17 @@ class Rule(Frozen):
         return written
 
     @model_validator(mode="after")
-    def _makes_sense(self) -> Self:
+    def _makes_sense(self, info: ValidationInfo) -> Self:
         if self.argument is None and (self.above is not None or self.matches is not None):
             raise ValueError("`above` and `matches` need an `argument` to look at")
         if self.approvals > 1 and self.then != "ask":
             raise ValueError('`approvals` goes with then = "ask"')
-        try:
-            self._fits("")
-        except re.error as error:
-            raise ValueError(f"`matches` is not a valid regular expression ({error})") from None
+        # JSON is a stored room's, which must open whatever its patterns are.
+        if info.mode != "json" and self.matches and _REGEX_SYNTAX.search(self.matches):
+            try:
+                compiled_pattern(self.matches)
+            except UnusablePattern as error:
+                raise ValueError(f"`matches` is not a valid regular expression ({error})") from None
         return self
 
     def covers(self, tool: ToolSpec) -> bool:
@@ -87,7 +90,10 @@ class Rule(Frozen):
         if self.argument is not None:
             defaults = {name: schema.get("default") for name, schema in tool.properties.items()}
             found = list(_values_named(self.argument, {**defaults, **arguments}))
-            hits = [self._hit(leaf) for value in found for leaf in leaves(value)]
+            try:
+                hits = [self._hit(leaf) for value in found for leaf in leaves(value)]
+            except (TimeoutError, UnusablePattern):
+                hits = [None]
             # One value is enough to stop a call, but all must fit to let it run.
             applies = bool(hits) and (all(hits) if self.then == "run" else any(hits))
             if not applies and None in hits:
@@ -109,15 +115,13 @@ class Rule(Frozen):
     def _fits(self, text: str) -> bool:
         if self.matches is None:
             return True
-        is_regex = _REGEX_SYNTAX.search(self.matches)
-        if self.then != "run":
-            if is_regex:
-                return bool(re.search(self.matches, text, re.IGNORECASE))
-            return bool(re.match(fnmatch.translate(f"*{self.matches}*"), text, re.IGNORECASE))
-        pattern = self.matches if is_regex else fnmatch.translate(self.matches)
+        is_whole = self.then == "run"
         # Without this, *@ours.example would let "x@theirs.example, a@ours.example" run.
-        addresses = re.split(r"[,;\s]+", text.strip()) if text.count("@") > 1 else []
-        return all(re.fullmatch(pattern, each, re.IGNORECASE) for each in (text, *addresses))
+        addresses = re.split(r"[,;\s]+", text.strip()) if is_whole and text.count("@") > 1 else []
+        if _REGEX_SYNTAX.search(self.matches):
+            return all(is_found(self.matches, each, whole=is_whole) for each in (text, *addresses))
+        glob = fnmatch.translate(self.matches if is_whole else f"*{self.matches}*")
+        return all(re.match(glob, each, re.IGNORECASE) for each in (text, *addresses))
 
     def _in_words(self) -> str:
         tests = [f"is above {self.above:,.15g}"] if self.above is not None else []

@@ -10,7 +10,7 @@ from ropeteam.planning.waiting import check_order
 from ropeteam.values.documents import checked, read_document, validated
 from ropeteam.values.errors import BadInput
 from ropeteam.values.masking import MASK
-from ropeteam.values.plan import MAX_STEPS, Plan, Step, fresh_id
+from ropeteam.values.plan import MAX_STEPS, MAX_TEXT_CHARS, Plan, Step, fresh_id
 from ropeteam.values.tool import ToolSpec, find_tool
 
 _ASKS = re.compile(r"\s*ask (me|us|the (user|person|owner|customer)|which|what|whether|when|how|for)\b", re.I)
@@ -38,6 +38,12 @@ def parse_plan(data: Any, source: str = "The plan") -> Plan:
     taken = [str(step["id"]) for step in data["steps"] if isinstance(step, dict) and "id" in step]
     steps = [_completed(step, fresh_id(f"step{n}", taken)) for n, step in enumerate(data["steps"], 1)]
     plan = validated(Plan, {**data, "request": data.get("request") or "", "steps": steps}, source)
+    for step in plan.steps:
+        lengths = {"details": len(step.words) - len(step.text) - 1, "when": len(step.when or "")}
+        for key in (key for key, length in lengths.items() if length > MAX_TEXT_CHARS):
+            raise BadInput(
+                f"{source}: `{key}` of step '{step.id}' is over the limit of {MAX_TEXT_CHARS:,} characters."
+            )
     return check_order(plan)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 import yaml
 
@@ -31,13 +32,13 @@ def syntax_mistakes(text: str) -> list[Remark]:
         return [_explained(error, text)]
     except yaml.reader.ReaderError as error:
         return [(text.count("\n", 0, error.position) + 1, "It holds an invisible character. Type it again.")]
-    except RecursionError:
+    except (RecursionError, ValueError, OverflowError):
         return []
     repeats = []
     for mapping in _mappings(root):
         lines: dict[str, int] = {}
-        for key, _ in mapping.value:
-            name, line = str(key.value), key.start_mark.line + 1
+        for key in (key for key, _ in mapping.value if isinstance(key, yaml.ScalarNode)):
+            name, line = key.value, key.start_mark.line + 1
             if name in lines:
                 repeats.append((line, f"'{name}' is given twice, here and on line {lines[name]}. Keep one."))
             lines[name] = line
@@ -56,13 +57,15 @@ def texts_cut_short(root: yaml.Node | None, text: str) -> Iterator[Remark]:
                 )
 
 
+@lru_cache(maxsize=64)  # Each of a long list's mistakes asks for the list again.
 def _entries(node: yaml.Node | None) -> dict[str, tuple[int, yaml.Node]]:
     if isinstance(node, yaml.MappingNode):
         return {str(key.value): (key.start_mark.line, value) for key, value in node.value}
     entries = {}
     for number, entry in enumerate(node.value if isinstance(node, yaml.SequenceNode) else ()):
         entries[str(number)] = (entry.start_mark.line, entry)
-        if isinstance(entry, yaml.MappingNode) and (named := _entries(entry).get("id")):
+        named = _entries(entry).get("id") if isinstance(entry, yaml.MappingNode) else None
+        if named and isinstance(named[1], yaml.ScalarNode):
             entries[f"id={named[1].value}"] = (entry.start_mark.line, entry)
     return entries
 

@@ -7,11 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from itertools import chain, compress, islice
 
-from ropeteam.tables.header import HEADER_WITHIN_ROWS, Wanted
+from ropeteam.tables.header import HEADER_WITHIN_ROWS, MAX_COLUMNS, Wanted
 from ropeteam.values.errors import BadInput
 
 MAX_ROWS = 5_000_000
-MAX_COLUMNS = 5_000
 MAX_CELLS = 60_000_000
 BATCH_ROWS = 2_000
 _MOST_TOTAL_ROWS = 3
@@ -62,13 +61,15 @@ class Grid:
         return part
 
     def refuse_over_limits(self, rows: int, columns: int) -> None:
-        for count, limit, things in (
-            (rows, MAX_ROWS, "rows"),
-            (columns, MAX_COLUMNS, "columns"),
-            (rows * columns, MAX_CELLS, "cells"),
-        ):
-            if count > limit:
-                raise BadInput(f"{self.source} is over the limit of {limit:,} {things}. Split it.")
+        if rows > MAX_ROWS:
+            raise self._over(MAX_ROWS, "rows")
+        if columns > MAX_COLUMNS:
+            raise self._over(MAX_COLUMNS, "columns")
+        if rows * columns > MAX_CELLS:
+            raise self._over(MAX_CELLS, "cells")
+
+    def _over(self, limit: int, things: str) -> BadInput:
+        return BadInput(f"{self.source} is over the limit of {limit:,} {things}. Split it.")
 
 
 def grid_of(rows: Iterable[list[str]], wanted: Wanted, delimiter: str = "") -> Grid:
@@ -78,6 +79,7 @@ def grid_of(rows: Iterable[list[str]], wanted: Wanted, delimiter: str = "") -> G
     if all(map(is_empty, top)):
         raise BadInput(f"{wanted.source} is empty.")
     start = wanted.header_in(top)
+    grid.refuse_over_limits(0, len(top[start]))
     wanted.refuse_missing(top[start])
     grid.skipped.update("empty rows" if is_empty(row) else "title rows" for row in top[:start])
     header = top[start]

@@ -10,6 +10,7 @@ from functools import lru_cache
 from ropeteam.values.errors import BadInput
 
 HEADER_WITHIN_ROWS = 100
+MAX_COLUMNS = 5_000
 _SHOWN_NAMES = 20
 _UNIT = re.compile(r"[(\[][^(\[]*[)\]]\s*$")
 
@@ -69,17 +70,17 @@ class Wanted:
 
     def matches(self, header: Sequence[str]) -> dict[str, list[int]]:
         """For each of our names, the places in the header that bear it."""
-        keys = [name_key(cell[:200]) for cell in header]
-        bare = [name_key(_UNIT.sub("", cell[:200])) for cell in header]
+        cells = [cell[:200] for cell in header[: MAX_COLUMNS + 1]]
+        keys = list(map(name_key, cells))
+        bare = [name_key(_UNIT.sub("", cell)) if "(" in cell or "[" in cell else None for cell in cells]
         taken = {name_key(theirs) for theirs in self.renamed.values()}
         found = {}
         for name in (*self.required, *self.optional):
             key = name_key(self.renamed.get(name, name)[:200])
             if name not in self.renamed and key in taken:
                 continue
-            places = [place for place, each in enumerate(keys) if each == key]
-            if places := places or [place for place, each in enumerate(bare) if each == key]:
-                found[name] = places
+            if spellings := keys if key in keys else bare if key in bare else None:
+                found[name] = [place for place, each in enumerate(spellings) if each == key]
         return found
 
     def missing(self, header: Sequence[str]) -> list[str]:
@@ -106,7 +107,7 @@ class Wanted:
         names = [cell.strip() for cell in header if cell.strip()]
         shown = ", ".join(map(quoted, names[:_SHOWN_NAMES])) + (", …" if len(names) > _SHOWN_NAMES else "")
         sought = [self.renamed.get(name, name) for name in missing]
-        close = get_close_matches(sought[0], [name[:200] for name in names], 1)
+        close = get_close_matches(sought[0], [name[:200] for name in names[:MAX_COLUMNS]], 1)
         raise BadInput(
             f"{self.source} has no column {' or '.join(map(quoted, sought))}. Its columns are {shown}. "
             f"Name yours with --columns {missing[0]}={close[0] if close else 'NAME'}."

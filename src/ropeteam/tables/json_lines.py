@@ -18,13 +18,18 @@ _NOT_TEXT = re.compile(r"[\ud800-\udfff]")
 def read_json_lines(lines: Iterator[str], wanted: Wanted, *, is_list: bool) -> Grid:
     grid = Grid(wanted.source, unit="item" if is_list else "line")
     records = _of_list(lines, grid) if is_list else _of_lines(lines, grid)
-    spellings: dict[str, dict[str, None]] = {}
+    names: dict[str, None] = {}
     while batch := list(islice(records, BATCH_ROWS)):
-        for key in dict.fromkeys(chain.from_iterable(record for _, record in batch)):
-            if name_key(key) not in spellings:
+        keys = dict.fromkeys(chain.from_iterable(record for _, record in batch))
+        grid.refuse_over_limits(0, len(keys))
+        spellings: dict[str, list[str]] = {}
+        for key in keys:
+            if (name := name_key(key)) not in names:
                 grid.add_column(_cell(key))
-            spellings.setdefault(name_key(key), {})[key] = None
-        columns = (_packed(_values(batch, list(keys), grid)) for keys in spellings.values())
+                names[name] = None
+            spellings.setdefault(name, []).append(key)
+        empty = BETWEEN * (len(batch) - 1)
+        columns = (_packed(_values(batch, spellings[n], grid)) if n in spellings else empty for n in names)
         grid.add_batches([number for number, _ in batch], columns)
     if not grid.header:
         raise BadInput(f"{grid.source} is empty.")
@@ -91,14 +96,12 @@ def _packed(values: list[Any]) -> str:
     if set(map(type, values)) <= {int, float}:
         cells = TYPED + (BETWEEN + TYPED).join(map(repr, values)) + BETWEEN
         return cells.replace(f".0{BETWEEN}", BETWEEN).replace(f"{TYPED}nan", "")[:-1]
-    return BETWEEN.join(map(_cell, values))
+    return BETWEEN.join(["" if value is None else _cell(value) for value in values])
 
 
 def _cell(value: Any) -> str:
     kind = type(value)
     if kind is int or kind is float:
         return f"{TYPED}{value}".removesuffix(".0") if value == value else ""
-    if value is None:
-        return ""
     text: str = value if kind is str else TYPED + json.dumps(value, ensure_ascii=False)
     return text if text.isprintable() else _NOT_TEXT.sub("\ufffd", text.replace("\0", ""))

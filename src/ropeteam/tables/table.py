@@ -206,7 +206,7 @@ def _items(text: str, separators: str) -> list[str]:
         return []
     if text.startswith("[") and text.endswith("]"):
         for parse in (json.loads, ast.literal_eval):
-            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            with suppress(ValueError, SyntaxError, TypeError, OverflowError, RecursionError, MemoryError):
                 if isinstance(items := parse(text), list):
                     return [_item(item) for item in items]
         text = text if "]" in text[:-1] else text[1:-1]

@@ -14,6 +14,7 @@ from ropeteam.values.errors import BadInput
 
 MAX_UNPACKED_BYTES = 600_000_000
 _MAX_INFLATION = 100
+_ROWS_OF_A_SHEET = 1_048_576
 _ALWAYS_UNPACKED_BYTES = 20_000_000
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
@@ -92,21 +93,32 @@ def _fit(sheet: Any, wanted: Wanted) -> tuple[bool, int]:
 
 
 def _rows(sheet: Any, formulas: Any, source: str) -> Iterator[list[str]]:
+    from openpyxl.cell.read_only import EMPTY_CELL
+
     # Programs state a sheet's size wrongly, in both directions.
     for each in filter(None, (sheet, formulas)):
         each.reset_dimensions()
-    seen = 0
-    for cells, written in zip(sheet.rows, formulas.rows if formulas else repeat(()), strict=False):
+    seen, pairs = 0, zip(sheet.rows, formulas.rows if formulas else repeat(()), strict=False)
+    for number, (cells, written) in enumerate(pairs, 1):
         seen += len(cells)
         if seen > MAX_CELLS:
             raise BadInput(f"{source} is over the limit of {MAX_CELLS:,} cells. Save it as CSV.")
-        row = [_cell(cell.value) for cell in cells]
+        if number > _ROWS_OF_A_SHEET:
+            raise BadInput(
+                f"{source} has more than the {_ROWS_OF_A_SHEET:,} rows of a sheet. Save it as CSV."
+            )
+        if not cells:
+            yield []
+            continue
+        # One coloured cell in the last column makes a row of 16,384, nearly all of them filling.
+        texts = {c.column - 1: text for c in cells if c is not EMPTY_CELL and (text := _cell(c.value))}
         for place, cell in enumerate(written):
             # A formula whose value is an empty text has the type "str".
-            if cell.data_type == "f" and not row[place] and cells[place].data_type != "str":
-                row[place] = UNCOMPUTED
-        while row and not row[-1]:
-            row.pop()
+            if cell.data_type == "f" and cells[place].data_type != "str":
+                texts.setdefault(place, UNCOMPUTED)
+        row = [""] * (max(texts, default=-1) + 1)
+        for place, text in texts.items():
+            row[place] = text
         yield row
 
 

@@ -4,7 +4,9 @@ import codecs
 import json
 import math
 import re
+import sys
 import tomllib
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,12 +19,20 @@ from ropeteam.values.errors import BadInput
 MAX_FILE_BYTES = 1_000_000
 MAX_DEPTH = 40
 MAX_NODES = 200_000
+MAX_YAML_CHARACTERS = 2_000_000
+"""With its aliases written out."""
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
-_STRING = r'"(?:[^"\\]|\\.)*+"'
+# An open string matches too, or the search would start again at each quote in it.
+_STRING = r'"(?:[^"\\]|\\.)*+"?'
 _COMMENT = re.compile(rf"{_STRING}|(//[^\n]*|/\*.*?(?:\*/|\Z))", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*+[}}\]])", re.DOTALL)
+_TOML_TEXT = re.compile(
+    rf"""#.*|"{{3}}(?:[^\\]|\\[\s\S])*?(?:"{{3,5}}|\\?\Z)|'{{3}}[\s\S]*?(?:'{{3,5}}|\Z)|{_STRING}|'[^']*+'?"""
+)
+_DEEP_TOML_KEY = re.compile(rf"(?:\.[\w \t-]*+){{{MAX_DEPTH + 1}}}")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 def read_text(path: Path, what: str) -> str:
@@ -67,8 +77,9 @@ def parse_json(text: str, source: str) -> Json:
         return re.sub(r"[^\n]", " ", match[0]) if match[1] else match[0]
 
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        _refuse_repeats([key for key, _ in pairs], source)
-        return dict(pairs)
+        if len(found := dict(pairs)) < len(pairs):
+            raise _repeated(Counter(key for key, _ in pairs).most_common(1)[0][0], source)
+        return found
 
     try:
         data = json.loads(_TRAILING_COMMA.sub(blank, _COMMENT.sub(blank, text)), object_pairs_hook=unique)
@@ -80,56 +91,64 @@ def parse_json(text: str, source: str) -> Json:
     except BadInput:
         raise
     except ValueError:
-        raise BadInput(f"{source} holds a number that is too long.") from None
+        raise _too_long(source) from None
     return checked(data, source)
 
 
 def parse_toml(text: str, source: str) -> Json:
+    # tomllib's time and memory grow with the square of a dotted key's length.
+    if _DEEP_TOML_KEY.search(_TOML_TEXT.sub("", text)):
+        raise _too_deep(source)
     try:
-        return checked(tomllib.loads(text), source)
+        data = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise BadInput(f"{source} is not valid TOML: {error}.") from None
     except RecursionError:
         raise _too_deep(source) from None
+    except ValueError:
+        raise _too_long(source) from None
+    return checked(data, source)
 
 
 def parse_yaml(text: str, source: str) -> Json:
-    """YAML with JSON's scalars, so that `07:30`, `no`, `0042` and dates stay the text that was typed."""
     import yaml
 
-    class Loader(yaml.SafeLoader):
-        yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+    from ropeteam.values.yaml_loader import Loader, RepeatedKey
 
-        def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-            _refuse_repeats([str(key.value) for key, _ in node.value], source)
-            return super().construct_mapping(node, deep)
-
-    for tag, pattern in {
-        "null": r"~|null|Null|NULL|",
-        "bool": r"true|True|TRUE|false|False|FALSE",
-        "int": r"-?(0|[1-9][0-9]{0,100})",
-        "float": r"-?(0|[1-9][0-9]*)\.[0-9]+([eE][-+]?[0-9]+)?",
-    }.items():
-        resolver = re.compile(f"^(?:{pattern})$")
-        Loader.add_implicit_resolver(f"tag:yaml.org,2002:{tag}", resolver, None)
     try:
         data = yaml.load(text, Loader)
     except yaml.MarkedYAMLError as error:
         place = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = " It holds a no-break space; type a plain one." if "\xa0" in text else ""
         raise BadInput(f"{source} is not valid YAML: {error.problem}{place}.{hint}") from None
+    except RepeatedKey as error:
+        raise _repeated(str(error), source) from None
     except RecursionError:
         raise _too_deep(source) from None
-    except BadInput:
-        raise
-    except (yaml.YAMLError, ValueError) as error:
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise BadInput(f"{source} is not valid YAML: {str(error).splitlines()[0]}.") from None
-    return checked(data, source)
+    return checked(data, source, MAX_YAML_CHARACTERS)
 
 
-def checked(data: Any, source: str) -> Json:
-    """Plain JSON data within the limits. Counting nodes as they are copied also stops YAML's alias bombs."""
-    nodes = 0
+def checked(data: Any, source: str, most_characters: float = math.inf) -> Json:
+    """Plain JSON data within the limits. Counting as it is copied also stops YAML's alias bombs."""
+    nodes = characters = 0
+
+    def scalar(value: Any) -> Json:
+        nonlocal characters
+        if isinstance(value, float) and not math.isfinite(value):
+            raise BadInput(f"{source} holds {value}, which is not a number that JSON can carry.")
+        if isinstance(value, int) and abs(value) > sys.float_info.max:
+            raise _too_long(source)
+        if isinstance(value, int | float | None):
+            return value
+        text = value if isinstance(value, str) else str(value)
+        characters += len(text)
+        if characters > most_characters:
+            raise BadInput(f"{source} holds more than the limit of {most_characters:,} characters.")
+        if _SURROGATE.search(text):
+            raise BadInput(f"{source} holds text that is not valid Unicode.")
+        return text
 
     def copy(value: Any, depth: int) -> Json:
         nonlocal nodes
@@ -139,14 +158,10 @@ def checked(data: Any, source: str) -> Json:
         if nodes > MAX_NODES:
             raise BadInput(f"{source} holds more than the limit of {MAX_NODES:,} values.")
         if isinstance(value, dict):
-            return {str(key): copy(part, depth + 1) for key, part in value.items()}
+            return {str(scalar(key)): copy(part, depth + 1) for key, part in value.items()}
         if isinstance(value, list | tuple):
             return [copy(part, depth + 1) for part in value]
-        if isinstance(value, float) and not math.isfinite(value):
-            raise BadInput(f"{source} holds {value}, which is not a number that JSON can carry.")
-        if isinstance(value, str) and re.search(r"[\ud800-\udfff]", value):
-            raise BadInput(f"{source} holds text that is not valid Unicode.")
-        return value if isinstance(value, str | int | float | None) else str(value)
+        return scalar(value)
 
     return copy(data, 0)
 
@@ -173,12 +188,12 @@ def problem_in_words(problem: Mapping[str, Any]) -> str:
     }.get(problem["type"], f"is wrong: {problem['msg'].removeprefix('Value error, ')}")
 
 
-def _refuse_repeats(keys: list[str], source: str) -> None:
-    seen: set[str] = set()
-    for key in keys:
-        if key in seen:
-            raise BadInput(f"{source} gives the key '{key}' twice in one place. Keep one.")
-        seen.add(key)
+def _repeated(key: str, source: str) -> BadInput:
+    return BadInput(f"{source} gives the key '{key}' twice in one place. Keep one.")
+
+
+def _too_long(source: str) -> BadInput:
+    return BadInput(f"{source} holds a number that is too long.")
 
 
 def _too_deep(source: str) -> BadInput:

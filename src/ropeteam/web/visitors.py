@@ -13,6 +13,7 @@ from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.events import OWNER, Role
 from ropeteam.room.refusals import NoSuchRoom, NotAllowed
 from ropeteam.store import tokens
+from ropeteam.web.rates import vouch
 from ropeteam.web.site import Site, ThisSite
 
 COOKIE = "ropeteam"
@@ -79,9 +80,11 @@ def keep_in_cookie(response: Response, site: Site, name: str, value: str) -> Non
 async def visitor_of(
     request: Request, site: ThisSite, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
 ) -> Visitor:
-    if bearer:
-        return await identify(site, [bearer.credentials])
-    return await identify(site, cookie_tokens(request))
+    if isinstance(admitted := getattr(request.state, "visitor", None), Visitor):
+        return admitted  # By a study's gate.
+    visitor = await identify(site, [bearer.credentials] if bearer else cookie_tokens(request))
+    vouch(request.scope, min(f"{room or ''}/{member}" for room, member in visitor.members.items()))
+    return visitor
 
 
 Anyone = Annotated[Visitor, Depends(visitor_of)]

@@ -11,6 +11,7 @@ from ropeteam.group.delegation.skills import skill_key
 from ropeteam.group.delegation.work import Level, Member, Name, Time
 from ropeteam.group.delegation.workdays import Workdays
 from ropeteam.values.base import Frozen
+from ropeteam.values.documents import validated
 
 MAX_ENTRIES = 100
 _MAX_EVIDENCE = 200
@@ -85,14 +86,15 @@ class Profile(Frozen):
 
     def as_member(self, workdays: Workdays) -> Member:
         """For work whose durations are in hours."""
-        return Member(
-            name=self.name,
-            skills={each.skill: each.level for each in self.estimates()},
-            wants=self.wants,
-            avoids=self.avoids,
-            away=tuple(workdays.span(first, last) for first, last in self.away),
-            capacity=self.hours,
-        )
+        fields = {
+            "name": self.name,
+            "skills": {each.skill: each.level for each in self.estimates()},
+            "wants": self.wants,
+            "avoids": self.avoids,
+            "away": tuple(workdays.span(first, last) for first, last in self.away),
+            "capacity": self.hours,
+        }
+        return validated(Member, fields, f"The profile of {self.name[:60]}")
 
 
 def _estimate(skill: str, declared: float | None, evidence: list[Evidence]) -> Estimate:

@@ -14,7 +14,8 @@ from ropeteam.room.advice.events import Stage
 from ropeteam.room.views.view import RoomView
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Image
-from ropeteam.web.api.bodies import Body, Replying, download
+from ropeteam.web.api.bodies import Body, download
+from ropeteam.web.api.replies import Replying
 from ropeteam.web.visitors import AsMember, AsObserver
 
 router = APIRouter(tags=["Advice"], prefix="/rooms/{room}/advice")
@@ -24,7 +25,7 @@ GivenAnswer = str | StrictInt | StrictFloat
 
 class NewQuestion(Body):
     text: str
-    choices: list[str] = []  # noqa: RUF012
+    choices: tuple[str, ...] = ()
     """Empty ones are left out."""
     kind: Kind | None = None
     """Read from the question by default."""

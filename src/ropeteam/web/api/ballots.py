@@ -5,7 +5,8 @@ from pydantic import Field
 
 from ropeteam.group.ballot import Kind, Method, Stance
 from ropeteam.room.views.view import RoomView
-from ropeteam.web.api.bodies import Body, Replying
+from ropeteam.web.api.bodies import Body
+from ropeteam.web.api.replies import Replying
 from ropeteam.web.visitors import AsMember
 
 router = APIRouter(tags=["Ballots"])

@@ -3,26 +3,27 @@
 import asyncio
 from typing import Annotated, Any
 
-from fastapi import Depends, Query, Response
-from pydantic import BaseModel, ConfigDict
+from fastapi import Response
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ropeteam.planning.plan_file import parse_plan
-from ropeteam.room.async_room import AsyncRoom
-from ropeteam.room.views.view import RoomView
-from ropeteam.values.documents import parse_json, parse_yaml
-from ropeteam.values.plan import Plan
-from ropeteam.web.site import ThisSite
+from ropeteam.values.documents import checked, parse_json, parse_yaml
+from ropeteam.values.plan import MAX_TEXT_CHARS, Plan
 
 PlanFile = dict[str, Any] | list[Any] | str
+Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS)]
 
 
-class Body(BaseModel):
+class Fields(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
 
-class Problem(Body):
-    error: str
-    """The cause, and the way out."""
+class Body(Fields):
+    @model_validator(mode="before")
+    @classmethod
+    def _plain_json(cls, given: Any) -> Any:
+        """Python reads NaN, half an emoji and endless numbers as JSON, and no log could hold them."""
+        return checked(given, "Its body")
 
 
 async def plan_in(file: PlanFile) -> Plan:
@@ -35,31 +36,6 @@ async def plan_in(file: PlanFile) -> Plan:
         return parse_plan(parse(file, "The plan file"), "The plan file")
 
     return await asyncio.to_thread(parsed)
-
-
-class Reply:
-    """Gives the room back, after waiting for the teammate for as long as the request allows."""
-
-    def __init__(
-        self,
-        site: ThisSite,
-        wait: Annotated[
-            float,
-            Query(ge=0, le=600, description="Seconds to wait for the teammate to finish or need a person."),
-        ] = 0,
-    ) -> None:
-        self._host, self._wait = site.host, wait
-
-    async def as_it_stands(self, handle: AsyncRoom) -> RoomView:
-        await self._host.settle(handle.id, self._wait)
-        return await asyncio.to_thread(lambda: handle.view)
-
-    async def going_on(self, handle: AsyncRoom) -> RoomView:
-        self._host.wake(handle.id)
-        return await self.as_it_stands(handle)
-
-
-Replying = Annotated[Reply, Depends()]
 
 
 def download(text: str, name: str, media_type: str) -> Response:

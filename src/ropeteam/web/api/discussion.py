@@ -8,7 +8,8 @@ from ropeteam.agency.partner.scenarios import shipped_scenario
 from ropeteam.agency.scores import FEATURES, TurnScore, by_speaker
 from ropeteam.room.views.view import RoomView
 from ropeteam.values.board import NoteKind
-from ropeteam.web.api.bodies import Body, Replying
+from ropeteam.web.api.bodies import Body
+from ropeteam.web.api.replies import Replying
 from ropeteam.web.templating import render
 from ropeteam.web.visitors import AsMember, AsObserver
 

@@ -5,7 +5,8 @@ from fastapi import APIRouter
 from ropeteam.group.facilitation.talk import Phase
 from ropeteam.room.facilitation.events import TeammateRole
 from ropeteam.room.views.view import RoomView
-from ropeteam.web.api.bodies import Body, Replying
+from ropeteam.web.api.bodies import Body
+from ropeteam.web.api.replies import Replying
 from ropeteam.web.visitors import AsMember, AsOwner
 
 router = APIRouter(tags=["Facilitation"], prefix="/rooms/{room}/facilitation")

@@ -6,6 +6,7 @@ from fastapi import APIRouter
 
 from ropeteam.room import lessons
 from ropeteam.room.events import OWNER
+from ropeteam.store import notices
 from ropeteam.store.database import Database
 from ropeteam.values.lesson import Lesson
 from ropeteam.web.api.bodies import Body
@@ -35,7 +36,7 @@ async def list_lessons(site: ThisSite, visitor: Anyone) -> dict[str, list[Lesson
 async def add_lesson(body: NewLesson, site: ThisSite, visitor: Anyone) -> lessons.Kept:
     """Teach a lesson for your later rooms. It replaces any that it contradicts."""
     kept = await asyncio.to_thread(lessons.add, site.database, _names(visitor)[0], body.text)
-    site.pulse.beat()
+    await asyncio.to_thread(_announce, site.database, visitor)
     return kept
 
 
@@ -45,8 +46,14 @@ async def forget_lesson(lesson: str, site: ThisSite, visitor: Anyone) -> dict[st
     own = await asyncio.to_thread(lessons_of, site.database, visitor)
     member = next((each.member for each in own if each.id == lesson), _names(visitor)[0])
     await asyncio.to_thread(lessons.forget, site.database, member, lesson)
-    site.pulse.beat()
+    await asyncio.to_thread(_announce, site.database, visitor)
     return {"forgotten": lesson}
+
+
+def _announce(database: Database, visitor: Visitor) -> None:
+    """A member's home page follows their rooms, and the owner's any topic."""
+    for topic in visitor.rooms or ["lessons"]:
+        notices.announce(database, topic)
 
 
 def _names(visitor: Visitor) -> list[str]:

@@ -1,17 +1,15 @@
-"""Invitations and standing permissions. All but leaving is the owner's."""
+"""Inviting people to a room, and leaving it."""
 
 import asyncio
 
 from fastapi import APIRouter, Request
-from pydantic import Field, FiniteFloat
 
-from ropeteam.execution.permissions import Permission
-from ropeteam.room import standing
 from ropeteam.room.access import INVITATION_DAYS
 from ropeteam.room.async_room import AsyncRoom
-from ropeteam.web.api.bodies import Body
+from ropeteam.store import notices
+from ropeteam.web.api.bodies import Body, Fields
 from ropeteam.web.site import Site, ThisSite
-from ropeteam.web.visitors import OWNER_ONLY, AsObserver, AsOwner
+from ropeteam.web.visitors import AsObserver, AsOwner
 
 router = APIRouter(tags=["People and permissions"])
 
@@ -24,21 +22,10 @@ class NewInvitation(Body):
     """How long the invitation lasts."""
 
 
-class Invitation(Body):
+class Invitation(Fields):
     member: str
     token: str
     link: str
-
-
-class NewPermission(Body):
-    action: str
-    """Calls like this action are allowed: the same tool and, unless widened, the same values."""
-    everywhere: bool = False
-    """In all your rooms, not just this one."""
-    any_value: tuple[str, ...] = ()
-    """Arguments to leave free."""
-    up_to: dict[str, FiniteFloat] = Field(default_factory=dict)
-    """Arguments that may be any number from 0 up to a limit."""
 
 
 @router.post("/rooms/{room}/invitations", status_code=201)
@@ -47,7 +34,7 @@ async def invite(body: NewInvitation, request: Request, site: ThisSite, handle: 
     name = body.name.strip()
     token = await handle.invite(name, observer=body.observer, days=body.days)
     _take_note(site, handle)
-    site.pulse.beat()
+    await asyncio.to_thread(notices.announce, site.database, handle.id)  # Its settings show the new expiry.
     return Invitation(member=name, token=token, link=site.address.link(token, str(request.base_url)))
 
 
@@ -65,28 +52,6 @@ async def leave(site: ThisSite, handle: AsObserver) -> dict[str, str]:
     await handle.leave()
     _take_note(site, handle)
     return {"left": handle.id}
-
-
-@router.post("/rooms/{room}/permissions", status_code=201)
-async def allow(body: NewPermission, handle: AsOwner) -> Permission:
-    """Always allow calls like an action, from now on. Owner only."""
-    return await handle.allow(
-        body.action, everywhere=body.everywhere, any_value=body.any_value, up_to=body.up_to
-    )
-
-
-@router.get("/permissions", dependencies=OWNER_ONLY)
-async def list_permissions(site: ThisSite) -> dict[str, tuple[Permission, ...]]:
-    """Your standing permissions. Owner only."""
-    return {"permissions": await asyncio.to_thread(standing.listed, site.database)}
-
-
-@router.delete("/permissions/{permission}", dependencies=OWNER_ONLY)
-async def revoke_permission(permission: str, site: ThisSite) -> dict[str, str]:
-    """Take back a standing permission. Owner only."""
-    await asyncio.to_thread(standing.revoke, site.database, permission)
-    site.pulse.beat()
-    return {"revoked": permission}
 
 
 def _take_note(site: Site, handle: AsyncRoom) -> None:

@@ -1,6 +1,6 @@
 """Changing, checking, saving and rerunning plans."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 from fastapi import APIRouter, Response
 from pydantic import Field
@@ -12,15 +12,14 @@ from ropeteam.room.rules import step_changes
 from ropeteam.room.views.view import RoomView, ShownFinding
 from ropeteam.values.edit import ChangeStep, DeleteStep, Edit, MoveStep
 from ropeteam.values.errors import BadInput
-from ropeteam.values.plan import MAX_STEPS, MAX_TEXT_CHARS, Step
+from ropeteam.values.plan import MAX_STEPS, Step
 from ropeteam.values.tool import find_tool
-from ropeteam.web.api.bodies import Body, PlanFile, Replying, download, plan_in
+from ropeteam.web.api.bodies import Body, PlanFile, Text, download, plan_in
+from ropeteam.web.api.replies import Replying
 from ropeteam.web.site import ThisSite
 from ropeteam.web.visitors import OWNER_ONLY, AsMember, AsObserver, AsOwner
 
 router = APIRouter(tags=["Plans"])
-
-Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS)]
 
 
 class PlanChange(Body):

@@ -16,10 +16,13 @@ from ropeteam.values.base import Arguments
 from ropeteam.values.errors import BadInput
 from ropeteam.values.settings import Mode
 from ropeteam.values.tool import find_tool
-from ropeteam.web.api.bodies import Body, PlanFile, Replying, plan_in
+from ropeteam.web.api.bodies import Body, PlanFile, plan_in
+from ropeteam.web.api.replies import Replying
 from ropeteam.web.site import ThisSite
 from ropeteam.web.streams import stream
 from ropeteam.web.visitors import OWNER_ONLY, Anyone, AsMember, AsObserver, AsOwner, Visitor
+
+_MOST_ROOMS = 10_000_000
 
 router = APIRouter(tags=["Rooms"])
 
@@ -71,12 +74,19 @@ async def list_rooms(
     visitor: Anyone,
     search: Annotated[str, Query(max_length=200)] = "",
     status: Status | None = None,
+    limit: Annotated[int | None, Query(ge=1, le=_MOST_ROOMS, description="All by default.")] = None,
+    offset: Annotated[int, Query(ge=0, le=_MOST_ROOMS, description="How many to pass over.")] = 0,
 ) -> dict[str, list[RoomSummary]]:
     """Your rooms, newest first."""
     found = await asyncio.to_thread(
-        find_rooms, site.database, among=visitor.rooms, search=search, status=status
+        find_rooms,
+        site.database,
+        among=visitor.rooms,
+        search=search,
+        status=status,
+        limit=limit and offset + limit,
     )
-    return {"rooms": found}
+    return {"rooms": found[offset:]}
 
 
 @router.post("/rooms", status_code=201, dependencies=OWNER_ONLY)
@@ -111,7 +121,7 @@ async def stream_room(site: ThisSite, visitor: Anyone, handle: AsObserver) -> Re
             news["room"] = await asyncio.to_thread(lambda: current.view.model_dump(mode="json"))
         return news
 
-    return stream(site, visitor, look)
+    return stream(site, visitor, look, [handle.id])
 
 
 @router.post("/rooms/{room}/decisions")
@@ -138,9 +148,8 @@ async def undo_action(body: Undo, site: ThisSite, handle: AsMember, reply: Reply
     try:
         await hand_over(handle.undo(body.action))
     finally:
-        site.host.wake(
-            handle.id
-        )  # Even a refused undo may have started servers, which the host must know of.
+        # Even a refused undo may have started servers, which the host must know of.
+        site.host.wake(handle.id)
     return await reply.as_it_stands(handle)
 
 

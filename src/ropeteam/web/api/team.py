@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from typing import Annotated, Literal
+from typing import Literal
 
 from fastapi import APIRouter, Response
 from pydantic import Field
@@ -11,14 +11,12 @@ from ropeteam.group.delegation.cells import USUAL_LEVEL, days_in, items_in, need
 from ropeteam.group.delegation.work import Level, Time
 from ropeteam.room.views.view import RoomView
 from ropeteam.tables import Upload
-from ropeteam.values.plan import MAX_TEXT_CHARS
-from ropeteam.web.api.bodies import Body, Replying, download
+from ropeteam.web.api.bodies import Body, Text, download
+from ropeteam.web.api.replies import Replying
 from ropeteam.web.site import ThisSite
 from ropeteam.web.visitors import AsMember, AsObserver, AsOwner
 
 router = APIRouter(prefix="/rooms/{room}/team", tags=["Team"])
-
-Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS)]
 
 
 class Goal(Body):
@@ -134,7 +132,7 @@ async def leave_team(name: str, handle: AsMember, site: ThisSite) -> dict[str, s
 async def load_tables(body: Tables, handle: AsOwner, reply: Replying) -> RoomView:
     """Add people, steps or both from tables. Owner only."""
     texts = (body.team, body.tasks)
-    given = (Upload("that you gave", text.encode(errors="replace")) if text else None for text in texts)
+    given = (Upload("that you gave", text.encode()) if text else None for text in texts)
     await handle.team.load(*given)
     return await reply.going_on(handle)
 

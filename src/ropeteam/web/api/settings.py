@@ -1,15 +1,14 @@
-"""A room's history and settings."""
+"""A room's settings and tools."""
 
 import asyncio
-import json
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter
 
-from ropeteam.room.views.export import as_markdown
 from ropeteam.room.views.view import RoomView
 from ropeteam.values.effect import Effect
 from ropeteam.values.settings import Mode, Settings
-from ropeteam.web.api.bodies import Body, Replying, download
+from ropeteam.web.api.bodies import Body, Fields
+from ropeteam.web.api.replies import Replying
 from ropeteam.web.site import ThisSite
 from ropeteam.web.visitors import AsObserver, AsOwner
 
@@ -30,28 +29,12 @@ class SettingsChange(Body):
     """All the tools that this room must not use."""
 
 
-class ListedTool(Body):
+class ListedTool(Fields):
     name: str
     effect: Effect
     description: str
     parameters: dict[str, object]
     on: bool
-
-
-@router.get("/rooms/{room}/history.json", response_class=Response)
-async def download_events(handle: AsObserver) -> Response:
-    """Every event that you may see, as `ropeteam show --history --json` prints them."""
-    text = await asyncio.to_thread(
-        lambda: json.dumps({"room": handle.id, "events": handle.history()}, indent=2)
-    )
-    return download(text + "\n", f"room-{handle.id}.json", "application/json")
-
-
-@router.get("/rooms/{room}/history.md", response_class=Response)
-async def download_markdown(handle: AsObserver) -> Response:
-    """The request, answer, plan, actions and history as a Markdown document."""
-    text = await asyncio.to_thread(lambda: as_markdown(handle.scene()))
-    return download(text, f"room-{handle.id}.md", "text/markdown")
 
 
 @router.get("/rooms/{room}/tools")

@@ -1,0 +1,47 @@
+"""The owner's standing permissions."""
+
+import asyncio
+
+from fastapi import APIRouter
+from pydantic import Field, FiniteFloat
+
+from ropeteam.execution.permissions import Permission
+from ropeteam.room import standing
+from ropeteam.web.api.bodies import Body
+from ropeteam.web.site import ThisSite
+from ropeteam.web.visitors import OWNER_ONLY, AsOwner
+
+router = APIRouter(tags=["People and permissions"])
+
+
+class NewPermission(Body):
+    action: str
+    """Calls like this action are allowed: the same tool and, unless widened, the same values."""
+    everywhere: bool = False
+    """In all your rooms, not just this one."""
+    any_value: tuple[str, ...] = ()
+    """Arguments to leave free."""
+    up_to: dict[str, FiniteFloat] = Field(default_factory=dict)
+    """Arguments that may be any number from 0 up to a limit."""
+
+
+@router.post("/rooms/{room}/permissions", status_code=201)
+async def allow(body: NewPermission, handle: AsOwner) -> Permission:
+    """Always allow calls like an action, from now on. Owner only."""
+    return await handle.allow(
+        body.action, everywhere=body.everywhere, any_value=body.any_value, up_to=body.up_to
+    )
+
+
+@router.get("/permissions", dependencies=OWNER_ONLY)
+async def list_permissions(site: ThisSite) -> dict[str, tuple[Permission, ...]]:
+    """Your standing permissions. Owner only."""
+    return {"permissions": await asyncio.to_thread(standing.listed, site.database)}
+
+
+@router.delete("/permissions/{permission}", dependencies=OWNER_ONLY)
+async def revoke_permission(permission: str, site: ThisSite) -> dict[str, str]:
+    """Take back a standing permission. Owner only."""
+    await asyncio.to_thread(standing.revoke, site.database, permission)
+    site.pulse.beat()
+    return {"revoked": permission}

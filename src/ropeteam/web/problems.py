@@ -1,0 +1,73 @@
+"""How an error reaches whoever sent the request: its status, and its cause as JSON or as a page."""
+
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, JSONResponse
+from starlette.exceptions import HTTPException
+
+from ropeteam.monitoring.logger import Logger
+from ropeteam.room.refusals import NoSuchRoom, NotAllowed, Outdated
+from ropeteam.values.errors import BadInput, RopeteamError
+from ropeteam.values.printable import printable
+from ropeteam.web.api.bodies import Fields
+from ropeteam.web.templating import render
+
+_STATUSES = ((NoSuchRoom, 404), (NotAllowed, 403), (Outdated, 409), (BadInput, 400), (RopeteamError, 503))
+_FRAMEWORK_WORDS = {
+    HTTPStatus.NOT_FOUND.phrase: "There is no such route. /docs lists them.",
+    HTTPStatus.METHOD_NOT_ALLOWED.phrase: "This route doesn't take that method. /docs lists what it takes.",
+    "There was an error parsing the body": (
+        "The request's body is not UTF-8, is nested too deep, or holds a number that is too long."
+    ),
+}
+
+_logger = Logger(__name__)
+
+
+class Problem(Fields):
+    error: str
+    """The cause, and the way out."""
+
+
+PROBLEMS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Problem},
+    503: {"model": Problem, "description": "The database, a tool's server or the model can't be used."},
+}
+"""For the OpenAPI document."""
+
+
+def explain_errors(app: FastAPI) -> None:
+    for kind in (RopeteamError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _tell)
+
+
+def _in_words(problem: dict[str, Any]) -> str:
+    """Never with the value that was sent, which may be a secret."""
+    place = ".".join(map(str, problem["loc"][1:]))
+    if problem["type"] == "json_invalid":
+        return f"Its body is not valid JSON, at character {place}"
+    if place:
+        return f"{place}: {problem['msg']}"
+    if isinstance(cause := problem.get("ctx", {}).get("error"), BadInput):
+        return str(cause).removesuffix(".")
+    return "Its body must be a JSON object, sent with Content-Type: application/json"
+
+
+async def _tell(request: Request, error: Exception) -> Response:
+    headers = None
+    if isinstance(error, HTTPException):
+        status, headers = error.status_code, error.headers
+        reason = _FRAMEWORK_WORDS.get(error.detail, error.detail)
+    elif isinstance(error, RequestValidationError):
+        problems = [_in_words(each) for each in error.errors()[:5]]
+        status, reason = 400, f"The request can't be used. {'; '.join(problems)}."
+    else:
+        status, reason = next(code for kind, code in _STATUSES if isinstance(error, kind)), str(error)
+    if status == 503:
+        _logger.warning("Request failed", error)
+    if request.url.path.removeprefix(request.scope.get("root_path", "")).startswith("/api/"):
+        return JSONResponse({"error": printable(reason)}, status, headers)
+    return HTMLResponse(await render("problem.html", status=status, reason=reason), status, headers)
