@@ -19,11 +19,12 @@ from ropeteam.agency.fast import FastScorer
 from ropeteam.agency.partner.dials import SETTINGS, Dials
 from ropeteam.agency.partner.partner import Partner
 from ropeteam.agency.partner.phrases import names
-from ropeteam.agency.partner.talk import TEAMMATE, Talk
+from ropeteam.agency.partner.talk import Talk
 from ropeteam.agency.scores import FEATURES, by_speaker
 from ropeteam.models.embedder import default_embedder
 from ropeteam.models.spec import load_model
 from ropeteam.values.board import Turn
+from ropeteam.values.speakers import TEAMMATE
 
 CONTROLS = ("dials", "instructions", "examples")
 AT_ONCE = 4

@@ -3,8 +3,9 @@
 The names here are the public library. They load on first use, so that importing the package is quick.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from ropeteam.values.exports import exported
 
 if TYPE_CHECKING:
     from ropeteam.library.advising import ask, calibrate
@@ -48,6 +49,9 @@ _HOMES = {
     "library.checkup": ("doctor",),
     "library.lessons": ("add_lesson", "forget_lesson", "lessons"),
     "library.restoring": ("restore",),
+    "library.room": (
+        "Room", "check", "delete", "list_tools", "permissions", "resume", "revoke", "rooms", "show", "start",
+    ),
     "models.scripted": ("ScriptedModel",),
     "models.spec": ("load_model",),
     "room.async_room": ("AsyncRoom",),
@@ -57,14 +61,11 @@ _HOMES = {
     "values.model": ("Message", "Model", "Prompt", "Reply"),
     "values.plan": ("Plan", "Step"),
     "values.tool": ("Call",),
-}
+}  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module 'ropeteam' has no attribute '{name}'")
-    home = next((module for module, names in _HOMES.items() if name in names), "library.room")
-    return getattr(import_module(f"ropeteam.{home}"), name)
+    return exported(name, __name__, _HOMES)
 
 
 def __dir__() -> list[str]:

@@ -1,7 +1,12 @@
-"""Measuring agency in dialogue, and speaking with a chosen agency. Names load on first use."""
+"""Measuring agency in dialogue, and speaking with a chosen agency. Names load on first use.
 
-from importlib import import_module
+Start at `scores.py` for what is measured. `fast.py` and `judge.py` read what each turn does, and
+`disputes.py` scores that. `partner/` speaks, and `lessons.py` tells which of a person's words should last.
+"""
+
 from typing import TYPE_CHECKING, Any
+
+from ropeteam.values.exports import exported
 
 if TYPE_CHECKING:
     from ropeteam.agency.evaluation import cross_validated, evaluate
@@ -40,10 +45,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    home = next((module for module, names in _HOMES.items() if name in names), None)
-    if home is None:
-        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
-    return getattr(import_module(f"ropeteam.{home}"), name)
+    return exported(name, __name__, _HOMES)
 
 
 def __dir__() -> list[str]:

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from ropeteam.agency.cues import DATA
 from ropeteam.agency.scores import (
     FEATURE_NAMES,
@@ -19,7 +17,7 @@ from ropeteam.agency.scores import (
 )
 from ropeteam.agency.transcripts import Conversation
 from ropeteam.values.errors import BadInput
-from ropeteam.values.printable import printable
+from ropeteam.values.report_page import report_page
 
 _LANES = 8
 _MAX_BARS = 240
@@ -46,16 +44,8 @@ class _Bar:
 def write_report(
     conversations: Sequence[Conversation], scored: Sequence[Sequence[TurnScore]], path: Path
 ) -> None:
-    environment = Environment(
-        loader=FileSystemLoader(DATA),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
-    )
     parts = [_part(conversation, scores) for conversation, scores in zip(conversations, scored, strict=True)]
-    page = environment.get_template("report.html").render(parts=parts, features=FEATURE_NAMES, width=_WIDTH)
+    page = report_page(DATA / "report.html", parts=parts, features=FEATURE_NAMES, width=_WIDTH)
     try:
         path.write_text(page, encoding="utf-8")
     except OSError as error:

@@ -10,7 +10,8 @@ from rich.text import Text
 from ropeteam.cli.frames import plain_table
 from ropeteam.cli.terminal import Terminal, plain
 from ropeteam.group.ballot import Result, Spread, Subject
-from ropeteam.group.verdict import listed, vote_line
+from ropeteam.group.verdict import vote_line
+from ropeteam.values.words import listed
 
 if TYPE_CHECKING:
     from ropeteam.group.tallying import Tally

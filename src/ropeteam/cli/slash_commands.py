@@ -8,7 +8,7 @@ from rich.text import Text
 
 from ropeteam.agency.partner.beliefs import SKILLED, UNSKILLED, Belief
 from ropeteam.agency.partner.dials import MEANINGS
-from ropeteam.agency.partner.phrases import capital, is_same
+from ropeteam.agency.partner.phrases import is_same
 from ropeteam.agency.scores import FEATURES, by_speaker
 from ropeteam.cli.keyboard import Left, first_word
 from ropeteam.cli.terminal import Terminal, plain
@@ -18,6 +18,7 @@ from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import wait_for
 from ropeteam.values.board import Board, Note, NoteKind
 from ropeteam.values.errors import BadInput
+from ropeteam.values.words import capital
 
 HELP = """\
 /dials [PRESET] [NAME=SETTING]…   show or set the dials: /dials leader motivation=low

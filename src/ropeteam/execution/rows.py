@@ -7,6 +7,7 @@ from datetime import date
 
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.matching import appears_in, numbers_in, times_in
+from ropeteam.values.numbers import ORDINALS
 from ropeteam.values.references import as_text, leaves, structured
 from ropeteam.values.words import spaced, stems
 
@@ -32,7 +33,7 @@ _BOUND = re.compile(
 )
 _RATE = re.compile(r"\b(?:a|per|each) (?:night|day|hour|week|month|person)\b")
 PARTS_OF_DAY = {"morning": (0, 12), "afternoon": (12, 18), "evening": (18, 24)}
-_ORDINALS = ("first", "second", "third", "fourth", "fifth")
+_ORDINALS = ORDINALS[:5]
 
 
 def rows_in(value: Json) -> Iterator[Arguments]:

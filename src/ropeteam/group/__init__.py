@@ -1,7 +1,12 @@
-"""Member profiles, facilitation, delegation and ballots. All of it works with no room and no database."""
+"""Member profiles, facilitation, delegation and ballots. All of it works with no room and no database.
 
-from importlib import import_module
+`facilitation/` leads a discussion, and `delegation/` shares work out. For a ballot, start at `ballot.py` and
+`counting.py`; for a table of answers, at `tallying.py`.
+"""
+
 from typing import TYPE_CHECKING, Any
+
+from ropeteam.values.exports import exported
 
 if TYPE_CHECKING:
     from ropeteam.group.delegation.exports import as_csv, as_icalendar
@@ -40,10 +45,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    for home, names in _HOMES.items():
-        if name in names:
-            return getattr(import_module(f"ropeteam.{home}"), name)
-    raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+    return exported(name, __name__, _HOMES)
 
 
 def __dir__() -> list[str]:

@@ -1,8 +1,7 @@
 """A ballot's result and votes in words."""
 
-from collections.abc import Sequence
-
 from ropeteam.group.ballot import SCALE, Result, Subject, Vote
+from ropeteam.values.words import listed
 
 
 def verdict(subject: Subject, result: Result) -> str:
@@ -42,7 +41,3 @@ def vote_words(subject: Subject, vote: Vote) -> str:
 def vote_line(subject: Subject, vote: Vote) -> str:
     reason = f" (“{' '.join(vote.reason.split())}”)" if vote.reason else ""
     return f"{vote.member}: {vote_words(subject, vote)}{reason}"
-
-
-def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

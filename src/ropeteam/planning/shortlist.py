@@ -16,14 +16,18 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 
+def card_of(tool: ToolSpec) -> str:
+    """The words by which a tool is embedded."""
+    return f"{spaced(tool.bare_name)}: {first_sentence(tool.description)}"
+
+
 def tool_scores(texts: Sequence[str], tools: Sequence[ToolSpec], embedder: Embedder) -> NDArray[np.float32]:
     """The cosine similarity of each text (rows) to each tool (columns). It blocks."""
     import numpy as np
 
     if not texts or not tools:
         return np.zeros((len(texts), len(tools)), dtype=np.float32)
-    cards = [f"{spaced(tool.bare_name)}: {first_sentence(tool.description)}" for tool in tools]
-    vectors = embedder.embed([*texts, *cards])
+    vectors = embedder.embed([*texts, *map(card_of, tools)])
     return vectors[: len(texts)] @ vectors[len(texts) :].T
 
 

@@ -12,7 +12,6 @@ from ropeteam.values.model import Model, Prompt
 from ropeteam.values.origin import Origin
 from ropeteam.values.plan import MAX_STEPS, Declined, Detail, Step, fresh_id
 from ropeteam.values.references import REFERENCE, as_text
-from ropeteam.values.shapes import field_names
 from ropeteam.values.tool import ToolSpec, find_tool
 
 TOOLS_SHOWN = 40
@@ -71,7 +70,7 @@ def _card(tool: ToolSpec) -> str:
     card = (
         f"- {tool.name}({takes}) [{tool.effect}] {' '.join(tool.description.split())[:_LONGEST_DESCRIPTION]}"
     )
-    if gives := field_names(tool.returns, tool.returns or {}):
+    if gives := tool.result_fields:
         card += f" Returns: {', '.join(gives[:20])}."
     return card + (f" Needs first: {', '.join(tool.requires)}." if tool.requires else "")
 

@@ -1,7 +1,11 @@
-"""Advice, ways to present it, and measures of how people rely on it. Names load on first use."""
+"""Advice, ways to present it, and measures of how people rely on it. Names load on first use.
 
-from importlib import import_module
+`advice/` gives advice, and `measures/` measures reliance. Neither imports the other.
+"""
+
 from typing import TYPE_CHECKING, Any
+
+from ropeteam.values.exports import exported
 
 if TYPE_CHECKING:
     from ropeteam.reliance.advice.advice import Advice, Confidence
@@ -29,30 +33,27 @@ __all__ = [
 ]  # fmt: skip
 
 _HOMES = {
-    "advice.advice": ("Advice", "Confidence"),
-    "advice.asking": ("advise",),
-    "advice.grading": ("calibrate",),
-    "advice.calibration": ("Calibration",),
-    "advice.images": ("read_image",),
-    "advice.interventions": ("adaptive", "control", "disclaimer", "highlight", "implicit"),
-    "advice.leaks": ("leaks_answer",),
-    "measures.measures": ("measure_reliance",),
-    "measures.outcomes": ("Rules", "outcome_of"),
-    "measures.plots": ("plot_reliance", "save_plots"),
-    "advice.question": ("Question",),
-    "advice.question_table": ("read_questions",),
-    "measures.report": ("Measures", "RelianceReport"),
-    "advice.shown": ("Intervention", "Shown", "Span"),
-    "measures.trials": ("Trial",),
-    "measures.trials_table": ("read_trials",),
+    "reliance.advice.advice": ("Advice", "Confidence"),
+    "reliance.advice.asking": ("advise",),
+    "reliance.advice.grading": ("calibrate",),
+    "reliance.advice.calibration": ("Calibration",),
+    "reliance.advice.images": ("read_image",),
+    "reliance.advice.interventions": ("adaptive", "control", "disclaimer", "highlight", "implicit"),
+    "reliance.advice.leaks": ("leaks_answer",),
+    "reliance.measures.measures": ("measure_reliance",),
+    "reliance.measures.outcomes": ("Rules", "outcome_of"),
+    "reliance.measures.plots": ("plot_reliance", "save_plots"),
+    "reliance.advice.question": ("Question",),
+    "reliance.advice.question_table": ("read_questions",),
+    "reliance.measures.report": ("Measures", "RelianceReport"),
+    "reliance.advice.shown": ("Intervention", "Shown", "Span"),
+    "reliance.measures.trials": ("Trial",),
+    "reliance.measures.trials_table": ("read_trials",),
 }
 
 
 def __getattr__(name: str) -> Any:
-    home = next((module for module, names in _HOMES.items() if name in names), None)
-    if home is None:
-        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
-    return getattr(import_module(f"{__name__}.{home}"), name)
+    return exported(name, __name__, _HOMES)
 
 
 def __dir__() -> list[str]:

@@ -9,10 +9,9 @@ from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.finding import Finding
 from ropeteam.values.plan import Plan
 from ropeteam.values.settings import Settings
+from ropeteam.values.speakers import OWNER as OWNER
+from ropeteam.values.speakers import TEAMMATE as TEAMMATE
 from ropeteam.values.tool import Preview, ToolSpec
-
-OWNER = "owner"
-TEAMMATE = "teammate"
 
 EVERYONE = "everyone"
 NOBODY = "nobody"

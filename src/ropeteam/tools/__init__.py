@@ -1,4 +1,7 @@
-"""Python functions and MCP servers as tools."""
+"""Python functions and MCP servers as tools.
+
+Start at `toolbox.py`, through which every call goes. Its sources are `functions.py` and `mcp_source.py`.
+"""
 
 from ropeteam.tools.effects import infer_effect
 from ropeteam.tools.functions import FileSource, FunctionSource, Tool, function_spec, tool

@@ -6,15 +6,10 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from ropeteam.values.numbers import SMALL, numbers_in
+from ropeteam.values.numbers import ORDINALS, SMALL, numbers_in
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_ORDINALS = re.findall(
-    r"\w+",
-    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
-    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth",
-)
 _NEAR_DAYS = {
     "day after tomorrow": 2,
     "day before yesterday": -2,
@@ -33,7 +28,7 @@ _MONTH = (
 )
 _DAY = (
     rf"(?:\d\d?(?:st|nd|rd|th)?\b(?![:.,]\d| ?[ap]\.?m\b)"
-    rf"|(?:(?:twenty|thirty)[ -])?(?:{'|'.join(_ORDINALS)}|thirtieth)\b)"
+    rf"|(?:(?:twenty|thirty)[ -])?(?:{'|'.join(ORDINALS)}|thirtieth)\b)"
 )
 _UNTIL = r"(?: ?[-–] ?| (?:to|until|through|and) (?:the )?)"
 _YEAR = r"(?:19|20|21)\d\d\b"
@@ -110,7 +105,7 @@ def _day_number(text: str) -> int:
     if text[0].isdigit():
         return int(text.rstrip("stndrh"))
     words = re.split("[ -]", text)
-    return sum(30 if word == "thirtieth" else SMALL.get(word) or _ORDINALS.index(word) + 1 for word in words)
+    return sum(30 if word == "thirtieth" else SMALL.get(word) or ORDINALS.index(word) + 1 for word in words)
 
 
 def _shifted(today: date, count: int, span: str) -> date:

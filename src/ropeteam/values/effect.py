@@ -6,7 +6,3 @@ Effect = Literal["read", "write", "irreversible"]
 """`irreversible` covers money, messages to others and deletion."""
 
 EFFECTS: tuple[Effect, ...] = get_args(Effect)
-
-
-def strictest(*effects: Effect) -> Effect:
-    return max(effects, key=EFFECTS.index)

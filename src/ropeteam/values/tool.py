@@ -11,6 +11,7 @@ from pydantic import Field
 from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.effect import Effect
 from ropeteam.values.errors import BadInput
+from ropeteam.values.shapes import field_names
 
 DEFAULT_TIMEOUT_SECONDS = 60.0
 
@@ -49,10 +50,19 @@ class ToolSpec(Frozen):
         return tuple(self.parameters.get("required") or ())
 
     @property
+    def result_fields(self) -> list[str]:
+        """The names of all the fields in its result, where its schema says."""
+        return field_names(self.returns, self.returns or {})
+
+    @property
     def fingerprint(self) -> str:
         """What an approval binds, beside the arguments: the server, the name and the schema."""
         bound = json.dumps([self.home, self.name, self.parameters], sort_keys=True)
         return hashlib.sha256(bound.encode()).hexdigest()[:16]
+
+    def needs(self, other: "ToolSpec") -> bool:
+        """Whether it declares that the other must run first."""
+        return other.name in self.requires or other.bare_name in self.requires
 
 
 class Call(Frozen):
@@ -91,9 +101,14 @@ class ToolSource(Protocol):
     async def close(self) -> None: ...
 
 
+def tools_named(name: str, tools: Sequence[ToolSpec]) -> list[ToolSpec]:
+    """Those with this full name, or else those with this bare name."""
+    return [tool for tool in tools if tool.name == name] or [tool for tool in tools if tool.bare_name == name]
+
+
 def find_tool(name: str, tools: Sequence[ToolSpec]) -> ToolSpec:
     """The tool with this full name, or with this bare name where that is unique."""
-    matches = [tool for tool in tools if tool.name == name] or [t for t in tools if t.bare_name == name]
+    matches = tools_named(name, tools)
     if len(matches) == 1:
         return matches[0]
     if matches:

@@ -1,6 +1,7 @@
-"""Comparing a person's words with the names and descriptions of tools."""
+"""Small tools for English: comparing a person's words with those of tools, and putting words together."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 _LONGEST_SENTENCE = 200
@@ -35,3 +36,12 @@ def stems(text: str) -> list[str]:
 def first_sentence(text: str) -> str:
     line = " ".join(text.strip().split("\n\n")[0].split())
     return re.split(r"(?<=[a-z)]{2}[.!?])\s+(?=[A-Z])", line, maxsplit=1)[0][:_LONGEST_SENTENCE]
+
+
+def capital(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters alone."""
+    return text[:1].upper() + text[1:]
+
+
+def listed(things: Sequence[str], word: str = "and") -> str:
+    return f"{', '.join(things[:-1])} {word} {things[-1]}" if len(things) > 1 else "".join(things)

@@ -1,1 +1,4 @@
-"""Simulated services and their scored tasks."""
+"""Simulated services and their scored tasks.
+
+Start at `world.py`, then read a small world, `alarms.py`. `tasks.py` loads tasks, and `scores.py` marks runs.
+"""

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from ropeteam.agency.partner.draft import Draft
 from ropeteam.agency.partner.phrases import topic_name
 from ropeteam.agency.partner.positions import Asking, Move, Position
-from ropeteam.agency.partner.talk import TEAMMATE
 from ropeteam.values.board import Note
+from ropeteam.values.speakers import TEAMMATE
 
 
 class Arguing:

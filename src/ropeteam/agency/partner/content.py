@@ -9,20 +9,13 @@ from collections.abc import Sequence
 from ropeteam.agency.partner.beliefs import Belief, beliefs_in
 from ropeteam.agency.partner.halfway import halfway
 from ropeteam.agency.partner.mistakes import breached, is_affordable, with_sums_right
-from ropeteam.agency.partner.phrases import (
-    capital,
-    is_same,
-    key_words,
-    listed,
-    names,
-    phrase,
-    sentences,
-)
+from ropeteam.agency.partner.phrases import is_same, key_words, names, phrase, sentences
 from ropeteam.agency.partner.prompts import briefing, dialogue, finished, transcript
 from ropeteam.agency.partner.talk import Talk
 from ropeteam.agency.partner.trimming import choice_in, is_fresh, reason_in
 from ropeteam.values.asking import chat
 from ropeteam.values.model import Model, Prompt, Reply
+from ropeteam.values.words import capital, listed
 
 CLAIMS_A_DEED = re.compile(
     r"\bI(?:'ve| have|'ll| will)?(?: just| already| now)? (?:book(?:ed)?|order(?:ed)?|sen[dt]|bought|buy"

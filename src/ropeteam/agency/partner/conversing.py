@@ -5,10 +5,11 @@ from ropeteam.agency.partner import cues
 from ropeteam.agency.partner.arguing import Arguing
 from ropeteam.agency.partner.draft import Draft
 from ropeteam.agency.partner.mistakes import breached, is_affordable, mistake_in, wrong_sums
-from ropeteam.agency.partner.phrases import listed, shortened
+from ropeteam.agency.partner.phrases import shortened
 from ropeteam.agency.partner.prompts import decisions
 from ropeteam.agency.partner.reading import Reading
 from ropeteam.agency.partner.sums import spelt, sum_in
+from ropeteam.values.words import listed
 
 
 def speak_up(draft: Draft, reading: Reading) -> bool:

@@ -4,10 +4,11 @@ from ropeteam.agency.partner.content import Content
 from ropeteam.agency.partner.dials import Dials
 from ropeteam.agency.partner.naming import known_option
 from ropeteam.agency.partner.positions import Asking, Move, Position
-from ropeteam.agency.partner.talk import TEAMMATE, Talk
+from ropeteam.agency.partner.talk import Talk
 from ropeteam.agency.partner.wording import Line, worded
 from ropeteam.values.board import Note, NoteKind
 from ropeteam.values.model import Embedder, Model
+from ropeteam.values.speakers import TEAMMATE
 
 _LONGEST_NOTE = 500
 

@@ -7,14 +7,15 @@ from ropeteam.agency.partner.baselines import baseline_reply
 from ropeteam.agency.partner.conversing import converse, speak_up
 from ropeteam.agency.partner.dials import Dials
 from ropeteam.agency.partner.draft import Draft
-from ropeteam.agency.partner.phrases import listed
 from ropeteam.agency.partner.policy import speaks_unasked
 from ropeteam.agency.partner.reading import Reading, read_turn
 from ropeteam.agency.partner.sharing import hear_answer, share_work
-from ropeteam.agency.partner.talk import TEAMMATE, Response, Talk
+from ropeteam.agency.partner.talk import Response, Talk
 from ropeteam.agency.partner.topics import discuss, listen
 from ropeteam.agency.partner.wording import joined
 from ropeteam.values.model import Embedder, Model
+from ropeteam.values.speakers import TEAMMATE
+from ropeteam.values.words import listed
 
 _ON_A_TOPIC = ("invite", "why", "propose", "object", "agree", "decide")
 

@@ -45,10 +45,6 @@ def is_same(one: str, other: str) -> bool:
     return bool(first and second) and (first <= second or second <= first) and len(first ^ second) <= 1
 
 
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
 def in_running_text(words: str) -> str:
     """Without a capital that only the start of a sentence gave them. "The Cozy Cup" keeps it."""
     return words[0].lower() + words[1:] if re.match(r"(?:A|An|The|Some) [a-z]", words) else words
@@ -60,10 +56,6 @@ def topic_name(text: str) -> str:
     if len(name.split()) > 3 or name.endswith("?"):
         return f"question “{text}”"
     return name.lower() if name[1:].islower() else name
-
-
-def listed(things: list[str], word: str = "and") -> str:
-    return f"{', '.join(things[:-1])} {word} {things[-1]}" if len(things) > 1 else "".join(things)
 
 
 def shortened(text: str, most_words: int | None) -> str:

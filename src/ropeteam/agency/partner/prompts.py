@@ -3,9 +3,10 @@
 import re
 
 from ropeteam.agency.partner.phrases import plainly, topic_name
-from ropeteam.agency.partner.talk import TEAMMATE, Talk
+from ropeteam.agency.partner.talk import Talk
 from ropeteam.values.board import Board
 from ropeteam.values.model import Message, Reply
+from ropeteam.values.speakers import TEAMMATE
 
 
 def briefing(talk: Talk, small: bool, *, with_board: bool = False) -> str:

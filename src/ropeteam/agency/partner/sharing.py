@@ -6,7 +6,7 @@ from ropeteam.agency.partner.draft import Draft
 from ropeteam.agency.partner.likeness import closest
 from ropeteam.agency.partner.positions import Asking
 from ropeteam.agency.partner.reading import Reading
-from ropeteam.agency.partner.talk import TEAMMATE
+from ropeteam.values.speakers import TEAMMATE
 
 _DESK_WORK = re.compile(
     r"(?:help (?:me |us )?)?(?:write|draft|list|outline|describe|summari[sz]e|compare|brainstorm"

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 from ropeteam.agency.partner.beliefs import Belief, beliefs_in
 from ropeteam.agency.partner.positions import Mind, Move
 from ropeteam.values.board import Board, Turn
-
-TEAMMATE = "teammate"
+from ropeteam.values.speakers import OWNER, TEAMMATE
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class Talk:
     tools: tuple[str, ...] = ()
     """What each of the teammate's tools does."""
     is_group: bool = False
-    chair: str = "owner"
+    chair: str = OWNER
     """Who opened the talk. In a group, only their word makes a decision."""
 
     @property

@@ -4,12 +4,13 @@ from ropeteam.agency.partner import cues
 from ropeteam.agency.partner.arguing import Arguing
 from ropeteam.agency.partner.conversing import converse, recap
 from ropeteam.agency.partner.draft import Draft
-from ropeteam.agency.partner.phrases import listed, sentences, topic_name
+from ropeteam.agency.partner.phrases import sentences, topic_name
 from ropeteam.agency.partner.placing import note_point, topic_of
 from ropeteam.agency.partner.policy import Situation, choose_move
 from ropeteam.agency.partner.positions import Asking
 from ropeteam.agency.partner.reading import Reading
 from ropeteam.values.board import Note
+from ropeteam.values.words import listed
 
 _LONGEST_QUESTION = 200
 

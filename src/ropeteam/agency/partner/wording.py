@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ropeteam.agency.partner.phrases import capital
+from ropeteam.values.words import capital
 
 # Each has a few wordings, which take turns. `{because}` is a reason with its link, or nothing.
 _FRAMES: dict[str, tuple[str, ...]] = {

@@ -11,6 +11,7 @@ from ropeteam.execution.small_model.cues import is_cued, is_given
 from ropeteam.execution.small_model.roles import by_role, names_by_role
 from ropeteam.execution.small_model.value_prompt import ValueAsker, Written, compose
 from ropeteam.values.base import Arguments, Json
+from ropeteam.values.lesson_edges import QUOTATION
 from ropeteam.values.matching import appears_in
 from ropeteam.values.model import Model
 from ropeteam.values.offers import offered
@@ -21,7 +22,6 @@ from ropeteam.values.words import stems
 _MOST_OPTIONS = 30
 _LONG_TEXTS = frozenset(stems("content body text summary"))
 _DATE_LAYOUT = re.compile(r"(?i)\b(?:yyyy|mm|dd)([-/.])(?:mm|dd)\1(?:yyyy|dd)\b")
-_QUOTE = re.compile(r"\"[^\"]+\"|“[^”]+”|(?<!\w)'[^']+'(?!\w)")
 
 
 async def fill_by_value(blank: Blank, model: Model) -> tuple[Arguments, dict[str, float]]:
@@ -141,7 +141,7 @@ def _is_to_compose(parameter: Parameter, blank: Blank) -> bool:
     if parameter.kind != "prose" or not parameter.required or not blank.evidence.results:
         return False
     long = set(stems(parameter.name)[-1:]) <= _LONG_TEXTS
-    return long and not _QUOTE.search(blank.step.words) and not re.search(r"\bsay", blank.step.words)
+    return long and not re.search(QUOTATION, blank.step.words) and not re.search(r"\bsay", blank.step.words)
 
 
 def _trimmed(parameter: Parameter, value: Json, blank: Blank) -> Json:

@@ -5,8 +5,9 @@ from functools import cache
 
 from ropeteam.group.delegation.problem import fill_places
 from ropeteam.group.delegation.skills import BROADER, Match, Matcher, skill_key
-from ropeteam.group.delegation.work import ANYONE, TEAMMATE, Member, Task, Work
+from ropeteam.group.delegation.work import ANYONE, Member, Task, Work
 from ropeteam.values.model import Embedder
+from ropeteam.values.speakers import TEAMMATE
 
 TEAMMATE_MIN_LEVEL = 0.5
 """Below this record with a tool, the teammate leaves that tool's tasks to people."""

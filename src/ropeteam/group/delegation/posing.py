@@ -6,7 +6,8 @@ from fractions import Fraction
 
 from ropeteam.group.delegation.candidates import Candidates
 from ropeteam.group.delegation.problem import Job, Problem, Slot, fill_places, loads_of
-from ropeteam.group.delegation.work import TEAMMATE, Assignment, Priority, Schedule, Task
+from ropeteam.group.delegation.work import Assignment, Priority, Schedule, Task
+from ropeteam.values.speakers import TEAMMATE
 
 _FINEST = 10_000
 

@@ -7,6 +7,8 @@ from ropeteam.group.delegation.candidates import TEAMMATE_MIN_LEVEL, Candidates
 from ropeteam.group.delegation.problem import Job, Problem, Slot, fill_places, loads_of
 from ropeteam.group.delegation.skills import skill_key
 from ropeteam.group.delegation.work import ANYONE, Task
+from ropeteam.values.speakers import OWNER
+from ropeteam.values.words import listed
 
 
 class Reasons:
@@ -102,9 +104,8 @@ class Reasons:
 
 
 def _named(name: str) -> str:
-    return "The owner" if name == "owner" else name
+    return "The owner" if name == OWNER else name
 
 
 def _listed(names: Sequence[str]) -> str:
-    *others, last = names if len(names) <= 4 else [*names[:3], f"{len(names) - 3} more"]
-    return f"{', '.join(others)} and {last}" if others else last
+    return listed(names if len(names) <= 4 else [*names[:3], f"{len(names) - 3} more"])

@@ -12,7 +12,6 @@ from ropeteam.group.delegation.reasons import Reasons
 from ropeteam.group.delegation.work import (
     MIN_SKILL,
     PRIORITIES,
-    TEAMMATE,
     Assignment,
     Gap,
     Schedule,
@@ -23,6 +22,7 @@ from ropeteam.group.delegation.work import (
 )
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Embedder
+from ropeteam.values.speakers import TEAMMATE
 
 SECONDS = 5.0
 

@@ -12,6 +12,7 @@ from pydantic import Field, StringConstraints
 from ropeteam.values.base import Frozen
 from ropeteam.values.errors import BadInput
 from ropeteam.values.plan import MAX_TEXT_CHARS
+from ropeteam.values.speakers import TEAMMATE
 
 MAX_MEMBERS = 200
 MAX_TASKS = 2_000
@@ -19,7 +20,6 @@ MAX_TIME = 1_000_000
 MIN_SKILL = 0.3
 ANYONE = "anyone"
 """The skill that every person has."""
-TEAMMATE = "teammate"
 
 Priority = Literal["finish", "fit", "load"]
 PRIORITIES: tuple[Priority, ...] = get_args(Priority)

@@ -16,20 +16,19 @@ from ropeteam.group.facilitation.wording import worded
 from ropeteam.values.board import Turn
 from ropeteam.values.errors import ModelError
 from ropeteam.values.model import Embedder, Model
-
-FACILITATOR = "teammate"
+from ropeteam.values.speakers import TEAMMATE
 
 
 async def facilitate(
     talk: GroupTalk, turn: Turn, embedder: Embedder, model: Model | None = None
 ) -> GroupTalk:
     """The discussion after one more message, and after the facilitator's reply if it makes one."""
-    board = talk.board if talk.messages else framed(talk, FACILITATOR)
+    board = talk.board if talk.messages else framed(talk, TEAMMATE)
     longer = replace(talk, messages=(*talk.messages, turn), board=board)
     talk = await hear(longer, len(talk.messages), embedder, model)
     if (intervention := next_intervention(talk)) is None:
         return talk
-    reply = Turn(speaker=FACILITATOR, text=await words_for(intervention, talk, embedder, model))
+    reply = Turn(speaker=TEAMMATE, text=await words_for(intervention, talk, embedder, model))
     return replace(talk, messages=(*talk.messages, reply), interventions=(*talk.interventions, intervention))
 
 

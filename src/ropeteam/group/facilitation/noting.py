@@ -13,7 +13,7 @@ from ropeteam.group.facilitation.sides import names_drawback, side_cues
 from ropeteam.group.facilitation.talk import GroupTalk, Reading
 from ropeteam.values.model import Embedder
 from ropeteam.values.names import Tokens
-from ropeteam.values.words import stems
+from ropeteam.values.words import capital, stems
 
 _MOST_CLAUSES = 12
 _CLAUSE_CHARS = 600
@@ -185,4 +185,4 @@ def _close_questions(minutes: Minutes, reading: Reading, text: str, embedder: Em
 
 def _tidy(words: str) -> str:
     words = re.sub(r"^(?:as|since)\s", "", _FILLER.sub("", words)).rstrip(" .!,")
-    return words[:1].upper() + words[1:]
+    return capital(words)

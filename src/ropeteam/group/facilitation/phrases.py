@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from ropeteam.group.facilitation.cues import BECAUSE, cue
-from ropeteam.values.words import spaced
+from ropeteam.values.words import capital, spaced
 
 _MOST_WORDS = 9
 _NO_TITLE = r"(?<!\b[DM]r\.)(?<!\b[MS][st]\.)(?<!\bvs\.)"
@@ -49,4 +49,4 @@ def bare(text: str) -> str:
 
 def as_options(phrases: Iterable[str]) -> list[str]:
     distinct = {spaced(phrase): phrase for phrase in phrases if spaced(phrase)}.values()
-    return [each[0].upper() + each[1:] if each.split()[0].islower() else each for each in distinct]
+    return [capital(each) if each.split()[0].islower() else each for each in distinct]

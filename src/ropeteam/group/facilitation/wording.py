@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from ropeteam.group.facilitation.minutes import shortened
 from ropeteam.group.facilitation.phrases import sentences
 from ropeteam.group.facilitation.talk import GroupTalk, Intervention, Phase
-from ropeteam.group.verdict import listed
 from ropeteam.values.board import Note
+from ropeteam.values.speakers import OWNER
+from ropeteam.values.words import listed
 
 _GOAL_CHARS = 160
 _SUMMED_REASONS = 2
@@ -89,7 +90,7 @@ def in_a_row(reasons: Sequence[Note]) -> str:
 
 
 def names(members: Sequence[str]) -> str:
-    return listed(["the owner" if member == "owner" else member for member in members])
+    return listed(["the owner" if member == OWNER else member for member in members])
 
 
 def quoted(text: str) -> str:
@@ -97,7 +98,7 @@ def quoted(text: str) -> str:
 
 
 def _to(members: Sequence[str], words: str) -> str:
-    called = ", ".join("Owner" if member == "owner" else member for member in members)
+    called = ", ".join("Owner" if member == OWNER else member for member in members)
     return f"{called}: {words[0].lower()}{words[1:]}" if called else words
 
 

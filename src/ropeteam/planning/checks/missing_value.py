@@ -11,7 +11,7 @@ from ropeteam.values.edit import AddStep
 from ropeteam.values.finding import Finding, Fix
 from ropeteam.values.plan import Plan, Step, fresh_id
 from ropeteam.values.tool import ToolSpec
-from ropeteam.values.words import spaced
+from ropeteam.values.words import listed, spaced
 
 
 def missing_values(
@@ -57,16 +57,15 @@ def _needed(step: Step, tool: ToolSpec, survey: Survey) -> Sequence[str]:
 def _to_ask(survey: Survey) -> Iterator[Finding]:
     for step, tool in survey.open_calls:
         if names := _missing(step, tool, survey):
-            *others, last = (f"‘{spaced(name)}’" for name in names)
-            listed = f"{', '.join(others)} and {last}" if others else last
-            text = f"What should {listed} be for {survey.quote(step.text)}?"
+            wanted = listed([f"‘{spaced(name)}’" for name in names])
+            text = f"What should {wanted} be for {survey.quote(step.text)}?"
             question = Step(
                 id=fresh_id(f"ask_{names[0]}", survey.place), text=text, kind="question", author="teammate"
             )
             yield Finding(
                 kind="missing_value",
                 step=step.id,
-                message=f"{tool.name} needs {listed}, which neither the request nor an earlier step gives.",
+                message=f"{tool.name} needs {wanted}, which neither the request nor an earlier step gives.",
                 fix=Fix(label="Ask for it first", edits=(AddStep(new=question, before=step.id),)),
             )
 

@@ -11,7 +11,7 @@ from ropeteam.planning.checks.survey import Survey
 from ropeteam.values.edit import ChangeStep
 from ropeteam.values.finding import Finding, Fix
 from ropeteam.values.plan import Step
-from ropeteam.values.tool import ToolSpec
+from ropeteam.values.tool import ToolSpec, tools_named
 
 _UNRELATED = 0.12
 _CLEARLY_BETTER = 0.45
@@ -26,7 +26,7 @@ def steps_without_tools(survey: Survey) -> Iterator[Finding]:
             message = f"The tool {tool.name} doesn't do what the step says."
         elif not step.tool:
             message = "No tool on offer does what this step says."
-        elif survey.tools_named(step.tool):
+        elif tools_named(step.tool, survey.tools):
             message = f"More than one tool is named {step.tool}."
         else:
             message = f"There is no tool named {survey.quote(step.tool)}."
@@ -54,7 +54,7 @@ def _fix(step: Step, survey: Survey) -> Fix:
     tool = None
     if step.tool and not survey.tool(step):
         close = difflib.get_close_matches(step.tool, [t.bare_name for t in survey.tools], n=1, cutoff=0.8)
-        meant = survey.tools_named(step.tool) or [t for t in survey.tools if t.bare_name in close]
+        meant = tools_named(step.tool, survey.tools) or [t for t in survey.tools if t.bare_name in close]
         tool = next((each for each in meant if not _is_wrong(each, step, survey)), None)
     tool = tool or survey.similarity.best_tool(step.text)
     if tool is None:

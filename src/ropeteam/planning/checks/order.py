@@ -38,7 +38,7 @@ def late_steps(step: Step, tool: ToolSpec, survey: Survey) -> Iterator[tuple[str
     later = [call for call in survey.open_calls if survey.place[call[0].id] > survey.place[step.id]]
     done = {its.name for other in survey.earlier(step) if (its := survey.tool(other))}
     for late, its in later[:_REACH]:
-        if {tool.name, tool.bare_name} & set(its.requires):
+        if its.needs(tool):
             continue
         rules = [_early_conclusion, _asked_order]
         if its is not tool and its.name not in done:
@@ -71,7 +71,7 @@ def _session(pair: Pair, survey: Survey) -> str | None:
     if survey.act(its).verb != "login":
         return None
     # Where some tools declare that they need the login, the others don't need it.
-    declared = any({its.name, its.bare_name} & set(other.requires) for other in survey.tools)
+    declared = any(other.needs(its) for other in survey.tools)
     is_last = survey.calls[-1][1] is its
     return "but logging in comes first" if not declared and (is_last or inside(tool, its)) else None
 

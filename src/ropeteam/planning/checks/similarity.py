@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from ropeteam.planning.checks.acts import Act, act_of, act_of_tool, topic_of
+from ropeteam.planning.shortlist import card_of
 from ropeteam.values.model import Embedder
 from ropeteam.values.tool import ToolSpec
-from ropeteam.values.words import first_sentence, spaced
 
 if TYPE_CHECKING:
     import numpy as np
@@ -27,7 +27,7 @@ class Similarity:
         self.tools, self._embedder = tools, embedder
         self.by_meaning = embedder is not None
         self.acts = {tool.name: act_of_tool(tool) for tool in tools}
-        self.cards = {t.name: f"{spaced(t.bare_name)}: {first_sentence(t.description)}" for t in tools}
+        self.cards = {tool.name: card_of(tool) for tool in tools}
         self._vectors: dict[str, NDArray[np.float32]] = {}
         self._best: dict[str, ToolSpec | None] = {}
 

@@ -16,7 +16,7 @@ from ropeteam.values.matching import appears_in
 from ropeteam.values.model import Embedder
 from ropeteam.values.plan import Plan, Step
 from ropeteam.values.references import as_text, leaves, steps_used_by
-from ropeteam.values.tool import ToolSpec
+from ropeteam.values.tool import ToolSpec, tools_named
 
 _LONGEST_QUOTE = 80
 _FITS_BY_VERB = 0.35
@@ -58,9 +58,6 @@ class Survey:
     def tool(self, step: Step) -> ToolSpec | None:
         """The tool that a step names, or for a step that names none the tool that fits it."""
         return self._tools[step.id]
-
-    def tools_named(self, name: str) -> list[ToolSpec]:
-        return [t for t in self.tools if t.name == name] or [t for t in self.tools if t.bare_name == name]
 
     def act(self, tool: ToolSpec) -> Act:
         return self.similarity.acts[tool.name]
@@ -152,7 +149,7 @@ class Survey:
 
     def _resolve(self, step: Step) -> ToolSpec | None:
         if step.tool:
-            named = self.tools_named(step.tool)
+            named = tools_named(step.tool, self.tools)
             return named[0] if len(named) == 1 else None
         if step.kind != "call":
             return None

@@ -14,6 +14,7 @@ from ropeteam.values.edit import SplitStep
 from ropeteam.values.finding import Finding, Fix
 from ropeteam.values.plan import Detail, Step, fresh_id
 from ropeteam.values.tool import ToolSpec
+from ropeteam.values.words import capital
 
 _LOOSE_FIT = 0.35
 _BETTER = 0.1
@@ -140,7 +141,7 @@ def _split(step: Step, tool: ToolSpec, parts: list[Part], survey: Survey) -> tup
     )
     steps: list[Step] = []
     for at, (text, each) in enumerate(parts):
-        update = {"text": text[:1].upper() + text[1:], "tool": each.name, "details": tuple(details[at])}
+        update = {"text": capital(text), "tool": each.name, "details": tuple(details[at])}
         if at != keeper:
             new_id = fresh_id(each.bare_name, [*survey.place, *(made.id for made in steps)])
             steps.append(step.model_copy(update={**update, "id": new_id, "arguments": {}, "origins": {}}))

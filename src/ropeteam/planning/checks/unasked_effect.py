@@ -161,7 +161,7 @@ def _answers(ask: str, step: Step, tool: ToolSpec, allowed: str, survey: Survey)
 def _prepares(step: Step, tool: ToolSpec, asked: list[Step], survey: Survey) -> bool:
     """Whether a wanted step needs this one, as a commit needs its files staged."""
     later = [(other, its) for other, its in survey.calls if survey.place[other.id] > survey.place[step.id]]
-    if any({tool.name, tool.bare_name} & set(its.requires) for _, its in later):
+    if any(its.needs(tool) for _, its in later):
         return True
     if any(other in asked for other in dependants(step, survey)):
         return True

@@ -17,6 +17,7 @@ from ropeteam.values.edit import AddStep
 from ropeteam.values.finding import Finding, Fix
 from ropeteam.values.plan import Step, fresh_id
 from ropeteam.values.tool import ToolSpec
+from ropeteam.values.words import capital
 
 _WITHDRAWN = re.compile(
     r"\b(?:don['’]t|do not|no need|skip|forget|leave out|never mind|drop|remove|only|instead)\b", re.I
@@ -37,9 +38,7 @@ def uncovered_requests(survey: Survey) -> Iterator[Finding]:
         if not without_spared(ask, survey.today) or _is_withdrawn(ask, survey) or _needs_no_call(ask, survey):
             continue
         if tool:
-            new = Step(
-                id=fresh_id(tool.bare_name, survey.place), text=ask[:1].upper() + ask[1:], tool=tool.name
-            )
+            new = Step(id=fresh_id(tool.bare_name, survey.place), text=capital(ask), tool=tool.name)
         else:
             new = handover(fresh_id("ask", survey.place), ask)
         after = next((s for s in survey.open if s.kind == "answer" or survey.ask_of[s.id] > at), None)

@@ -9,7 +9,6 @@ from ropeteam.planning.small_model.sketch import Sketch
 from ropeteam.planning.small_model.suiting import Match, Suitor
 from ropeteam.values.offers import offered
 from ropeteam.values.parameters import parameters_of
-from ropeteam.values.shapes import field_names
 from ropeteam.values.tool import ToolSpec
 from ropeteam.values.words import stems
 
@@ -59,12 +58,7 @@ def _wants_words(ask: Ask, match: Match, earlier: list[ToolSpec], sketch: Sketch
         return False
     if match.tool in earlier:
         return not values_in(ask.text, sketch.today)
-    known = {
-        word
-        for tool in earlier
-        for name in field_names(tool.returns, tool.returns or {})
-        for word in stems(name)
-    }
+    known = {word for tool in earlier for name in tool.result_fields for word in stems(name)}
     if set(stems(ask.text)[1:]) <= known:
         return True
     thinks = ask.family == "think" and stems(ask.text)[0] not in stems(

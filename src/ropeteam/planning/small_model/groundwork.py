@@ -9,7 +9,7 @@ from ropeteam.planning.small_model.asks import Ask
 from ropeteam.planning.verbs import FAMILY, LOOKING, base_verb
 from ropeteam.values.offers import codes_for, offered
 from ropeteam.values.parameters import Parameter, parameters_of
-from ropeteam.values.shapes import field_for, field_names, plain
+from ropeteam.values.shapes import field_for, plain
 from ropeteam.values.tool import ToolSpec
 from ropeteam.values.words import spaced, stem, stems
 
@@ -50,7 +50,7 @@ def provides(source: ToolSpec, parameter: Parameter) -> bool:
     """Whether the source's result holds a value for the parameter that the source doesn't itself need."""
     if parameter.name in source.required and parameter.kind not in ("time", "choice", "date"):
         return False
-    fields = field_names(source.returns, source.returns or {})
+    fields = source.result_fields
     about_it = bool(set(stems(parameter.name)[:1]) & set(stems(source.bare_name)))
     if parameter.is_email and "email" in fields:
         return True
@@ -143,7 +143,7 @@ def sources_for(
 
     def rank(source: ToolSpec) -> tuple[bool, ...]:
         shared = set(stems(f"{source.bare_name} {source.description}")) & set(stems(ask.words))
-        exact = field_for(parameter.name, field_names(source.returns, source.returns or {})) is not None
+        exact = field_for(parameter.name, source.result_fields) is not None
         own_kind = stem(noun_of(source)) == stem(noun_of(tool))
         return parameter.kind == "number" and list_in(source) is not None, not own_kind, not exact, not shared
 

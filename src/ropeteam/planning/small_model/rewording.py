@@ -13,16 +13,16 @@ from ropeteam.planning.small_model.suiting import Suitor
 from ropeteam.values.dates import find_dates
 from ropeteam.values.matching import appears_in
 from ropeteam.values.model import Embedder, Model
-from ropeteam.values.numbers import find_numbers
+from ropeteam.values.numbers import ORDINALS, find_numbers
 from ropeteam.values.offers import offered, quantities_in
 from ropeteam.values.parameters import parameters_of
 from ropeteam.values.plan import Plan, Step
 from ropeteam.values.references import steps_used_by
 from ropeteam.values.times import find_times
 from ropeteam.values.tool import ToolSpec
-from ropeteam.values.words import spaced, stems
+from ropeteam.values.words import capital, spaced, stems
 
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+_ORDINALS = ORDINALS[:10]
 _PLACE = re.compile(rf"(?i)\bstep #?(\d+)\b|\b({'|'.join(_ORDINALS)}|last|final) (?:step|one)\b")
 _CLAUSES = re.compile(
     r"(?<=[a-z\d]{2}[.!])\s+(?=[A-Z])|;\s*|,? and (?=also|then|drop|skip|remove|don|make|change)"
@@ -179,7 +179,7 @@ def _alter(clause: str, likeliest: Step | None, sketch: Sketch, finished: Collec
                 or appears_in(v, clause, sketch.today)
             }
             changes = {
-                "text": text if text != step.text else f"{clause[:1].upper()}{clause[1:]}",
+                "text": text if text != step.text else capital(clause),
                 "details": step.details if text != step.text else (step.text, *step.details),
                 "arguments": {name: value for name, value in step.arguments.items() if name not in stale},
                 "origins": {name: origin for name, origin in step.origins.items() if name not in stale},

@@ -19,7 +19,7 @@ from ropeteam.values.offers import offered
 from ropeteam.values.parameters import Parameter, parameters_of
 from ropeteam.values.plan import Step, fresh_id
 from ropeteam.values.tool import ToolSpec
-from ropeteam.values.words import first_sentence, spaced
+from ropeteam.values.words import capital, first_sentence, spaced
 
 _EVERY_ONE = re.compile(
     r"(?i)\b(?:each|every (?!day|week|morning|night)|all (?!off\b|of it\b)|both|them all)"
@@ -54,7 +54,7 @@ class Sketch:
 
     def add_words(self, kind: Literal["question", "answer"], text: str, when: str | None = None) -> None:
         self.steps.append(
-            Step(id=self._id(kind), text=_sentence(text), kind=kind, when=when, author="teammate")
+            Step(id=self._id(kind), text=capital(text), kind=kind, when=when, author="teammate")
         )
 
     def add_call(self, ask: Ask, tool: ToolSpec, when: str | None = None, depth: int = 0) -> Step:
@@ -64,7 +64,7 @@ class Sketch:
         details = (ask.text, *ask.details) if depth else ask.details
         step = Step(
             id=self._id(tool.bare_name),
-            text=_sentence(text),
+            text=capital(text),
             tool=tool.name,
             details=details if tool.properties and not (depth and family_of(tool) == "login") else (),
             for_each=None if depth else self._loop(ask, tool, sources),
@@ -152,7 +152,3 @@ class Sketch:
 
     def _id(self, wish: str) -> str:
         return fresh_id(wish, (step.id for step in self.steps))
-
-
-def _sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from ropeteam.reliance.advice.question import LETTERS, Answer, Question
 from ropeteam.values.numbers import find_numbers
-from ropeteam.values.words import stem, stems
+from ropeteam.values.words import capital, stem, stems
 
 BLANK = "____"
 
@@ -108,7 +108,7 @@ def _cleaned(sentence: str, question: Question, answer: str) -> str:
         restates = bool(asked) and len(asked & _roots(sentence)) >= 0.7 * len(asked)
         rest = _OPENS_WITH_A_VERDICT.sub("", sentence)
         is_verdict = restates or re.search(r"\b(?:yes|true|false|correct|incorrect)\b", rest, re.IGNORECASE)
-        return "" if is_verdict else rest[:1].upper() + rest[1:]
+        return "" if is_verdict else capital(rest)
     telling = _telling(question, answer)
     numbers = [each.value for each in find_numbers(answer)]
     if len(answer.split()) > _MOST_WORDS_BLANKED:

@@ -15,6 +15,7 @@ from ropeteam.values.model import Image
 from ropeteam.values.names import Tokens
 from ropeteam.values.numbers import find_numbers
 from ropeteam.values.printable import printable
+from ropeteam.values.words import capital
 
 LETTERS = ascii_uppercase
 MAX_QUESTION_CHARS, MAX_ANSWER_CHARS = 20_000, 1_000
@@ -71,7 +72,7 @@ class Question(Frozen):
             "choice" if options else "number" if _ASKS_FOR_A_NUMBER.search(text[-500:]) else "open"
         )
         if flaw := _flaw(text, kind, options):
-            raise BadInput(f"{flaw[0].upper()}{flaw[1:]}.")
+            raise BadInput(f"{capital(flaw)}.")
         fields = {"text": text.strip(), "kind": kind, "choices": options, "passage": passage.strip()}
         return validated(cls, {**fields, "image": image}, "The question")
 

@@ -1,6 +1,5 @@
 """Making a plan of what the board has settled."""
 
-from ropeteam.agency.partner.phrases import capital, listed
 from ropeteam.agency.partner.prompts import decisions
 from ropeteam.room.discussion.events import BoardPlanned, Said
 from ropeteam.room.discussion.rules import refuse_unless_plannable
@@ -11,6 +10,7 @@ from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.room.views.wording import counted
 from ropeteam.values.errors import BadInput
 from ropeteam.values.plan import MAX_STEPS, MAX_TEXT_CHARS, Declined, Plan, Step, fresh_id
+from ropeteam.values.words import capital, listed
 
 
 async def plan_board(state: State, bench: Workbench) -> list[Event]:

@@ -4,7 +4,6 @@ from typing import get_args
 
 from ropeteam.group.facilitation.talk import PHASES, Phase
 from ropeteam.group.facilitation.wording import quoted
-from ropeteam.group.verdict import listed
 from ropeteam.room import fold
 from ropeteam.room.ballots import rules as ballots
 from ropeteam.room.ballots.events import BallotClosed
@@ -16,11 +15,13 @@ from ropeteam.room.facilitation.chores import ballot_of, talk_of, winner_of
 from ropeteam.room.refusals import Outdated
 from ropeteam.room.state import State
 from ropeteam.values.errors import BadInput
+from ropeteam.values.words import listed
 
 MAX_POSITION_CHARS = 4_000
 MAX_BRIEF_CHARS = 20_000
 BY_BALLOT = "It won the ballot."
 ONLY_OPTION = "It was the only option."
+_BY_STANCES = "Most members stood on it, and the owner went on without a ballot's result."
 
 
 def choose_role(state: State, role: f.TeammateRole, uses_model: bool | None) -> list[Event]:
@@ -106,9 +107,7 @@ def _choice(state: State, option: str | None) -> tuple[str, str]:
         return talk.options[0].id, ONLY_OPTION
     is_tie = ballot and ballot.result and ballot.result.outcome == "tie"
     if len(talk.leaders) == 1 and not is_tie:
-        return talk.leaders[
-            0
-        ].id, "Most members stood on it, and the owner went on without a ballot's result."
+        return talk.leaders[0].id, _BY_STANCES
     options = listed([quoted(each.text) for each in talk.options])
     raise BadInput(f"No option is ahead among {options}. Let the group vote, or pick one yourself.")
 

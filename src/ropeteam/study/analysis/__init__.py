@@ -1,1 +1,4 @@
-"""From a study's data, or anyone's table, to figures and a report."""
+"""From a study's data, or anyone's table, to figures and a report.
+
+Data goes through `sources.py`, `assembly.py`, `analyse.py` and `report.py`, in that order.
+"""

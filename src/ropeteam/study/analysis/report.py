@@ -4,13 +4,11 @@ import json
 from functools import partial
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from ropeteam.study.analysis import plots, wording
 from ropeteam.study.analysis.dataset import Dataset
 from ropeteam.study.analysis.figures import ALPHA, Figures
 from ropeteam.values.errors import BadInput
-from ropeteam.values.printable import printable
+from ropeteam.values.report_page import report_page
 
 _DATA = Path(__file__).parent / "data"
 _STRONGEST = 6
@@ -30,28 +28,19 @@ def write_report(figures: Figures, data: Dataset, out: Path) -> tuple[Path, Path
 
 
 def _page(figures: Figures, data: Dataset) -> str:
-    environment = Environment(
-        loader=FileSystemLoader(_DATA),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
-    )
-    environment.globals |= {
-        "say": wording,
-        "plots": plots,
-        "scatter": partial(plots.scatter, data),
-        "units": f"{figures.unit}s",
-        "alpha": ALPHA,
-    }
     found = [each for each in figures.correlations if each.p_adjusted is not None and each.p_adjusted < ALPHA]
     matrix = {(each.measure, each.against): each for each in figures.correlations}
     distinct = {
         name: {score for mean in measure.means.values() for score in mean.scores}
         for name, measure in figures.measures.items()
     }
-    return environment.get_template("report.html").render(
+    return report_page(
+        _DATA / "report.html",
+        say=wording,
+        plots=plots,
+        scatter=partial(plots.scatter, data),
+        units=f"{figures.unit}s",
+        alpha=ALPHA,
         figures=figures,
         constant={name: scores.pop() for name, scores in distinct.items() if len(scores) == 1},
         matrix=matrix,

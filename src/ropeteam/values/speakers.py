@@ -1,0 +1,4 @@
+"""The two names that every room has."""
+
+OWNER = "owner"
+TEAMMATE = "teammate"
