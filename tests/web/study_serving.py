@@ -9,6 +9,11 @@ from ropeteam.web.study.server import StudyServer
 from tests.web.serving import PATIENCE_SECONDS, Served, until
 
 
+def go_on(client, position, *answers):
+    body = {"position": position, "answers": {str(place): text for place, text in enumerate(answers)}}
+    return client.post("/study/api/next", json=body)
+
+
 class ServedStudy(Served):
     def __init__(self, folder, model=None, port=0):
         self.study = Study(folder)

@@ -6,18 +6,13 @@ import pytest
 
 from tests.study.small_study import DESIGN, written
 from tests.web.serving import until
-from tests.web.study_serving import ServedStudy
+from tests.web.study_serving import ServedStudy, go_on
 
 
 @pytest.fixture
 def served(tmp_path, running):
     running.append(ServedStudy(written(tmp_path / "study")))
     return running[-1]
-
-
-def go_on(client, position, *answers):
-    body = {"position": position, "answers": {str(place): text for place, text in enumerate(answers)}}
-    return client.post("/study/api/next", json=body)
 
 
 def test_a_second_tab_and_another_browser_find_the_same_place(served):

@@ -1,5 +1,6 @@
 """The command that opens a study to participants."""
 
+import gc
 from typing import TYPE_CHECKING
 
 import typer
@@ -9,6 +10,8 @@ from ropeteam.cli.terminal import Terminal, command_terminal
 
 if TYPE_CHECKING:
     from ropeteam.web.address import Address
+
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 app = typer.Typer()
 
@@ -40,6 +43,9 @@ def serve(
                 opened, live, host=host, port=port, public_url=public_url, trusted_proxies=trusted_proxy or ()
             )
             _tell_links(terminal, server.address, sign_in_owner(opened.database))
+            # With hundreds of rooms open, collecting as often as Python would takes a tenth of the time.
+            gc.freeze()
+            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
             server.serve_forever()
 
 

@@ -2,27 +2,28 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from ropeteam.store.schema import lessons, participant_keys, participants, profiles, responses, study_rooms
+from ropeteam.store.statements import Statement
+
+Cell = str | float | None
 
 _columns = participants.c
 
-# Building a statement takes longer than running it, so those of every page are built once.
-_CHANGE = participants.update().where(_columns.id == sa.bindparam("whose"))
-_WITH_KEY = (
+_WITH_KEY = Statement(
     sa.select(participants).join(participant_keys).where(participant_keys.c.digest == sa.bindparam("digest"))
 )
-_RESPOND = responses.insert()
-_TAKE_BACK = responses.delete().filter_by(
-    participant=sa.bindparam("participant"), position=sa.bindparam("position")
+_RESPOND = Statement(responses.insert(), "participant", "position", "payload")
+_TAKE_BACK = Statement(
+    responses.delete().filter_by(participant=sa.bindparam("participant"), position=sa.bindparam("position"))
 )
-_SEAT = study_rooms.insert()
-_UNSEAT = study_rooms.delete().filter_by(room=sa.bindparam("room"))
+_SEAT = Statement(study_rooms.insert(), "room", "participant")
+_UNSEAT = Statement(study_rooms.delete().filter_by(room=sa.bindparam("room")))
 
 
 class Participant(NamedTuple):
@@ -52,15 +53,15 @@ def add(connection: sa.Connection, participant: Participant) -> None:
     connection.execute(participants.insert(), participant._asdict())
 
 
-def change(connection: sa.Connection, participant: Participant, **changes: object) -> Participant:
-    connection.execute(_CHANGE, {"whose": participant.id, **changes})
+def change(connection: sa.Connection, participant: Participant, **changes: Cell) -> Participant:
+    _changing(*changes).change(connection, {"whose": participant.id, **changes})
     return participant._replace(**changes)  # type: ignore[arg-type]
 
 
-def listed(connection: sa.Connection, **equal_to: object) -> list[Participant]:
+def listed(connection: sa.Connection, **equal_to: Cell) -> list[Participant]:
     """In order of arrival."""
     query = _listing(tuple((name, value is None) for name, value in equal_to.items()))
-    return [Participant(*row) for row in connection.execute(query, equal_to).all()]
+    return [_participant(row) for row in query.rows(connection, equal_to)]
 
 
 def places(connection: sa.Connection, study: str, *, seen_since: float | None = None) -> Counter[str]:
@@ -86,8 +87,7 @@ def add_key(connection: sa.Connection, participant: str, key: str, payload: str 
 
 
 def with_key(connection: sa.Connection, key: str) -> Participant | None:
-    row = connection.execute(_WITH_KEY, {"digest": _digest(key)}).first()
-    return Participant(*row) if row else None
+    return next(map(_participant, _WITH_KEY.rows(connection, {"digest": _digest(key)})), None)
 
 
 def recruiters_ids(connection: sa.Connection, **equal_to: object) -> dict[str, str]:
@@ -98,9 +98,9 @@ def recruiters_ids(connection: sa.Connection, **equal_to: object) -> dict[str, s
 
 
 def respond(connection: sa.Connection, participant: str, position: int, payload: str) -> None:
-    place = {"participant": participant, "position": position}
-    connection.execute(_TAKE_BACK, place)
-    connection.execute(_RESPOND, {**place, "payload": payload})
+    place: dict[str, Cell] = {"participant": participant, "position": position}
+    _TAKE_BACK.change(connection, place)
+    _RESPOND.change(connection, {**place, "payload": payload})
 
 
 def responses_by(connection: sa.Connection, **equal_to: object) -> defaultdict[str, dict[int, str]]:
@@ -114,7 +114,7 @@ def responses_by(connection: sa.Connection, **equal_to: object) -> defaultdict[s
 
 def seat(connection: sa.Connection, room: str, people: Collection[str]) -> None:
     unseat(connection, room)
-    connection.execute(_SEAT, [{"room": room, "participant": each} for each in people])
+    _SEAT.change(connection, *({"room": room, "participant": each} for each in people))
 
 
 def seated_in(connection: sa.Connection, room: str) -> list[Participant]:
@@ -128,7 +128,7 @@ def rooms_of(connection: sa.Connection, **equal_to: object) -> list[str]:
 
 
 def unseat(connection: sa.Connection, room: str) -> None:
-    connection.execute(_UNSEAT, {"room": room})
+    _UNSEAT.change(connection, {"room": room})
 
 
 def forget(connection: sa.Connection, participant: Participant) -> None:
@@ -147,10 +147,20 @@ def remove(connection: sa.Connection, participant: Participant) -> None:
     connection.execute(participants.delete().filter_by(id=participant.id))
 
 
+def _participant(row: Sequence[Any]) -> Participant:
+    participant = Participant(*row)
+    return participant._replace(is_preview=bool(participant.is_preview))
+
+
 @cache
-def _listing(columns: tuple[tuple[str, bool], ...]) -> sa.Select[Any]:
+def _listing(columns: tuple[tuple[str, bool], ...]) -> Statement:
     equal_to = {name: None if is_null else sa.bindparam(name) for name, is_null in columns}
-    return sa.select(participants).filter_by(**equal_to).order_by(_columns.arrived_at, _columns.id)
+    return Statement(sa.select(participants).filter_by(**equal_to).order_by(_columns.arrived_at, _columns.id))
+
+
+@cache
+def _changing(*columns: str) -> Statement:
+    return Statement(participants.update().where(_columns.id == sa.bindparam("whose")), *columns)
 
 
 def _matching(equal_to: Mapping[str, object]) -> list[sa.ColumnElement[bool]]:

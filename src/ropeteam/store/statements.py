@@ -16,7 +16,7 @@ Values = Mapping[str, str | float | None]
 class Statement:
     """For columns of plain text and numbers only. `columns` are those that it inserts or sets."""
 
-    def __init__(self, statement: sa.Select[*tuple[Any, ...]] | sa.Insert | sa.Update, *columns: str) -> None:
+    def __init__(self, statement: sa.Select[*tuple[Any, ...]] | sa.UpdateBase, *columns: str) -> None:
         self._statement, self._columns = statement, list(columns)
 
     def rows(self, connection: sa.Connection, values: Values) -> Sequence[Any]:

@@ -21,7 +21,12 @@ async def withdraw(study: Study, rooms: Rooms, participant: Participant, now: fl
     def forget() -> None:
         with study.database.writing() as connection:
             participants.forget(connection, participant)
-            blank = {"condition": None, "position": 0, "rank": 0, "live_calls": 0}
+            blank: dict[str, participants.Cell] = {
+                "condition": None,
+                "position": 0,
+                "rank": 0,
+                "live_calls": 0,
+            }
             times = dict.fromkeys(("arrived_at", "moved_at", "seen_at"), now)
             participants.change(connection, participant, status="withdrawn", **blank, **times)
         notices.announce(study.database, participant.group_id or participant.id)

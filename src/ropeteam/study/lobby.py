@@ -5,7 +5,7 @@ import secrets
 import sqlalchemy as sa
 
 from ropeteam.store import notices, participants
-from ropeteam.store.participants import Participant
+from ropeteam.store.participants import Cell, Participant
 from ropeteam.study import roll
 from ropeteam.study.design import Lobby
 from ropeteam.study.presence import PRESENT_SECONDS
@@ -20,7 +20,11 @@ def lobby_topic(study: Study) -> str:
 
 def wait_in_lobby(study: Study, participant: Participant, lobby: Lobby, now: float) -> int:
     """Form a group of those who came first and are still there, or time out. It gives how many are there."""
-    place = {"design": participant.design, "position": participant.position, "group_id": None}
+    place: dict[str, Cell] = {
+        "design": participant.design,
+        "position": participant.position,
+        "group_id": None,
+    }
     with study.database.writing() as connection:
         waiting = participants.listed(connection, study=study.id, status="active", is_preview=False, **place)
         present = [each for each in waiting if each.seen_at >= now - PRESENT_SECONDS]
@@ -46,6 +50,13 @@ def _form_group(study: Study, connection: sa.Connection, members: list[Participa
             participants.change(connection, member, status="no_group", moved_at=now)
             continue
         # A name is an identity across rooms, so no two participants may share one.
-        joined = {"group_id": group, "name": f"{alias} {number}", "rank": given[condition]}
-        onward = {"position": member.position + 1, "moved_at": now}
-        participants.change(connection, member, condition=condition, **joined, **onward)
+        participants.change(
+            connection,
+            member,
+            name=f"{alias} {number}",
+            group_id=group,
+            condition=condition,
+            rank=given[condition],
+            position=member.position + 1,
+            moved_at=now,
+        )

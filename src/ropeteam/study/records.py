@@ -43,7 +43,7 @@ class Records:
         self._study = study
         self._kept: dict[str, tuple[object, Record]] = {}
 
-    def latest(self, now: float, **equal_to: object) -> list[Record]:
+    def latest(self, now: float, **equal_to: str) -> list[Record]:
         study, earlier = self._study, self._kept
         with study.database.snapshot() as connection:
             listed = participants.listed(connection, study=study.id, is_preview=False, **equal_to)
@@ -57,7 +57,7 @@ class Records:
         return [record for _, record in self._kept.values()]
 
 
-def records_of(study: Study, now: float, **equal_to: object) -> list[Record]:
+def records_of(study: Study, now: float, **equal_to: str) -> list[Record]:
     return Records(study).latest(now, **equal_to)
 
 

@@ -23,7 +23,6 @@ class Sittings:
             task=self._tasks[key],
             settings=kind.settings_shape.model_validate(kind.settings_in(trial.settings)),
             members=[each.name for each in people],
-            folder=self._study.folder,
             seed=f"{self._study.design_of(first).seed}/{first.condition}/{first.rank}/{trial.key}",
             rank=first.rank,
             place=trial.place,

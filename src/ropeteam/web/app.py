@@ -6,6 +6,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcon
 from importlib.metadata import version
 
 from fastapi import APIRouter, FastAPI
+from fastapi.telemetry import TelemetryConfig
 
 from ropeteam.monitoring import metrics
 from ropeteam.web import assets, entrance, health, home, pages
@@ -16,6 +17,9 @@ from ropeteam.web.problems import PROBLEMS, explain_errors
 from ropeteam.web.site import Site
 from ropeteam.web.templating import compile_templates
 from ropeteam.web.webhook import Webhook
+
+NO_TELEMETRY: TelemetryConfig = {"tracing": False, "metrics": False, "logs": False}
+"""FastAPI would look for a collector at every request, and send it paths that hold tokens."""
 
 
 def create_app(
@@ -41,7 +45,12 @@ def create_app(
             await site.host.close()
 
     app = FastAPI(
-        title="Ropeteam", version=version("ropeteam"), lifespan=lifespan, docs_url=None, redoc_url=None
+        title="Ropeteam",
+        version=version("ropeteam"),
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+        telemetry=NO_TELEMETRY,
     )
     app.state.site = site
     metrics.OPEN_STREAMS.read_with(lambda: site.pulse.listeners)

@@ -108,6 +108,10 @@ class Question(Frozen):
             return math.isclose(one, other, rel_tol=tolerance)
         return one == other or (self.kind == "open" and _gist(str(one)) == _gist(str(other)))
 
+    def spelling(self, answer: Answer, among: Sequence[Answer]) -> Answer:
+        """The first that says the same, so that such answers get one spelling in a table."""
+        return next(each for each in among if self.is_same(each, answer))
+
 
 def as_number(value: float) -> int | float:
     return int(value) if value.is_integer() and abs(value) < 2**53 else value

@@ -59,9 +59,8 @@ def measures(posed: Posed, member: str, truth: Answer) -> Row:
 
 
 def _cell(answer: Answer, spellings: list[Answer], question: Question) -> Answer:
-    """Open answers that say the same get one spelling."""
     if question.kind == "open":
-        return next(each for each in spellings if question.is_same(each, answer))
+        return question.spelling(answer, spellings)
     return LETTERS[question.choices.index(answer)] if isinstance(answer, str) else answer
 
 

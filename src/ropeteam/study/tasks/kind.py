@@ -36,7 +36,6 @@ class Sitting(Generic[TaskT, SettingsT]):
     settings: SettingsT
     members: Sequence[str]
     """The names that its people have in the room."""
-    folder: Path
     seed: str
     """The same after every restart, and different for each sitting."""
     rank: int

@@ -1,17 +1,33 @@
 """The rooms' own routes, for participants: only their room, only what their task allows, and no data back."""
 
 import json
+from dataclasses import dataclass
 
 from fastapi import Request
 from fastapi.responses import JSONResponse
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ropeteam.room.async_room import AsyncRoom
+from ropeteam.room.events import Role
 from ropeteam.room.refusals import NoSuchRoom, NotAllowed
+from ropeteam.web.site import Site
 from ropeteam.web.study.site import Arrived, ThisStudy
 from ropeteam.web.visitors import Visitor
 
 PREFIX = "/study"
+
+
+@dataclass(frozen=True)
+class _Admitted(Visitor):
+    handle: AsyncRoom
+    """On their room, which the gate has only just read."""
+
+    async def enter(self, site: Site, room: str, role: Role = "observer") -> AsyncRoom:
+        if room != self.handle.id:
+            raise NoSuchRoom(room)
+        self.handle.require(role)
+        return self.handle
 
 
 async def admit(request: Request, site: ThisStudy, participant: Arrived) -> None:
@@ -25,7 +41,8 @@ async def admit(request: Request, site: ThisStudy, participant: Arrived) -> None
     is_allowed = any(f"{request.method} {prefix}{path}" in allowed for prefix in ("", "/api"))
     if not is_allowed or not (screen.is_in_room or request.method == "GET"):
         raise NotAllowed("That is no part of this task.")
-    request.state.visitor = Visitor((), {room: place.participant.name})
+    name = place.participant.name
+    request.state.visitor = _Admitted((), {room: name}, place.room.for_member(name))
 
 
 class WithoutTheRoom:

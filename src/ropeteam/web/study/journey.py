@@ -16,7 +16,7 @@ from ropeteam.values.errors import BadInput
 from ropeteam.web.api.bodies import Fields
 from ropeteam.web.streams import Latest, stream_of
 from ropeteam.web.study.gate import PREFIX
-from ropeteam.web.study.screen_page import screen_page
+from ropeteam.web.study.screen_page import mark_of, screen_page
 from ropeteam.web.study.site import Arrived, ThisStudy
 from ropeteam.web.templating import render, rendered
 
@@ -46,8 +46,9 @@ async def show_screen(request: Request, site: ThisStudy) -> Response:
 
 
 @router.get("/live")
-async def follow_screen(site: ThisStudy, participant: Arrived, position: int) -> Response:
-    shown, ends_at = None, None
+async def follow_screen(site: ThisStudy, participant: Arrived, position: int, shown: str = "") -> Response:
+    """`shown` is the mark of the page that the browser has, which then needn't be sent again."""
+    ends_at = None
 
     async def look() -> Latest:
         nonlocal shown, ends_at
@@ -57,13 +58,12 @@ async def follow_screen(site: ThisStudy, participant: Arrived, position: int) ->
         if place.ends_at and place.ends_at != ends_at:
             ends_at = place.ends_at
             asyncio.get_running_loop().call_later(ends_at - time.time(), site.pulse.beat, participant.id)
-        activity = place.room and site.host.activity(place.room.id)
-        now = (place.room and place.room.seq, place.may_go_on, place.in_lobby, activity is None)
         parts: dict[str, object] = {}
-        if now != shown:
-            shown, parts["page"] = now, await screen_page(site, place, is_update=True)
         if place.room:
+            activity = site.host.activity(place.room.id)
             parts["activity"] = rendered("parts/activity.html", activity=activity, warm_up=site.warm_up)
+        if (mark := mark_of(place)) != shown:
+            shown, parts["page"] = mark, await screen_page(site, place, is_update=True)
         return parts
 
     if participant.status != "active":

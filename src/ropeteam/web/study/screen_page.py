@@ -1,13 +1,19 @@
 """The page of a participant's screen."""
 
 import asyncio
+import hashlib
+import secrets
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urlencode
+
+from markupsafe import Markup
 
 from ropeteam.store.participants import Participant
 from ropeteam.study import roll
 from ropeteam.study.conductor import Place
 from ropeteam.study.design import Lobby
+from ropeteam.study.questionnaire import Item
 from ropeteam.study.trial_rooms import Backstage
 from ropeteam.web.study.gate import PREFIX
 from ropeteam.web.study.site import StudySite
@@ -15,6 +21,13 @@ from ropeteam.web.templating import render, rendered
 
 _REDIRECT_WITHIN_SECONDS = 60
 """Someone who opens the link again later may want to withdraw, so they are not sent on."""
+_KEY = secrets.token_bytes(16)
+
+
+def mark_of(place: Place) -> str:
+    """It differs once the page would. It is keyed, as a count of sealed events might tell the condition."""
+    now = (place.participant.id, place.participant.position, place.room and place.room.seq, place.in_lobby)
+    return hashlib.blake2b(repr(now).encode(), key=_KEY, digest_size=8).hexdigest()
 
 
 async def screen_page(site: StudySite, place: Place, *, is_update: bool = False) -> str:
@@ -32,6 +45,9 @@ async def screen_page(site: StudySite, place: Place, *, is_update: bool = False)
         "may_go_on": place.may_go_on,
         "in_lobby": place.in_lobby,
         "is_live": room is not None or isinstance(screen.stage, Lobby),
+        # A lobby's count can return to an earlier one, so a stream that reconnects mustn't go by its mark.
+        "mark": mark_of(place) if room else "",
+        "items": _fields_of(screen.items),
     }
     if not (trial and room and sitting):
         return rendered("study/screen.html", **values)  # It takes less than handing it to a thread would.
@@ -53,6 +69,11 @@ async def screen_page(site: StudySite, place: Place, *, is_update: bool = False)
         return rendered("study/screen.html", **values, **shown, scene=scene, view=scene.view)
 
     return await asyncio.to_thread(with_the_room)
+
+
+@lru_cache(maxsize=1_000)
+def _fields_of(items: tuple[Item, ...]) -> Markup:
+    return Markup(rendered("study/questions.html", items=items))
 
 
 async def _ending(site: StudySite, participant: Participant) -> dict[str, Any]:

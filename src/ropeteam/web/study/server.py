@@ -12,7 +12,7 @@ from ropeteam.values.model import Model
 from ropeteam.web import pages
 from ropeteam.web.address import Address
 from ropeteam.web.api.routes import API_ROUTERS
-from ropeteam.web.app import create_app
+from ropeteam.web.app import NO_TELEMETRY, create_app
 from ropeteam.web.problems import explain_errors
 from ropeteam.web.server import Listener
 from ropeteam.web.study import dashboard, gate, journey
@@ -41,7 +41,7 @@ class StudyServer(Listener):
 
 
 def _for_participants(site: StudySite) -> FastAPI:
-    app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
+    app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None, telemetry=NO_TELEMETRY)
     app.state.site = site
     app.include_router(journey.router)
     gated = [Depends(gate.admit)]
