@@ -278,3 +278,14 @@ def test_a_room_waits_only_for_those_who_can_still_decide(serve, tmp_path):
     people = (served.token, served.invite(room, "Guest"), served.invite(room, "Onlooker", observer=True))
     homes = [served.client(token).get("/").text for token in people]
     assert ["Waiting for you" in home for home in homes] == [False, True, False]
+
+
+def test_of_two_servers_only_one_tells_the_webhook(postgres_url, serve, webhook):
+    url, received = webhook
+    first, second = serve(webhook=url), serve(webhook=url)
+    room = first.open(RENT, GYM, NOTE)
+    for told, served in enumerate((second, first), 1):
+        until(lambda told=told: len(received) >= told)
+        served.decide(room, "accept")
+    until(lambda: received[-1]["waiting"][0]["id"] == "w3")
+    assert [body["waiting"][0]["id"] for body in received] == ["w1", "w2", "w3"]

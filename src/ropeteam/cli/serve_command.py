@@ -1,12 +1,11 @@
 """The command that opens Ropeteam in the browser."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from ropeteam.cli import options as o
-from ropeteam.cli.terminal import Terminal, command_terminal
+from ropeteam.cli.terminal import command_terminal
 from ropeteam.cli.worker_command import require_postgresql
 
 
@@ -16,7 +15,7 @@ def serve(
     world: o.World = None,
     mcp: o.McpFiles = None,
     tools: o.ToolFiles = None,
-    policy: Annotated[Path | None, Option(metavar="FILE", help="The rules of every new room.")] = None,
+    policy: o.PolicyFile = None,
     model: Annotated[
         list[str] | None,
         Option(metavar="SPEC", help="A model to offer. Can be repeated: the first is the default."),
@@ -72,17 +71,13 @@ def serve(
             token = sign_in_owner(shared_database(), sign_out_others=sign_out)
             link = server.address.link(token)
             terminal.result({"url": server.address.url, "sign_in": link, "token": token})
-            terminal.say(f"Ropeteam is at {server.address.url}. Sign in as the owner with this link:", "bold")
-            terminal.say(f"\n  {link}\n")
-            terminal.say(
-                "Its last part is also your bearer token for the HTTP API. Ctrl-C stops the server.", "dim"
-            )
-            warn_if_exposed(server.address.is_exposed, terminal)
+            if not as_json:  # It would go to stderr, the log.
+                terminal.say(
+                    f"Ropeteam is at {server.address.url}. Sign in as the owner with this link:", "bold"
+                )
+                terminal.say(f"\n  {link}\n")
+                terminal.say(
+                    "Its last part is also your bearer token for the HTTP API. Ctrl-C stops the server.",
+                    "dim",
+                )
             server.serve_forever()
-
-
-def warn_if_exposed(is_exposed: bool, terminal: Terminal) -> None:
-    if is_exposed:
-        terminal.aside(
-            "Other machines can reach this server over plain HTTP. Put HTTPS in front of it.", "yellow"
-        )

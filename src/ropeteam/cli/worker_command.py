@@ -23,8 +23,9 @@ def worker(
     metrics_port: o.MetricsPort = None,
     as_json: o.AsJson = False,
 ) -> None:
-    """Do the teammate's work on the rooms in a PostgreSQL database, beside any number of other processes.
+    """Do the teammate's work on a PostgreSQL database.
 
+    Any number of workers and servers share the work.
     Each room names its own tools and model. Those given here are only tried, at the start.
     """
     with command_terminal(as_json) as terminal:
@@ -44,8 +45,9 @@ def worker(
 
         def say_ready() -> None:
             terminal.result({"database": database.name, "concurrency": places, "pid": os.getpid()})
-            terminal.say(f"Working on the rooms in {database.name}, up to {places} at once.", "bold")
-            terminal.say("Ctrl-C stops the worker, once the tool calls under way have ended.", "dim")
+            if not as_json:
+                terminal.say(f"Working on the rooms in {database.name}, up to {places} at once.", "bold")
+                terminal.say("Ctrl-C stops the worker, once the tool calls under way have ended.", "dim")
 
         with operating("worker", database, metrics_port):
             work_until_signalled(database, offer, places, warm_up=bool(model), on_ready=say_ready)

@@ -3,7 +3,7 @@
 import asyncio
 
 from ropeteam.models.readiness import Preparation, preparation
-from ropeteam.models.spec import PROVIDERS, load_model
+from ropeteam.models.spec import is_local, load_model
 from ropeteam.room.background import hand_over
 from ropeteam.values.errors import RopeteamError
 from ropeteam.values.model import Message, Model, Prompt
@@ -11,8 +11,7 @@ from ropeteam.values.model import Message, Model, Prompt
 
 class WarmUp:
     def __init__(self, model: str | Model) -> None:
-        is_local = isinstance(model, str) and model.partition(":")[0] not in ("http", "https", *PROVIDERS)
-        self._spec = str(model) if is_local else None
+        self._spec = model if isinstance(model, str) and is_local(model) else None
         self._work: asyncio.Future[None] | None = None
         self.problem: str | None = None
 
