@@ -30,12 +30,13 @@ def listed(
 ) -> list[Row]:
     """Newest first. Each word of `search` must be in the room's request, id or status.
 
-    `due_by` keeps the rooms that have a wake-up at or before that time.
+    `due_by` keeps the rooms that have a wake-up at or before that time, the earliest first.
     """
-    query = sa.select(*(rooms.c[name] for name in Row._fields)).order_by(rooms.c.opened_at.desc())
-    query = query.where(*_kept(among, status))
-    if due_by is not None:
-        query = query.where(rooms.c.wake_at <= due_by)
+    query = sa.select(*(rooms.c[name] for name in Row._fields)).where(*_kept(among, status))
+    if due_by is None:
+        query = query.order_by(rooms.c.opened_at.desc())
+    else:
+        query = query.where(rooms.c.wake_at <= due_by).order_by(rooms.c.wake_at)
     for word in search.split():
         columns = (rooms.c.request, rooms.c.id, rooms.c.status)
         query = query.where(sa.or_(*(column.icontains(word, autoescape=True) for column in columns)))

@@ -42,7 +42,7 @@ tokens = sa.Table(
     "tokens",
     metadata,
     sa.Column("digest", Name(64), primary_key=True),
-    sa.Column("room", Name(40), sa.ForeignKey("rooms.id")),
+    sa.Column("room", Name(40), sa.ForeignKey("rooms.id"), index=True),
     sa.Column("member", Name(80), nullable=False),
     sa.Column("expires_at", sa.Double, nullable=False),
 )

@@ -30,3 +30,4 @@ def upgrade() -> None:
     op.execute("UPDATE rooms SET told_seq = last_seq")
     op.create_index("ix_rooms_opened_at", "rooms", ["opened_at"])
     op.create_index("ix_rooms_status", "rooms", ["status", "opened_at"])
+    op.create_index("ix_tokens_room", "tokens", ["room"])
