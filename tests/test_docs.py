@@ -4,12 +4,16 @@ import re
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
 
+from ropeteam.cli.main import app
 from ropeteam.cli.plan_editor import HELP
 from scripts.command_reference import PAGE, reference
+from tests.test_released_surface import commands
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 
 
 def test_the_command_reference_is_current():
@@ -31,7 +35,17 @@ def test_a_pages_examples_hold(page):
         exec(compile(example, page, "exec"), {"__name__": "__main__"})
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_command_and_flag_that_a_page_shows_exists():
+    known, unknown = dict(commands("ropeteam", get_command(app))), []
+    for page in PAGES:
+        for line in re.findall(r"(?m)(?:^(?:\$ )?|`)(ropeteam [a-z][^`#|\n]*)", page.read_text()):
+            command = max((name for name in known if f"{line} ".startswith(f"{name} ")), key=len)
+            flags = set(re.findall(r"(?<!\S)\[?(--[a-z-]+)", line)) - {*known[command], "--help"}
+            unknown += [(page.name, line)] if flags or command == "ropeteam" else []
+    assert unknown == []
