@@ -8,6 +8,8 @@ from hypothesis import settings
 # that the tests start compiles Ropeteam anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+# The tests' matrices are small, and a second thread would only spin on another worker's core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

@@ -1,8 +1,7 @@
-import os
-
 import pytest
 
 from tests.room.bank import Bank
+from tests.web.browsers import chromium
 from tests.web.serving import PATIENCE_SECONDS, InProcess, InThread
 
 
@@ -44,18 +43,8 @@ def serve_process(running):
 # Playwright keeps an event loop running in this thread, so it must end before any async test starts.
 @pytest.fixture(scope="module")
 def browser():
-    from playwright.sync_api import expect, sync_playwright
-
-    from scripts.chromium import NoBrowser, launch
-
-    expect.set_options(timeout=PATIENCE_SECONDS * 1000)
-    with sync_playwright() as playwright:
-        try:
-            chromium = launch(playwright)
-        except NoBrowser as error:
-            (pytest.fail if os.environ.get("ROPETEAM_NO_SKIP") == "1" else pytest.skip)(str(error))
-        yield chromium
-        chromium.close()
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture

@@ -11,15 +11,17 @@ OPEN_EVERYTHING = """() => {
   for (const panel of document.querySelectorAll(".panel")) panel.hidden = false;
   for (const each of document.querySelectorAll("details:first-of-type")) each.open = true;
 }"""
+VIOLATIONS = 'axe.run({resultTypes: ["violations"]}).then((results) => results.violations)'
 
 
 def flaws_of(page):
     page.evaluate(OPEN_EVERYTHING)
+    page.evaluate(Axe().axe_script)
     flaws = []
     for scheme, width in (("light", 1200), ("dark", 360)):
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 800})
-        found = Axe().run(page).response["violations"]
+        found = page.evaluate(VIOLATIONS)
         flaws += [
             (scheme, each["id"], each["nodes"][0]["html"])
             for each in found

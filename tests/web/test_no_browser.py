@@ -1,26 +1,18 @@
 """What the browser tests do on a machine that has no Chromium and can't get one."""
 
-import os
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
 
+from tests.web.browsers import chromium
 
-@pytest.mark.parametrize(("no_skip", "exit_code", "outcome"), [("", 0, "1 skipped"), ("1", 1, "1 error")])
-def test_they_skip_and_say_why_unless_skips_are_forbidden(tmp_path, no_skip, exit_code, outcome):
+
+@pytest.mark.parametrize(("no_skip", "outcome"), [("", pytest.skip), ("1", pytest.fail)])
+def test_they_skip_and_say_why_unless_skips_are_forbidden(tmp_path, monkeypatch, no_skip, outcome):
     (tmp_path / "file").touch()
-    bare_machine = {
-        "PATH": str(tmp_path),
-        "PLAYWRIGHT_BROWSERS_PATH": str(
-            tmp_path / "file" / "browsers"
-        ),  # The install fails before any download.
-        "ROPETEAM_CHROMIUM": "",
-        "ROPETEAM_NO_SKIP": no_skip,
-    }
-    test = Path(__file__).with_name("test_live.py")
-    command = [sys.executable, "-m", "pytest", f"{test}::test_a_reply_streams_in", "-p", "no:cacheprovider"]
-    ran = subprocess.run(command, env=os.environ | bare_machine, capture_output=True, text=True)
-    assert ran.returncode == exit_code
-    assert outcome in ran.stdout and "No Chromium was found" in ran.stdout
+    monkeypatch.setenv("PATH", str(tmp_path))
+    # No folder can be made under a file, so the install fails before any download.
+    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path / "file" / "browsers"))
+    monkeypatch.setenv("ROPETEAM_CHROMIUM", "")
+    monkeypatch.setenv("ROPETEAM_NO_SKIP", no_skip)
+    with pytest.raises((pytest.skip.Exception, pytest.fail.Exception)) as raised, chromium():
+        pass
+    assert raised.type is outcome.Exception and "No Chromium was found" in str(raised.value)
