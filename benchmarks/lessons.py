@@ -13,14 +13,13 @@ import os
 import tempfile
 
 from benchmarks.common import share
-from benchmarks.lesson_scenarios import SCENARIOS, Scenario
-from benchmarks.lesson_scenarios_later import LATER_SCENARIOS
-from benchmarks.lesson_scenarios_third import THIRD_SCENARIOS
+from benchmarks.lesson_scenarios import first, later, third
+from benchmarks.lesson_scenarios.scenario import Scenario
 from benchmarks.recorded import RecordedModel
 from ropeteam import AsyncRoom, load_model
 
 MOST_TURNS = 12
-SETS = {"first": SCENARIOS, "later": LATER_SCENARIOS, "third": THIRD_SCENARIOS}
+SETS = {"first": first.SCENARIOS, "later": later.SCENARIOS, "third": third.SCENARIOS}
 
 
 async def teach(scenario: Scenario, model: RecordedModel) -> None:

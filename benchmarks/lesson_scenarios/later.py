@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from benchmarks.lesson_scenarios import Scenario
+from benchmarks.lesson_scenarios.scenario import scenario
 from ropeteam import tool
 
 
@@ -51,13 +51,7 @@ _PRINT = [print_file], {"file": "a.pdf"}, "Print minutes.pdf."
 _TEXT = [send_text], {"to": "Mia", "message": "On my way"}, "Text Noah that dinner is at seven."
 
 
-def scenario(name: str, setting: tuple, correction: str, follows) -> Scenario:
-    tools, corrected, request = setting
-    last = tools[-1].__name__
-    return Scenario(name, {"tools": tools}, last, corrected, "feedback", correction, request, follows)
-
-
-LATER_SCENARIOS = [
+SCENARIOS = [
     scenario(
         "an option", _PIZZA, "That won't feed us, we always get a large.", lambda c: c.get("size") == "large"
     ),

@@ -1,8 +1,8 @@
 """Ten scenarios for lessons. A model wrote them before lessons were built."""
 
-from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from benchmarks.lesson_scenarios.scenario import Scenario
 from ropeteam import tool
 
 
@@ -30,20 +30,6 @@ def create_ticket(title: str, project: str = "Inbox") -> str:
 def post_update(text: str) -> str:
     """Post an update to the team's channel."""
     return "Posted."
-
-
-class Scenario(NamedTuple):
-    name: str
-    tools: dict
-    tool: str
-    corrected: dict
-    """The arguments of the call that the person corrects, in the first room."""
-    decision: str
-    correction: str
-    request: str
-    """In the later room."""
-    follows: Callable[[dict], bool]
-    """Whether the later room's arguments for `tool` are as the person would want."""
 
 
 OFFICE = {"tools": [send_email, schedule_meeting, create_ticket, post_update]}

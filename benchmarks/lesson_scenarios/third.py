@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from benchmarks.lesson_scenarios_later import scenario
+from benchmarks.lesson_scenarios.scenario import scenario
 from ropeteam import tool
 
 
@@ -73,7 +73,7 @@ _CLIENT = (
     "Tell Globex that their quote is ready.",
 )
 
-THIRD_SCENARIOS = [
+SCENARIOS = [
     scenario(
         "an option, with a reason",
         _RIDE,
