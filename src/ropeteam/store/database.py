@@ -10,7 +10,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from ropeteam.store.backend import PATIENCE_SECONDS, Backend
-from ropeteam.store.formats import format_of, upgrade
+from ropeteam.store.formats import format_of
 from ropeteam.store.schema import FORMAT_VERSION
 from ropeteam.store.sqlite import SQLite
 from ropeteam.values.errors import BadInput
@@ -110,6 +110,8 @@ class Database:
             self._backend.prepare()
         if self.stored_format() == FORMAT_VERSION:
             return
+        from ropeteam.store.migrations.running import upgrade
+
         with self._explained(), self._backend.migrating(), self.writing() as connection:
             if format_of(self._backend, connection) != FORMAT_VERSION:  # Another process may have been first.
                 upgrade(connection)

@@ -1,7 +1,6 @@
-"""Which format a database is in, and bringing it to this release's."""
+"""Which format a database is in, and refusing data that this release can't open."""
 
 import re
-import threading
 
 import sqlalchemy as sa
 
@@ -10,8 +9,6 @@ from ropeteam.store.refusals import ForeignData, NewerData
 from ropeteam.store.schema import FORMAT_VERSION
 
 _IN_EVERY_FORMAT = {"alembic_version", "rooms", "events"}
-
-_upgrading = threading.Lock()  # Alembic keeps its connection in a global.
 
 
 def format_of(backend: Backend, connection: sa.Connection) -> str | None:
@@ -26,14 +23,3 @@ def format_of(backend: Backend, connection: sa.Connection) -> str | None:
     if version > FORMAT_VERSION:
         raise NewerData(f"{backend.name} was written by a newer Ropeteam. Upgrade Ropeteam to open it.")
     return version
-
-
-def upgrade(connection: sa.Connection, to: str = FORMAT_VERSION) -> None:
-    """Inside the caller's transaction, so that it happens whole or not at all."""
-    from alembic import command
-    from alembic.config import Config
-
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", "ropeteam.store:migrations")
-    with _upgrading:
-        command.upgrade(config, to)

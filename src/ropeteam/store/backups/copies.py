@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from ropeteam.store.database import Database
-from ropeteam.store.formats import upgrade
+from ropeteam.store.migrations.running import upgrade
 from ropeteam.store.schema import events, metadata, participants, rooms
 
 _BATCH_ROWS = 500

@@ -1,0 +1,19 @@
+"""Bringing a database to a later format. Importing this is slow, so do it before the transaction begins."""
+
+import threading
+
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
+
+from ropeteam.store.schema import FORMAT_VERSION
+
+_upgrading = threading.Lock()  # Alembic keeps its connection in a global.
+
+
+def upgrade(connection: sa.Connection, to: str = FORMAT_VERSION) -> None:
+    """Inside the caller's transaction, so that it happens whole or not at all."""
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", "ropeteam.store:migrations")
+    with _upgrading:
+        command.upgrade(config, to)
