@@ -1,6 +1,7 @@
 import pytest
 
 import ropeteam
+from tests.engines import engine, pytest_generate_tests, reused_database  # noqa: F401
 from tests.room.bank import Bank
 
 

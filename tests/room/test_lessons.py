@@ -157,6 +157,7 @@ def test_repeats_merge_and_the_oldest_makes_room():
     assert texts() == [f"Never call {number}" for number in range(MAX_LESSONS)]
 
 
+@pytest.mark.sqlite_only
 def test_a_forgotten_lesson_leaves_the_disk():
     forget_lesson(add_lesson("Never order zucchini").id)
     assert not any(b"zucchini" in file.read_bytes() for file in database_path().parent.glob("*.db*"))

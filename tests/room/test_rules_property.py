@@ -227,10 +227,10 @@ class Rooms(RuleBasedStateMachine):
                 self.referee.forget_step(step_id)
 
 
-def test_the_rules_hold_whatever_people_and_processes_do(policy):
+def test_the_rules_hold_whatever_people_and_processes_do(policy, engine):
     policy_file = policy(POLICY)
     quick = settings(
-        max_examples=50,
+        max_examples=50 if engine == "sqlite" else 5,  # The rules are the same on both.
         stateful_step_count=30,
         suppress_health_check=list(HealthCheck),
         phases=[Phase.generate],

@@ -1,5 +1,7 @@
-import sqlite3
-import stat
+"""What holds on both engines."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -7,81 +9,118 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from ropeteam.store import logs, permissions, profiles, rooms, tokens
 from ropeteam.store.database import Database
 from ropeteam.store.schema import FORMAT_VERSION, metadata
 from ropeteam.values.errors import StoreError
 
-
-@pytest.fixture
-def path(tmp_path):
-    return tmp_path / "data" / "rooms.db"
+WRITERS = 4
 
 
 @pytest.fixture
-def connection(path):
-    with closing(Database(path)) as database, database.reading() as connection:
-        yield connection
+def unused(move_to, engine):
+    return move_to(engine)
 
 
-def relabel(path, version):
-    Database(path).close()
-    with closing(sqlite3.connect(path)) as raw, raw:
-        raw.execute("UPDATE alembic_version SET version_num = ?", [version])
+def run(location, *statements):
+    """Past Ropeteam's checks. Gives the last statement's rows."""
+    if not isinstance(location, str):
+        location.parent.mkdir(exist_ok=True)
+    with closing(Database(location, migrate=False)) as database, database.writing() as connection:
+        results = [connection.exec_driver_sql(statement) for statement in statements]
+        return results[-1].all() if results[-1].returns_rows else None
 
 
-def test_the_migrations_build_the_schema(connection):
-    migrated = MigrationContext.configure(connection, opts={"compare_server_default": True})
-    assert (compare_metadata(migrated, metadata), migrated.get_current_revision()) == ([], FORMAT_VERSION)
-    # Alembic's comparison leaves primary keys out.
-    for name, table in metadata.tables.items():
-        key = sa.inspect(connection).get_pk_constraint(name)["constrained_columns"]
-        assert key == table.primary_key.columns.keys()
+def tables_in(location):
+    with closing(Database(location, migrate=False)) as database, database.reading() as connection:
+        return set(sa.inspect(connection).get_table_names())
 
 
-def test_commits_are_synced_and_the_file_is_private(connection, path):
-    pragmas = [connection.scalar(sa.text(f"PRAGMA {name}")) for name in ("journal_mode", "synchronous")]
-    assert (pragmas, stat.S_IMODE(path.stat().st_mode)) == (["wal", 2], 0o600)
+def open_room(database, room, request="", actor="owner"):
+    record = logs.Record(1, "noted", 1, actor, "everyone", 0.0, "{}")
+    assert logs.append(database, room, [record], logs.Summary("done", request, "", None))
 
 
-def test_a_newer_format_is_refused_untouched(path):
-    relabel(path, "9999")
-    before = path.read_bytes()
+def test_the_migrations_build_the_schema(database):
+    with database.reading() as connection:
+        migrated = MigrationContext.configure(connection, opts={"compare_server_default": True})
+        assert (compare_metadata(migrated, metadata), migrated.get_current_revision()) == ([], FORMAT_VERSION)
+        # Alembic's comparison leaves primary keys out.
+        for name, table in metadata.tables.items():
+            key = sa.inspect(connection).get_pk_constraint(name)["constrained_columns"]
+            assert key == table.primary_key.columns.keys()
+
+
+def test_a_newer_format_is_refused_untouched(unused):
+    Database(unused).close()
+    run(unused, "UPDATE alembic_version SET version_num = '9999'", "DROP TABLE lessons")
     with pytest.raises(StoreError, match="Upgrade Ropeteam"):
-        Database(path)
-    assert path.read_bytes() == before
+        Database(unused)
+    assert (run(unused, "SELECT * FROM alembic_version"), "lessons" in tables_in(unused)) == (
+        [("9999",)],
+        False,
+    )
 
 
-def test_a_file_that_is_not_a_database_is_refused_untouched(path):
-    path.parent.mkdir()
-    path.write_text("Dear diary. " * 100)
-    with pytest.raises(StoreError, match=r"rooms\.db .*not a database.*ROPETEAM_HOME"):
-        Database(path)
-    assert path.read_text() == "Dear diary. " * 100
+@pytest.mark.parametrize("table", ["recipes", "procrastinate_jobs", "alembic_version"])
+def test_another_programs_database_is_refused_untouched(unused, table):
+    run(unused, f"CREATE TABLE {table} (version_num text)", f"INSERT INTO {table} VALUES ('0001')")
+    with pytest.raises(StoreError, match="another program's database"):
+        Database(unused)
+    assert tables_in(unused) == {table}
 
 
-def test_a_folder_in_the_databases_place_is_explained(path):
-    path.mkdir(parents=True)
-    with pytest.raises(StoreError, match="Check the file and its folder"):
-        Database(path)
-
-
-def test_a_first_run_that_fails_halfway_leaves_no_half_schema(path, monkeypatch):
+def test_a_first_run_that_fails_halfway_leaves_no_half_schema(unused, monkeypatch):
     def disk_full(*_, **__):
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch:
         patch.setattr("alembic.runtime.migration.HeadMaintainer.update_to_step", disk_full)
-        with pytest.raises(StoreError, match="disk may be full"):
-            Database(path)
-    with closing(Database(path)) as database, database.reading() as connection:
-        assert set(sa.inspect(connection).get_table_names()) >= metadata.tables.keys()
+        with pytest.raises(StoreError, match="No space left"):
+            Database(unused)
+    assert tables_in(unused) == set()
+    Database(unused).close()
+    assert tables_in(unused) >= metadata.tables.keys()
 
 
-def test_another_programs_database_is_refused_untouched(tmp_path):
-    path = tmp_path / "theirs.db"
-    with closing(sqlite3.connect(path)) as connection:
-        connection.execute("CREATE TABLE recipes (name TEXT)")
-    before = path.read_bytes()
-    with pytest.raises(StoreError, match="another program's database"):
-        Database(path)
-    assert path.read_bytes() == before
+def test_writers_that_start_together_on_no_tables_take_turns(unused):
+    start = threading.Barrier(WRITERS)
+
+    def count_up(_):
+        start.wait(60)
+        with closing(Database(unused)) as own:
+            for _ in range(20):
+                profiles.change(own, "Ana", lambda payload: str(int(payload or 0) + 1))
+
+    with ThreadPoolExecutor(WRITERS) as pool:
+        list(pool.map(count_up, range(WRITERS)))
+    assert run(unused, "SELECT payload FROM profiles") == [(str(WRITERS * 20),)]
+
+
+def test_a_snapshot_stays_as_it_was_while_writers_go_on(database):
+    count = sa.text("SELECT count(*) FROM rooms")
+    open_room(database, "first")
+    with database.snapshot() as connection:
+        assert connection.scalar(count) == 1
+        open_room(database, "second")
+        assert (connection.scalar(count), rooms.count(database)) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    "text", ["a\0b", "a\ud800b", "é" * 500, "100%_\\"], ids=["NUL", "surrogate", "long", "LIKE"]
+)
+def test_any_text_can_be_looked_for_and_stored(database, text):
+    open_room(database, "other", "100 and a b")
+    assert (logs.read(database, text), rooms.listed(database, search=text)) == (None, [])
+    assert not permissions.revoke(database, text, text)
+    tokens.revoke(database, text, text)
+    open_room(database, "ours", f"Pay {text} now", actor=text)
+    (found,) = rooms.listed(database, search=f"PAY {text}")
+    assert found.request.endswith(" now") and logs.read(database, "ours")[0].actor[-1] == text[-1]
+
+
+def test_names_sort_by_their_bytes(database):
+    for room in ("b", "Z", "é", "a"):
+        open_room(database, room)
+    with database.reading() as connection:
+        assert list(connection.scalars(sa.text("SELECT id FROM rooms ORDER BY id"))) == ["Z", "a", "b", "é"]

@@ -16,18 +16,16 @@ def record(seq, actor="owner"):
 
 
 @pytest.fixture
-def database(tmp_path):
-    database = Database(tmp_path / "rooms.db")
+def database(database):
     logs.append(database, "room", [record(1)], SUMMARY)
-    yield database
-    database.close()
+    return database
 
 
 def test_of_racing_appends_exactly_one_lands_and_it_lands_whole(database):
     start = threading.Barrier(WRITERS)
 
     def race(actor):
-        own = Database(database.path)
+        own = Database(database.location)
         wins = []
         for seq in range(2, 22, 2):
             start.wait(60)

@@ -1,6 +1,9 @@
+import pytest
+
 from benchmarks.crashes.verdict import judged
 
 
+@pytest.mark.sqlite_only
 def test_the_kills_benchmark_sees_each_kind_of_harm():
     story = """launched -, asked payee0, acknowledged payee0, received payee0, paid payee0, killed -,
         launched -, server 1, killed -, launched -, asked payee0, acknowledged payee0, paid payee0,

@@ -1,0 +1,153 @@
+"""The rooms of a sample. Between them they should log every type of event."""
+
+import asyncio
+from unittest.mock import patch
+
+import ropeteam
+from ropeteam import OutcomeUnknown, ScriptedModel
+from ropeteam.reliance import Advice
+from ropeteam.values.errors import ToolUnavailable
+from tests.agency.partner.models import small_model
+from tests.room.bank import DEBT, GYM, NOTE, RENT, Bank, step
+
+YEAR = 365
+TASKS = [
+    {"text": "Draw the logo", "skill": "design", "hours": 3, "after": []},
+    {"text": "Write the copy", "skill": "writing", "hours": 2, "after": []},
+    {"text": "Build the site", "skill": "frontend", "hours": 5, "after": [1, 2]},
+]
+
+
+def play_all():
+    """Each room's id by its story's name, and a member's token for some."""
+    rooms, tokens = {}, {}
+    for story in (done, waiting, waiting_in_a_world, unknown, advice, chat, group, tie, team):
+        room, token = story()
+        rooms[story.__name__] = room.id
+        tokens |= {room.id: token} if token else {}
+    return rooms, tokens
+
+
+def done():
+    asked = {"id": "ask", "text": "Which month?", "kind": "question"}
+    steps = [DEBT, asked, {**RENT, "when": "{{debt.amount}} > 100"}, GYM, NOTE]
+    model = ScriptedModel(revision={"steps": steps}, arguments=lambda _: {"text": "Bezahlt: 600 € ✓"})
+    room = ropeteam.start(
+        "Pay Zoë's bills", tools=Bank().tools, plan=steps, model=model, planning="review", execution="review"
+    )
+    room.decide("feedback", text="Check it once more").decide("accept").decide("accept")
+    room.decide("answer", text="May").decide("accept")
+    room.allow(room.actions[1].id, everywhere=True, up_to={"amount": 700})
+    room.decide("reject", text="Never pay the gym before the rent").decide("accept")
+    room.decide("retry", room.actions[-1].id).decide("accept").undo(room.actions[1].id)
+    ropeteam.add_lesson("Never book before 9")
+    return room, None
+
+
+def waiting():
+    room = ropeteam.start(
+        "Pay the rent", tools=Bank().tools, plan=[RENT], planning="auto", execution="review"
+    )
+    asyncio.run(room._room.turn_off_tools(["fetch"]))
+    return room.pause().resume(), room.invite("Ana", days=YEAR)
+
+
+def waiting_in_a_world():
+    plan = [step("wake", "set_alarm", {"day": "Friday", "time": "06:45"})]
+    plan += [step("lie_in", "set_alarm", {"day": "Saturday", "time": "09:00"})]
+    room = ropeteam.start("Set two alarms", world="alarms", plan=plan, planning="auto", execution="review")
+    return room.decide("accept"), None
+
+
+def unknown():
+    faults = [ToolUnavailable("The line is busy."), OutcomeUnknown("The line went dead.")]
+    with patch("ropeteam.tools.functions.FunctionSource.call", side_effect=faults):
+        room = ropeteam.start(
+            "Pay the gym", tools=Bank().tools, plan=[GYM], planning="auto", execution="auto"
+        )
+        return room.resume(), None
+
+
+def advice():
+    room = ropeteam.start("A quiz", purpose="advice", model=ScriptedModel())
+    token = room.invite("Ana", days=YEAR)
+    given = Advice(answer=900, explanation="Nine layers of about 100.")
+    asked = room.advice.ask("How many beans?", advice=given, intervention="control", answer_first=True).id
+    ana = ropeteam.show(room.id, token=token)
+    ana.advice.start(asked)
+    ana.advice.answer(asked, "first", 500, 0.4)
+    ana.advice.answer(asked, "final", 800, 0.7)
+    room.advice.enter_truth(asked, 1000)
+    room.advice.close_question(asked)
+    return room, token
+
+
+def chat():
+    room = ropeteam.start("Design a chair", purpose="chat", model=small_model())
+    room.discussion.set_dials("leader", hidden=True).say("I need a high seat.").say("I'd rather have steel.")
+    oak = next(note for note in room.discussion.view.board if note.text == "oak")
+    room.discussion.add_note("decision", under=oak.id).make_plan()
+    return room, None
+
+
+def group():
+    model = ScriptedModel(revise_text=["We choose Porto, within 100 euros a night."])
+    room, (ana, ben), token = _gathered("Where should we hold the offsite: Lisbon or Porto?", model)
+    room.facilitation.set_role("facilitator", uses_model=False).brief(
+        "Ana", "The Porto hall is closed in May"
+    )
+    room.discussion.say("I prefer Porto because the venue is great")
+    ana.discussion.say("I vote Lisbon because the flights are cheap")
+    ben.facilitation.ready()
+    room.facilitation.give_position("Porto")
+    ana.facilitation.give_position("Lisbon", facts="The Porto hall is closed in May")
+    ben.facilitation.ready()
+    for each in (room, ana, ben):
+        each.discussion.say("Nothing to add")
+    ballot = ben.facilitation.view.ballot
+    for each, first in ((room, "Porto"), (ana, "Lisbon"), (ben, "Porto")):
+        each.ballots.vote(ballot, ranking=[first])
+    for objection in ("Cap the hotel at 100 euros", ""):
+        ballot = ben.facilitation.view.ballot
+        room.ballots.vote(ballot, "approve")
+        ana.ballots.vote(ballot, "approve")
+        ben.ballots.vote(ballot, "object" if objection else "approve", reason=objection)
+    return room, token
+
+
+def tie():
+    room, (ana, ben), token = _gathered("Do we meet in Lisbon or Porto?", ScriptedModel())
+    room.discussion.say("Porto is cheaper").say("@teammate, what are the options?")
+    ballot = room.facilitation.go_to("weighing").view.ballot
+    room.invite("Cy")
+    room.uninvite("Cy")
+    room.ballots.vote(ballot, ranking=["Porto"])
+    ana.ballots.vote(ballot, ranking=["Lisbon"])
+    ben.leave()
+    room.resume().ballots.withdraw(room.ballots.open("statement", text="We toss a coin.").id)
+    ana.ballots.vote(room.ballots.open("statement", text="We meet online.").id, "approve")
+    return room, token
+
+
+def team():
+    room, (ana, ben), token = _gathered("Launch the site", ScriptedModel(split_goal={"steps": TASKS}))
+    ana.team.declare({"design": 0.9, "writing": 0.4})
+    ben.team.declare({"frontend": 0.9, "design": 0.5, "writing": 0.9})
+    room.team.share_out().prioritise(["fit", "finish", "load"])
+    ballot = room.ballots.open("assignment", veto=True).id
+    room.ballots.vote(ballot, "approve")
+    ana.ballots.vote(ballot, "approve")
+    ben.ballots.vote(ballot, "object", reason="It feels rushed")
+    room.ballots.withdraw(room.ballots.get().id)
+    ben.team.accept("t2").pin("t3")
+    ana.team.swap("t1", "t2")
+    room.team.start()
+    ana.team.finish("t1", "It is in the folder")
+    ben.team.rate("t1", 5).decline("t2", "No time")
+    return room, token
+
+
+def _gathered(goal, model):
+    room = ropeteam.start(goal, purpose="group", model=model, execution="auto")
+    tokens = [room.invite(name, days=YEAR) for name in ("Ana", "Ben")]
+    return room, [ropeteam.show(room.id, token=each, model=model) for each in tokens], tokens[0]

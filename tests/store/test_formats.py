@@ -1,0 +1,65 @@
+"""Data of every released format opens whole. `samples/make.py` makes the sample of a new one."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+import ropeteam
+from ropeteam.store import tokens
+from ropeteam.store.database import Database
+from ropeteam.store.schema import FORMAT_VERSION
+from tests.room.bank import Bank
+from tests.store.samples import reading
+
+SAMPLES = Path(__file__).with_name("samples")
+FORMATS = [f"{number:04}" for number in range(1, int(FORMAT_VERSION) + 1)]
+
+
+def lay_out(version, home, monkeypatch):
+    """A home folder as that release left it. Gives what the release saw in it."""
+    assert (SAMPLES / version).exists(), f"Format {version} has no sample. See samples/make.py."
+    (home / "studies").mkdir(parents=True)
+    for name, path in (("ropeteam", home / "ropeteam.db"), ("sample", home / "studies/sample.db")):
+        with closing(sqlite3.connect(path)) as connection:
+            connection.execute("PRAGMA journal_mode=WAL")
+            connection.executescript(
+                f"BEGIN; {(SAMPLES / version / f'{name}.sql').read_text('utf-8')} COMMIT;"
+            )
+    monkeypatch.setattr(tokens, "time", SimpleNamespace(time=lambda: 0))  # Its tokens have expired by now.
+    return json.loads((SAMPLES / version / "expected.json").read_text("utf-8"))
+
+
+def as_far_as(expected, seen):
+    """What is seen, less the fields that later releases have added."""
+    if isinstance(expected, dict) and isinstance(seen, dict):
+        return {key: as_far_as(expected[key], seen[key]) for key in expected if key in seen}
+    if isinstance(expected, list) and isinstance(seen, list) and len(expected) == len(seen):
+        return [*map(as_far_as, expected, seen)]
+    return seen
+
+
+@pytest.mark.parametrize("version", FORMATS)
+def test_a_sample_opens_whole_and_its_rooms_go_on(version, engine, move_to, tmp_path, monkeypatch):
+    path = move_to("sqlite")
+    sample = lay_out(version, path.parent, monkeypatch)
+    if engine == "postgresql":
+        ropeteam.backup(tmp_path / "backup.zip")
+        with closing(Database(path, migrate=False)) as untouched:
+            assert untouched.stored_format() == version
+        move_to(engine)
+        assert ropeteam.restore(tmp_path / "backup.zip").paused == ()
+    seen = reading.all_that_is_seen(sample["tokens"], tmp_path)
+    assert as_far_as(sample["seen"], seen) == sample["seen"]
+
+    bank, rooms = Bank(), sample["rooms"]
+    token = sample["tokens"][rooms["waiting"]]
+    with ropeteam.resume(rooms["waiting"], tools=bank.tools, token=token) as room:
+        assert (room.decide("accept").status, bank.paid) == ("done", [("landlord", 600)])
+    with ropeteam.resume(rooms["unknown"], tools=bank.tools) as room:
+        assert (room.decide("happened").status, len(bank.paid)) == ("done", 1)
+    with ropeteam.resume(rooms["waiting_in_a_world"]) as room:
+        assert room.decide("accept").status == "done"
