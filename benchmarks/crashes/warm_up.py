@@ -10,6 +10,7 @@ _MODULES = (
     "ropeteam.cli.visit",
     "ropeteam.models.spec",
     "ropeteam.room.outside",
+    "ropeteam.room.teammate.runner",
     "ropeteam.tools.mcp_connection",
     "ropeteam.tools.mcp_file",
     "sqlalchemy.dialects.sqlite",

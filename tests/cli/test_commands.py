@@ -169,6 +169,7 @@ def test_help_loads_nothing_heavy():
     loaded = set(subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split())
     assert "typer" in loaded
     assert not loaded & {"sqlalchemy", "pydantic", "numpy", "mcp", "xllamacpp", "onnxruntime", "fastapi"}
+    assert "rich" not in loaded
 
 
 @pytest.mark.local_model

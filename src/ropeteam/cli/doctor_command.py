@@ -4,7 +4,6 @@ from itertools import groupby
 from typing import Annotated
 
 import typer
-from rich.text import Text
 from typer import Option
 
 from ropeteam.cli import options as o
@@ -34,6 +33,6 @@ def doctor(
         for area, checks in () if as_json else groupby(found.checks, lambda check: check.area):
             terminal.say(area.capitalize(), "bold")
             for check in checks:
-                verdict = (f"  {check.status:<8}", _COLOURS[check.status])
-                terminal.say(Text.assemble(verdict, plain(f"{check.name}: {check.message}")))
+                verdict = plain(f"  {check.status:<8}", _COLOURS[check.status])
+                terminal.say(plain("").append(verdict).append(plain(f"{check.name}: {check.message}")))
         raise typer.Exit(DONE if found.ok else FAILED)

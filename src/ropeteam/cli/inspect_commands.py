@@ -42,13 +42,14 @@ def show(
         from ropeteam.cli import render
         from ropeteam.cli.narrator import conclude
         from ropeteam.cli.visit import stored
-        from ropeteam.planning.plan_file import write_plan_file
         from ropeteam.room.background import wait_for
         from ropeteam.room.views.export import as_markdown
 
         handle = wait_for(stored(room))
         view = handle.view
         if save_plan:
+            from ropeteam.planning.plan_file import write_plan_file
+
             write_plan_file(handle.saved_plan(), save_plan)
             terminal.aside(f"Saved the plan to {save_plan}.")
         if markdown:

@@ -1,6 +1,6 @@
 """The `ropeteam` command. Modules that define commands import the rest lazily, so `--help` is quick."""
 
-from importlib.metadata import version
+import gc
 from typing import Annotated
 
 import typer
@@ -22,6 +22,9 @@ from ropeteam.cli import (
     study_commands,
     worker_command,
 )
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""Imports and a long log make many objects and little garbage. Python's 700 searches them over and over."""
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -69,6 +72,8 @@ for topic in (
 
 def _print_version(wanted: bool) -> None:
     if wanted:
+        from importlib.metadata import version
+
         typer.echo(f"ropeteam {version('ropeteam')}")
         raise typer.Exit
 
@@ -86,4 +91,5 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     app(prog_name="ropeteam")

@@ -5,31 +5,37 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 import typer
-from rich.console import Console, RenderableType
-from rich.text import Text
 
 from ropeteam.values.errors import BadInput, RopeteamError, ToolUnavailable
 from ropeteam.values.printable import printable
 
+if TYPE_CHECKING:  # `--help` does without Rich.
+    from rich.console import Console, RenderableType
+    from rich.text import Text
+
 DONE, FAILED, BAD_INPUT, WAITING, INTERRUPTED = 0, 1, 2, 3, 130
 
 
-def plain(text: str, style: str = "") -> Text:
+def plain(text: str, style: str = "") -> "Text":
     """Anyone's text as just text: no markup, and control characters spelt out."""
+    from rich.text import Text
+
     return Text(printable(text), style=style)
 
 
 class Terminal:
     def __init__(self, stdout: TextIO, as_json: bool) -> None:
+        from rich.console import Console
+
         self.as_json, self._stdout = as_json, stdout
         self.is_interactive = not as_json and bool(sys.stdin and sys.stdin.isatty()) and stdout.isatty()
         self._aside = Console(file=sys.stderr, highlight=False)
         self._main = self._aside if as_json else Console(file=stdout, highlight=False)
 
-    def say(self, content: RenderableType = "", style: str = "", *, end: str = "\n") -> None:
+    def say(self, content: "RenderableType" = "", style: str = "", *, end: str = "\n") -> None:
         _print(self._main, content, style, end)
 
     def aside(self, text: str, style: str = "dim") -> None:
@@ -40,7 +46,9 @@ class Terminal:
             print(json.dumps(document, indent=2), file=self._stdout, flush=True)
 
 
-def _print(console: Console, content: RenderableType, style: str, end: str) -> None:
+def _print(console: "Console", content: "RenderableType", style: str, end: str) -> None:
+    from rich.text import Text
+
     text = plain(content, style) if isinstance(content, str) else content
     # Lines are left to the terminal to wrap, so that commands and ids can be copied whole.
     console.print(text, end=end, soft_wrap=isinstance(text, Text))

@@ -5,7 +5,6 @@ from typing import Any, NoReturn
 
 import typer
 
-from ropeteam.cli.conversation import Conversation
 from ropeteam.cli.narrator import Narrator, conclude
 from ropeteam.cli.options import member_token
 from ropeteam.cli.terminal import INTERRUPTED, Terminal
@@ -41,6 +40,8 @@ def visit(
             terminal.aside(f"Room {room.view.room}: {room.view.request}")
         wait_for(act())
         if is_conversation:
+            from ropeteam.cli.conversation import Conversation
+
             Conversation(room, terminal, narrator).hold()
         else:
             wait_for(room.advance())

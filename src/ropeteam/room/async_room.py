@@ -4,22 +4,16 @@ import asyncio
 from collections.abc import Collection, Sequence
 from functools import partial
 from secrets import token_hex
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from ropeteam.room import events as e
-from ropeteam.room import lessons, opening
+from ropeteam.room import opening
 from ropeteam.room.access import member_for, shared_database
-from ropeteam.room.advice.handle import AdviceHandle
-from ropeteam.room.ballots.handle import BallotsHandle
-from ropeteam.room.discussion.handle import DiscussionHandle
-from ropeteam.room.facilitation.handle import FacilitationHandle
 from ropeteam.room.log import Command, Log
 from ropeteam.room.owner_commands import OwnerCommands
 from ropeteam.room.rules import commands, plan_commands
 from ropeteam.room.rules.decisions import Decision, decide, tool_decided_on
 from ropeteam.room.state import State
-from ropeteam.room.team.handle import TeamHandle
-from ropeteam.room.teammate import runner
 from ropeteam.room.teammate.sending import lost_calls
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.room.views.saving import plan_as_run
@@ -30,6 +24,13 @@ from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Model
 from ropeteam.values.plan import Plan
 from ropeteam.values.settings import Mode, Settings
+
+if TYPE_CHECKING:  # Each part loads on first use, so that a command starts quickly.
+    from ropeteam.room.advice.handle import AdviceHandle
+    from ropeteam.room.ballots.handle import BallotsHandle
+    from ropeteam.room.discussion.handle import DiscussionHandle
+    from ropeteam.room.facilitation.handle import FacilitationHandle
+    from ropeteam.room.team.handle import TeamHandle
 
 
 class AsyncRoom(OwnerCommands):
@@ -89,23 +90,33 @@ class AsyncRoom(OwnerCommands):
         return self
 
     @property
-    def advice(self) -> AdviceHandle:
+    def advice(self) -> "AdviceHandle":
+        from ropeteam.room.advice.handle import AdviceHandle
+
         return AdviceHandle(self)
 
     @property
-    def discussion(self) -> DiscussionHandle:
+    def discussion(self) -> "DiscussionHandle":
+        from ropeteam.room.discussion.handle import DiscussionHandle
+
         return DiscussionHandle(self)
 
     @property
-    def facilitation(self) -> FacilitationHandle:
+    def facilitation(self) -> "FacilitationHandle":
+        from ropeteam.room.facilitation.handle import FacilitationHandle
+
         return FacilitationHandle(self)
 
     @property
-    def team(self) -> TeamHandle:
+    def team(self) -> "TeamHandle":
+        from ropeteam.room.team.handle import TeamHandle
+
         return TeamHandle(self)
 
     @property
-    def ballots(self) -> BallotsHandle:
+    def ballots(self) -> "BallotsHandle":
+        from ropeteam.room.ballots.handle import BallotsHandle
+
         return BallotsHandle(self)
 
     async def run_again(self) -> Self:
@@ -125,6 +136,8 @@ class AsyncRoom(OwnerCommands):
 
     async def advance(self, *, one_call: bool = False) -> None:
         """Let the teammate work until it needs a person, or with `one_call` until it has one more result."""
+        from ropeteam.room.teammate import runner
+
         self.require("member")
         async with self._bench.in_use:
             await runner.advance(self._log, self._bench, one_call=one_call)
@@ -208,6 +221,8 @@ class AsyncRoom(OwnerCommands):
 
     async def pause(self, reason: str = "It was paused.", *, hold: bool = True) -> None:
         """Halt the teammate at once, until `resume`. Without `hold`, only until the next `advance`."""
+        from ropeteam.room.teammate import runner
+
         if hold:
             await self._send(partial(commands.pause, reason=reason))
         else:
@@ -237,12 +252,16 @@ class AsyncRoom(OwnerCommands):
         return cls(log, bench, e.OWNER)
 
     async def _advance_with(self, command: Command) -> bool:
+        from ropeteam.room.teammate import runner
+
         if self._bench.in_use.locked():
             return False  # A command never waits for the teammate.
         async with self._bench.in_use:
             return await runner.advance_with(self._if_allowed(command), self._member, self._log, self._bench)
 
     async def _learn(self, text: str, tool: str | None) -> None:
+        from ropeteam.room import lessons
+
         learn = partial(lessons.learn, self._log.database, self._seen, self._member, text, tool=tool)
         if text and (kept := await asyncio.to_thread(learn)):
             await asyncio.to_thread(self._log.commit, lambda state: lessons.notices(kept))

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from ropeteam.room import events as e
 from ropeteam.room.copying import replace
-from ropeteam.room.indexes import RARE_STATUSES, Outline, call_key
+from ropeteam.room.indexes import RARE_STATUSES, Outline, call_key, listed_if
 from ropeteam.room.parts import parts_after
 from ropeteam.room.secrets import secrets_after
 from ropeteam.room.state import Progress, State, Tracked
@@ -147,7 +147,7 @@ def _plan_set(state: State, event: e.PlanSet) -> State:
             progress[step.id] = Progress(tuple(each for each in old.actions if each not in failed), True)
         elif step.id in finished or (_was_turned_down(state, old) and step == state.step(step.id)):
             progress[step.id] = old
-    earlier = state.earlier_plans
+    earlier, steps = state.earlier_plans, {step.id: step for step in event.plan.steps}
     if event.cause == "restored":
         earlier = earlier[:-1]
     elif state.plan.steps and event.plan != state.plan:
@@ -157,7 +157,7 @@ def _plan_set(state: State, event: e.PlanSet) -> State:
         plan=event.plan,
         plan_version=state.plan_version + 1,
         previous_plan=state.plan,
-        former_steps=(*state.former_steps, *(s for s in state.plan.steps if event.plan.step(s.id) != s)),
+        former_steps=(*state.former_steps, *(s for s in state.plan.steps if steps.get(s.id) != s)),
         cause=event.cause,
         stage="unchecked",
         findings=(),
@@ -244,9 +244,8 @@ def _changed(state: State, action_id: str, action: dict[str, Any] | None = None,
 
 
 def _with_action(state: State, tracked: Tracked) -> State:
-    action, rare = tracked.action, state.rare
-    if (action.status in RARE_STATUSES) != (action.id in rare):
-        rare = tuple(sorted({*rare} ^ {action.id}, key=lambda each: (len(each), each)))
+    action = tracked.action
+    rare = listed_if(action.status in RARE_STATUSES, action.id, state.rare)
     return replace(state, actions={**state.actions, action.id: tracked}, rare=rare)
 
 

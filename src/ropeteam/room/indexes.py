@@ -33,6 +33,13 @@ class Secrets:
         return Masker(self.values)
 
 
+def listed_if(is_listed: bool, id: str, ids: tuple[str, ...]) -> tuple[str, ...]:
+    """Numbered ids such as a9 and a10, in order, with one more put in or taken out."""
+    if is_listed == (id in ids):
+        return ids
+    return tuple(sorted({*ids} ^ {id}, key=lambda each: (len(each), each)))
+
+
 def call_key(action: Action) -> Hashable:
     """Equal for equal calls, and seldom for others."""
     return action.tool, frozenset(leaves(action.arguments))

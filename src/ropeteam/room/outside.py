@@ -18,7 +18,6 @@ from ropeteam.room.rules.plan_commands import misfit_values
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State, Status
 from ropeteam.room.teammate.owners import why_lost
-from ropeteam.room.teammate.plan_work import find_flaws
 from ropeteam.room.teammate.sending import lost_calls
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.room.views.view import ShownFinding, shown_finding
@@ -98,6 +97,8 @@ async def check_plan(
     plan: opening.PlanLike, tools: opening.Tools, world: str | None, mcp: opening.Files
 ) -> tuple[list[ShownFinding], list[str]]:
     """A plan's findings, and a note if some checks could not run."""
+    from ropeteam.room.teammate.plan_work import find_flaws
+
     given = await asyncio.to_thread(opening.as_plan, plan)
     async with _bench(tools, world, mcp) as (bench, sources):
         listed, today = await bench.list_tools(), opening.today_in(sources)

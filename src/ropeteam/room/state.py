@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from ropeteam.room.advice.state import AdviceState
 from ropeteam.room.ballots.state import BallotsState
@@ -132,6 +132,8 @@ class State:
     """The actions with a rare status, oldest first."""
     by_call: Mapping[Hashable, tuple[str, ...]] = field(default_factory=dict)
     secrets: Secrets = field(default_factory=Secrets)
+    shown: dict[Hashable, Any] = field(default_factory=dict, compare=False, repr=False)
+    """No part of the state: what `each_shown` remembers, handed on from one state to the next."""
 
     @property
     def parts(self) -> tuple[Part, ...]:

@@ -1,22 +1,26 @@
 """How each event changes a room's questions."""
 
-from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 from ropeteam.room.advice import events as a
 from ropeteam.room.advice.state import AdviceState, Posed
+from ropeteam.room.copying import replace
 from ropeteam.room.events import OWNER, TEAMMATE, Event, MemberLeft
+from ropeteam.room.indexes import listed_if
 from ropeteam.room.state import State
 
 
 def after(state: State, event: Event, actor: str) -> AdviceState:
     questions = state.advice.questions
     if isinstance(event, a.QuestionPut):
-        return AdviceState({**questions, event.question: Posed(event, OWNER if actor == TEAMMATE else actor)})
+        return _with(state.advice, Posed(event, OWNER if actor == TEAMMATE else actor))
     if isinstance(event, a.QuestionEvent):
-        return AdviceState({**questions, event.question: _changed(questions[event.question], event)})
+        return _with(state.advice, _changed(questions[event.question], event))
     if isinstance(event, MemberLeft) and questions:
-        return AdviceState({key: _not_waiting_for(event.member, each) for key, each in questions.items()})
+        return reduce(
+            _with, (_not_waiting_for(event.member, each) for each in questions.values()), state.advice
+        )
     if (
         state.opened.purpose == "advice"
         and state.opened.request
@@ -24,6 +28,14 @@ def after(state: State, event: Event, actor: str) -> AdviceState:
     ):
         return AdviceState(awaits_opening=True)
     return state.advice
+
+
+def _with(advice: AdviceState, posed: Posed) -> AdviceState:
+    return AdviceState(
+        {**advice.questions, posed.id: posed},
+        due=listed_if(posed.is_due, posed.id, advice.due),
+        waiting=listed_if(posed.is_waiting, posed.id, advice.waiting),
+    )
 
 
 def _changed(posed: Posed, event: a.QuestionEvent) -> Posed:

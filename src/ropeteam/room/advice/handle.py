@@ -14,7 +14,7 @@ from ropeteam.reliance.measures.trials import Trial
 from ropeteam.room.advice import rules
 from ropeteam.room.advice.events import Stage
 from ropeteam.room.advice.record import trials_for
-from ropeteam.room.advice.view import QuestionView
+from ropeteam.room.advice.view import QuestionView, question_view
 from ropeteam.room.events import Event
 from ropeteam.room.fold import after
 from ropeteam.room.handle import PartHandle
@@ -74,12 +74,12 @@ class AdviceHandle(PartHandle):
 
     def question(self, id: str | None = None) -> QuestionView:
         """A question as you see it: by default the first that awaits you, else the latest."""
-        questions = view.questions if (view := self.view.advice) else ()
         if id is None:
+            questions = view.questions if (view := self.view.advice) else ()
             awaiting = (each.id for each in questions if each.awaits and each.answer_first)
             id = next(awaiting, self.latest_question)
-        rules.find(self._seen, id)
-        return next(each for each in questions if each.id == id)
+        state = self._seen
+        return question_view(rules.find(state, id), state)
 
     async def start(self, question: str) -> None:
         """Start your clock, as the question is shown to you. Only the first start counts."""

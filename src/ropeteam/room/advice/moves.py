@@ -22,7 +22,7 @@ def next_move(state: State) -> Move:
         return rules.put(state, _opening_question(state.opened.request), OWNER, time.time())
     if owed := rules.disclosures(state, time.time()):
         return owed
-    posed = next((each for each in state.advice.questions.values() if each.awaits_advice), None)
+    posed = next((each for each in state.advice.due_questions if each.awaits_advice), None)
     return partial(_advise, state, posed) if posed else None
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from statistics import fmean
+from typing import NamedTuple
 
 from ropeteam.reliance.advice.question import LETTERS, Answer, Question
 from ropeteam.reliance.measures.outcomes import Outcome, option_key, outcome_of
@@ -10,6 +11,7 @@ from ropeteam.reliance.measures.trials import Trial
 from ropeteam.room.advice.events import TruthShown
 from ropeteam.room.advice.state import Posed
 from ropeteam.room.state import State
+from ropeteam.room.views.remembering import each_shown
 from ropeteam.values.base import Frozen
 
 OUTCOME_WORDS: dict[Outcome, str] = {
@@ -63,27 +65,32 @@ def outcome_for(member: str, posed: Posed) -> Outcome | None:
     return outcome_of(trial) if trial else None
 
 
+class _Finished(NamedTuple):
+    outcome: Outcome | None
+    was_right: bool
+    is_right: bool
+    confidence: float | None
+
+
 def record_of(state: State) -> Record | None:
-    member, outcomes = state.viewer, Counter[Outcome | None]()
-    before, after = list[bool](), list[bool]()
-    confidences: dict[bool, list[float]] = {True: [], False: []}
-    for posed in state.advice.questions.values():
-        attempt, reveal = posed.attempt(member), reveal_to(member, posed)
-        if attempt.first and attempt.final and reveal:
-            outcomes[outcome_for(member, posed)] += 1
-            before.append(posed.put.content.is_same(attempt.first.answer, reveal.truth, NEAR_ENOUGH))
-            after.append(posed.put.content.is_same(attempt.final.answer, reveal.truth, NEAR_ENOUGH))
-            if attempt.final.confidence is not None:
-                confidences[after[-1]].append(attempt.final.confidence)
-    if not after:
+    finished = list(filter(None, each_shown(state.advice.questions.values(), _finished, state)))
+    if not finished:
         return None
+    outcomes = Counter([each.outcome for each in finished])
+
+    def mean_confidence(is_right: bool) -> float | None:
+        given = [
+            each.confidence for each in finished if each.is_right == is_right and each.confidence is not None
+        ]
+        return fmean(given) if given else None
+
     return Record(
-        questions=len(after),
+        questions=len(finished),
         outcomes={outcome: outcomes[outcome] for outcome in OUTCOME_WORDS},
-        right_before=sum(before),
-        right_after=sum(after),
-        confidence_when_right=fmean(confidences[True]) if confidences[True] else None,
-        confidence_when_wrong=fmean(confidences[False]) if confidences[False] else None,
+        right_before=sum(each.was_right for each in finished),
+        right_after=sum(each.is_right for each in finished),
+        confidence_when_right=mean_confidence(True),
+        confidence_when_wrong=mean_confidence(False),
     )
 
 
@@ -98,6 +105,17 @@ def trials_for(member: str, state: State) -> Iterator[tuple[Posed, Trial]]:
         else:
             found = [_own_trial(member, posed)]
         yield from ((posed, trial) for trial in found if trial)
+
+
+def _finished(posed: Posed, state: State) -> _Finished | None:
+    attempt, reveal = posed.attempt(state.viewer), reveal_to(state.viewer, posed)
+    if not (attempt.first and attempt.final and reveal):
+        return None
+    was_right, is_right = (
+        posed.put.content.is_same(each.answer, reveal.truth, NEAR_ENOUGH)
+        for each in (attempt.first, attempt.final)
+    )
+    return _Finished(outcome_for(state.viewer, posed), was_right, is_right, attempt.final.confidence)
 
 
 def _own_trial(member: str, posed: Posed) -> Trial | None:
@@ -128,10 +146,9 @@ def _trial(
 
 
 def _cell(answer: Answer, spellings: list[Answer], question: Question) -> str | float:
-    """Open answers that say the same get one spelling."""
     if not isinstance(answer, str):
         return float(answer)
     # Trials are compared in any letter case, which would make the choices AA, Aa and aa one.
     if len(set(map(option_key, question.choices))) < len(question.choices):
         return f"{LETTERS[question.choices.index(answer)]}. {answer}"
-    return str(next(each for each in spellings if question.is_same(each, answer)))
+    return str(question.spelling(answer, spellings))

@@ -94,7 +94,8 @@ def disclosing(state: State, events: list[Event], member: str, now: float) -> li
 def disclosures(state: State, now: float) -> list[Event]:
     """The only way by which advice or a truth comes out from under its seal."""
     events: list[Event] = []
-    for id, posed in state.advice.questions.items():
+    for posed in state.advice.due_questions:
+        id = posed.id
         if made := posed.made:
             confidence = made.advice.confidence if state.settings.confidence else None
             events += [

@@ -20,6 +20,9 @@ class Attempt:
     reveal: a.TruthShown | None = None
 
 
+_NOT_BEGUN = Attempt()
+
+
 @dataclass(frozen=True)
 class Posed:
     """A question, with all that has come of it."""
@@ -73,8 +76,17 @@ class Posed:
         }
         return [member for member, seen in reveals.items() if seen is None or seen.truth != self.truth.truth]
 
+    @property
+    def is_due(self) -> bool:
+        return bool(self.awaits_advice or self.owed_advice or self.owed_truth)
+
+    @property
+    def is_waiting(self) -> bool:
+        """A question waits until someone has been through it, and then for whoever is halfway."""
+        return self.takes_answers and set(self.stages.values()) != {"final"}
+
     def attempt(self, member: str | None) -> Attempt:
-        return self.attempts.get(member, Attempt())
+        return self.attempts.get(member, _NOT_BEGUN)
 
 
 @dataclass(frozen=True)
@@ -82,17 +94,22 @@ class AdviceState:
     questions: Mapping[str, Posed] = field(default_factory=dict)
     awaits_opening: bool = False
     """Whether the room's request has yet to be put as its first question."""
+    due: tuple[str, ...] = ()
+    waiting: tuple[str, ...] = ()
+    """The questions that are due, and those that wait, oldest first."""
 
     @property
     def is_due(self) -> bool:
-        return self.awaits_opening or any(
-            each.awaits_advice or each.owed_advice or each.owed_truth for each in self.questions.values()
-        )
+        return self.awaits_opening or bool(self.due)
+
+    @property
+    def due_questions(self) -> list[Posed]:
+        return [self.questions[id] for id in self.due]
 
     @property
     def need(self) -> str:
-        """A question waits until someone has been through it, and then for whoever is halfway."""
-        for each in self.questions.values():
-            if each.takes_answers and set(each.stages.values()) != {"final"}:
-                return f"Answer: {each.put.content.text[:_NEED_CHARS]}"
-        return ""
+        return (
+            f"Answer: {self.questions[self.waiting[0]].put.content.text[:_NEED_CHARS]}"
+            if self.waiting
+            else ""
+        )

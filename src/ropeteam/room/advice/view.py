@@ -10,9 +10,10 @@ from ropeteam.room.advice.events import AnswerGiven
 from ropeteam.room.advice.record import OUTCOME_WORDS, Record, outcome_for, record_of, reveal_to
 from ropeteam.room.advice.rules import may_manage
 from ropeteam.room.advice.state import Posed
+from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
+from ropeteam.room.views.remembering import each_shown
 from ropeteam.values.base import Frozen
-from ropeteam.values.masking import Masker
 
 Awaited = Literal["start", "first", "advice", "final"]
 
@@ -64,15 +65,17 @@ class AdviceView(Frozen):
     record: Record | None
 
 
-def view_of(state: State, masker: Masker) -> AdviceView | None:
+def view_of(state: State) -> AdviceView | None:
     if not state.advice.questions:
         return None
-    questions = tuple(_question_view(posed, state, masker) for posed in state.advice.questions.values())
+    questions = each_shown(
+        state.advice.questions.values(), question_view, state, state.members, state.is_stopped
+    )
     return AdviceView(questions=questions, record=record_of(state))
 
 
-def _question_view(posed: Posed, state: State, masker: Masker) -> QuestionView:
-    question, attempt = posed.put.content, posed.attempt(state.viewer)
+def question_view(posed: Posed, state: State) -> QuestionView:
+    question, attempt, masker = posed.put.content, posed.attempt(state.viewer), masker_for(state)
     showing, reveal = attempt.showing or posed.attempt(None).showing, reveal_to(state.viewer, posed)
     truth = reveal or posed.truth
 

@@ -1,7 +1,6 @@
 """How each event changes a discussion."""
 
-from dataclasses import replace
-
+from ropeteam.room.copying import replace
 from ropeteam.room.discussion import events as d
 from ropeteam.room.discussion.state import DiscussionState
 from ropeteam.room.events import TEAMMATE, Event

@@ -7,7 +7,6 @@ from ropeteam.agency.scores import TurnScore
 from ropeteam.room.discussion import rules
 from ropeteam.room.discussion.view import sees_dials, shown_messages
 from ropeteam.room.handle import PartHandle
-from ropeteam.room.secrets import masker_for
 from ropeteam.values.board import NoteKind
 
 SCORED_MESSAGES = 200
@@ -68,7 +67,7 @@ class DiscussionHandle(PartHandle):
                 return []
             from ropeteam.agency.fast import FastScorer
 
-            messages = shown_messages(state, masker_for(state))[-SCORED_MESSAGES:]
+            messages = shown_messages(state)[-SCORED_MESSAGES:]
             return FastScorer(self._bench.embedder).score_now(messages)
 
         return await asyncio.to_thread(scored)

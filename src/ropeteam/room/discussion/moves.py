@@ -93,7 +93,7 @@ def _talk(state: State, number: int | None, held: tuple[Lesson, ...]) -> Talk:
     )
     if number is None:
         return talk
-    messages = shown_messages(state, masker)
+    messages = shown_messages(state)
     return replace(talk, messages=messages[: number + 1], later=messages[number + 1 :])
 
 

@@ -6,7 +6,9 @@ from ropeteam.agency.partner.positions import Position
 from ropeteam.agency.scores import Feature
 from ropeteam.room.discussion.state import DiscussionState
 from ropeteam.room.events import OWNER, TEAMMATE
+from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
+from ropeteam.room.views.remembering import each_shown
 from ropeteam.values.base import Frozen
 from ropeteam.values.board import Note, Turn
 from ropeteam.values.masking import Masker
@@ -38,7 +40,7 @@ def view_of(state: State, masker: Masker) -> DiscussionView | None:
     is_partner = sees_dials(state) and state.facilitation.is_member
     positions = discussion.mind.fitted_to(discussion.board).positions if is_partner else ()
     return DiscussionView(
-        messages=shown_messages(state, masker),
+        messages=shown_messages(state),
         board=tuple(
             note.model_copy(update={"text": masker.text(note.text)}) for note in discussion.board.notes
         ),
@@ -57,7 +59,10 @@ def sees_dials(state: State) -> bool:
     return not state.discussion.are_dials_hidden or state.viewer in (OWNER, TEAMMATE)
 
 
-def shown_messages(state: State, masker: Masker) -> tuple[Turn, ...]:
-    return tuple(
-        Turn(speaker=each.speaker, text=masker.text(each.text)) for each in state.discussion.messages
-    )
+def shown_messages(state: State) -> tuple[Turn, ...]:
+    return each_shown(state.discussion.messages, _shown_message, state)
+
+
+def _shown_message(message: Turn, state: State) -> Turn:
+    text = masker_for(state).text(message.text)
+    return message if text == message.text else Turn(speaker=message.speaker, text=text)

@@ -1,8 +1,7 @@
 """How each event changes a group's facilitation."""
 
-from dataclasses import replace
-
 from ropeteam.group.facilitation.talk import PHASES
+from ropeteam.room.copying import replace
 from ropeteam.room.discussion.events import BoardChanged, Said
 from ropeteam.room.events import TEAMMATE, Event, MemberJoined, MemberLeft
 from ropeteam.room.facilitation import events as f

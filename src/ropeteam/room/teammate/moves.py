@@ -1,16 +1,12 @@
 """The teammate's next move, as a pure function of the state."""
 
 from functools import partial
+from importlib import import_module
 
 from ropeteam.execution.conditions import holds, is_formula, items_of
 from ropeteam.room import events as e
 from ropeteam.room.actions import repeat_of
-from ropeteam.room.advice import moves as advice
-from ropeteam.room.ballots import moves as ballots
-from ropeteam.room.discussion import moves as discussion
-from ropeteam.room.facilitation import moves as facilitation
 from ropeteam.room.state import State, Tracked
-from ropeteam.room.team import moves as team
 from ropeteam.room.teammate import plan_work, step_work
 from ropeteam.room.teammate.judging import judge_action
 from ropeteam.room.teammate.move import Move, Quick, Send
@@ -22,11 +18,13 @@ from ropeteam.values.references import BrokenReference, as_text, resolve, steps_
 from ropeteam.values.schemas import argument_problems
 
 MAX_REPAIRS = 2
-_PARTS = (ballots, advice, discussion, facilitation, team)
+_PARTS = ("ballots", "advice", "discussion", "facilitation", "team")
 
 
 def next_move(state: State) -> Move:
-    moves = () if state.is_stopped else (part.next_move(state) for part in _PARTS)
+    due = [] if state.is_stopped else [part for part in _PARTS if getattr(state, part).is_due]
+    # A part's moves load once it has work, so that a command starts quickly.
+    moves = (import_module(f"ropeteam.room.{part}.moves").next_move(state) for part in due)
     return next(filter(None, moves), None) or (_for_plan(state) if state.wants_plan else None)
 
 

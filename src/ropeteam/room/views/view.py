@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 from pathlib import PurePath
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from ropeteam.room.advice import view as advice_view
 from ropeteam.room.ballots import view as ballots_view
@@ -21,16 +21,19 @@ from ropeteam.room.facilitation import view as facilitation_view
 from ropeteam.room.log import Entry
 from ropeteam.room.secrets import masked_arguments, masked_step, masker_for
 from ropeteam.room.standing import suggested_scope
-from ropeteam.room.state import State, Status
+from ropeteam.room.state import State, Status, Tracked
 from ropeteam.room.team import view as team_view
 from ropeteam.room.views.answer import final_answer
+from ropeteam.room.views.remembering import each_shown
 from ropeteam.values.action import Action
 from ropeteam.values.base import Frozen, Json
 from ropeteam.values.finding import Finding, FindingKind
 from ropeteam.values.masking import Masker
-from ropeteam.values.plan import Plan
+from ropeteam.values.plan import Plan, Step
 from ropeteam.values.settings import Settings
 from ropeteam.values.tool import Preview
+
+T = TypeVar("T")
 
 
 class ShownFinding(Frozen):
@@ -75,11 +78,8 @@ class RoomView(Frozen):
 
 def view_of(state: State) -> RoomView:
     masker = masker_for(state)
-    plan = shown_plan(state.plan, state, masker)
-    if not state.settings.origins:
-        plan = plan.model_copy(
-            update={"steps": tuple(s.model_copy(update={"origins": {}}) for s in plan.steps)}
-        )
+    steps = each_shown(state.plan.steps, _shown_step, state, state.settings, state.tools)
+    plan = Plan.model_construct(request=masker.text(state.opened.request), steps=steps)
     return RoomView(
         room=state.room,
         status=state.status,
@@ -91,17 +91,35 @@ def view_of(state: State) -> RoomView:
         progress={step.id: state.progress_of(step.id).outcome or "pending" for step in state.plan.steps},
         findings=tuple(shown_finding(finding, masker) for finding in state.findings),
         waiting=shown_waits(state),
-        actions=tuple(_shown_action(tracked.action, state, masker) for tracked in state.actions.values()),
-        notes=tuple(map(masker.text, state.notes)),
+        actions=each_shown(state.actions.values(), _shown_action, state, state.settings, state.tools),
+        notes=each_shown(state.notes, _shown_note, state),
         settings=state.settings,
         purpose=state.opened.purpose,
         needs=tuple(masker.text(part.need) for part in state.parts if part.need),
-        advice=advice_view.view_of(state, masker),
+        advice=advice_view.view_of(state),
         discussion=discussion_view.view_of(state, masker),
         facilitation=facilitation_view.view_of(state, masker),
         team=team_view.view_of(state, masker),
         ballots=ballots_view.view_of(state, masker),
     )
+
+
+def with_latest(view: RoomView, count: int) -> RoomView:
+    """Only that many actions, notes, messages and questions. An action that waits is never left out."""
+
+    def latest(items: tuple[T, ...]) -> tuple[T, ...]:
+        return items[max(len(items) - count, 0) :]
+
+    awaited = {wait.action for wait in view.waiting} - {action.id for action in latest(view.actions)} - {None}
+    older = tuple(action for action in view.actions if action.id in awaited) if awaited else ()
+    changes: dict[str, object] = {"actions": older + latest(view.actions), "notes": latest(view.notes)}
+    if view.discussion:
+        changes["discussion"] = view.discussion.model_copy(
+            update={"messages": latest(view.discussion.messages)}
+        )
+    if view.advice:
+        changes["advice"] = view.advice.model_copy(update={"questions": latest(view.advice.questions)})
+    return view.model_copy(update=changes)
 
 
 def shown_plan(plan: Plan, state: State, masker: Masker) -> Plan:
@@ -182,7 +200,17 @@ def _shown_wait(wait: Wait, state: State, masker: Masker) -> Waiting:
     return Waiting(**{**dict(wait), "reasons": tuple(map(masker.text, wait.reasons))}, suggested_scope=scope)
 
 
-def _shown_action(action: Action, state: State, masker: Masker) -> Action:
+def _shown_step(step: Step, state: State) -> Step:
+    masked = masked_step(step, masker_for(state), state)
+    return masked if state.settings.origins else masked.model_copy(update={"origins": {}})
+
+
+def _shown_note(note: str, state: State) -> str:
+    return masker_for(state).text(note)
+
+
+def _shown_action(tracked: Tracked, state: State) -> Action:
+    action, masker = tracked.action, masker_for(state)
     origins = action.origins if state.settings.origins else {}
     if not state.settings.confidence:
         origins = {name: origin.model_copy(update={"confidence": None}) for name, origin in origins.items()}
