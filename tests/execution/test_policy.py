@@ -127,6 +127,10 @@ def test_a_pattern_that_takes_too_long_asks(then):
     assert said({"to": "a" * 200 + "!b!"}, argument="to", matches="^(a|aa|.)+b$", then=then) == "ask"
 
 
+def test_a_policy_that_was_copied_from_a_chat_is_read(read):
+    assert read(f"```toml\n{ASK_ABOVE_500}```\n") == read(ASK_ABOVE_500)
+
+
 def test_a_stored_policy_opens_whatever_its_patterns():
     stored = '{"rule": [{"argument": "to", "matches": "^a{999999}", "then": "run"}]}'
     assert Policy.model_validate_json(stored).verdict(PAY, {"to": "a"}).then == "ask"

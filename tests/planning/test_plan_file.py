@@ -79,6 +79,7 @@ BOMB = "a: &a [x,x,x,x,x,x,x,x,x]\n" + "".join(
         ("[" * 100_000, "nested deeper"),
         ("x" * 1_000_001, "limit of 1,000,000 bytes"),
         (BOMB, "limit of 200,000 values"),
+        (json.dumps([{"text": "Pay", "when": "a" * 20_001}]), "`when` of step 'step1' is over the limit"),
     ],
     ids=lambda value: value[:30],
 )

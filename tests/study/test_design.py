@@ -19,6 +19,7 @@ def line_of(text, design):
         ("seed: 7", "sead: 7", "not a known key"),
         ("kind: attention", "kind: atention", "Did you mean 'attention'"),
         ("seed: 7", "seed:7", "a colon and a space"),
+        ("seed: 7", "seed:\xa07", "no-break spaces"),
         ("seed: 7", "title: Again", "given twice"),
         ("  tone:", "\ttone:", "a tab"),
         ("    id: mood", "    id: 'mood", "quote opens here"),
@@ -95,6 +96,11 @@ def test_the_hash_follows_content_and_not_comments(tmp_path):
     assert load_design(written(tmp_path, f"# A remark\n{design}")).digest == first
     (tmp_path / "items.csv").write_text("id,text\ncalm,I am very calm.\n")
     assert load_design(tmp_path).digest != first
+
+
+def test_a_design_that_was_copied_from_a_chat_is_the_same_design(tmp_path):
+    digest = load_design(written(tmp_path, DESIGN)).digest
+    assert load_design(written(tmp_path, f"```yaml\n{DESIGN}\n```\n")).digest == digest
 
 
 def test_subscales_turn_reversed_items_round(tmp_path):

@@ -122,6 +122,19 @@ def test_quotes_that_are_only_text_stay():
     assert read('first_name\tscore\n"Al" Smith\t1\nB\t2\n').texts("first_name") == ['"Al" Smith', "B"]
 
 
+def test_a_table_past_a_limit_is_refused_before_it_is_read():
+    spellings = (f"score{n:b}".replace("0", "_").replace("1", "-") for n in range(5001))
+    for content in ("a," * 5001, json.dumps(dict.fromkeys(spellings))):
+        with pytest.raises(BadInput, match="limit of 5,000 columns"):
+            read(content)
+
+
+def test_a_key_may_be_missing_from_a_whole_batch_of_lines():
+    plain = '{"first_name": "Ana", "score": 1}\n' * grid.BATCH_ROWS
+    table = read('{"note": "first", "score": 0}\n' + plain * 2 + '{"Note": "last"}')
+    assert table.texts("note") == ["first", *[""] * 2 * grid.BATCH_ROWS, "last"]
+
+
 def test_limits(monkeypatch):
     monkeypatch.setattr(grid, "MAX_ROWS", 1)
     with pytest.raises(BadInput, match="limit of 1 rows"):

@@ -17,6 +17,7 @@ DOUBLING = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for
         (parse_yaml, "a: {{find.card}}", "braces where a key should be; put them in quotes at line 1"),
         (parse_yaml, DOUBLING + "? [*a35]\n: x", "where a key should be"),
         (parse_yaml, f"[&a {'x' * 10_000}{', *a' * 300}]", "limit of 2,000,000 characters"),
+        (parse_yaml, "a:\n\tb: 1", "line 2. Indent with spaces"),
         (parse_yaml, "a: 1\na: 2", "gives the key 'a' twice"),
         (parse_json, '{"b": 0, "a": 1, "a": 2}', "gives the key 'a' twice"),
         (parse_json, '{"\\ud800": 1}', "not valid Unicode"),

@@ -12,7 +12,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from ropeteam.execution.patterns import UnusablePattern, compiled_pattern, is_found
 from ropeteam.values.base import Arguments, Frozen, Json
-from ropeteam.values.documents import parse_toml, read_text, validated
+from ropeteam.values.documents import parse_toml, read_text, unfenced, validated
 from ropeteam.values.errors import BadInput
 from ropeteam.values.references import as_text, leaves
 from ropeteam.values.tool import ToolSpec
@@ -161,7 +161,7 @@ class Policy(Frozen):
 
 def read_policy(path: Path) -> Policy:
     source = f"The policy file {path}"
-    text = read_text(path, "policy file")
+    text = unfenced(read_text(path, "policy file"))
     if not text.strip():
         raise BadInput(f"{source} is empty. Add a [[rule]], or leave the policy out.")
     data = parse_toml(_BEFORE_A_VALUE.sub(lambda start: start[0].replace("\xa0", " "), text), source)

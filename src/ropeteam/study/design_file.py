@@ -17,7 +17,7 @@ from ropeteam.study.mistakes import Mistake, Place, mistakes_of
 from ropeteam.study.questionnaire import Questionnaire
 from ropeteam.study.questionnaire_file import read_items
 from ropeteam.study.tasks.catalogue import kind_of
-from ropeteam.values.documents import parse_yaml, read_text
+from ropeteam.values.documents import parse_yaml, read_text, unfenced
 from ropeteam.values.errors import BadInput
 
 DESIGN_FILE = "study.yaml"
@@ -46,7 +46,7 @@ def load_design(folder: Path) -> Loaded:
         raise BadInput(f"{folder} is a file. Give the folder that holds {DESIGN_FILE}.")
     if not path.is_file():
         raise BadInput(f"{folder} has no {DESIGN_FILE}. Make a study with `ropeteam study new`.")
-    text = read_text(path, "design")
+    text = _text_in(folder)
     try:
         written = parse_yaml(text, f"The design {path}")
     except BadInput:
@@ -59,9 +59,8 @@ def load_design(folder: Path) -> Loaded:
     except ValidationError as error:
         mistakes = mistakes_of(error)
     else:
-        mistakes = reader.mistakes or mistakes_in(design)
-        digest = "" if mistakes else reader.digest(design)
-        if not (mistakes := mistakes or reader.mistakes):
+        if not (mistakes := reader.mistakes or mistakes_in(design)):
+            digest = hashlib.sha256(design.model_dump_json(exclude_defaults=True).encode()).hexdigest()
             warnings = [(line_of(root, each.place), each.message) for each in warnings_for(design)]
             return Loaded(design, digest, sorted([*warnings, *texts_cut_short(root, text)]))
     raise FaultyDesign(path, sorted({(line_of(root, each.place), each.message) for each in mistakes}))
@@ -70,9 +69,13 @@ def load_design(folder: Path) -> Loaded:
 def unchecked_design(folder: Path) -> Design:
     """As it is written, without its files, for work that mends what `load_design` would refuse."""
     try:
-        return Design.model_validate(parse_yaml(read_text(folder / DESIGN_FILE, "design"), "The design"))
+        return Design.model_validate(parse_yaml(_text_in(folder), "The design"))
     except (BadInput, ValidationError):
         return load_design(folder).design  # It raises, with the line of each mistake.
+
+
+def _text_in(folder: Path) -> str:
+    return unfenced(read_text(folder / DESIGN_FILE, "design"))
 
 
 class _Reader:
@@ -83,15 +86,6 @@ class _Reader:
     def filled(self, design: Design) -> Design:
         stages = [self._stage(stage, ("stages", place)) for place, stage in enumerate(design.stages)]
         return design.model_copy(update={"stages": tuple(stages)})
-
-    def digest(self, design: Design) -> str:
-        digest = hashlib.sha256(design.model_dump_json(exclude_defaults=True).encode())
-        for place, stage in enumerate(design.stages):
-            for task in stage.tasks if isinstance(stage, Tasks) else ():
-                kind = kind_of(stage.task)  # type: ignore[union-attr]
-                for name in kind.files_of(kind.task_shape.model_validate(task)):
-                    digest.update(self._read(name, Path.read_bytes, ("stages", place)) or b"")
-        return digest.hexdigest()
 
     def _stage(self, stage: Any, place: Place) -> Any:
         if isinstance(stage, Questions):

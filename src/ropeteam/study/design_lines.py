@@ -7,6 +7,7 @@ from functools import lru_cache
 import yaml
 
 from ropeteam.study.mistakes import Place
+from ropeteam.values.yaml_loader import Loader
 
 Remark = tuple[int, str]
 """A line, from 1, and what is said of it."""
@@ -27,7 +28,7 @@ def line_of(root: yaml.Node | None, place: Place) -> int:
 
 def syntax_mistakes(text: str) -> list[Remark]:
     try:
-        root = yaml.compose(text, yaml.SafeLoader)
+        root = yaml.compose(text, Loader)
     except yaml.MarkedYAMLError as error:
         return [_explained(error, text)]
     except yaml.reader.ReaderError as error:
@@ -90,8 +91,9 @@ def _explained(error: yaml.MarkedYAMLError, text: str) -> Remark:
     began = error.context_mark.line + 1 if error.context_mark else stopped
     if "\\t" in problem:
         return stopped, "It holds a tab. Use spaces."
-    if "\xa0" in text.split("\n")[stopped - 1]:
-        return stopped, "It holds no-break spaces. Type plain ones."
+    for line, written in list(enumerate(text.split("\n"), 1))[max(stopped - 2, 0) : stopped]:
+        if ":\xa0" in written or (line == stopped and "\xa0" in written):
+            return line, "It holds no-break spaces. Type plain ones."
     if "quoted scalar" in context and "escape" in problem:
         return stopped, "Between double quotes, write a backslash twice."
     if "quoted scalar" in context:

@@ -16,7 +16,7 @@ _DRESSED = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?{_MONEY}? ?(?P<inner>-)?(?P<digits>[\d.,][\d.,' ]{{0,60}}?)"
     rf"(?P<power>[eE][-+]?\d{{1,3}})?(?P<last>-)? ?(?:%|{_MONEY})?(?(open)\))"
 )
-_PLAIN_MARKS = str.maketrans("−–\xa0\u202f\u2009’", "--   '", "\u200b\u200e\u200f\ufeff")
+_PLAIN_MARKS = str.maketrans("−–\xa0\u202f\u2009’．－", "--   '.-", "\u200b\u200e\u200f\ufeff")
 _UNPLAIN = re.compile(rf"[^-0-9.,{BETWEEN}{TYPED}]")
 _GROUPED_TWICE = re.compile(r"[.,]\d\d\d?[.,]")
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")

@@ -5,7 +5,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
-from itertools import chain, compress, islice
+from itertools import chain, compress, islice, zip_longest
 
 from ropeteam.tables.header import HEADER_WITHIN_ROWS, MAX_COLUMNS, Wanted
 from ropeteam.values.errors import BadInput
@@ -39,8 +39,12 @@ class Grid:
         self.packed.append([BETWEEN * (len(self.row_numbers) - 1)] if self.row_numbers else [])
 
     def add_rows(self, numbers: Sequence[int], rows: Sequence[Sequence[str]]) -> None:
+        """A short row is filled with empty cells."""
         if rows:
-            self.add_batches(numbers, map(BETWEEN.join, zip(*rows, strict=True)))
+            batches = list(map(BETWEEN.join, zip_longest(*rows, fillvalue="")))
+            self.add_batches(
+                numbers, batches + [BETWEEN * (len(rows) - 1)] * (len(self.header) - len(batches))
+            )
 
     def add_batches(self, numbers: Sequence[int], batches: Iterable[str]) -> None:
         self.refuse_over_limits(len(self.row_numbers) + len(numbers), len(self.header))
@@ -105,10 +109,11 @@ def grid_of(rows: Iterable[list[str]], wanted: Wanted, delimiter: str = "") -> G
                     f"Put a cell that holds {delimiter!r} in double quotes, or name the extra column."
                 )
             numbers.append(number)
-            batch.append(row if len(row) == width else row[:width] + [""] * (width - len(row)))
+            batch.append(row if len(row) <= width else row[:width])
             if len(batch) == BATCH_ROWS + _MOST_TOTAL_ROWS:
                 grid.add_rows(numbers[:BATCH_ROWS], batch[:BATCH_ROWS])
                 del numbers[:BATCH_ROWS], batch[:BATCH_ROWS]
+    batch = [row + [""] * (width - len(row)) for row in batch]
     for _ in range(_MOST_TOTAL_ROWS):
         if len(batch) > 1 and _is_total(batch[-1], batch[:-1], grid):
             grid.skipped["total rows"] += 1

@@ -57,17 +57,21 @@ def read_text(path: Path, what: str) -> str:
 
 def read_document(path: Path, what: str) -> Json:
     """The data in a file: TOML or YAML by its ending, else JSON if it looks like JSON, else YAML."""
-    text, source = read_text(path, what), f"The {what} {path}"
+    text, source = unfenced(read_text(path, what)), f"The {what} {path}"
     if not text.strip():
         raise BadInput(f"{source} is empty.")
-    if fenced := re.fullmatch(r"```\w*(\n.*\n)```", text.strip(), re.DOTALL):
-        text = fenced[1]  # Copied from a chat or a README.
     ending = path.suffix.lower()
     if ending == ".toml":
         return parse_toml(text, source)
     if ending == ".json" or (ending not in (".yaml", ".yml") and text.lstrip().startswith(("{", "[", "/"))):
         return parse_json(text, source)
     return parse_yaml(text, source)
+
+
+def unfenced(text: str) -> str:
+    """Without the ``` lines around what was copied from a chat or a README. Lines keep their numbers."""
+    fenced = re.fullmatch(r"(\s*+)```\w*+(\n.*\n)```", text.rstrip(), re.DOTALL)
+    return fenced[1] + fenced[2] if fenced else text
 
 
 def parse_json(text: str, source: str) -> Json:
@@ -120,6 +124,7 @@ def parse_yaml(text: str, source: str) -> Json:
     except yaml.MarkedYAMLError as error:
         place = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = " It holds a no-break space; type a plain one." if "\xa0" in text else ""
+        hint = " Indent with spaces, not tabs." if "'\\t'" in str(error.problem) else hint
         raise BadInput(f"{source} is not valid YAML: {error.problem}{place}.{hint}") from None
     except RepeatedKey as error:
         raise _repeated(str(error), source) from None

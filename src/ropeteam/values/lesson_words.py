@@ -10,7 +10,7 @@ from ropeteam.values.numbers import SMALL, numbers_in
 from ropeteam.values.words import stems
 
 SHORT_WORDS = 25
-ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
+ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _LASTING = (
     r"from (?:now|here|today) on(?:wards?)?|going forwards?|in (?:the )?future|(?:next|every|each) time"
     r"|by default|as a rule|in general|at all times|for (?:all )?(?:these|those)\b(?: (?:kinds? of|things))?"
@@ -75,7 +75,7 @@ _SCOPE = re.compile(
     r"|(?<!ask )(?<!look )(?<!search )(?<!go )(?<!opt )(?<!pay )for"
     rf"|on(?= (?:\w+ )?[a-z]+[^s\W]s\b))\s(?P<words>(?:i )?[^\d,;]+?(?: to [^\d,;]+?)??){_END}"
 )
-_WORD_LIMIT = re.compile(r"(?i)(\S+) (word|sentence)s?\b")
+_WORD_LIMIT = re.compile(r"(?i)(?<!\S)(\S+) (word|sentence)s?\b")
 _WORDS_IN_A_SENTENCE = 20
 _EMPTY = frozenset(stems(" ".join(SMALL))) | frozenset(
     stems(

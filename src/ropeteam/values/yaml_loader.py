@@ -6,6 +6,8 @@ from typing import Any
 import yaml
 from yaml.constructor import ConstructorError
 
+from ropeteam.values.documents import MAX_DEPTH
+
 _SCALARS = {
     "null": r"~|null|Null|NULL|",
     "bool": r"true|True|TRUE|false|False|FALSE",
@@ -20,6 +22,15 @@ class RepeatedKey(Exception):
 
 class Loader(yaml.SafeLoader):
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+    _depth = 0
+
+    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+        if self._depth > MAX_DEPTH:
+            raise RecursionError  # As Python would, but seconds sooner.
+        self._depth += 1
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        return node
 
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
         try:

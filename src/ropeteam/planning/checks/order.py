@@ -161,7 +161,7 @@ def _early_confirmation(pair: Pair, survey: Survey) -> str | None:
     step, tool, _, its = pair
     if not (survey.reads(tool) and survey.changes(its) and survey.act(tool).topic & survey.act(its).topic):
         return None
-    for word in re.findall(r"\w+ed\b|\w+(?= status)", step.text.lower()):
+    for word in re.findall(r"\b(?:\w+ed\b|\w+(?= status))", step.text.lower()):
         verbs = {verb_in(word), survey.act(its).verb}
         if (len(verbs) == 1 or verbs <= _AMENDING) and word not in survey.told.lower():
             return "whose outcome it checks"

@@ -82,10 +82,6 @@ class Kind(ABC, Generic[TaskT, SettingsT]):
         """The tasks in a stage's `file`, as they would be written under `tasks`. It raises BadInput."""
         raise BadInput("This kind of task takes no file. Write its tasks under `tasks`.")
 
-    def files_of(self, task: TaskT) -> Collection[str]:
-        """Files in the study's folder that the task needs, which count towards the design's hash."""
-        return ()
-
     def mistakes(self, task: TaskT, settings: SettingsT, group_size: int, live_calls: int) -> list[str]:
         """Why this task can't be run so."""
         return []
