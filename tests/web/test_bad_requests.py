@@ -22,6 +22,13 @@ def test_what_no_log_could_hold_is_refused_with_its_cause(serve):
     assert missing.json() == {"error": "There is no such question with an image."}
 
 
+def test_a_decision_with_an_empty_id_decides_nothing(serve):
+    served = serve()
+    room = served.open("How much?", planning="review")
+    refused = served.api.post(f"/api/rooms/{room}/decisions", json={"id": "", "decision": "accept"})
+    assert (refused.status_code, served.view(room)["waiting"][0]["kind"]) == (400, "plan")
+
+
 def test_rooms_are_listed_a_page_at_a_time(serve):
     served = serve()
     newest_first = [served.open(request=f"Goal {number}", purpose="group") for number in range(3)][::-1]

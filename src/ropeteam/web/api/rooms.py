@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
+from pydantic import Field
 
 from ropeteam.room.background import hand_over
 from ropeteam.room.events import DecisionKind, Purpose
@@ -43,7 +44,7 @@ class NewRoom(Body):
 
 
 class Decision(Body):
-    id: str
+    id: str = Field(min_length=1)
     """What waits (w1), or a finished action (a1) to retry."""
     decision: DecisionKind
     text: str = ""
