@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
-from ropeteam.tables.grid import Grid, grid_of
+from ropeteam.tables.grid import Grid
 from ropeteam.tables.header import HEADER_WITHIN_ROWS, Wanted
+from ropeteam.tables.rows import grid_of
 from ropeteam.values.errors import BadInput
 
 MAX_CELL_CHARACTERS = 1_000_000

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from ropeteam.tables.delimited import read_delimited
-from ropeteam.tables.grid import Grid, is_empty
+from ropeteam.tables.grid import Grid
 from ropeteam.tables.header import HEADER_WITHIN_ROWS, Wanted, quoted
 from ropeteam.tables.json_lines import COMMENTS, read_json_lines
+from ropeteam.tables.rows import is_empty
 from ropeteam.tables.table import Table
 from ropeteam.tables.text import encoding_of, lines_of
 from ropeteam.tables.workbook import read_workbook

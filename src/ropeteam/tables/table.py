@@ -1,13 +1,11 @@
 """A table that has been read: its columns as text, labels, numbers or lists."""
 
-import ast
-import json
 import re
 import unicodedata
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import chain
 
+from ropeteam.tables.cell_lists import items_of
 from ropeteam.tables.cell_numbers import NOT_AVAILABLE, decimal_marks, number_in, plain_numbers
 from ropeteam.tables.grid import BETWEEN, TYPED, UNCOMPUTED, Grid
 from ropeteam.tables.header import quoted
@@ -126,7 +124,7 @@ class Table:
 
     def lists(self, column: str, *, separators: str = "\n|;,") -> list[list[str]]:
         """Lists in JSON or Python, or text split at the first of `separators` that the cell holds."""
-        return [_items(text, separators) for text in self.texts(column)]
+        return [items_of(text, separators) for text in self.texts(column)]
 
     def _face_values(self, column: str) -> list[float | None]:
         if column not in self:
@@ -199,21 +197,3 @@ class Table:
 
     def _empty(self, index: int, column: str) -> BadInput:
         return self.error(index, column, "it has no value. Fill it in, or remove the row.")
-
-
-def _items(text: str, separators: str) -> list[str]:
-    if text.casefold() in NOT_AVAILABLE:
-        return []
-    if text.startswith("[") and text.endswith("]"):
-        for parse in (json.loads, ast.literal_eval):
-            with suppress(ValueError, SyntaxError, TypeError, OverflowError, RecursionError, MemoryError):
-                if isinstance(items := parse(text), list):
-                    return [_item(item) for item in items]
-        text = text if "]" in text[:-1] else text[1:-1]
-    separator = next((each for each in separators if each in text), None)
-    return [item.strip() for item in (text.split(separator) if separator else [text]) if item.strip()]
-
-
-def _item(item: object) -> str:
-    text = item if isinstance(item, str) else json.dumps(item, ensure_ascii=False)
-    return text.encode(errors="replace").decode().strip()

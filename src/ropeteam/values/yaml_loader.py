@@ -24,7 +24,7 @@ class Loader(yaml.SafeLoader):
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
     _depth = 0
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         if self._depth > MAX_DEPTH:
             raise RecursionError  # As Python would, but seconds sooner.
         self._depth += 1
