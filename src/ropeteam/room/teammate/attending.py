@@ -32,13 +32,10 @@ def has_move(state: State) -> bool:
     return state.paused is None and bool(next_move(state))
 
 
-def is_at_rest(state: State) -> bool:
-    """Whether only a person or a deadline can change the room."""
-    return not state.with_status("started") and not has_move(state)
-
-
 def set_next_wake_up(log: Log, state: State) -> None:
-    at = wake_at(state) if is_at_rest(state) else wake_soon(state, time.time())
+    """Soon while a call is out, since its owner may die at any time."""
+    deadlines = [each.attempt.deadline for each in state.with_status("started") if each.attempt]
+    at = min([wake_soon(state, time.time()), *deadlines]) if deadlines or has_move(state) else wake_at(state)
     wakeups.move(log.database, log.room, state.seq, at)
 
 
