@@ -172,6 +172,15 @@ def test_help_loads_nothing_heavy():
     assert "rich" not in loaded
 
 
+def test_show_loads_neither_the_teammate_nor_what_it_works_with(cli):
+    room = cli(*RUN, "--json").json["room"]
+    command = [sys.executable, "-X", "importtime", "-m", "ropeteam", "show", room]
+    shown = subprocess.run(command, capture_output=True, text=True)
+    loaded = {line.rpartition("|")[2].strip() for line in shown.stderr.splitlines()}
+    assert (shown.returncode, "sqlalchemy" in loaded) == (3, True)
+    assert not loaded & {"alembic", "numpy", "mcp", "jsonschema", "fastapi", "ropeteam.room.teammate.moves"}
+
+
 @pytest.mark.local_model
 def test_the_demo_runs_on_the_local_model_and_marks_where_it_would_have_asked(process):
     demo = process("demo", "--json")

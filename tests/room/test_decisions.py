@@ -191,3 +191,10 @@ def test_a_result_that_lacks_what_later_steps_need_keeps_the_outcome_unknown(ban
 def test_feedback_that_changed_nothing_is_not_passed_off_as_applied(start):
     room = start(RENT, execution="review", model=ScriptedModel(arguments=RENT["arguments"]))
     assert "couldn't turn your feedback into a change" in reasons(room.decide("feedback", text="Better"))
+
+
+def test_an_empty_id_decides_nothing(start, bank):
+    room = start(RENT, execution="review")
+    with pytest.raises(BadInput, match="Nothing with the id ''"):
+        room.decide("accept", "")
+    assert bank.paid == []

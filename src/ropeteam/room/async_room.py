@@ -164,7 +164,7 @@ class AsyncRoom(OwnerCommands):
         text_and_values = checked({"text": text, "arguments": arguments}, "The decision")
         assert isinstance(text_and_values, dict)
         fields: dict[str, Any] = {
-            "id": id or next(iter(self._seen.waiting)),
+            "id": next(iter(self._seen.waiting)) if id is None else id,
             "decision": decision,
             "tool": tool,
         }

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
 from ropeteam.room import events as e
+from ropeteam.room.advice.events import QuestionEvent
 from ropeteam.room.copying import replace
 from ropeteam.room.indexes import RARE_STATUSES, Outline, call_key, listed_if
 from ropeteam.room.parts import parts_after
@@ -11,12 +12,18 @@ from ropeteam.room.secrets import secrets_after
 from ropeteam.room.state import Progress, State, Tracked
 from ropeteam.values.origin import Correction
 
+_ON_ACTIONS = frozenset({e.ActionProposed, e.ActionCleared, e.ActionStarted, e.ActionFinished})
 _OUTLINING = (e.PlanSet, e.PlanChecked, e.TasksHanded, e.ToolsListed, e.ValuesPrepared)
 
 
 def after(state: State, events: Iterable[e.Event], actor: str = e.TEAMMATE) -> State:
     for event in events:
-        state = parts_after(_indexed(_apply(state, event, actor), state, event), event, actor)
+        # The commonest events go the shortest way, since a long log is folded whole when it is opened.
+        if type(event) in _ON_ACTIONS:
+            state = _indexed(_apply_to_action(state, event), state, event)
+        elif not isinstance(event, QuestionEvent):
+            state = _indexed(_apply(state, event, actor), state, event)
+        state = parts_after(state, event, actor)
     return state
 
 

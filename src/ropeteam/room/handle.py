@@ -24,7 +24,7 @@ class Handle:
     def __init__(self, log: Log, bench: Workbench, member: str) -> None:
         self._log, self._bench, self._member = log, bench, member
         bench.permissions = partial(standing.listed, log.database, log.room)
-        bench.seen_by, bench.database = log.state, log.database
+        bench.database = log.database
 
     @property
     def id(self) -> str:

@@ -13,6 +13,8 @@ from ropeteam.values.origin import Correction, Evidence
 from ropeteam.values.plan import Detail, Step
 from ropeteam.values.references import REFERENCE, as_text, leaves, structured
 
+_OF_CALLS = (e.ActionProposed, e.ActionFinished)
+
 
 def masker_for(state: State) -> Masker:
     """Hides each value that a secret parameter has been given, or that someone has offered for one."""
@@ -25,9 +27,14 @@ def secrets_after(state: State, before: State, event: e.Event) -> Secrets:
     if isinstance(event, e.ToolsListed):
         names = frozenset(name for tool in state.tools.values() for name in tool.secrets)
         return Secrets(names, known.values.union(_in_whole_room(state, names) if names else ()))
-    if not known.names:
+    has_words = state.said is not before.said or state.corrections is not before.corrections
+    if not known.names or not (has_words or state.plan is not before.plan or isinstance(event, _OF_CALLS)):
         return known
-    steps = () if state.plan is before.plan else state.plan.steps
+    steps = (
+        []
+        if state.plan is before.plan
+        else [step for step in state.plan.steps if step != before.step(step.id)]
+    )
     actions = [event.action] if isinstance(event, e.ActionProposed) else []
     actions += [state.actions[event.action].action] if isinstance(event, e.ActionFinished) else []
     found = {

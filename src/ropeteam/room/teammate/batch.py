@@ -11,7 +11,7 @@ from ropeteam.room.log import Deed, Log
 from ropeteam.values.base import Json
 from ropeteam.values.errors import StoreUnreachable
 
-_MOMENT_SECONDS = 0.005
+_MOMENT_SECONDS = 0.01
 
 
 class Batch:

@@ -45,8 +45,6 @@ class Workbench:
     ) -> None:
         self.permissions: Callable[[], tuple[Permission, ...]] = tuple
         """The standing permissions that hold now. It blocks."""
-        self.seen_by: Callable[[str], State]
-        """The room as a member, or `EVERYONE`, sees it. A prompt reads only what its reply's audience may."""
         self.database: Database
         """For what outlives a room. It blocks."""
         self.watcher = Watcher()
