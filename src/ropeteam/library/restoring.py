@@ -7,11 +7,11 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import NamedTuple
 
-from ropeteam.room.restoring import hold_restored, is_readable
+from ropeteam.room.restoring import hold_restored, refuse_unknown
 from ropeteam.store import notices
 from ropeteam.store.backups import archive
 from ropeteam.store.backups.adding import add_all
-from ropeteam.store.backups.copies import event_versions, sizes
+from ropeteam.store.backups.copies import sizes
 from ropeteam.store.backups.overlap import Overlap, take_out_overlap
 from ropeteam.store.backups.studies import move_study, studies_in
 from ropeteam.store.backups.unpacking import open_copies
@@ -48,8 +48,8 @@ def restore(file: str | Path) -> Restored:
         with ExitStack() as stack:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ropeteam-restore-")))
             copies = open_copies(file, folder, stack)
-            if not all(is_readable(event_versions(copy)) for copy in copies.values()):
-                raise archive.from_newer_release(file)
+            for copy in copies.values():
+                refuse_unknown(copy, file)
             parts = {}
             for location, its_copies in _by_location(copies, file, folder, stack).items():
                 database = stack.enter_context(closing(Database(location)))

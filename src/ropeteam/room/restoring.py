@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Mapping
+from pathlib import Path
+from typing import get_args
 
 from ropeteam.room import events as e
 from ropeteam.room import wakeups
@@ -13,9 +14,11 @@ from ropeteam.room.teammate.moves import next_move
 from ropeteam.room.teammate.sending import ask_what_happened
 from ropeteam.store import rooms
 from ropeteam.store import wakeups as stored_wakeups
+from ropeteam.store.backups import archive, checks
 from ropeteam.store.database import Database
 from ropeteam.values.errors import RopeteamError
 
+_UNENDED = ("working", "waiting", "paused")
 _PAUSE = (
     "It was restored from a backup, and may have gone on after the backup was made. "
     "Check which of its next steps have happened before you resume it."
@@ -23,18 +26,20 @@ _PAUSE = (
 _DOUBT = "The room was restored from a backup, and this call may have been sent after the backup was made."
 
 
-def is_readable(versions: Mapping[str, int]) -> bool:
-    """Whether this release knows each of these types of event, at that version."""
+def refuse_unknown(copy: Database, file: Path) -> None:
+    """Refuse a backup with events or statuses that this release doesn't know."""
     known = e.event_types()
-    return all(name in known and version <= known[name].version for name, version in versions.items())
+    for name, version in checks.event_versions(copy).items():
+        if name not in known or version > known[name].version:
+            raise archive.from_newer_release(file)
+    if checks.statuses(copy) - {*_UNENDED, *get_args(e.Ending)}:
+        raise archive.damaged(file)
 
 
 def hold_restored(copy: Database) -> list[str]:
     """Pause each room that could reach a real tool with no new decision, and return their ids."""
     paused = []
-    unended = (
-        row for status in ("working", "waiting", "paused") for row in rooms.listed(copy, status=status)
-    )
+    unended = (row for status in _UNENDED for row in rooms.listed(copy, status=status))
     for room in sorted({row.id for row in (*unended, *rooms.listed(copy, due_by=math.inf))}):
         log = Log(copy, room)
         try:

@@ -134,5 +134,5 @@ class Database:
             raise self._backend.explain(error.orig or error) from None
         except sa.exc.TimeoutError:
             raise self._backend.explain(TimeoutError("every connection is in use")) from None
-        except OSError as error:
+        except (OSError, UnicodeDecodeError) as error:  # SQLite's words for a damaged schema quote it.
             raise self._backend.explain(error) from None

@@ -14,7 +14,14 @@ from ropeteam.store.refusals import DamagedData
 from ropeteam.store.sqlite_erasure import Eraser
 from ropeteam.values.errors import StoreError
 
-_DAMAGE = ("malformed", "not a database", "no such table", "no such column", "could not decode")
+_DAMAGE = (
+    "malformed",
+    "not a database",
+    "no such table",
+    "no such column",
+    "could not decode",
+    "can't decode",
+)
 
 
 class SQLite:

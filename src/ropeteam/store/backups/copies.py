@@ -1,4 +1,4 @@
-"""Copies of a database in a SQLite file: making one, and checking one that came out of a backup."""
+"""Copies of a database in a SQLite file."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -9,10 +9,9 @@ import sqlalchemy as sa
 
 from ropeteam.store.database import Database
 from ropeteam.store.migrations.running import upgrade
-from ropeteam.store.schema import events, metadata, participants, rooms
+from ropeteam.store.schema import participants, rooms
 
 _BATCH_ROWS = 500
-_KINDS: dict[type, str] = {sa.Integer: "integer", sa.Boolean: "integer", sa.Double: "real"}
 
 
 def make_copy(database: Database, version: str, path: Path) -> None:
@@ -40,23 +39,6 @@ def batches(connection: sa.Connection, query: sa.Select[Any]) -> Iterator[list[d
             yield [dict(zip(names, row, strict=True)) for row in rows]
 
 
-def is_sound(copy: Database) -> bool:
-    """Whether its pages are whole, each value is of its column's kind, and each row has its parent."""
-    with copy.reading() as connection:
-        return (
-            connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar() == "ok"
-            and not any(connection.scalar(_has_misfits(table)) for table in metadata.tables.values())
-            and not connection.exec_driver_sql("PRAGMA foreign_key_check").first()
-        )
-
-
-def event_versions(copy: Database) -> dict[str, int]:
-    """The highest version of each type of event in it."""
-    query = sa.select(events.c.type, sa.func.max(events.c.version)).group_by(events.c.type)
-    with copy.reading() as connection:
-        return dict(connection.execute(query).all())
-
-
 def sizes(copy: Database) -> tuple[int, int]:
     """How many rooms and participants it has."""
     counts = (
@@ -65,9 +47,3 @@ def sizes(copy: Database) -> tuple[int, int]:
     with copy.reading() as connection:
         room_count, participant_count = connection.execute(sa.select(*counts)).one()
     return room_count, participant_count
-
-
-def _has_misfits(table: sa.Table) -> sa.Select[Any]:
-    """SQLite lets any column hold any kind of value."""
-    misfits = (sa.func.typeof(each).not_in(["null", _KINDS.get(type(each.type), "text")]) for each in table.c)
-    return sa.select(sa.exists().select_from(table).where(sa.or_(*misfits)))

@@ -4,7 +4,8 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from ropeteam.store.backups import archive
-from ropeteam.store.backups.copies import is_sound, make_copy
+from ropeteam.store.backups.checks import is_sound
+from ropeteam.store.backups.copies import make_copy
 from ropeteam.store.database import Database
 from ropeteam.store.refusals import DamagedData, ForeignData, NewerData
 from ropeteam.values.errors import BadInput
