@@ -8,6 +8,7 @@ import os
 import resource
 import signal
 import time
+from importlib import import_module
 from pathlib import Path
 
 from benchmarks.crashes.warm import serve
@@ -26,7 +27,7 @@ def fill() -> None:
 
 def meet() -> None:
     """Wait for a second process, so that both have read the same state before either writes."""
-    folder = Path(os.environ["ROPETEAM_HOME"])
+    folder = Path(os.environ["ROPETEAM_HOME"]).parent
     (folder / f"{os.getpid()}.arrived").touch()
     while len(list(folder.glob("*.arrived"))) < 2:
         time.sleep(0.002)
@@ -58,4 +59,6 @@ def run_command() -> None:
 
 if __name__ == "__main__":
     import_the_command()
+    for module in ("ropeteam.store.postgresql", "sqlalchemy.dialects.postgresql"):
+        import_module(module)
     serve(run_command)

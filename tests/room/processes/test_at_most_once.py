@@ -67,12 +67,12 @@ def test_a_server_that_dies_in_a_call_leaves_it_unknown_even_in_auto(desk, point
     assert (desk.reached(BEFORE), desk.paid) == (1, paid)
 
 
-def test_a_call_that_times_out_is_unknown_though_it_took_effect(desk, home):
+def test_a_call_that_times_out_is_unknown_though_it_took_effect(desk):
     desk.set_server(timeout=0.5)
     desk.open(RENT)
     # However slow the machine, the process stays until the bank has paid.
     running = desk.accept_and_hold(AFTER, MISHAP="meet before action_unknown")
-    (home / "test.arrived").touch()
+    (desk.folder / "test.arrived").touch()
     timed_out = running.finish()
     assert (timed_out.code, timed_out.waits) == (3, UNKNOWN)
     assert "no result within 0.5 s" in timed_out.reasons
@@ -163,6 +163,7 @@ def test_ctrl_c_during_a_call_says_that_it_is_unknown(desk):
     ("event", "sent", "status"),
     [("decided", 0, "proposed"), ("action_started", 0, "done"), ("action_finished", 1, "unknown")],
 )
+@pytest.mark.sqlite_only
 def test_a_full_disk_gives_one_message_and_loses_nothing(desk, event, sent, status):
     desk.open(RENT)
     before = desk.log
@@ -174,6 +175,7 @@ def test_a_full_disk_gives_one_message_and_loses_nothing(desk, event, sent, stat
     assert len(desk.paid) == (status != "proposed")
 
 
+@pytest.mark.sqlite_only
 def test_a_disk_that_fills_at_the_first_run_leaves_a_usable_home(desk):
     full = desk.begin(*desk.run_args(RENT, execution="auto"), MISHAP="fill before room_opened").finish()
     assert (full.code, full.stderr.count("The disk may be full"), desk.paid) == (1, 1, [])
