@@ -154,7 +154,7 @@ def _participant(row: Sequence[Any]) -> Participant:
 
 @cache
 def _listing(columns: tuple[tuple[str, bool], ...]) -> Statement:
-    equal_to = {name: None if is_null else sa.bindparam(name) for name, is_null in columns}
+    equal_to: dict[str, Any] = {name: None if is_null else sa.bindparam(name) for name, is_null in columns}
     return Statement(sa.select(participants).filter_by(**equal_to).order_by(_columns.arrived_at, _columns.id))
 
 
