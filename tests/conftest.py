@@ -28,7 +28,7 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def postgres():
-    """One server for the whole run. A test that stops it must start it again."""
+    """One server for the whole run. A test that stops a server needs a `Cluster` of its own."""
     from tests.postgres import Cluster, NoPostgres
 
     try:

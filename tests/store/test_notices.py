@@ -4,14 +4,8 @@ from contextlib import aclosing, closing
 import pytest
 
 from ropeteam.store import logs, notices, rooms
-from ropeteam.store.database import Database, database_location
+from ropeteam.store.database import Database
 from ropeteam.store.notices import GAP, Notice
-
-
-@pytest.fixture
-def database():
-    with closing(Database(database_location())) as opened:
-        yield opened
 
 
 @pytest.fixture
