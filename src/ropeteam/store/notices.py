@@ -36,7 +36,15 @@ class Notice(NamedTuple):
 GAP = Notice("")
 """Anything may have changed unheard, so read again all that you follow."""
 
-_Mark = tuple[int, str, int]
+
+class _Mark(NamedTuple):
+    """The newest event that a glance has seen."""
+
+    row: int
+    room: str
+    seq: int
+
+
 _ears: dict[asyncio.Queue[Notice], tuple[str, asyncio.AbstractEventLoop]] = {}
 
 
@@ -108,12 +116,12 @@ async def _watch_the_logs(database: Database, queue: asyncio.Queue[Notice]) -> N
 
 
 def _news_since(database: Database, mark: _Mark | None) -> tuple[_Mark, list[Notice]]:
-    no_event = (0, "", 0)
+    no_event = _Mark(0, "", 0)
     with database.reading() as connection:
-        rows = [tuple(row) for row in connection.execute(_SINCE, {"row": mark[0]})] if mark else []
+        rows = [_Mark(*row) for row in connection.execute(_SINCE, {"row": mark.row})] if mark else []
         if mark == no_event:
             rows.insert(0, no_event)
         # Row ids are used again once the newest events are deleted, and then the mark is gone.
         if not rows or rows[0] != mark:
-            return tuple(connection.execute(_NEWEST).first() or no_event), [GAP]
-    return rows[-1], [Notice(room) for room in {room for _, room, _ in rows[1:]}]
+            return _Mark(*(connection.execute(_NEWEST).first() or no_event)), [GAP]
+    return rows[-1], [Notice(room) for room in {each.room for each in rows[1:]}]
