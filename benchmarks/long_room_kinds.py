@@ -88,6 +88,19 @@ def trial(turn: int) -> list[Order]:
     ]
 
 
+def ballot(turn: int) -> list[Order]:
+    id, text = f"b{turn + 1}", f"We meet on day {turn}."
+    vote = (lambda room: room.ballots.vote(id, "approve"), f"ballots/{id}/votes", {"stance": "approve"})
+    return [
+        Order(
+            lambda room: room.ballots.open("statement", text=text),
+            "ballots",
+            {"about": "statement", "text": text},
+        ),
+        *(Order(*vote, member) for member in ("owner", "Ana", "Ben")),
+    ]
+
+
 TRIP = "Choose between Lisbon and Porto for our offsite"
 KINDS = {
     "Actions": Kind(paying("pay") | {"planning": "auto"}, accept),
@@ -101,5 +114,6 @@ KINDS = {
         partial(say, ("owner", "Ana", "Ben")),
         ("Ana", "Ben"),
     ),
+    "Ballots": Kind(paying("pay") | {"planning": "review"}, ballot, ("Ana", "Ben")),
     "Advice": Kind(paying("pay") | {"planning": "review"}, trial, ("Ana", "Ben", "Cy")),
 }

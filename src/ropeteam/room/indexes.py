@@ -33,11 +33,16 @@ class Secrets:
         return Masker(self.values)
 
 
+def by_number(id: str) -> tuple[int, str]:
+    """Sorts a9 before a10."""
+    return len(id), id
+
+
 def listed_if(is_listed: bool, id: str, ids: tuple[str, ...]) -> tuple[str, ...]:
-    """Numbered ids such as a9 and a10, in order, with one more put in or taken out."""
+    """Numbered ids, in order, with one put in or taken out."""
     if is_listed == (id in ids):
         return ids
-    return tuple(sorted({*ids} ^ {id}, key=lambda each: (len(each), each)))
+    return tuple(sorted({*ids} ^ {id}, key=by_number))
 
 
 def call_key(action: Action) -> Hashable:

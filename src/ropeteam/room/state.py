@@ -208,6 +208,12 @@ class State:
         among = self.rare if RARE_STATUSES.issuperset(statuses) else self.actions
         return [tracked for each in among if (tracked := self.actions[each]).action.status in statuses]
 
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether a call is out, or a person has yet to say if one happened."""
+        is_unknown = any(wait.kind == "unknown" for wait in self.waiting.values())
+        return is_unknown or bool(self.with_status("started"))
+
     def with_call_of(self, action: Action) -> list[Action]:
         """The actions with the same tool and arguments, oldest first."""
         alike = (self.actions[each].action for each in self.by_call.get(call_key(action), ()))

@@ -19,7 +19,7 @@ def chore_for(state: State, ballot: Ballot) -> Chore | None:
     if ballot.next_round or ballot.status == "withdrawn":
         return None
     if ballot.subject.source == "plan" and not state.ended:
-        if ballot.is_pending and state.stage == "approved" and not _is_in_doubt(state):
+        if ballot.is_pending and state.stage == "approved" and not state.is_in_doubt:
             return "hold_plan"
         if ballot.status != "open" and not _is_plan_waiting(state):
             return None  # It is being revised or checked, or it runs.
@@ -35,7 +35,7 @@ def chore_for(state: State, ballot: Ballot) -> Chore | None:
         return "reopen"
     if ballot.objections_taken:
         return None if ballot.subject.source in HELD_SOURCES else "rewrite"
-    is_past = ballot.subject.source == "plan" and (state.ended or _is_in_doubt(state))
+    is_past = ballot.subject.source == "plan" and (state.ended or state.is_in_doubt)
     is_wanted = ballot.terms.revise and ballot.round < MAX_UNASKED_ROUNDS
     return "take_objections" if is_wanted and not is_past else None
 
@@ -54,8 +54,3 @@ def _may_start_plan(ballot: Ballot) -> bool:
 
 def _is_plan_waiting(state: State) -> bool:
     return any(wait.kind == "plan" for wait in state.waiting.values())
-
-
-def _is_in_doubt(state: State) -> bool:
-    is_unknown = any(wait.kind == "unknown" for wait in state.waiting.values())
-    return is_unknown or bool(state.with_status("started"))

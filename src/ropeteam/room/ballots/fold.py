@@ -8,6 +8,7 @@ from ropeteam.room.ballots.chores import chore_for, need_for
 from ropeteam.room.ballots.sources import basis_of
 from ropeteam.room.ballots.state import Ballot, BallotsState
 from ropeteam.room.events import Event
+from ropeteam.room.indexes import by_number
 from ropeteam.room.state import State
 
 
@@ -15,12 +16,22 @@ def after(state: State, event: Event, actor: str) -> BallotsState:
     before = state.ballots
     if not before.rounds and not isinstance(event, b.BallotOpened):
         return before
-    rounds = {**before.rounds, **{each.id: each for each in _changed(state, event, actor)}}
-    rounds = {key: _kept_current(ballot, state) for key, ballot in rounds.items()}
-    chores = {key: chore for key, ballot in rounds.items() if (chore := chore_for(state, ballot))}
-    need = next(filter(None, (need_for(state, ballot) for ballot in rounds.values())), "")
-    now = BallotsState(rounds, chores, need)
-    return before if now == before else now
+    changed = {each.id: each for each in _changed(state, event, actor)}
+    in_play = sorted({*before.in_play, *changed}, key=by_number)
+    current = {key: _kept_current(changed.get(key) or before.rounds[key], state) for key in in_play}
+    chores = {key: chore for key, ballot in current.items() if (chore := chore_for(state, ballot))}
+    need = next(filter(None, (need_for(state, ballot) for ballot in current.values())), "")
+    is_same = all(ballot is before.rounds.get(key) for key, ballot in current.items())
+    if is_same and (chores, need) == (before.chores, before.need):
+        return before
+    staying = tuple(key for key, ballot in current.items() if key in chores or not _is_over(ballot))
+    return BallotsState({**before.rounds, **current}, chores, need, staying)
+
+
+def _is_over(ballot: Ballot) -> bool:
+    """Whether only an event of its own can change it or give it a chore."""
+    is_apart = ballot.status == "closed" and ballot.subject.source is None
+    return is_apart or ballot.next_round is not None or ballot.status == "withdrawn"
 
 
 def _changed(state: State, event: Event, actor: str) -> list[Ballot]:

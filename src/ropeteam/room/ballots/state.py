@@ -60,6 +60,8 @@ class BallotsState:
     chores: Mapping[str, Chore] = field(default_factory=dict)
     """What the teammate has to do, by ballot."""
     need: str = ""
+    in_play: tuple[str, ...] = ()
+    """The ballots that any event may bear on."""
 
     @property
     def is_due(self) -> bool:
@@ -71,7 +73,7 @@ class BallotsState:
 
     @property
     def open(self) -> list[Ballot]:
-        return [ballot for ballot in self.rounds.values() if ballot.status == "open"]
+        return [ballot for key in self.in_play if (ballot := self.rounds[key]).status == "open"]
 
     def latest(self, ballot_id: str) -> Ballot:
         ballot = self.rounds[ballot_id]
@@ -85,7 +87,7 @@ class BallotsState:
         return ballot.status in ("closed", "withdrawn") and ballot.id not in self.chores
 
     def holder_of(self, source: str | None) -> Ballot | None:
-        holders = (ballot for ballot in self.rounds.values() if ballot.is_holding)
+        holders = (ballot for key in self.in_play if (ballot := self.rounds[key]).is_holding)
         return next((ballot for ballot in holders if ballot.subject.source == source), None)
 
     def holds(self, source: str) -> bool:

@@ -8,7 +8,9 @@ from ropeteam.group.marks import Mark, marked_changes
 from ropeteam.group.verdict import verdict, vote_words
 from ropeteam.room.ballots.chores import awaited, quorum_of
 from ropeteam.room.ballots.state import Ballot, Status
+from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
+from ropeteam.room.views.remembering import each_shown
 from ropeteam.values.base import Frozen
 from ropeteam.values.masking import Masker
 
@@ -53,7 +55,7 @@ def view_of(state: State, masker: Masker) -> BallotsView | None:
     if not state.ballots.rounds:
         return None
     holder = state.ballots.holder_of("plan")
-    shown = tuple(ballot_view(state, ballot, masker) for ballot in state.ballots.rounds.values())
+    shown = _ballot_views(state, masker)
     return BallotsView(ballots=shown, holding_plan=holder.id if holder else None)
 
 
@@ -91,6 +93,18 @@ def ballot_view(state: State, ballot: Ballot, masker: Masker) -> BallotView:
         is_holding=ballot.is_holding,
         is_being_revised=ballot.is_pending and _is_being_revised(state, ballot),
     )
+
+
+def _ballot_views(state: State, masker: Masker) -> tuple[BallotView, ...]:
+    rounds = state.ballots.rounds.values()
+    over = each_shown(rounds, _if_over, state, state.members)
+    return tuple(
+        [shown or ballot_view(state, ballot, masker) for ballot, shown in zip(rounds, over, strict=True)]
+    )
+
+
+def _if_over(ballot: Ballot, state: State) -> BallotView | None:
+    return None if ballot.id in state.ballots.in_play else ballot_view(state, ballot, masker_for(state))
 
 
 def _is_being_revised(state: State, ballot: Ballot) -> bool:

@@ -27,14 +27,13 @@ def after(state: State, event: e.Event, actor: str) -> TeamState:
     while not team.are_profiles_due and heard < len(messages) and not claims_in(messages[heard].text):
         heard += 1
     is_unread = any(name not in team.profiles for name in (*state.people, e.TEAMMATE))
-    is_in_doubt = state.with_status("started") or any(w.kind == "unknown" for w in state.waiting.values())
     derived: dict[str, Any] = {
         "heard": heard,
         "are_profiles_due": team.are_profiles_due
         or is_unread
         or bool(team.unrecorded)
         or heard < len(messages),
-        "is_plan_busy": team.is_started and bool(is_in_doubt or state.revision),
+        "is_plan_busy": team.is_started and bool(state.is_in_doubt or state.revision),
     }
     return (
         team

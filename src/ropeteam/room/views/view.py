@@ -105,20 +105,24 @@ def view_of(state: State) -> RoomView:
 
 
 def with_latest(view: RoomView, count: int) -> RoomView:
-    """Only that many actions, notes, messages and questions. An action that waits is never left out."""
+    """Only that many of what piles up in a room, beside waiting actions and open ballots."""
 
     def latest(items: tuple[T, ...]) -> tuple[T, ...]:
         return items[max(len(items) - count, 0) :]
 
     awaited = {wait.action for wait in view.waiting} - {action.id for action in latest(view.actions)} - {None}
-    older = tuple(action for action in view.actions if action.id in awaited) if awaited else ()
-    changes: dict[str, object] = {"actions": older + latest(view.actions), "notes": latest(view.notes)}
+    waiting = tuple(action for action in view.actions if action.id in awaited) if awaited else ()
+    changes: dict[str, object] = {"actions": waiting + latest(view.actions), "notes": latest(view.notes)}
     if view.discussion:
         changes["discussion"] = view.discussion.model_copy(
             update={"messages": latest(view.discussion.messages)}
         )
     if view.advice:
         changes["advice"] = view.advice.model_copy(update={"questions": latest(view.advice.questions)})
+    if view.ballots:
+        older = view.ballots.ballots[: -count or None]
+        ballots = (*(each for each in older if each.status == "open"), *latest(view.ballots.ballots))
+        changes["ballots"] = view.ballots.model_copy(update={"ballots": ballots})
     return view.model_copy(update=changes)
 
 

@@ -16,7 +16,7 @@ _Seconds = Annotated[
 ]
 _Latest = Annotated[
     int | None,
-    Query(ge=0, description="Give only this many of the latest actions, notes, messages and questions."),
+    Query(ge=0, description="Give only the latest so many actions, notes, messages, questions and ballots."),
 ]
 
 
