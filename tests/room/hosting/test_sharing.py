@@ -9,8 +9,10 @@ from ropeteam import AsyncRoom, ModelError, ScriptedModel
 from ropeteam.room.access import shared_database
 from ropeteam.room.hosting import relay, shared_work
 from ropeteam.room.hosting.activity import Activity
+from ropeteam.room.hosting.sweep import Sweep
 from ropeteam.store import notices
 from ropeteam.store.jobs import counts
+from ropeteam.store.jobs.queue import Jobs
 from tests.room.bank import step
 from tests.room.hosting.hosts import events_of, jobs_ever, rows, settled, status_of, until
 from tests.web.serving import StallingModel
@@ -66,7 +68,7 @@ async def test_a_program_that_is_advancing_its_room_keeps_it_and_costs_no_job(ho
     assert (status_of(room.id), rows("SELECT wake_at FROM rooms"), jobs_ever()) == ("waiting", [(None,)], 0)
 
 
-async def test_a_plain_worker_leaves_what_it_cant_carry_on(host, counter, hurried, tmp_path):
+async def test_a_plain_worker_leaves_what_it_cant_carry_on(host, counter, hurried, tmp_path, monkeypatch):
     tools = tmp_path / "tools.py"
     tools.write_text("import ropeteam\n@ropeteam.tool(effect='read')\ndef look() -> str:\n    return 'Fine'")
     options = {"plan": [step("look", "look")], "planning": "auto", "execution": "auto"}
@@ -79,9 +81,20 @@ async def test_a_plain_worker_leaves_what_it_cant_carry_on(host, counter, hurrie
     anyones = await AsyncRoom.create(
         "Look", tools=[tools.rename(tmp_path / "moved.py")], model="local", **options
     )
+    looked_at, queued, look_at, add = set(), [], Sweep._look_at, Jobs.add
+
+    async def looking_at(sweep, room):
+        not_before = await look_at(sweep, room)
+        looked_at.add(room)
+        return not_before
+
+    monkeypatch.setattr(Sweep, "_look_at", looking_at)
+    monkeypatch.setattr(Jobs, "add", lambda jobs, *job: queued.append(job) or add(jobs, *job))
     await host(plain=True)
     await until(lambda: status_of(anyones.id) == "done")
-    assert ([events_of(room.id) for room in theirs], jobs_ever()) == (logged, 1)
+    await until(lambda: len(looked_at) == 4)
+    assert [events_of(room.id) for room in theirs] == logged
+    assert {room for room, _ in queued} == {anyones.id}
     await host()
     await until(lambda: status_of(theirs[0].id) == "done")
 

@@ -1,6 +1,7 @@
 """On PostgreSQL: finding the rooms that are due and have no job, whichever process left them so."""
 
 import asyncio
+import random
 import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -49,9 +50,12 @@ class Sweep:
     async def _sweep(self) -> None:
         due = (await asyncio.to_thread(due_without_a_job, self._database, time.time())).items()
         self._not_before = {key: at for key, at in self._not_before.items() if at > time.time()}
-        for room, seq in due:
-            if (room, seq) not in self._not_before:
-                self._not_before[room, seq] = await self._look_at(room)
+        unseen, end = list(due - self._not_before.keys()), time.monotonic() + SWEEP_SECONDS
+        random.shuffle(unseen)  # After an outage many are due, and every worker finds the same ones.
+        for room, seq in unseen:
+            self._not_before[room, seq] = await self._look_at(room)
+            if time.monotonic() > end:
+                break  # By now others have seen to some of the rest.
 
     async def _look_at(self, room: str) -> float:
         """Gives the time before which there is no need to look again, unless the room changes."""

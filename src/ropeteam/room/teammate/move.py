@@ -1,7 +1,8 @@
 """The forms that the teammate's next move can take."""
 
-from collections.abc import Awaitable, Callable
-from typing import NamedTuple
+from collections.abc import Awaitable, Callable, Coroutine
+from functools import partial
+from typing import Any, NamedTuple
 
 from ropeteam.room.events import Event
 from ropeteam.room.teammate.workbench import Workbench
@@ -18,7 +19,7 @@ Work = Callable[[Workbench], Awaitable[list[Event]]]
 class Quick(NamedTuple):
     """Work that as a rule needs no model, so the events before it can wait a moment for its own."""
 
-    work: Work
+    work: "partial[Coroutine[Any, Any, list[Event]]]"
 
 
 Move = list[Event] | Work | Quick | Send | None

@@ -9,13 +9,15 @@ from ropeteam.room.log import Command, Log
 from ropeteam.room.rules.commands import resume
 from ropeteam.room.teammate.attending import attending
 from ropeteam.room.teammate.batch import Batch
-from ropeteam.room.teammate.move import Quick, Send, Work
+from ropeteam.room.teammate.move import Move, Quick, Send, Work
 from ropeteam.room.teammate.moves import next_move
 from ropeteam.room.teammate.sending import lost_calls, send
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.errors import BadInput, RopeteamError, StoreError
 
 _GLANCE_SECONDS = 0.2
+
+_done_before: set[object] = set()
 
 
 async def advance(log: Log, bench: Workbench, *, one_call: bool = False) -> None:
@@ -89,7 +91,7 @@ async def _make_moves(batch: Batch, bench: Workbench, may_go_on: Callable[[], bo
             return
         if isinstance(move, list):
             batch.add(move)
-        elif move is None or not (batch.is_empty or isinstance(move, Quick | Send)):
+        elif move is None or not (batch.is_empty or _is_at_once(move)):
             await batch.write()
         elif not await _is_prepared(batch, bench):
             continue
@@ -97,8 +99,16 @@ async def _make_moves(batch: Batch, bench: Workbench, may_go_on: Callable[[], bo
             await send(batch, move.action, bench)
             if one_call:
                 return
+        elif isinstance(move, Quick):
+            await _work_out(move.work, batch, bench)
+            _done_before.add(move.work.func)
         else:
-            await _work_out(move.work if isinstance(move, Quick) else move, batch, bench)
+            await _work_out(move, batch, bench)
+
+
+def _is_at_once(move: Move) -> bool:
+    """The first time in a process, even quick work loads libraries, and no result should wait for that."""
+    return isinstance(move, Send) or (isinstance(move, Quick) and move.work.func in _done_before)
 
 
 async def _is_prepared(batch: Batch, bench: Workbench) -> bool:

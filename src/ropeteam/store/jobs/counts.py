@@ -13,10 +13,8 @@ STALLED_SECONDS = 10.0
 
 _jobs = sa.table("procrastinate_jobs", sa.column("lock"), sa.column("status"))
 _workers = sa.table("procrastinate_workers", sa.column("last_heartbeat"))
-_DUE = (
-    sa.select(rooms.c.id, rooms.c.last_seq)
-    .where(rooms.c.wake_at <= sa.bindparam("now"), ~sa.exists().where(_jobs.c.lock == rooms.c.id))
-    .order_by(rooms.c.wake_at)
+_DUE = sa.select(rooms.c.id, rooms.c.last_seq).where(
+    rooms.c.wake_at <= sa.bindparam("now"), ~sa.exists().where(_jobs.c.lock == rooms.c.id)
 )
 
 
@@ -31,7 +29,7 @@ def live_workers(database: Database) -> int:
 
 
 def due_without_a_job(database: Database, now: float) -> dict[str, int]:
-    """The last event's number of each such room, the longest overdue first."""
+    """The last event's number of each such room."""
     with database.reading() as connection:
         return dict(connection.execute(_DUE, {"now": now}).all())
 
