@@ -128,3 +128,5 @@ def test_a_trial_goes_on_across_two_servers_and_is_erased_from_both(postgres_url
     assert [record.trials[0].row[name] for name in ("initial", "final")] == [6, 8]
     assert there.post("/study/api/withdraw", json={}).is_success
     assert one.api.get(f"/api/rooms/{record.trials[0].row['room']}").status_code == 404
+    amended = serve(running, tmp_path / "study", WITH_A_TRIAL.replace("Thanks.", "Bye."))
+    assert also_at(amended, one.api).get("/study/?back").status_code == 400

@@ -25,8 +25,6 @@ from ropeteam.values.errors import BadInput
 Who = str | Participant
 """A pseudonym, or a participant who has only just been read."""
 
-_PREVIEW_ENDED = "This preview has ended."
-
 
 @dataclass(frozen=True)
 class Place:
@@ -92,9 +90,8 @@ class Conductor:
 
     async def _found(self, who: Who) -> Participant:
         participant = await asyncio.to_thread(self._read, who) if isinstance(who, str) else who
-        # A preview's design is not stored, so another server with another design can't carry it on.
-        if participant is None or (participant.is_preview and participant.design != self.study.digest):
-            raise Outdated(_PREVIEW_ENDED)
+        if participant is None:
+            raise Outdated("This preview has ended.")
         return participant
 
     def _read(self, pseudonym: str) -> Participant | None:

@@ -50,7 +50,9 @@ def preview(study: Study, condition: str, now: float) -> tuple[Participant, str]
 def holder_of(study: Study, token: str) -> Participant | None:
     with study.database.reading() as connection:
         found = participants.with_key(connection, token) if token.startswith("rs_") else None
-    return found if found and found.study == study.id else None
+    # A preview's design is not stored, so a server with another design can't carry it on.
+    is_ours = found and found.study == study.id and (found.design == study.digest or not found.is_preview)
+    return found if is_ours else None
 
 
 def recruited_as(study: Study, prolific_id: str) -> Participant | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from scipy import stats
+from scipy.special import chdtrc
 
 from ropeteam.reliance.measures.trial_columns import Floats
 from ropeteam.study.analysis.corrections import adjusted
@@ -45,10 +46,13 @@ def _kruskal(scores: Scores) -> Effect:
         return Effect(**named, reason=TOO_FEW)
     if not np.ptp(np.concatenate(samples)):
         return Effect(**named, reason=NO_VARIATION)
-    h = max(float(stats.kruskal(*samples).statistic), 0)
+    # As a share of the ranks' spread, which corrects for ties. Power needs thousands, and scipy's is slow.
+    ranks = stats.rankdata(np.concatenate(samples)) - (n + 1) / 2
+    cells = np.split(ranks, np.cumsum([len(sample) for sample in samples[:-1]]))
+    h = float((n - 1) * sum(cell.sum() ** 2 / len(cell) for cell in cells) / (ranks @ ranks))
     df = len(samples) - 1
     return Effect(
-        **named, statistic=h, df=(df,), p=stats.chi2.sf(h, df), size_name="epsilon squared", size=h / (n - 1)
+        **named, statistic=h, df=(df,), p=chdtrc(df, h), size_name="epsilon squared", size=h / (n - 1)
     )
 
 

@@ -16,11 +16,11 @@ from ropeteam.study.tasks import advice_measures, advice_people
 from ropeteam.study.tasks.advice_preparing import prepared_tasks
 from ropeteam.study.tasks.advice_task import QUESTION, AdviceTask
 from ropeteam.study.tasks.jars import jar_picture
-from ropeteam.study.tasks.kind import Behaviour, Kind, Opening, Row, Sitting
+from ropeteam.study.tasks.kind import ROOM_API, Behaviour, Kind, Opening, Row, Sitting
 from ropeteam.values.base import Frozen, Json
 from ropeteam.values.settings import Settings
 
-_QUESTION = "/api/rooms/{room}/advice/questions/{question}"
+_QUESTION = f"{ROOM_API}/advice/questions/{{question}}"
 _PREPARE = "`ropeteam study prepare` writes"
 
 

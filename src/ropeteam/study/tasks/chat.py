@@ -16,7 +16,7 @@ from ropeteam.room.discussion.rules import board_changes
 from ropeteam.room.events import OWNER, TEAMMATE
 from ropeteam.room.state import State
 from ropeteam.study.tasks import chat_people
-from ropeteam.study.tasks.kind import Behaviour, Kind, Opening, Row, Sitting, Task
+from ropeteam.study.tasks.kind import ROOM_API, Behaviour, Kind, Opening, Row, Sitting, Task
 from ropeteam.study.trial_rooms import Backstage
 from ropeteam.values.base import Frozen
 from ropeteam.values.board import Board
@@ -24,7 +24,7 @@ from ropeteam.values.errors import BadInput, ModelError
 from ropeteam.values.model import Model
 
 _shipped = cache(shipped_scenario)
-_DISCUSSION = "/api/rooms/{room}/discussion"
+_DISCUSSION = f"{ROOM_API}/discussion"
 BOARD_ROUTES = (
     f"POST {_DISCUSSION}/notes",
     f"PATCH {_DISCUSSION}/notes/{{note}}",

@@ -16,12 +16,11 @@ from ropeteam.study.tasks import group_steering as steering
 from ropeteam.study.tasks.chat import BOARD_ROUTES, SAY_ROUTE
 from ropeteam.study.tasks.group_people import Member
 from ropeteam.study.tasks.group_task import GroupSettings, GroupSitting, GroupTask
-from ropeteam.study.tasks.kind import Behaviour, Kind, Opening, Row
+from ropeteam.study.tasks.kind import ROOM_API, Behaviour, Kind, Opening, Row
 from ropeteam.study.trial_rooms import Backstage
 from ropeteam.values.board import Board
 
-_ROOM = "/api/rooms/{room}"
-_VOTE_ROUTE = f"POST {_ROOM}/ballots/{{ballot}}/votes"
+_VOTE_ROUTE = f"POST {ROOM_API}/ballots/{{ballot}}/votes"
 
 
 class GroupKind(Kind[GroupTask, GroupSettings]):
@@ -69,13 +68,13 @@ class GroupKind(Kind[GroupTask, GroupSettings]):
 
     def routes(self, settings: GroupSettings, phase: str) -> Collection[str]:
         if phase == "decision":
-            positions = [f"PUT {_ROOM}/facilitation/position"] if settings.facilitator else []
-            return [SAY_ROUTE, *BOARD_ROUTES, *positions, f"POST {_ROOM}/facilitation/ready", _VOTE_ROUTE]
+            positions = [f"PUT {ROOM_API}/facilitation/position"] if settings.facilitator else []
+            return [SAY_ROUTE, *BOARD_ROUTES, *positions, f"POST {ROOM_API}/facilitation/ready", _VOTE_ROUTE]
         if phase == "delegation":
             answers = (
-                f"POST {_ROOM}/team/steps/{{step}}/{each}" for each in ("accept", "decline", "swap", "pin")
+                f"POST {ROOM_API}/team/steps/{{step}}/{each}" for each in ("accept", "decline", "swap", "pin")
             )
-            return [f"PUT {_ROOM}/team/profiles/{{name}}", *answers]
+            return [f"PUT {ROOM_API}/team/profiles/{{name}}", *answers]
         return [_VOTE_ROUTE] if phase == "evaluation" else []
 
     def is_over(self, state: State, sitting: GroupSitting, phase: str, member: str) -> bool:

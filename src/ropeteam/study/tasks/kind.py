@@ -19,6 +19,8 @@ from ropeteam.values.settings import Settings
 
 Row = dict[str, Answer]
 
+ROOM_API = "/api/rooms/{room}"
+
 
 class Task(Frozen):
     id: Name

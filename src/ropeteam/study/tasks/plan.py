@@ -13,7 +13,7 @@ from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.rules.decisions import Decision, decide
 from ropeteam.room.state import State
 from ropeteam.study.tasks import plan_people
-from ropeteam.study.tasks.kind import Behaviour, Kind, Opening, Row, Sitting, Task
+from ropeteam.study.tasks.kind import ROOM_API, Behaviour, Kind, Opening, Row, Sitting, Task
 from ropeteam.study.trial_rooms import Backstage
 from ropeteam.values.errors import BadInput
 from ropeteam.values.plan import Plan
@@ -24,7 +24,6 @@ from ropeteam.worlds.scores import plan_quality, score_run, state_after
 from ropeteam.worlds.tasks import study_tasks, task_from
 
 _FULL_QUALITY = 5
-_ROOM = "/api/rooms/{room}"
 
 
 class PlanTask(Task):
@@ -128,11 +127,11 @@ class PlanKind(Kind[PlanTask, Settings]):
         return is_due(state) and await Backstage(room.for_member(member)).send(released, "member")
 
     def routes(self, settings: Settings, phase: str) -> Collection[str]:
-        editing = [f"POST {_ROOM}/plan"] if settings.planning != "auto" else []
+        editing = [f"POST {ROOM_API}/plan"] if settings.planning != "auto" else []
         if phase == "planning":
             return editing
-        undoing = [f"POST {_ROOM}/undo"] if settings.execution != "auto" else []
-        return [*editing, *undoing, f"POST {_ROOM}/decisions", "GET /rooms/{room}/fields"]
+        undoing = [f"POST {ROOM_API}/undo"] if settings.execution != "auto" else []
+        return [*editing, *undoing, f"POST {ROOM_API}/decisions", "GET /rooms/{room}/fields"]
 
     def is_over(self, state: State, sitting: PlanSitting, phase: str, member: str) -> bool:
         if phase == "planning":
