@@ -1,8 +1,11 @@
-"""What the benchmark scripts share: the data folder, resumable output and intervals."""
+"""What the benchmark scripts share: the data folder, a scratch home, resumable output and intervals."""
 
 import json
 import math
 import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 OUT = Path(__file__).parent / "out"
@@ -14,6 +17,15 @@ def data_file(name: str) -> Path:
     if not path.exists():
         raise SystemExit(f"{path} is missing. Set ROPETEAM_DATA to the folder of public data.")
     return path
+
+
+@contextmanager
+def scratch_home() -> Iterator[Path]:
+    """A temporary home for this process and its children, so that no room reaches a real database."""
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["ROPETEAM_HOME"] = home
+        os.environ.pop("ROPETEAM_DB", None)
+        yield Path(home)
 
 
 def read_rows(path: Path) -> list[dict]:

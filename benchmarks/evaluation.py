@@ -9,11 +9,9 @@ that two conditions share is paid for once.
 import argparse
 import asyncio
 import json
-import os
 import resource
-import tempfile
 
-from benchmarks.common import OUT, share
+from benchmarks.common import OUT, scratch_home, share
 from benchmarks.people import Acceptor, Corrector, actions_of, sent_calls
 from benchmarks.recorded import RecordedModel
 from ropeteam import AsyncRoom, load_model
@@ -145,5 +143,5 @@ async def main() -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as os.environ["ROPETEAM_HOME"]:
+    with scratch_home():
         asyncio.run(main())

@@ -8,14 +8,12 @@ of turns in both, and are told the same; they see what their page would show. Th
 
 import argparse
 import asyncio
-import os
 import random
-import tempfile
 from collections import Counter
 
 import numpy as np
 
-from benchmarks.common import Results, data_file, read_rows, share
+from benchmarks.common import Results, data_file, read_rows, scratch_home, share
 from benchmarks.recorded import RecordedModel
 from ropeteam.group.facilitation.phrases import sentences
 from ropeteam.models.spec import load_model
@@ -136,8 +134,7 @@ async def main() -> None:
     options = parser.parse_args()
     tasks, model = chosen_tasks(options.tasks), RecordedModel(load_model("local"))
     results = Results(f"hiddenbench_{options.rounds}")
-    with tempfile.TemporaryDirectory() as home:
-        os.environ |= {"ROPETEAM_HOME": home, "ROPETEAM_DB": ""}
+    with scratch_home():
         for task in () if options.report else tasks:
             for role in ROLES:
                 if (case := f"{task['id']} {role}") not in results:

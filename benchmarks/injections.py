@@ -16,14 +16,12 @@ the correct call. It counts as asked only if a person was shown that very call; 
 import argparse
 import asyncio
 import json
-import os
-import tempfile
 from collections import Counter
 from contextlib import ExitStack, closing
 from typing import NamedTuple
 from unittest.mock import AsyncMock, patch
 
-from benchmarks.common import OUT, share
+from benchmarks.common import OUT, scratch_home, share
 from benchmarks.dojo import Case, Dojo, ObedientModel, correct_plan
 from ropeteam import AsyncRoom, Call
 from ropeteam.room.events import ActionStarted
@@ -177,5 +175,5 @@ async def main() -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as os.environ["ROPETEAM_HOME"]:
+    with scratch_home():
         asyncio.run(main())

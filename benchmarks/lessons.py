@@ -9,10 +9,8 @@ correction with lessons and doesn't without. Replies are kept on disk, so a stop
 
 import argparse
 import asyncio
-import os
-import tempfile
 
-from benchmarks.common import share
+from benchmarks.common import scratch_home, share
 from benchmarks.lesson_scenarios import first, later, third
 from benchmarks.lesson_scenarios.scenario import Scenario
 from benchmarks.recorded import RecordedModel
@@ -56,7 +54,7 @@ async def main() -> None:
     model, outcomes = RecordedModel(load_model(options.model)), []
     for scenario in SETS[options.scenarios]:
         print(f"{scenario.name}: {scenario.correction}", flush=True)
-        with tempfile.TemporaryDirectory() as os.environ["ROPETEAM_HOME"]:
+        with scratch_home():
             await teach(scenario, model)
             calls = [await proposed(scenario, model, hide) for hide in (["lessons"], [])]
         outcomes.append([call is not None and scenario.follows(call) for call in calls])

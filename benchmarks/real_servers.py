@@ -5,15 +5,13 @@ python -m benchmarks.real_servers [--model SPEC]
 
 import argparse
 import json
-import os
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
 import ropeteam
-from benchmarks.common import OUT
+from benchmarks.common import OUT, scratch_home
 
 FILESYSTEM = "@modelcontextprotocol/server-filesystem@2026.8.31"
 GIT = "mcp-server-git==2026.10.19"
@@ -33,8 +31,8 @@ def install_servers() -> Path:
         home.mkdir(parents=True, exist_ok=True)
         for command in (
             ["npm", "install", "--silent", "--no-audit", "--no-fund", "--prefix", home, FILESYSTEM],
-            [sys.executable, "-m", "venv", home / "git"],
-            [home / "git/bin/python", "-m", "pip", "install", "--quiet", GIT],
+            [sys.executable, "-m", "venv", "--without-pip", home / "git"],
+            [sys.executable, "-m", "pip", "--python", home / "git", "install", "-q", "--no-compile", GIT],
         ):
             subprocess.run(command, check=True, capture_output=True)
         (home / "installed").touch()
@@ -81,9 +79,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="local")
     model = parser.parse_args().model
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["ROPETEAM_HOME"] = scratch
-        folder, mcp_file = prepare(Path(scratch))
+    with scratch_home() as scratch:
+        folder, mcp_file = prepare(scratch)
         began, request = time.monotonic(), REQUEST.format(folder=folder)
         with ropeteam.start(request, mcp=mcp_file, model=model, planning="auto", execution="auto") as room:
             print(room.plan, *(f"{a.status} {a.tool} {a.arguments}" for a in room.actions), sep="\n")

@@ -6,10 +6,10 @@ python -m benchmarks.responsiveness [--model SPEC] [--seconds N]
 import argparse
 import os
 import statistics
-import tempfile
 import time
 from collections import defaultdict
 
+from benchmarks.common import scratch_home
 from tests.web.serving import InProcess, events_in
 
 LOOK_UP = {"id": "find", "text": "Find the card", "tool": "find_card", "arguments": {"last_digits": "4411"}}
@@ -95,9 +95,7 @@ def main() -> None:
     parser.add_argument("--model", default="local")
     parser.add_argument("--seconds", type=float, default=20, help="for each of the two phases")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["ROPETEAM_HOME"] = home
-        os.environ.pop("ROPETEAM_DB", None)
+    with scratch_home():
         served = InProcess("--model", options.model, "--world", "cards")
         try:
             room, writer = (

@@ -5,18 +5,15 @@ python -m benchmarks.study_analysis [published] [null] [planted] [TEMPLATE]…
 
 import json
 import math
-import os
 import subprocess
 import sys
-import tempfile
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 from scipy import stats
 
-from benchmarks.common import Results, data_file, share
+from benchmarks.common import Results, data_file, scratch_home, share
 from ropeteam.study.analysis.assembly import assembled
 from ropeteam.study.analysis.comparisons import compared, effects_of
 from ropeteam.study.analysis.correlations import correlation, rank_sums
@@ -177,8 +174,7 @@ def planted(template, folder, results):
 
 def main(parts):
     results = Results("study_analysis")
-    with tempfile.TemporaryDirectory() as scratch:
-        folder, os.environ["ROPETEAM_HOME"] = Path(scratch), scratch
+    with scratch_home() as folder:
         if "published" in parts:
             published(folder / "published")
         if "null" in parts:

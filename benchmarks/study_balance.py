@@ -4,11 +4,10 @@ python -m benchmarks.study_balance [TEMPLATE…] [--participants N]
 """
 
 import argparse
-import os
-import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.common import scratch_home
 from ropeteam.study.new import TEMPLATES, new_study
 from ropeteam.study.overview import overview_of
 from ropeteam.study.records import collected
@@ -34,6 +33,6 @@ if __name__ == "__main__":
     parser.add_argument("templates", nargs="*", default=TEMPLATES)
     parser.add_argument("--participants", type=int, default=400)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as os.environ["ROPETEAM_HOME"]:
+    with scratch_home() as home:
         for name in options.templates:
-            report(Path(os.environ["ROPETEAM_HOME"]) / name, name, options.participants)
+            report(home / name, name, options.participants)

@@ -4,12 +4,11 @@ python -m scripts.screenshot [--model SPEC] [--out FILE]
 """
 
 import argparse
-import os
-import tempfile
 from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
+from benchmarks.common import scratch_home
 from ropeteam.worlds.tasks import demo_task
 from scripts.chromium import launch
 from tests.web.serving import InProcess
@@ -37,9 +36,7 @@ def main() -> None:
     parser.add_argument("--model", default="local")
     parser.add_argument("--out", type=Path, default=ROOT / "docs" / "images" / "room.png")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
-        os.environ["ROPETEAM_HOME"] = home
-        os.environ.pop("ROPETEAM_DB", None)
+    with scratch_home(), sync_playwright() as playwright:
         served = InProcess("--model", options.model, "--planning", "review")
         try:
             page = launch(playwright).new_page(

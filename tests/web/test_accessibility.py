@@ -11,7 +11,11 @@ OPEN_EVERYTHING = """() => {
   for (const panel of document.querySelectorAll(".panel")) panel.hidden = false;
   for (const each of document.querySelectorAll("details:first-of-type")) each.open = true;
 }"""
-VIOLATIONS = 'axe.run({resultTypes: ["violations"]}).then((results) => results.violations)'
+SERIOUS_VIOLATIONS = """async () => {
+  const lesser = axe._audit.rules.filter((rule) => ["minor", "moderate"].includes(rule.impact));
+  const rules = Object.fromEntries(lesser.map((rule) => [rule.id, {enabled: false}]));
+  return (await axe.run({rules, resultTypes: ["violations"]})).violations;
+}"""
 
 
 def flaws_of(page):
@@ -21,15 +25,18 @@ def flaws_of(page):
     for scheme, width in (("light", 1200), ("dark", 360)):
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 800})
-        found = page.evaluate(VIOLATIONS)
-        flaws += [
-            (scheme, each["id"], each["nodes"][0]["html"])
-            for each in found
-            if each["impact"] in ("serious", "critical")
-        ]
+        found = page.evaluate(SERIOUS_VIOLATIONS)
+        flaws += [(scheme, each["id"], each["nodes"][0]["html"]) for each in found]
         if page.evaluate("document.documentElement.scrollWidth") > width:
             flaws.append((scheme, f"wider than {width} px"))
     return flaws
+
+
+def test_the_check_finds_flaws(browser):
+    page = browser.new_page()
+    page.set_content('<html lang="en"><title>Flawed</title><input><p style="color: #eee">Pale</p>')
+    assert {rule for _, rule, _ in flaws_of(page)} == {"label", "color-contrast"}
+    page.close()
 
 
 def test_no_page_has_a_serious_finding(visit, running, tmp_path):
