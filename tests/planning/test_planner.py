@@ -5,7 +5,7 @@ from ropeteam.models.scripted import ScriptedModel
 from ropeteam.planning.planner import choose_tool, write_plan
 from ropeteam.planning.shortlist import shortlist
 from ropeteam.values.errors import ModelError
-from ropeteam.values.plan import Declined, Step
+from ropeteam.values.plan import MAX_ID_CHARS, Declined, Step
 from ropeteam.values.tool import ToolSpec
 from tests.planning.kitchen import TODAY, TOOLS, small_model
 
@@ -33,6 +33,12 @@ async def test_of_the_arguments_that_a_model_writes_only_references_are_kept():
     step = {"text": "Mail", "tool": "send_email", "arguments": {"to": "x@example.com", "body": "{{n.eggs}}"}}
     plan, _ = await written({"steps": [step]})
     assert plan.steps[0].arguments == {"body": "{{n.eggs}}"}
+
+
+async def test_ids_that_differ_only_past_their_limit_are_told_apart():
+    steps = [{"id": "x" * MAX_ID_CHARS + end, "text": "Count", "tool": "count_eggs"} for end in "ab"]
+    plan, _ = await written({"steps": steps})
+    assert len({step.id for step in plan.steps}) == 2
 
 
 async def test_an_unusable_plan_is_asked_for_once_more_and_then_an_error():
@@ -78,6 +84,12 @@ async def test_a_draft_turns_a_condition_into_a_look_up_and_a_comparison():
         ("buy_eggs", "count_eggs.eggs < 6"),
         ("send_email", "count_eggs.eggs >= 6"),
     ]
+
+
+async def test_a_login_on_a_condition_is_drafted_like_any_other_ask():
+    login = ToolSpec(name="login", description="Log in to the shop.", effect="write")
+    plan = await drafted("If there are fewer than 6 eggs in stock, log in to the shop", (*TOOLS, login))
+    assert (plan.steps[-1].tool, plan.steps[-1].when) == ("login", "count_eggs.eggs < 6")
 
 
 @pytest.mark.parametrize("request_", ["Who painted the Mona Lisa?", "Reboot the router", "   "])

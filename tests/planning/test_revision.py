@@ -46,6 +46,8 @@ async def test_a_declined_revision_leaves_the_plan():
         ("Don't cancel the order", ["count", "buy"]),
         ("also email Ana", ["count", "buy", "cancel", "send_email"]),
         ("move step 3 before step 1", ["cancel", "count", "buy"]),
+        ("Move step 1 AFTER step 2", ["buy", "count", "cancel"]),
+        ("Move Step 2 To The Top", ["buy", "count", "cancel"]),
         ("skip step 1 and also send Ana an email", ["buy", "cancel", "send_email"]),
         ("drop step 9", ["count", "buy", "cancel"]),
     ],

@@ -40,10 +40,10 @@ def parse_plan(data: Any, source: str = "The plan") -> Plan:
     plan = validated(Plan, {**data, "request": data.get("request") or "", "steps": steps}, source)
     for step in plan.steps:
         lengths = {"details": len(step.words) - len(step.text) - 1, "when": len(step.when or "")}
-        for key in (key for key, length in lengths.items() if length > MAX_TEXT_CHARS):
-            raise BadInput(
-                f"{source}: `{key}` of step '{step.id}' is over the limit of {MAX_TEXT_CHARS:,} characters."
-            )
+        for key, length in lengths.items():
+            if length > MAX_TEXT_CHARS:
+                limit = f"the limit of {MAX_TEXT_CHARS:,} characters"
+                raise BadInput(f"{source}: `{key}` of step '{step.id}' is over {limit}.")
     return check_order(plan)
 
 

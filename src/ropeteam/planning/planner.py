@@ -10,7 +10,7 @@ from ropeteam.planning.small_model.asks import Ask, asks_of
 from ropeteam.planning.small_model.draft import draft
 from ropeteam.planning.small_model.relevance import is_served
 from ropeteam.planning.small_model.sketch import Sketch
-from ropeteam.planning.small_model.suiting import Suitor
+from ropeteam.planning.small_model.tool_matching import ToolMatcher
 from ropeteam.planning.streaming import OnSteps
 from ropeteam.planning.written_plan import TOOLS_SHOWN, ask_for_steps
 from ropeteam.values.model import Embedder, Model
@@ -51,7 +51,7 @@ async def choose_tool(
     if model.small and embedder and tools and step.words.strip():
         text, *details = step.words.strip().splitlines()
         ask = Ask(text, after=tuple(details))
-        match = await Suitor(step.words, [ask], tools, model, embedder).match(ask, (), date.today())
+        match = await ToolMatcher(step.words, [ask], tools, model, embedder).match(ask, (), date.today())
         return match.tool if match.similarity >= _LOOSEST_FIT else None
     plan = await write_plan(step.words, tools, model, embedder, today=date.today())
     named = [] if isinstance(plan, Declined) else [each.tool for each in plan.steps if each.tool]
@@ -70,7 +70,7 @@ async def _drafted(
     if not asks or not await asyncio.to_thread(is_served, request, asks, tools, embedder, today):
         return Declined(reason="None of the tools on offer does what the request asks for.")
     sketch = Sketch(request, tools, today)
-    await draft(asks, sketch, Suitor(request, asks, tools, model, embedder), on_steps)
+    await draft(asks, sketch, ToolMatcher(request, asks, tools, model, embedder), on_steps)
     if step := sketch.overreach():
         return Declined(
             reason=f'A small model can\'t pick out the items for "{step.text}". '

@@ -34,9 +34,7 @@ def _texts_in(unfinished: str) -> list[str]:
     except ValueError:
         return []
     steps = data.get("steps") if isinstance(data, dict) else data
-    texts = (
-        (each.get("text") if isinstance(each, dict) else each for each in steps)
-        if isinstance(steps, list)
-        else ()
-    )
+    if not isinstance(steps, list):
+        return []
+    texts = (each.get("text") if isinstance(each, dict) else each for each in steps)
     return [each for each in texts if isinstance(each, str)]

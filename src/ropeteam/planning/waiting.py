@@ -10,7 +10,8 @@ def check_order(plan: Plan) -> Plan:
     """Steps wait only for earlier ones, so none can wait in a circle."""
     earlier: set[str] = set()
     for step in plan.steps:
-        for awaited in set(step.after or ()) - earlier:
+        if unmet := [each for each in step.after or () if each not in earlier]:
+            awaited = unmet[0]
             why = "which must then come before it" if plan.step(awaited) else "but the plan has no such step"
             raise BadInput(f"Step '{step.id}' waits for '{awaited}', {why}.")
         earlier.add(step.id)
@@ -26,7 +27,8 @@ def relinked(plan: Plan, before: Plan) -> Plan:
         if step.after and gone.keys() & step.after:
             awaited = dict.fromkeys([*_through(step.after, gone, before), *new])
             step = step.model_copy(update={"after": tuple(awaited)})
-        new += [] if before.step(step.id) else [step.id]
+        if not before.step(step.id):
+            new.append(step.id)
         steps.append(step)
     return plan.model_copy(update={"steps": tuple(steps)})
 

@@ -10,7 +10,7 @@ from ropeteam.values.base import Json
 from ropeteam.values.errors import ModelError
 from ropeteam.values.model import Model, Prompt
 from ropeteam.values.origin import Origin
-from ropeteam.values.plan import MAX_STEPS, Declined, Detail, Step, fresh_id
+from ropeteam.values.plan import MAX_ID_CHARS, MAX_STEPS, Declined, Detail, Step, fresh_id
 from ropeteam.values.references import REFERENCE, as_text
 from ropeteam.values.tool import ToolSpec, find_tool
 
@@ -128,10 +128,10 @@ def _step(written: dict[str, Any], before: Sequence[Step], tools: Sequence[ToolS
         for name, value in (given or {}).items()
         if isinstance(value, str) and REFERENCE.fullmatch(value)
     }
-    wish, taken = str(written.get("id") or tool or kind), [step.id for step in before]
+    wish, taken = str(written.get("id") or tool or kind)[:MAX_ID_CHARS], [step.id for step in before]
     usable = written.get("id") and wish not in taken and wish.replace("-", "_").isidentifier()
     return Step(
-        id=wish[:80] if usable else fresh_id(wish, taken),
+        id=wish if usable else fresh_id(wish, taken),
         text=text,
         kind=kind,
         tool=tool,

@@ -123,19 +123,9 @@ def act_of_tool(tool: ToolSpec) -> Act:
     else:
         plain = [verb for verb in named if verb not in ALSO_NOUNS]
         last = [verb for verb in verbs[-1:] if verb and verb not in _THINGS]
-        verb = next(
-            iter(
-                [
-                    *plain,
-                    *(last if words and words[-1].endswith("ing") else ()),
-                    *(first if first == described else ()),
-                    *last,
-                    *described,
-                    *named,
-                ]
-            ),
-            None,
-        )
+        gerund = last if words and words[-1].endswith("ing") else []
+        confirmed = first if first == described else []
+        verb = next(iter([*plain, *gerund, *confirmed, *last, *described, *named]), None)
     topic = topic_of(" ".join(w for w, v in zip(words, verbs, strict=True) if not v or v != verb))
     is_till = verb == "checkout" and re.search(r"(?i)\b(?:cart|basket|order|pay)", tool.description)
     return Act("buy", topic | CART) if is_till else Act(verb, topic)

@@ -9,7 +9,7 @@ from ropeteam.planning.checks.parameters import need_of
 from ropeteam.planning.checks.plain_words import other_word
 from ropeteam.planning.checks.rivals import WORKED_OUT, is_told
 from ropeteam.planning.checks.roles import ENDS, meant_value
-from ropeteam.planning.checks.survey import Survey
+from ropeteam.planning.checks.survey import Survey, fixed_values
 from ropeteam.values.base import Json
 from ropeteam.values.plan import Step
 from ropeteam.values.references import REFERENCE, as_text
@@ -64,9 +64,9 @@ def _correction(
         return _clock_part(name, value, step, survey)
     facts = survey.facts(f"as {text}")
     seeks_a_name = name == "query" and [(fact.kind, fact.text) for fact in facts] == [("name", text)]
-    if (re.search(_FREE_TEXT, spaced(name)) and not seeks_a_name) or len(
-        re.findall(r"\w+", text)
-    ) > 2 + 3 * len(facts):
+    is_free_text = re.search(_FREE_TEXT, spaced(name)) and not seeks_a_name
+    is_wordy = len(re.findall(r"\w+", text)) > 2 + 3 * len(facts)
+    if is_free_text or is_wordy:
         return None
     for fact in facts:
         whole = fact.text == text
@@ -91,27 +91,25 @@ def _other_end(name: str, text: str, survey: Survey) -> tuple[Json, str] | None:
     )
     word = next((route[end] for end in ENDS if route and re.search(ENDS[end], spaced(name))), None)
     # An upper-case or longer value may be the code or the full name of what was said.
-    if word and text.isalpha() and text.islower() and word[:3].lower() != text[:3] and word != "the":
-        return (
-            None
-            if survey.holds("\n".join(as_text(dict(s.arguments)) for s in survey.steps), word)
-            else (word, word)
-        )
-    return None
+    if not word or word == "the" or not (text.isalpha() and text.islower()) or word[:3].lower() == text[:3]:
+        return None
+    taken = "\n".join(as_text(dict(step.arguments)) for step in survey.steps)
+    return None if survey.holds(taken, word) else (word, word)
 
 
 def _clock_part(name: str, value: int, step: Step, survey: Survey) -> tuple[Json, str] | None:
     clocks = [fact for fact in survey.facts(survey.told) if fact.kind == "time"]
     if not clocks or (name == "hour" and survey.holds(survey.told, value - 12)):
         return None
-    ask = survey.asks[survey.ask_of[step.id]] if survey.asks else ""
+    ask = survey.own_ask(step)
     clock = max(clocks, key=lambda each: (each.text in step.words, each.text in ask))
-    return int(clock.value.split(":")[name == "minute"]), clock.text
+    hour, minute = map(int, clock.value.split(":"))
+    return (hour if name == "hour" else minute), clock.text
 
 
 def _other_choice(name: str, step: Step, tool: ToolSpec, survey: Survey) -> tuple[Json, str] | None:
     """Of a parameter's fixed choices, the one that the request names and no argument has taken."""
-    taken = "\n".join(as_text(value) for other in survey.steps for value in other.arguments.values())
+    taken = fixed_values(*survey.steps)
     choices = [each for each in tool.properties.get(name, {}).get("enum") or () if isinstance(each, str)]
     named = [each for each in choices if survey.holds(survey.told, each) and not survey.holds(taken, each)]
     alike = [other for other, schema in tool.properties.items() if schema.get("enum") == choices]

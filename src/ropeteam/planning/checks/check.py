@@ -53,8 +53,10 @@ def check_plan(
 
 
 def _within_limit(finding: Finding, survey: Survey) -> Finding:
+    """A fix that would make the plan too long gives way to one that removes the step."""
     edits = finding.fix.edits
-    added = sum(len(e.into) - 1 if isinstance(e, SplitStep) else isinstance(e, AddStep) for e in edits)
+    added = sum(isinstance(edit, AddStep) for edit in edits)
+    added += sum(len(edit.into) - 1 for edit in edits if isinstance(edit, SplitStep))
     if len(survey.steps) + added <= MAX_STEPS:
         return finding
     fix = removal(survey.steps[survey.place[finding.step]], survey)

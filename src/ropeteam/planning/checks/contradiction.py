@@ -101,7 +101,7 @@ def _likeness(fact: Fact, rival: Fact, step: Step, survey: Survey) -> float:
             return 0
         alike = survey.similarity.between(fact.text, rival.text) >= _SAME_SORT_OF_NAME
         labelled = bool(_NAME_LABEL.search(fact.before))
-        ask = survey.asks[survey.ask_of[step.id]] if survey.asks else ""
+        ask = survey.own_ask(step)
         in_its_ask = rival.text in ask and not UNNAMED_ITEM.match(rival.after.lstrip(" $€£.0123456789"))
         alone = len({other.value for other in rivals_of(fact, survey)}) == 1
         signs = (

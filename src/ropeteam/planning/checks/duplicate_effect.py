@@ -92,7 +92,7 @@ def _told_apart(step: Step, first: Step, survey: Survey) -> bool:
     if (one ^ other) & _ANOTHER:
         return True
     if survey.asks and survey.ask_of[step.id] != survey.ask_of[first.id]:
-        asks = (survey.asks[survey.ask_of[each.id]] for each in (step, first))
+        asks = (survey.own_ask(each) for each in (step, first))
         if not any(act_of(ask).looks for ask in asks):
             return True
     pairs = ((one, other), (_words(step.text), _words(first.text)))

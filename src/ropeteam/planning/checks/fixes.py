@@ -66,6 +66,11 @@ def move_ahead(late: Step, step: Step, survey: Survey) -> Fix | None:
     return Fix(label=f"Move {survey.quote(late.text)} before it", edits=tuple(moves))
 
 
+def bare_reference(step_id: str) -> re.Pattern[str]:
+    """A step's id as a loop or a condition writes it, where braces are optional."""
+    return re.compile(rf"(?<![\w.]){re.escape(step_id)}(?![\w-])")
+
+
 def repointed(step: Step, old: str, new: str, names: Iterable[str]) -> Step:
     """The step with its references to `old` turned to `new`."""
     roots = {*names, old}
@@ -83,7 +88,7 @@ def repointed(step: Step, old: str, new: str, names: Iterable[str]) -> Step:
         return value
 
     def bare(text: str | None) -> str | None:
-        return text and re.sub(rf"(?<![\w.]){re.escape(old)}(?![\w-])", lambda _: new, text)
+        return text and bare_reference(old).sub(lambda _: new, text)
 
     update = {
         "arguments": inside(dict(step.arguments)),

@@ -9,7 +9,7 @@ from ropeteam.planning.checks.lists import lists_in
 from ropeteam.planning.checks.parameters import need_of
 from ropeteam.planning.checks.rivals import WORKED_OUT, unused
 from ropeteam.planning.checks.roles import ID_LABELS, meant_value
-from ropeteam.planning.checks.survey import Survey
+from ropeteam.planning.checks.survey import Survey, fixed_values
 from ropeteam.values.plan import Step
 from ropeteam.values.references import as_text
 from ropeteam.values.tool import ToolSpec
@@ -31,9 +31,9 @@ def _number_of_its_name(value: float, step: Step, survey: Survey) -> Fact | None
     """Of "pay Ana 70 and Bo 50", the 70 for a step that pays Ana 50."""
     if any(survey.holds(said, value) for said in survey.said):
         return None
-    verb = act_of(survey.asks[survey.ask_of[step.id]]).verb
+    verb = act_of(survey.own_ask(step)).verb
     orders = [order for ask in survey.asks if act_of(ask).verb == verb for order in _orders(ask, survey)]
-    fixed = "\n".join(map(as_text, step.arguments.values()))
+    fixed = fixed_values(step)
     names = {order: [f for f in survey.facts(order) if f.kind in ("name", "email")] for order in orders}
     own = [order for order in orders if any(survey.holds(fixed, f.value) for f in names[order])]
     is_anothers = any(names[order] and survey.holds(order, value) for order in orders)
@@ -50,7 +50,7 @@ def _orders(ask: str, survey: Survey) -> list[str]:
 
 def _is_spoken_for(name: str, value: float, step: Step, tool: ToolSpec, survey: Survey) -> bool:
     """Whether each mention of the number is a time, an id, the old setting, or another step's."""
-    need, ask = need_of(name, tool), survey.asks[survey.ask_of[step.id]]
+    need, ask = need_of(name, tool), survey.own_ask(step)
     mentions = [
         f for f in survey.facts(survey.told) if f.kind == "number" and Decimal(f.value) == Decimal(str(value))
     ]

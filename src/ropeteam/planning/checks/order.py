@@ -20,6 +20,8 @@ _POINTS_BACK = re.compile(r"(?i)\b(?:it|them|that|this|these|those|the results?|
 _CONFIRMS = re.compile(r"(?i)\b(?:confirm|verify|whether|if|new|again|after|status)\b|ed\b")
 _NEEDS_LOGIN = re.compile(r"(?i)account|balance|password|logged|log ?in|token|session|holding")
 _AMENDING = {"change", "modify", "update", "edit", "adjust", "reschedule"}
+_MADE, _CHANGED, _REMOVED = range(3)
+_STAGES = {"create": _MADE, "book": _MADE, "change": _CHANGED, "remove": _REMOVED}
 _REACH = 8
 _CLEARLY = 0.03
 _NEARLY = 0.05
@@ -106,18 +108,17 @@ def _life_cycle(pair: Pair, survey: Survey) -> str | None:
         gone = [fact.value for fact in survey.facts(survey.spelled[step.id])]
         first_named = [fact.value for fact in survey.facts(survey.spelled[late.id])][:1]
         return "which copies what it removes" if set(gone) & set(first_named) else None
-    stages = {"create": 0, "book": 0, "change": 1, "remove": 2}
-    first, second = stages.get(other.family or ""), stages.get(own.family or "")
+    first, second = _STAGES.get(other.family or ""), _STAGES.get(own.family or "")
     if first is None or second is None or first >= second or not own.topic & other.topic:
         return None
     # Removing the old one and then making a new one is a way to change it.
     if (
-        (first, second) == (0, 2)
+        (first, second) == (_MADE, _REMOVED)
         or re.search(r"(?i)\b(?:existing|old|original)\b", step.text)
         or any(not survey.holds(survey.spelled[late.id], fact.value) for fact in survey.facts(step.text))
     ):
         return None
-    return "which makes what it changes" if first == 0 else "which changes what it removes"
+    return "which makes what it changes" if first == _MADE else "which changes what it removes"
 
 
 def _early_conclusion(pair: Pair, survey: Survey) -> str | None:
@@ -136,7 +137,7 @@ def _useless_look_up(pair: Pair, survey: Survey) -> str | None:
     if not (survey.changes(tool) and survey.reads(its) and _related(tool, its, survey)):
         return None
     if not re.search(r"(?i)availab", late.text):
-        if _CONFIRMS.search(late.text) or (survey.asks and act_of(survey.asks[survey.ask_of[late.id]]).looks):
+        if _CONFIRMS.search(late.text) or (survey.asks and act_of(survey.own_ask(late)).looks):
             return None
     elif _is_asked_for_later(pair, survey):
         return None
@@ -170,7 +171,7 @@ def _early_confirmation(pair: Pair, survey: Survey) -> str | None:
 
 def _asked_order(pair: Pair, survey: Survey) -> str | None:
     step, tool, late, its = pair
-    second, first = _own_ask(step, tool, survey), _own_ask(late, its, survey)
+    second, first = _clear_ask(step, tool, survey), _clear_ask(late, its, survey)
     if first is None or second is None or second <= first:
         return None
     if any(survey.ask_of[other.id] == first and survey.tool(other) is its for other in survey.earlier(step)):
@@ -192,7 +193,7 @@ def _asked_order(pair: Pair, survey: Survey) -> str | None:
     return None
 
 
-def _own_ask(step: Step, tool: ToolSpec, survey: Survey) -> int | None:
+def _clear_ask(step: Step, tool: ToolSpec, survey: Survey) -> int | None:
     """The place of the ask that a step carries out, where that is clear."""
     if len(survey.asks) < 2:
         return None

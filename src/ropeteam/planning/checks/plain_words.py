@@ -4,9 +4,8 @@ import re
 
 from ropeteam.planning.checks.acts import topic_of
 from ropeteam.planning.checks.parameters import need_of
-from ropeteam.planning.checks.survey import Survey
+from ropeteam.planning.checks.survey import Survey, fixed_values
 from ropeteam.values.plan import Step
-from ropeteam.values.references import as_text
 from ropeteam.values.tool import ToolSpec
 
 _WORD = r"[^\W\d][\w-]*"
@@ -22,9 +21,9 @@ def other_word(name: str, value: str, step: Step, tool: ToolSpec, survey: Survey
     is_optional = "required" in tool.parameters and name not in tool.required
     if is_optional or not survey.asks or not re.fullmatch(_WORD, value):
         return None
-    ask = survey.asks[survey.ask_of[step.id]]
+    ask = survey.own_ask(step)
     kin = [other for other, its in survey.calls if its is tool or other is step]
-    taken = "\n".join(as_text(each) for other in kin for each in other.arguments.values())
+    taken = fixed_values(*kin)
     own = topic_of(f"{tool.bare_name} {tool.description} {' '.join(tool.properties)}")
     for word in _in_its_place(name, value, ask, step, tool, survey):
         # A value that starts alike may be the code or the full name of what was said.

@@ -30,7 +30,7 @@ def prerequisites(survey: Survey) -> Iterator[Finding]:
 
 
 def _declared(step: Step, tool: ToolSpec, survey: Survey) -> Iterator[tuple[str, Fix]]:
-    for needed in required_by(tool, survey.tools) if tool.requires else ():
+    for needed in required_by(tool, survey.tools):
         if needed is tool or any(survey.tool(other) is needed for other in survey.earlier(step)):
             continue
         late = next((other for other, its in survey.open_calls if its is needed), None)

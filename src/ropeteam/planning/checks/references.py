@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Iterator
 
-from ropeteam.planning.checks.fixes import change, move_ahead, repointed
+from ropeteam.planning.checks.fixes import bare_reference, change, move_ahead, repointed
 from ropeteam.planning.checks.survey import Survey
 from ropeteam.values.edit import ChangeStep
 from ropeteam.values.finding import Fix
@@ -56,7 +56,7 @@ def _without(name: str, step: Step, survey: Survey) -> Fix:
         key: value for key, value in step.arguments.items() if gone.isdisjoint(roots_in(value, names))
     }
     when = step.when
-    if when and re.search(rf"(?<![\w.]){re.escape(name)}(?![\w-])", when):
+    if when and bare_reference(name).search(when):
         # Dropping the condition would run the step whatever the facts, so it is kept, in words.
         when = "it holds that " + re.sub(r"[{}\[\]]|(?<!\d)\.|\.(?!\d)", " ", when)
     for_each = None if loops_on_it else step.for_each

@@ -7,7 +7,7 @@ from ropeteam.planning.checks.acts import act_of, topic_of
 from ropeteam.planning.checks.facts import Fact
 from ropeteam.planning.checks.parameters import need_of
 from ropeteam.planning.checks.rivals import UNIT, near_miss, rivals_of, unused
-from ropeteam.planning.checks.survey import Survey
+from ropeteam.planning.checks.survey import Survey, fixed_values
 from ropeteam.values.plan import Step
 from ropeteam.values.references import as_text
 from ropeteam.values.tool import ToolSpec
@@ -38,10 +38,10 @@ class Signs(NamedTuple):
 
 def meant_value(name: str, fact: Fact, step: Step, tool: ToolSpec, survey: Survey) -> Fact | None:
     """The value that people gave where the step fixes `fact`, which they didn't give."""
-    fixed = "\n".join(map(as_text, step.arguments.values()))
+    fixed = fixed_values(step)
     twins = [other for other, its in survey.calls if its is tool and other is not step]
     in_twins = "\n".join(as_text(twin.arguments.get(name)) for twin in twins)
-    ask = survey.asks[survey.ask_of[step.id]] if survey.asks else ""
+    ask = survey.own_ask(step)
     scored = []
     for rival in rivals_of(fact, survey):
         if survey.holds(fixed, rival.value):

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from datetime import date
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 from ropeteam.planning.checks.acts import Act, act_of, topic_of
 from ropeteam.planning.checks.deeds import deeds_of_request
@@ -10,6 +10,7 @@ from ropeteam.planning.checks.facts import IDENTIFYING, Fact, facts_in
 from ropeteam.planning.checks.similarity import Similarity, agreement
 from ropeteam.planning.checks.spared import spared_in
 from ropeteam.planning.clauses import split_request
+from ropeteam.planning.verbs import MAKING
 from ropeteam.values.base import Json
 from ropeteam.values.masking import Masker, secrets_in_text
 from ropeteam.values.matching import appears_in
@@ -44,7 +45,7 @@ class Survey:
         settings = (act.topic for act in self.similarity.acts.values() if act.verb == "set")
         self.asks = deeds_of_request(plan.request, frozenset().union(*settings))[:_MOST_ASKS]
         self.similarity.prepare([*self.asks, *(step.text for step in plan.steps)])
-        self.facts = cache(self._facts)
+        self.facts = cache(partial(facts_in, today=today))
         self.best_effect = cache(self._best_effect)
         self._tools = {step.id: self._resolve(step) for step in plan.steps}
         self._served: dict[tuple[str, str], float] = {}
@@ -106,6 +107,10 @@ class Survey:
         places = range(len(self.asks))
         return {s.id: max(places, key=lambda at: self.serves(s, self.asks[at])) for s in self.steps if places}
 
+    def own_ask(self, step: Step) -> str:
+        """The ask that the step serves best. Empty where the request asks for nothing."""
+        return self.asks[self.ask_of[step.id]] if self.asks else ""
+
     @cached_property
     def wanted_facts(self) -> list[Fact]:
         """The values that people gave, but for those that they said to leave alone."""
@@ -122,7 +127,7 @@ class Survey:
         """Whether the plan removes one thing and makes another like it, which is a way to change it."""
         acts = [self.act(tool) for _, tool in self.calls]
         removed = {word for act in acts if act.family == "remove" for word in act.topic}
-        return any(act.topic & removed for act in acts if act.family in ("create", "book"))
+        return any(act.topic & removed for act in acts if act.family in MAKING)
 
     def holds(self, text: str, value: Json) -> bool:
         return appears_in(value, text, self.today)
@@ -144,9 +149,6 @@ class Survey:
         """How well the ask is served by the best of the steps that change something."""
         return max((self.serves(step, ask) for step, tool in self.calls if self.changes(tool)), default=0)
 
-    def _facts(self, text: str) -> list[Fact]:
-        return facts_in(text, self.today)
-
     def _resolve(self, step: Step) -> ToolSpec | None:
         if step.tool:
             named = tools_named(step.tool, self.tools)
@@ -167,6 +169,11 @@ class Survey:
         # Too many verbs mean reading for the family alone to say which tool is meant.
         alike = said.changes or said.verb == own.verb or said.topic & about
         return best if alike and agreement(said, own) > 0 else None
+
+
+def fixed_values(*steps: Step) -> str:
+    """The values of the steps' arguments, a line each."""
+    return "\n".join(as_text(value) for step in steps for value in step.arguments.values())
 
 
 def _spelled(step: Step) -> str:

@@ -11,7 +11,7 @@ from ropeteam.planning.checks.parameters import takes_the_values
 from ropeteam.planning.checks.similarity import FITS, opposed
 from ropeteam.planning.checks.survey import Survey
 from ropeteam.planning.clauses import split_request
-from ropeteam.planning.verbs import FAMILY
+from ropeteam.planning.verbs import FAMILY, MAKING
 from ropeteam.values.finding import Finding
 from ropeteam.values.plan import Step
 from ropeteam.values.tool import ToolSpec
@@ -105,7 +105,7 @@ def _is_stray(step: Step, tool: ToolSpec, asked: list[Step], survey: Survey) -> 
 
 def _copies_for_a_stranger(step: Step, twin: Step, survey: Survey) -> bool:
     """Of "pay Ana 50", a step that pays Eve 50 as well."""
-    if UNNAMED_ITEM.search(survey.asks[survey.ask_of[step.id]]):
+    if UNNAMED_ITEM.search(survey.own_ask(step)):
         return False
     own, theirs = (
         [survey.holds(survey.told, f.value) for f in survey.targets(each)] for each in (step, twin)
@@ -128,7 +128,7 @@ def _answers(ask: str, step: Step, tool: ToolSpec, allowed: str, survey: Survey)
         named = all(survey.holds(ask, fact.value) for fact in targets)
         if named and (not own.topic or own.topic & act.topic or targets[0].kind != "name"):
             return True
-    if act.family == "book" and own.family in ("create", "book") and own.topic & CART:
+    if act.family == "book" and own.family in MAKING and own.topic & CART:
         return True
     score, on_topic = survey.serves(step, ask), not own.topic or bool(own.topic & topic_of(allowed))
     leads = score >= survey.best_effect(ask)

@@ -76,8 +76,14 @@ def _left_out_of_a_list(at: int, survey: Survey) -> tuple[str, ToolSpec] | None:
     if not calls or "between" in ask or any(step.for_each for step, _ in calls):
         return None
     for items in lists_in(ask, survey.facts(ask)):
-        own = [t for s, t in calls if any(survey.holds(survey.spelled[s.id], i.head.value) for i in items)]
-        for item in items if own else ():
+        own = [
+            tool
+            for step, tool in calls
+            if any(survey.holds(survey.spelled[step.id], item.head.value) for item in items)
+        ]
+        if not own:
+            continue
+        for item in items:
             if unused(item.head, survey) and not is_spared(item.head.value, own[-1], survey):
                 return item.order, own[-1]
     return None
@@ -143,14 +149,12 @@ def _is_covered(at: int, ask: str, survey: Survey) -> bool:
         return True
     # A step that holds two actions, or names no known tool, has its own finding.
     phrases = [
-        (step, part)
+        part
         for step in doers
         for part in deeds_of_step(step.text)
         if part != step.text or not survey.tool(step)
     ]
-    if any(
-        act_of(part).verb == act.verb and similarity.between(part, ask) >= _RELATED for _, part in phrases
-    ):
+    if any(act_of(part).verb == act.verb and similarity.between(part, ask) >= _RELATED for part in phrases):
         return True
     able = [step for step in doers if not all(opposed(act, own) for own in survey.acts(step))]
     free = [step for step in able if survey.ask_of[step.id] == at]

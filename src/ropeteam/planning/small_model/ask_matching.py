@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ropeteam.planning.small_model.asks import Ask, values_in
 from ropeteam.planning.small_model.sketch import Sketch
-from ropeteam.planning.small_model.suiting import Match, Suitor
+from ropeteam.planning.small_model.tool_matching import Match, ToolMatcher
 from ropeteam.values.offers import offered
 from ropeteam.values.parameters import parameters_of
 from ropeteam.values.tool import ToolSpec
@@ -24,7 +24,7 @@ _SAYS_HOW = re.compile(r"(?i)(?:take|use|using|charge|make (?:it|sure)|pay (?:fo
 
 
 async def match_asks(
-    asks: list[Ask], sketch: Sketch, suitor: Suitor, on_progress: Callable[[Matched], None]
+    asks: list[Ask], sketch: Sketch, matcher: ToolMatcher, on_progress: Callable[[Matched], None]
 ) -> Matched:
     """One that asks nothing new joins its neighbour. `on_progress` is told before each wait for a match."""
     matched: Matched = []
@@ -37,7 +37,7 @@ async def match_asks(
         calls = [(at, old, match) for at, (old, match) in enumerate(matched) if isinstance(match, Match)]
         earlier = [tool for _, tool in sketch.calls] + [match.tool for _, _, match in calls]
         on_progress(matched)
-        match = await suitor.match(ask, earlier, sketch.today)
+        match = await matcher.match(ask, earlier, sketch.today)
         if earlier and _wants_words(ask, match, earlier, sketch):
             matched.append((ask, "answer"))
         elif _has_no_tool(ask, match) and (matched or place + 1 < len(asks)):

@@ -7,8 +7,8 @@ from datetime import date
 from ropeteam.planning.clauses import split_request, without_lead_in
 from ropeteam.planning.verbs import FAMILY, LOOKING, base_verb
 from ropeteam.values.dates import find_dates
-from ropeteam.values.matching import times_in
 from ropeteam.values.offers import codes_in, quantities_in
+from ropeteam.values.times import times_in
 from ropeteam.values.words import stems
 
 _QUESTION = re.compile(
@@ -97,7 +97,7 @@ def asks_of(request: str) -> list[Ask]:
         return []
     asks[-1] = replace(asks[-1], after=_statements(request[end:]))
     login, *others = asks
-    if not others and login.family == "login" and login.details:
+    if not others and login.family == "login" and (login.before or login.after):
         # Nobody wants only to log in, so the statements are the ask.
         return [Ask(login.text), Ask(". ".join([*reversed(login.before), *login.after]))]
     return asks

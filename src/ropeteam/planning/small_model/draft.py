@@ -1,34 +1,46 @@
 """A plan drafted from the request's own clauses, for a model that is too small to write one."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from ropeteam.planning.small_model.ask_matching import ASK_ME, Matched, match_asks
 from ropeteam.planning.small_model.asks import Ask
 from ropeteam.planning.small_model.groundwork import numbers_of
 from ropeteam.planning.small_model.repeats import as_replacement, one_each, riders
 from ropeteam.planning.small_model.sketch import Sketch
-from ropeteam.planning.small_model.suiting import Match, Suitor
+from ropeteam.planning.small_model.tool_matching import Match, ToolMatcher
 from ropeteam.planning.streaming import OnSteps
 from ropeteam.values.comparisons import comparison_in
 from ropeteam.values.tool import ToolSpec
 from ropeteam.values.words import stems
 
 
-async def draft(asks: list[Ask], sketch: Sketch, suitor: Suitor, on_steps: OnSteps = None) -> None:
+async def draft(asks: list[Ask], sketch: Sketch, matcher: ToolMatcher, on_steps: OnSteps = None) -> None:
     """Add to the sketch the steps that the asks call for."""
-    tests: dict[str, tuple[str, str]] = {}
+    conditions: dict[str, _Condition] = {}
     preview = _Preview(sketch, on_steps)
-    matched = await match_asks(asks, sketch, suitor, preview.extend)
+    matched = await match_asks(asks, sketch, matcher, preview.extend)
     preview.extend(matched)
     asked = _tools_of(matched)
     for ask, kind in matched:
         if ask.condition and isinstance(kind, Match) and kind.tool.effect == "read" and not sketch.calls:
             # "If a side is 5, what is the area?" states a premise, and looking does no harm.
             ask = replace(ask, condition="", after=(ask.condition, *ask.after))
-        if ask.condition and ask.condition not in tests:
-            tests[ask.condition] = await _test(ask, sketch, suitor)
-        _add(ask, kind, tests[ask.condition][ask.negated] if ask.condition else None, sketch, asked)
+        when = None
+        if ask.condition:
+            if ask.condition not in conditions:
+                conditions[ask.condition] = await _condition_for(ask, sketch, matcher)
+            condition = conditions[ask.condition]
+            when = condition.fails if ask.negated else condition.holds
+        _add(ask, kind, when, sketch, asked)
         preview.show(sketch)
+
+
+class _Condition(NamedTuple):
+    """A step's `when`, for each outcome."""
+
+    holds: str
+    fails: str
 
 
 class _Preview:
@@ -41,7 +53,9 @@ class _Preview:
         self._shown: list[str] = []
 
     def extend(self, matched: Matched) -> None:
-        for ask, kind in matched[self._asks_added :] if self._on_steps else ():
+        if not self._on_steps:
+            return
+        for ask, kind in matched[self._asks_added :]:
             if ask.condition:
                 break  # Its look-up comes first, and is not yet chosen.
             _add(ask, kind, None, self._sketch, _tools_of(matched))
@@ -76,11 +90,11 @@ def _add(ask: Ask, kind: Match | str, when: str | None, sketch: Sketch, asked: l
             sketch.add_call(rider, tool, when)
 
 
-async def _test(ask: Ask, sketch: Sketch, suitor: Suitor) -> tuple[str, str]:
-    """Add the look-up that the condition needs. The answer is the condition and its opposite."""
+async def _condition_for(ask: Ask, sketch: Sketch, matcher: ToolMatcher) -> _Condition:
+    """It also adds the look-up that the condition needs."""
     check = Ask(f"Check whether {ask.condition}", before=ask.before)
-    in_words = ask.condition, f"it is not so that {ask.condition}"
-    match = await suitor.match(check, [tool for _, tool in sketch.calls], sketch.today)
+    in_words = _Condition(ask.condition, f"it is not so that {ask.condition}")
+    match = await matcher.match(check, [tool for _, tool in sketch.calls], sketch.today)
     tool = match.tool
     step = next((step for step, planned in reversed(sketch.calls) if planned == tool), None)
     if sketch.calls and not step and (check.refers_back or match.odds < 0.5):
@@ -93,7 +107,7 @@ async def _test(ask: Ask, sketch: Sketch, suitor: Suitor) -> tuple[str, str]:
     numeric = [name for name in numeric if set(stems(name)) & set(stems(ask.condition))] or numeric
     if len(numeric) == 1 and (test := comparison_in(ask.condition, sketch.today)):
         path = f"{step.id}.{numeric[0]}"
-        return f"{path} {test.sign} {test.limit}", f"{path} {test.opposite} {test.limit}"
+        return _Condition(f"{path} {test.sign} {test.limit}", f"{path} {test.opposite} {test.limit}")
     return in_words
 
 

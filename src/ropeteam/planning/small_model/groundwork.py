@@ -6,7 +6,7 @@ from datetime import date
 
 from ropeteam.planning.shortlist import required_by
 from ropeteam.planning.small_model.asks import Ask
-from ropeteam.planning.verbs import FAMILY, LOOKING, base_verb
+from ropeteam.planning.verbs import FAMILY, LOOKING, MAKING, base_verb
 from ropeteam.values.offers import codes_for, offered
 from ropeteam.values.parameters import Parameter, parameters_of
 from ropeteam.values.shapes import field_for, plain
@@ -32,6 +32,10 @@ def family_of(tool: ToolSpec) -> str | None:
 def noun_of(tool: ToolSpec) -> str:
     """What the tool acts on: the "card" of `find_card`."""
     return next(reversed(_verb_and_nouns(tool)[1]), "")
+
+
+def same_noun(one: ToolSpec, other: ToolSpec) -> bool:
+    return stem(noun_of(one)) == stem(noun_of(other))
 
 
 def _verb_and_nouns(tool: ToolSpec) -> tuple[str, list[str]]:
@@ -99,9 +103,8 @@ def prerequisites(tool: ToolSpec, tools: Sequence[ToolSpec], request: str) -> li
     ]
     undeclared = not any(other.requires for other in tools) and not any("passw" in p for p in tool.properties)
     if undeclared and family_of(tool) != "login" and re.search(r"(?i)\bpassword\b", request):
-        first += [other for other in neighbours if family_of(other) == "login" and "out" not in other.name][
-            :1
-        ]
+        logins = [other for other in neighbours if family_of(other) == "login" and "out" not in other.name]
+        first += logins[:1]
     return [*required_by(tool, tools), *first]
 
 
@@ -116,15 +119,16 @@ def sources_for(
 ) -> list[ToolSpec]:
     """The reading tools worth calling for a required value that the ask doesn't give, the likeliest first."""
     changes = tool.effect != "read"
-    makes = family_of(tool) in ("create", "book")
+    makes = family_of(tool) in MAKING
+    tied = bool(_TIED_TO_ANOTHER.search(ask.text))
     worth_it = {
         "identifier": True,
         "folder": not offered(parameter, request, today),
         "choice": True,
         "text": changes,
         "number": changes and bool(_ALL_OF_IT.search(ask.words)),
-        "time": changes and (not makes or bool(_TIED_TO_ANOTHER.search(ask.text))),
-        "date": changes and (not makes or bool(_TIED_TO_ANOTHER.search(ask.text))),
+        "time": changes and (not makes or tied),
+        "date": changes and (not makes or tied),
     }.get(parameter.kind, False)
     if not worth_it:
         return []
@@ -134,17 +138,16 @@ def sources_for(
             return False
         if parameter.is_email:
             return "@" not in request
-        tied = _TIED_TO_ANOTHER.search(ask.text)
         if source.required and (parameter.kind == "text" or (parameter.kind == "choice" and not tied)):
             return False
         # A new thing takes no value from the list of old ones, unless it is to be the same.
-        own_kind = stem(noun_of(source)) == stem(noun_of(tool)) and parameter.kind != "identifier"
+        own_kind = same_noun(source, tool) and parameter.kind != "identifier"
         return not (makes and own_kind) or bool(re.search(r"\bsame\b", ask.text))
 
     def rank(source: ToolSpec) -> tuple[bool, ...]:
         shared = set(stems(f"{source.bare_name} {source.description}")) & set(stems(ask.words))
         exact = field_for(parameter.name, source.result_fields) is not None
-        own_kind = stem(noun_of(source)) == stem(noun_of(tool))
+        own_kind = same_noun(source, tool)
         return parameter.kind == "number" and list_in(source) is not None, not own_kind, not exact, not shared
 
     return sorted((s for s in tools if fits(s) and _can_be_called(s, request, tools, today)), key=rank)

@@ -29,7 +29,7 @@ _SPOTTABLE = ("choice", "number", "date", "time", "moment", "currency", "identif
 def is_served(
     request: str, asks: Sequence[Ask], tools: Sequence[ToolSpec], embedder: Embedder, today: date
 ) -> bool:
-    """It blocks."""
+    """Whether one of the likeliest tools clears the bar. It blocks."""
     is_general_question = all(ask.only_looks for ask in asks) and not _OWN_THINGS.search(request)
     bar = _STRICT if is_general_question else _LOOSE
     texts = [request, *(ask.text for ask in asks if len(ask.text) < 0.7 * len(request))]

@@ -6,12 +6,13 @@ from dataclasses import replace
 from datetime import date
 
 from ropeteam.planning.small_model.asks import Ask
-from ropeteam.planning.small_model.groundwork import family_of, feeds, noun_of, provides
+from ropeteam.planning.small_model.groundwork import family_of, feeds, noun_of, provides, same_noun
+from ropeteam.planning.verbs import MAKING
 from ropeteam.values.numbers import find_numbers
 from ropeteam.values.offers import offered
 from ropeteam.values.parameters import Parameter, parameters_of
 from ropeteam.values.tool import ToolSpec
-from ropeteam.values.words import stem, stems
+from ropeteam.values.words import stems
 
 _JOINT = re.compile(r",? and (?:also )?|, ")
 _LINK = re.compile(r"(?i)\S+(?: (?:me|us))?(?:.*? (?:for|on|at|in|with|to|from))? ")
@@ -32,10 +33,10 @@ def one_each(ask: Ask, tool: ToolSpec, tools: Sequence[ToolSpec], today: date) -
     for taker in (tool, *finders):
         places = [p for p in parameters_of(taker) if _is_single(p, tool)]
         for parameter in places:
-            room = sum(
+            slots = sum(
                 (p.kind, p.shape.get("enum")) == (parameter.kind, parameter.shape.get("enum")) for p in places
             )
-            if len(parts := _cut(ask.text, parameter, room, today)) > 1:
+            if len(parts := _cut(ask.text, parameter, slots, today)) > 1:
                 return [_completed(ask, part, own, today) for part in parts]
     by_name = (
         [p.kind for p in parameters_of(each) if p.required] == ["text"]
@@ -63,9 +64,9 @@ def as_replacement(
         for maker in tools
         for remover in tools
         if tool in (maker, remover)
-        and family_of(maker) in ("create", "book")
+        and family_of(maker) in MAKING
         and family_of(remover) == "remove"
-        if stem(noun_of(maker)) == stem(noun_of(remover)) or feeds(maker, remover)
+        and (same_noun(maker, remover) or feeds(maker, remover))
     )
     if not (shift or _MOVES.match(ask.text)) or ask.family == "remove" or not (pair := next(pairs, None)):
         return []
@@ -78,15 +79,17 @@ def as_replacement(
     else:
         old, making = thing, ask
     removal = replace(ask, text=f"Remove the old {noun_of(remover)}: {old}")
-    return (
-        [(making, maker)] if remover in asked and remover != tool else [(removal, remover), (making, maker)]
-    )
+    if remover in asked and remover != tool:
+        return [(making, maker)]
+    return [(removal, remover), (making, maker)]
 
 
 def riders(ask: Ask, tool: ToolSpec, unasked: Sequence[ToolSpec], today: date) -> list[tuple[Ask, ToolSpec]]:
     """Further calls on the same thing, whose every value the ask names though it has no verb for them."""
+    if tool.effect == "read" or family_of(tool) == "remove":
+        return []
     found = []
-    for other in unasked if tool.effect != "read" and family_of(tool) != "remove" else ():
+    for other in unasked:
         needed = [parameter for parameter in parameters_of(other) if parameter.required]
         shared = [
             p for p in needed if p.kind == "identifier" and (provides(tool, p) or p.name in tool.required)
@@ -116,12 +119,12 @@ def _is_single(parameter: Parameter, tool: ToolSpec) -> bool:
     return parameter.kind in kinds and parameter.shape.get("type") != "array"
 
 
-def _cut(text: str, parameter: Parameter, room: int, today: date) -> list[str]:
+def _cut(text: str, parameter: Parameter, slots: int, today: date) -> list[str]:
     """The text cut where a list goes on, into parts that each fill the parameter, and differently."""
     head = _LINK.match(text)
     if not head or " and " not in text or "between" in text or re.search(r"[\"“]", text):
         return [text]
-    if parameter.kind != "identifier" and len(offered(parameter, text, today)) <= room:
+    if parameter.kind != "identifier" and len(offered(parameter, text, today)) <= slots:
         return [text]
     for joint in _JOINT.finditer(text):
         left, right = text[: joint.start()], text[joint.end() :]
@@ -137,8 +140,8 @@ def _cut(text: str, parameter: Parameter, room: int, today: date) -> list[str]:
         if len(opening + right) >= len(text):
             continue  # Nothing would be cut off, and the cutting would never end.
         first, second = offered(parameter, left, today), offered(parameter, opening + right, today)
-        if len(first) == room and len(second) >= room and not all(value in first for value in second):
-            return [left, *_cut(opening + right, parameter, room, today)]
+        if len(first) == slots and len(second) >= slots and not all(value in first for value in second):
+            return [left, *_cut(opening + right, parameter, slots, today)]
     return [text]
 
 

@@ -9,7 +9,7 @@ from ropeteam.planning.small_model.asks import Ask, asks_of
 from ropeteam.planning.small_model.draft import draft
 from ropeteam.planning.small_model.relevance import is_served
 from ropeteam.planning.small_model.sketch import Sketch
-from ropeteam.planning.small_model.suiting import Suitor
+from ropeteam.planning.small_model.tool_matching import ToolMatcher
 from ropeteam.values.dates import find_dates
 from ropeteam.values.matching import appears_in
 from ropeteam.values.model import Embedder, Model
@@ -62,12 +62,7 @@ async def reworded(
         elif moved := _MOVE.match(clause):
             step, anchor = await meant(moved[1]), await meant(moved[3]) if moved[3] else None
             if step and step != anchor and (anchor or moved[4]):
-                sketch.steps.remove(step)
-                place = sketch.steps.index(anchor) + (moved[2] == "after") if anchor else len(sketch.steps)
-                sketch.steps.insert(
-                    _first_open(sketch.steps, finished) if moved[4] in ("first", "start", "top") else place,
-                    step,
-                )
+                _move(step, (moved[2] or moved[4]).lower(), anchor, sketch.steps, finished)
         elif not await _added(clause, sketch, model, embedder, finished):
             _alter(clause, await meant(clause), sketch, finished)
     return sketch.steps
@@ -82,11 +77,9 @@ def mended(plan: Plan, failed: str, error: str, tools: Sequence[ToolSpec], today
     sketch = Sketch(plan.request, tools, today, plan.steps[:place])
     planned = [tool for _, tool in sketch.calls]
     for tool in tools:
-        named = re.search(rf"\b{re.escape(tool.bare_name)}\b", error) and step.tool not in (
-            tool.name,
-            tool.bare_name,
-        )
-        if named and tool.effect == "read" and tool not in planned:
+        is_named = re.search(rf"\b{re.escape(tool.bare_name)}\b", error)
+        is_own = step.tool in (tool.name, tool.bare_name)
+        if is_named and not is_own and tool.effect == "read" and tool not in planned:
             lines = step.words.splitlines() or [step.id]
             sketch.add_call(Ask(lines[0], after=tuple(lines[1:])), tool, depth=1)
             break
@@ -116,6 +109,16 @@ def _first_open(steps: Sequence[Step], finished: Collection[str]) -> int:
     return max((place + 1 for place, step in enumerate(steps) if step.id in finished), default=0)
 
 
+def _move(step: Step, where: str, anchor: Step | None, steps: list[Step], finished: Collection[str]) -> None:
+    """`where` is "before" or "after" with an anchor, and else a word for one end of the plan."""
+    steps.remove(step)
+    if anchor:
+        place = steps.index(anchor) + (where == "after")
+    else:
+        place = _first_open(steps, finished) if where in ("first", "start", "top") else len(steps)
+    steps.insert(place, step)
+
+
 def _drop(step: Step, steps: list[Step], finished: Collection[str]) -> None:
     """A step that names the dropped one's result can't run without it, so it goes too."""
     steps.remove(step)
@@ -135,7 +138,7 @@ async def _added(
     if not await asyncio.to_thread(is_served, order, asks, sketch.tools, embedder, sketch.today):
         return True
     old = list(sketch.steps)
-    await draft(asks, sketch, Suitor(order, asks, sketch.tools, model, embedder))
+    await draft(asks, sketch, ToolMatcher(order, asks, sketch.tools, model, embedder))
     new = sketch.steps[len(old) :]
     repeats = (
         new and any(s.tool == new[-1].tool and s.id not in finished for s in old) and not _ADD.search(clause)
@@ -150,42 +153,39 @@ def _alter(clause: str, likeliest: Step | None, sketch: Sketch, finished: Collec
     """Put the new value in the steps that take one of its kind, or else the words in the likeliest step."""
     calls = [(step, tool) for step, tool in sketch.calls if step.id not in finished and tool.properties]
     wanted = re.sub(r"(?i),? (?:not|instead of|rather than) .*| from \S+(?= to )", "", _PLACE.sub("", clause))
-    takers = {
-        step.id: names
-        for step, tool in calls
-        if (
-            names := [
-                p.name
-                for p in parameters_of(tool)
-                if p.kind != "identifier" and offered(p, wanted, sketch.today)
-            ]
-        )
-    }
-    fitting = [(step, tool) for step, tool in calls if step.id in takers] or calls
+    taking = {step.id: _parameters_taking(wanted, tool, sketch.today) for step, tool in calls}
+    fitting = [step for step, _ in calls if taking[step.id]] or [step for step, _ in calls]
     if not fitting:
         return
-    target = next((step for step, _ in fitting if step == likeliest), fitting[-1][0])
-    for step, _ in fitting:
+    target = next((step for step in fitting if step == likeliest), fitting[-1])
+    for step in fitting:
         # A look-up that was made for the same words must follow them.
-        if step == target or (
-            step.id in takers and set(step.details) & {*target.details, _lowered(target.text)}
-        ):
-            text = _swapped(step.text, wanted, sketch.today)
-            stale = {
-                n
-                for n, v in step.arguments.items()
-                if n in takers.get(step.id, ())
-                or appears_in(n, clause, sketch.today)
-                or appears_in(v, clause, sketch.today)
-            }
-            changes = {
-                "text": text if text != step.text else capital(clause),
-                "details": step.details if text != step.text else (step.text, *step.details),
-                "arguments": {name: value for name, value in step.arguments.items() if name not in stale},
-                "origins": {name: origin for name, origin in step.origins.items() if name not in stale},
-                "author": "teammate",
-            }
-            sketch.steps[sketch.steps.index(step)] = step.model_copy(update=changes)
+        follows = taking[step.id] and set(step.details) & {*target.details, _lowered(target.text)}
+        if step == target or follows:
+            new = _altered(step, clause, wanted, taking[step.id], sketch.today)
+            sketch.steps[sketch.steps.index(step)] = new
+
+
+def _parameters_taking(words: str, tool: ToolSpec, today: date) -> list[str]:
+    return [p.name for p in parameters_of(tool) if p.kind != "identifier" and offered(p, words, today)]
+
+
+def _altered(step: Step, clause: str, wanted: str, replaced: Collection[str], today: date) -> Step:
+    """The step in new words, without the fixed values that the clause replaces or speaks of."""
+    text = _swapped(step.text, wanted, today)
+    stale = {
+        name
+        for name, value in step.arguments.items()
+        if name in replaced or appears_in(name, clause, today) or appears_in(value, clause, today)
+    }
+    changes = {
+        "text": text if text != step.text else capital(clause),
+        "details": step.details if text != step.text else (step.text, *step.details),
+        "arguments": {name: value for name, value in step.arguments.items() if name not in stale},
+        "origins": {name: origin for name, origin in step.origins.items() if name not in stale},
+        "author": "teammate",
+    }
+    return step.model_copy(update=changes)
 
 
 def _lowered(text: str) -> str:

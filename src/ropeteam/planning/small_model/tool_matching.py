@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ropeteam.planning.shortlist import shortlist, tool_scores, word_scores
 from ropeteam.planning.small_model.asks import Ask
 from ropeteam.planning.small_model.groundwork import family_of, feeds, noun_of
-from ropeteam.planning.verbs import FAMILY, LOOKING
+from ropeteam.planning.verbs import FAMILY, LOOKING, MAKING
 from ropeteam.values.asking import chat, odds_of_names
 from ropeteam.values.model import Embedder, Model, Prompt
 from ropeteam.values.offers import quantities_in
@@ -31,7 +31,6 @@ _PLAINER = {
 _UNDOES = re.compile(
     r"(?i)^(?:un|re(?:activate|enable|open|store))|^lift\b|\bback on\b|\b(?:work\w*|use \w+) again\b"
 )
-_MAKING = {"create", "book"}
 
 
 class Match(NamedTuple):
@@ -43,7 +42,7 @@ class Match(NamedTuple):
     """Whether the ask's verb is of the same family as the tool's."""
 
 
-class Suitor:
+class ToolMatcher:
     """Matches the asks of one request. They share one list of tools, which the model reads once."""
 
     def __init__(
@@ -61,10 +60,9 @@ class Suitor:
                 shortlist, self._texts, self._all_tools, self._embedder, size
             )
         text = _spelt_out(ask, earlier)
-        tools = self._shown
         # A request with more asks than the shared list has places gives each its own.
         own = await asyncio.to_thread(shortlist, [ask.text], self._all_tools, self._embedder, 1)
-        tools = tools + [tool for tool in own if tool not in tools]
+        tools = self._shown + [tool for tool in own if tool not in self._shown]
         near, around = await asyncio.to_thread(tool_scores, [text, self._request], tools, self._embedder)
         similarity = [
             float(each) for each in 0.75 * near + 0.25 * around + 0.15 * word_scores([text], tools)[0]
@@ -79,12 +77,14 @@ class Suitor:
         leads = len(tools) == 1 or similarity[best] - similarity[ranked[1]] > _CLEAR_LEAD
         odds = [1.0] * len(tools)
         if not leads or rules[best] < max(rules):
-            odds = await self._odds(text, tools, wants_effect=not ask.only_looks)
+            odds = await self._odds(text, tools)
+            if not ask.only_looks:
+                odds = _passed_on_to_effects(odds, tools)
             scores = [math.log(o + 0.02) + 5 * s + r for o, s, r in zip(odds, similarity, rules, strict=True)]
             best = scores.index(max(scores))
         return Match(tools[best], similarity[best], odds[best], _agrees(ask, tools[best]))
 
-    async def _odds(self, text: str, tools: Sequence[ToolSpec], *, wants_effect: bool) -> list[float]:
+    async def _odds(self, text: str, tools: Sequence[ToolSpec]) -> list[float]:
         bare = [tool.bare_name for tool in tools]
         names = bare if len(set(bare)) == len(bare) else [tool.name for tool in tools]
         lines = (
@@ -97,16 +97,20 @@ class Suitor:
             fixed=(_RULES,),
             prefill='{"name": "',
         )
-        odds = await odds_of_names(names, prompt, self._model)
-        # Asked for a ticket, the model names the search that comes first. The aim is what the search feeds.
-        for place, tool in enumerate(tools if wants_effect else ()):
-            fed = [at for at, other in enumerate(tools) if other.effect != "read" and feeds(tool, other)]
-            total = sum(odds[at] + 0.02 for at in fed)
-            if fed and tool.effect == "read" and tool.required:
-                for at in fed:
-                    odds[at] += 0.8 * odds[place] * (odds[at] + 0.02) / total
-                odds[place] *= 0.2
-        return odds
+        return await odds_of_names(names, prompt, self._model)
+
+
+def _passed_on_to_effects(named: Sequence[float], tools: Sequence[ToolSpec]) -> list[float]:
+    """Asked for a ticket, the model names the search that comes first. The aim is what the search feeds."""
+    odds = list(named)
+    for place, tool in enumerate(tools):
+        fed = [at for at, other in enumerate(tools) if other.effect != "read" and feeds(tool, other)]
+        total = sum(odds[at] + 0.02 for at in fed)
+        if fed and tool.effect == "read" and tool.required:
+            for at in fed:
+                odds[at] += 0.8 * odds[place] * (odds[at] + 0.02) / total
+            odds[place] *= 0.2
+    return odds
 
 
 def _spelt_out(ask: Ask, earlier: Sequence[ToolSpec]) -> str:
@@ -140,7 +144,7 @@ def _agrees(ask: Ask, tool: ToolSpec) -> bool:
     if ask.only_looks:
         return family in LOOKING
     return _says_verb(ask, tool) or (
-        ask.family is not None and (ask.family == family or {ask.family, family} <= _MAKING)
+        ask.family is not None and (ask.family == family or {ask.family, family} <= set(MAKING))
     )
 
 
