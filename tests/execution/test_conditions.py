@@ -15,6 +15,7 @@ RESULTS = {
     "limit": "1000",
     "tags": '["rent", 7]',
     "none": [],
+    "gauge": '{"level": NaN}',
 }
 
 
@@ -53,7 +54,8 @@ def test_anything_else_is_left_to_the_model(condition):
 
 
 @pytest.mark.parametrize(
-    "condition", ["debt.shown > $100", "debt.shown != 90", "debt.status > 5", "debt.sum > 0"]
+    "condition",
+    ["debt.shown > $100", "debt.shown != 90", "debt.status > 5", "debt.sum > 0", "gauge.level > 0"],
 )
 def test_a_comparison_that_could_be_misread_is_an_error(condition):
     with pytest.raises(BrokenReference):

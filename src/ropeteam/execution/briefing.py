@@ -22,22 +22,22 @@ _VERDICTS = {
 
 def briefing(evidence: Evidence, model: Model, step: Step | None = None, item: Json = None) -> str:
     """Everything known, oldest first, so that one step's text is the opening of the next one's."""
-    room = room_for_results(model)
-    lines = [f"Today is {evidence.today:%A, %Y-%m-%d}.", f"Request: {excerpt(evidence.request, room)}"]
-    lines += [f"The person added: {text}" for text in excerpts(list(evidence.said), room // 2)]
-    lines += result_lines(evidence.results, room)
+    limit = room_for_results(model)
+    lines = [f"Today is {evidence.today:%A, %Y-%m-%d}.", f"Request: {excerpt(evidence.request, limit)}"]
+    lines += [f"The person added: {text}" for text in excerpts(list(evidence.said), limit // 2)]
+    lines += result_lines(evidence.results, limit)
     lines += correction_lines(evidence.corrections)
     lines += [f"A standing wish, unless the request says otherwise: {each.text}" for each in evidence.lessons]
     if step:
-        lines.append(f"This step: {excerpt(step.words, room // 2)}")
+        lines.append(f"This step: {excerpt(step.words, limit // 2)}")
     if item is not None:
-        lines.append(f"This call is for the item: {excerpt(item, room // 2)}")
+        lines.append(f"This call is for the item: {excerpt(item, limit // 2)}")
     return "\n".join(lines)
 
 
-def result_lines(results: Sequence[StepResult], room: int) -> list[str]:
-    shown = results[-max(room // _SMALLEST_RESULT, 1) :]
-    texts = excerpts([result.value for result in shown], room)
+def result_lines(results: Sequence[StepResult], limit: int) -> list[str]:
+    shown = results[-max(limit // _SMALLEST_RESULT, 1) :]
+    texts = excerpts([result.value for result in shown], limit)
     lines = [f"[cut: {len(results) - len(shown)} earlier results]"] if len(shown) < len(results) else []
     return lines + [f"Result of {_call(each)}: {text}" for each, text in zip(shown, texts, strict=True)]
 

@@ -5,7 +5,7 @@ import operator
 import re
 from collections.abc import Mapping
 
-from ropeteam.execution.policy import plain_number
+from ropeteam.execution.exact import plain_number
 from ropeteam.values.base import Json
 from ropeteam.values.comparisons import comparison_in
 from ropeteam.values.origin import Evidence

@@ -4,9 +4,11 @@ import re
 
 from ropeteam.execution.blank import Blank
 from ropeteam.values.base import Json
-from ropeteam.values.matching import dates_in, numbers_in, times_in
+from ropeteam.values.dates import dates_in
+from ropeteam.values.numbers import numbers_in
 from ropeteam.values.parameters import Parameter
 from ropeteam.values.references import as_text, leaves
+from ropeteam.values.times import times_in
 from ropeteam.values.words import stems
 
 _PERSONAL = frozenset(

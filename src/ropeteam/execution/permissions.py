@@ -6,8 +6,8 @@ from decimal import Decimal
 
 from pydantic import Field
 
-from ropeteam.execution.policy import plain_number
-from ropeteam.values.base import Arguments, Frozen, Json
+from ropeteam.execution.exact import plain_number, same_json
+from ropeteam.values.base import Arguments, Frozen
 from ropeteam.values.errors import BadInput
 from ropeteam.values.references import as_text
 from ropeteam.values.tool import ToolSpec
@@ -69,12 +69,3 @@ def permission_for(
         up_to=dict(up_to),
         any_value=free,
     )
-
-
-def same_json(one: Json, other: Json) -> bool:
-    """Equality as a tool would see it: to Python, true is 1."""
-    if isinstance(one, dict) and isinstance(other, dict):
-        return one.keys() == other.keys() and all(same_json(one[key], other[key]) for key in one)
-    if isinstance(one, list) and isinstance(other, list):
-        return len(one) == len(other) and all(map(same_json, one, other))
-    return one == other and isinstance(one, bool) == isinstance(other, bool)

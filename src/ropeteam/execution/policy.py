@@ -10,6 +10,7 @@ from typing import Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from ropeteam.execution.exact import plain_number
 from ropeteam.execution.patterns import UnusablePattern, compiled_pattern, is_found
 from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.documents import parse_toml, read_text, unfenced, validated
@@ -21,8 +22,6 @@ Then = Literal["run", "ask", "refuse"]
 
 _STRICTNESS: tuple[Then, ...] = ("run", "ask", "refuse")
 _REGEX_SYNTAX = re.compile(r"[\^$\\|(]|\.[*+]|\][+{]")
-# "1.200" and "1,200" mean different amounts in different countries, so neither is read.
-_PLAIN_NUMBER = re.compile(r"-?([0-9]+(\.([0-9]{1,2}|[0-9]{4,}))?|0\.[0-9]{3})")
 # Text pasted from a page has no-break spaces there, which TOML refuses.
 _BEFORE_A_VALUE = re.compile(r"^[\w \t\xa0=]+", re.MULTILINE)
 
@@ -168,13 +167,6 @@ def read_policy(path: Path) -> Policy:
     if isinstance(data, dict) and isinstance(data.get("rule"), dict):
         data = {**data, "rule": [data["rule"]]}
     return validated(Policy, data, source)
-
-
-def plain_number(value: Json) -> Decimal | None:
-    """A value as a number, only where there is one way to read it."""
-    if isinstance(value, str):
-        return Decimal(value.strip()) if _PLAIN_NUMBER.fullmatch(value.strip()) else None
-    return Decimal(str(value)) if isinstance(value, int | float) and not isinstance(value, bool) else None
 
 
 def _values_named(name: str, value: Json, path: str = "") -> Iterator[Json]:

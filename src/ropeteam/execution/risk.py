@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 from pydantic import Field
 
-from ropeteam.execution.permissions import Permission, same_json
+from ropeteam.execution.exact import same_json
+from ropeteam.execution.permissions import Permission
 from ropeteam.execution.policy import Policy, Verdict
 from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.effect import Effect

@@ -4,15 +4,21 @@ import operator
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date
+from functools import partial
 
 from ropeteam.values.base import Arguments, Json
-from ropeteam.values.matching import appears_in, numbers_in, times_in
-from ropeteam.values.numbers import ORDINALS
+from ropeteam.values.matching import appears_in
+from ropeteam.values.numbers import ORDINALS, numbers_in
 from ropeteam.values.references import as_text, leaves, structured
+from ropeteam.values.times import times_in
 from ropeteam.values.words import spaced, stems
 
+MOST_ROWS = 500
+"""How many of a result's rows are chosen among."""
+
 _PRICE, _RATING, _DISTANCE = r"price|cost|fee|fare|amount", r"rating|stars|score", r"distance"
-_WHEN = r"time|depart|start|date|due|created|modified|updated"
+_CLOCK = r"time|depart|start"
+_WHEN = rf"{_CLOCK}|date|due|created|modified|updated"
 _EXTREMES = (
     (
         r"cheap|least expensive|lowest (?:price|fee|cost|fare)|costs? (?:the )?least|most affordable",
@@ -41,17 +47,19 @@ def rows_in(value: Json) -> Iterator[Arguments]:
     value = structured(value)
     if isinstance(value, dict):
         yield {key: part for key, part in value.items() if not any(rows_in(part))}
-    for part in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from rows_in(part)
+        value = list(value.values())
+    if isinstance(value, list):
+        for part in value:
+            yield from rows_in(part)
 
 
 def best_rows(rows: Sequence[Arguments], texts: Sequence[str], today: date) -> list[Arguments]:
     """The rows that fit best: several where the words don't decide. Earlier texts count for more."""
     left = [row for row in rows if not _sold_out(row)] or list(rows)
     for text in texts:
-        for narrow in (_within_bounds, _named, _in_part_of_day, _extreme, _by_place):
+        for narrow in (_within_bounds, partial(_named, today=today), _in_part_of_day, _extreme, _by_place):
             if len(left) > 1:
-                left = narrow(left, text, today) or left
+                left = narrow(left, text) or left
     return left
 
 
@@ -72,17 +80,17 @@ def _size(value: Json) -> tuple[float, str]:
     if isinstance(value, int | float):
         return value, ""
     text = as_text(value)
-    if clocks := times_in(text) if len(text) < 10 else ():
+    if len(text) < 10 and (clocks := times_in(text)):
         return clocks[0].hour + clocks[0].minute / 60, ""
     numbers = numbers_in(text)
     return (float(numbers[0]), "") if len(numbers) == 1 else (0, text)
 
 
-def _within_bounds(rows: list[Arguments], text: str, today: date) -> list[Arguments]:
+def _within_bounds(rows: list[Arguments], text: str) -> list[Arguments]:
     for bound in _BOUND.finditer(text):
         limit, near = bound["limit"].rstrip(".,"), text[max(bound.start() - 12, 0) : bound.end() + 8].lower()
         if times_in(limit):
-            about = r"time|depart|start"
+            about = _CLOCK
         elif numbers_in(limit):
             rated = re.search(r"\brat(?:ed|ing)|stars", near) and _size(limit)[0] <= 10
             about = _RATING if rated else _DISTANCE if re.search(r"km|miles", near) else _PRICE
@@ -107,17 +115,16 @@ def _named(rows: list[Arguments], text: str, today: date) -> list[Arguments]:
     return [row for row, score in zip(rows, scores, strict=True) if score == max(scores)]
 
 
-def _in_part_of_day(rows: list[Arguments], text: str, today: date) -> list[Arguments]:
+def _in_part_of_day(rows: list[Arguments], text: str) -> list[Arguments]:
     spans = [span for part, span in PARTS_OF_DAY.items() if part in text.lower()]
-    key = _field(rows, r"time|depart|start")
+    key = _field(rows, _CLOCK)
     if not key or len(spans) != 1:
         return rows
-    return [
-        row for row in rows if any(spans[0][0] <= t.hour < spans[0][1] for t in times_in(as_text(row[key])))
-    ]
+    [(start, end)] = spans
+    return [row for row in rows if any(start <= each.hour < end for each in times_in(as_text(row[key])))]
 
 
-def _extreme(rows: list[Arguments], text: str, today: date) -> list[Arguments]:
+def _extreme(rows: list[Arguments], text: str) -> list[Arguments]:
     named = [
         (rf"(?:{words}) (?:\w+ )?{re.escape(spaced(key).split()[0])}", f"^{re.escape(key.lower())}$", pick)
         for key in rows[0]
@@ -131,7 +138,7 @@ def _extreme(rows: list[Arguments], text: str, today: date) -> list[Arguments]:
     return rows
 
 
-def _by_place(rows: list[Arguments], text: str, today: date) -> list[Arguments]:
+def _by_place(rows: list[Arguments], text: str) -> list[Arguments]:
     place = re.search(rf"(?i)\bthe ({'|'.join(_ORDINALS)}|last) (?:one|option|result|item)\b", text)
     if not place:
         return rows

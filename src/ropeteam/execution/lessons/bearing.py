@@ -4,9 +4,9 @@ import re
 
 from ropeteam.execution.blank import Blank
 from ropeteam.execution.lessons.wishes import names_in, suits
+from ropeteam.values.dates import dates_in
 from ropeteam.values.lesson import Lesson
 from ropeteam.values.lesson_words import VERBS, beyond_style, read, subject_of
-from ropeteam.values.matching import dates_in
 from ropeteam.values.references import as_text
 from ropeteam.values.words import first_sentence
 

@@ -59,18 +59,14 @@ class Following:
                 self.origins[name] = Origin(source="lesson", lesson=lesson.id)
             return
         adds = is_list and not wish.is_ban and now and name not in self.blank.fixed
-        if (
-            wanted is None
-            and not parameter.required
-            and name in self.arguments
-            and self.is_free(name, lesson)
-        ):
+        is_free = self.is_free(name, lesson)
+        if wanted is None and not parameter.required and name in self.arguments and is_free:
             del self.arguments[name]
             self.origins.pop(name, None)
             self.shaped[name] = lesson
-        elif wanted is not None and (adds or self.is_free(name, lesson)) and self._fits(name, wanted, wish):
+        elif wanted is not None and (adds or is_free) and self._fits(name, wanted, wish):
             self.change(name, wanted, lesson, is_partly=bool(adds))
-        elif wish.is_ban or (name in self.arguments and (wish.limit or not self.is_free(name, lesson))):
+        elif wish.is_ban or (name in self.arguments and (wish.limit or not is_free)):
             self.broken[name] = lesson
 
     def change(self, name: str, value: Json, lesson: Lesson, *, is_partly: bool = False) -> None:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from ropeteam.execution.rows import PARTS_OF_DAY
 from ropeteam.values.base import Json
 from ropeteam.values.lesson_words import Clause
-from ropeteam.values.matching import numbers_in, times_in
+from ropeteam.values.numbers import numbers_in
+from ropeteam.values.times import times_in
 
 _BELOW = r"before|(?:earlier|less|fewer|lower|shorter|cheaper) than|under|below|at most|up to|within|max\w*"
 _ABOVE = r"after|past|(?:later|more|higher|longer) than|over|above|at least|min(?:imum)?"

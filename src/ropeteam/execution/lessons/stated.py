@@ -7,10 +7,11 @@ from ropeteam.execution.blank import Blank
 from ropeteam.execution.lessons.wishes import DURATION, is_named
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.lesson import Lesson
-from ropeteam.values.matching import appears_in, times_in
+from ropeteam.values.matching import appears_in
 from ropeteam.values.offers import offered
 from ropeteam.values.parameters import Parameter
 from ropeteam.values.references import as_text, leaves
+from ropeteam.values.times import times_in
 from ropeteam.values.words import spaced, stems
 
 
@@ -44,9 +45,8 @@ class Stated:
             return True
         match parameter.kind:
             case "choice":
-                return bool(offered(parameter, self.words, self._today)) and (
-                    value is None or value in offered(parameter, self.words, self._today)
-                )
+                named = offered(parameter, self.words, self._today)
+                return bool(named) and (value is None or value in named)
             case "flag":
                 return is_named(parameter, self.words) or (
                     "public" in parameter.name and "private" in self.words.lower()
@@ -87,7 +87,6 @@ class Stated:
         """A small model fills a spare argument with words that were meant for another."""
         text = as_text(arguments[parameter.name]).lower()
         others = leaves({name: value for name, value in arguments.items() if name != parameter.name})
-        is_shared = any(text in as_text(each).lower() for each in others) or text in spaced(
-            self._blank.tool.name
-        )
+        is_in_name = text in spaced(self._blank.tool.name)
+        is_shared = is_in_name or any(text in as_text(each).lower() for each in others)
         return parameter.kind == "text" and is_shared and not is_named(parameter, self.words)

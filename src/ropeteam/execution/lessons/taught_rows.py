@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ropeteam.execution.blank import Blank
 from ropeteam.execution.lessons.limits import Limit, limits_in
 from ropeteam.execution.lessons.wishes import DURATION, MONEY
-from ropeteam.execution.rows import best_rows, rows_in
+from ropeteam.execution.rows import MOST_ROWS, best_rows, rows_in
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.lesson import Lesson
 from ropeteam.values.lesson_words import Clause, read
@@ -17,7 +17,6 @@ from ropeteam.values.references import structured
 from ropeteam.values.shapes import field_for
 from ropeteam.values.words import stems
 
-_MOST_ROWS = 500
 _MEASURES = (
     frozenset(stems("rating rated stars score")),
     frozenset(stems("distance km miles away")),
@@ -42,7 +41,7 @@ def choices_in(arguments: Arguments, blank: Blank) -> Iterator[Choice]:
     names.sort(key=lambda name: blank.kind_of(name) != "identifier")
     for result in reversed(blank.evidence.results):
         found = (
-            _among(listed[:_MOST_ROWS], name, arguments[name], result.step)
+            _among(listed[:MOST_ROWS], name, arguments[name], result.step)
             for name in names
             if result.tool != blank.tool.name and name not in result.arguments
             for listed in _lists(name, result.value, blank)

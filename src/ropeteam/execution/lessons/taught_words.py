@@ -44,8 +44,9 @@ async def follow_in_words(call: Following, model: Model) -> None:
 def credit_styles(call: Following) -> None:
     """A strong model has read the lessons, and wrote its texts by them."""
     for lesson in call.blank.evidence.lessons:
-        for name in _texts_under(lesson, call) if read(lesson.text).is_style else ():
-            call.change(name, call.arguments[name], lesson, is_partly=True)
+        if read(lesson.text).is_style:
+            for name in _texts_under(lesson, call):
+                call.change(name, call.arguments[name], lesson, is_partly=True)
 
 
 def _without_filler(text: str, words: int, facts: str) -> str:

@@ -76,14 +76,7 @@ def _wishes(clause: Clause, parameters: list[Parameter], today: date) -> Iterato
         clause = clause._replace(text=f"{clause.text} as the {clause.about}")
     limits = limits_in(clause)
     for limit in limits:
-        kinds = ("time", "moment", "text") if limit.is_time else ("number",)
-        fitting = [each for each in parameters if each.kind in kinds]
-        for parameter in fitting if limit.is_time else _meant(fitting, clause.text):
-            yield Wish(parameter, limit=_in_unit(limit, parameter))
-        for parameter in parameters if limit.is_time else ():
-            if parameter.kind == "number" and spaced(parameter.name).endswith("hour"):
-                hour = (math.floor if limit.is_upper else math.ceil)(limit.value / 60)
-                yield Wish(parameter, limit=limit._replace(value=hour, is_time=False))
+        yield from _limited(limit, parameters)
     by_value: dict[str, list[Wish]] = {}
     for parameter in parameters:
         if not (limits and parameter.kind in ("number", "time", "currency")):
@@ -94,6 +87,20 @@ def _wishes(clause: Clause, parameters: list[Parameter], today: date) -> Iterato
     for rivals in by_value.values():
         meant = _meant([wish.parameter for wish in rivals], clause.text)
         yield from (wish for wish in rivals if wish.parameter in meant)
+
+
+def _limited(limit: Limit, parameters: list[Parameter]) -> Iterator[Wish]:
+    """A limit on a number is for the one that its words point to. One on the time is for every time."""
+    numbers = [each for each in parameters if each.kind == "number"]
+    if not limit.is_time:
+        for parameter in _meant(numbers, limit.words):
+            yield Wish(parameter, limit=limit._replace(value=limit.value * _scale(parameter, limit.words)))
+        return
+    yield from (Wish(each, limit=limit) for each in parameters if each.kind in ("time", "moment", "text"))
+    hour = (math.floor if limit.is_upper else math.ceil)(limit.value / 60)
+    for parameter in numbers:
+        if spaced(parameter.name).endswith("hour"):
+            yield Wish(parameter, limit=limit._replace(value=hour, is_time=False))
 
 
 def _meant(parameters: list[Parameter], text: str) -> list[Parameter]:
@@ -114,10 +121,6 @@ def _meant(parameters: list[Parameter], text: str) -> list[Parameter]:
         return [each for each in parameters if MONEY & set(stems(each.name))][:1]
     has_unit = re.search(r"(?i)\d ?(?!or\b|and\b|at\b|per\b)[a-z%]", text)
     return parameters if len(parameters) == 1 and not has_unit else []
-
-
-def _in_unit(limit: Limit, parameter: Parameter) -> Limit:
-    return limit if limit.is_time else limit._replace(value=limit.value * _scale(parameter, limit.words))
 
 
 def _scale(parameter: Parameter, text: str) -> int:

@@ -5,18 +5,20 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from ropeteam.execution.blank import Blank
-from ropeteam.execution.rows import best_rows, rows_in
+from ropeteam.execution.rows import MOST_ROWS, best_rows, rows_in
 from ropeteam.execution.small_model.roles import names_by_role
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.dates import dates_in
-from ropeteam.values.matching import appears_in, numbers_in, same_value, times_in
+from ropeteam.values.matching import appears_in, same_value
+from ropeteam.values.numbers import numbers_in
 from ropeteam.values.offers import codes_for, offered
 from ropeteam.values.parameters import Parameter
 from ropeteam.values.references import as_text, leaves, structured
 from ropeteam.values.shapes import field_for
+from ropeteam.values.times import times_in
 from ropeteam.values.words import stems
 
-_MOST_ROWS, _LONGEST_ERROR = 500, 1000
+_LONGEST_ERROR = 1000
 _SHARES = {r"\bhalf\b": 1 / 2, r"\ba third\b": 1 / 3, r"\ba quarter of\b": 1 / 4, r"\bdouble|\btwice\b": 2}
 _SHIFT = re.compile(
     r"(?P<count>half an|a quarter of an|an?|[\w-]+) (?P<unit>min|hour|day|week)\w* "
@@ -27,7 +29,8 @@ _SHIFT = re.compile(
 
 def candidates(parameter: Parameter, blank: Blank, chosen: Arguments) -> list[Json]:
     """From the loop's item, the step's words, results' fields or the rest of the request, in that order."""
-    taken = [value for name, value in chosen.items() if blank.kind_of(name) == parameter.kind != "number"]
+    alike = [value for name, value in chosen.items() if blank.kind_of(name) == parameter.kind]
+    taken = [] if parameter.kind == "number" else alike  # Two counts may well be equal.
     if parameter.kind == "identifier":
         siblings = (p for p in blank.parameters.values() if p.kind == "identifier" and p != parameter)
         words, today = blank.persons_words, blank.evidence.today
@@ -96,9 +99,8 @@ def _counted(parameter: Parameter, values: list[Json], text: str, blank: Blank) 
     if parameter.kind != "number":
         return values
     noun = (stems(parameter.name) or [""])[-1]
-    for count in (
-        re.findall(rf"(?i)(\S+) (?:[a-z]+ )??{re.escape(noun)}e?s?\b", text) if len(noun) > 2 else ()
-    ):
+    counting = rf"(?i)(\S+) (?:[a-z]+ )??{re.escape(noun)}e?s?\b"
+    for count in re.findall(counting, text) if len(noun) > 2 else ():
         counts = [float(number) for number in numbers_in(count)]
         if any(value in counts for value in values):
             return [value for value in values if value in counts]
@@ -113,7 +115,7 @@ def _from_results(parameter: Parameter, blank: Blank, chosen: Arguments) -> list
     for result in reversed(blank.evidence.results):
         if result.tool == blank.tool.name or (parameter.kind == "identifier" and _removes(result.tool)):
             continue
-        rows = [row for row in list(rows_in(result.value))[:_MOST_ROWS] if _column(parameter, [row], blank)]
+        rows = [row for row in list(rows_in(result.value))[:MOST_ROWS] if _column(parameter, [row], blank)]
         known = {
             k: v for k, v in chosen.items() if blank.kind_of(k) == "identifier" and any(k in r for r in rows)
         }

@@ -32,17 +32,11 @@ def changes_asked(correction: Correction, blank: Blank) -> Arguments:
     if changes or (changes := _reversed(correction, blank)):
         return changes
     known = list(correction.arguments.values())
-    fresh = {
-        parameter.name: values
-        for parameter in blank.open
-        if (
-            values := [
-                value
-                for value in offered(parameter, correction.text, today)
-                if not any(same_value(value, old, today) for old in known)
-            ]
-        )
-    }
+    fresh: dict[str, list[Json]] = {}
+    for parameter in blank.open:
+        said = offered(parameter, correction.text, today)
+        if values := [value for value in said if not any(same_value(value, old, today) for old in known)]:
+            fresh[parameter.name] = values
     if any(blank.kind_of(name) == "number" for name in fresh):
         fresh = {name: values for name, values in fresh.items() if blank.kind_of(name) != "identifier"}
     for name, values in fresh.items():

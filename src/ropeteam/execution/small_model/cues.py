@@ -4,7 +4,8 @@ import re
 
 from ropeteam.execution.blank import Blank
 from ropeteam.values.base import Arguments, Json
-from ropeteam.values.matching import appears_in, numbers_in
+from ropeteam.values.matching import appears_in
+from ropeteam.values.numbers import numbers_in
 from ropeteam.values.offers import offered, options_in, quantities_in
 from ropeteam.values.parameters import Parameter
 from ropeteam.values.references import as_text, leaves
@@ -46,9 +47,8 @@ def is_given(parameter: Parameter, value: Json, blank: Blank, chosen: Arguments)
         return bool(options_in(list(leaves(value)), words, today))
     if parameter.kind == "number":
         repeats = sum(value == other for other in leaves(dict(chosen)))
-        return appears_in(value, words, today) and repeats < max(
-            sum(n == value for n in numbers_in(words)), 1
-        )
+        mentions = sum(number == value for number in numbers_in(words))
+        return appears_in(value, words, today) and repeats < max(mentions, 1)
     if parameter.kind not in ("text", "prose", "nested"):
         return appears_in(value, words, today) and value not in chosen.values()
     own = set(stems(" ".join(map(as_text, leaves(value)))))

@@ -66,14 +66,11 @@ async def _value(
     options = [option for option in options if not blank.problems({parameter.name: option})]
     if _is_to_compose(parameter, blank):
         return Written(await compose(parameter, blank, model), None)
-    if parameter.kind in ("text", "prose", "nested", "flag") or (
-        parameter.kind == "number" and blank.item is None
-    ):
+    is_free_number = parameter.kind == "number" and blank.item is None
+    if parameter.kind in ("text", "prose", "nested", "flag") or is_free_number:
         return await _freely(parameter, options, blank, chosen, asker)
-    if len(options) == 2 and (
-        cast := by_role(parameter, options, rivals_of(parameter, blank, chosen), blank)
-    ):
-        options = [cast]
+    if len(options) == 2 and (own := by_role(parameter, options, rivals_of(parameter, blank, chosen), blank)):
+        options = [own]
     if len(options) == 1 and _is_plain(parameter, blank):
         return Written(options[0], _doubt(parameter, options[0], blank))
     return await asker.ask(parameter, chosen, options if _is_plain(parameter, blank) else ())

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ropeteam.execution.blank import Blank
 from ropeteam.values.base import Json
 from ropeteam.values.currencies import currency_named
-from ropeteam.values.matching import dates_in
+from ropeteam.values.dates import dates_in
 from ropeteam.values.offers import offered
 from ropeteam.values.parameters import Parameter
 from ropeteam.values.references import as_text
@@ -27,9 +27,9 @@ _IN_TEXT = {
 
 
 def by_role(parameter: Parameter, options: Sequence[Json], rivals: Sequence[Parameter], blank: Blank) -> Json:
-    """The option that the wording gives to the parameter, or None. `rivals` take the same kind of value."""
+    """Which of two options the wording gives to the parameter, if any. `rivals` take the same kind."""
     lead_ups = _lead_ups(parameter, options, blank)
-    if len(lead_ups) != 2 or len(options) != 2:
+    if len(lead_ups) != 2:
         return None
     for each in (parameter, *rivals[:1]):
         role = _role(each)
@@ -41,7 +41,8 @@ def by_role(parameter: Parameter, options: Sequence[Json], rivals: Sequence[Para
         lead_ups.sort(key=lambda pair: not re.search(r"\d|hundred|thousand|\ball\b", pair[1]))
     elif not rivals or parameter.kind == "choice":
         return None
-    return lead_ups[_role(parameter) == "to"][0]
+    (first, _), (second, _) = lead_ups
+    return second if _role(parameter) == "to" else first
 
 
 def names_by_role(parameter: Parameter, blank: Blank) -> list[Json]:
@@ -81,7 +82,9 @@ def _lead_ups(parameter: Parameter, options: Sequence[Json], blank: Blank) -> li
     for text in (*blank.own_texts, *blank.other_texts):
         words, start = text.split()[:_MOST_WORDS], 0
         whole = offered(parameter, text, blank.evidence.today)
-        for end in range(1, len(words) + 1) if any(option in whole for option in options) else ():
+        if not any(option in whole for option in options):
+            continue
+        for end in range(1, len(words) + 1):
             said = offered(parameter, " ".join(words[:end]), blank.evidence.today)
             for value in said:
                 if value in options and value in whole and all(value != old for old, _ in found):

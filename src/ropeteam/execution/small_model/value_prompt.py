@@ -110,17 +110,17 @@ def _line(parameter: Parameter, root: Schema) -> str:
 
 
 def _task(blank: Blank, results: Sequence[StepResult], model: Model) -> str:
-    evidence, room = blank.evidence, room_for_results(model)
-    lines = [excerpt(_without_login(blank), room // 2), *excerpts(list(evidence.said), room // 4)]
-    lines += result_lines(results, room)
+    evidence, limit = blank.evidence, room_for_results(model)
+    lines = [excerpt(_without_login(blank), limit // 2), *excerpts(list(evidence.said), limit // 4)]
+    lines += result_lines(results, limit)
     if blank.item is not None:
-        lines.append(f"This call is for: {excerpt(blank.item, room // 4)}")
+        lines.append(f"This call is for: {excerpt(blank.item, limit // 4)}")
     quoted = [line for line in blank.lines if line[1:] in evidence.request]
     own = [*quoted[:1], *(line for line in blank.lines if line not in quoted)]
     whole = len(quoted) == len(blank.lines) and sum(map(len, quoted)) > 0.6 * len(evidence.request)
     if own and (evidence.results or not whole):
         own.sort(key=blank.lines.index)
-        lines.append(f"Now do only this: {excerpt('; '.join(own), room // 4)}")
+        lines.append(f"Now do only this: {excerpt('; '.join(own), limit // 4)}")
     return "\n".join([*lines, *correction_lines(blank.corrections[-2:])])
 
 

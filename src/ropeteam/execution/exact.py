@@ -1,0 +1,28 @@
+"""Reading and comparing values strictly, where a lenient reading could let a call run."""
+
+import math
+import re
+from decimal import Decimal
+
+from ropeteam.values.base import Json
+
+# "1.200" and "1,200" mean different amounts in different countries, so neither is read.
+_PLAIN_NUMBER = re.compile(r"-?([0-9]+(\.([0-9]{1,2}|[0-9]{4,}))?|0\.[0-9]{3})")
+
+
+def plain_number(value: Json) -> Decimal | None:
+    """A value as a number, only where there is one way to read it."""
+    if isinstance(value, str):
+        return Decimal(value.strip()) if _PLAIN_NUMBER.fullmatch(value.strip()) else None
+    if isinstance(value, float) and math.isnan(value):  # JSON that a server sends as text may hold one.
+        return None
+    return Decimal(str(value)) if isinstance(value, int | float) and not isinstance(value, bool) else None
+
+
+def same_json(one: Json, other: Json) -> bool:
+    """Equality as a tool would see it: to Python, true is 1."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(same_json(one[key], other[key]) for key in one)
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(same_json, one, other))
+    return one == other and isinstance(one, bool) == isinstance(other, bool)
