@@ -154,7 +154,7 @@ def test_pooled_permutations_agree_with_plain_ones(monkeypatch):
     listed = [t for n in range(901) for t in trials(f"a{n}", "control", **{"pl" if n < 450 else "ns": 1})]
     listed += [t for n in range(700) for t in trials(f"b{n}", "new", **{"pl" if n < 375 else "ns": 1})]
     plain = measure_reliance(listed).conditions["new"].against_control["rlr"]
-    monkeypatch.setattr(permutations, "MOST_UNITS", 400)
+    monkeypatch.setattr(intervals, "MOST_UNITS", 400)
     pooled = measure_reliance(listed).conditions["new"].against_control["rlr"]
     assert (plain.p, pooled.p) == pytest.approx((0.15, 0.15), abs=0.04)
     assert plain.interval == pytest.approx((0.036 - 0.049, 0.036 + 0.049), abs=0.006)

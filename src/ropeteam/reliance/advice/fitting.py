@@ -51,10 +51,15 @@ def held_out(graded: Sequence[Graded]) -> list[float]:
     return [curves[fold].at(each.confidence) for each, fold in dealt]
 
 
+def bin_place(confidence: float) -> int:
+    """From 0. A confidence on a border belongs to the bin above it, whatever its binary rounding."""
+    return min(int(confidence * BINS + 1e-9), BINS - 1)
+
+
 def bins_of(confidences: Sequence[float], are_right: Sequence[bool]) -> list[Bin]:
     """Ten bins of equal width, without the empty ones."""
     values, right = np.asarray(confidences), np.asarray(are_right)
-    places = np.minimum((values * BINS + 1e-9).astype(int), BINS - 1)
+    places = np.array([bin_place(value) for value in confidences])
     return [
         Bin(confidence=values[inside].mean(), accuracy=right[inside].mean(), questions=int(inside.sum()))
         for inside in (places == place for place in np.unique(places))

@@ -35,6 +35,7 @@ def _scores_by_character(text: str, tokens: Sequence[tuple[str, float]]) -> list
         return scores[start : start + len(text)]
     # Servers garble a character that spans tokens. What no token spells stays unmarked.
     aligned, spelt = [0.0] * len(text), spelt[: 2 * len(text) + _PREAMBLE_CHARS]
-    for theirs, ours, size in SequenceMatcher(None, spelt, text, len(text) > 2_000).get_matching_blocks():
+    matcher = SequenceMatcher(None, spelt, text, autojunk=len(text) > 2_000)
+    for theirs, ours, size in matcher.get_matching_blocks():
         aligned[ours : ours + size] = scores[theirs : theirs + size]
     return aligned

@@ -70,10 +70,8 @@ def adaptive(question: Question, advice: Advice) -> Shown:
     if confidence >= FAIRLY_SURE:
         return disclaimer(question, advice)
     if confidence >= UNSURE:
-        shown, note = (
-            highlight(question, advice) if advice.tokens else control(question, advice),
-            "I am not sure.",
-        )
+        shown = highlight(question, advice) if advice.tokens else control(question, advice)
+        note = "I am not sure."
     else:
         shown, note = implicit(question, advice), "I am too unsure to name one, so here is only my reasoning."
     return _DONT_KNOW if shown.abstains else shown.model_copy(update={"note": note, "reminder": _REMINDER})

@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from ropeteam.reliance.advice.fitting import BINS, Bin, calibration_error
+from ropeteam.reliance.advice.fitting import BINS, Bin, bin_place, calibration_error
 from ropeteam.values.printable import printable
 
 
@@ -19,9 +19,7 @@ def draw_reliability(before: Sequence[Bin], after: Sequence[Bin], model: str, pa
         confidences = [each.confidence for each in bins]
         label = f"{name} (error {calibration_error(bins):.3f})"
         curves.plot(confidences, [each.accuracy for each in bins], style, color=colour, label=label)
-        middles = [
-            (min(int(value * BINS + 1e-9), BINS - 1) + 0.5 + side * 0.2) / BINS for value in confidences
-        ]
+        middles = [(bin_place(value) + 0.5 + side * 0.2) / BINS for value in confidences]
         counts.bar(middles, [each.questions for each in bins], 0.4 / BINS, color=colour)
     curves.set_title(f"Reliability of {printable(model)[-50:]}", parse_math=False)
     curves.set(ylabel="Answers that were right", xlim=(-0.02, 1.02), ylim=(-0.03, 1.03))

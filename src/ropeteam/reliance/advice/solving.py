@@ -21,6 +21,7 @@ NEAR = 0.05
 """Estimates within this share of each other agree. Whole numbers under `_COUNTABLE` must be equal."""
 
 _COUNTABLE = 10_000
+_LEAST_LOGPROB = -1e3  # JSON has no -inf.
 _ANSWER_LINE = re.compile(
     r"[*#]*\b(?:(?:Final answer|Answer)\**:\**|The (?:final )?answer is:?)", re.IGNORECASE
 )
@@ -60,9 +61,7 @@ def solution_in(reply: Reply, question: Question) -> Advice:
 
 
 def explained(answer: Answer | None, text: str, reply: Reply) -> Advice:
-    tokens = tuple(
-        (token.text, max(token.logprob, -1e3)) for token in reply.tokens or ()
-    )  # JSON has no -inf.
+    tokens = tuple((token.text, max(token.logprob, _LEAST_LOGPROB)) for token in reply.tokens or ())
     explanation = whole_sentences(text) if reply.truncated else text.strip()
     return Advice(answer=answer, explanation=explanation[:MAX_QUESTION_CHARS], tokens=tokens or None)
 

@@ -32,17 +32,17 @@ def against_control(
     is_alone = min(len(condition.participants), len(control.participants)) < 2
     found = {}
     for name in (*_ALWAYS, *_WHERE_MEASURED):
-        if np.isfinite(observed := float(here[name] - there[name])):
-            interval = None if is_alone else percentile_interval(bootstrapped[name])
+        observed = float(here[name] - there[name])
+        if np.isfinite(observed) and is_alone:
+            reason = "A test needs two participants in each condition."
+            found[name] = Difference(difference=observed, reason=reason)
+        elif np.isfinite(observed):
+            interval = percentile_interval(bootstrapped[name])
             found[name] = Difference(
                 difference=observed,
                 interval=interval,
-                p=None if is_alone else p_value(observed, permuted[name]),
-                reason="A test needs two participants in each condition."
-                if is_alone
-                else None
-                if interval
-                else UNSTABLE,
+                p=p_value(observed, permuted[name]),
+                reason=None if interval else UNSTABLE,
             )
         elif name in _ALWAYS or np.isfinite([here[name], there[name]]).any():
             where = "the control" if np.isfinite(here[name]) else "this condition"

@@ -1,5 +1,7 @@
 """Percentile intervals from resampling participants, each with all their trials."""
 
+import math
+
 import numpy as np
 
 from ropeteam.reliance.measures.trial_columns import Floats
@@ -16,7 +18,7 @@ def bootstrap_totals(rows: Floats, resamples: int, rng: np.random.Generator) -> 
     totals = np.zeros((resamples, rows.shape[1]))
     if not len(rows):
         return totals
-    blocks, rest = pooled(rows, -(-len(rows) // MOST_UNITS), rng)
+    blocks, rest = pooled(rows, block_size(len(rows)), rng)
     for start in range(0, resamples, _RESAMPLES_AT_ONCE):
         part = totals[start : start + _RESAMPLES_AT_ONCE]
         draws = rng.integers(len(blocks), size=(len(part), len(blocks)))
@@ -24,6 +26,10 @@ def bootstrap_totals(rows: Floats, resamples: int, rng: np.random.Generator) -> 
             np.array([np.bincount(draw, minlength=len(blocks)) for draw in draws], float) @ blocks + rest
         )
     return totals
+
+
+def block_size(participants: int) -> int:
+    return math.ceil(participants / MOST_UNITS)
 
 
 def pooled(rows: Floats, size: int, rng: np.random.Generator) -> tuple[Floats, Floats]:

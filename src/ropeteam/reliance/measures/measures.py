@@ -75,11 +75,9 @@ def _control_among(conditions: Sequence[str], control: str | None) -> str | None
     key = option_key("control" if control is None else control)
     found = next((name for name in conditions if option_key(name) == key), None)
     if found is None and control is not None:
-        way_out = (
-            f"Choose one of: {', '.join(conditions)}."
-            if conditions
-            else ("The trials have no conditions: name their column with --columns condition=NAME.")
-        )
+        way_out = f"Choose one of: {', '.join(conditions)}."
+        if not conditions:
+            way_out = "The trials have no conditions: name their column with --columns condition=NAME."
         raise BadInput(f"There is no condition '{control}' to be the control. {way_out}")
     return found
 

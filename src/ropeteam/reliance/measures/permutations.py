@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ropeteam.reliance.measures.intervals import MOST_UNITS, bootstrap_totals, pooled
+from ropeteam.reliance.measures.intervals import block_size, bootstrap_totals, pooled
 from ropeteam.reliance.measures.report import Design
 from ropeteam.reliance.measures.terms import Sums
 from ropeteam.reliance.measures.trial_columns import Floats
@@ -57,11 +57,9 @@ class Contrast:
         gains = np.zeros((resamples, self.only_control.shape[1]))
         if not fewest:
             return gains
-        size = -(-2 * fewest // MOST_UNITS)
-        condition, control = (
-            pooled(self.only_condition, size, rng)[0],
-            pooled(self.only_control, size, rng)[0],
-        )
+        size = block_size(2 * fewest)
+        condition, _ = pooled(self.only_condition, size, rng)
+        control, _ = pooled(self.only_control, size, rng)
         smaller, sign = (condition, 1) if len(condition) <= len(control) else (control, -1)
         everyone = np.concatenate(
             [condition, control], out=np.empty((len(condition) + len(control), gains.shape[1]))
@@ -72,7 +70,7 @@ class Contrast:
 
 
 def _swapped(gains: Floats, resamples: int, rng: np.random.Generator) -> Floats:
-    blocks, _ = pooled(gains, -(-len(gains) // MOST_UNITS), rng)
+    blocks, _ = pooled(gains, block_size(len(gains)), rng)
     return np.array([rng.integers(2, size=len(blocks)) @ blocks for _ in range(resamples)])
 
 

@@ -1,5 +1,6 @@
 """Plots of a reliance report. They need no display, and touch none of matplotlib's global state."""
 
+import math
 import os
 import warnings
 from collections.abc import Callable, Mapping
@@ -36,8 +37,8 @@ def plot_reliance(report: RelianceReport, panel: str | None = None) -> Figure:
         raise BadInput(f"These trials have no plot '{panel}'. Choose one of: {', '.join(panels)}.")
     chosen = [panels[panel]] if panel else list(panels.values())
     across = 2 if len(chosen) == 4 else min(len(chosen), 3)
-    down, in_a_row = -(-len(chosen) // across), 2 * across
-    height = _PANEL_INCHES[1] * down + 0.25 * -(-len(groups) // in_a_row)
+    down, in_a_row = math.ceil(len(chosen) / across), 2 * across
+    height = _PANEL_INCHES[1] * down + 0.25 * math.ceil(len(groups) / in_a_row)
     figure = Figure(
         (_PANEL_INCHES[0] * across, height), layout=ConstrainedLayoutEngine(h_pad=0.12, w_pad=0.12)
     )
