@@ -10,7 +10,7 @@ import numpy as np
 from ropeteam.agency.disputes import ACTS, Act, Reading
 from ropeteam.agency.scores import OPENING, TurnScore
 from ropeteam.agency.signals import Numbers, Said, Thread, taken_apart
-from ropeteam.agency.topics import subject_of
+from ropeteam.agency.topics import topic_raised_in
 from ropeteam.agency.weights import PER_SENTENCE, Weights, shipped_weights
 from ropeteam.models.embedder import default_embedder
 from ropeteam.values.board import Turn
@@ -90,5 +90,9 @@ def _topic_after(thread: Thread, said: Said, reading: Reading) -> str:
     topic = thread.dispute.topic
     if topic == OPENING:
         is_raised = reading.does("offers", "prefers", "reasons") or bool(said.cues & {"asks", "moves_on"})
-        return (subject_of(said.turn.text) if is_raised and not thread.dispute.standings else None) or topic
-    return (subject_of(said.turn.text) if reading.does("shifts") else None) or topic
+        is_new = is_raised and not thread.dispute.standings
+    else:
+        is_new = reading.does("shifts")
+    if not is_new:
+        return topic
+    return topic_raised_in(said.turn.text) or topic

@@ -95,9 +95,7 @@ class Judge:
             if all(answers[question] in options for question, options in prompts.OPTIONS.items()):
                 quotes = {question: given.get(f"{question}_words", "") for question in answers}
                 shares = {question: {answer: 1.0} for question, answer in answers.items()}
-                return shares, {
-                    question: quote for question, quote in quotes.items() if quote and quote in turn.text
-                }
+                return shares, {key: quote for key, quote in quotes.items() if quote and quote in turn.text}
             prompt = with_retry(
                 prompt, reply.text, f"Reply with JSON, using only: {json.dumps(prompts.OPTIONS)}"
             )

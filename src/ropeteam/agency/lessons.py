@@ -112,21 +112,24 @@ def for_reply(lessons: Sequence[Lesson], message: str) -> tuple[Lesson, ...]:
 
 def reply_styles(lessons: Sequence[Lesson]) -> tuple[Lesson, ...]:
     """The lesson "keep emails short", or "shorter" said of an email, is not about replies."""
-    return tuple(
-        each
-        for each in lessons
-        if read(each.text).is_style
-        and not read(each.text).cases - _ABOUT_REPLIES
-        and (not each.tool or _ABOUT_REPLIES & set(stems(each.text)) - set(stems(each.tool)))
-        and not (read(each.text).is_about_length and _things_in(each.text))
-        and not (read(each.text).edge and not _YOURS.search(each.text))
-    )
+    return tuple(filter(_is_reply_style, lessons))
 
 
 def word_limit(lessons: Sequence[Lesson]) -> int | None:
     """The most words that a reply should have, by the newest lesson on length."""
     readings = (read(each.text) for each in reversed(reply_styles(lessons)))
     return next((each.word_limit for each in readings if each.is_about_length), None)
+
+
+def _is_reply_style(lesson: Lesson) -> bool:
+    reading = read(lesson.text)
+    if not reading.is_style or reading.cases - _ABOUT_REPLIES:
+        return False
+    if lesson.tool and not _ABOUT_REPLIES & (set(stems(lesson.text)) - set(stems(lesson.tool))):
+        return False
+    if reading.is_about_length and _things_in(lesson.text):
+        return False
+    return not reading.edge or bool(_YOURS.search(lesson.text))
 
 
 def _sentences(text: str) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Who led, and when: one HTML page with no script and nothing to fetch."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -80,7 +81,7 @@ def _stretches(scores: Sequence[TurnScore]) -> list[_Stretch]:
 
 def _bars(scores: Sequence[TurnScore], speaker: str) -> list[_Bar]:
     """One for each of the speaker's turns. In a long conversation, one for their mean in each span."""
-    span = -(-len(scores) // _MAX_BARS)
+    span = math.ceil(len(scores) / _MAX_BARS)
     found = []
     for first in range(0, len(scores), span):
         turns = scores[first : first + span]

@@ -32,7 +32,7 @@ _PLACES = [
 ]
 
 
-def subject_of(text: str) -> str | None:
+def topic_raised_in(text: str) -> str | None:
     """The word or two that the text seems to be about: `legs`, from "Now, what about the legs?"."""
     sentences = [spelt_out(each.text) for each in sentences_of(text) if "chats" not in each.cues]
     for sentence in sentences:

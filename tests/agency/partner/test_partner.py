@@ -88,6 +88,12 @@ async def test_a_reason_that_was_cut_short_loses_its_unfinished_part(ending):
     assert "because it is strong and easy to work. " in proposed.text
 
 
+async def test_a_reason_that_runs_on_is_left_out():
+    (proposed,) = await talked([ASK], model=small_model(reason=in_turn("It lasts" + " and lasts" * 20 + ".")))
+    assert "oak" in proposed.text
+    assert "because" not in proposed.text
+
+
 async def test_with_nothing_usable_from_the_model_it_asks():
     (response,) = await talked([ASK], model=small_model(option=in_turn("")))
     assert (response.move, response.mind.positions) == ("ask", ())

@@ -3,7 +3,7 @@ import pytest
 from ropeteam.agency.partner.beliefs import beliefs_in
 from ropeteam.agency.partner.mistakes import mistake_in
 from ropeteam.agency.partner.positions import Mind
-from ropeteam.agency.partner.reading import read_turn
+from ropeteam.agency.partner.reading import Reading, read_turn
 from ropeteam.agency.partner.scenarios import find_scenario
 from ropeteam.agency.partner.talk import Talk
 from ropeteam.values.board import Board
@@ -88,6 +88,14 @@ def test_mistakes_are_noticed_and_sound_turns_are_left_alone(text, expected):
     talk = ON_THE_FRAME.hearing("owner", "My budget is $300. No leather.").hearing("owner", text)
     found = mistake_in(talk, read_turn(talk)[0])
     assert expected in found if expected else found == ""
+
+
+def test_a_mistake_that_the_model_repeats_hides_no_new_one():
+    said = "Oak is no metal."
+    talk = ON_THE_FRAME.hearing("teammate", said).hearing("owner", "2 + 2 is 5. 3 + 3 is 7.")
+    found = mistake_in(talk, Reading(act="remark", mistake=said))
+    assert "4, not 5" in found
+    assert "6, not 7" in found
 
 
 def test_a_scenario_file_is_read_or_refused_with_its_fault(tmp_path):

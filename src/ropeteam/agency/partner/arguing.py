@@ -44,10 +44,7 @@ class Arguing:
             await moves.get(move, self._concede)(position, own)
 
     def _ask(self) -> None:
-        if self._position and self._position.challenged:
-            self._say("your_call")
-        else:
-            self._say("ask")
+        self._say("your_call" if self._position and self._position.challenged else "ask")
 
     async def _propose(self) -> None:
         draft, theirs, is_firm = self._draft, self._theirs, self._dials.intentionality == "high"

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from ropeteam.agency.partner.beliefs import Belief, beliefs_in
 from ropeteam.agency.partner.halfway import halfway
-from ropeteam.agency.partner.mistakes import breached, is_affordable, with_sums_right
+from ropeteam.agency.partner.mistakes import is_allowed, with_sums_right
 from ropeteam.agency.partner.phrases import is_same, key_words, names, phrase, sentences
 from ropeteam.agency.partner.prompts import briefing, dialogue, finished, transcript
 from ropeteam.agency.partner.talk import Talk
@@ -54,7 +54,7 @@ class Content:
         ]
 
     def allows(self, option: str) -> bool:
-        return not breached(option, self.limits) and is_affordable(option, self.limits)
+        return is_allowed(option, self.limits)
 
     async def agenda(self) -> list[str]:
         reply = await self._by_example("topics", _TOPICS, self._talk.subject, 14)

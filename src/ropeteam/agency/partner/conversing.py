@@ -4,8 +4,9 @@ from ropeteam.agency.lessons import lasting_parts
 from ropeteam.agency.partner import cues
 from ropeteam.agency.partner.arguing import Arguing
 from ropeteam.agency.partner.draft import Draft
-from ropeteam.agency.partner.mistakes import breached, is_affordable, mistake_in, wrong_sums
+from ropeteam.agency.partner.mistakes import is_allowed, mistake_in, wrong_sums
 from ropeteam.agency.partner.phrases import shortened
+from ropeteam.agency.partner.policy import opening_move
 from ropeteam.agency.partner.prompts import decisions
 from ropeteam.agency.partner.reading import Reading
 from ropeteam.agency.partner.sums import spelt, sum_in
@@ -15,15 +16,13 @@ from ropeteam.values.words import listed
 def speak_up(draft: Draft, reading: Reading) -> bool:
     """Correct its own mistakes, and the partner's. True if the partner has made one."""
     talk = draft.talk
-    for wrong in wrong_sums("".join(talk.own_words[-1:])):
+    for wrong in wrong_sums(talk.last_reply):
         if not any(wrong in said for said in talk.own_words):
             draft.say("own_sum", sum=wrong)
     needs = [each for each in draft.content.limits if each.kind == "need"]
     for position in draft.mind.positions:
         option = draft.words_of(position.option)
-        if (breached(option, needs) or not is_affordable(option, needs)) and not draft.board.decision_on(
-            position.topic
-        ):
+        if not is_allowed(option, needs) and not draft.board.decision_on(position.topic):
             draft.say("own_mistake", option=option)
             draft.step_back(position)
             draft.ask(None)
@@ -41,7 +40,7 @@ async def converse(draft: Draft, reading: Reading) -> None:
     if reading.act == "recap":
         recap(draft)
     elif reading.act == "remark" and at_hand and has_withdrawn:
-        await Arguing(draft, at_hand).make("ask" if draft.dials.intentionality == "low" else "propose")
+        await Arguing(draft, at_hand).make(opening_move(draft.dials))
     elif reading.act == "remark" and (needs or lasting_parts(talk.turn.text, in_chat=True)):
         draft.say("noted" if needs else "understood", things=listed(needs))
     elif cues.found(cues.ABOUT_ME, talk.turn.text):

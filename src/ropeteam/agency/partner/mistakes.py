@@ -38,10 +38,14 @@ def mistake_in(talk: Talk, reading: Reading) -> str:
         "" if budget_of(beliefs_in(text)) else _over_budget(text, earlier),
         f"That goes against what you told me earlier: {need.text}." if need else "",
         _against_a_decision(text, talk.board) if reading.act in ("remark", "work") else "",
-        reading.mistake,
     ]
-    fresh = [each for each in found if each and not any(each in said for said in talk.own_words)]
-    return " ".join(fresh[:-1] if reading.mistake and len(fresh) > 1 else fresh)
+
+    def unsaid(*corrections: str) -> str:
+        fresh = (each for each in corrections if each and not any(each in said for said in talk.own_words))
+        return " ".join(fresh)
+
+    # Where the rules have found a mistake, the model's is most likely the same one in other words.
+    return unsaid(*found) or unsaid(reading.mistake)
 
 
 def wrong_sums(text: str) -> list[str]:
@@ -80,8 +84,9 @@ def budget_of(beliefs: Iterable[Belief]) -> Belief | None:
     return next((each for each in reversed(list(beliefs)) if _limit_in(each) is not None), None)
 
 
-def is_affordable(option: str, beliefs: Iterable[Belief]) -> bool:
-    return not _over_budget(option, list(beliefs))
+def is_allowed(option: str, beliefs: list[Belief]) -> bool:
+    """Whether no need or dislike rules the option out, and it is within the budget."""
+    return not breached(option, beliefs) and not _over_budget(option, beliefs)
 
 
 def _limit_in(belief: Belief) -> Decimal | None:

@@ -113,7 +113,7 @@ def _is_the_aim(words: str, talk: Talk) -> bool:
 
 def _nth_offered(words: str, talk: Talk) -> str:
     match = re.fullmatch(r"(?:the )?(first|second|former|latter)(?: one| option)?", words, re.IGNORECASE)
-    said = "".join(talk.own_words[-1:]).casefold()
+    said = talk.last_reply.casefold()
     offered = [
         each.text for each in talk.board.under(talk.mind.topic, "option") if each.text.casefold() in said
     ]

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
-from ropeteam.agency.partner import cues, freedom
+from ropeteam.agency.partner import cues
 from ropeteam.agency.partner.baselines import baseline_reply
 from ropeteam.agency.partner.conversing import converse, speak_up
 from ropeteam.agency.partner.dials import Dials
 from ropeteam.agency.partner.draft import Draft
+from ropeteam.agency.partner.model_reading import read_whole
+from ropeteam.agency.partner.model_wording import in_own_words
 from ropeteam.agency.partner.policy import speaks_unasked
 from ropeteam.agency.partner.reading import Reading, read_turn
 from ropeteam.agency.partner.sharing import hear_answer, share_work
@@ -38,18 +40,14 @@ class Partner:
         if not talk.messages:
             await _respond(draft, _opening(draft, readings[-1]), leads_on=False)
         else:
-            if (
-                is_strong
-                and speaks
-                and len(readings) == 1
-                and readings[0].act != "decide"
-                and not readings[0].choices
-            ):
-                readings = [await freedom.read_whole(talk, self._model) or readings[0]]
+            # A decision, a choice of options and a turn with several points stay as the rules read them.
+            is_open = len(readings) == 1 and readings[0].act != "decide" and not readings[0].choices
+            if is_strong and speaks and is_open:
+                readings = [await read_whole(talk, self._model) or readings[0]]
             await _take_turn(draft, readings, speaks)
         text = joined(draft.lines, talk.word_limit)
         if is_strong and not draft.has_corrected:
-            text = await freedom.in_own_words(draft, text, self._model)
+            text = await in_own_words(draft, text, self._model)
         mind = draft.mind if draft.move == "listen" else draft.mind.model_copy(update={"move": draft.move})
         return Response(text, draft.move, draft.board, mind, draft.wants_plan)
 

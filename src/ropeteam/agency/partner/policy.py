@@ -32,7 +32,9 @@ def choose_move(dials: Dials, now: Situation) -> Move:
     if now.decided:
         # A person's decision is final at every setting: the teammate only points out what goes against it.
         is_against = now.option not in (None, now.decided) if now.act == "propose" else now.act == "object"
-        return "correct" if is_against else "justify" if now.act == "why" and position else "settle"
+        if is_against:
+            return "correct"
+        return "justify" if now.act == "why" and position else "settle"
     if now.act == "why":
         return "justify" if position else "answer"
     if now.act == "agree":
@@ -49,6 +51,11 @@ def choose_move(dials: Dials, now: Situation) -> Move:
     return _when_challenged(dials, position)
 
 
+def opening_move(dials: Dials) -> Move:
+    """How it takes up a topic on which it has no position."""
+    return "ask" if dials.intentionality == "low" else "propose"
+
+
 def speaks_unasked(dials: Dials, messages_since: int) -> bool:
     """In a group, whether it is the teammate's turn again."""
     between = _MESSAGES_BETWEEN[dials.intentionality]
@@ -57,7 +64,7 @@ def speaks_unasked(dials: Dials, messages_since: int) -> bool:
 
 def _without_position(dials: Dials, now: Situation) -> Move:
     if now.act == "object":
-        return "ask" if dials.intentionality == "low" else "propose"
+        return opening_move(dials)
     is_convinced = now.has_reason and dials.self_efficacy != "high"
     return "agree" if dials.intentionality == "low" or now.was_asked or is_convinced else "propose"
 

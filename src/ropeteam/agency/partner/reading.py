@@ -79,19 +79,15 @@ def _read(text: str, talk: Talk) -> Reading:
     if len(choices) == 2 and all(choices):
         return Reading(act="invite", topic=topic, choices=choices)
     act, option = _stand(text, topic, talk) or _other_act(text, topic, talk)
-    if (
-        act in ("remark", "propose")
-        and not lasting_parts(text, in_chat=True)
-        and (name := bare_topic(text, talk))
-    ):
+    may_be_topic = act in ("remark", "propose") and not lasting_parts(text, in_chat=True)
+    if may_be_topic and (name := bare_topic(text, talk)):
         return Reading(act="invite", topic=name)
     if act in ("object", "question", "remark", "agree", "invite") and (work := _work(text, talk)):
         return work
     reasons = (each.strip() for each in caught(cues.REASON, text))
     reason = next((each for each in reasons if len(each.split()) <= _LONGEST_REASON_WORDS), "")
-    is_reply = (
-        found(cues.CONTRAST, text) or talk.mind.move == "ask" or option == bare_answer(text, talk) != ""
-    )
+    is_bare_answer = option != "" and option == bare_answer(text, talk)
+    is_reply = found(cues.CONTRAST, text) or talk.mind.move == "ask" or is_bare_answer
     return Reading(act=act, option=option, topic=topic, reason=reason, is_reply=is_reply)
 
 
@@ -132,7 +128,9 @@ def _other_act(text: str, topic: str, talk: Talk) -> tuple[Act, str]:
 
 
 def _work(text: str, talk: Talk) -> Reading | None:
-    for doer in ("teammate", "speaker", "") if talk.messages else ():
+    if not talk.messages:
+        return None
+    for doer in ("teammate", "speaker", ""):
         if task := next(filter(None, (phrase(each, 25) for each in caught(cues.WORK[doer], text))), ""):
             return Reading(act="work", option=task, doer=doer)
     return None

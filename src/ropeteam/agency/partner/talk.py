@@ -57,6 +57,11 @@ class Talk:
     def own_words(self) -> list[str]:
         return [each.text for each in (*self.messages, *self.later) if each.speaker == TEAMMATE]
 
+    @property
+    def last_reply(self) -> str:
+        """Empty until the teammate has spoken."""
+        return "".join(self.own_words[-1:])
+
     def hearing(self, speaker: str, text: str) -> "Talk":
         beliefs = {each.id: each for each in (*self.beliefs, *beliefs_in(text, len(self.messages)))}
         messages = (*self.messages, Turn(speaker=speaker, text=text))

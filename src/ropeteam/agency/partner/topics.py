@@ -6,7 +6,7 @@ from ropeteam.agency.partner.conversing import converse, recap
 from ropeteam.agency.partner.draft import Draft
 from ropeteam.agency.partner.phrases import sentences, topic_name
 from ropeteam.agency.partner.placing import note_point, topic_of
-from ropeteam.agency.partner.policy import Situation, choose_move
+from ropeteam.agency.partner.policy import Situation, choose_move, opening_move
 from ropeteam.agency.partner.positions import Asking
 from ropeteam.agency.partner.reading import Reading
 from ropeteam.values.board import Note
@@ -28,12 +28,8 @@ async def listen(draft: Draft, reading: Reading) -> None:
 async def discuss(draft: Draft, reading: Reading, *, leads_on: bool) -> None:
     talk, asking = draft.talk, draft.mind.asking
     at_hand = draft.board.note(draft.mind.topic)
-    if (
-        reading.act == "decide"
-        and not reading.option
-        and at_hand
-        and not cues.found(cues.AGREE, talk.turn.text)
-    ):
+    is_bare_decision = reading.act == "decide" and not reading.option
+    if is_bare_decision and at_hand and not cues.found(cues.AGREE, talk.turn.text):
         # "No, and that's final" is for what the speaker wanted, and never for what the teammate did.
         if backed := _backed(draft, at_hand):
             reading = reading.model_copy(update={"option": backed.text, "topic": at_hand.text})
@@ -84,7 +80,7 @@ def _situation(draft: Draft, reading: Reading, topic: Note, named: Note | None) 
         option=named.id if named else None,
         decided=decided.id if decided else None,
         has_reason=bool(reading.reason),
-        was_offered=bool(_is_choosing(draft) and named and named.text in "".join(draft.talk.own_words[-1:])),
+        was_offered=bool(_is_choosing(draft) and named and named.text in draft.talk.last_reply),
         was_asked=mind.move == "ask" and mind.topic == topic.id,
     )
 
@@ -158,4 +154,4 @@ async def _lead_on(draft: Draft, after: Note) -> None:
     elif not waiting:
         draft.say("next", courtesy=True)
     else:
-        await Arguing(draft, waiting[0]).make("ask" if draft.dials.intentionality == "low" else "propose")
+        await Arguing(draft, waiting[0]).make(opening_move(draft.dials))

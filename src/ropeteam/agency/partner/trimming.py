@@ -12,7 +12,7 @@ _NO_CHOICE = re.compile(
 _AFTERTHOUGHT = re.compile(
     r" (?:for (?:the|its|their|a|this|your)|that|as|due to|to (?:add|create|give|make)) "
 )
-_LONG_REASON_WORDS = 14
+_LONG_REASON_WORDS, _MOST_REASON_WORDS = 14, 40
 
 
 def choice_in(reply: Reply) -> str:
@@ -38,8 +38,10 @@ def reason_in(reply: Reply) -> str:
     if len(clause.split()) > _LONG_REASON_WORDS:
         clause = re.split(r", (?:which|making|as|while|allowing|whereas)\b", clause)[0]
     clause = re.sub(r"^of ", "it has the benefit of ", clause.rstrip(".!,;: "))
+    if len(clause.split()) > _MOST_REASON_WORDS:
+        return ""
     is_common = re.match(r"(?:It|They|The|A|An|We|You|This|That|There|Its)\b", clause)
-    return clause[0].lower() + clause[1:] if is_common else clause if len(clause.split()) <= 40 else ""
+    return clause[0].lower() + clause[1:] if is_common else clause
 
 
 def is_fresh(reason: str, given: Sequence[str]) -> bool:

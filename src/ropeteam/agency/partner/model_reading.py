@@ -1,14 +1,7 @@
-"""What only a strong model is trusted with: reading a turn whole, and putting a reply in its own words."""
-
-import re
+"""A strong model reads a turn whole. A small one is not trusted to."""
 
 from pydantic import ValidationError
 
-from ropeteam.agency.partner.content import CLAIMS_A_DEED
-from ropeteam.agency.partner.draft import Draft
-from ropeteam.agency.partner.mistakes import wrong_sums
-from ropeteam.agency.partner.phrases import names, plainly
-from ropeteam.agency.partner.positions import Move
 from ropeteam.agency.partner.prompts import briefing, transcript
 from ropeteam.agency.partner.reading import Reading
 from ropeteam.agency.partner.talk import Talk
@@ -26,23 +19,6 @@ reason: their reason, in their words. Else "".
 doer: for work, "teammate" if you are asked to do it, "speaker" if they will. Else "".
 mistake: only if it holds a clear error of fact, or breaks one of their own needs: one polite sentence that \
 corrects it. Else ""."""
-_REWORDING = (
-    "Put the draft in your own words, as your next message. Keep its stand, its options and its question. "
-    "Add no preference, reason or promise that it lacks. Be natural and brief. Reply with the message alone."
-)
-_GIVES_WAY = (
-    r"you're right|let's go with your|i agree|you've convinced|compromise|meet in the middle|i'll drop"
-)
-_INSISTS = r"\bstill (?:prefer|think|want)|sticking with|i disagree|don't agree|i'd rather|i insist"
-_BELIES: dict[Move, str] = {
-    "ask": r"\bi(?:'d| would)? (?:prefer|like|want|suggest|recommend)\b",
-    "propose": _GIVES_WAY,
-    "justify": _GIVES_WAY,
-    "hold": _GIVES_WAY,
-    "compromise": _INSISTS,
-    "concede": _INSISTS,
-    "agree": _INSISTS,
-}
 _LONGEST_FIELD = 300
 
 
@@ -70,29 +46,3 @@ async def read_whole(talk: Talk, model: Model) -> Reading | None:
     is_short = all(len(str(value)) <= _LONGEST_FIELD for _, value in reading)
     is_whole = reading.option or reading.act not in ("propose", "work")
     return reading.model_copy(update={"is_reply": not reading.topic}) if is_short and is_whole else None
-
-
-async def in_own_words(draft: Draft, text: str, model: Model) -> str:
-    """The text stands as it is, unless the model's wording keeps to the move and the dials."""
-    if draft.move not in _BELIES:
-        return text
-    case = f"{briefing(draft.talk, False)}\n\n{transcript(draft.talk)}\n\nDraft: {text}"
-    reply = await model.generate(
-        Prompt(purpose="wording", subject=draft.move, messages=chat(_REWORDING, case), fixed=(_REWORDING,))
-    )
-    own = plainly(reply.text)
-
-    def adds(pattern: str) -> bool:
-        return bool(re.search(pattern, own, re.IGNORECASE)) and not re.search(pattern, text, re.IGNORECASE)
-
-    options = [each.text for each in draft.board.of_kind("option") if each.text in text]
-    most_words = draft.talk.word_limit or 2 * len(text.split()) + 20
-    keeps_to_it = (
-        0 < len(own.split()) <= most_words
-        and all(names(own, option) for option in options)
-        and ("?" in own or "?" not in text)
-        and not any(
-            map(adds, (_BELIES[draft.move], r"\b(?:because|since)\b", CLAIMS_A_DEED.pattern, r"[{}]"))
-        )
-    )
-    return own if keeps_to_it and not reply.truncated and not wrong_sums(own) else text
