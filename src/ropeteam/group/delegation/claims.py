@@ -82,7 +82,9 @@ def claims_in(message: str) -> list[Claim]:
     claims: dict[tuple[str, bool], Claim] = {}
     text = re.sub(r"[^\S\n]+", " ", message[:_LONGEST_MESSAGE].replace("’", "'"))
     for clause in map(str.strip, _CLAUSE_END.split(text)):
-        for pattern, meaning, is_open in () if clause.endswith("?") else _PATTERNS:
+        if clause.endswith("?"):
+            continue
+        for pattern, meaning, is_open in _PATTERNS:
             if (found := pattern.search(clause)) and not _NOT_ASSERTED.search(clause[: found.start()]):
                 for skill in _skills_in(found[1], is_open):
                     claims[skill.casefold(), isinstance(meaning, str)] = Claim(skill, meaning, clause[:200])

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from ropeteam.group.delegation.problem import Job, Problem, Slot, fill_places
+from ropeteam.group.delegation.work import PRIORITIES
 
 
 class _Diaries:
@@ -75,19 +76,20 @@ def _with_finished(problem: Problem) -> tuple[_Diaries, dict[int, Slot]]:
 def _options(job: Job, ready: int, problem: Problem, diaries: _Diaries) -> Iterator[Slot]:
     """Ways to staff a job, best first."""
 
+    before = job.previous.people if job.previous and job.is_settled else {}
+
     def rank(name: str) -> tuple[int, ...]:
         fit, load = -max(job.fits[name].values()), diaries.load[name]
         by_fit = problem.aims.index("fit") < problem.aims.index("load")
         return name not in job.pinned, name not in before, *((fit, load) if by_fit else (load, fit))
 
-    before = job.previous.people if job.previous and job.is_settled else {}
     spare = {name: most - diaries.load[name] for name, most in problem.capacity.items()}
     names = sorted((name for name in job.fits if spare.get(name, job.duration) >= job.duration), key=rank)
     if job.teammate_fit is not None and not before.keys() & names:
         yield Slot(ready, ready, {}, by_teammate=True)
     best = fill_places(job.needs, job.fits, names)
     if len(best) == sum(job.needs.values()) and job.pinned <= best.keys():
-        is_urgent = not before and next(a for a in problem.aims if a in ("finish", "fit", "load")) == "finish"
+        is_urgent = not before and next(a for a in problem.aims if a in PRIORITIES) == "finish"
         yield _soonest(job, ready, names if is_urgent else [name for name in names if name in best], diaries)
 
 

@@ -40,7 +40,8 @@ class Job:
     def moves(self, slot: Slot) -> int:
         if self.previous is None:
             return 0
-        return len(self.previous.people.keys() - slot.people) + (self.previous.by_teammate > slot.by_teammate)
+        left_teammate = self.previous.by_teammate and not slot.by_teammate
+        return len(self.previous.people.keys() - slot.people) + left_teammate
 
     def fit(self, slot: Slot) -> int:
         points = sum(self.fits[name][skill] for name, skill in slot.people.items())

@@ -39,10 +39,8 @@ class Reasons:
         missing = dict(Counter(task.needs) - filled)
         said = [self._lack(task, skill, count, filled[skill]) for skill, count in missing.items()]
         if not missing:
-            missing, said = (
-                dict(task.needs),
-                [f"{_listed(list(fits))} could do it, but not in the time on offer."],
-            )
+            missing = dict(task.needs)
+            said = [f"{_listed(list(fits))} could do it, but not in the time on offer."]
         if held_up := [each.title for each in self._tasks if task.id in each.after]:
             said.append(f"It holds up {_listed([f'“{title}”' for title in held_up])}.")
         return missing, " ".join(said)

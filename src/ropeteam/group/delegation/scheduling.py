@@ -55,6 +55,7 @@ def delegate(
         for task in in_order(check_work(work).tasks)
     ]
     if seconds:
+        # Slow to load, so only for a search, and before its time starts.
         from ropeteam.group.delegation.solver import improve
     deadline = time.monotonic() + seconds
     candidates = Candidates(work, min_skill, embedder, names_first)

@@ -139,7 +139,7 @@ def in_order(tasks: Sequence[Task]) -> list[Task]:
     _refuse_repeats((task.id for task in tasks), "tasks have the id")
     place = {task.id: number for number, task in enumerate(tasks)}
     for task in tasks:
-        for unknown in (each for each in task.after if each not in place):
+        if unknown := next((each for each in task.after if each not in place), None):
             raise BadInput(
                 f"Task '{task.id}' comes after '{unknown}', but there is no such task.{_hint(unknown, place)}"
             )

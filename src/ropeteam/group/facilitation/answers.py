@@ -6,7 +6,6 @@ from contextlib import suppress
 from ropeteam.group.facilitation.cues import cue
 from ropeteam.group.facilitation.listening import ADDRESS
 from ropeteam.group.facilitation.minutes import NOTE_CHARS, shortened
-from ropeteam.group.facilitation.options import mentioned
 from ropeteam.group.facilitation.talk import GroupTalk
 from ropeteam.group.facilitation.wording import TASKS, goal_of, names, quoted, standing, summary
 from ropeteam.values.asking import chat
@@ -69,7 +68,7 @@ async def _by_model(talk: GroupTalk, message: int, model: Model) -> str:
 
 
 def _from_the_record(talk: GroupTalk, message: int, asked: str, embedder: Embedder) -> str:
-    named = mentioned(asked, {option.text: option.id for option in talk.options}, talk.goal)
+    named = talk.named_in(asked)
     if _SUMMARY.search(asked) and not named:
         return summary(talk)
     if named:

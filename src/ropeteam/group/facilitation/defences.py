@@ -35,8 +35,8 @@ def waives_objection(remark: str) -> bool:
 def defends(remark: str) -> bool:
     """Whether it doubts a drawback or lifts a burden, and names no other drawback."""
     if doubted := _DOUBTED.search(remark):
-        return side_cues(doubted[1]) == [0, 1, 0]
+        return side_cues(doubted[1]).only_loss
     if not (relief := _RELIEF.search(remark)):
         return False
     rest = f"{remark[: relief.start()]}, {remark[relief.end() :]}"
-    return not NEGATION.search(remark[: relief.start()]) and not side_cues(rest)[1]
+    return not NEGATION.search(remark[: relief.start()]) and not side_cues(rest).loss

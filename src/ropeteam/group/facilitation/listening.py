@@ -3,7 +3,6 @@
 import re
 
 from ropeteam.group.facilitation.cues import cue
-from ropeteam.group.facilitation.options import mentioned
 from ropeteam.group.facilitation.reading import read_acts
 from ropeteam.group.facilitation.talk import GroupTalk, Reading
 from ropeteam.values.model import Embedder
@@ -52,15 +51,13 @@ def listen(talk: GroupTalk, message: int, embedder: Embedder) -> Reading:
 
 
 def _is_adrift(text: str, talk: GroupTalk, embedder: Embedder) -> bool:
-    names = {option.text: option.id for option in talk.options}
-    if len(stems(text)) < 3 or _BUSINESS.search(text) or mentioned(text, names, talk.goal):
+    if len(stems(text)) < 3 or _BUSINESS.search(text) or talk.named_in(text):
         return False
     points = [note.text for note in talk.board.notes if note.kind in ("for", "against")][-_SUBJECT_NOTES:]
     said, goal, *others = embedder.embed([text, talk.goal, *_PASTIMES, *points])
     nearness = [float(said @ other) for other in others]
     pastime, point = max(nearness[: len(_PASTIMES)]), max(nearness[len(_PASTIMES) :], default=0)
     # Many a fitting remark is far from the goal's own words, so distance alone must be extreme.
-    on_subject = max(float(said @ goal), point - _BY_CHANCE)
-    return on_subject < _UNRELATED or (
-        float(said @ goal) < _ON_SUBJECT and on_subject < pastime - _BY_CHANCE / 2
-    )
+    on_goal = float(said @ goal)
+    on_subject = max(on_goal, point - _BY_CHANCE)
+    return on_subject < _UNRELATED or (on_goal < _ON_SUBJECT and on_subject < pastime - _BY_CHANCE / 2)

@@ -67,7 +67,8 @@ def take_notes(minutes: Minutes, talk: GroupTalk, reading: Reading, embedder: Em
             _note_named(minutes, clause, named[0], reading, embedder)
         elif not phrases and (option := subject or at_hand):
             _note_reply(minutes, clause, option, reading, embedder, is_continued=subject is not None)
-        subject = named[0] if named else None if phrases else subject
+        if named or phrases:
+            subject = named[0] if named else None
 
 
 def _note_named(minutes: Minutes, clause: str, option: str, reading: Reading, embedder: Embedder) -> None:
@@ -94,7 +95,7 @@ def _note_named(minutes: Minutes, clause: str, option: str, reading: Reading, em
 def _note_grounds(minutes: Minutes, reason: str, option: str) -> None:
     """What follows a stand speaks for it, unless it concedes something or faults a rival."""
     about = mentioned(reason, minutes.names)
-    if about and option not in about and side_cues(reason) == [0, 1, 0]:
+    if about and option not in about and side_cues(reason).only_loss:
         minutes.reason("against", _tidy(reason), about[0])
     else:
         minutes.reason("against" if _DESPITE.search(reason) else "for", _tidy(reason), option)

@@ -26,7 +26,7 @@ def awaited(talk: GroupTalk, ready: Collection[str]) -> list[str]:
     """Who has yet to finish a phase of talking. To frame the goal, one contribution is enough."""
     done = set(ready)
     if talk.phase == "framing" and len(talk.members) > 1:
-        said = talk.since(talk.phase_began - 1)
+        said = talk.in_this_phase
         done |= {talk.speaker(each) for each in said if each.act != "other" and not each.is_addressed}
     return [member for member in talk.members if member not in done]
 
@@ -41,12 +41,9 @@ def is_over(talk: GroupTalk, ready: Collection[str]) -> bool:
 
 def _has_run_dry(talk: GroupTalk) -> bool:
     """Everyone has spoken, and for a while there has been only assent and repetition."""
-    said, enough = talk.since(talk.phase_began - 1), max(_DRY_MESSAGES, 2 * len(talk.members))
+    said, enough = talk.in_this_phase, max(_DRY_MESSAGES, 2 * len(talk.members))
     lately = said[-enough:]
     is_idle = (each.act in _IDLE_ACTS and not each.is_addressed and not each.is_adrift for each in lately)
     if len(lately) < enough or not all(is_idle):
         return False
-    has_news = any(
-        note.message is not None and note.message >= lately[0].message for note in talk.board.notes
-    )
-    return not has_news and set(talk.members) <= set(map(talk.speaker, said))
+    return not talk.notes_from(lately[0].message) and set(talk.members) <= set(map(talk.speaker, said))

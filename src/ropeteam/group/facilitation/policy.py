@@ -66,10 +66,8 @@ def _disagreement(talk: GroupTalk) -> Intervention | None:
     lately = talk.readings[-QUIET_MESSAGES:]
     dissenters = tuple(dict.fromkeys(talk.speaker(each) for each in lately if each.act == "disagree"))
     camps = tuple(option.id for option in talk.options if talk.backers(option.id))
-    is_contested = any(
-        note.under in camps and note.message is not None and note.message >= lately[0].message
-        for note in talk.board.of_kind("against")
-    )
+    recent = talk.notes_from(lately[0].message)
+    is_contested = any(note.kind == "against" and note.under in camps for note in recent)
     if len(camps) > 1 and (dissenters or is_contested):
         is_named = _was_made(talk, "name_disagreement", *camps)
         return None if is_named else _made("name_disagreement", talk, options=camps)
@@ -80,12 +78,11 @@ def _disagreement(talk: GroupTalk) -> Intervention | None:
 
 def _unique(talk: GroupTalk) -> Intervention | None:
     """Ask, once each, those who have brought no fact or reason to the sharing."""
-    sharing = talk.since(talk.phase_began - 1)
+    sharing = talk.in_this_phase
     if talk.phase != "sharing" or len(sharing) < max(QUIET_MESSAGES, len(talk.members)):
         return None
     heard = {talk.speaker(each) for each in sharing if each.act == "reasoning" or each.is_done}
-    reasons = [note for note in talk.board.notes if note.kind in ("for", "against")]
-    heard |= {note.by for note in reasons if note.message is not None and note.message >= talk.phase_began}
+    heard |= {note.by for note in talk.notes_from(talk.phase_began) if note.kind in ("for", "against")}
     heard |= {member for each in talk.interventions if each.kind == "ask_unique" for member in each.members}
     unheard = tuple(member for member in talk.members if member not in heard)
     return _made("ask_unique", talk, members=unheard) if unheard else None
@@ -94,7 +91,7 @@ def _unique(talk: GroupTalk) -> Intervention | None:
 def _summary(talk: GroupTalk) -> Intervention | None:
     last = max((each.after for each in talk.interventions if each.kind == "sum_up"), default=-1)
     last = max(last, talk.phase_began - 1)
-    news = [note for note in talk.board.notes if note.message is not None and note.message > last]
+    news = talk.notes_from(last + 1)
     is_due = talk.options and len(talk.since(last)) >= _SUMMARY_MESSAGES and len(news) >= _SUMMARY_NOTES
     return _made("sum_up", talk) if is_due else None
 

@@ -16,7 +16,7 @@ from ropeteam.values.model import Embedder
 
 Side = Literal["for", "against"]
 
-CUES: dict[str, Callable[[str], list[float]]] = {"acts": act_cues, "sides": side_cues}
+CUES: dict[str, Callable[[str], Sequence[float]]] = {"acts": act_cues, "sides": side_cues}
 _CUE_WEIGHT = 0.35
 _SURE_OF_SIDE = 0.56
 _SURE_WITHOUT_CUES = 0.75
@@ -31,17 +31,14 @@ def read_acts(texts: Sequence[str], embedder: Embedder) -> list[Act]:
 def read_side(remark: str, embedder: Embedder) -> Side | None:
     """Whether a remark speaks for or against its subject. None where that is unclear."""
     [(label, chance)] = _likeliest("sides", [remark], embedder)
-    return (
-        cast(Side, label)
-        if chance >= (_SURE_OF_SIDE if any(side_cues(remark)) else _SURE_WITHOUT_CUES)
-        else None
-    )
+    enough = _SURE_OF_SIDE if any(side_cues(remark)) else _SURE_WITHOUT_CUES
+    return cast(Side, label) if chance >= enough else None
 
 
 def features(head: str, texts: Sequence[str], embedder: Embedder) -> NDArray[np.float64]:
-    heads = [text[:_READ_CHARS] for text in texts]
-    cues = _CUE_WEIGHT * np.array([CUES[head](text) for text in heads])
-    return np.hstack([embedder.embed(heads), cues, np.ones((len(heads), 1))])
+    starts = [text[:_READ_CHARS] for text in texts]
+    cues = _CUE_WEIGHT * np.array([CUES[head](text) for text in starts], float)
+    return np.hstack([embedder.embed(starts), cues, np.ones((len(starts), 1))])
 
 
 def _likeliest(head: str, texts: Sequence[str], embedder: Embedder) -> list[tuple[str, float]]:

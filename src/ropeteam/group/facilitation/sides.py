@@ -1,5 +1,7 @@
 """Words of gain and loss, which tell a reason for from a reason against. English only."""
 
+from typing import NamedTuple
+
 from ropeteam.group.facilitation.cues import NEGATION, cue
 
 _GAIN = cue(
@@ -32,17 +34,30 @@ _LESSENING = cue(r"less|fewer|low(?:er|ers)?|cuts?|reduc\w+|avoid\w*|prevent\w*|
 _REACH_WORDS = 4
 
 
-def side_cues(text: str) -> list[float]:
-    """Whether it names a gain, a loss, or only denies something. "Not cheap" is a loss, "no risk" a gain."""
+class SideCues(NamedTuple):
+    """What a remark names. "Not cheap" is a loss, and "no risk" a gain."""
+
+    gain: bool
+    loss: bool
+    denial: bool
+    """Whether it names neither, and only denies something."""
+
+    @property
+    def only_loss(self) -> bool:
+        return self.loss and not self.gain
+
+
+def side_cues(text: str) -> SideCues:
     losses = list(_LOSS.finditer(text))
     gains = [gain for gain in _GAIN.finditer(text) if not any(gain[0] in loss[0] for loss in losses)]
     is_gain = [not _is_reversed(text[: gain.start()]) for gain in gains]
     is_gain += [_is_reversed(text[: loss.start()]) for loss in losses]
-    return [float(any(is_gain)), float(not all(is_gain)), float(not is_gain and bool(NEGATION.search(text)))]
+    return SideCues(any(is_gain), not all(is_gain), not is_gain and bool(NEGATION.search(text)))
 
 
 def names_drawback(text: str) -> bool:
-    return any(side_cues(text)[1:])
+    cues = side_cues(text)
+    return cues.loss or cues.denial
 
 
 def _is_reversed(before: str) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ropeteam.group.ballot import Vote
-from ropeteam.group.facilitation.options import mentioned
 from ropeteam.group.facilitation.talk import GroupTalk
 from ropeteam.group.facilitation.wording import goal_of, in_a_row, names, quoted
 from ropeteam.group.revising import revised_text
@@ -85,8 +84,7 @@ async def revise(
     if model:
         with suppress(ModelError):
             new = await revised_text(first, objections, model)
-            options = {option.text: option.id for option in talk.options}
-            keeps_choice = mentioned(new, options, talk.goal)[:1] == [choice]
+            keeps_choice = talk.named_in(new)[:1] == [choice]
             first = new if keeps_choice and "\n" not in new else first
     raised = [f"Raised by {names([vote.member])}: {' '.join(vote.reason.split())}" for vote in objections]
     return "\n".join(filter(None, [first, rest, *(line for line in raised if line not in rest)]))

@@ -7,6 +7,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Literal, get_args
 
+from ropeteam.group.facilitation.options import mentioned
 from ropeteam.values.base import Frozen
 from ropeteam.values.board import Board, Note, Turn
 
@@ -76,6 +77,18 @@ class GroupTalk:
     def since(self, message: int) -> tuple[Reading, ...]:
         """The readings after that message."""
         return self.readings[bisect(self.readings, message, key=attrgetter("message")) :]
+
+    @property
+    def in_this_phase(self) -> tuple[Reading, ...]:
+        return self.since(self.phase_began - 1)
+
+    def notes_from(self, message: int) -> list[Note]:
+        """The notes that were read from that message or a later one."""
+        return [note for note in self.board.notes if note.message is not None and note.message >= message]
+
+    def named_in(self, text: str) -> list[str]:
+        """The ids of the options that a text names, in its order."""
+        return mentioned(text, {option.text: option.id for option in self.options}, self.goal)
 
     @cached_property
     def options(self) -> list[Note]:
