@@ -16,3 +16,7 @@ def test_short_values_stay_whole_beside_a_huge_one():
 
 def test_only_what_overflows_the_model_counts_as_cut():
     assert [was_cut("x" * size, ScriptedModel()) for size in (1000, 1_000_000)] == [False, True]
+
+
+def test_an_empty_list_is_cut_like_any_text_once_the_limit_is_used_up():
+    assert excerpts([[], []], 1) == [" [cut: the first 0 of 2 characters]"] * 2

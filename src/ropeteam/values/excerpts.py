@@ -28,14 +28,15 @@ def excerpt(value: Json, limit: int) -> str:
         return text
     if isinstance(value, list):
         shown: list[str] = []
+        left = limit
         for part in value:
-            limit -= len(line := json.dumps(part, ensure_ascii=False)) + 2
-            if limit < 0:
+            line = json.dumps(part, ensure_ascii=False)
+            left -= len(line) + len(", ")
+            if left < 0:
                 break
             shown.append(line)
         if shown:
             return f"[{', '.join(shown)}] [cut: the first {len(shown)} of {len(value):,} items]"
-        limit += len(line) + 2
     return f"{text[:limit]} [cut: the first {limit:,} of {len(text):,} characters]"
 
 
