@@ -28,6 +28,14 @@ def test_schemas_mark_secrets_at_any_depth():
     assert secret_parameters(schema) == ("a", "b", "c")
 
 
+def test_a_secret_is_found_behind_an_escaped_reference():
+    schema = {
+        "properties": {"login": {"$ref": "#/$defs/v1~1login"}},
+        "$defs": {"v1/login": {"properties": {"password": {}}}},
+    }
+    assert secret_parameters(schema) == ("login",)
+
+
 def test_a_function_has_declared_typed_and_named_secrets_and_hides_their_defaults():
     class Card(BaseModel):
         number: SecretStr

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ropeteam.tools.words import name_words
+from ropeteam.values.shapes import referred_to
 
 # Matched at the end of a name, where its noun is: `new_password` is a secret, `password_length` is not.
 _SECRET_NAME = re.compile(
@@ -54,8 +55,5 @@ def _holds_secret(name: str, schema: Any, root: dict[str, Any], followed: set[st
             parts += [("", option) for option in options]
     if isinstance(reference := schema.get("$ref"), str) and reference not in followed:
         followed.add(reference)
-        target: Any = root
-        for key in reference.split("/")[1:]:
-            target = target.get(key) if isinstance(target, dict) else None
-        parts.append(("", target))
+        parts.append(("", referred_to(reference, root)))
     return any(_holds_secret(part_name, part, root, followed) for part_name, part in parts)

@@ -9,29 +9,30 @@ Schema = dict[str, Any]
 _MAX_HOPS = 10
 
 
+def referred_to(reference: str, root: Schema) -> Any:
+    """The part of the schema that a `$ref` names, or None."""
+    target: Any = root
+    for escaped in reference.split("/")[1:]:
+        key = escaped.replace("~1", "/").replace("~0", "~")
+        target = target.get(key) if isinstance(target, dict) else None
+    return target
+
+
 def resolved(part: Any, root: Schema, hops: int = _MAX_HOPS) -> Schema:
     """The part with its own `$ref` and `allOf` merged in. What can't be followed allows anything."""
     if not isinstance(part, dict) or not hops:
         return {}
     bases = list(part.get("allOf") or ())
     if isinstance(reference := part.get("$ref"), str) and reference.startswith("#"):
-        target: Any = root
-        for key in reference.split("/")[1:]:
-            target = (
-                target.get(key.replace("~1", "/").replace("~0", "~")) if isinstance(target, dict) else None
-            )
-        bases.append(target)
+        bases.append(referred_to(reference, root))
     merged: Schema = {}
     own = {key: value for key, value in part.items() if key not in ("$ref", "allOf")}
     for layer in [*(resolved(base, root, hops - 1) for base in bases), own]:
-        joined: Schema = {}
+        merged |= {key: value for key, value in layer.items() if key not in ("properties", "required")}
         if isinstance(layer.get("properties"), dict):
-            joined["properties"] = merged.get("properties", {}) | layer["properties"]
+            merged["properties"] = merged.get("properties", {}) | layer["properties"]
         if isinstance(layer.get("required"), list):
-            joined["required"] = [*merged.get("required", ()), *layer["required"]]
-        merged |= {
-            key: value for key, value in layer.items() if key not in ("properties", "required")
-        } | joined
+            merged["required"] = [*merged.get("required", ()), *layer["required"]]
     return merged
 
 
