@@ -6,6 +6,7 @@ import sys
 import pytest
 
 import ropeteam
+from ropeteam.cli import keyboard
 
 pexpect = pytest.importorskip("pexpect")
 
@@ -78,3 +79,12 @@ def test_a_decision_made_elsewhere_ends_the_question(terminal, payments):
     ropeteam.show(ropeteam.rooms()[0].room).decide("accept")
     child.expect_exact("decided somewhere else")
     assert (exit_code(child), payments()) == (0, ["4411 120"])
+
+
+def test_ctrl_d_at_a_hidden_prompt_leaves_as_at_any_other(monkeypatch):
+    def end_of_input(prompt):
+        raise EOFError
+
+    monkeypatch.setattr(keyboard, "getpass", end_of_input)
+    with pytest.raises(keyboard.Left):
+        keyboard.read_secret("password: ")

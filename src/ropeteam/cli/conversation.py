@@ -2,10 +2,17 @@
 
 import re
 import time
-from getpass import getpass
 
 from ropeteam.cli import plan_editor, render
-from ropeteam.cli.keyboard import Left, Overtaken, forget_typed_ahead, given_up_when, read_choice, read_line
+from ropeteam.cli.keyboard import (
+    Left,
+    Overtaken,
+    forget_typed_ahead,
+    given_up_when,
+    read_choice,
+    read_line,
+    read_secret,
+)
 from ropeteam.cli.narrator import Narrator
 from ropeteam.cli.terminal import Terminal, plain
 from ropeteam.room.async_room import AsyncRoom
@@ -76,17 +83,19 @@ class Conversation:
         elif wait.kind == "unknown":
             self._on_unknown(wait)
         else:
-            self._terminal.say("Type your answer, or `reject` or `quit`.", "dim")
-            secrets = {name for tool in self._room.tools for name in tool.secrets}
-            is_secret = secrets & set(re.findall(r"\w+", " ".join(wait.reasons).lower()))
-            reply = getpass("(hidden) > ") if is_secret else self._read_choice()
-            if reply == "quit":
-                raise Left
-            wait_for(
-                self._room.decide("reject", wait.id)
-                if reply == "reject"
-                else self._room.decide("answer", wait.id, text=reply)
-            )
+            self._on_question(wait)
+
+    def _on_question(self, wait: Waiting) -> None:
+        self._terminal.say("Type your answer, or `reject` or `quit`.", "dim")
+        secrets = {name for tool in self._room.tools for name in tool.secrets}
+        is_secret = secrets & set(re.findall(r"\w+", " ".join(wait.reasons).lower()))
+        reply = read_secret("(hidden) > ") if is_secret else self._read_choice()
+        if reply == "quit":
+            raise Left
+        if reply == "reject":
+            wait_for(self._room.decide("reject", wait.id))
+        else:
+            wait_for(self._room.decide("answer", wait.id, text=reply))
 
     def _on_plan(self, wait: Waiting) -> None:
         fixes = "".join(str(number) for number in range(1, min(len(self._room.view.findings), 9) + 1))
@@ -134,12 +143,9 @@ class Conversation:
             wait_for(self._room.decide("retry", wait.id))
 
     def _after_result(self, action: Action) -> None:
-        options = [
-            "go on",
-            "retry",
-            "plan",
-            *(["undo"] if action.can_undo and action.status == "done" else []),
-        ]
+        options = ["go on", "retry", "plan"]
+        if action.can_undo and action.status == "done":
+            options.append("undo")
         choice = self._choose(*options, "quit", default="go on")
         if choice == "retry":
             wait_for(self._room.decide("retry", action.id, text=read_line("What should change? ")))
@@ -155,7 +161,7 @@ class Conversation:
         for name, schema in tool.properties.items():
             kept = action.arguments.get(name)
             prompt = plain(f"{name} [{'' if kept is None else as_text(kept)[:80]}]: ").plain
-            typed = getpass(prompt) if name in tool.secrets else read_line(prompt)
+            typed = read_secret(prompt) if name in tool.secrets else read_line(prompt)
             if typed and typed != "-":
                 arguments[name] = typed_value(typed, schema)
             elif not typed and kept is not None and kept != MASK:
@@ -166,7 +172,7 @@ class Conversation:
         self._menu(*options, note=note or (f"Enter: {default}" if default else ""))
         while True:
             line = self._read_choice()
-            if choice := _chosen(line, *options) or (None if line else default):
+            if choice := _chosen(line, *options) if line else default:
                 return choice
             self._terminal.say(f"Type one of: {', '.join(options)}.", "dim")
 

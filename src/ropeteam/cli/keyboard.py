@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from getpass import getpass
 
 _GLANCE_SECONDS = 0.5
 
@@ -43,6 +44,14 @@ def read_line(prompt: str) -> str:
         import readline  # noqa: F401  (importing it gives `input` line editing)
     try:
         return input(prompt).strip()
+    except EOFError:
+        raise Left from None
+
+
+def read_secret(prompt: str) -> str:
+    """A line that is not shown as it is typed."""
+    try:
+        return getpass(prompt)
     except EOFError:
         raise Left from None
 
