@@ -115,7 +115,7 @@ class FairQueue:
         with self._lock:
             while (line := self._line()) and sum(room.running for room in self._present) < self.at_once:
                 if not line[0].waiting:
-                    self._look_again(bool(line[1:]))
+                    self._look_again(is_anyone_waiting=len(line) > 1)
                     break
                 call, self._expected = line[0].waiting.popleft(), None
                 call.started = self._clock()
@@ -125,7 +125,8 @@ class FairQueue:
                     call.started = None
             ahead = sum(room.running > 0 for room in self._present)
             for room in line:
-                if (place := 0 if room.running else ahead) != room.rooms_ahead:
+                place = 0 if room.running else ahead
+                if place != room.rooms_ahead:
                     room.rooms_ahead = place
                     for call in room.waiting:
                         _wake(call)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from ropeteam.models.json_replies import has_open_object, read_json
 from ropeteam.models.retries import OnText, with_retries
 from ropeteam.models.service import Refused, Service, named_small
+from ropeteam.values.asking import with_retry
 from ropeteam.values.errors import ModelError
 from ropeteam.values.model import Message, Prompt, Reply, Usage
 
@@ -41,7 +42,7 @@ class HostedModel:
         self.context_tokens = context_tokens
         self._refused_features: set[str] = set()
         self._refused_schemas: set[int] = set()
-        self._room_to_think = 0
+        self._thinking_tokens = 0
 
     async def generate(self, prompt: Prompt, on_text: OnText = None) -> Reply:
         return await with_retries(functools.partial(self.attempt, prompt), on_text)
@@ -64,15 +65,8 @@ class HostedModel:
         schema = prompt.json_schema or {}
         reading = await asyncio.to_thread(read_json, reply.text, schema)
         if reading.problem and not reply.truncated:
-            correction = (
-                Message(role="assistant", text=reply.text.strip() or "(nothing)"),
-                Message(
-                    role="user", text=f"That doesn't fit: {reading.problem}. Reply again, with only the JSON."
-                ),
-            )
-            again = await self._ask(
-                prompt.model_copy(update={"messages": prompt.messages + correction}), None
-            )
+            complaint = f"That doesn't fit: {reading.problem}. Reply again, with only the JSON."
+            again = await self._ask(with_retry(prompt, reply.text.strip(), complaint), None)
             reply = _counting(reply, again)
             reading = await asyncio.to_thread(read_json, reply.text, schema)
         if reading.usable:
@@ -85,14 +79,13 @@ class HostedModel:
         )
 
     async def _ask(self, prompt: Prompt, on_text: OnText) -> Reply:
-        room = self._room_to_think
-        response = await self._send(
-            prompt.model_copy(update={"max_tokens": prompt.max_tokens + room}), on_text
-        )
+        extra = self._thinking_tokens
+        longer = prompt.model_copy(update={"max_tokens": prompt.max_tokens + extra})
+        response = await self._send(longer, on_text)
         reply = response.reply
-        if not room and (response.thought or (reply.truncated and not reply.text)):
+        if not extra and (response.thought or (reply.truncated and not reply.text)):
             # Hidden reasoning counts against the limit, which was meant for the reply alone.
-            self._room_to_think = min(THINKING_TOKENS, self.context_tokens // 4)
+            self._thinking_tokens = min(THINKING_TOKENS, self.context_tokens // 4)
             if reply.truncated and not (on_text and reply.text):
                 return _counting(reply, await self._ask(prompt, on_text))
         return reply
@@ -160,5 +153,6 @@ def _spelled_out(prompt: Prompt) -> Prompt:
 
 
 def _counting(discarded: Reply, reply: Reply) -> Reply:
+    """The reply, with the tokens of the one that it replaces added to its own."""
     usage = Usage(**{name: count + getattr(reply.usage, name) for name, count in discarded.usage})
     return reply.model_copy(update={"usage": usage})

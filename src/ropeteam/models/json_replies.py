@@ -7,6 +7,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from ropeteam.values.asking import without_thinking
+from ropeteam.values.schemas import validator_of
+
 _SHAPE_RULES = {"type", "required", "enum", "const", "anyOf", "oneOf"}
 _MOST_OPENINGS = 50
 
@@ -50,7 +53,7 @@ def _is_open(schema: dict[str, Any]) -> bool:
 
 
 def _values_in(reply: str) -> list[Any]:
-    text = re.sub(r"\A\s*<think>.*?</think>", "", reply, flags=re.DOTALL).strip()
+    text = without_thinking(reply).strip()
     if fenced := re.fullmatch(r"```\w*\n(.*)```", text, re.DOTALL):
         text = fenced[1].strip()
     decoder = json.JSONDecoder(strict=False)
@@ -73,18 +76,14 @@ def _values_in(reply: str) -> list[Any]:
 
 def _checked(value: Any, schema: dict[str, Any]) -> Reading:
     import jsonschema
-    import referencing
     import referencing.exceptions
 
-    kind = jsonschema.validators.validator_for(schema, default=jsonschema.Draft202012Validator)
     try:
         text = json.dumps(value, ensure_ascii=False, allow_nan=False).encode().decode()
     except ValueError:
         return Reading("", "it holds a value that JSON can't carry", usable=False)
     try:
-        kind.check_schema(schema)
-        # An empty registry keeps a schema's `$ref` from fetching a URL.
-        validator = kind(schema, registry=referencing.Registry())
+        validator = validator_of(schema)
         if errors := list(validator.iter_errors(value)):
             _drop_refused_nulls(value, errors)
             errors, text = list(validator.iter_errors(value)), json.dumps(value, ensure_ascii=False)

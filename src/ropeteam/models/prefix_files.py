@@ -47,8 +47,11 @@ class PrefixFiles:
         total = 0
         for about, file in sorted(found, key=lambda each: -each[0].st_mtime):
             total += about.st_size
-            is_abandoned = time.time() - about.st_mtime > _ABANDONED_SECONDS
-            if is_abandoned if file.suffix == ".part" else total > MOST_BYTES:
+            if file.suffix == ".part":
+                must_go = time.time() - about.st_mtime > _ABANDONED_SECONDS
+            else:
+                must_go = total > MOST_BYTES
+            if must_go:
                 file.unlink(missing_ok=True)
 
     def _key(self, prefix: str) -> str:

@@ -37,9 +37,8 @@ class Prefixes:
         if len(fixed) < _SHORTEST_CHARS or not text.startswith(fixed) or self._is_known(fixed, text):
             return 0
         read = 0
-        with suppress(
-            OSError, EndpointError
-        ):  # The prompt then takes longer, or meets the same error itself.
+        # After a failure the prompt takes longer, or meets the same error itself.
+        with suppress(OSError, EndpointError):
             prefix = (await self._endpoint.lay_out(_fixed_messages(prompt))).partition(_END)[0]
             if not await self._restore(prefix):
                 file = await asyncio.to_thread(self._files.unfinished)

@@ -103,10 +103,16 @@ def _probe(service: Service, seconds: float) -> _Server:
 def _listing(service: Service, seconds: float) -> tuple[Service, list[dict[str, Any]]]:
     """The service at the base URL that answers, and the models that it lists."""
     url = service.url
-    bases = [url] if url.endswith("/v1") else [url, f"{url}/v1"] if urlsplit(url).path else [f"{url}/v1", url]
+    if url.endswith("/v1"):
+        bases = [url]
+    elif urlsplit(url).path:
+        bases = [url, f"{url}/v1"]
+    else:
+        bases = [f"{url}/v1", url]
     for base in bases:
-        listed = _get(service, f"{base}/models", seconds)
-        if isinstance(listed := listed.get("data") if isinstance(listed, dict) else listed, list):
+        answer = _get(service, f"{base}/models", seconds)
+        listed = answer.get("data") if isinstance(answer, dict) else answer
+        if isinstance(listed, list):
             named = [each for each in listed if isinstance(each, dict) and isinstance(each.get("id"), str)]
             return replace(service, url=base), named
     return replace(service, url=bases[0]), []

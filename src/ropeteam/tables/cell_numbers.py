@@ -83,9 +83,9 @@ def number_in(cell: str, decimal_mark: Callable[[str], str]) -> float | None:
     digits, power = parts["digits"].strip(), parts["power"] or ""
     if _EITHER.fullmatch(digits):
         mark = digits[-4] if power else decimal_mark(digits[-4])
-    elif not (
-        mark := next((mark for mark, spelling in _SPELLINGS.items() if spelling.fullmatch(digits)), "")
-    ):
+    else:
+        mark = next((mark for mark, spelling in _SPELLINGS.items() if spelling.fullmatch(digits)), "")
+    if not mark:
         raise ValueError(cell)
     value = _finite(_read(digits, mark, power))
     return -value if parts["open"] or "-" in (parts["sign"], parts["inner"], parts["last"]) else value

@@ -1,4 +1,4 @@
-"""A table's cells by column, packed so that they take about the room that the file does."""
+"""A table's cells by column, packed so that they take about as much memory as the file has bytes."""
 
 from array import array
 from collections import Counter

@@ -79,7 +79,8 @@ class Wanted:
             key = name_key(self.renamed.get(name, name)[:200])
             if name not in self.renamed and key in taken:
                 continue
-            if spellings := keys if key in keys else bare if key in bare else None:
+            spellings = keys if key in keys else bare
+            if key in spellings:
                 found[name] = [place for place, each in enumerate(spellings) if each == key]
         return found
 

@@ -1,7 +1,6 @@
 """JSON Lines, and the JSON list of objects that people often save in its place."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
@@ -9,10 +8,10 @@ from typing import Any
 from ropeteam.tables.grid import BATCH_ROWS, BETWEEN, TYPED, Grid
 from ropeteam.tables.header import Wanted, name_key, quoted
 from ropeteam.values.errors import BadInput
+from ropeteam.values.printable import SURROGATE
 
 MAX_LIST_CHARACTERS = 50_000_000
 COMMENTS = ("#", "//")
-_NOT_TEXT = re.compile(r"[\ud800-\udfff]")
 
 
 def read_json_lines(lines: Iterator[str], wanted: Wanted, *, is_list: bool) -> Grid:
@@ -102,6 +101,7 @@ def _packed(values: list[Any]) -> str:
 def _cell(value: Any) -> str:
     kind = type(value)
     if kind is int or kind is float:
-        return f"{TYPED}{value}".removesuffix(".0") if value == value else ""
+        is_nan = value != value  # `math.isnan` would overflow on a huge whole number.
+        return "" if is_nan else f"{TYPED}{value}".removesuffix(".0")
     text: str = value if kind is str else TYPED + json.dumps(value, ensure_ascii=False)
-    return text if text.isprintable() else _NOT_TEXT.sub("\ufffd", text.replace("\0", ""))
+    return text if text.isprintable() else SURROGATE.sub("\ufffd", text.replace("\0", ""))

@@ -101,11 +101,8 @@ class Table:
         values = self._face_values(column)
         if required and None in values:
             raise self._empty(values.index(None), column)
-        if any("%" in batch for batch in self._batches(column)) and not any(
-            "%" not in cell and abs(value or 0) > 1
-            for each in dict.fromkeys((column, *alongside))
-            for cell, value in zip(self._cells(each), self._face_values(each), strict=True)
-        ):
+        has_percent = any("%" in batch for batch in self._batches(column))
+        if has_percent and not any(map(self._has_plain_number_over_one, dict.fromkeys((column, *alongside)))):
             cells = zip(self._cells(column), values, strict=True)
             return [value / 100 if value and "%" in cell else value for cell, value in cells]
         return values
@@ -125,6 +122,10 @@ class Table:
     def lists(self, column: str, *, separators: str = "\n|;,") -> list[list[str]]:
         """Lists in JSON or Python, or text split at the first of `separators` that the cell holds."""
         return [items_of(text, separators) for text in self.texts(column)]
+
+    def _has_plain_number_over_one(self, column: str) -> bool:
+        cells = zip(self._cells(column), self._face_values(column), strict=True)
+        return any("%" not in cell and abs(value or 0) > 1 for cell, value in cells)
 
     def _face_values(self, column: str) -> list[float | None]:
         if column not in self:
@@ -161,7 +162,8 @@ class Table:
         delimiter, cell = self._grid.delimiter, quoted(self._cells(column)[index])
         if shown == {mark} or (not shown and mark == "." and delimiter != ";"):
             return mark
-        likely = shown.pop() if len(shown) == 1 else None if shown else _USUAL_MARK.get((delimiter, mark))
+        usual = None if shown else _USUAL_MARK.get((delimiter, mark))
+        likely = shown.pop() if len(shown) == 1 else usual
         if not likely or (likely != mark and any(map(_UNGROUPED_THOUSANDS.search, self._batches(column)))):
             raise self.error(
                 index,

@@ -186,8 +186,9 @@ class Connection:
         self._is_stale = True
         cause = cause_of(error, self._server, statuses)
         if fate == "not_sent":
-            advice = way_out(self._server, statuses)
-            raise ToolUnavailable(f"{self._title} didn't take '{name}': {cause}. {advice}") from None
+            raise ToolUnavailable(
+                f"{self._title} didn't take '{name}': {cause}. {way_out(self._server, statuses)}"
+            ) from None
         raise OutcomeUnknown(
             f"{self._title} gave no result for '{name}': {cause}. "
             f"The call may have taken effect.{await self._last_words()}"

@@ -117,8 +117,8 @@ def _entries(document: Json, source: str) -> dict[str, Json]:
         if not isinstance(listed, dict):
             example = '{"mcpServers": {"NAME": {"command": "…", "args": []}}}'
             raise BadInput(f"{source} must name its servers under 'mcpServers': {example}.")
-        for name in listed.keys() & entries.keys():
-            raise BadInput(f"{source} lists the server '{name}' twice. Keep one.")
+        if twice := listed.keys() & entries.keys():
+            raise BadInput(f"{source} lists the server '{min(twice)}' twice. Keep one.")
         entries |= listed
     return entries
 

@@ -3,7 +3,6 @@
 import base64
 import dataclasses
 import math
-import re
 from collections.abc import Iterator, Mapping
 from enum import Enum
 from itertools import islice
@@ -14,13 +13,13 @@ from pydantic_core import to_json, to_jsonable_python
 
 from ropeteam.values.base import Json
 from ropeteam.values.documents import MAX_DEPTH
+from ropeteam.values.printable import SURROGATE
 from ropeteam.values.tool import ToolResult
 
 MAX_RESULT_BYTES = 20_000_000
 _KEPT_BYTES = 100_000
 _MAX_ITEMS_DRAWN = 1_000_000
 _LONGEST_INTEGER_BITS = 10_000
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 def as_result(value: Any, *, is_error: bool = False) -> ToolResult:
@@ -48,7 +47,8 @@ def as_json(value: Any, parents: tuple[int, ...] = ()) -> Json:
 
 def text_of(value: object) -> str:
     try:
-        return _SURROGATE.sub("\ufffd", str.__str__(str(value)))
+        plain = str.__str__(str(value))  # `str` alone may give an instance of a subclass.
+        return SURROGATE.sub("\ufffd", plain)
     except Exception:
         return f"[a {type(value).__name__} that can't be shown]"
 

@@ -11,7 +11,9 @@ from ropeteam.values.tool import Call, Preview, ToolResult, ToolSource, ToolSpec
 
 MAX_TOOLS = 2_000
 PREVIEW_SECONDS = 10.0
+"""The longest wait for a preview, or for an inverse to name its call."""
 _CANCEL_SECONDS = 0.5
+_DELIVERY_SECONDS = 10.0
 
 T = TypeVar("T")
 OnLate = Callable[[ToolResult], Awaitable[None]]
@@ -93,7 +95,7 @@ class Toolbox:
             await asyncio.wait(self._running, timeout=_CANCEL_SECONDS)
         await asyncio.gather(*(source.close() for source in self.sources), return_exceptions=True)
         if deliveries := self._deliveries - {asyncio.current_task()}:
-            await asyncio.wait(deliveries, timeout=PREVIEW_SECONDS)
+            await asyncio.wait(deliveries, timeout=_DELIVERY_SECONDS)
 
     async def _route(self, call: Call) -> tuple[ToolSource, ToolSpec, Call]:
         spec = find_tool(call.tool, await self.open() if self._listings is None else self.specs)

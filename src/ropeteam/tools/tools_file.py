@@ -45,4 +45,5 @@ def _cause(error: BaseException, path: Path) -> str:
         lines, text = [error.lineno], error.msg
     if not isinstance(error, BadInput):
         text = f"{type(error).__name__}: {text}"
-    return f"{f' at line {lines[-1]}' if lines else ''}: {text.rstrip('.: ')}"
+    place = f" at line {lines[-1]}" if lines else ""
+    return f"{place}: {text.rstrip('.: ')}"

@@ -1,4 +1,4 @@
-"""Ways to put a question to a model and read its reply, which planning and execution share."""
+"""Ways to put a question to a model and read its reply."""
 
 import json
 import math
@@ -10,7 +10,9 @@ from ropeteam.values.documents import checked
 from ropeteam.values.model import Message, Model, Prompt
 
 _MAX_OPENINGS = 20
+_OPENING = re.compile(r'\{\s*["}]|\[\s*[{\]]')
 _WORTH_A_LOOK = 0.05
+_NEXT_TOKEN = {"max_tokens": 1, "alternatives": 20}
 
 
 def chat(system: str, *turns: str) -> tuple[Message, ...]:
@@ -25,12 +27,17 @@ def with_retry(prompt: Prompt, reply: str, complaint: str) -> Prompt:
     return prompt.model_copy(update={"messages": (*prompt.messages, *turns)})
 
 
+def without_thinking(reply: str) -> str:
+    """A reply without the block that a reasoning model opens it with."""
+    return re.sub(r"\A\s*<think>.*?</think>", "", reply, flags=re.DOTALL)
+
+
 def json_in(text: str) -> Json:
     """The first JSON object or list in a reply, whatever prose or fences surround it. Else None."""
-    text = re.sub(r"\A\s*<think>.*?</think>", "", text, flags=re.DOTALL)
+    text = without_thinking(text)
     start = 0
     for _ in range(_MAX_OPENINGS):
-        if not (opening := re.compile(r'\{\s*["}]|\[\s*[{\]]').search(text, start)):
+        if not (opening := _OPENING.search(text, start)):
             break
         try:
             return checked(json.JSONDecoder(strict=False).raw_decode(text, opening.start())[0], "The reply")
@@ -46,7 +53,7 @@ def json_in(text: str) -> Json:
 
 async def odds_of(options: Sequence[str], prompt: Prompt, model: Model) -> list[float]:
     """How likely the reply is to open with each option, as shares of 1. Options are one token each."""
-    reply = await model.generate(prompt.model_copy(update={"max_tokens": 1, "alternatives": 20}))
+    reply = await model.generate(prompt.model_copy(update=_NEXT_TOKEN))
     seen = reply.tokens[0].alternatives if reply.tokens else {reply.text: 0.0}
     odds = [
         1e-9 + sum(math.exp(score) for text, score in seen.items() if text.strip().lower() == option.lower())
@@ -66,7 +73,7 @@ async def odds_of_names(names: Sequence[str], prompt: Prompt, model: Model) -> l
         said, share, rivals = branches.pop()
         going_on = {}
         if len(rivals) > 1 and share > _WORTH_A_LOOK:
-            ask = {"prefill": prompt.prefill + said, "max_tokens": 1, "alternatives": 20}
+            ask = {"prefill": prompt.prefill + said, **_NEXT_TOKEN}
             reply = await model.generate(prompt.model_copy(update=ask))
             for text, score in (reply.tokens[0].alternatives if reply.tokens else {}).items():
                 rest = text[: text.find('"') + 1] or text
@@ -74,6 +81,7 @@ async def odds_of_names(names: Sequence[str], prompt: Prompt, model: Model) -> l
                     going_on[text] = (said + rest, math.exp(score), fitting)
         total = sum(chance for _, chance, _ in going_on.values())
         branches += [(text, share * chance / total, fitting) for text, chance, fitting in going_on.values()]
-        for name in rivals if not going_on else ():
-            odds[name] += share / len(rivals)
+        if not going_on:
+            for name in rivals:
+                odds[name] += share / len(rivals)
     return [odds[name] for name in names]

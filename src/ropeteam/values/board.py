@@ -63,7 +63,8 @@ class Board(Frozen):
         """A note with a known id takes that one's place. Removing a note removes what is under it."""
         notes = {note.id: note for note in (*self.notes, *put)}
         numbers = [int(note.id[1:]) for note in put if note.id[1:].isdecimal()]
-        written, gone = max([self.written + len(notes) - len(self.notes), *numbers]), set(removed)
+        written = max([self.written + len(notes) - len(self.notes), *numbers])
+        gone = set(removed)
         while below := {note.id for note in notes.values() if note.under in gone} - gone:
             gone |= below
         return Board(notes=tuple(note for note in notes.values() if note.id not in gone), written=written)
@@ -73,7 +74,8 @@ class Board(Frozen):
     ) -> tuple["Board", Note]:
         """The board with one more note, unless it has that one already."""
         for note in self.under(under, kind):
-            if note.by == by if kind == "stance" else note.text.casefold() == text.casefold():
+            is_same = note.by == by if kind == "stance" else note.text.casefold() == text.casefold()
+            if is_same:
                 return self, note
         note = Note(id=self.next_id(), kind=kind, text=text, under=under, by=by, message=message)
         return self.with_note(note), note

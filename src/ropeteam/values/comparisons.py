@@ -28,7 +28,7 @@ def comparison_in(words: str, today: date) -> Comparison | None:
     is_negated = len(re.findall(r"(?i)\bnot\b|n['’]t\b", words)) % 2
     for saying, (sign, opposite) in _SAYINGS.items():
         if re.search(rf"(?i)\b(?:{saying})\b", words):
-            return (
-                Comparison(opposite, sign, limits[0]) if is_negated else Comparison(sign, opposite, limits[0])
-            )
+            if is_negated:
+                return Comparison(opposite, sign, limits[0])
+            return Comparison(sign, opposite, limits[0])
     return None

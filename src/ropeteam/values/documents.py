@@ -15,6 +15,7 @@ from pydantic import BaseModel, ValidationError
 
 from ropeteam.values.base import Json
 from ropeteam.values.errors import BadInput
+from ropeteam.values.printable import SURROGATE
 
 MAX_FILE_BYTES = 1_000_000
 MAX_DEPTH = 40
@@ -32,7 +33,6 @@ _TOML_TEXT = re.compile(
     rf"""#.*|"{{3}}(?:[^\\]|\\[\s\S])*?(?:"{{3,5}}|\\?\Z)|'{{3}}[\s\S]*?(?:'{{3,5}}|\Z)|{_STRING}|'[^']*+'?"""
 )
 _DEEP_TOML_KEY = re.compile(rf"(?:\.[\w \t-]*+){{{MAX_DEPTH + 1}}}")
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 def read_text(path: Path, what: str) -> str:
@@ -151,7 +151,7 @@ def checked(data: Any, source: str, most_characters: float = math.inf) -> Json:
         characters += len(text)
         if characters > most_characters:
             raise BadInput(f"{source} holds more than the limit of {most_characters:,} characters.")
-        if _SURROGATE.search(text):
+        if SURROGATE.search(text):
             raise BadInput(f"{source} holds text that is not valid Unicode.")
         return text
 

@@ -56,5 +56,10 @@ def edge_in(rule: str) -> Edge | None:
         is_plain = bool(is_of_text) and not said & {"as", "open"}  # Not "open mail with Outlook".
     if not is_plain:
         return None
-    exact = words[1:-1] if is_quoted else None if _DESCRIBED.match(words) else words
-    return Edge(exact, re.sub(r"(?i)\boff\b", "", found["what"]), is_signature or "end" in said, is_signature)
+    unquoted = None if _DESCRIBED.match(words) else words
+    return Edge(
+        words=words[1:-1] if is_quoted else unquoted,
+        texts=re.sub(r"(?i)\boff\b", "", found["what"]),
+        is_end=is_signature or "end" in said,
+        is_signature=is_signature,
+    )

@@ -161,10 +161,12 @@ class Reading:
     @cached_property
     def clauses(self) -> tuple[Clause, ...]:
         """The lesson "pay from checking, not savings" wants one thing and bans another."""
-        text, found, start, is_ban = _PREFERRED.sub(r"\1, not ", self.rule), [], 0, False
+        text = _PREFERRED.sub(r"\1, not ", self.rule)
+        found, start, is_ban = [], 0, False
         for turn in _TURN.finditer(_blotted(text)):
             found.append(Clause(text[start : turn.start()].strip(" ,"), is_ban))
-            start, is_ban = turn.end(), not is_ban if turn["flip"] else bool(turn["no"])
+            start = turn.end()
+            is_ban = not is_ban if turn["flip"] else bool(turn["no"])
         found.append(Clause(text[start:].strip(" ,"), is_ban))
         return tuple(clause._replace(about=self.about) for clause in found if clause.text)
 

@@ -57,7 +57,12 @@ def _key(chunk: str) -> str:
     if _ADDRESS.search(bare) and not _INITIALS.fullmatch(bare):
         # One changed mark or accent makes another address, so these are compared almost as written.
         url = _URL.fullmatch(bare)
-        exact = url[1].lower() + (url[2] or "") if url else bare.lower() if "@" in bare else bare
+        if url:
+            exact = url[1].lower() + (url[2] or "")
+        elif "@" in bare:
+            exact = bare.lower()
+        else:
+            exact = bare
         return f"\0{exact.removeprefix('./').rstrip('/') or exact}\0"
     letters = unicodedata.normalize("NFKD", bare.casefold()).translate(_UNSPLIT_LETTERS)
     plain = re.sub(r"[\u0300-\u036f'’\0]|^[+#]", "", letters)

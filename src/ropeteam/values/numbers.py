@@ -127,11 +127,13 @@ def _from_words(words: str) -> list[Decimal]:
     """Usually one number, but "two and three" is two."""
     found: list[Decimal] = []
     total = part = Decimal(0)
-    room, place, last = 1000, Decimal(0), ""
+    joins_below = 1000  # "Twenty" takes in a next word below ten. A larger one starts a new number.
+    place, last = Decimal(0), ""
     for word in re.findall(r"half a|a half|\w+", words):
         if word in SCALES:
-            part, room, place = (part or Decimal(1)) * SCALES[word], SCALES[word], Decimal(0)
-            if room > 100:
+            part = (part or Decimal(1)) * SCALES[word]
+            joins_below, place = SCALES[word], Decimal(0)
+            if SCALES[word] > 100:
                 total, part = total + part, Decimal(0)
         elif "half" in word:
             part += Decimal("0.5")
@@ -141,10 +143,10 @@ def _from_words(words: str) -> list[Decimal]:
             place /= 10
             part += SMALL[word] * place
         elif word in SMALL:
-            if SMALL[word] >= room or (last == "and" and room < 100):
+            if SMALL[word] >= joins_below or (last == "and" and joins_below < 100):
                 found.append(total + part)
                 total = part = Decimal(0)
             part += SMALL[word]
-            room = 10 if SMALL[word] >= 20 else 0
+            joins_below = 10 if SMALL[word] >= 20 else 0
         last = word
     return [*found, total + part]

@@ -116,7 +116,7 @@ def _is_labelled_or_long(code: re.Match[str], text: str) -> bool:
 def codes_for(parameter: Parameter, text: str, today: date, *, named: bool = False) -> list[Json]:
     """The end of a code is not the code. With `named`, only those after the parameter's noun or the verb."""
     nouns = set(stems(parameter.name)) - {"id", "number"}
-    whole = re.search(r"(?i)\b(?:full|whole|complete)\b", parameter.description)
+    wants_whole = re.search(r"(?i)\b(?:full|whole|complete)\b", parameter.description)
     wants_part = re.search(
         r"(?i)\b(?:last|ends?|ending|suffix)\b", f"{spaced(parameter.name)} {parameter.description}"
     )
@@ -125,7 +125,9 @@ def codes_for(parameter: Parameter, text: str, today: date, *, named: bool = Fal
         before = text[max(code.start() - 30, 0) : code.start()]
         is_part = bool(_PART_OF_A_CODE.search(before))
         short = code[0].isdigit() and len(code[0]) < 7
-        if (not short and not is_part) if wants_part else (is_part or (whole and short)):
+        if wants_part and not (is_part or short):
+            continue
+        if not wants_part and (is_part or (wants_whole and short)):
             continue
         value: Json = code[0].replace(" ", "")
         if parameter.shape.get("type") == "integer":

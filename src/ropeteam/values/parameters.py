@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from ropeteam.values.shapes import Schema, plain
 from ropeteam.values.tool import ToolSpec
-from ropeteam.values.words import spaced, stems
+from ropeteam.values.words import spaced, stem, stems
 
 Kind = Literal[
     "choice", "flag", "number", "date", "time", "moment", "currency", "identifier", "file", "folder", "prose",
@@ -55,30 +55,31 @@ def parameters_of(tool: ToolSpec) -> list[Parameter]:
 
 
 def _kind(name: str, shape: Schema) -> Kind:
-    words, form, holds = stems(name) or [""], shape.get("format"), shape.get("type", "string")
+    words = stems(name) or [""]
+    noun = words[-1]
+    form, holds = shape.get("format"), shape.get("type", "string")
     about = f"{spaced(name)} {str(shape.get('description', '')).lower()}"
     if shape.get("enum") or "const" in shape:
         return "choice"
     if holds == "boolean":
         return "flag"
     if holds in ("integer", "number"):
-        return "identifier" if words[-1] == "id" else "number"
+        return "identifier" if noun == "id" else "number"
     if holds != "string" or "anyOf" in shape or "oneOf" in shape:
-        return "file" if holds == "array" and words[-1] in ("fil", "path") else "nested"
-    if words[-1] in stems("path dir directory folder file filename"):
+        return "file" if holds == "array" and noun in (stem("file"), "path") else "nested"
+    if noun in stems("path dir directory folder file filename"):
         return "folder" if set(stems("dir directory folder repo repository")) & set(words) else "file"
-    if words[-1] == "account" and not re.search(r"\b(?:number|id|iban)\b", about):
+    if noun == "account" and not re.search(r"\b(?:number|id|iban)\b", about):
         return "text"  # As often a name, such as "savings", as a number.
-    if words[-1] in _IDENTIFYING or form == "uuid" or (words[-1] in ("number", "no") and len(words) > 1):
+    if noun in _IDENTIFYING or form == "uuid" or (noun in ("number", "no") and len(words) > 1):
         return "identifier"
     if form == "date-time" or re.search(r"\bdate ?time\b|\bdate and (?:\w+ )?time\b", about):
         return "moment"
-    if (
-        form == "date"
-        or "dat" in words[-1:]
-        or re.match(rf"{spaced(name)} (?:the |new )?date (?:of|to)\b", about)
-    ):
+    is_described_as_date = re.match(rf"{spaced(name)} (?:the |new )?date (?:of|to)\b", about)
+    if form == "date" or noun == stem("date") or is_described_as_date:
         return "date"
-    if form == "time" or words[-1] == "tim":
+    if form == "time" or noun == stem("time"):
         return "time"
-    return "currency" if "currency" in words else "prose" if words[-1] in _PROSE else "text"
+    if "currency" in words:
+        return "currency"
+    return "prose" if noun in _PROSE else "text"

@@ -31,7 +31,7 @@ def argument_problems(tool: ToolSpec, arguments: Arguments, *, partial: bool = F
 
     schema = {**tool.parameters, "required": []} if partial else tool.parameters
     try:
-        errors = list(_validator(json.dumps(schema)).iter_errors(arguments))
+        errors = list(_kept_validator(json.dumps(schema)).iter_errors(arguments))
     except (jsonschema.SchemaError, referencing.exceptions.Unresolvable, RecursionError) as error:
         return [f"the tool's own schema is broken ({str(error).splitlines()[0][:_LONGEST_PROBLEM]})"]
     problems = []
@@ -49,14 +49,18 @@ def argument_problems(tool: ToolSpec, arguments: Arguments, *, partial: bool = F
     return problems
 
 
-@lru_cache(maxsize=512)
-def _validator(schema_text: str) -> Any:
-    """Kept, since checking a schema costs far more than checking arguments against it."""
+def validator_of(schema: dict[str, Any]) -> Any:
+    """Raises jsonschema.SchemaError for a broken schema."""
     import jsonschema
     import referencing
 
-    schema = json.loads(schema_text)
     validator = jsonschema.validators.validator_for(schema, default=jsonschema.Draft202012Validator)
     validator.check_schema(schema)
     # An empty registry keeps a schema's `$ref` from fetching a URL.
     return validator(schema, registry=referencing.Registry())
+
+
+@lru_cache(maxsize=512)
+def _kept_validator(schema_text: str) -> Any:
+    """Kept, since checking a schema costs far more than checking arguments against it."""
+    return validator_of(json.loads(schema_text))

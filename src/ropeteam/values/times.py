@@ -52,7 +52,8 @@ def _read(match: re.Match[str]) -> time | None:
         half = said[1].lower()
     elif not half and (end := _RANGE_END.match(text, match.end())):
         # In "2 to 4 pm" both are after noon; in "11 to 1 pm" only the second is.
-        half = f"{end[2].lower()}m" if hour % 12 <= int(end[1]) % 12 else "pm" if end[2] in "aA" else "am"
+        ends_early, crosses_twelve = end[2] in "aA", hour % 12 > int(end[1]) % 12
+        half = "am" if ends_early != crosses_twelve else "pm"
     offset = (match["offset"] or "").lower()
     sure = half or match["clock"] or match["mark"] == ":" or offset == "quarter" or match["way"] == "past"
     if not sure and not (before.lower().endswith(" at ") and _AFTER_BARE_HOUR.match(text, match.end())):
