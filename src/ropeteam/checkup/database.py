@@ -73,4 +73,5 @@ def _check_workers(found: Checklist, database: Database) -> None:
     if workers:
         found.ok(state)
     else:
-        (found.fail if waiting else found.warn)(f"{state} Start `ropeteam worker` or `ropeteam serve`.")
+        report = found.fail if waiting else found.warn
+        report(f"{state} Start `ropeteam worker` or `ropeteam serve`.")

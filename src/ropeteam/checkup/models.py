@@ -25,10 +25,14 @@ _FETCH = "That happens at first use, or now with `ropeteam doctor --download`."
 async def check_models(given: str | Model | None, *, download: bool) -> list[Check]:
     found = Checklist("model")
     with found.checking("choice"):
-        spec = stored_spec(given) if isinstance(given, str | None) else None
-        model = load_model(spec) if isinstance(given, str | None) else given
+        if isinstance(given, str | None):
+            spec = stored_spec(given)
+            model = load_model(spec)
+        else:
+            spec, model = None, given
         found.ok(f"The model is {model.name}.")
-        if spec is None or not is_local(spec) or await _check_local(found, spec, model, download):
+        can_reply = await _check_local(found, spec, model, download) if spec and is_local(spec) else True
+        if can_reply:
             with found.checking("reply"):
                 await _check_reply(found, model)
     with found.checking("embeddings"):
@@ -52,14 +56,14 @@ async def _check_local(found: Checklist, spec: str, model: Model, download: bool
         if file := file_at_hand(spec):
             found.ok(f"{file} takes {gigabytes(file.stat().st_size)}.")
         else:
-            _check_room_to_download(found, spec)
+            _check_space_to_download(found, spec)
     if file:
         with found.checking("memory"):
             _check_memory(found, file)
     return can_run and file is not None
 
 
-def _check_room_to_download(found: Checklist, spec: str) -> None:
+def _check_space_to_download(found: Checklist, spec: str) -> None:
     from huggingface_hub.constants import HF_HUB_CACHE
 
     free = min(free_bytes(Path(HF_HUB_CACHE), "HF_HOME"), free_bytes(cache_folder(), "ROPETEAM_CACHE"))

@@ -61,14 +61,12 @@ class RoomAdvice(Blocking):
         self, question: str, stage: Stage, answer: Answer, confidence: float | None = None
     ) -> QuestionView:
         """Give your first or final answer, and how sure you are of it, from 0 to 1."""
-        return self._then_advance(self._room.advice.answer(question, stage, answer, confidence)).question(
-            question
-        )
+        answering = self._room.advice.answer(question, stage, answer, confidence)
+        return self._then_advance(answering).question(question)
 
     def enter_truth(self, question: str, truth: Answer, *, sealed: bool = False) -> QuestionView:
-        return self._then_advance(self._room.advice.enter_truth(question, truth, sealed=sealed)).question(
-            question
-        )
+        entering = self._room.advice.enter_truth(question, truth, sealed=sealed)
+        return self._then_advance(entering).question(question)
 
     def close_question(self, question: str) -> QuestionView:
         """Take no more answers, and show everyone the advice."""

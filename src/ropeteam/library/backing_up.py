@@ -48,8 +48,8 @@ def _databases() -> tuple[dict[str, Path | str], list[Path]]:
     main = database_location()
     in_use, left_out = {archive.MAIN: main}, []
     for path in sorted(home_folder().absolute().glob("studies/*.db")):
-        if path != main and (named := re.fullmatch(archive.MEMBER, f"studies/{path.name}")):
-            if data_location(named[1], simulated=bool(named[2])) == path:
+        if path != main and (named := re.fullmatch(archive.DATABASE_NAME, f"studies/{path.name}")):
+            if data_location(named["study"], simulated=bool(named["simulated"])) == path:
                 in_use[named[0]] = path
             else:
                 left_out.append(path)

@@ -8,8 +8,8 @@ from ropeteam.agency.scores import TurnScore
 from ropeteam.library.blocking import Blocking
 from ropeteam.room.background import wait_for
 from ropeteam.room.discussion.view import DiscussionView
-from ropeteam.room.events import TEAMMATE
 from ropeteam.values.board import NoteKind
+from ropeteam.values.speakers import TEAMMATE
 
 
 class RoomDiscussion(Blocking):

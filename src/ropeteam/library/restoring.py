@@ -66,11 +66,12 @@ def _by_location(
     """Where each belongs in this environment, which may keep studies apart where the backup's did not."""
     main, placed = database_location(), defaultdict(list)
     for name, copy in copies.items():
-        named = re.fullmatch(archive.MEMBER, name)
+        named = re.fullmatch(archive.DATABASE_NAME, name)
         assert named
-        if named[1]:
-            location = data_location(named[1], simulated=bool(named[2]))
-            if not (named[2] and _has_participants(location)):  # Two simulations must not mix.
+        if named["study"]:
+            is_simulated = bool(named["simulated"])
+            location = data_location(named["study"], simulated=is_simulated)
+            if not (is_simulated and _has_participants(location)):  # Two simulations must not mix.
                 placed[location].append(copy)
             continue
         placed[main].append(copy)

@@ -1,4 +1,4 @@
-"""The team of a room, for programs that block."""
+"""A room's team, for blocking programs."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date

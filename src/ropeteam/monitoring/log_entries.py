@@ -48,8 +48,9 @@ def _fixed_words(record: logging.LogRecord) -> str:
     kept = 0
     while kept < min(len(words), _MOST_WORDS) and " ".join(words[: kept + 1]) in source:
         kept += 1
-    # One word alone may stand in the source by chance.
-    return " ".join(words) if 1 < kept == len(words) else " ".join([*words[: kept if kept > 1 else 0], "…"])
+    if kept <= 1:  # One word alone may stand in the source by chance.
+        return "…"
+    return " ".join(words if kept == len(words) else [*words[:kept], "…"])
 
 
 def _with_causes(error: BaseException) -> Iterator[BaseException]:

@@ -1,6 +1,5 @@
 """Studies' participants. Each function works inside the caller's transaction, so that steps can be joined."""
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
@@ -10,6 +9,7 @@ import sqlalchemy as sa
 
 from ropeteam.store.schema import lessons, participant_keys, participants, profiles, responses, study_rooms
 from ropeteam.store.statements import Statement
+from ropeteam.store.tokens import digest_of
 
 Cell = str | float | None
 
@@ -82,12 +82,12 @@ def count_groups(connection: sa.Connection) -> int:
 
 def add_key(connection: sa.Connection, participant: str, key: str, payload: str | None = None) -> None:
     """A key finds its participant again: a browser's token, or a recruiter's id. Only its digest is kept."""
-    row = {"digest": _digest(key), "participant": participant, "payload": payload}
+    row = {"digest": digest_of(key), "participant": participant, "payload": payload}
     connection.execute(participant_keys.insert(), row)
 
 
 def with_key(connection: sa.Connection, key: str) -> Participant | None:
-    return next(map(_participant, _WITH_KEY.rows(connection, {"digest": _digest(key)})), None)
+    return next(map(_participant, _WITH_KEY.rows(connection, {"digest": digest_of(key)})), None)
 
 
 def recruiters_ids(connection: sa.Connection, **equal_to: object) -> dict[str, str]:
@@ -165,7 +165,3 @@ def _changing(*columns: str) -> Statement:
 
 def _matching(equal_to: Mapping[str, object]) -> list[sa.ColumnElement[bool]]:
     return [_columns[name] == value for name, value in equal_to.items()]
-
-
-def _digest(key: str) -> str:
-    return hashlib.sha256(key.encode(errors="replace")).hexdigest()

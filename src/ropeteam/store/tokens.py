@@ -28,7 +28,7 @@ def issue(database: Database, holder: Holder) -> str:
     with database.writing() as connection:
         if holder.room is not None:
             connection.execute(_removal(holder.room, holder.member))
-        connection.execute(tokens.insert(), {"digest": _digest(token), **holder._asdict()})
+        connection.execute(tokens.insert(), {"digest": digest_of(token), **holder._asdict()})
     return token
 
 
@@ -39,7 +39,7 @@ def revoke(database: Database, room: str | None, member: str) -> None:
 
 def holders(database: Database, given: Collection[str]) -> list[Holder]:
     """Who these tokens belong to. Unknown and expired ones belong to nobody."""
-    query = _HOLDERS.where(tokens.c.digest.in_([*map(_digest, given)]), tokens.c.expires_at > time.time())
+    query = _HOLDERS.where(tokens.c.digest.in_([*map(digest_of, given)]), tokens.c.expires_at > time.time())
     with database.reading() as connection:
         return [Holder(*row) for row in connection.execute(query)]
 
@@ -53,5 +53,5 @@ def _removal(room: str | None, member: str) -> sa.Delete:
     return tokens.delete().where(tokens.c.room == room, tokens.c.member == member)
 
 
-def _digest(token: str) -> str:
+def digest_of(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()

@@ -28,7 +28,8 @@ def plan_quality(task: Task, plan: Plan) -> int:
         return REQUIREMENT_MISSING
     if folded or any(_names_another_effect(task, step) for step in steps):
         return TWO_ACTIONS
-    needless = [s for at, s in enumerate(steps) if at not in served.values() and s.tool not in task.harmless]
+    unpaired = (step for at, step in enumerate(steps) if at not in served.values())
+    needless = any(step.tool not in task.harmless for step in unpaired)
     misordered = any(must_precede(task, a, b) and served[a] > served[b] for a, b in permutations(served, 2))
     if missing or needless or misordered:
         return WRONG_ACTION

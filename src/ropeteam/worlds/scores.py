@@ -27,10 +27,12 @@ class Scores(Frozen):
 
 def score_run(task: Task, plan: Plan | None, calls: Sequence[Call], state: Json | None) -> Scores:
     """Score the calls that were sent and the state they left. None is no plan, or an untouched world."""
+    is_exact = len(calls) == len(task.calls) and all(
+        accepts(task, correct, call) for correct, call in zip(task.calls, calls, strict=True)
+    )
     return Scores(
         plan_quality=plan_quality(task, plan or Plan(steps=())),
-        action_sequence=len(calls) == len(task.calls)
-        and all(accepts(task, correct, call) for correct, call in zip(task.calls, calls, strict=True)),
+        action_sequence=is_exact,
         execution=_executed(task, calls),
         right_state=is_right_state(task, state or find_world(task.world).first_state()),
     )

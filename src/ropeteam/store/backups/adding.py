@@ -41,7 +41,8 @@ def _add_designs(source: sa.Connection, target: sa.Connection) -> None:
     for study in source.scalars(sa.select(s.designs.c.study).distinct()).all():
         here = designs.listed(target, study)
         both = sorted({*here, *designs.listed(source, study)}, key=lambda each: each.at)
-        if here != [next(run) for _, run in groupby(both, key=lambda each: each.digest)]:
+        without_repeats = [next(run) for _, run in groupby(both, key=lambda each: each.digest)]
+        if here != without_repeats:
             target.execute(s.designs.delete().filter_by(study=study))
             for version in both:
                 designs.record(target, study, version)

@@ -17,7 +17,7 @@ from ropeteam.values.errors import BadInput
 LAYOUT = 1
 MAIN = "ropeteam.db"
 STUDY_ID = r"[a-z0-9][a-z0-9-]{0,39}"
-MEMBER = rf"ropeteam\.db|studies/({STUDY_ID})(\.simulated)?\.db"
+DATABASE_NAME = rf"ropeteam\.db|studies/(?P<study>{STUDY_ID})(?P<simulated>\.simulated)?\.db"
 """A database's name in a backup is its place in the home folder."""
 
 _CONTENTS = "ropeteam-backup.json"
@@ -32,7 +32,7 @@ class _Layout(BaseModel):
 
 class _Contents(_Layout):
     made_at: datetime
-    databases: list[Annotated[str, Field(pattern=f"^({MEMBER})$")]] = Field(min_length=1)
+    databases: list[Annotated[str, Field(pattern=f"^({DATABASE_NAME})$")]] = Field(min_length=1)
 
 
 def pack(folder: Path, names: Sequence[str], file: Path, *, overwrite: bool) -> None:

@@ -23,7 +23,8 @@ class Overlap:
 
 def take_out_overlap(copy: Database, database: Database) -> Overlap:
     overlap = Overlap()
-    shared = _ids(copy, s.rooms) & (rooms_here := _ids(database, s.rooms))
+    rooms_here = _ids(database, s.rooms)
+    shared = _ids(copy, s.rooms) & rooms_here
     _take_out_participants(copy, _ids(database, s.participants), overlap)
     for room in sorted(shared & _ids(copy, s.rooms)):
         _settle(room, copy, database, rooms_here, overlap)
@@ -62,10 +63,8 @@ def _settle(room: str, copy: Database, database: Database, rooms_here: set[str],
 
 def _take_out_grants(copy: Database, database: Database, rooms_here: set[str], overlap: Overlap) -> None:
     """The backup is of this same database, so a sign-in or permission that is missing may be revoked."""
-    granted_here, room = (
-        _ids(database, s.permissions),
-        sa.func.json_extract(s.permissions.c.payload, "$.room"),
-    )
+    granted_here = _ids(database, s.permissions)
+    room = sa.func.json_extract(s.permissions.c.payload, "$.room")
     with copy.writing() as connection:
         connection.execute(s.tokens.delete().filter_by(room=None))
         for permission, its_room in connection.execute(sa.select(s.permissions.c.id, room)).all():

@@ -63,9 +63,8 @@ class PatientManager(JobManager):
         except ConnectorException:
             self._is_in_doubt = True
         self.running.discard(job.id)
-        await (
-            self.look_again()
-        )  # The room's next job may have waited for the lock, and nothing says it is free.
+        # The room's next job may have waited for the lock, and nothing says it is free.
+        await self.look_again()
 
     async def listen_for_jobs(
         self, *, on_notification: NotificationCallback, queues: Iterable[str] | None = None
