@@ -50,15 +50,16 @@ def ask(
 ) -> None:
     """Get advice, with its reasons and how sure the model is."""
     with command_terminal(as_json) as terminal:
-        from ropeteam.cli import advising
+        from ropeteam.cli import advice_work
         from ropeteam.reliance.advice.images import read_image
         from ropeteam.reliance.advice.question import Question
 
         picture = read_image(image) if image else None
         asked = Question.of(question, choice or (), kind=kind, passage=passage, image=picture)
         if room or answer_first:
-            advising.ask_in_room(terminal, asked, intervention or "adaptive", model, room, answer_first)
-        advising.ask_alone(terminal, asked, intervention or "control", model)
+            advice_work.ask_in_room(terminal, asked, intervention or "adaptive", model, room, answer_first)
+        else:
+            advice_work.ask_alone(terminal, asked, intervention or "control", model)
 
 
 @app.command()
@@ -80,13 +81,13 @@ def calibrate(
 ) -> None:
     """Fit a model's confidence to known answers. It also draws the reliability plot."""
     with command_terminal(as_json) as terminal:
-        from ropeteam.cli import advising
+        from ropeteam.cli import advice_work
         from ropeteam.reliance.advice.question_table import read_questions
         from ropeteam.tables import parse_columns
 
         o.require_owner()
         table = read_questions(questions, columns=parse_columns(columns), counted_from=counted_from)
-        advising.run_calibration(terminal, table, model, plot)
+        advice_work.run_calibration(terminal, table, model, plot)
 
 
 @in_room.command(context_settings=_TAKES_NEGATIVE_NUMBERS)

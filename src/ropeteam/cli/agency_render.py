@@ -37,17 +37,15 @@ def show_scores(
         speakers, topics = by_speaker(scores), [each for each in by_topic(scores) if each.topic != OPENING]
         led = leader(speakers)
         terminal.say(f"Conversation {conversation.name}: {led or 'nobody clearly'} led", "bold")
-        for turn, score in zip(conversation.turns, scores, strict=True) if each_turn else ():
-            terminal.say(f"{turn.speaker}: {turn.text}")
-            for feature, name in FEATURE_NAMES.items():
-                if (shown := score.of(feature)) and shown.words:
-                    terminal.say(f"    {name} {shown.score:.2f} {shown.level}: “{shown.words}”", "dim")
+        if each_turn:
+            _show_turns(conversation, scores, terminal)
         table = plain_table("Speaker", *_HEADINGS)
         for speaker in speakers:
             table.add_row(plain(speaker.speaker, "cyan"), *_cells(speaker))
             own = [each for each in topics if each.speaker == speaker.speaker]
-            for each in own if len(own) > 1 else ():
-                table.add_row(plain(f"  {each.topic}"), *_cells(each))
+            if len(own) > 1:
+                for each in own:
+                    table.add_row(plain(f"  {each.topic}"), *_cells(each))
         terminal.say(table)
         terminal.say()
     terminal.aside(_KEY)
@@ -70,6 +68,14 @@ def show_agreement(
 
 def dumped(found: Mapping[Feature, Agreement]) -> dict[str, Any]:
     return {feature: each.model_dump() for feature, each in found.items()}
+
+
+def _show_turns(conversation: Conversation, scores: Sequence[TurnScore], terminal: Terminal) -> None:
+    for turn, score in zip(conversation.turns, scores, strict=True):
+        terminal.say(f"{turn.speaker}: {turn.text}")
+        for feature, name in FEATURE_NAMES.items():
+            if (shown := score.of(feature)) and shown.words:
+                terminal.say(f"    {name} {shown.score:.2f} {shown.level}: “{shown.words}”", "dim")
 
 
 def _cells(scores: Scores) -> list[Text]:

@@ -176,8 +176,9 @@ def _in_room(terminal: Terminal, room: str, command: "Callable[[RoomBallots], Ba
         ballot = command(handle.ballots)
         terminal.result(ballot.model_dump(mode="json"))
         rounds = [ballot, handle.ballots.get(ballot.next_round)] if ballot.next_round else [ballot]
-        for each in () if terminal.as_json else rounds:
-            show_ballot(each, room, terminal)
+        if not terminal.as_json:
+            for each in rounds:
+                show_ballot(each, room, terminal)
         if handle.problem:
             terminal.aside(f"The room is paused. {handle.problem}", "red")
     raise typer.Exit(WAITING if rounds[-1].status == "open" else DONE)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _ROWS_SHOWN = 50
 _ANSWERS_SHOWN = 5
-_MARKS = {"kept": ("{}", ""), "added": ("{{+{}+}}", "green"), "removed": ("[-{}-]", "red")}
+_MARKS = {"kept": ("", "", ""), "added": ("{+", "+}", "green"), "removed": ("[-", "-]", "red")}
 _SUPPORT = {"reliability": "Chance", "schulze": "Places", "score": "Mean ± deviation"}
 
 
@@ -28,8 +28,7 @@ def show_ballot(ballot: BallotView, room: str, terminal: Terminal) -> None:
     revision = f", revising {ballot.revises}" if ballot.revises else ""
     terminal.say(f"\nBallot {ballot.id}: {subject.title} ({ballot.status}{revision})", "bold")
     if ballot.changes:
-        marked = (plain(_MARKS[m.change][0].format(m.text), _MARKS[m.change][1]) for m in ballot.changes)
-        terminal.say(Text().join(marked))
+        terminal.say(Text().join(_marked(each.text, each.change) for each in ballot.changes))
     elif subject.text:
         terminal.say(subject.text)
     if ballot.result:
@@ -70,6 +69,11 @@ def show_tally(tally: Tally, terminal: Terminal) -> None:
         terminal.say()
         terminal.say(table)
         _tell_rest(len(tally.members), "members", terminal)
+
+
+def _marked(text: str, change: str) -> Text:
+    opening, closing, style = _MARKS[change]
+    return plain(opening + text + closing, style)
 
 
 def _show_open(ballot: BallotView, room: str, terminal: Terminal) -> None:

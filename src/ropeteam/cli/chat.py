@@ -15,8 +15,8 @@ from ropeteam.cli.slash_commands import Commands
 from ropeteam.cli.terminal import BAD_INPUT, DONE, FAILED, INTERRUPTED, WAITING, Terminal, plain
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import wait_for
-from ropeteam.room.events import TEAMMATE
 from ropeteam.values.errors import BadInput
+from ropeteam.values.speakers import TEAMMATE
 
 _RECALLED_MESSAGES = 6
 
@@ -114,15 +114,18 @@ class Chat:
         view, terminal = self._room.view, self._terminal
         terminal.result(view.model_dump(mode="json"))
         if view.waiting:
-            for wait in () if terminal.is_interactive else view.waiting:
-                self._narrator.present(wait)
+            if not terminal.is_interactive:
+                for wait in view.waiting:
+                    self._narrator.present(wait)
             terminal.say(render.way_on(view))
         if view.problem:
             terminal.aside(view.problem, "red")
         terminal.aside(f"Go on with: ropeteam chat --room {view.room}")
-        return (
-            BAD_INPUT if self._was_refused else FAILED if view.problem else WAITING if view.waiting else DONE
-        )
+        if self._was_refused:
+            return BAD_INPUT
+        if view.problem:
+            return FAILED
+        return WAITING if view.waiting else DONE
 
 
 def _piped_lines() -> Iterator[str]:

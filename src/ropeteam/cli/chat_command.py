@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from ropeteam.cli import options as o
 from ropeteam.cli.terminal import command_terminal
+from ropeteam.values.errors import BadInput
 
 app = typer.Typer()
 
@@ -41,7 +42,6 @@ def chat(
         from ropeteam.cli.visit import stored
         from ropeteam.room.async_room import AsyncRoom
         from ropeteam.room.background import wait_for
-        from ropeteam.values.errors import BadInput
 
         if room is None and o.is_room_id(subject or ""):
             room, subject = subject, None

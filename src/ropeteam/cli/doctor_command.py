@@ -30,9 +30,10 @@ def doctor(
             model=model, tools=tools or (), world=world, mcp=mcp or (), policy=policy, download=download
         )
         terminal.result(found.model_dump())
-        for area, checks in () if as_json else groupby(found.checks, lambda check: check.area):
-            terminal.say(area.capitalize(), "bold")
-            for check in checks:
-                verdict = plain(f"  {check.status:<8}", _COLOURS[check.status])
-                terminal.say(plain("").append(verdict).append(plain(f"{check.name}: {check.message}")))
+        if not as_json:
+            for area, checks in groupby(found.checks, lambda check: check.area):
+                terminal.say(area.capitalize(), "bold")
+                for check in checks:
+                    verdict = plain(f"  {check.status:<8}", _COLOURS[check.status])
+                    terminal.say(plain("").append(verdict).append(plain(f"{check.name}: {check.message}")))
         raise typer.Exit(DONE if found.ok else FAILED)

@@ -1,6 +1,5 @@
 """Commands that only look."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,10 @@ from typer import Argument, Option
 
 from ropeteam.cli import options as o
 from ropeteam.cli.terminal import DONE, FAILED, command_terminal, plain
+
+_TOOL_FIELDS = {
+    "name", "effect", "effect_basis", "description", "parameters", "requires", "secrets", "has_inverse",
+}  # fmt: skip
 
 
 def rooms(
@@ -60,9 +63,9 @@ def show(
         if history:
             events = handle.history()
             terminal.result({"room": view.room, "events": events})
-            for event in () if as_json else events:
-                details = json.dumps(event["details"], ensure_ascii=False)[:300]
-                terminal.say(f"{event['seq']:>3} {event['at']} {event['actor']} {event['type']} {details}")
+            if not as_json:
+                for event in events:
+                    terminal.say(render.event_line(event))
             raise typer.Exit(DONE)
         if not as_json:
             terminal.say(f"Room {view.room} ({view.status}): {view.request}", "bold")
@@ -85,17 +88,7 @@ def tools(
         from ropeteam.library.room import list_tools
 
         specs = list_tools(tools or (), world=world, mcp=mcp or ())
-        shown = {
-            "name",
-            "effect",
-            "effect_basis",
-            "description",
-            "parameters",
-            "requires",
-            "secrets",
-            "has_inverse",
-        }
-        terminal.result({"tools": [spec.model_dump(mode="json", include=shown) for spec in specs]})
+        terminal.result({"tools": [spec.model_dump(mode="json", include=_TOOL_FIELDS) for spec in specs]})
         if not as_json:
             table = Table(box=None, pad_edge=False)
             for heading in ("Tool", "Effect", "What it does"):

@@ -53,8 +53,9 @@ class Narrator:
 
     def _draft(self, steps: list[str]) -> None:
         """Without numbers, since a step may yet come before one that was shown."""
-        for text in () if self._terminal.as_json else (Counter(steps) - self._drafted).elements():
-            self._terminal.aside(f"  · {text}")
+        if not self._terminal.as_json:
+            for text in (Counter(steps) - self._drafted).elements():
+                self._terminal.aside(f"  · {text}")
         self._drafted |= Counter(steps)
 
     def _stream(self, text: str) -> None:
@@ -72,8 +73,9 @@ def conclude(view: RoomView, terminal: Terminal, *, with_waits: bool = True) -> 
     """Say where the room stands and how to go on, and give the exit code for it."""
     terminal.result(view.model_dump(mode="json"))
     if not terminal.as_json:
-        for wait in view.waiting if with_waits else ():
-            terminal.say(render.wait_panel(view, wait))
+        if with_waits:
+            for wait in view.waiting:
+                terminal.say(render.wait_panel(view, wait))
         if view.advice:
             terminal.say(room_advice(view))
         if view.answer:

@@ -7,7 +7,10 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from ropeteam.values.errors import BadInput
+
 Mode = Literal["auto", "review", "adaptive"]
+"""As in `values/settings.py`, whose import would slow `--help`."""
 
 RoomId = Annotated[str, Argument(metavar="ROOM", help="The room's id.")]
 ActionId = Annotated[str, Argument(metavar="ACTION", help="The action's id.")]
@@ -72,8 +75,6 @@ def member_token() -> str | None:
 
 
 def require_owner() -> None:
-    from ropeteam.values.errors import BadInput
-
     if member_token():
         raise BadInput(
             "Only the owner may do that, and ROPETEAM_TOKEN makes you a member of one room. Unset it."

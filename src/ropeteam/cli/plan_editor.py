@@ -33,7 +33,9 @@ async def change_plan(room: AsyncRoom, line: str) -> None:
     if verb == "undo":
         await room.undo_edit()
     elif verb == "fix":
-        await room.apply_fix(int(rest) - 1 if rest.isdecimal() else -1 if rest else 0)
+        number = rest or "1"
+        # Words name no finding, and the room refuses -1 as it does any number that has none.
+        await room.apply_fix(int(number) - 1 if number.isdecimal() else -1)
     elif verb == "say":
         await room.revise(rest)
     elif verb == "add":

@@ -1,5 +1,6 @@
 """A reliance report as tables in the terminal."""
 
+import math
 import shutil
 from collections.abc import Callable
 from typing import NamedTuple
@@ -68,8 +69,9 @@ def show_report(report: RelianceReport, terminal: Terminal) -> None:
         name for name in _ROWS if name in ("rlr", "rsr", "arr") or getattr(report.overall, name) is not None
     ]
     # Conditions that don't fit go in a further table, so that no figure is cut short.
-    across = max(1, (shutil.get_terminal_size().columns - _LABEL_WIDTH) // _GROUP_WIDTH)
-    across = -(-len(groups) // -(-len(groups) // across))
+    most_across = max(1, (shutil.get_terminal_size().columns - _LABEL_WIDTH) // _GROUP_WIDTH)
+    tables = math.ceil(len(groups) / most_across)
+    across = math.ceil(len(groups) / tables)
     for start in range(0, len(groups), across):
         terminal.say(_measures_table(groups[start : start + across], shown))
         terminal.say()
@@ -128,7 +130,9 @@ def _span(interval: Interval, written: Callable[[float], str]) -> str:
 
 
 def _p(p: float | None) -> str:
-    return "none" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+    if p is None:
+        return "none"
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def _reasons(groups: list[tuple[str, Measures]], shown: list[str]) -> list[str]:

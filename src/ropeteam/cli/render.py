@@ -13,6 +13,7 @@ from ropeteam.cli.terminal import plain
 from ropeteam.room.views.view import RoomView, ShownFinding, Waiting
 from ropeteam.room.views.wording import origin_words, purpose_of
 from ropeteam.values.action import Action
+from ropeteam.values.base import Json
 from ropeteam.values.plan import Step
 from ropeteam.values.references import as_text
 
@@ -51,9 +52,8 @@ def wait_panel(view: RoomView, wait: Waiting) -> Panel:
     parts: list[RenderableType] = [plain(purpose, "bold"), heading, _argument_table(action)]
     if wait.kind == "action" and action.effect != "read":
         parts += _consequences(action, view)
-    parts += [
-        plain(f"Why I ask: {' '.join(wait.reasons)}" if wait.kind == "action" else "\n".join(wait.reasons))
-    ]
+    why = f"Why I ask: {' '.join(wait.reasons)}" if wait.kind == "action" else "\n".join(wait.reasons)
+    parts.append(plain(why))
     if wait.accepted_by:
         parts.append(
             plain(f"Accepted so far by {', '.join(wait.accepted_by)}. Others join by `ropeteam invite`.")
@@ -82,6 +82,11 @@ def action_lines(action: Action) -> Text:
     for part in (*outcome, *filter(None, [action.note])):
         text += plain("\n   " + part.replace("\n", "\n     "), "dim")
     return text
+
+
+def event_line(event: dict[str, Json]) -> str:
+    details = json.dumps(event["details"], ensure_ascii=False)[:300]
+    return f"{event['seq']:>3} {event['at']} {event['actor']} {event['type']} {details}"
 
 
 def way_on(view: RoomView) -> str:
@@ -121,10 +126,9 @@ def _step_lines(step: Step) -> list[Text]:
     lines += [plain(f"if {step.when}", "magenta")] if step.when else []
     lines += [plain(f"for each of {step.for_each}", "magenta")] if step.for_each else []
     for detail in step.details:
-        inner = [] if isinstance(detail, str) else [f"  · {line}" for line in detail.details]
-        lines += [
-            plain(line, "dim") for line in (f"- {detail if isinstance(detail, str) else detail.text}", *inner)
-        ]
+        text, inner = (detail, ()) if isinstance(detail, str) else (detail.text, detail.details)
+        lines.append(plain(f"- {text}", "dim"))
+        lines += [plain(f"  · {line}", "dim") for line in inner]
     for name, value in step.arguments.items():
         origin = f"  ‹{origin_words(step.origins[name])}›" if name in step.origins else ""
         lines.append(plain(f"{name} = {json.dumps(value, ensure_ascii=False)}") + plain(origin, "dim"))

@@ -2,12 +2,13 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option, confirm
 
 from ropeteam.cli import options as o
 from ropeteam.cli.terminal import command_terminal
+from ropeteam.values.errors import BadInput
 
 
 def demo(model: o.ModelSpec = None, as_json: o.AsJson = False) -> None:
@@ -108,13 +109,8 @@ def decide(
     """Decide on something that waits, and let the teammate go on."""
     with command_terminal(as_json) as terminal:
         from ropeteam.cli.visit import stored, visit
-        from ropeteam.values.documents import parse_json
-        from ropeteam.values.errors import BadInput
 
-        values = None if arguments is None else parse_json(arguments, "--arguments")
-        if arguments is not None and not isinstance(values, dict):
-            raise BadInput('--arguments must be a JSON object, such as {"amount": 200}.')
-        given = values if isinstance(values, dict) else None
+        given = None if arguments is None else _json_object(arguments)
         visit(
             terminal,
             stored(room),
@@ -141,7 +137,8 @@ def edit(
 
         if change:
             visit(terminal, stored(room), lambda handle: change_plan(handle, " ".join(change)))
-        visit(terminal, stored(room), lambda handle: handle.return_to_plan(), converse=True)
+        else:
+            visit(terminal, stored(room), lambda handle: handle.return_to_plan(), converse=True)
 
 
 def undo(room: o.RoomId, action: o.ActionId, as_json: o.AsJson = False) -> None:
@@ -184,3 +181,12 @@ def delete(
         library.delete(room)
         terminal.result({"deleted": room})
         terminal.say(f"Deleted room {room}.")
+
+
+def _json_object(arguments: str) -> dict[str, Any]:
+    from ropeteam.values.documents import parse_json
+
+    values = parse_json(arguments, "--arguments")
+    if not isinstance(values, dict):
+        raise BadInput('--arguments must be a JSON object, such as {"amount": 200}.')
+    return values

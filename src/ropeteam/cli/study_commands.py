@@ -12,7 +12,7 @@ from ropeteam.cli import (
     study_serve_command,
     study_simulate_command,
 )
-from ropeteam.cli.terminal import command_terminal
+from ropeteam.cli.terminal import BAD_INPUT, command_terminal
 
 study = typer.Typer(help="Run a randomised study, from its design to its report.", no_args_is_help=True)
 app = typer.Typer()
@@ -43,7 +43,6 @@ def new(
 def check(folder: o.StudyFolder, as_json: o.AsJson = False) -> None:
     """Name the line of each mistake in the design. It exits 2 if there are any."""
     with command_terminal(as_json) as terminal:
-        from ropeteam.cli.terminal import BAD_INPUT
         from ropeteam.study.amendments import pending_changes
         from ropeteam.study.conditions import conditions_of
         from ropeteam.study.design_file import DESIGN_FILE, FaultyDesign, load_design

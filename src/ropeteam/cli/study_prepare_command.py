@@ -7,6 +7,7 @@ from typer import Option
 
 from ropeteam.cli import options as o
 from ropeteam.cli.terminal import command_terminal
+from ropeteam.values.errors import BadInput
 
 app = typer.Typer()
 
@@ -28,7 +29,6 @@ def prepare(
         from ropeteam.models.spec import load_model
         from ropeteam.study.design_file import unchecked_design
         from ropeteam.study.tasks.advice_preparing import Written, prepare_advice
-        from ropeteam.values.errors import BadInput
 
         design = unchecked_design(folder)
         stages = [stage for stage in design.task_stages if stage.task == "advice"]

@@ -43,7 +43,7 @@ def serve(
                 opened, live, host=host, port=port, public_url=public_url, trusted_proxies=trusted_proxy or ()
             )
             _tell_links(terminal, server.address, sign_in_owner(opened.database))
-            # With hundreds of rooms open, collecting as often as Python would takes a tenth of the time.
+            # With hundreds of rooms open, Python's own pace of collecting would take a tenth of the time.
             gc.freeze()
             gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
             server.serve_forever()
