@@ -154,3 +154,13 @@ def test_choices_that_differ_only_in_case_stay_apart_in_a_record():
     asked = room.advice.ask(question, advice=Advice(answer="Aa"), answer_first=True, truth="Aa")
     room.advice.answer(asked.id, "first", "AA")
     assert room.advice.answer(asked.id, "final", "Aa").outcome == "pl"
+
+
+async def test_a_number_is_right_within_a_tenth_of_the_truth_on_either_side():
+    room, *_ = await room_of(ScriptedModel())
+    for first, final in ((111, 110), (89, 90)):
+        id = await room.advice.ask(BEANS, advice=Advice(answer=100), answer_first=True, truth=100)
+        await room.advice.answer(id, "first", first)
+        await room.advice.answer(id, "final", final)
+    record = room.view.advice.record
+    assert (record.right_before, record.right_after) == (0, 2)

@@ -42,16 +42,18 @@ class AdviceHandle(PartHandle):
         A `sealed` truth is shown to nobody. Trials are filed under `condition`, or the intervention's name.
         """
         self.require("member")
-        asked, member = Question.of(question) if isinstance(question, str) else question, self._member
+        asked = Question.of(question) if isinstance(question, str) else question
         transform = intervention_named(intervention) if isinstance(intervention, str) else intervention
-        name, is_prepared, id = getattr(transform, "__name__", "custom"), advice is not None, ""
+        name = getattr(transform, "__name__", "custom")
+        member, is_prepared = self._member, advice is not None
         if advice is None and not isinstance(intervention, str):
             # A function can't be logged for the teammate to apply later.
             advice = await advise(asked, await self._bench.model(self._seen), transform)
         elif advice and advice.answer is not None:
             advice = advice.model_copy(update={"answer": asked.read(advice.answer)})
         checked([condition, advice and advice.model_dump()], "The advice")
-        made = advice and (advice, await asyncio.to_thread(presented, asked, advice, transform))
+        shown = await asyncio.to_thread(presented, asked, advice, transform) if advice else None
+        id = ""
 
         def put(state: State, now: float) -> list[Event]:
             nonlocal id
@@ -60,7 +62,8 @@ class AdviceHandle(PartHandle):
                 state, asked, member, now,
                 intervention=name, condition=condition, answer_first=answer_first, is_prepared=is_prepared,
             )  # fmt: skip
-            events += rules.advice_made(id, *made) if made else []
+            if advice and shown:
+                events += rules.advice_made(id, advice, shown)
             if truth is not None:
                 events += rules.enter_truth(after(state, events, member), id, member, truth, sealed)
             return events
@@ -117,7 +120,7 @@ class AdviceHandle(PartHandle):
         await self.refresh()
         header = [*(field.name for field in fields(Trial)), "question", "kind"]
         rows = (
-            [*asdict(trial).values(), posed.id, "number" if posed.put.content.kind == "number" else "choice"]
+            [*asdict(trial).values(), posed.id, trial.kind]
             for posed, trial in trials_for(self._member, self._log.state())
         )
         return await asyncio.to_thread(csv_bytes, header, rows)

@@ -55,6 +55,24 @@ class Record(Frozen):
         return f"Your confidence {verdict}: {right:.0%} when you were right, {wrong:.0%} when wrong.{caution}"
 
 
+def is_right(answer: Answer, truth: Answer, question: Question) -> bool:
+    if isinstance(answer, str) or isinstance(truth, str):
+        return question.is_same(answer, truth)
+    # Rounded, or binary fractions would put 1.1 more than 10% from 1.
+    return round(abs(answer - truth) - NEAR_ENOUGH * abs(truth), 9) <= 0
+
+
+def trial_answers(
+    question: Question, *, truth: Answer | None, advice: Answer | None, initial: Answer, final: Answer
+) -> dict[str, Answer]:
+    """Those that are known, by their columns. Open answers that say the same get one spelling."""
+    named = {"truth": truth, "advice": advice, "initial": initial, "final": final}
+    known = {name: answer for name, answer in named.items() if answer is not None}
+    if question.kind != "open":
+        return known
+    return {name: question.spelling(answer, list(known.values())) for name, answer in known.items()}
+
+
 def reveal_to(member: str, posed: Posed) -> TruthShown | None:
     """What everyone was shown came last, so it holds any correction."""
     return posed.attempt(None).reveal or posed.attempt(member).reveal
@@ -78,9 +96,9 @@ def record_of(state: State) -> Record | None:
         return None
     outcomes = Counter([each.outcome for each in finished])
 
-    def mean_confidence(is_right: bool) -> float | None:
+    def mean_confidence(*, right: bool) -> float | None:
         given = [
-            each.confidence for each in finished if each.is_right == is_right and each.confidence is not None
+            each.confidence for each in finished if each.is_right == right and each.confidence is not None
         ]
         return fmean(given) if given else None
 
@@ -89,8 +107,8 @@ def record_of(state: State) -> Record | None:
         outcomes={outcome: outcomes[outcome] for outcome in OUTCOME_WORDS},
         right_before=sum(each.was_right for each in finished),
         right_after=sum(each.is_right for each in finished),
-        confidence_when_right=mean_confidence(True),
-        confidence_when_wrong=mean_confidence(False),
+        confidence_when_right=mean_confidence(right=True),
+        confidence_when_wrong=mean_confidence(right=False),
     )
 
 
@@ -111,11 +129,12 @@ def _finished(posed: Posed, state: State) -> _Finished | None:
     attempt, reveal = posed.attempt(state.viewer), reveal_to(state.viewer, posed)
     if not (attempt.first and attempt.final and reveal):
         return None
-    was_right, is_right = (
-        posed.put.content.is_same(each.answer, reveal.truth, NEAR_ENOUGH)
-        for each in (attempt.first, attempt.final)
+    return _Finished(
+        outcome=outcome_for(state.viewer, posed),
+        was_right=is_right(attempt.first.answer, reveal.truth, posed.put.content),
+        is_right=is_right(attempt.final.answer, reveal.truth, posed.put.content),
+        confidence=attempt.final.confidence,
     )
-    return _Finished(outcome_for(state.viewer, posed), was_right, is_right, attempt.final.confidence)
 
 
 def _own_trial(member: str, posed: Posed) -> Trial | None:
@@ -129,14 +148,15 @@ def _trial(
     first, final = posed.attempt(member).first, posed.attempt(member).final
     if not first or not final or advised is None:
         return None
-    spellings = [each for each in (truth, advised, first.answer, final.answer) if each is not None]
     question = posed.put.content
+    answers = trial_answers(question, truth=truth, advice=advised, initial=first.answer, final=final.answer)
+    cells = {name: _cell(answer, question) for name, answer in answers.items()}
     return Trial(
         participant=member,
-        initial=_cell(first.answer, spellings, question),
-        advice=_cell(advised, spellings, question),
-        final=_cell(final.answer, spellings, question),
-        truth=None if truth is None else _cell(truth, spellings, question),
+        initial=cells["initial"],
+        advice=cells["advice"],
+        final=cells["final"],
+        truth=cells.get("truth"),
         condition=condition,
         confidence_before=first.confidence,
         confidence_after=final.confidence,
@@ -145,10 +165,10 @@ def _trial(
     )
 
 
-def _cell(answer: Answer, spellings: list[Answer], question: Question) -> str | float:
+def _cell(answer: Answer, question: Question) -> str | float:
     if not isinstance(answer, str):
         return float(answer)
     # Trials are compared in any letter case, which would make the choices AA, Aa and aa one.
     if len(set(map(option_key, question.choices))) < len(question.choices):
         return f"{LETTERS[question.choices.index(answer)]}. {answer}"
-    return str(question.spelling(answer, spellings))
+    return answer

@@ -71,9 +71,8 @@ class Posed:
         if self.truth is None or self.truth.is_sealed or self.awaits_advice:
             return []
         finished = [member for member, attempt in self.attempts.items() if attempt.final]
-        reveals = {
-            member: self.attempt(member).reveal for member in (finished if self.takes_answers else [None])
-        }
+        entitled = finished if self.takes_answers else [None]
+        reveals = {member: self.attempt(member).reveal for member in entitled}
         return [member for member, seen in reveals.items() if seen is None or seen.truth != self.truth.truth]
 
     @property
@@ -108,8 +107,6 @@ class AdviceState:
 
     @property
     def need(self) -> str:
-        return (
-            f"Answer: {self.questions[self.waiting[0]].put.content.text[:_NEED_CHARS]}"
-            if self.waiting
-            else ""
-        )
+        if not self.waiting:
+            return ""
+        return f"Answer: {self.questions[self.waiting[0]].put.content.text[:_NEED_CHARS]}"

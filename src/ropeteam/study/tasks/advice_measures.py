@@ -1,10 +1,10 @@
 """The columns of a trial with advice. `ropeteam reliance` reads them as they are."""
 
-from ropeteam.reliance.advice.question import LETTERS, Answer, Question
+from ropeteam.reliance.advice.question import LETTERS, Answer
 from ropeteam.reliance.measures.outcomes import outcome_of
 from ropeteam.reliance.measures.terms import LARGEST_WEIGHT
 from ropeteam.reliance.measures.trials import Trial
-from ropeteam.room.advice.record import NEAR_ENOUGH
+from ropeteam.room.advice.record import NEAR_ENOUGH, is_right, trial_answers
 from ropeteam.room.advice.state import Posed
 from ropeteam.study.tasks.kind import Row
 
@@ -42,32 +42,19 @@ def measures(posed: Posed, member: str, truth: Answer) -> Row:
     row: Row = {"kind": "number" if question.kind == "number" else "choice"}
     if not first or not final:  # A preview can skip the question.
         return row
-    answers = {"truth": truth, "advice": advised, "initial": first.answer, "final": final.answer}
-    spellings = [each for each in answers.values() if each is not None]
-    cells = {name: _cell(each, spellings, question) for name, each in answers.items() if each is not None}
+    cells = trial_answers(question, truth=truth, advice=advised, initial=first.answer, final=final.answer)
+    if question.kind == "choice":
+        cells = {name: LETTERS[question.choices.index(choice)] for name, choice in cells.items()}
     row |= dict.fromkeys(("advice", "outcome", "relied", "woa")) | cells
     for when, given in (("before", first), ("after", final)):
         sure = given.confidence
         row[f"confidence_{when}"] = None if sure is None else 1 + round(sure * (POINTS - 1))
         row[f"seconds_{when}"] = given.seconds
-    row["correct_before"], row["correct"] = (
-        _is_correct(cells[at], cells["truth"]) for at in ("initial", "final")
-    )
+    row["correct_before"] = int(is_right(first.answer, truth, question))
+    row["correct"] = int(is_right(final.answer, truth, question))
     if advised is None:
         return row
     return row | _reliance(Trial(member, cells["initial"], cells["advice"], cells["final"], cells["truth"]))
-
-
-def _cell(answer: Answer, spellings: list[Answer], question: Question) -> Answer:
-    if question.kind == "open":
-        return question.spelling(answer, spellings)
-    return LETTERS[question.choices.index(answer)] if isinstance(answer, str) else answer
-
-
-def _is_correct(answer: Answer, truth: Answer) -> int:
-    if isinstance(answer, str) or isinstance(truth, str):
-        return int(answer == truth)
-    return int(round(abs(answer - truth) - NEAR_ENOUGH * abs(truth), 9) <= 0)
 
 
 def _reliance(trial: Trial) -> Row:
