@@ -58,3 +58,17 @@ def test_people_and_steps_load_from_pasted_cells(serve):
     served.send(f"rooms/{room}/team/profiles/Dee", "DELETE")
     assert "Weld the door" in served.api.get(f"/api/rooms/{room}/team/assignments.csv").text
     assert served.view(room)["team"]["gaps"][0]["missing"] == {"welding": 1}
+
+
+def test_the_page_shows_a_room_in_which_a_step_on_offer_was_removed(serve):
+    served = serve()
+    room = served.open(request="Fix the shed", purpose="group")
+    ana, steps = served.client(served.invite(room, "Ana")), f"rooms/{room}/team/steps"
+    for step, member in (("t1", "owner"), ("t2", "Ana")):
+        served.send(steps, text=f"Paint wall {step}")
+        served.send(f"{steps}/{step}/pin", member=member)
+    ana.post(f"/api/{steps}/t2/accept", json={}).raise_for_status()
+    assert served.send(f"{steps}/t1/swap", other="t2")["team"]["offers"]
+    served.send(f"rooms/{room}/pause")
+    served.send(f"{steps}/t1", "DELETE")
+    assert "offered to swap" not in ana.get(f"/rooms/{room}/team").raise_for_status().text

@@ -80,9 +80,10 @@ def view_of(state: State, masker: Masker) -> TeamView | None:
     workdays = Workdays(team.first_day or state.opened.today)
     entries = {each.task: each for each in schedule.entries} if schedule else {}
     steps = tuple(_step(task, entries.get(task.id), state, workdays, masker) for task in team.tasks)
-    open_gaps = {step.id for step in steps if not step.is_over}
+    open_steps = {step.id for step in steps if not step.is_over}
     profiles = [team.profiles[name] for name in team.people]
-    profiles += [own] if (own := teammate_profile(state)).declared else []
+    if (own := teammate_profile(state)).declared:
+        profiles.append(own)
     end = workdays.moments(0, schedule.makespan)[1] if schedule else None
     return TeamView(
         goal=masker.text(team.goal),
@@ -91,13 +92,14 @@ def view_of(state: State, masker: Masker) -> TeamView | None:
         gaps=tuple(
             gap.model_copy(update={"reason": masker.text(gap.reason)})
             for gap in (schedule.gaps if schedule else ())
-            if gap.task in open_gaps
+            if gap.task in open_steps
         ),
         profiles=tuple(_profile(each, steps, masker) for each in profiles),
         makespan=schedule.makespan if schedule else None,
         finish=f"{day_in_words(end)}, {end:%H:%M}" if end else "",
         ticks=_ticks(schedule.makespan, workdays) if schedule else (),
-        offers=team.offers,
+        # An offer outlasts a step that is removed until the rest have been shared out again.
+        offers=tuple(each for each in team.offers if team.task(each.task) and team.task(each.other_task)),
         unmet_objections=tuple(
             Turn(speaker=each.speaker, text=masker.text(each.text)) for each in team.unmet
         ),
@@ -138,6 +140,7 @@ def _step(
 
 def _profile(profile: Profile, steps: tuple[SharedStep, ...], masker: Masker) -> ShownProfile:
     evidence = tuple(each.model_copy(update={"note": masker.text(each.note)}) for each in profile.evidence)
+    load = sum(step.hours for step in steps if profile.name in step.members)
     return ShownProfile(
         name=profile.name,
         skills=tuple(profile.model_copy(update={"evidence": evidence}).estimates()),
@@ -145,9 +148,7 @@ def _profile(profile: Profile, steps: tuple[SharedStep, ...], masker: Masker) ->
         avoids=profile.avoids,
         hours=profile.hours,
         away=profile.away,
-        load=0
-        if profile.name == TEAMMATE
-        else sum(step.hours for step in steps if profile.name in step.members),
+        load=0 if profile.name == TEAMMATE else load,
     )
 
 
