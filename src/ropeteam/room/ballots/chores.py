@@ -26,9 +26,8 @@ def chore_for(state: State, ballot: Ballot) -> Chore | None:
         if _may_start_plan(ballot):
             return "start_plan"
     if ballot.status == "open":
-        return (
-            "close" if not awaited(state, ballot) and len(ballot.voted) >= quorum_of(state, ballot) else None
-        )
+        is_complete = not awaited(state, ballot) and len(ballot.voted) >= quorum_of(state, ballot)
+        return "close" if is_complete else None
     if not ballot.is_pending or (ballot.subject.source == "assignment" and state.team.is_due):
         return None
     if ballot.is_outdated:

@@ -32,12 +32,10 @@ def open_ballot(state: State, subject: Subject, terms: Terms) -> list[e.Event]:
         raise BadInput(f"{MAX_OPEN} ballots are open, which is the limit. Close one first.")
     if holder := state.ballots.holder_of(subject.source):
         raise BadInput(_why_held(holder))
-    if terms.method == ("approve" if subject.options else "rank"):
-        raise BadInput(
-            "Options are ranked or scored, not approved."
-            if subject.options
-            else f"Ranking needs options. The {subject.kind} can be approved or scored."
-        )
+    if terms.method == "approve" and subject.options:
+        raise BadInput("Options are ranked or scored, not approved.")
+    if terms.method == "rank" and not subject.options:
+        raise BadInput(f"Ranking needs options. The {subject.kind} can be approved or scored.")
     if terms.veto and terms.method != "approve":
         raise BadInput("A veto is an objection, so only an `approve` ballot can have one.")
     if terms.criteria and terms.method != "score":
@@ -90,7 +88,7 @@ def withdraw(state: State, ballot_id: str, member: str) -> list[e.Event]:
     if not ballot.is_pending:
         return []
     if member not in (e.OWNER, e.TEAMMATE):
-        # Or whoever opened a ballot could shrug off a veto.
+        # Once votes were counted, whoever opened the ballot must not be able to shrug off a veto.
         if ballot.result or ballot.revises:
             raise NotAllowed(f"Only the owner may set ballot {ballot.id} aside now.")
         if member != ballot.opened_by:

@@ -59,7 +59,7 @@ def as_it_is_now(state: State, subject: Subject) -> Subject:
 
 
 def _typed_options(options: Sequence[str], text: str, title: str) -> Subject:
-    if len(set(map(label_key, options))) < max(len(options), 2):
+    if len(options) < 2 or len(set(map(label_key, options))) < len(options):
         raise BadInput("Give two or more options, each different from the others.")
     return _choice({f"o{number}": option for number, option in enumerate(options, 1)}, text, title, None)
 

@@ -1,6 +1,6 @@
 """Reading what a member gave as their vote. Options go by id or by text, in any letter case."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 from ropeteam.group.ballot import SCALE, WHOLE, Stance, Subject, Vote
@@ -65,21 +65,22 @@ def _ranking(subject: Subject, ranking: Ranking) -> list[list[str]]:
 
 def _scores(ballot: Ballot, scores: Scores) -> dict[str, dict[str, float]]:
     ids, criteria = _ids(ballot.subject) or {WHOLE: WHOLE}, ballot.terms.criteria
-    cells = {_cell(name, criterion): (ids[name], criterion) for name, criterion in product(ids, criteria)}
+    # Every way to name an option and a criterion. One that goes without saying may be left out.
+    cells = {_key(name, criterion): (ids[name], criterion) for name, criterion in product(ids, criteria)}
     if not ballot.subject.options:
-        cells |= {_cell(criterion): (WHOLE, criterion) for criterion in criteria}
+        cells |= {_key(criterion): (WHOLE, criterion) for criterion in criteria}
     elif len(criteria) == 1:
-        cells |= {_cell(name): (option, criteria[0]) for name, option in ids.items()}
+        cells |= {_key(name): (option, criteria[0]) for name, option in ids.items()}
     given = {}
     for name, score in _flat(scores):
-        if _cell(name) not in cells:
+        if _key(name) not in cells:
             form = "OPTION:CRITERION" if ballot.subject.options else "a criterion"
             raise BadInput(f"'{name}' is not {form} of this ballot. Its criteria: {', '.join(criteria)}.")
         if score not in SCALE:
             raise BadInput(
                 f"A score is a whole number from {SCALE[0]} to {SCALE[-1]}, and '{name}' has {score}."
             )
-        given[cells[_cell(name)]] = score
+        given[cells[_key(name)]] = score
     options = [option.id for option in ballot.subject.options] or [WHOLE]
     for option, criterion in product(options, criteria):
         if (option, criterion) not in given:
@@ -87,18 +88,16 @@ def _scores(ballot: Ballot, scores: Scores) -> dict[str, dict[str, float]]:
     return {option: {criterion: given[option, criterion] for criterion in criteria} for option in options}
 
 
-def _flat(scores: Scores) -> list[tuple[str, float]]:
-    flat = []
+def _flat(scores: Scores) -> Iterator[tuple[str, float]]:
     for name, part in scores.items():
-        flat += (
-            [(f"{name}:{key}", score) for key, score in part.items()]
-            if isinstance(part, Mapping)
-            else [(name, part)]
-        )
-    return flat
+        if isinstance(part, Mapping):
+            yield from ((f"{name}:{criterion}", score) for criterion, score in part.items())
+        else:
+            yield name, part
 
 
-def _cell(*names: str) -> str:
+def _key(*names: str) -> str:
+    """The same however it was split, since a name may hold a colon itself."""
     return ":".join(map(label_key, ":".join(names).split(":")))
 
 

@@ -30,7 +30,8 @@ def next_move(state: State) -> Move:
     if not discussion.unheard:
         return partial(plan_board, state) if discussion.is_plan_asked else None
     number = discussion.unheard[0]
-    if state.facilitation.is_member and not (number is None and discussion.messages):
+    is_too_late_to_open = number is None and discussion.messages
+    if state.facilitation.is_member and not is_too_late_to_open:
         return partial(_reply, state, number)
     return [*_inferred(state, number), d.Heard(message=number)]
 
@@ -50,11 +51,9 @@ async def _reply(state: State, number: int | None, bench: Workbench) -> list[Eve
 
 
 def _turn(state: State, number: int | None) -> Turn:
-    return (
-        Turn(speaker=OWNER, text=state.opened.request)
-        if number is None
-        else state.discussion.messages[number]
-    )
+    if number is None:
+        return Turn(speaker=OWNER, text=state.opened.request)
+    return state.discussion.messages[number]
 
 
 def _inferred(state: State, number: int | None) -> list[Event]:

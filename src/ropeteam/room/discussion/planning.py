@@ -25,20 +25,23 @@ async def plan_board(state: State, bench: Workbench) -> list[Event]:
     request = ". ".join(own or [state.opened.request.rstrip(".")])
     request = (f"{request}, with {listed(decided)}." if decided else f"{request}.")[:MAX_TEXT_CHARS]
     written = await _written(request, state, bench) if own or decided else Plan(steps=())
-    steps = [] if isinstance(written, Declined) else list(written.steps)
-    left = (
-        [*(f"Act on the decision: {each}" for each in decided), *own] if isinstance(written, Declined) else []
-    )
-    shares = [(text, "") for text in left] + [(task.text, task.by) for task in tasks if task.by != TEAMMATE]
-    for text, by in shares:
+    steps: list[Step] = []
+    for_anyone: list[str] = []
+    if isinstance(written, Declined):
+        for_anyone = [*(f"Act on the decision: {each}" for each in decided), *own]
+    else:
+        steps += written.steps
+    taken_on = [(task.text, task.by) for task in tasks if task.by != TEAMMATE]
+    for text, by in [*((text, "") for text in for_anyone), *taken_on]:
         name = fresh_id("task", (step.id for step in steps))
         people = (by,) if by in state.members else ()
         steps.append(Step(id=name, text=capital(text), kind="task", by=people, after=()))
-    words = [f"I've made a plan of {counted(len(steps[:MAX_STEPS]), 'step')}, for you to review."]
-    words += [f"{written.reason} So every step is for a person."] if isinstance(written, Declined) else []
+    plan = Plan(request=request, steps=tuple(steps[:MAX_STEPS]))
+    words = [f"I've made a plan of {counted(len(plan.steps), 'step')}, for you to review."]
+    if isinstance(written, Declined):
+        words.append(f"{written.reason} So every step is for a person.")
     if undecided := [topic.text for topic in board.open_topics]:
         words.append(f"It leaves out what is still open: {listed(undecided)}.")
-    plan = Plan(request=request, steps=tuple(steps[:MAX_STEPS]))
     return [Said(text=" ".join(words)), BoardPlanned(), PlanSet(plan=plan, cause="agreed")]
 
 

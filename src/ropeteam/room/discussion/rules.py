@@ -28,7 +28,7 @@ _PLACES: dict[NoteKind, tuple[NoteKind | None, ...]] = {
 
 def say(state: State, text: str) -> list[Event]:
     _refuse_if_stopped(state)
-    return [d.Said(text=within(text, MAX_MESSAGE_CHARS, "A message"))]
+    return [d.Said(text=checked_text(text, MAX_MESSAGE_CHARS, "A message"))]
 
 
 def add_note(state: State, member: str, kind: NoteKind, text: str, under: str | None) -> list[Event]:
@@ -79,9 +79,9 @@ def set_dials(
         raise NotAllowed("Only the room's owner may hide the dials, or set them while they are hidden.")
     dials = discussion.dials.turned(preset, changes)
     is_hidden = discussion.are_dials_hidden if hidden is None else hidden
-    events: list[Event] = (
-        [] if is_hidden == discussion.are_dials_hidden else [d.DialsHidden(is_hidden=is_hidden)]
-    )
+    events: list[Event] = []
+    if is_hidden != discussion.are_dials_hidden:
+        events.append(d.DialsHidden(is_hidden=is_hidden))
     if events or dials != discussion.dials:
         events.append(d.DialsSet(dials=dials, is_hidden=is_hidden))
     return events
@@ -93,7 +93,7 @@ def correct_belief(
     old = _own_belief(state, member, belief_id)
     if level is not None and (old.kind != "skill" or not 0 <= level <= 1):
         raise BadInput("Only a skill has a level, and that is from 0 to 1.")
-    words = old.text if text is None else within(text, MAX_NOTE_CHARS, "A belief")
+    words = old.text if text is None else checked_text(text, MAX_NOTE_CHARS, "A belief")
     changes = {"text": words, "level": old.level if level is None else level, "is_corrected": True}
     return [d.BeliefsChanged(member=member, put=(old.model_copy(update=changes),))]
 
@@ -156,11 +156,11 @@ def _fitting(state: State, note: Note) -> Note:
         where = {"topic": "a topic", "option": "an option", None: "nothing"}[places[0]]
         raise BadInput(f"A note of the kind '{note.kind}' stands under {where}.")
     is_wordless = note.kind in ("stance", "decision") and not note.text.strip()
-    text = "" if is_wordless else " ".join(within(note.text, MAX_NOTE_CHARS, "A note").split())
+    text = "" if is_wordless else " ".join(checked_text(note.text, MAX_NOTE_CHARS, "A note").split())
     return note.model_copy(update={"text": text})
 
 
-def within(text: str, most: int, what: str) -> str:
+def checked_text(text: str, most: int, what: str) -> str:
     checked(text, what)
     if not 0 < len(text.strip()) <= most:
         raise BadInput(f"{what} has from 1 to {most:,} characters, and this one has {len(text.strip()):,}.")

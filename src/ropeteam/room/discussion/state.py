@@ -23,6 +23,7 @@ class DiscussionState:
     """The messages that the teammate has yet to take in. None stands for a chat's subject."""
     is_plan_asked: bool = False
     need: str = ""
+    """Always empty: a discussion awaits nobody in particular."""
 
     @property
     def is_due(self) -> bool:

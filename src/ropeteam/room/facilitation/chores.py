@@ -3,6 +3,7 @@
 from ropeteam.group.facilitation import phases
 from ropeteam.group.facilitation.talk import GroupTalk, Phase
 from ropeteam.group.facilitation.wording import names
+from ropeteam.room.ballots.chores import awaited as yet_to_vote
 from ropeteam.room.ballots.state import Ballot
 from ropeteam.room.facilitation.state import Chore
 from ropeteam.room.state import State
@@ -36,7 +37,7 @@ def ballot_of(state: State, phase: Phase | None) -> Ballot | None:
 
 def awaited(state: State) -> list[str]:
     if ballot := ballot_of(state, state.facilitation.phase):
-        return [name for name in state.people if ballot.status == "open" and name not in ballot.voted]
+        return yet_to_vote(state, ballot) if ballot.status == "open" else []
     return phases.awaited(talk_of(state), _ready(state)) if state.facilitation.phase in _ASKED else []
 
 

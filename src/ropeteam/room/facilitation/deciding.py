@@ -67,7 +67,9 @@ def record_decision(state: State, choice: Note) -> list[Event]:
     result = ballot.result if ballot else None
     is_approved = result is not None and result.outcome == "approved"
     fared = [verdict(ballot.subject, result)] if ballot and result else []
-    fared += [] if is_approved else ["The owner ended the discussion without the group's approval."]
+    if not is_approved:
+        fared.append("The owner ended the discussion without the group's approval.")
+    objections = result.objections if result else ()
     voted = {vote.member for vote in result.votes} if result else set()
     record = Record(
         goal=state.opened.request,
@@ -77,9 +79,7 @@ def record_decision(state: State, choice: Note) -> list[Event]:
         is_approved=is_approved,
         verdict=" ".join(fared),
         minority=_minority(state, choice),
-        objections=tuple(
-            Turn(speaker=v.member, text=v.reason) for v in (result.objections if result else ())
-        ),
+        objections=tuple(Turn(speaker=vote.member, text=vote.reason) for vote in objections),
         members=members,
         absent=tuple(member for member in members if member not in voted),
     )

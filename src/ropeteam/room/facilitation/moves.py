@@ -3,7 +3,6 @@
 from functools import partial
 
 from ropeteam.group.facilitation.policy import next_intervention
-from ropeteam.group.facilitation.talk import PHASES
 from ropeteam.group.facilitation.wording import welcome
 from ropeteam.room import fold
 from ropeteam.room.discussion.events import Said
@@ -30,8 +29,8 @@ def next_move(state: State) -> Move:
             return [Said(text=welcome(ours.newcomers, talk_of(state))), f.Welcomed()]
         case "go_on" if ours.phase == "deciding":
             return [f.PhaseSet(phase="decided", choice=ours.choice, how=ours.how)]
-        case "go_on" if ours.phase:
-            return rules.go_to(state, PHASES[PHASES.index(ours.phase) + 1], None)
+        case "go_on":
+            return rules.skip(state, None)
         case "revise" if ballot:
             return partial(deciding.revise_statement, state, ballot)
         case "tell_impasse" if ballot:

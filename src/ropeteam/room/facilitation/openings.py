@@ -40,7 +40,8 @@ async def _weigh(state: State, bench: Workbench) -> list[Event]:
     """As work, so that a ballot which can't open pauses the room with the cause."""
     talk = talk_of(state)
     lines = [wording.summary(talk)]
-    lines += [wording.worded(check, talk)] if (check := check_on_haste(talk)) else []
+    if check := check_on_haste(talk):
+        lines.append(wording.worded(check, talk))
     if len(talk.options) == 1:
         going_on = f.PhaseSet(phase="deciding", choice=talk.options[0].id, how=rules.ONLY_OPTION)
         return [Said(text="\n".join(lines)), going_on]

@@ -8,7 +8,7 @@ from ropeteam.room import fold
 from ropeteam.room.ballots import rules as ballots
 from ropeteam.room.ballots.events import BallotClosed
 from ropeteam.room.discussion.events import BoardChanged
-from ropeteam.room.discussion.rules import within
+from ropeteam.room.discussion.rules import checked_text
 from ropeteam.room.events import TEAMMATE, Event
 from ropeteam.room.facilitation import events as f
 from ropeteam.room.facilitation.chores import ballot_of, talk_of, winner_of
@@ -19,6 +19,9 @@ from ropeteam.values.words import listed
 
 MAX_POSITION_CHARS = 4_000
 MAX_BRIEF_CHARS = 20_000
+_WITH_A_CHOICE = ("deciding", "decided")
+_WITH_OPTIONS = ("weighing", *_WITH_A_CHOICE)
+
 BY_BALLOT = "It won the ballot."
 ONLY_OPTION = "It was the only option."
 _BY_STANCES = "Most members stood on it, and the owner went on without a ballot's result."
@@ -36,14 +39,14 @@ def choose_role(state: State, role: f.TeammateRole, uses_model: bool | None) -> 
 def brief(state: State, member: str, text: str) -> list[Event]:
     if member not in state.members:
         raise BadInput(f"Nobody named '{member[:60]}' is in this room. Invite them first.")
-    return [f.Briefed(member=member, text=within(text, MAX_BRIEF_CHARS, "A brief"))]
+    return [f.Briefed(member=member, text=checked_text(text, MAX_BRIEF_CHARS, "A brief"))]
 
 
 def give_position(state: State, member: str, text: str, facts: str) -> list[Event]:
     """A later one takes the place of the earlier."""
     _require_part(state, member)
-    text = within(text, MAX_POSITION_CHARS, "A position")
-    facts = facts.strip() and within(facts, MAX_POSITION_CHARS, "What you know")
+    text = checked_text(text, MAX_POSITION_CHARS, "A position")
+    facts = facts.strip() and checked_text(facts, MAX_POSITION_CHARS, "What you know")
     return [f.PositionSealed(member=member, text=text, facts=facts), f.PositionGiven()]
 
 
@@ -66,9 +69,9 @@ def go_to(state: State, phase: Phase, option: str | None) -> list[Event]:
     if phase not in PHASES:
         raise BadInput(f"The phases are: {', '.join(PHASES)}.")
     now = _phase(state, None)
-    if phase in PHASES[3:] and not state.discussion.board.of_kind("option"):
+    if phase in _WITH_OPTIONS and not state.discussion.board.of_kind("option"):
         raise BadInput("There is no option to weigh yet. Propose one, or add it to the board.")
-    if option is not None and phase not in PHASES[4:]:
+    if option is not None and phase not in _WITH_A_CHOICE:
         raise BadInput("An option is given only with the phases deciding and decided.")
     events: list[Event] = []
     if ballot := ballot_of(state, now):
@@ -77,10 +80,10 @@ def go_to(state: State, phase: Phase, option: str | None) -> list[Event]:
             events = ballots.close(state, ballot.id, TEAMMATE)
         elif ballot.status != "closed":
             events = ballots.withdraw(state, ballot.id, TEAMMATE)
-    if state.facilitation.record and (decisions := state.discussion.board.of_kind("decision")):
-        ours = tuple(note.id for note in decisions if note.under == state.facilitation.choice)
-        events.append(BoardChanged(removed=ours))
-    if phase not in PHASES[4:]:
+    recorded = state.discussion.board.under(state.facilitation.choice, "decision")
+    if state.facilitation.record and recorded:
+        events.append(BoardChanged(removed=tuple(note.id for note in recorded)))
+    if phase not in _WITH_A_CHOICE:
         return [*events, f.PhaseSet(phase=phase)]
     try:
         choice, how = _choice(fold.after(state, events), option)

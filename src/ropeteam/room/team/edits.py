@@ -32,7 +32,7 @@ def add_tasks(state: State, tasks: Sequence[Task], cause: t.Cause) -> list[e.Eve
     refuse_if_stopped(state)
     ids = {task.id: f"t{number}" for number, task in enumerate(tasks, next_number(state))}
     if len(ids) < len(tasks):
-        in_order(tasks)
+        in_order(tasks)  # It raises, and names the id that is there twice.
     renamed = (
         {**dict(task), "id": ids[task.id], "text": task.title, "after": [ids.get(a, a) for a in task.after]}
         for task in tasks
@@ -44,11 +44,9 @@ def edit_task(state: State, task_id: str, changes: Mapping[str, Any]) -> list[e.
     old = open_task(state, task_id)
     new = _checked(state, {**dict(old), **changes, "pinned": ()})
     new = new.model_copy(update={"pinned": old.pinned[: new.places]})
-    return (
-        []
-        if new == old
-        else _set(state, [new if task is old else task for task in state.team.tasks], "edited")
-    )
+    if new == old:
+        return []
+    return _set(state, [new if task is old else task for task in state.team.tasks], "edited")
 
 
 def remove_task(state: State, task_id: str) -> list[e.Event]:

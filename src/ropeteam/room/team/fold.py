@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ropeteam.group.delegation.claims import claims_in
 from ropeteam.group.delegation.profile import Evidence, Profile
-from ropeteam.group.delegation.work import ANYONE, Schedule, Task
+from ropeteam.group.delegation.work import ANYONE, Task
 from ropeteam.room import events as e
 from ropeteam.room.ballots.events import BallotClosed
 from ropeteam.room.state import State
 from ropeteam.room.team import events as t
 from ropeteam.room.team.in_plan import tasks_as_planned
-from ropeteam.room.team.state import TeamState
+from ropeteam.room.team.state import TeamState, places_in
 
 _RATING_WEIGHT = _FAILURE_WEIGHT = 2
 _SUCCESS_WEIGHT = 0.5
@@ -22,24 +23,22 @@ def after(state: State, event: e.Event, actor: str) -> TeamState:
     team = _of_people(state, event, actor) or _of_tasks(state, event, actor) or state.team
     if not team.is_used:
         return team
-    team = _of_plan(team, state, event) if team.is_started else team
+    if team.is_started:
+        team = _of_plan(team, state, event)
+    return _kept_current(team, state)
+
+
+def _kept_current(team: TeamState, state: State) -> TeamState:
+    """With what follows from the rest of the room. If that is as it was, it is the same object."""
     heard, messages = team.heard, state.discussion.messages
     while not team.are_profiles_due and heard < len(messages) and not claims_in(messages[heard].text):
         heard += 1
     is_unread = any(name not in team.profiles for name in (*state.people, e.TEAMMATE))
-    derived: dict[str, Any] = {
-        "heard": heard,
-        "are_profiles_due": team.are_profiles_due
-        or is_unread
-        or bool(team.unrecorded)
-        or heard < len(messages),
-        "is_plan_busy": team.is_started and bool(state.is_in_doubt or state.revision),
-    }
-    return (
-        team
-        if all(getattr(team, name) == value for name, value in derived.items())
-        else replace(team, **derived)
-    )
+    are_profiles_due = team.are_profiles_due or is_unread or bool(team.unrecorded) or heard < len(messages)
+    is_plan_busy = team.is_started and bool(state.is_in_doubt or state.revision)
+    if (heard, are_profiles_due, is_plan_busy) == (team.heard, team.are_profiles_due, team.is_plan_busy):
+        return team
+    return replace(team, heard=heard, are_profiles_due=are_profiles_due, is_plan_busy=is_plan_busy)
 
 
 def _of_people(state: State, event: e.Event, actor: str) -> TeamState | None:
@@ -59,7 +58,7 @@ def _of_people(state: State, event: e.Event, actor: str) -> TeamState | None:
         case BallotClosed(result=result) if result.outcome == "approved" and team.schedule:
             if state.ballots.rounds[event.ballot].subject.source == "assignment":
                 content = {vote.member for vote in result.votes if vote.stance == "approve"}
-                theirs = {place for place in _places(team.schedule) if place[1] in content}
+                theirs = {place for place in places_in(team.schedule) if place[1] in content}
                 return replace(team, accepted=team.accepted | theirs)
         case t.TaskDeclined():
             return _declined(team, event.task, event.member, event.reason)
@@ -83,15 +82,7 @@ def _of_tasks(state: State, event: e.Event, actor: str) -> TeamState | None:
     team = state.team
     match event:
         case t.GoalGiven():
-            kept = {
-                name: getattr(team, name)
-                for name in ("profiles", "unrecorded", "heard", "numbered", "version")
-            }
-            kept["dropped"] = team.dropped | {task.id for task in team.tasks}
-            due: dict[str, Any] = {"is_used": True, "is_split_due": True, "are_profiles_due": True}
-            return TeamState(
-                goal=event.goal, context=event.context, priorities=team.priorities, **due, **kept
-            )
+            return _for_new_goal(team, event)
         case t.TasksSet():
             old = {task.id: task.text for task in team.tasks}
             worded = {
@@ -138,6 +129,23 @@ def _of_plan(team: TeamState, state: State, event: e.Event) -> TeamState:
     return team
 
 
+def _for_new_goal(team: TeamState, event: t.GoalGiven) -> TeamState:
+    """The people and their priorities stay. The steps, and all that was agreed about them, go."""
+    return TeamState(
+        is_used=True,
+        goal=event.goal,
+        context=event.context,
+        is_split_due=True,
+        profiles=team.profiles,
+        are_profiles_due=True,
+        unrecorded=team.unrecorded,
+        heard=team.heard,
+        numbered=team.numbered,
+        dropped=team.dropped | {task.id for task in team.tasks},
+        priorities=team.priorities,
+    )
+
+
 def _with_profile(team: TeamState, profile: Profile, *, is_by_person: bool, adds: bool) -> TeamState:
     old = team.profiles.get(profile.name)
     # Saved evidence has no notes, as they quote the room. This room keeps its own.
@@ -152,23 +160,18 @@ def _with_profile(team: TeamState, profile: Profile, *, is_by_person: bool, adds
 
 
 def _assigned(team: TeamState, event: t.Assigned) -> TeamState:
-    places, old_places = _places(event.schedule), team.schedule and _places(team.schedule)
+    places, old_places = set(places_in(event.schedule)), team.schedule and set(places_in(team.schedule))
     return replace(
         team,
         schedule=event.schedule,
         previous=team.previous if places == old_places else team.schedule,
         first_day=event.first_day,
         solved=event.changes,
-        version=team.version + 1,
         accepted=frozenset(pair for pair in team.accepted if pair in places or _is_pinned(team, *pair)),
         offers=tuple(
             o for o in team.offers if {(o.task, o.member), (o.other_task, o.other_member)} <= places
         ),
     )
-
-
-def _places(schedule: Schedule) -> set[tuple[str, str]]:
-    return {(each.task, name) for each in schedule.assignments for name in each.members}
 
 
 def _declined(team: TeamState, task_id: str, member: str, reason: str) -> TeamState:
@@ -181,16 +184,10 @@ def _declined(team: TeamState, task_id: str, member: str, reason: str) -> TeamSt
 
 
 def _judged(team: TeamState, task: Task, level: float, weight: float, source: str, note: str) -> TeamState:
-    shown = (
-        (
-            name,
-            Evidence(
-                skill=skill, level=level, weight=weight, kind="rated", source=f"{source}:{task.id}", note=note
-            ),
-        )
-        for name, skill in team.holders(task.id).items()
-        if skill != ANYONE
+    rated = partial(
+        Evidence, level=level, weight=weight, kind="rated", source=f"{source}:{task.id}", note=note
     )
+    shown = ((name, rated(skill=skill)) for name, skill in team.holders(task.id).items() if skill != ANYONE)
     return replace(team, unrecorded=(*team.unrecorded, *shown))
 
 
@@ -210,6 +207,7 @@ def _with_task(team: TeamState, task: Task) -> TeamState:
 
 
 def _stale(team: TeamState, **changes: Any) -> TeamState:
+    """Changed so, and due to be solved again."""
     return replace(team, changes=team.changes + 1, **changes)
 
 

@@ -19,7 +19,7 @@ from ropeteam.room.state import State
 from ropeteam.room.team import edits, rules
 from ropeteam.room.team.declaring import check_declarer, declare
 from ropeteam.room.team.events import PrioritiesChosen, ProfileChanged
-from ropeteam.room.team.work import tools_for
+from ropeteam.room.team.work import with_tools
 from ropeteam.room.teammate import runner
 from ropeteam.store import tokens
 from ropeteam.values.documents import validated
@@ -66,8 +66,8 @@ class TeamHandle(PartHandle):
         if not (team or tasks):
             raise BadInput("Give a team table, a tasks table or both.")
         people, notes = await asyncio.to_thread(read_team, team, columns) if team else ([], [])
-        steps, more_notes = await asyncio.to_thread(read_tasks, tasks, columns) if tasks else ([], [])
-        steps = await self._with_tools(steps)
+        read, more_notes = await asyncio.to_thread(read_tasks, tasks, columns) if tasks else ([], [])
+        steps = await self._with_tools(read)
 
         def loaded(state: State) -> list[e.Event]:
             named = [
@@ -178,10 +178,8 @@ class TeamHandle(PartHandle):
         tasks = [task.model_copy(update={"text": mask(task.title)}) for task in team.tasks]
         return team.schedule.model_copy(update=shown), tasks, Workdays(team.first_day)
 
-    async def _with_tools(self, tasks: list[Task]) -> list[Task]:
-        texts = [task.title for task in tasks]
-        tools = await asyncio.to_thread(tools_for, texts, self._seen.tools_on, self._bench.embedder)
-        return [task.model_copy(update={"tool": tool}) for task, tool in zip(tasks, tools, strict=True)]
+    async def _with_tools(self, tasks: Sequence[Task]) -> Sequence[Task]:
+        return await asyncio.to_thread(with_tools, tasks, self._seen.tools_on, self._bench.embedder)
 
 
 def _filled(profile: Profile) -> dict[str, Any]:

@@ -17,8 +17,8 @@ from ropeteam.room.team import events as t
 from ropeteam.room.team.edits import next_number
 from ropeteam.room.team.in_plan import is_over, plan_changes
 from ropeteam.room.team.profiles import updated_profiles
-from ropeteam.room.team.rules import pinned_with
-from ropeteam.room.team.work import tools_for, work_of
+from ropeteam.room.team.rules import MAX_REASON_CHARS, pinned_with
+from ropeteam.room.team.work import with_tools, work_of
 from ropeteam.room.teammate.move import Move
 from ropeteam.room.teammate.workbench import Workbench
 
@@ -53,10 +53,7 @@ async def _split(state: State, bench: Workbench) -> list[e.Event]:
         first_number=next_number(state),
     )
     if model.small:
-        tools = await asyncio.to_thread(
-            tools_for, [task.text for task in tasks], state.tools_on, bench.embedder
-        )
-        tasks = tuple(task.model_copy(update={"tool": tool}) for task, tool in zip(tasks, tools, strict=True))
+        tasks = await asyncio.to_thread(with_tools, tasks, state.tools_on, bench.embedder)
     return [t.TasksSet(tasks=tasks, cause="split")]
 
 
@@ -73,7 +70,8 @@ def _weigh_objections(state: State, schedule: Schedule) -> list[e.Event]:
         for task_id, member, way in asked if isinstance(asked, list) else ():
             task = after(state, events).team.task(task_id)
             if way == "off":
-                events.append(t.TaskDeclined(task=task_id, member=member, reason=objection.text[:500]))
+                reason = objection.text[:MAX_REASON_CHARS]
+                events.append(t.TaskDeclined(task=task_id, member=member, reason=reason))
             elif task and task.places and (member == objection.speaker or member not in task.declined):
                 events.append(pinned_with(task, member))
     return [*events, t.ObjectionsWeighed(unmet=tuple(unmet))]

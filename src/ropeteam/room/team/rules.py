@@ -11,7 +11,7 @@ from ropeteam.room.team.in_plan import is_over, plan_changes
 from ropeteam.values.documents import validated
 from ropeteam.values.errors import BadInput
 
-_LONGEST_REASON = 500
+MAX_REASON_CHARS = 500
 
 
 def accept(state: State, task_id: str, sender: str, member: str | None) -> list[e.Event]:
@@ -21,8 +21,8 @@ def accept(state: State, task_id: str, sender: str, member: str | None) -> list[
 
 def decline(state: State, task_id: str, sender: str, member: str | None, reason: str) -> list[e.Event]:
     task = open_task(state, task_id)
-    if len(reason) > _LONGEST_REASON:
-        raise BadInput(f"Give the reason in up to {_LONGEST_REASON} characters.")
+    if len(reason) > MAX_REASON_CHARS:
+        raise BadInput(f"Give the reason in up to {MAX_REASON_CHARS} characters.")
     if (member or sender) in task.declined:
         return []
     return [t.TaskDeclined(task=task_id, member=_holder(state, task, sender, member), reason=reason.strip())]
@@ -103,11 +103,8 @@ def finish(state: State, step_id: str, sender: str, result: str) -> list[e.Event
     """For any person's step in the plan, shared out here or not."""
     step = state.plan.step(step_id)
     if step is None or step.kind != "task":
-        why = (
-            "The work has not been started"
-            if state.team.task(step_id) and not step
-            else "No person has such a step"
-        )
+        is_unstarted = step is None and state.team.task(step_id)
+        why = "The work has not been started" if is_unstarted else "No person has such a step"
         raise BadInput(f"{why}, so '{step_id}' can't be finished.")
     if state.progress_of(step_id).outcome == "done":
         return []
@@ -129,9 +126,8 @@ def rate(state: State, task_id: str, sender: str, score: int) -> list[e.Event]:
         raise BadInput(f"Only a step that was assigned and is done can be rated, and '{task_id}' isn't.")
     if sender in state.team.holders(task_id):
         raise NotAllowed("Nobody rates their own work.")
-    return (
-        [] if state.team.ratings.get((task_id, sender)) == score else [t.WorkRated(task=task_id, score=score)]
-    )
+    is_same = state.team.ratings.get((task_id, sender)) == score
+    return [] if is_same else [t.WorkRated(task=task_id, score=score)]
 
 
 def leave(state: State, sender: str, member: str) -> list[e.Event]:

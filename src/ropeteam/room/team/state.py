@@ -11,6 +11,11 @@ from ropeteam.room.team.events import SwapOffered
 from ropeteam.values.board import Turn
 
 
+def places_in(schedule: Schedule) -> list[tuple[str, str]]:
+    """Pairs of a task and a member who is on it."""
+    return [(each.task, name) for each in schedule.assignments for name in each.members]
+
+
 @dataclass(frozen=True)
 class TeamState:
     is_used: bool = False
@@ -36,12 +41,12 @@ class TeamState:
     changes: int = 0
     """How many changes have called for solving again."""
     solved: int = 0
+    """How many of those the schedule takes into account."""
     loosened: int = 0
     """The last change after which whatever is not accepted may move freely."""
     schedule: Schedule | None = None
     previous: Schedule | None = None
     first_day: date | None = None
-    version: int = 0
 
     accepted: frozenset[tuple[str, str]] = frozenset()
     """Pairs of a task and a member."""
@@ -69,7 +74,7 @@ class TeamState:
     def need(self) -> str:
         if self.is_started or self.schedule is None:
             return ""
-        places = ((each.task, name) for each in self.schedule.assignments for name in each.members)
+        places = places_in(self.schedule)
         awaited = dict.fromkeys(name for task, name in places if not self.has_accepted(task, name))
         return f"Accept or decline their steps: {', '.join(awaited)}" if awaited else "Start the work"
 

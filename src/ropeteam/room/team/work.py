@@ -45,12 +45,16 @@ def tool_levels(state: State) -> dict[str, float]:
     return {each.skill: each.level for each in teammate_profile(state).estimates()}
 
 
-def tools_for(texts: Sequence[str], tools: Sequence[ToolSpec], embedder: Embedder) -> list[str | None]:
-    """For each step the tool that surely does it, if any. It blocks."""
+def with_tools(tasks: Sequence[Task], tools: Sequence[ToolSpec], embedder: Embedder) -> tuple[Task, ...]:
+    """Each with the tool that surely does it, or else with none. It blocks."""
     from ropeteam.planning.checks.similarity import Similarity
 
-    with suppress(ModelError):
-        similarity = Similarity(tools, embedder)
-        found = [similarity.best_tool(text, _SURE_FIT) if tools else None for text in texts]
-        return [tool.name if tool else None for tool in found]
-    return [None] * len(texts)
+    found: list[ToolSpec | None] = [None] * len(tasks)
+    if tools:
+        with suppress(ModelError):
+            similarity = Similarity(tools, embedder)
+            found = [similarity.best_tool(task.title, _SURE_FIT) for task in tasks]
+    return tuple(
+        task.model_copy(update={"tool": tool.name if tool else None})
+        for task, tool in zip(tasks, found, strict=True)
+    )
