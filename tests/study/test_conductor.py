@@ -8,9 +8,8 @@ import pytest
 from ropeteam import BadInput
 from ropeteam.room.refusals import Outdated
 from ropeteam.study import roll
-from ropeteam.study.amendments import amendments_in
+from ropeteam.study.amendments import amendments_in, registration
 from ropeteam.study.conductor import Conductor
-from ropeteam.study.export import registration
 from ropeteam.study.records import records_of
 from tests.study.small_study import DESIGN, IN_GROUPS, opened, walk
 

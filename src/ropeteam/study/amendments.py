@@ -1,8 +1,9 @@
-"""What changed from one version of a design to the next."""
+"""A design as it was registered, and what changed from each version to the next."""
 
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from datetime import UTC, datetime
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from ropeteam.store.database import Database
 from ropeteam.store.designs import Version
 from ropeteam.study.design import Design
 from ropeteam.study.design_file import Loaded
-from ropeteam.study.study import data_location
+from ropeteam.study.study import Study, data_location
 
 _VALUE_CHARS = 80
 
@@ -25,14 +26,30 @@ class Amendment(NamedTuple):
 
 def amendments_in(versions: Sequence[Version]) -> list[Amendment]:
     return [
-        Amendment(
-            new.digest,
-            new.at,
-            list(_changes(json.loads(old.payload), json.loads(new.payload), ()))
-            or ["A file that the tasks use has changed."],
-        )
-        for old, new in pairwise(versions)
+        Amendment(new.digest, new.at, _between(old.payload, new.payload)) for old, new in pairwise(versions)
     ]
+
+
+def registration(study: Study) -> dict[str, Any]:
+    """A change since the last arrival is an amendment with no time, since it may change who is excluded."""
+
+    def moment(at: float) -> str:
+        return datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds")
+
+    versions = study.versions()
+    amendments: list[dict[str, Any]] = [
+        {"hash": each.digest, "at": moment(each.at), "changes": each.changes}
+        for each in amendments_in(versions)
+    ]
+    if changes := _changes_since(versions, study.design, study.digest):
+        amendments.append({"hash": study.digest, "at": None, "changes": changes})
+    return {
+        "simulated": study.is_simulated,
+        "hash": versions[0].digest,
+        "hashed_at": moment(versions[0].at),
+        "amendments": amendments,
+        "design": json.loads(versions[0].payload),
+    }
 
 
 def pending_changes(loaded: Loaded) -> list[str]:
@@ -42,13 +59,17 @@ def pending_changes(loaded: Loaded) -> list[str]:
         return []
     with closing(Database(location)) as database, database.reading() as connection:
         versions = designs.listed(connection, loaded.design.id)
-    return changes_since(versions, loaded.design, loaded.digest)
+    return _changes_since(versions, loaded.design, loaded.digest)
 
 
-def changes_since(versions: Sequence[Version], design: Design, digest: str) -> list[str]:
+def _changes_since(versions: Sequence[Version], design: Design, digest: str) -> list[str]:
     if not versions or versions[-1].digest == digest:
         return []
-    return amendments_in([versions[-1], Version(digest, 0, design.model_dump_json())])[0].changes
+    return _between(versions[-1].payload, design.model_dump_json())
+
+
+def _between(old: str, new: str) -> list[str]:
+    return list(_changes(json.loads(old), json.loads(new), ())) or ["A file that the tasks use has changed."]
 
 
 def _changes(old: Any, new: Any, place: tuple[str, ...]) -> Iterator[str]:

@@ -30,7 +30,6 @@ _OF_TRIALS = {
     "room": "The room that it took place in.",
     "seconds": "Time on all its screens.",
 }
-_OF_A_TLX = {"raw": "The mean of the six scales.", "weighted": "The six scales, weighted by the 15 pairs."}
 FIXED_COLUMNS = frozenset(_SHARED | _OF_PARTICIPANTS | _OF_TRIALS)
 
 
@@ -70,10 +69,10 @@ def asked_columns(questionnaire: Questionnaire, prefix: str) -> Iterator[tuple[s
     for subscale in dict.fromkeys(item.subscale for item in questionnaire.items if item.subscale):
         members = ", ".join(item.id for item in questionnaire.items if item.subscale == subscale)
         yield column_name(prefix, subscale), f"The mean of items {members}, with reversed ones turned round."
-    for score in {"subscales": (), "tlx": ("raw",), "weighted_tlx": ("raw", "weighted")}[
-        questionnaire.scoring
-    ]:
-        yield column_name(prefix, score), _OF_A_TLX[score]
+    if questionnaire.scoring != "subscales":
+        yield column_name(prefix, "raw"), "The mean of the six scales."
+    if questionnaire.scoring == "weighted_tlx":
+        yield column_name(prefix, "weighted"), "The six scales, weighted by the 15 pairs."
     if isinstance(questionnaire, Questions) and questionnaire.kind == "comprehension":
         yield column_name(prefix, "tries"), "How often they answered it."
 

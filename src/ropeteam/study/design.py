@@ -14,6 +14,9 @@ WrittenTask = Annotated[
 ]
 TaskName = Literal["plan", "advice", "chat", "group"]
 Outcome = Literal["finished", "no_consent", "screened_out", "no_group", "full", "withdrawn"]
+Correction = Literal["holm", "bonferroni", "fdr", "none"]
+RELIANCE_MEASURES = ("rlr", "rsr", "arr", "woa")
+"""What a `reliance` test may name beside the columns."""
 
 
 class Factor(Frozen):
@@ -136,7 +139,7 @@ class Design(Frozen):
     exclusions: Exclusions = Exclusions()
     bonus: Bonus = Bonus()
     tests: tuple[PlannedTest, ...] = ()
-    correction: Literal["holm", "bonferroni", "fdr", "none"] = "holm"
+    correction: Correction = "holm"
     prolific: Prolific = Prolific()
 
     @property

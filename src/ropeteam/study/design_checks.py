@@ -37,7 +37,8 @@ def mistakes_in(design: Design) -> list[Mistake]:
         elif isinstance(stage, Tasks):
             mistakes += _in_tasks(design, stage, place)
     try:
-        design.model and stored_spec(design.model)
+        if design.model:
+            stored_spec(design.model)
     except BadInput as error:
         mistakes.append(Mistake(("model",), str(error)))
     return mistakes
@@ -132,7 +133,7 @@ def _in_questions(asking: Questionnaire, place: Place, *, is_check: bool = False
             )
     if asking.scoring != "subscales" and sum(i.type == "scale" for i in asking.items) != TLX_DIMENSIONS:
         yield Mistake((*place, "scoring"), f"A NASA-TLX has {TLX_DIMENSIONS} scales.")
-    elif any(len(set(pair.choices)) == 1 for pair in asking.asked[len(asking.items) :]):
+    elif any(len(set(pair.choices)) == 1 for pair in asking.pairs):
         yield Mistake((*place, "scoring"), "The pairs name scales by their titles, so these must all differ.")
 
 

@@ -32,7 +32,7 @@ async def withdraw(study: Study, rooms: Rooms, participant: Participant, now: fl
         notices.announce(study.database, participant.group_id or participant.id)
 
     await asyncio.to_thread(forget)
-    if not await erase_due_rooms(study, rooms, now):
+    if not await erase_due_rooms(study, rooms, now):  # Erasing a room also wipes what was deleted before it.
         try:
             await asyncio.to_thread(study.database.erase_deleted)
         except StoreError as error:
@@ -44,12 +44,13 @@ async def erase_due_rooms(study: Study, rooms: Rooms, now: float) -> int:
 
     def due() -> list[str]:
         with study.database.reading() as connection:
-            return [
-                room
-                for room in participants.rooms_of(connection, study=study.id, status="withdrawn")
-                if "active"
-                not in {study.status_of(each, now) for each in participants.seated_in(connection, room)}
-            ]
+
+            def is_in_use(room: str) -> bool:
+                seated = participants.seated_in(connection, room)
+                return any(study.status_of(each, now) == "active" for each in seated)
+
+            doomed = participants.rooms_of(connection, study=study.id, status="withdrawn")
+            return [room for room in doomed if not is_in_use(room)]
 
     found = await asyncio.to_thread(due)
     await _erase(study, rooms, found)
@@ -66,9 +67,8 @@ async def erase_previews(study: Study, rooms: Rooms, now: float) -> None:
                 for each in participants.listed(connection, study=study.id, is_preview=True)
                 if not study.database.is_postgresql or study.status_of(each, now) != "active"
             ]
-            return previews, [
-                room for each in previews for room in participants.rooms_of(connection, id=each.id)
-            ]
+            theirs = [room for each in previews for room in participants.rooms_of(connection, id=each.id)]
+            return previews, theirs
 
     def remove() -> None:
         with study.database.writing() as connection:

@@ -2,16 +2,16 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from ropeteam.room import events as e
 from ropeteam.room.log import Log
 from ropeteam.room.refusals import NoSuchRoom
+from ropeteam.room.state import State
 from ropeteam.room.views.view import history_of
 from ropeteam.store import participants
-from ropeteam.study.amendments import amendments_in, changes_since
+from ropeteam.study.amendments import registration
 from ropeteam.study.columns import participant_columns, trial_columns
 from ropeteam.study.design import Design
 from ropeteam.study.payment import bonus_file, key_file
@@ -87,40 +87,20 @@ def export(study: Study, records: Sequence[Record], out: Path) -> dict[str, Path
     return files
 
 
-def registration(study: Study) -> dict[str, Any]:
-    """A change since the last arrival is an amendment with no time, since it may change who is excluded."""
-
-    def moment(at: float) -> str:
-        return datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds")
-
-    versions = study.versions()
-    amendments: list[dict[str, Any]] = [
-        {"hash": each.digest, "at": moment(each.at), "changes": each.changes}
-        for each in amendments_in(versions)
-    ]
-    if changes := changes_since(versions, study.design, study.digest):
-        amendments.append({"hash": study.digest, "at": None, "changes": changes})
-    return {
-        "simulated": study.is_simulated,
-        "hash": versions[0].digest,
-        "hashed_at": moment(versions[0].at),
-        "amendments": amendments,
-        "design": json.loads(versions[0].payload),
-    }
-
-
 def _write_events(study: Study, records: Sequence[Record], path: Path) -> list[dict[str, Any]]:
     """It gives the actions, which come from the same logs."""
     with study.database.reading() as connection:
-        done = set(participants.rooms_of(connection, study=study.id, status="withdrawn"))
-    pseudonyms, actions = {each.participant.name: each.participant.id for each in records}, []
+        # Rooms that are due to be erased, and from then on also those that have been written.
+        skipped = set(participants.rooms_of(connection, study=study.id, status="withdrawn"))
+    pseudonyms = {each.participant.name: each.participant.id for each in records}
+    actions: list[dict[str, Any]] = []
     with path.open("w", encoding="utf-8") as file:
         for record in records:
             lines = list(_screens_left(record))
             for about in _rooms_of(record):
-                if about["room"] in done:
+                if about["room"] in skipped:
                     continue
-                done.add(about["room"])
+                skipped.add(about["room"])
                 log = Log(study.database, about["room"])
                 try:
                     state = log.catch_up()
@@ -130,15 +110,15 @@ def _write_events(study: Study, records: Sequence[Record], path: Path) -> list[d
                     about | {"participant": pseudonyms.get(str(event["actor"]), about["participant"])} | event
                     for event in history_of(log.entries(e.TEAMMATE), state)
                 )
-                decided = {state.asked[each.wait].action: each.decision for _, each in state.decisions}
-                actions += [
-                    about
-                    | each.action.model_dump(mode="json")
-                    | {"action": key, "decision": decided.get(key)}
-                    for key, each in state.actions.items()
-                ]
+                actions += (about | action for action in _actions_in(state))
             file.writelines(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
     return actions
+
+
+def _actions_in(state: State) -> Iterator[dict[str, Any]]:
+    decided = {state.asked[each.wait].action: each.decision for _, each in state.decisions}
+    for key, each in state.actions.items():
+        yield each.action.model_dump(mode="json") | {"action": key, "decision": decided.get(key)}
 
 
 def _rooms_of(record: Record) -> Iterator[dict[str, Any]]:

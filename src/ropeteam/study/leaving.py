@@ -6,7 +6,7 @@ from ropeteam.room.refusals import Outdated
 from ropeteam.store import notices, participants
 from ropeteam.store.participants import Participant
 from ropeteam.study import roll
-from ropeteam.study.design import Lobby, Questions
+from ropeteam.study.design import Questions
 from ropeteam.study.itinerary import Screen
 from ropeteam.study.lobby import lobby_topic
 from ropeteam.study.questionnaire import is_right
@@ -33,9 +33,7 @@ def go_on(study: Study, participant: Participant, screen: Screen, response: Resp
             participant = participants.change(connection, participant, status="screened_out", moved_at=now)
     if screen.trial:
         notices.announce(study.database, participant.id)  # For their other tabs.
-    if participant.status == "active" and isinstance(
-        study.screens_of(participant)[position + 1].stage, Lobby
-    ):
+    if participant.status == "active" and study.screens_of(participant)[position + 1].stage.kind == "lobby":
         notices.announce(study.database, lobby_topic(study))
     return True
 
@@ -51,15 +49,11 @@ def _moved(
 ) -> Participant:
     position = participant.position + 1
     participant = participants.change(connection, participant, position=position, moved_at=now, seen_at=now)
-    is_last = position == len(study.screens_of(participant))
-    if (
-        is_last
-        and participant.condition is None
-        and screen.stage is not study.design_of(participant).stages[-1]
-    ):
+    # Someone with no condition runs out of screens at the first stage that needs one.
+    has_more_stages = screen.stage is not study.design_of(participant).stages[-1]
+    if participant.condition is None and has_more_stages and position == len(study.screens_of(participant)):
         participant = roll.assigned(study, connection, participant, now)
-        is_last = position == len(study.screens_of(participant))
-    if is_last and participant.status == "active":
+    if participant.status == "active" and position == len(study.screens_of(participant)):
         return participants.change(connection, participant, status="finished")
     return participant
 

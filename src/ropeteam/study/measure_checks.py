@@ -10,7 +10,7 @@ from ropeteam.study.columns import (
     trial_columns,
 )
 from ropeteam.study.conditions import conditions_of, crossing
-from ropeteam.study.design import Design, Questions
+from ropeteam.study.design import RELIANCE_MEASURES, Design, Questions
 from ropeteam.study.mistakes import Mistake, Place, unknown
 from ropeteam.study.questionnaire import Questionnaire
 from ropeteam.study.tasks.catalogue import kind_of
@@ -69,7 +69,7 @@ def _in_uses(design: Design) -> Iterator[Mistake]:
         (("bonus", "per", name), name, "measure of a trial", of_trials) for name in design.bonus.per
     ]
     for number, test in enumerate(design.tests):
-        if test.test != "reliance" or test.measure not in ("rlr", "rsr", "arr", "woa"):
+        if test.test != "reliance" or test.measure not in RELIANCE_MEASURES:
             uses.append((("tests", number, "measure"), test.measure, "measure", measures))
         if test.test == "spearman" and test.against:
             uses.append((("tests", number, "against"), test.against, "measure", measures))

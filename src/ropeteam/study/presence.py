@@ -16,14 +16,10 @@ _SHARE_THAT_MAKES_A_SIGN_DUE = 0.6
 
 def between_looks(study: Study, participant: Participant) -> float:
     """The longest that an active participant's open page waits before it looks again, in seconds."""
-    is_in_lobby = isinstance(study.screens_of(participant)[participant.position].stage, Lobby)
-    usual = (
-        _IN_A_LOBBY_SECONDS
-        if is_in_lobby
-        else _IN_A_GROUP_SECONDS
-        if participant.group_id
-        else _ALONE_SECONDS
-    )
+    if isinstance(study.screens_of(participant)[participant.position].stage, Lobby):
+        usual = _IN_A_LOBBY_SECONDS
+    else:
+        usual = _IN_A_GROUP_SECONDS if participant.group_id else _ALONE_SECONDS
     return min(usual, study.design.idle_minutes * 60 / 3)
 
 

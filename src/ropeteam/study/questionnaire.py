@@ -108,6 +108,10 @@ class Questionnaire(Frozen):
         pairs = combinations([item for item in items if item.type == "scale"], 2)
         return (*items, *(_pair(first, second) for first, second in pairs))
 
+    @property
+    def pairs(self) -> tuple[Item, ...]:
+        return self.asked[len(self.items) :]
+
     def scores(self, answers: Mapping[str, Answer]) -> dict[str, float]:
         """Each subscale's mean with reversed items turned round, and `raw` and `weighted` for a NASA-TLX."""
         rated = [
@@ -121,7 +125,7 @@ class Questionnaire(Frozen):
         scores = {name: fmean(ratings) for name, ratings in subscales.items() if name}
         if self.scoring != "subscales" and len(rated) == TLX_DIMENSIONS:
             scores["raw"] = fmean(rating for _, rating in rated)
-            picks = [answers.get(pair.id) for pair in self.asked[len(self.items) :]]
+            picks = [answers.get(pair.id) for pair in self.pairs]
             if picks and all(picks):
                 scores["weighted"] = sum(r * picks.count(_named(item)) for item, r in rated) / len(picks)
         return scores

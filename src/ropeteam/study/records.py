@@ -100,8 +100,9 @@ def _record(study: Study, participant: Participant, responses: Mapping[int, Resp
         "participant": participant.id,
         "condition": participant.condition,
         "group": participant.group_id,
+        **levels,
     }
-    trials = list(_trials(participant, shared | dict(levels), screens, responses))
+    trials = list(_trials(participant, shared, screens, responses))
     failed = 0
     for position, response in responses.items():
         if isinstance(stage := screens[position].stage, Questions):
@@ -112,7 +113,7 @@ def _record(study: Study, participant: Participant, responses: Mapping[int, Resp
                 failed += sum(not is_right(item, response.answers.get(item.id)) for item in stage.asked)
     last_sign = participant.seen_at if participant.status == "active" else participant.moved_at
     minutes = round((max(last_sign, participant.moved_at) - participant.arrived_at) / 60, 2)
-    row |= shared | dict(levels)
+    row |= shared
     row |= {
         "excluded": _exclusion(study.design, failed, minutes) if participant.status == "finished" else None,
         "design": participant.design[:12],
@@ -161,9 +162,9 @@ def _exclusion(design: Design, failed_attention: int, minutes: float) -> str | N
         return "failed_attention"
     if rules.faster_than_minutes is not None and minutes < rules.faster_than_minutes:
         return "too_fast"
-    return (
-        "too_slow" if rules.slower_than_minutes is not None and minutes > rules.slower_than_minutes else None
-    )
+    if rules.slower_than_minutes is not None and minutes > rules.slower_than_minutes:
+        return "too_slow"
+    return None
 
 
 def _bonus(design: Design, status: str, trials: Sequence[TrialRecord]) -> float:

@@ -50,7 +50,7 @@ class Study:
         return self._designs[participant.design]
 
     def screens_of(self, participant: Participant) -> list[Screen]:
-        self.design_of(participant)
+        self.design_of(participant)  # It loads their design, which the cache knows by its digest.
         return self._itinerary(participant.design, participant.condition, participant.rank)
 
     def status_of(self, participant: Participant, now: float) -> str:

@@ -14,10 +14,10 @@ from ropeteam.reliance.measures.terms import terms_of
 from ropeteam.reliance.measures.trial_columns import NO_LABEL, Codes, Floats, TrialColumns
 from ropeteam.study.analysis.dataset import Dataset
 from ropeteam.study.analysis.figures import Effect
-from ropeteam.study.design import PlannedTest
+from ropeteam.study.design import RELIANCE_MEASURES, PlannedTest
 from ropeteam.tables import label_key
 
-_TESTED = ("rlr", "rsr", "arr")
+_TESTED_BY_DEFAULT = ("rlr", "rsr", "arr")
 
 
 def trials_of(data: Dataset, stage: str, control: str | None) -> TrialColumns:
@@ -54,7 +54,7 @@ def stages_tested(data: Dataset, test: PlannedTest) -> list[str]:
 
 
 def measures_tested(test: PlannedTest) -> Sequence[str]:
-    return [test.measure] if test.measure in (*_TESTED, "woa") else _TESTED
+    return [test.measure] if test.measure in RELIANCE_MEASURES else _TESTED_BY_DEFAULT
 
 
 def reliance_effects(report: RelianceReport, stage: str, measures: Sequence[str]) -> Iterator[Effect]:

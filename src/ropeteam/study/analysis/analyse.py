@@ -12,11 +12,12 @@ from ropeteam.study.analysis.comparisons import compared
 from ropeteam.study.analysis.corrections import adjusted, adjusted_together
 from ropeteam.study.analysis.correlations import correlation, rank_sums
 from ropeteam.study.analysis.dataset import Dataset, Measure
-from ropeteam.study.analysis.figures import Correction, Correlation, Explored, Figures, Outcome
+from ropeteam.study.analysis.figures import Correlation, Explored, Figures, Outcome
 from ropeteam.study.analysis.planned import planned_tests
 from ropeteam.study.analysis.scores import MOST_LEVELS_PAIRED, comparable, means_of, scores_of
 from ropeteam.study.analysis.sheets import Source
 from ropeteam.study.analysis.table_columns import named
+from ropeteam.study.design import Correction
 from ropeteam.values.errors import BadInput
 
 MAX_MEASURES = 200
@@ -57,13 +58,12 @@ def _chosen(source: Source, data: Dataset, names: Sequence[str]) -> list[Measure
     planned = [
         name for test in source.tests for name in (test.measure, test.against) if name in data.measures
     ]
-    names = [named(name, data.measures, "measure") for name in names] or [
-        *map(str, planned),
-        *(name for name in data.measures if name not in source.minor),
-    ]
-    chosen = [
-        each for name in dict.fromkeys(names) if np.isfinite((each := data.measures[name]).values).any()
-    ]
+    if names:
+        names = [named(name, data.measures, "measure") for name in names]
+    else:
+        names = [*map(str, planned), *(name for name in data.measures if name not in source.minor)]
+    measures = (data.measures[name] for name in dict.fromkeys(names))
+    chosen = [each for each in measures if np.isfinite(each.values).any()]
     if len(chosen) > MAX_MEASURES:
         raise BadInput(
             f"There are {len(chosen):,} measures, over the limit of {MAX_MEASURES}. Name some with --measure."
@@ -74,14 +74,15 @@ def _chosen(source: Source, data: Dataset, names: Sequence[str]) -> list[Measure
 def _explored(data: Dataset, measures: Sequence[Measure], correction: Correction) -> dict[str, Explored]:
     """The ANOVAs of all measures are one family, and their tests of ranks another."""
     cells = [data.conditions, *data.within]
-    plans = [("anova", data.named()), *([("anova", cells)] if data.has_arms else []), ("kruskal", cells)]
+    # An ANOVA of the factors leaves the arms out, so another compares all conditions.
+    compared_by = {"anova": [data.named(), cells] if data.has_arms else [data.named()], "kruskal": [cells]}
     tests: dict[str, list[Outcome]] = {measure.name: [] for measure in measures}
-    for method in ("anova", "kruskal"):
+    for method, factor_sets in compared_by.items():
         found = [
             (measure.name, compared(method, scores, correction))
             for measure in measures
-            for test, factors in plans
-            if test == method and ((scores := comparable(data, measure, factors)).between or scores.within)
+            for factors in factor_sets
+            if (scores := comparable(data, measure, factors)).between or scores.within
         ]
         outcomes = adjusted_together([outcome for _, outcome in found], correction)
         for (name, _), outcome in zip(found, outcomes, strict=True):

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from ropeteam.study.analysis.anova import anova
-from ropeteam.study.analysis.figures import UNTESTED, Correction, Effect, Outcome, Pair
+from ropeteam.study.analysis.figures import UNTESTED, Effect, Outcome, Pair
 from ropeteam.study.analysis.pairs import mean_pairs
 from ropeteam.study.analysis.ranks import rank_effects, rank_pairs
 from ropeteam.study.analysis.scores import Scores
+from ropeteam.study.design import Correction
 
 _METHODS: dict[str, tuple[Callable[[Scores], list[Effect]], Callable[[Scores, Correction], list[Pair]]]] = {
     "anova": (anova, mean_pairs),

@@ -6,7 +6,8 @@ from typing import TypeVar
 from scipy.stats import false_discovery_control
 
 from ropeteam.reliance.measures.permutations import holm
-from ropeteam.study.analysis.figures import Correction, Correlation, Effect, Outcome
+from ropeteam.study.analysis.figures import Correlation, Effect, Outcome
+from ropeteam.study.design import Correction
 
 Tested = TypeVar("Tested", bound=Effect | Correlation)
 OutcomeT = TypeVar("OutcomeT", bound=Outcome)

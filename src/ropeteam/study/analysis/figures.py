@@ -5,13 +5,13 @@ from typing import Literal
 from pydantic import Field
 
 from ropeteam.reliance.measures.report import Interval, RelianceReport
+from ropeteam.study.design import Correction
 from ropeteam.values.base import Frozen
 
 ALPHA = 0.05
 UNTESTED = "none"
 """The effect and method of a test that has nothing to run on."""
 Level = Literal["trial", "participant"]
-Correction = Literal["holm", "bonferroni", "fdr", "none"]
 
 
 class Mean(Frozen):

@@ -13,8 +13,9 @@ from ropeteam.reliance.measures.trial_columns import Floats
 from ropeteam.study.analysis.anova import Fit
 from ropeteam.study.analysis.corrections import adjusted
 from ropeteam.study.analysis.dataset import Factor, rounded
-from ropeteam.study.analysis.figures import ALPHA, Correction, Pair
+from ropeteam.study.analysis.figures import ALPHA, Pair
 from ropeteam.study.analysis.scores import MOST_LEVELS_PAIRED, Scores, around
+from ropeteam.study.design import Correction
 
 _NO_SPREAD = "There are too few scores, or they don't vary."
 

@@ -54,9 +54,8 @@ def _outcome(
             for effect in reliance_effects(report, stage, measures_tested(test))
         ]
         n = max(report.overall.participants for report in reports.values())
-        return Outcome(
-            test=test.test, n=n, effects=tuple(effects) or (untested("It has one condition."),)
-        ), {}
+        effects = effects or [untested("It has one condition.")]
+        return Outcome(test=test.test, n=n, effects=tuple(effects)), {}
     scores = comparable(data, data.measures[test.measure], data.named(test.by))
     return compared(test.test, scores, source.correction), means_of(scores)
 

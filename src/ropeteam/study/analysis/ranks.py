@@ -11,8 +11,9 @@ from scipy.special import chdtrc
 from ropeteam.reliance.measures.trial_columns import Floats
 from ropeteam.study.analysis.corrections import adjusted
 from ropeteam.study.analysis.dataset import rounded
-from ropeteam.study.analysis.figures import Correction, Effect, Pair
+from ropeteam.study.analysis.figures import Effect, Pair
 from ropeteam.study.analysis.scores import MOST_LEVELS_PAIRED, NO_VARIATION, TOO_FEW, Scores
+from ropeteam.study.design import Correction
 
 _BISERIAL = "rank-biserial r"
 _MOST_FOR_EXACT = 50

@@ -66,14 +66,13 @@ def comparable(data: Dataset, measure: Measure, factors: Sequence[Factor]) -> Sc
 
 
 def means_of(scores: Scores) -> dict[str, Mean]:
-    is_alone = len(scores.cells.levels) == 1 and bool(scores.within)
-    return {
-        column if is_alone else "-".join(filter(None, (cell, column))): _mean(
-            scores.values[scores.cells.codes == code, place]
-        )
-        for code, cell in enumerate(scores.cells.levels)
-        for place, column in enumerate(scores.columns)
-    }
+    is_only_within = len(scores.cells.levels) == 1 and bool(scores.within)
+    means = {}
+    for code, cell in enumerate(scores.cells.levels):
+        for place, column in enumerate(scores.columns):
+            name = column if is_only_within else "-".join(filter(None, (cell, column)))
+            means[name] = _mean(scores.values[scores.cells.codes == code, place])
+    return means
 
 
 def around(centre: float, error: float, df: float) -> tuple[float, float]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ropeteam.reliance.measures.trial_columns import Floats, TrialColumns
-from ropeteam.study.analysis.figures import Correction, Levels, Registration
-from ropeteam.study.design import PlannedTest
+from ropeteam.study.analysis.figures import Levels, Registration
+from ropeteam.study.design import Correction, PlannedTest
 
 FINISHED = "finished"
 

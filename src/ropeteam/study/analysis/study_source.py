@@ -9,13 +9,13 @@ from pydantic import ValidationError
 
 from ropeteam.reliance.measures.trial_columns import ANSWERS, CONFIDENCES, SECONDS, TrialColumns, columns_of
 from ropeteam.reliance.measures.trials import Trial
+from ropeteam.study.amendments import registration
 from ropeteam.study.analysis.dataset import CONDITION
 from ropeteam.study.analysis.figures import Levels, Registration
 from ropeteam.study.analysis.sheets import Sheet, Source, floats
 from ropeteam.study.columns import column_name, participant_columns, trial_columns
 from ropeteam.study.conditions import ONLY_CONDITION, conditions_of
 from ropeteam.study.design import Design, Questions
-from ropeteam.study.export import registration
 from ropeteam.study.records import Record
 from ropeteam.study.study import Study
 from ropeteam.study.tasks.kind import Row
@@ -79,11 +79,8 @@ def _cells(table: Table, name: str, *, is_text: bool) -> Sequence[str | float | 
 
 
 def _source(design: Design, registered: Mapping[str, Any], people: list[Row], trials: list[Row]) -> Source:
-    of_people, of_trials, words = (
-        participant_columns(design),
-        trial_columns(design),
-        _answers_in_words(design),
-    )
+    of_people, of_trials = participant_columns(design), trial_columns(design)
+    words = _answers_in_words(design)
     conditions = list(conditions_of(design))
     # Nobody is assigned where no stage depends on the condition.
     people = [row | {CONDITION: row.get(CONDITION) or _unassigned(conditions)} for row in people]
@@ -155,15 +152,12 @@ def _advice(rows: list[Row]) -> TrialColumns | None:
 
 def _answers_in_words(design: Design) -> dict[str, bool]:
     """Each such column of the participants, and whether its answers are worth counting."""
-    return {
-        column_name(stage.name, item.id): stage.kind == "questionnaire"
-        and item.type != "text"
-        and item in stage.asked[: len(stage.items)]
-        for stage in design.stages
-        if isinstance(stage, Questions)
-        for item in stage.asked
-        if item.type in ("choice", "task", "text")
-    }
+    columns = {}
+    for stage in (stage for stage in design.stages if isinstance(stage, Questions)):
+        for item in (item for item in stage.asked if item.type in ("choice", "task", "text")):
+            is_counted = stage.kind == "questionnaire" and item.type != "text" and item not in stage.pairs
+            columns[column_name(stage.name, item.id)] = is_counted
+    return columns
 
 
 def _minor(design: Design) -> set[str]:

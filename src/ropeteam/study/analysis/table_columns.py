@@ -45,14 +45,15 @@ def in_order(levels: Iterable[str], first: str | None = None) -> list[str]:
     """The control first, then by name, with 2 before 10. So the order of rows changes nothing."""
 
     def key(level: str) -> tuple[bool, Sequence[str]]:
+        is_control = label_key(level) == label_key(first or "control")
         parts = re.split(r"(\d+)", label_key(level))
-        return label_key(level) != label_key(first or "control"), [
-            part.zfill(20) if part.isdigit() else part for part in parts
-        ]
+        return not is_control, [part.zfill(20) if part.isdigit() else part for part in parts]
 
     return sorted(set(levels) - {""}, key=key)
 
 
 def _truths(table: Table, column: str) -> Floats | None:
     keys = [label.casefold() for label in table.labels(column)]
-    return floats([_TRUTHS[key] for key in keys]) if {""} != set(keys) <= _TRUTHS.keys() else None
+    if set(keys) == {""} or not set(keys) <= _TRUTHS.keys():
+        return None
+    return floats([_TRUTHS[key] for key in keys])

@@ -57,20 +57,21 @@ def of_table(
     levels = levels_in(table, chosen, texts)
     own, of_trials, declared = placed(table, people, levels, control)
     own |= _standing(table, people, own[CONDITION], "group" in chosen, notes)
-    unused = [name for name in read if name in texts and name not in (*levels, *(_OF_ADVICE * has_advice))]
-    if unused:
+    used = (*levels, *_OF_ADVICE) if has_advice else tuple(levels)
+    if unused := [name for name in read if name in texts and name not in used]:
         notes.append(f"Not numbers, so not analysed: {', '.join(unused)}. --factor adds one as a factor.")
     of_people = {
         name: each for name, values in numbers.items() if (each := people.numbers(values)) is not None
     }
     of_trials |= {name: table.labels(name) for name in ("participant", "stage") if name in table}
+    trials = Sheet({"participant": []}, {})
+    if people.have_trials or has_advice:
+        trials = Sheet(of_trials, {name: values for name, values in numbers.items() if name not in of_people})
     advice = _advice(file, columns or {}, has_name, notes) if has_advice else None
     return Source(
         title=file.name,
         people=Sheet(own | {"participant": people.names}, of_people),
-        trials=Sheet(of_trials, {name: values for name, values in numbers.items() if name not in of_people})
-        if people.have_trials or has_advice
-        else Sheet({"participant": []}, {}),
+        trials=trials,
         conditions=in_order(own[CONDITION], control),
         factors=declared,
         advice=advice,

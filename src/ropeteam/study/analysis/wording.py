@@ -40,14 +40,13 @@ def number(value: float | None) -> str:
         return "–"
     size = abs(value)
     if size >= 1e12 or 1e-14 < size < 0.001:
-        return f"{value:.2e}".replace("-", "−")
-    return f"{value:z,.{3 if size < 10 else 2 if size < 100 else 1 if size < 10_000 else 0}f}".replace(
-        "-", "−"
-    )
+        return _with_minus(f"{value:.2e}")
+    decimals = 3 if size < 10 else 2 if size < 100 else 1 if size < 10_000 else 0
+    return _with_minus(f"{value:z,.{decimals}f}")
 
 
 def tick(value: float) -> str:
-    return f"{value:z,.8g}".replace("-", "−")
+    return _with_minus(f"{value:z,.8g}")
 
 
 def span(interval: Interval | None) -> str:
@@ -62,12 +61,13 @@ def statistic(effect: Effect) -> str:
     if effect.statistic is None:
         return "–"
     df = ", ".join(f"{each:.2f}".rstrip("0").rstrip(".") for each in effect.df)
-    return (
-        f"{_STATISTICS.get(effect.method, 't')}{f'({df})' if df else ''} = {effect.statistic:z.2f}".replace(
-            "-", "−"
-        )
-    )
+    name = _STATISTICS.get(effect.method, "t") + (f"({df})" if df else "")
+    return _with_minus(f"{name} = {effect.statistic:z.2f}")
 
 
 def size(effect: Effect) -> str:
     return "–" if effect.size is None else f"{_SIZES[effect.size_name]} = {number(round(effect.size, 3))}"
+
+
+def _with_minus(text: str) -> str:
+    return text.replace("-", "−")

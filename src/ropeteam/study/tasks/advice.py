@@ -70,9 +70,9 @@ class AdviceKind(Kind[AdviceTask, AdviceSettings]):
             need = "a confidence. In a table, give it under `confidence` or `wrong_confidence`"
         else:
             return []
-        return [f"For `{settings.intervention}`, its advice ({', '.join(lacking)}) needs {need}."] * bool(
-            lacking
-        )
+        if not lacking:
+            return []
+        return [f"For `{settings.intervention}`, its advice ({', '.join(lacking)}) needs {need}."]
 
     def opening(self, sitting: AdviceSitting) -> Opening:
         task, name = sitting.task, sitting.settings.intervention
@@ -107,10 +107,8 @@ class AdviceKind(Kind[AdviceTask, AdviceSettings]):
         return {"points": advice_measures.POINTS}
 
     def measures(self, state: State, sitting: AdviceSitting, phase: str, member: str) -> Row:
-        posed = state.advice.questions[QUESTION]
-        return advice_measures.measures(posed, member, sitting.task.truth) | {
-            "advice_level": level_of(sitting)
-        }
+        row = advice_measures.measures(state.advice.questions[QUESTION], member, sitting.task.truth)
+        return row | {"advice_level": level_of(sitting)}
 
     async def simulate(
         self,

@@ -47,7 +47,9 @@ class AdviceTask(Task):
         if any(each.answer is None for each in self.advice.values()):
             raise ValueError("each piece of advice needs an answer")
         try:
-            truth, _ = self.truth, [self.advice_at(level) for level in self.advice]
+            truth = self.truth
+            for level in self.advice:
+                self.advice_at(level)
         except BadInput as error:
             raise ValueError(str(error).rstrip(".")) from None
         if self.jar is not None and self.image:

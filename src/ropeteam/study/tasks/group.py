@@ -79,15 +79,13 @@ class GroupKind(Kind[GroupTask, GroupSettings]):
 
     def is_over(self, state: State, sitting: GroupSitting, phase: str, member: str) -> bool:
         ballot = steering.evaluation(state)
-        return (
-            state.is_stopped
-            or {
-                "brief": True,
-                "decision": steering.is_decided(state),
-                "delegation": ballot is not None,
-                "evaluation": ballot is not None and ballot.status != "open",
-            }[phase]
-        )
+        has_ended = {
+            "brief": True,
+            "decision": steering.is_decided(state),
+            "delegation": ballot is not None,
+            "evaluation": ballot is not None and ballot.status != "open",
+        }
+        return state.is_stopped or has_ended[phase]
 
     def shown(self, state: State, sitting: GroupSitting, phase: str) -> dict[str, Any]:
         ballot, scored = ballot_of(state, state.facilitation.phase), steering.evaluation(state)

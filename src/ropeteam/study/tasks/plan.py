@@ -50,9 +50,8 @@ class PlanTask(Task):
             raise ValueError(f"a task with only an id is one of {', '.join(ids)}")
         steps = written.get("plan")
         has_steps = isinstance(steps, list) and all(isinstance(step, dict) for step in steps)
-        if written and not (
-            has_steps and all(isinstance(written.get(key), str) for key in ("world", "request"))
-        ):
+        has_texts = all(isinstance(written.get(key), str) for key in ("world", "request"))
+        if written and not (has_steps and has_texts):
             raise ValueError(
                 "a task of your own needs a world, a request, its correct calls and a plan's steps"
             )
@@ -60,9 +59,8 @@ class PlanTask(Task):
             tools = {each.name for each in find_world(self.whole.world).operations}
         except BadInput as error:
             raise ValueError(str(error).rstrip(".")) from None
-        named = {call.tool for call in self.whole.calls} | {
-            step.tool for step in self.plan.steps if step.tool
-        }
+        named = {call.tool for call in self.whole.calls}
+        named |= {step.tool for step in self.plan.steps if step.tool}
         if unknown := sorted(named - tools):
             raise ValueError(f"its world has no tool '{unknown[0]}'")
         return self
