@@ -12,7 +12,7 @@ from pathlib import Path
 import httpx2
 
 from ropeteam import ScriptedModel
-from ropeteam.room.access import shared_database, sign_in_owner
+from ropeteam.room.access import sign_in_owner
 from ropeteam.room.hosting.offer import Offer
 from ropeteam.web.server import Server
 
@@ -107,19 +107,30 @@ class Served:
             client.close()
 
 
-class InThread(Served):
-    def __init__(self, model=None, webhook=None, public_url=None, **tools):
-        offer = Offer.of(models=[model or ScriptedModel()], **tools)
-        self.server = Server(offer, host="127.0.0.1", port=0, webhook=webhook, public_url=public_url)
+class Threaded(Served):
+    def __init__(self, server):
+        self.server = server
         self._thread = threading.Thread(target=self.server.serve_forever, daemon=True)
         self._thread.start()
         until(lambda: self.server.started)
-        super().__init__(f"http://127.0.0.1:{self.server.address.port}", sign_in_owner(shared_database()))
+        super().__init__(f"http://127.0.0.1:{server.address.port}", sign_in_owner(server.site.database))
 
     def close(self):
         super().close()
         self.server.should_exit = True
         self._thread.join(PATIENCE_SECONDS)
+
+
+class InThread(Threaded):
+    def __init__(self, model=None, webhook=None, public_url=None, **tools):
+        offer = Offer.of(models=[model or ScriptedModel()], **tools)
+        super().__init__(Server(offer, host="127.0.0.1", port=0, webhook=webhook, public_url=public_url))
+
+
+def url_and_token_of(process):
+    """What a server prints with `--json` as it starts."""
+    printed = json.loads("".join(takewhile(lambda line: line != "}\n", process.stdout)) + "}")
+    return printed["url"], printed["token"]
 
 
 class InProcess(Served):
@@ -137,9 +148,7 @@ class InProcess(Served):
             *map(str, options),
         ]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
-        lines = takewhile(lambda line: line != "}\n", self.process.stdout)
-        printed = json.loads("".join(lines) + "}")
-        super().__init__(printed["url"], printed["token"])
+        super().__init__(*url_and_token_of(self.process))
         self.port = int(self.url.rpartition(":")[2])
 
     def close(self):

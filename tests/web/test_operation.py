@@ -7,7 +7,6 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import takewhile
 
 import psutil
 import pytest
@@ -20,7 +19,7 @@ from ropeteam.web.server import Server
 from tests.models.servers import failure, serving
 from tests.room.bank import RENT, step
 from tests.study.small_study import written
-from tests.web.serving import PATIENCE_SECONDS, Served, bank_file, until
+from tests.web.serving import PATIENCE_SECONDS, Served, bank_file, until, url_and_token_of
 
 SECRET = "planted" + "9f3a"
 TOOLS = '''
@@ -40,8 +39,7 @@ def look_up(word: str) -> str:
 class Operated(Served):
     def __init__(self, process, log):
         self.process, self._log = process, log
-        printed = json.loads("".join(takewhile(lambda line: line != "}\n", process.stdout)) + "}")
-        super().__init__(printed["url"], printed["token"])
+        super().__init__(*url_and_token_of(process))
 
     def lines(self, message, **fields):
         whole = self._log.read_text().rpartition("\n")[0]

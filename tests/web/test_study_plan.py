@@ -6,16 +6,14 @@ from playwright.sync_api import expect
 
 from ropeteam.study.new import new_study
 from ropeteam.study.records import collected
+from tests.study.test_plan_template import rewrite
 from tests.web.study_serving import ServedStudy
 from tests.web.study_walk import walk_through
 
 
 def served_with(folder, running, *changes):
     new_study(folder, "plan-then-execute")
-    text = (folder / "study.yaml").read_text()
-    for old, new in changes:
-        text = text.replace(old, new)
-    (folder / "study.yaml").write_text(text)
+    rewrite(folder, *changes)
     running.append(ServedStudy(folder))
     return running[-1]
 

@@ -92,7 +92,9 @@ async def _can_help(site: Site, visitor: Visitor, room: str) -> bool:
     member = OWNER if visitor.is_owner else visitor.members[room]
     view = await asyncio.to_thread(lambda: handle.view)
     ballots = [each for each in view.ballots.ballots if each.status == "open"] if view.ballots else []
-    if any(member in ballot.awaited for ballot in ballots) or len(view.needs) > bool(ballots):
+    # All open ballots are one of the room's needs, and no other need says whom it is for.
+    other_needs = len(view.needs) - (1 if ballots else 0)
+    if other_needs > 0 or any(member in ballot.awaited for ballot in ballots):
         return True
     on_ballot = view.ballots and view.ballots.holding_plan
     waits = (wait for wait in view.waiting if not (wait.kind == "plan" and on_ballot))

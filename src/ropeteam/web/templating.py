@@ -15,9 +15,9 @@ from markupsafe import Markup
 from ropeteam.room.rules.step_changes import details_as_text, types_of
 from ropeteam.room.views.wording import counted, origin_words, purpose_of
 from ropeteam.values.base import Json
-from ropeteam.values.masking import MASK
 from ropeteam.values.printable import printable
 from ropeteam.values.references import as_text, structured
+from ropeteam.values.words import capital
 from ropeteam.web.assets import STATIC
 
 _MOST_COLUMNS = 12
@@ -68,11 +68,11 @@ def _label(name: object) -> str:
     words = str(name).replace("_", " ")
     if re.fullmatch(r"[a-z]{2,}([A-Z][a-z]+)+", words):
         words = re.sub("(?=[A-Z])", " ", words).lower()
-    return words[:1].upper() + words[1:]
+    return capital(words)
 
 
 def _columns_of(value: Json) -> list[str]:
-    """The headings under which a list of records reads as a table. None for anything else."""
+    """The headings under which a list of records reads as a table. Anything else has no headings."""
     if not isinstance(value, list) or not all(isinstance(row, dict) for row in value):
         return []
     columns = list(dict.fromkeys(key for row in value if isinstance(row, dict) for key in row))
@@ -99,7 +99,6 @@ _environment = jinja2.Environment(
     finalize=lambda value: printable(value) if type(value) is str else value,
 )
 _environment.globals |= {
-    "MASK": MASK,
     "STATIC": STATIC,
     "is_update": False,
     "in_study": False,
@@ -107,6 +106,7 @@ _environment.globals |= {
 }
 _environment.filters |= {
     "as_text": as_text,
+    "capital": capital,
     "choices": _choices_of,
     "columns": _columns_of,
     "counted": counted,

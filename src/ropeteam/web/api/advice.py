@@ -111,7 +111,7 @@ async def close_question(question: str, handle: AsMember, reply: Replying) -> Ro
 async def download_trials(handle: AsObserver) -> Response:
     """A table for `ropeteam reliance`: everyone's trials for the owner, and their own for a member."""
     table = await handle.advice.trials_table()
-    return download(table.decode(), f"trials-{handle.id}.csv", "text/csv")
+    return download(table, f"trials-{handle.id}.csv", "text/csv")
 
 
 def _image_in(text: str) -> Image:

@@ -38,7 +38,6 @@ async def plan_in(file: PlanFile) -> Plan:
     return await asyncio.to_thread(parsed)
 
 
-def download(text: str, name: str, media_type: str) -> Response:
-    return Response(
-        text, headers={"Content-Disposition": f'attachment; filename="{name}"'}, media_type=media_type
-    )
+def download(content: str | bytes, name: str, media_type: str) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(content, headers=headers, media_type=media_type)

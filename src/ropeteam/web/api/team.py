@@ -228,14 +228,14 @@ async def rate_step(step: str, body: Rating, handle: AsMember, reply: Replying) 
 async def export_csv(handle: AsObserver) -> Response:
     """A row for each person on each step."""
     content = await asyncio.to_thread(handle.team.as_csv)
-    return download(content.decode(), f"assignments-{handle.id}.csv", "text/csv")
+    return download(content, f"assignments-{handle.id}.csv", "text/csv")
 
 
 @router.get("/assignments.ics", response_class=Response)
 async def export_calendar(handle: AsObserver, member: str | None = None) -> Response:
     """Everyone's steps as iCalendar, or one member's."""
     content = await asyncio.to_thread(handle.team.as_icalendar, member)
-    return download(content.decode(), f"assignments-{handle.id}.ics", "text/calendar")
+    return download(content, f"assignments-{handle.id}.ics", "text/calendar")
 
 
 def _needs(body: StepFields) -> dict[str, int] | None:

@@ -98,7 +98,7 @@ async def find_participant(site: ThisStudy, prolific_id: str) -> Response:
 @router.get("/dashboard/bonus.csv", dependencies=OWNER_ONLY)
 async def download_bonuses(site: ThisStudy) -> Response:
     lines = await asyncio.to_thread(lambda: bonus_file(site.study, records_of(site.study, time.time())))
-    return download(lines.decode(), "bonus.csv", "text/csv")
+    return download(lines, "bonus.csv", "text/csv")
 
 
 @router.get("/dashboard/participants/{participant}", dependencies=OWNER_ONLY)

@@ -52,14 +52,12 @@ async def screen_page(site: StudySite, place: Place, *, is_update: bool = False)
     if not (trial and room and sitting):
         return rendered("study/screen.html", **values)  # It takes less than handing it to a thread would.
     values |= {
-        "sitting": sitting,
         "ends_at": place.ends_at,
         "pages": f"{PREFIX}/rooms/{room.id}",
         "api": f"{PREFIX}/api/rooms/{room.id}",
         "may_decide": screen.is_in_room,
         "is_owner": False,
         "activity": site.host.activity(room.id),
-        "can_work_here": True,
         "warm_up": site.warm_up,
     }
 
