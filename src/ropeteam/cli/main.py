@@ -1,6 +1,8 @@
 """The `ropeteam` command. Modules that define commands import the rest lazily, so `--help` is quick."""
 
+import atexit
 import gc
+import sys
 from typing import Annotated
 
 import typer
@@ -92,4 +94,8 @@ def _options(
 
 def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    if sys.argv[1:2] in (["show"], ["rooms"]):
+        # Collecting garbage would take a third of their time. They run no tool, whose files might need it.
+        gc.disable()
+        atexit.register(gc.freeze)
     app(prog_name="ropeteam")
