@@ -1,6 +1,7 @@
 """All that the teammate replies from, and what comes of its reply."""
 
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from ropeteam.agency.partner.beliefs import Belief, beliefs_in
 from ropeteam.agency.partner.positions import Mind, Move
@@ -60,7 +61,8 @@ class Talk:
     @property
     def last_reply(self) -> str:
         """Empty until the teammate has spoken."""
-        return "".join(self.own_words[-1:])
+        newest_first = chain(reversed(self.later), reversed(self.messages))
+        return next((each.text for each in newest_first if each.speaker == TEAMMATE), "")
 
     def hearing(self, speaker: str, text: str) -> "Talk":
         beliefs = {each.id: each for each in (*self.beliefs, *beliefs_in(text, len(self.messages)))}

@@ -35,6 +35,9 @@ class _Notes(Frozen):
     answered: tuple[str, ...] = ()
 
 
+_SCHEMA = _Notes.model_json_schema()
+
+
 async def take_model_notes(minutes: Minutes, talk: GroupTalk, message: int, model: Model) -> None:
     """Raises ModelError, with the board untouched, if the model gives nothing usable."""
     asked = {note.id: note.text for note in talk.board.of_kind("question") if note.message is not None}
@@ -46,7 +49,7 @@ async def take_model_notes(minutes: Minutes, talk: GroupTalk, message: int, mode
         *(f"Earlier, {turn.speaker}: {turn.text}" for turn in earlier),
         f"New message, {new.speaker}: {new.text}",
     ]
-    messages, schema = chat(_SYSTEM, "\n".join(lines)), _Notes.model_json_schema()
+    messages, schema = chat(_SYSTEM, "\n".join(lines)), _SCHEMA
     reply = await model.generate(
         Prompt(purpose="keep_board", messages=messages, fixed=(_SYSTEM,), json_schema=schema)
     )

@@ -45,8 +45,7 @@ def check_on_haste(talk: GroupTalk) -> Intervention | None:
 
 def _silent(talk: GroupTalk, leeway: int) -> tuple[str, ...]:
     """Each is invited once for each silence. In a large group it takes longer to count as one."""
-    last = {member: talk.joined.get(member, 0) - 1 for member in talk.members}
-    last |= {talk.speaker(each): each.message for each in talk.readings if talk.speaker(each) in last}
+    last = {member: _last_message_of(member, talk) for member in talk.members}
     enough = max(SILENT_MESSAGES, 2 * (len(talk.members) - 1)) - leeway
     return tuple(
         member
@@ -54,6 +53,12 @@ def _silent(talk: GroupTalk, leeway: int) -> tuple[str, ...]:
         if len(talk.since(spoke)) >= enough
         and not any(member in each.invited and each.after > spoke for each in talk.interventions)
     )
+
+
+def _last_message_of(member: str, talk: GroupTalk) -> int:
+    """For one who has not spoken, the last before they joined."""
+    theirs = (each.message for each in reversed(talk.readings) if talk.speaker(each) == member)
+    return next(theirs, talk.joined.get(member, 0) - 1)
 
 
 def _refocus(talk: GroupTalk) -> Intervention | None:

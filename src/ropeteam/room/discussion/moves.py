@@ -77,7 +77,6 @@ def _talk(state: State, number: int | None, held: tuple[Lesson, ...]) -> Talk:
         if is_alone or not each.is_corrected
     ]
     taught = [each for lesson in held for each in beliefs_in(lesson.text)]
-    speakers = {each.speaker for each in discussion.messages} & set(state.people)
     about = f"{state.opened.request} {turn.text}" if is_alone else ""
     talk = Talk(
         subject=masker.text(state.opened.request),
@@ -88,12 +87,17 @@ def _talk(state: State, number: int | None, held: tuple[Lesson, ...]) -> Talk:
         unspoken=(*(each for each in believed if each.is_corrected), *taught),
         word_limit=word_limit(held),
         tools=tuple(f"{spaced(tool.name)}: {first_sentence(tool.description)}" for tool in state.tools_on),
-        is_group=state.opened.purpose == "group" or len(speakers) > 1,
+        is_group=state.opened.purpose == "group" or _have_several_spoken(state),
     )
     if number is None:
         return talk
     messages = shown_messages(state)
     return replace(talk, messages=messages[: number + 1], later=messages[number + 1 :])
+
+
+def _have_several_spoken(state: State) -> bool:
+    people = set(state.people)
+    return len(people) > 1 and len({each.speaker for each in state.discussion.messages} & people) > 1
 
 
 def _logged(state: State, talk: Talk, response: Response) -> list[Event]:
