@@ -1,14 +1,15 @@
-"""What a durable approved action costs, beside LangGraph's interrupt and resume. It takes about a minute.
+"""What a durable approved action costs, beside LangGraph's interrupt and resume. It takes about two minutes.
 
 python -m benchmarks.approvals [--rounds N]
 
-The systems take turns in one run, on one disk. The tool does nothing but note that it was called.
+The systems take turns in random order, on one disk. The tool does nothing but note that it was called.
 """
 
 import argparse
 import asyncio
 import json
 import os
+import random
 import statistics
 import subprocess
 from collections import defaultdict
@@ -22,7 +23,7 @@ from benchmarks.kills import PEER_PACKAGES
 from benchmarks.timing import milliseconds, own_database
 from ropeteam.room.access import shared_database
 
-LONG_PLAN, NEW_ROOMS = 200, 20
+LONG_PLAN, NEW_ROOMS = 200, 5
 
 paid: list[int] = []
 
@@ -85,21 +86,22 @@ def measure(systems: dict, rounds: int) -> dict[tuple[str, str], list[float]]:
 
     for name in systems:
         seconds_between(name, 10)  # Imports and caches are no part of an action.
+    chance = random.Random(0)
     for _ in range(rounds):
-        for name in systems:
+        for name in chance.sample(list(systems), len(systems)):
             actions = seconds_between(name, LONG_PLAN)[1:]
             times[name, "plan"] += actions
             times[name, "first"] += actions[:20]
             times[name, "last"] += actions[-20:]
         for _ in range(NEW_ROOMS):
-            for name in systems:
+            for name in chance.sample(list(systems), len(systems)):
                 times[name, "room"].append(sum(seconds_between(name, 1)))
     return times
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=20)
     rounds = parser.parse_args().rounds
     # LangGraph would otherwise follow the caller's environment and upload traces.
     quiet = {

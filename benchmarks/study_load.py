@@ -10,11 +10,10 @@ import random
 import re
 import resource
 import statistics
-import tempfile
 import time
 from collections import Counter
-from pathlib import Path
 
+from benchmarks.common import scratch_home
 from benchmarks.participants.browser import Browser, Refused, Tally
 from benchmarks.participants.person import Person
 from benchmarks.participants.served import Served, serving, stored_screens
@@ -106,10 +105,8 @@ def main() -> None:
     parser.add_argument("--stop-after", type=float, default=float("inf"), metavar="SECONDS")
     options = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["ROPETEAM_HOME"] = home
-        os.environ.pop("ROPETEAM_DB", None)
-        new_study(folder := Path(home) / "study", options.template)
+    with scratch_home() as home:
+        new_study(folder := home / "study", options.template)
         design = folder / "study.yaml"  # Nobody changes a plan, so the prepared ones need no model.
         design.write_text(
             re.sub(r"(?m)^live_calls: \d+", "live_calls: 0", design.read_text("utf-8")), "utf-8"

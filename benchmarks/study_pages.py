@@ -1,14 +1,14 @@
-"""The most pages a second that a study serves, beside an oTree app with the same pages. About two minutes.
+"""The most pages a second that a study serves, beside an oTree app with the same pages. About five minutes.
 
-python -m benchmarks.study_pages [--participants N] [--at-once N]...
+python -m benchmarks.study_pages [--participants N] [--rounds N] [--at-once N]...
 """
 
 import argparse
 import asyncio
-import os
+import itertools
 import random
 import shutil
-import tempfile
+import statistics
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
@@ -16,6 +16,7 @@ from pathlib import Path
 import yaml
 
 import ropeteam.study
+from benchmarks.common import scratch_home
 from benchmarks.participants.browser import Browser, Tally
 from benchmarks.participants.otree import VERSION, OTree, serving_otree, walk_otree
 from benchmarks.participants.person import Person
@@ -31,6 +32,8 @@ STAGES = {
     "trials": [{"kind": "tasks", "task": "advice", "title": "Question", "file": "logic.csv"}],
 }
 NAMES = {"ratings": "Questionnaires", "trials": "Advice trials"}
+
+_numbers = itertools.count()
 
 
 def written(folder: Path, app: str) -> Path:
@@ -67,10 +70,8 @@ async def our_rate(served: Served, participants: int, at_once: int) -> float:
     """The consent is sent within the time, though it isn't counted, since sending it opens the first room."""
     tally, screens = Tally(), 1 + (PAGES if served.study.id == "ratings" else PAGES // 3)
     people = [
-        Person(
-            Browser(served.url, tally, fetches_files=False), tally, {}, f"s{participants}-{at_once}-{number}"
-        )
-        for number in range(participants)
+        Person(Browser(served.url, tally, fetches_files=False), tally, {}, f"simulated{next(_numbers)}")
+        for _ in range(participants)
     ]
     for person in people:
         await person.arrive()
@@ -94,35 +95,40 @@ async def their_rate(otree: OTree, app: str, participants: int, at_once: int) ->
     return pages
 
 
-async def compare(ours: dict[str, Served], otree: OTree, participants: int, at_once: list[int]) -> None:
-    print(f"Pages a second, with {', '.join(map(str, at_once))} participants at once.\n")
-    print(f"| Pages | Ropeteam | oTree {VERSION} | Best against best |\n|---|---|---|---|")
+async def compare(ours: dict[str, Served], otree: OTree, options: argparse.Namespace) -> None:
+    print("Pages a second: median (lowest–highest).\n")
+    print(f"| Pages | At once | Ropeteam | oTree {VERSION} | Ratio |\n|---|---|---|---|---|")
     for app, served in ours.items():
         await our_rate(served, 2, 2), await their_rate(otree, app, 2, 2)  # To warm both up.
-        rates = [
-            (await our_rate(served, participants, count), await their_rate(otree, app, participants, count))
-            for count in at_once
-        ]
-        sides = list(zip(*rates, strict=True))
-        cells = " | ".join(", ".join(f"{each:.0f}" for each in side) for side in sides)
-        print(f"| {NAMES[app]} | {cells} | {max(sides[0]) / max(sides[1]):.1f}× |", flush=True)
+        for at_once in options.at_once or [4, 16]:
+            own, theirs = [], []
+            for _ in range(options.rounds):
+                own.append(await our_rate(served, options.participants, at_once))
+                theirs.append(await their_rate(otree, app, options.participants, at_once))
+            ratio = statistics.median(own) / statistics.median(theirs)
+            print(
+                f"| {NAMES[app]} | {at_once} | {spread(own)} | {spread(theirs)} | {ratio:.1f}× |", flush=True
+            )
+
+
+def spread(rates: list[float]) -> str:
+    return f"{statistics.median(rates):.0f} ({min(rates):.0f}–{max(rates):.0f})"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--participants", type=int, default=16)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--at-once", type=int, action="append")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["ROPETEAM_HOME"] = home
-        os.environ.pop("ROPETEAM_DB", None)
-        with (
-            serving(written(Path(home) / "ratings", "ratings")) as ratings,
-            serving(written(Path(home) / "trials", "trials")) as trials,
-        ):
-            ours = {"ratings": ratings, "trials": trials}
-            with serving_otree(Path(home) / "otree", questions_of(ours)) as otree:
-                asyncio.run(compare(ours, otree, options.participants, options.at_once or [4, 16]))
+    with (
+        scratch_home() as home,
+        serving(written(home / "ratings", "ratings")) as ratings,
+        serving(written(home / "trials", "trials")) as trials,
+    ):
+        ours = {"ratings": ratings, "trials": trials}
+        with serving_otree(home / "otree", questions_of(ours)) as otree:
+            asyncio.run(compare(ours, otree, options))
 
 
 if __name__ == "__main__":

@@ -2,19 +2,20 @@
 
 import os
 import statistics
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
+from benchmarks.common import scratch_home
 from tests.postgres import Cluster
 
 
 @contextmanager
-def own_database(*, postgresql: bool = False) -> Iterator[str]:
+def own_database(*, postgresql: bool = False) -> Iterator[Path]:
     """Points this process and its children at an empty, durable database. Gives its home folder."""
-    with tempfile.TemporaryDirectory() as home, ExitStack() as stack:
+    with scratch_home() as home, ExitStack() as stack:
         url = stack.enter_context(Cluster(is_durable=True)).new_database() if postgresql else ""
-        os.environ.update(ROPETEAM_HOME=home, ROPETEAM_DB=url)
+        os.environ.update(ROPETEAM_DB=url, ROPETEAM_LOG_LEVEL="warning")
         yield home
 
 
