@@ -21,7 +21,7 @@ def new_action(
         arguments=call.arguments,
         origins=dict(origins),
         effect=effect_of(tool, call.arguments, origins),
-        binding=tool.fingerprint,
+        binding=state.fingerprints[tool.name],
         can_undo=tool.has_inverse,
     )
 

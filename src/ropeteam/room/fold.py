@@ -62,7 +62,8 @@ def _apply(state: State, event: e.Event, actor: str) -> State:
         case e.ToolsChosen():
             return replace(state, tools_off=event.off)
         case e.ToolsListed():
-            return replace(state, tools={tool.name: tool for tool in event.tools})
+            fingerprints = {tool.name: tool.fingerprint for tool in event.tools}
+            return replace(state, tools={tool.name: tool for tool in event.tools}, fingerprints=fingerprints)
         case e.PlanSet():
             return _plan_set(state, event)
         case e.ValuesPrepared():
@@ -71,9 +72,8 @@ def _apply(state: State, event: e.Event, actor: str) -> State:
             said = state.said if event.failed else (*state.said, event.text)
             return replace(_withdrawn(state, "The plan is being revised."), revision=event, said=said)
         case e.PlanChecked():
-            bindings = {name: tool.fingerprint for name, tool in state.tools.items()}
             return replace(
-                state, plan=event.plan, findings=event.findings, bindings=bindings, stage="checked"
+                state, plan=event.plan, findings=event.findings, bindings=state.fingerprints, stage="checked"
             )
         case e.PlanApproved():
             return _plan_approved(state, event)

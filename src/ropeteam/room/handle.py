@@ -77,7 +77,9 @@ class Handle:
         self._bench.watcher = watcher
 
     async def refresh(self) -> None:
-        await asyncio.to_thread(self._log.commit, lost_calls)
+        database = self._log.database
+        if database.is_postgresql or not await database.look_up(self._log.is_settled):
+            await asyncio.to_thread(self._log.commit, lost_calls)
 
     def require(self, role: e.Role) -> None:
         """Refuse unless this member has that role or a higher one."""

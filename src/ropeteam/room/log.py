@@ -73,6 +73,14 @@ class Log:
                 self._take(Entry(record.seq, record.at, record.actor, record.audience, self._decoded(record)))
             return self.state()
 
+    def is_settled(self) -> bool:
+        """Whether there is nothing new to read, no wake-up due and no call out. It takes no lock."""
+        state, last = self._states.get(TEAMMATE), self._entries[-1]
+        if state is None or state.seq != last.seq or state.with_status("started"):
+            return False
+        is_due = (at := wakeups.wake_at(state)) is not None and at <= time.time()
+        return not is_due and logs.ends_at(self.database, self.room, last.seq, last.at)
+
     def state(self, viewer: str = TEAMMATE) -> State:
         """The fold of what this viewer may see, as of the last read. `EVERYONE` sees what is public."""
         state = self._states.get(viewer)

@@ -125,6 +125,8 @@ class State:
     team: TeamState = field(default_factory=TeamState)
     ballots: BallotsState = field(default_factory=BallotsState)
 
+    fingerprints: Mapping[str, str] = field(default_factory=dict)
+    """Of `tools`, by name."""
     outline: Outline = field(default_factory=Outline)
     turn: int = 0
     """The place of the first step that is open or has failed."""

@@ -1,11 +1,14 @@
 """The database that `ROPETEAM_DB` names: opening it, and reading and writing in it."""
 
+import asyncio
 import os
 import re
+import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import TypeVar
 
 import sqlalchemy as sa
 
@@ -15,6 +18,8 @@ from ropeteam.store.schema import FORMAT_VERSION
 from ropeteam.store.sqlite import SQLite
 from ropeteam.values.errors import BadInput
 from ropeteam.values.folders import home_folder
+
+T = TypeVar("T")
 
 _POSTGRESQL_URL = re.compile(r"postgres(ql)?(\+psycopg)?://")
 
@@ -70,6 +75,16 @@ class Database:
         """Each statement sees all that was committed before it."""
         with self._explained(), self._backend.engine.connect() as connection:
             yield connection
+
+    async def look_up(self, read: Callable[[], T]) -> T:
+        """For async code that reads a few rows by their key, and takes no lock. All else needs a thread.
+
+        SQLite answers sooner than a thread wakes, and in WAL mode no writer holds a reader up.
+        """
+        if self.is_postgresql:
+            return await asyncio.to_thread(read)
+        await asyncio.sleep(0)  # A caller that polls must not starve other tasks.
+        return read()
 
     @contextmanager
     def snapshot(self) -> Iterator[sa.Connection]:
@@ -134,5 +149,5 @@ class Database:
             raise self._backend.explain(error.orig or error) from None
         except sa.exc.TimeoutError:
             raise self._backend.explain(TimeoutError("every connection is in use")) from None
-        except (OSError, UnicodeDecodeError) as error:  # SQLite's words for a damaged schema quote it.
+        except (sqlite3.Error, OSError, UnicodeDecodeError) as error:  # SQLite quotes a damaged schema.
             raise self._backend.explain(error) from None

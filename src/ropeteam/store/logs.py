@@ -71,12 +71,18 @@ def append(
 def read(database: Database, room: str, after: int = 0, after_at: float | None = None) -> list[Record] | None:
     """None if there is no such room, or if its record `after` is not the one of that time."""
     with database.reading() as connection:
-        if after and [tuple(row) for row in _LAST.rows(connection, {"room": room})] == [(after, after_at)]:
+        if after and _ends_at(connection, room, after, after_at):
             return []
         records = list(map(Record._make, _READ.rows(connection, {"room": room, "after": after})))
     if not records or (after and after_at not in (None, records[0].at)):
         return None
     return records[1:] if after else records
+
+
+def ends_at(database: Database, room: str, seq: int, at: float) -> bool:
+    """Whether the log's last record has that number and time."""
+    with database.reading() as connection:
+        return _ends_at(connection, room, seq, at)
 
 
 def since_latest(
@@ -96,3 +102,7 @@ def since_latest(
         for room, *fields in connection.execute(query):
             found.setdefault(room, []).append(Record(*fields))
     return {room: sorted(records) for room, records in found.items()}
+
+
+def _ends_at(connection: sa.Connection, room: str, seq: int, at: float | None) -> bool:
+    return [tuple(row) for row in _LAST.rows(connection, {"room": room})] == [(seq, at)]

@@ -1,6 +1,5 @@
 """A SQLite file as the database."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -12,6 +11,7 @@ import sqlalchemy as sa
 from ropeteam.store.backend import PATIENCE_SECONDS
 from ropeteam.store.refusals import DamagedData
 from ropeteam.store.sqlite_erasure import Eraser
+from ropeteam.store.statements import driver_of
 from ropeteam.values.errors import StoreError
 
 _DAMAGE = (
@@ -30,7 +30,12 @@ class SQLite:
     def __init__(self, path: Path, *, is_scratch: bool) -> None:
         self._path, self.name, self._eraser = path, str(path), Eraser(path)
         url = sa.URL.create("sqlite", database=str(path))
-        self.engine = sa.create_engine(url, connect_args={"timeout": PATIENCE_SECONDS}, hide_parameters=True)
+        self.engine = sa.create_engine(
+            url,
+            connect_args={"timeout": PATIENCE_SECONDS},
+            hide_parameters=True,
+            max_overflow=-1,  # `look_up` must never wait for a connection.
+        )
         sa.event.listen(self.engine, "connect", partial(_configure, is_scratch=is_scratch))
 
     def prepare(self) -> None:
@@ -39,7 +44,7 @@ class SQLite:
             self._path.touch(mode=0o600)  # The log holds secrets in the clear.
 
     def begin(self, connection: sa.Connection, *, serial: bool) -> None:
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
+        driver_of(connection).execute("BEGIN IMMEDIATE")
 
     def begin_snapshot(self, connection: sa.Connection) -> None:
         connection.exec_driver_sql("BEGIN")
@@ -58,10 +63,7 @@ class SQLite:
             yield
 
     def erase_deleted(self) -> None:
-        try:
-            self._eraser.erase()
-        except sqlite3.Error as error:
-            raise self.explain(error) from None
+        self._eraser.erase()
 
     def close(self) -> None:
         self._eraser.finish()

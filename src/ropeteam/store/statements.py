@@ -22,19 +22,13 @@ class Statement:
     def rows(self, connection: sa.Connection, values: Values) -> Sequence[Any]:
         if connection.dialect.name != "sqlite":
             return connection.execute(self._statement, values).all()
-        try:
-            return _driver(connection).execute(self._for_sqlite, _storable(values)).fetchall()
-        except sqlite3.Error as error:
-            raise sa.exc.DBAPIError(None, None, error) from None
+        return driver_of(connection).execute(self._for_sqlite, _storable(values)).fetchall()
 
     def change(self, connection: sa.Connection, *rows: Values) -> int:
         """Gives the number of rows that it changed."""
         if connection.dialect.name != "sqlite":
             return connection.execute(self._statement, rows).rowcount
-        try:
-            return _driver(connection).executemany(self._for_sqlite, map(_storable, rows)).rowcount
-        except sqlite3.Error as error:
-            raise sa.exc.DBAPIError(None, None, error) from None
+        return driver_of(connection).executemany(self._for_sqlite, map(_storable, rows)).rowcount
 
     @cached_property
     def _for_sqlite(self) -> str:
@@ -43,7 +37,7 @@ class Statement:
         )
 
 
-def _driver(connection: sa.Connection) -> sqlite3.Connection:
+def driver_of(connection: sa.Connection) -> sqlite3.Connection:
     driver = connection.connection.dbapi_connection
     assert isinstance(driver, sqlite3.Connection)
     return driver

@@ -89,7 +89,9 @@ class Conductor:
         await erasure.withdraw(self.study, self.rooms, await self._found(who), self.clock())
 
     async def _found(self, who: Who) -> Participant:
-        participant = await asyncio.to_thread(self._read, who) if isinstance(who, str) else who
+        participant = (
+            await self.study.database.look_up(lambda: self._read(who)) if isinstance(who, str) else who
+        )
         if participant is None:
             raise Outdated("This preview has ended.")
         return participant

@@ -44,6 +44,8 @@ def roots_in(value: Json, names: Collection[str]) -> list[str]:
 
 def steps_used_by(step: Step, step_ids: Collection[str]) -> list[str]:
     """The steps whose results this one names in its arguments, its loop or its condition."""
+    if not (step.when or step.for_each):
+        return roots_in(step.arguments, step_ids)
     words = re.findall(r"[^\s{}<>=!]+", step.when or "")
     bare = [step.for_each or "", *(word for word in words if "." in word[1:-1])]
     roots = [root for path in bare if (root := root_of(path.strip("{} "), step_ids))]

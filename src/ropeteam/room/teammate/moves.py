@@ -148,7 +148,7 @@ def _for_action(state: State, tracked: Tracked) -> Move:
     if action.tool in state.tools_off:
         why = f"The owner has turned {action.tool} off in this room."
         return [e.ActionRejected(action=action.id, why="refused", text=why)]
-    if tool is None or tool.fingerprint != action.binding:
+    if state.fingerprints.get(action.tool) != action.binding:
         change = f"The server or schema of {action.tool} has changed since {action.id} was proposed."
         events: list[e.Event] = [e.ActionRejected(action=action.id, why="withdrawn", text=change)]
         if tool and not argument_problems(tool, action.arguments):

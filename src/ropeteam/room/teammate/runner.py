@@ -132,12 +132,34 @@ async def _work_out(work: Work, batch: Batch, bench: Workbench) -> None:
 
 async def _unless_outdated(work: Awaitable[list[e.Event]], batch: Batch) -> list[e.Event]:
     """Drop the work once the log moves on, so that a pause or stop from anywhere cuts the model short."""
-    task = asyncio.ensure_future(work)
+    watching: list[asyncio.Task[None]] = []
+    cut_off = asyncio.timeout(None)
+    # Most work is over before the first glance, and then needs no task.
+    timer = asyncio.get_running_loop().call_later(
+        _GLANCE_SECONDS, lambda: watching.append(asyncio.create_task(_cut_off_when_outdated(cut_off, batch)))
+    )
     try:
-        while not (await asyncio.wait([task], timeout=_GLANCE_SECONDS))[0]:
+        async with cut_off:
+            return await work
+    except TimeoutError:
+        if not cut_off.expired():
+            raise
+        watching[0].result()  # Raises if the log could not be read.
+        return []
+    finally:
+        timer.cancel()
+        for task in watching:
+            task.cancel()
+
+
+async def _cut_off_when_outdated(cut_off: asyncio.Timeout, batch: Batch) -> None:
+    try:
+        while True:
             await asyncio.to_thread(batch.log.catch_up)
             if batch.is_outdated:
-                return []
-        return task.result()
-    finally:
-        task.cancel()
+                break
+            await asyncio.sleep(_GLANCE_SECONDS)
+    except Exception:
+        cut_off.reschedule(0)
+        raise
+    cut_off.reschedule(0)

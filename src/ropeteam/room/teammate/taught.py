@@ -1,7 +1,7 @@
 """Bringing members' lessons to a proposed call, and telling them what came of it."""
 
-import asyncio
 from collections.abc import Mapping
+from functools import partial
 from typing import NamedTuple
 
 from ropeteam.execution.blank import Blank
@@ -36,7 +36,7 @@ async def lessons_for(
     """Those that bear on this call. Results have no say in that."""
     if not state.settings.lessons:
         return ()
-    if not (known := await asyncio.to_thread(lessons.in_force, bench.database, state)):
+    if not (known := await bench.database.look_up(partial(lessons.in_force, bench.database, state))):
         return ()
     words = Evidence(request=state.opened.request, today=state.opened.today, said=state.said, lessons=known)
     return bearing_on(Blank(step, tool, words, step.arguments, item))

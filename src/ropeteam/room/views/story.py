@@ -64,8 +64,6 @@ def story_of(entries: Sequence[Entry], state: State, masker: Masker) -> list[Mom
         told = _of_room(event, state) or _of_plan(event) or _of_decision(event, state)
         if isinstance(event, e.MemberLeft) and event.member == entry.actor:
             told = Told("news", "left the room")
-        if isinstance(event, e.MemberLeft) and event.member == entry.actor:
-            told = Told("news", "left the room")
         if told := told or _of_parts(event, state):
             # Whom a deed was done for needs saying only if it is someone else.
             deed, quote = masker.text(told.deed.removesuffix(f" for {entry.actor}")), masker.text(told.quote)

@@ -1,6 +1,5 @@
 """What all requests to a study's server share, and which participant sends one."""
 
-import asyncio
 from dataclasses import dataclass
 from typing import Annotated, cast
 
@@ -50,7 +49,9 @@ class StudySite(Site):
 
     async def participant_of(self, request: Request) -> Participant | None:
         token = request.cookies.get(self._cookie, "")
-        participant = await asyncio.to_thread(roll.holder_of, self.study, token) if token else None
+        participant = (
+            await self.database.look_up(lambda: roll.holder_of(self.study, token)) if token else None
+        )
         if participant:
             vouch(request.scope, participant.id)
         return participant
