@@ -99,7 +99,9 @@ async def test_what_no_tool_serves_is_declined(request_):
 
 async def test_a_step_that_names_no_tool_gets_its_own_and_not_its_groundwork():
     async def chosen(text):
-        return await choose_tool(Step(id="s", text=text), TOOLS, small_model(), default_embedder())
+        return await choose_tool(
+            Step(id="s", text=text), TOOLS, small_model(), default_embedder(), today=TODAY
+        )
 
     assert (await chosen("Cancel the soup order")).name == "cancel_order"
     assert await chosen("Reboot the router") is None

@@ -4,11 +4,11 @@ from contextlib import closing
 
 from ropeteam.checkup.disk import free_bytes, gigabytes
 from ropeteam.checkup.report import Check, Checklist
-from ropeteam.room.views.wording import counted
 from ropeteam.store import inspection, rooms
 from ropeteam.store.database import Database, database_location
 from ropeteam.store.jobs import counts as jobs
 from ropeteam.store.schema import FORMAT_VERSION
+from ropeteam.values.words import counted
 
 _LITTLE_SPACE_BYTES = 100_000_000
 _RESTORE = "Put a backup in its place with `ropeteam restore`."

@@ -11,10 +11,10 @@ from ropeteam.checkup.report import Check, Checklist
 from ropeteam.models import devices, embedder
 from ropeteam.models.download import DEFAULT_BYTES
 from ropeteam.models.spec import LOCAL, file_at_hand, is_local, load_model, stored_spec
-from ropeteam.room.views.wording import counted
 from ropeteam.tools.threads import run_function
 from ropeteam.values.folders import cache_folder
 from ropeteam.values.model import Message, Model, Prompt
+from ropeteam.values.words import counted
 
 _PATIENCE_SECONDS = 120
 _MEMORY_PER_FILE_BYTE = 1.5

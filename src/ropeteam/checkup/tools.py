@@ -5,11 +5,11 @@ from pathlib import Path
 
 from ropeteam.checkup.report import Check, Checklist
 from ropeteam.room import opening
-from ropeteam.room.views.wording import counted
 from ropeteam.tools.functions import FileSource, FunctionSource
 from ropeteam.tools.mcp_file import read_mcp_file
 from ropeteam.tools.toolbox import Toolbox
 from ropeteam.values.tool import ToolSource
+from ropeteam.values.words import counted
 from ropeteam.worlds.catalogue import find_world
 from ropeteam.worlds.copy import WorldCopy
 from ropeteam.worlds.tasks import demo_task

@@ -19,7 +19,7 @@ def backup(
     """Write all rooms and studies to one file. It is safe while serving."""
     with command_terminal(as_json) as terminal:
         from ropeteam.library import backing_up
-        from ropeteam.room.views.wording import counted
+        from ropeteam.values.words import counted
 
         o.require_owner()
         made = backing_up.backup(file, overwrite=overwrite)
@@ -41,7 +41,7 @@ def restore(
     """Add what a backup holds and the database lacks. It overwrites nothing, and is safe while serving."""
     with command_terminal(as_json) as terminal:
         from ropeteam.library import restoring
-        from ropeteam.room.views.wording import counted
+        from ropeteam.values.words import counted
 
         o.require_owner()
         done = restoring.restore(file)
@@ -65,6 +65,6 @@ def restore(
 
 
 def _both(rooms: int, participants: int) -> str:
-    from ropeteam.room.views.wording import counted
+    from ropeteam.values.words import counted
 
     return counted(rooms, "room") + (f" and {counted(participants, 'participant')}" if participants else "")

@@ -20,10 +20,10 @@ Simulated = Annotated[bool, Option("--simulated", help="Read the last simulation
 def export(folder: o.StudyFolder, out: Out, simulated: Simulated = False, as_json: o.AsJson = False) -> None:
     """Write tidy tables, the events and a codebook. The key and the bonus file go in DIR/private."""
     with command_terminal(as_json) as terminal:
-        from ropeteam.room.views.wording import counted
         from ropeteam.study import export as exporting
         from ropeteam.study.records import collected
         from ropeteam.study.study import Study
+        from ropeteam.values.words import counted
 
         o.require_owner()
         study = Study(folder, simulated=simulated)

@@ -11,8 +11,6 @@ from ropeteam.cli.terminal import Terminal, command_terminal
 if TYPE_CHECKING:
     from ropeteam.web.address import Address
 
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
-
 app = typer.Typer()
 
 
@@ -43,9 +41,7 @@ def serve(
                 opened, live, host=host, port=port, public_url=public_url, trusted_proxies=trusted_proxy or ()
             )
             _tell_links(terminal, server.address, sign_in_owner(opened.database))
-            # With hundreds of rooms open, Python's own pace of collecting would take a tenth of the time.
-            gc.freeze()
-            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+            gc.freeze()  # What is loaded stays, so collections needn't search it.
             server.serve_forever()
 
 

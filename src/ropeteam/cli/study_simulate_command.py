@@ -34,12 +34,12 @@ def simulate(
         from rich.progress import Progress
 
         from ropeteam.cli.study_render import show_power
-        from ropeteam.room.views.wording import counted
         from ropeteam.study import simulation
         from ropeteam.study.analysis.power import power_of
         from ropeteam.study.analysis.study_source import of_study
         from ropeteam.study.overview import overview_of
         from ropeteam.study.records import collected
+        from ropeteam.values.words import counted
 
         console = Console(stderr=True)
         with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:

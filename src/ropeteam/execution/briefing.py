@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from ropeteam.values.base import Json
-from ropeteam.values.excerpts import excerpt, excerpts, room_for_results
+from ropeteam.values.excerpts import chars_for_results, excerpt, excerpts
 from ropeteam.values.model import Model
 from ropeteam.values.origin import Correction, Evidence, StepResult
 from ropeteam.values.plan import Step
@@ -22,7 +22,7 @@ _VERDICTS = {
 
 def briefing(evidence: Evidence, model: Model, step: Step | None = None, item: Json = None) -> str:
     """Everything known, oldest first, so that one step's text is the opening of the next one's."""
-    limit = room_for_results(model)
+    limit = chars_for_results(model)
     lines = [f"Today is {evidence.today:%A, %Y-%m-%d}.", f"Request: {excerpt(evidence.request, limit)}"]
     lines += [f"The person added: {text}" for text in excerpts(list(evidence.said), limit // 2)]
     lines += result_lines(evidence.results, limit)

@@ -45,15 +45,15 @@ async def write_plan(
 
 
 async def choose_tool(
-    step: Step, tools: Sequence[ToolSpec], model: Model, embedder: Embedder | None
+    step: Step, tools: Sequence[ToolSpec], model: Model, embedder: Embedder | None, *, today: date
 ) -> ToolSpec | None:
     """The tool for a step that names none. None where no tool serves it."""
     if model.small and embedder and tools and step.words.strip():
         text, *details = step.words.strip().splitlines()
         ask = Ask(text, after=tuple(details))
-        match = await ToolMatcher(step.words, [ask], tools, model, embedder).match(ask, (), date.today())
+        match = await ToolMatcher(step.words, [ask], tools, model, embedder).match(ask, (), today)
         return match.tool if match.similarity >= _LOOSEST_FIT else None
-    plan = await write_plan(step.words, tools, model, embedder, today=date.today())
+    plan = await write_plan(step.words, tools, model, embedder, today=today)
     named = [] if isinstance(plan, Declined) else [each.tool for each in plan.steps if each.tool]
     return find_tool(named[-1], tools) if named else None
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def storable(text: str) -> str:
     """PostgreSQL holds no NUL, and UTF-8 no lone surrogate. Payloads lose nothing: JSON escapes a NUL."""
-    return text if text.isascii() and "\0" not in text else _UNSTORABLE.sub("\ufffd", text)
+    return text if text.isascii() and "\0" not in text else UNSTORABLE.sub("\ufffd", text)
 
 
 class Text(sa.TypeDecorator[str]):

@@ -1,6 +1,5 @@
 """Questions put to participants, what counts as an answer, and how answers are scored."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -10,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from ropeteam.store.columns import UNSTORABLE
 from ropeteam.values.base import Frozen
 from ropeteam.values.errors import BadInput
 
@@ -17,7 +17,6 @@ MAX_ANSWER_CHARS = 5_000
 MAX_POINTS = 101
 TLX_DIMENSIONS = 6
 
-_UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 """Half an emoji is not text, and other programs stop reading a table at a null."""
 _YES_OR_NO = {"true": "yes", "1": "yes", "false": "no", "0": "no"}
 
@@ -135,7 +134,7 @@ def read_answers(items: Sequence[Item], given: Mapping[str, str]) -> dict[str, A
     """Answers by item id, from a form's fields. Fields go by place, since an id may give a check away."""
     answers: dict[str, Answer] = {}
     for place, item in enumerate(items):
-        text, question = _UNSTORABLE.sub("", given.get(str(place), "")).strip(), f"Question {place + 1}"
+        text, question = UNSTORABLE.sub("", given.get(str(place), "")).strip(), f"Question {place + 1}"
         if not text and not item.optional:
             raise BadInput(f"{question} has no answer yet.")
         if len(text) > MAX_ANSWER_CHARS:

@@ -10,14 +10,14 @@ _CHARS_PER_TOKEN = 2
 """Low, since identifiers and numbers take a token for every character or two."""
 
 
-def room_for_results(model: Model) -> int:
+def chars_for_results(model: Model) -> int:
     """How many characters of results one prompt may hold: a third of the context."""
     return model.context_tokens * _CHARS_PER_TOKEN // 3
 
 
 def was_cut(value: Json, model: Model) -> bool:
     """Whether the model never sees this result whole."""
-    return len(as_text(structured(value))) > room_for_results(model)
+    return len(as_text(structured(value))) > chars_for_results(model)
 
 
 def excerpt(value: Json, limit: int) -> str:

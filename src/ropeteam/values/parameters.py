@@ -39,10 +39,14 @@ class Parameter(NamedTuple):
         return self.kind == "text" and bool(named or re.search(r"(?i)\be-?mail address\b", self.description))
 
     @property
+    def is_list(self) -> bool:
+        return self.shape.get("type") == "array"
+
+    @property
     def item_shape(self) -> Schema:
         """The shape of a list's items, or else its own."""
         items = self.shape.get("items")
-        return items if self.shape.get("type") == "array" and isinstance(items, dict) else self.shape
+        return items if self.is_list and isinstance(items, dict) else self.shape
 
 
 def parameters_of(tool: ToolSpec) -> list[Parameter]:

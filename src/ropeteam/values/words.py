@@ -45,3 +45,7 @@ def capital(text: str) -> str:
 
 def listed(things: Sequence[str], word: str = "and") -> str:
     return f"{', '.join(things[:-1])} {word} {things[-1]}" if len(things) > 1 else "".join(things)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

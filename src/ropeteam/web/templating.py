@@ -13,11 +13,11 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from ropeteam.room.rules.step_changes import details_as_text, types_of
-from ropeteam.room.views.wording import counted, origin_words, purpose_of
+from ropeteam.room.views.wording import origin_words, purpose_of
 from ropeteam.values.base import Json
 from ropeteam.values.printable import printable
 from ropeteam.values.references import as_text, structured
-from ropeteam.values.words import capital
+from ropeteam.values.words import capital, counted
 from ropeteam.web.assets import STATIC
 
 _MOST_COLUMNS = 12

@@ -7,8 +7,11 @@ from typing import Annotated, Any, TypeVar, cast
 
 from pydantic import BeforeValidator, Field, ValidationInfo
 
+from ropeteam.values.dates import dates_in
 from ropeteam.values.errors import ToolError
-from ropeteam.values.matching import dates_in, numbers_in, same_value, times_in
+from ropeteam.values.matching import same_value
+from ropeteam.values.numbers import numbers_in
+from ropeteam.values.times import times_in
 
 Found = TypeVar("Found")
 

@@ -46,7 +46,7 @@ class Following:
 
     def grant(self, wish: Wish, lesson: Lesson) -> None:
         parameter, name = wish.parameter, wish.parameter.name
-        is_list = parameter.shape.get("type") == "array"
+        is_list = parameter.is_list
         if name in self._settled and not is_list:
             return  # A weightier lesson has had its say.
         now = self.arguments.get(name, parameter.shape.get("default"))
@@ -105,7 +105,7 @@ class Following:
             if now is None and _is_bound_for(parameter, wish.limit):
                 return _at_limit(wish.limit, 0)
             return _at_limit(wish.limit, now) if is_sized and not wish.limit.allows(now) else now
-        if parameter.shape.get("type") == "array":
+        if parameter.is_list:
             items = now if isinstance(now, list) else []
             others = [each for each in items if not same_value(each, wish.value, today)]
             if wish.is_ban:

@@ -154,7 +154,7 @@ def _values(parameter: Parameter, clause: Clause, today: date) -> Iterator[Wish]
         parameter.kind != "identifier" or is_named(parameter, text)
     ):
         values += offered(parameter, text, today)
-    if clause.is_ban or len(values) == 1 or parameter.shape.get("type") == "array":
+    if clause.is_ban or len(values) == 1 or parameter.is_list:
         yield from (Wish(parameter, value, clause.is_ban) for value in values)
 
 

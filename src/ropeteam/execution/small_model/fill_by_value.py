@@ -61,7 +61,7 @@ async def _value(
     parameter: Parameter, blank: Blank, chosen: Arguments, asker: ValueAsker, model: Model
 ) -> Written:
     options = candidates(parameter, blank, chosen)[:_MOST_OPTIONS]
-    if parameter.kind == "file" and parameter.shape.get("type") == "array" and options:
+    if parameter.kind == "file" and parameter.is_list and options:
         return Written(options, None)
     options = [option for option in options if not blank.problems({parameter.name: option})]
     if _is_to_compose(parameter, blank):

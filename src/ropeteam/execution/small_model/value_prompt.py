@@ -10,7 +10,7 @@ from ropeteam.execution.blank import Blank
 from ropeteam.execution.briefing import correction_lines, result_lines
 from ropeteam.values.asking import chat
 from ropeteam.values.base import Arguments, Json
-from ropeteam.values.excerpts import excerpt, excerpts, room_for_results
+from ropeteam.values.excerpts import chars_for_results, excerpt, excerpts
 from ropeteam.values.model import Model, Prompt, Reply
 from ropeteam.values.origin import StepResult
 from ropeteam.values.parameters import Parameter
@@ -78,7 +78,7 @@ class ValueAsker:
 async def compose(parameter: Parameter, blank: Blank, model: Model) -> str:
     """Text to write from earlier results, such as a summary. Inside JSON, a small model only copies."""
     material = excerpts(
-        [_text_of(each.value) for each in blank.evidence.results[-3:]], room_for_results(model)
+        [_text_of(each.value) for each in blank.evidence.results[-3:]], chars_for_results(model)
     )
     orders = "\n".join(reversed(blank.own_texts))
     task = "\n\n".join(material) + f"\n\nTask: {orders}\nWrite only the {parameter.name}, in a few sentences."
@@ -110,7 +110,7 @@ def _line(parameter: Parameter, root: Schema) -> str:
 
 
 def _task(blank: Blank, results: Sequence[StepResult], model: Model) -> str:
-    evidence, limit = blank.evidence, room_for_results(model)
+    evidence, limit = blank.evidence, chars_for_results(model)
     lines = [excerpt(_without_login(blank), limit // 2), *excerpts(list(evidence.said), limit // 4)]
     lines += result_lines(results, limit)
     if blank.item is not None:

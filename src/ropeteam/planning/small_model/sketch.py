@@ -134,7 +134,7 @@ class Sketch:
         return any(tool.effect != "read" for _, tool in later)
 
     def _loop(self, ask: Ask, tool: ToolSpec, sources: list[tuple[Step, ToolSpec]]) -> str | None:
-        takes_many = any(p.required and p.shape.get("type") == "array" for p in parameters_of(tool))
+        takes_many = any(p.required and p.is_list for p in parameters_of(tool))
         if not _EVERY_ONE.search(ask.text) or not tool.required or takes_many:
             return None
         for step, source in sources:

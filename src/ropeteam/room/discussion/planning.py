@@ -7,10 +7,9 @@ from ropeteam.room.events import TEAMMATE, Event, PlanSet
 from ropeteam.room.state import State
 from ropeteam.room.teammate.plan_work import plan_for
 from ropeteam.room.teammate.workbench import Workbench
-from ropeteam.room.views.wording import counted
 from ropeteam.values.errors import BadInput
 from ropeteam.values.plan import MAX_STEPS, MAX_TEXT_CHARS, Declined, Plan, Step, fresh_id
-from ropeteam.values.words import capital, listed
+from ropeteam.values.words import capital, counted, listed
 
 
 async def plan_board(state: State, bench: Workbench) -> list[Event]:

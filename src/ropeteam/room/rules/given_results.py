@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ropeteam.room.state import State
 from ropeteam.values.base import Json
 from ropeteam.values.errors import BadInput
-from ropeteam.values.matching import numbers_in
+from ropeteam.values.numbers import numbers_in
 from ropeteam.values.plan import Step
 from ropeteam.values.references import BrokenReference, resolve, roots_in, steps_used_by
 from ropeteam.values.schemas import argument_problems, in_parameter_type

@@ -4,7 +4,7 @@ from ropeteam.room.events import Event
 from ropeteam.room.state import State
 from ropeteam.room.team import events as t
 from ropeteam.room.views.told import Told
-from ropeteam.room.views.wording import counted
+from ropeteam.values.words import counted
 
 _DEEDS: dict[t.Cause, str] = {
     "split": "split the goal into {}",

@@ -124,7 +124,8 @@ async def _with_tool(step: Step, state: State, bench: Workbench) -> Step:
     from ropeteam.planning.planner import choose_tool
 
     bench.watcher.on_activity("Choosing a tool")
-    tool = await choose_tool(step, state.tools_on, await bench.model(state), bench.embedder)
+    model = await bench.model(state)
+    tool = await choose_tool(step, state.tools_on, model, bench.embedder, today=state.opened.today)
     return step.model_copy(update={"tool": tool.name}) if tool else step
 
 

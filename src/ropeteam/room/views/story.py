@@ -13,8 +13,8 @@ from ropeteam.room.state import State
 from ropeteam.room.team import story as team
 from ropeteam.room.views.told import Kind, Told
 from ropeteam.room.views.view import without_folders
-from ropeteam.room.views.wording import counted
 from ropeteam.values.masking import Masker
+from ropeteam.values.words import counted
 
 
 class Moment(NamedTuple):

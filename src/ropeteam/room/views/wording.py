@@ -35,7 +35,3 @@ def need_of(wait: Wait, state: State) -> str:
         return "Review the plan" if wait.kind == "plan" else f"Answer: {wait.reasons[0]}"
     purpose = purpose_of(state.actions[wait.action].action, state.plan)
     return f"Decide: {purpose}" if wait.kind == "action" else f"Say whether it happened: {purpose}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
