@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from ropeteam.web import pages
 from tests.agency.partner.models import small_model
 from tests.web.test_accessibility import flaws_of
 
@@ -30,7 +31,25 @@ def test_hidden_dials_are_on_no_page_of_a_members(serve):
     ana = served.client(served.invite(room, "Ana"))
     assert 'id="dials"' in ana.get(f"/rooms/{room}").text
     served.send(f"rooms/{room}/discussion/dials", "PATCH", preset="leader", hidden=True)
-    pages = [ana.get(f"/rooms/{room}{tab}").text.lower() for tab in ("", "/history")]
-    assert not any("leader" in page or 'id="agency"' in page for page in pages)
+    shown = [ana.get(f"/rooms/{room}{tab}").text.lower() for tab in ("", "/history")]
+    assert not any("leader" in page or 'id="agency"' in page for page in shown)
     assert ana.get(f"/api/rooms/{room}/discussion/scores").json() == {"turns": []}
     assert ana.patch(f"/api/rooms/{room}/discussion/dials", json={"preset": "equal"}).status_code == 403
+
+
+def test_a_long_room_shows_its_latest_part_and_a_note_still_leads_to_its_message(serve, visit, monkeypatch):
+    monkeypatch.setattr(pages, "LATEST_EVENTS", 8)
+    served = serve(small_model())
+    room = served.send("rooms", request="Design a chair", purpose="chat")["room"]
+    for text in ("No, I'd rather have steel.", "Thanks.", "Thank you."):
+        view = served.send(f"rooms/{room}/discussion/messages", text=text)
+    last = [each["text"] for each in view["discussion"]["messages"]].index("Thank you.")
+    page = visit(served, f"/rooms/{room}")
+    expect(page.locator(f"#message-{last}")).to_contain_text("Thank you.")
+    expect(page.locator("#message-1")).to_have_count(0)
+    expect(page.get_by_role("link", name="Show all of it")).to_be_visible()
+    page.locator(".board-source[href$='#message-1']").first.click()
+    served.send(f"rooms/{room}/discussion/messages", text="One more.")
+    expect(page.locator("#messages")).to_contain_text("One more.")
+    expect(page.locator("#message-1")).to_contain_text("steel")
+    expect(page.locator("#earlier")).to_have_count(0)

@@ -61,11 +61,11 @@ class Handle:
     def tools(self) -> tuple[ToolSpec, ...]:
         return tuple(self._seen.tools.values())
 
-    def scene(self) -> Scene:
-        """The view with its story, for pages and exports."""
+    def scene(self, latest: int | None = None) -> Scene:
+        """The view with its story, for pages and exports. With `latest`, the story of that many events."""
         state = self._seen
         entries = [entry for entry in self._log.entries(self._member) if entry.seq <= state.seq]
-        return scene_of(state, entries, self._member)
+        return scene_of(state, entries[-latest:] if latest else entries, self._member)
 
     def history(self) -> list[dict[str, Json]]:
         return history_of(self._log.entries(self._member), self._seen)

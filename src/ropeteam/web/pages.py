@@ -24,18 +24,21 @@ FIRST_TABS: dict[Purpose, Tab] = {
     "group": "discussion",
 }
 
+LATEST_EVENTS = 500
+"""A page tells of this many, unless the whole room is asked for: each change sends it again."""
+
 router = APIRouter()
 
 
 @router.get("/rooms/{room}")
-async def show_room(site: ThisSite, handle: AsObserver) -> Response:
-    return HTMLResponse(await _room_page(site, handle, FIRST_TABS[handle.purpose]))
+async def show_room(site: ThisSite, handle: AsObserver, whole: bool = False) -> Response:
+    return HTMLResponse(await _room_page(site, handle, FIRST_TABS[handle.purpose], whole))
 
 
 def _add_tab(tab: Tab) -> None:
     @router.get(f"/rooms/{{room}}/{'plan' if tab == 'room' else tab}")
-    async def show_tab(site: ThisSite, handle: AsObserver) -> Response:
-        return HTMLResponse(await _room_page(site, handle, tab))
+    async def show_tab(site: ThisSite, handle: AsObserver, whole: bool = False) -> Response:
+        return HTMLResponse(await _room_page(site, handle, tab, whole))
 
 
 for _tab in get_args(Tab):
@@ -43,7 +46,9 @@ for _tab in get_args(Tab):
 
 
 @router.get("/rooms/{room}/live")
-async def follow_room(site: ThisSite, visitor: Anyone, handle: AsObserver, tab: Tab = "room") -> Response:
+async def follow_room(
+    site: ThisSite, visitor: Anyone, handle: AsObserver, tab: Tab = "room", whole: bool = False
+) -> Response:
     shown = None
 
     async def look(visitor: Visitor) -> dict[str, str]:
@@ -54,7 +59,7 @@ async def follow_room(site: ThisSite, visitor: Anyone, handle: AsObserver, tab: 
         parts = {}
         # Settings also show permissions and invitations, which change outside the log.
         if now != shown or (tab == "settings" and activity is None):
-            shown, parts["page"] = now, await _room_page(site, current, tab, is_update=True)
+            shown, parts["page"] = now, await _room_page(site, current, tab, whole, is_update=True)
         if tab not in ("history", "settings"):
             parts["activity"] = await render("parts/activity.html", activity=activity, warm_up=site.warm_up)
         return parts
@@ -69,8 +74,8 @@ async def show_fields(handle: AsMember, action: str, tool: str) -> Response:
     return HTMLResponse(await render("fields.html", tool=find_tool(tool, handle.tools), action=proposed))
 
 
-async def _room_page(site: Site, handle: AsyncRoom, tab: Tab, *, is_update: bool = False) -> str:
-    scene = await asyncio.to_thread(handle.scene)
+async def _room_page(site: Site, handle: AsyncRoom, tab: Tab, whole: bool, *, is_update: bool = False) -> str:
+    scene = await asyncio.to_thread(handle.scene, None if whole else LATEST_EVENTS)
     extras: dict[str, Any] = {}
     if tab == "settings" and scene.role == "owner":
         holders = await asyncio.to_thread(tokens.of_room, site.database, handle.id)
@@ -80,6 +85,7 @@ async def _room_page(site: Site, handle: AsyncRoom, tab: Tab, *, is_update: bool
         f"{tab}.html",
         is_update=is_update,
         tab=tab,
+        whole=whole,
         first_tab=FIRST_TABS[handle.purpose],
         scene=scene,
         view=scene.view,

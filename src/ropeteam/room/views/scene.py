@@ -8,7 +8,7 @@ from typing import Literal
 from ropeteam.room.events import OWNER, Outcome, Rejection, Role
 from ropeteam.room.log import Entry
 from ropeteam.room.secrets import masker_for
-from ropeteam.room.state import State
+from ropeteam.room.state import State, Tracked
 from ropeteam.room.views.answer import final_answer
 from ropeteam.room.views.story import Moment, conversation_of, story_of
 from ropeteam.room.views.view import RoomView, shown_plan, view_of, without_folders
@@ -39,6 +39,9 @@ class Scene:
     member: str
     members: Mapping[str, Role]
     story: Sequence[Moment]
+    is_cut: bool
+    """Whether the story leaves out the room's beginning."""
+    messages_left_out: int
     steps: Sequence[ShownStep]
     removed_steps: Sequence[Step]
     is_plan_open: bool
@@ -71,11 +74,15 @@ def scene_of(state: State, entries: Sequence[Entry], member: str) -> Scene:
     if view.problem and member != OWNER:
         view = view.model_copy(update={"problem": without_folders(view.problem, state)})
     before = _plan_before(state, masker) or view.plan.steps
+    story = story_of(entries, state, masker)
+    told_of = (state.actions[moment.about] for moment in story if moment.kind == "action" and moment.about)
     return Scene(
         view=view,
         member=member,
         members=state.members,
-        story=story_of(entries, state, masker),
+        story=story,
+        is_cut=entries[0].seq > 1,
+        messages_left_out=len(state.discussion.messages) - sum(each.about == "message" for each in story),
         steps=_shown_steps(state, view.plan.steps, before, masker),
         removed_steps=[step for step in before if not view.plan.step(step.id)],
         is_plan_open=state.stage in ("unchecked", "checked") and not state.ended,
@@ -83,17 +90,18 @@ def scene_of(state: State, entries: Sequence[Entry], member: str) -> Scene:
         can_undo_edit=bool(state.earlier_plans),
         actions={action.id: action for action in view.actions},
         rejections={key: each.rejection for key, each in state.actions.items() if each.rejection},
-        retryable=frozenset(
-            each.action.id
-            for each in state.with_status("done", "failed", "undone")
-            if state.stage == "approved" and not each.redo and state.is_latest_try(each)
-        ),
+        retryable=frozenset(each.action.id for each in told_of if _may_be_retried(each, state)),
         summary=final_answer(state, masker, with_results=False),
         tools=state.tools,
         tools_off=state.tools_off,
         world=state.opened.sources.world,
         model=state.model,
     )
+
+
+def _may_be_retried(tracked: Tracked, state: State) -> bool:
+    is_finished = tracked.action.status in ("done", "failed", "undone")
+    return is_finished and state.stage == "approved" and not tracked.redo and state.is_latest_try(tracked)
 
 
 def _plan_before(state: State, masker: Masker) -> tuple[Step, ...]:
