@@ -150,10 +150,14 @@ class Log:
         if viewer != TEAMMATE and self._audiences <= {EVERYONE, NOBODY, only(viewer)}:
             return self.state()  # Nothing has been kept from this viewer, so one fold serves both.
         opened = self._entries[0].event
-        assert isinstance(opened, RoomOpened)
+        if not isinstance(opened, RoomOpened):
+            raise self._damaged(1)
         state = self._states.get(viewer) or State(self.room, opened, viewer)
         for entry in self.entries(viewer, state.seq):
-            state = after(state, [entry.event], entry.actor)
+            try:
+                state = after(state, [entry.event], entry.actor)
+            except LookupError as error:  # It speaks of something that no event before it brought.
+                raise self._damaged(entry.seq) from error
         return state
 
     def _take(self, entry: Entry) -> None:
@@ -171,9 +175,10 @@ class Log:
         try:
             return kind.model_validate_json(record.payload)
         except ValidationError:
-            raise StoreError(
-                f"Event {record.seq} of room {self.room} is damaged. Restore a backup."
-            ) from None
+            raise self._damaged(record.seq) from None
+
+    def _damaged(self, seq: int) -> StoreError:
+        return StoreError(f"Event {seq} of room {self.room} is damaged. Restore a backup.")
 
 
 def _summary(state: State) -> logs.Summary:
