@@ -88,6 +88,34 @@ def test_another_kind_of_url_is_refused(monkeypatch):
     assert "hunter2" not in str(refusal.value)
 
 
+@pytest.mark.parametrize(
+    "slip",
+    [
+        "host=127.0.0.1 dbname=rooms password=hunter2",
+        "postgresql:/ana:hunter2@127.0.0.1/rooms",
+        "ana:hunter2@127.0.0.1/rooms",
+        "'postgresql://ana:hunter2@127.0.0.1/rooms'",
+        "${DATABASE_URL}",
+        "sqlite:///:memory:",
+        "~no-such-user/rooms.db",
+        " ",
+    ],
+)
+def test_a_slip_is_not_taken_for_a_new_file(slip, monkeypatch):
+    monkeypatch.setenv("ROPETEAM_DB", slip)
+    with pytest.raises(BadInput, match="neither a path nor a URL") as refusal:
+        database_location()
+    assert "hunter2" not in str(refusal.value)
+
+
+def test_a_file_with_an_odd_name_stays_in_use(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "$rooms").touch()
+    for name in ("$rooms", "ana@work/user=1.db"):
+        monkeypatch.setenv("ROPETEAM_DB", name)
+        assert database_location() == tmp_path / name
+
+
 def test_a_small_file_has_no_trace_of_a_room_once_it_is_deleted(path):
     with closing(Database(path, is_scratch=True)) as database:
         fill(database, 12)

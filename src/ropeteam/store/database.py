@@ -22,6 +22,16 @@ from ropeteam.values.folders import home_folder
 T = TypeVar("T")
 
 _POSTGRESQL_URL = re.compile(r"postgres(ql)?(\+psycopg)?://")
+_NO_FILE = re.compile(
+    r"""
+    ^\s*$ | ^:memory:$ | ^\$ | ^["']  # Blanks, no file at all, or what a shell would have replaced
+    | ^(postgres(ql)?|sqlite|file):  # A URL that lacks a slash
+    | ^[^/\\]*:[^/\\]*@  # A URL that lacks its scheme
+    | (^|[\s;])(host|hostaddr|server|service|dbname|user|password)\s*=  # A connection string
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_WAY_OUT = "Give it a SQLite file or a postgresql:// URL."
 
 
 def database_location() -> Path | str:
@@ -33,10 +43,16 @@ def database_location() -> Path | str:
 def database_path() -> Path:
     """`ROPETEAM_DB`, as a path or a `sqlite:///` URL, or else a file in the home folder."""
     named = os.environ.get("ROPETEAM_DB", "").removeprefix("sqlite:///")
-    if "://" in named:
-        kind = named.split("://")[0]
-        raise BadInput(f"ROPETEAM_DB names a {kind} database. Give it a SQLite file or a postgresql:// URL.")
-    return (Path(named).expanduser() if named else home_folder() / "ropeteam.db").absolute()
+    if not named:
+        return (home_folder() / "ropeteam.db").absolute()
+    if kind := re.match(r"([\w+:]+)://", named):
+        raise BadInput(f"ROPETEAM_DB names a {kind[1]} database. {_WAY_OUT}")
+    path = Path(os.path.expanduser(named))  # noqa: PTH111 - Path.expanduser raises on an unknown user.
+    # A slip must not make a new file, which would look like lost data and have the password in its name.
+    is_slip = "://" in named or _NO_FILE.search(named) or str(path).startswith("~")
+    if is_slip and not os.path.lexists(path):
+        raise BadInput(f"ROPETEAM_DB is neither a path nor a URL. {_WAY_OUT}")
+    return path.absolute()
 
 
 class Database:
