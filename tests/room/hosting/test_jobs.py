@@ -85,3 +85,11 @@ async def test_a_worker_that_was_struck_off_signs_on_again(postgres, postgres_ur
         await jobs.add("r1", "rooms")
         await until(lambda: advanced)
         assert counts.live_workers(shared_database()) == 1
+
+
+async def test_an_idle_worker_that_was_struck_off_is_counted_again(postgres, postgres_url, monkeypatch):
+    monkeypatch.setattr(queue, "HEARTBEAT_SECONDS", 0.05)
+    async with working(monkeypatch):
+        await until(lambda: counts.live_workers(shared_database()))
+        postgres.execute("DELETE FROM procrastinate_workers", postgres_url)
+        assert await until(lambda: counts.live_workers(shared_database())) == 1

@@ -12,6 +12,8 @@ from psycopg.errors import ForeignKeyViolation
 
 RETRY_SECONDS = 0.5
 
+_SIGNED_ON = "SELECT id FROM procrastinate_workers WHERE id = %(worker)s"
+
 
 class PatientManager(JobManager):
     """It serves one worker, and knows that worker's id better than the worker, which can't take a new one."""
@@ -20,6 +22,7 @@ class PatientManager(JobManager):
         super().__init__(connector)
         self.running: set[int | None] = set()
         self._worker = 0
+        self._signing_on = asyncio.Lock()
         self._is_in_doubt = False
         self._news = 0
         self._tell_worker: NotificationCallback | None = None
@@ -35,6 +38,9 @@ class PatientManager(JobManager):
     async def update_heartbeat(self, worker_id: int) -> None:
         with suppress(ConnectorException):
             await super().update_heartbeat(self._worker)
+            # Struck off while it was frozen or cut off, it would go uncounted until its next job.
+            if not await self.connector.execute_query_all_async(_SIGNED_ON, worker=(worker := self._worker)):
+                await self._sign_on_again(worker)
 
     async def list_jobs_to_abort_async(self, queue: str | None = None) -> Iterable[int]:
         """None ever is: a room's work ends when its log says so."""
@@ -42,14 +48,14 @@ class PatientManager(JobManager):
 
     async def fetch_job(self, queues: Iterable[str] | None, worker_id: int) -> Job | None:
         while True:
-            news = self._news
+            news, worker = self._news, self._worker
             try:
-                job = await self._stranded_job() or await super().fetch_job(queues, self._worker)
+                job = await self._stranded_job() or await super().fetch_job(queues, worker)
             except ConnectorException as error:
                 self._is_in_doubt = True
                 if isinstance(error.__cause__, ForeignKeyViolation):  # It was frozen, and struck off as dead.
                     with suppress(ConnectorException):
-                        await self.register_worker()
+                        await self._sign_on_again(worker)
                 return None
             if job:
                 self.running.add(job.id)
@@ -79,6 +85,12 @@ class PatientManager(JobManager):
         self._news += 1
         if self._tell_worker:
             await self._tell_worker(channel="", notification={"type": "job_inserted", "job_id": 0})
+
+    async def _sign_on_again(self, struck_off: int) -> None:
+        """Only once, though the heartbeat and a fetch may both notice."""
+        async with self._signing_on:
+            if self._worker == struck_off:
+                await self.register_worker()
 
     async def _stranded_job(self) -> Job | None:
         """A fetch or a finish whose reply was lost leaves a job with a live worker that isn't running it."""
