@@ -15,11 +15,20 @@ from ropeteam.store.jobs import counts
 from ropeteam.store.jobs.queue import Jobs
 from tests.room.bank import step
 from tests.room.hosting.hosts import events_of, jobs_ever, rows, settled, status_of, until
+from tests.study.small_study import DESIGN, written
 from tests.web.serving import StallingModel
+from tests.web.study_serving import ServedStudy
 
 pytestmark = pytest.mark.usefixtures("postgres_url")
 
 PLANNED = {"steps": [{"id": "gym", "text": "Pay the gym", "tool": "pay"}]}
+
+
+@pytest.fixture
+def running_study(postgres_url, tmp_path):
+    served = ServedStudy(written(tmp_path / "study", DESIGN))
+    yield
+    served.close()
 
 
 async def test_a_worker_does_what_a_web_process_queues_and_leaves_nothing_behind(host, counter):
@@ -155,3 +164,27 @@ def test_any_activity_fits_in_a_notice(steps):
     notice = relay.as_notice(Activity("Writing", steps, "\ud800𝄞" * 9_000 + "The end."))
     assert len(notice.encode()) < notices.MOST_TEXT_BYTES and "\x00" not in notice
     assert json.loads(notice)[2].endswith("The end.")
+
+
+async def test_a_studys_server_leaves_the_real_tools_of_others_alone(host, running_study, tmp_path):
+    web, options = await host(concurrency=0, plain=True), {"model": "ollama:none", "planning": "review"}
+    (tmp_path / "tools.py").write_text("import ropeteam\n@ropeteam.tool(effect='read')\ndef look(): ...")
+    real = await web.open(
+        AsyncRoom.create(
+            "Look", tools=[tmp_path / "tools.py"], plan=[{"tool": "look"}], **options, hide=["findings"]
+        )
+    )
+    await until(jobs_ever)
+    simulated = await web.open(
+        AsyncRoom.create(
+            "Look",
+            world="alarms",
+            plan=[{"text": "Which day?", "kind": "question"}],
+            **options,
+            hide=["findings"],
+        )
+    )
+    await until(lambda: status_of(simulated.id) == "waiting")
+    assert status_of(real.id) == "working"
+    await host(plain=True)
+    await until(lambda: status_of(real.id) == "waiting")

@@ -38,7 +38,7 @@ class Host:
         if database.is_postgresql:
             from ropeteam.room.hosting.shared_work import SharedWork
 
-            self._work = SharedWork(database, self._shelf, on_activity, offer.own_queue, concurrency)
+            self._work = SharedWork(database, self._shelf, on_activity, offer, concurrency)
         else:
             self._work = LocalWork(database, self._shelf, on_activity or (lambda room: None))
 

@@ -106,6 +106,11 @@ class Offer:
         names = ([each.__name__ for each in self.functions], models)
         return f"program {hashlib.sha256(repr(names).encode()).hexdigest()[:16]}"
 
+    @property
+    def takes_others_tools(self) -> bool:
+        """Whether it works on the rooms with tools files and MCP servers that other processes queue."""
+        return True
+
     def name_of(self, spec: str | None) -> str:
         """What people call the model that a room remembers."""
         for name, model in self.models.items():

@@ -7,6 +7,7 @@ from contextlib import aclosing, suppress
 
 from ropeteam.room.hosting.activity import Activity
 from ropeteam.room.hosting.hosted import Hosted
+from ropeteam.room.hosting.offer import Offer
 from ropeteam.room.hosting.relay import Relay
 from ropeteam.room.hosting.shelf import Shelf
 from ropeteam.room.hosting.sweep import Sweep
@@ -19,6 +20,7 @@ from ropeteam.store.jobs.tables import install
 from ropeteam.values.errors import RopeteamError, StoreUnreachable
 
 COMMON_QUEUE = "rooms"
+REAL_TOOLS_QUEUE = "rooms with real tools"
 SLICE_SECONDS = 1.0
 """While a worker has no free place, a room that has had this long goes to the back of the queue."""
 
@@ -32,14 +34,13 @@ class SharedWork(Work):
         database: Database,
         shelf: Shelf,
         on_activity: Callable[[str], None] | None,
-        own_queue: str,
+        offer: Offer,
         concurrency: int,
     ) -> None:
-        """`own_queue` is for rooms that need this program's functions or model."""
         super().__init__(database, shelf, self._show)
         install(database)
         self._has_pages, self._on_activity = on_activity is not None, on_activity or (lambda room: None)
-        self._own_queue, self._concurrency = own_queue, concurrency
+        self._offer, self._concurrency = offer, concurrency
         self._jobs = Jobs(database, self._advance)
         self._relay = Relay(database, self._activities.of_room, self._on_activity)
         self._resuming: dict[str, asyncio.Task[None]] = {}
@@ -51,8 +52,9 @@ class SharedWork(Work):
         if self._has_pages:
             self._keep_doing(self._keep_listening())
         if self._concurrency:
+            real = [REAL_TOOLS_QUEUE] if self._offer.takes_others_tools else []
             self._keep_doing(
-                self._jobs.work([COMMON_QUEUE, self._own_queue], self._concurrency),
+                self._jobs.work([COMMON_QUEUE, self._offer.own_queue, *real], self._concurrency),
                 self._jobs.keep_freeing_stalled(),
                 Sweep(self._database, self._shelf, self._queue).keep_sweeping(),
             )
@@ -114,8 +116,12 @@ class SharedWork(Work):
     async def _queue(self, hosted: Hosted) -> bool:
         if not self.can_work_on(hosted):
             return False
-        is_for_anyone = hosted.state.model is not None and not hosted.state.opened.sources.functions
-        await self._jobs.add(hosted.id, COMMON_QUEUE if is_for_anyone else self._own_queue)
+        sources = hosted.state.opened.sources
+        if hosted.state.model is None or sources.functions:
+            queue = self._offer.own_queue
+        else:
+            queue = REAL_TOOLS_QUEUE if sources.python_files or sources.mcp_files else COMMON_QUEUE
+        await self._jobs.add(hosted.id, queue)
         return True
 
     async def _advance(self, room: str) -> None:

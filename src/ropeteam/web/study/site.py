@@ -38,6 +38,11 @@ class _StudyOffer(Offer):
     def own_queue(self) -> str:
         return f"study {self.study.id}"
 
+    @property
+    def takes_others_tools(self) -> bool:
+        """It is open to the public, and has none of their files or keys."""
+        return False
+
 
 class StudySite(Site):
     def __init__(self, study: Study, model: Model, address: Address) -> None:
