@@ -142,6 +142,16 @@ def test_an_older_format_is_left_as_it_is(home):
     assert (home / "ropeteam.db").read_bytes() == before
 
 
+def test_each_studys_own_file_is_checked(home):
+    Database(home / "studies/well.db").close()
+    with closing(Database(home / "studies/old.db", migrate=False)) as old, old.writing() as connection:
+        upgrade(connection, "0001")
+    for name in ("torn.db", "well.simulated.db"):
+        (home / "studies" / name).write_bytes((home / "studies/well.db").read_bytes()[:5000])
+    studies = {each.name: each.status for each in check_database() if each.name.startswith("study")}
+    assert studies == {"study old": "warning", "study torn": "failed", "study well": "ok"}
+
+
 def test_postgresql_is_checked_for_rights_and_workers(postgres_url, monkeypatch):
     found = by_name(check_database())
     assert found["writing"] == "ok: It can be written."

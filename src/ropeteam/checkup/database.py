@@ -1,6 +1,8 @@
 """Checking the database as it is: nothing is made or migrated."""
 
+import os
 from contextlib import closing
+from pathlib import Path
 
 from ropeteam.checkup.disk import free_bytes, gigabytes
 from ropeteam.checkup.report import Check, Checklist
@@ -8,6 +10,7 @@ from ropeteam.store import inspection, rooms
 from ropeteam.store.database import Database, database_location
 from ropeteam.store.jobs import counts as jobs
 from ropeteam.store.schema import FORMAT_VERSION
+from ropeteam.values.folders import home_folder
 from ropeteam.values.words import counted
 
 _LITTLE_SPACE_BYTES = 100_000_000
@@ -29,7 +32,22 @@ def check_database() -> list[Check]:
         if database.is_postgresql:
             with found.checking("workers"):
                 _check_workers(found, database)
+    if not os.environ.get("ROPETEAM_DB"):  # With it, studies are in the database above.
+        for path in sorted(home_folder().glob("studies/*.db")):
+            if not path.stem.endswith(".simulated"):
+                found.checks += _check_study(path)
     return found.checks
+
+
+def _check_study(path: Path) -> list[Check]:
+    """One check for each study's own file, or one for each thing that is wrong with it."""
+    name, own = f"study {path.stem}", Checklist("database")
+    with own.checking(name), closing(Database(path, migrate=False)) as database:
+        if stored := database.stored_format():
+            inspection.try_writing(database)
+            _check_format(own, database, stored)
+            _check_integrity(own, database)
+    return [each for each in own.checks if each.status != "ok"] or own.checks[-1:]
 
 
 def _check_writing(found: Checklist, database: Database, stored: str | None) -> None:
