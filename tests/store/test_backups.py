@@ -22,6 +22,7 @@ from ropeteam.store.database import Database
 from ropeteam.study.simulation import simulate
 from ropeteam.study.study import data_location
 from ropeteam.values.errors import StoreError
+from ropeteam.values.folders import home_folder
 from tests.engines import ENGINES
 from tests.room.bank import GYM, RENT, Bank, kinds, statuses
 from tests.store.samples.reading import STUDY
@@ -232,6 +233,14 @@ def test_a_simulation_comes_back_only_where_there_is_none(file, move_to):
     assert ropeteam.restore(file).participants == 2
     simulate(STUDY, 1, seed=7).database.close()
     assert ropeteam.restore(file).participants == 0
+
+
+def test_a_simulations_own_file_never_joins_the_real_data(move_to):
+    with closing(simulate(STUDY, 1).database) as simulated:
+        path = simulated.path
+    move_to("sqlite")
+    assert ropeteam.restore(path).participants == 1
+    assert [each.name for each in home_folder().glob("studies/*.db")] == [path.name]
 
 
 def test_a_restore_that_fails_at_its_last_rows_adds_nothing(file, move_to, engine, monkeypatch):

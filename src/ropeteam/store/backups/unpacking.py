@@ -1,5 +1,6 @@
 """From a backup file to checked copies of its databases, in this release's format."""
 
+import re
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -37,8 +38,11 @@ def _copied(file: Path, folder: Path) -> list[str]:
     with closing(Database(file, migrate=False)) as database:
         if (version := database.stored_format()) is None:
             raise archive.foreign(file)
-        make_copy(database, version, folder / archive.MAIN)
-    return [archive.MAIN]
+        # Only its name tells a simulation from real data, which its people must never join.
+        named = re.fullmatch(archive.DATABASE_NAME, f"studies/{file.name}")
+        name = named[0] if named and named["simulated"] else archive.MAIN
+        make_copy(database, version, folder / name)
+    return [name]
 
 
 def _opened(path: Path, file: Path, stack: ExitStack) -> Database:
