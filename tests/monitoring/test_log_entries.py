@@ -116,6 +116,7 @@ def test_text_is_one_line_and_the_level_can_be_raised(monkeypatch):
 from ropeteam.monitoring import log_output, logger
 log_output.log_to_stderr()
 logger.Logger("ropeteam").info("Request")
+log_output.logging.getLogger("psycopg.pool").warning("error connecting")
 logger.Logger("ropeteam").warning("Tool call", tool="pay\n\x1b[2J")
 """
     assert run(code).communicate()[1].partition(" ")[2] == "warning Tool call  tool=pay\\n\\x1b[2J\n"

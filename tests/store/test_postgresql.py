@@ -51,6 +51,7 @@ def test_a_url_that_cannot_be_read_does_not_show_its_password(postgres, password
 
 def test_each_refusal_names_its_cause_and_no_password(postgres, postgres_url):
     postgres.execute(f"CREATE ROLE guest LOGIN PASSWORD '{postgres.password}'")
+    postgres.execute(f"CREATE ROLE late LOGIN PASSWORD '{postgres.password}' CONNECTION LIMIT 0")
     postgres.execute("CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0")
     empty = postgres.new_database(is_migrated=False)
     postgres.execute("REVOKE CREATE ON SCHEMA public FROM PUBLIC", empty)
@@ -66,6 +67,7 @@ def test_each_refusal_names_its_cause_and_no_password(postgres, postgres_url):
     for url, words in refusals.items():
         message = refusal_of(url)
         assert words in message and postgres.password not in message
+    assert "Allow it 20 connections" in refusal_of(empty.replace("//ropeteam", "//late"), StoreUnreachable)
 
 
 def test_a_server_that_does_not_answer_is_given_up():

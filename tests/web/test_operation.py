@@ -146,14 +146,16 @@ def test_metrics_are_the_owners_and_a_fault_names_its_request(serve, monkeypatch
 
 
 def test_health_follows_the_database(postgres, postgres_url, serve):
-    client = serve().client()
+    served = serve()
+    client = served.client()
     assert client.get("/healthz").json() == {"status": "ok"}
     postgres.stop()
     try:
-        down = client.get("/healthz")
+        down, refused = client.get("/healthz"), served.api.get("/api/rooms")
     finally:
         postgres.start()
     assert (down.status_code, down.json()) == (503, {"status": "unavailable"})
+    assert (refused.status_code, "postgresql://" in refused.text) == (503, False)
     assert client.get("/healthz").status_code == 200
 
 

@@ -34,6 +34,8 @@ def log_to_stderr() -> None:
     others = "ERROR" if level == "ERROR" else "WARNING"
     logging.basicConfig(handlers=[_Output(formats[form])], level=others, force=True)
     logging.getLogger("ropeteam").setLevel(level)
+    # It warns of each try to connect, where one line of ours tells the outage and its cause.
+    logging.getLogger("psycopg.pool").setLevel("ERROR")
     # Python itself would print these with their messages.
     logging.captureWarnings(True)
     sys.excepthook = lambda _kind, error, _trace: _logger.error("The process broke off", error)

@@ -34,8 +34,10 @@ def explain(name: str, error: BaseException) -> StoreError:
     refusals = (way_out for sign, way_out in _REFUSALS.items() if re.search(sign, str(error)))
     way_out = next(refusals, "") if is_connection else _WAYS_OUT.get(code, "")
     if not way_out and (is_connection or code.startswith(_PASSING) or isinstance(error, TimeoutError)):
+        is_full = re.search(r"too many (clients|connections)|connection slots", cause)
+        check = "Allow it 20 connections for each process" if is_full else "Check that its server runs"
         return StoreUnreachable(
             f"The database {name} can't be reached now: {cause}. "
-            "Check that its server runs, and try again: all that was logged is kept."
+            f"{check}, and try again: all that was logged is kept."
         )
     return StoreError(f"The database {name} can't be used: {cause}. {way_out}".strip())

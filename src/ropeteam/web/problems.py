@@ -23,6 +23,11 @@ _FRAMEWORK_WORDS = {
         "The request's body is not UTF-8, is nested too deep, or holds a number that is too long."
     ),
 }
+_NO_DATABASE = (
+    "The database can't be used just now. Try again in a moment: all that was saved is kept. "
+    "The server's log has the cause."
+)
+"""Anyone may see it, since nobody can be recognised meanwhile. So it names no host and no user."""
 
 _logger = Logger(__name__)
 
@@ -68,6 +73,9 @@ async def _tell(request: Request, error: Exception) -> Response:
         status, reason = next(code for kind, code in _STATUSES if isinstance(error, kind)), str(error)
     if status == 503:
         _logger.warning("Request failed", error)
+        database = request.app.state.site.database
+        if database.is_postgresql and database.name in reason:
+            reason = _NO_DATABASE
     if request.url.path.removeprefix(request.scope.get("root_path", "")).startswith("/api/"):
         return JSONResponse({"error": printable(reason)}, status, headers)
     return HTMLResponse(await render("problem.html", status=status, reason=reason), status, headers)
