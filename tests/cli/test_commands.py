@@ -1,6 +1,7 @@
 """The commands, with no terminal."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -205,3 +206,15 @@ def test_a_pause_holds_an_observer_only_looks_and_a_deleted_room_is_gone(cli, pa
     assert cli("resume", room, "--json").json["actions"][0]["status"] == "done"
     assert cli("uninvite", room, "Guest").code == cli("delete", room).code == 0
     assert cli("rooms", "--json").json == {"rooms": []}
+
+
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_a_room_goes_on_when_the_reader_of_its_output_has_gone(stream, payments):
+    """As with `ropeteam run … | head`."""
+    reader, writer = os.pipe()
+    os.close(reader)
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL) | {stream: writer}
+    command = [sys.executable, "-m", "ropeteam", *RUN, "--planning", "auto", "--execution", "auto"]
+    code = subprocess.run(command, **streams, timeout=120).returncode
+    os.close(writer)
+    assert (code, payments()) == (0, ["4411 120"])

@@ -28,12 +28,10 @@ def plain(text: str, style: str = "") -> "Text":
 
 class Terminal:
     def __init__(self, stdout: TextIO, as_json: bool) -> None:
-        from rich.console import Console
-
         self.as_json, self._stdout = as_json, stdout
         self.is_interactive = not as_json and bool(sys.stdin and sys.stdin.isatty()) and stdout.isatty()
-        self._aside = Console(file=sys.stderr, highlight=False)
-        self._main = self._aside if as_json else Console(file=stdout, highlight=False)
+        self._aside = _console(sys.stderr)
+        self._main = self._aside if as_json else _console(stdout)
 
     def say(self, content: "RenderableType" = "", style: str = "", *, end: str = "\n") -> None:
         _print(self._main, content, style, end)
@@ -44,6 +42,17 @@ class Terminal:
     def result(self, document: Any) -> None:
         if self.as_json:
             print(json.dumps(document, indent=2), file=self._stdout, flush=True)
+
+
+def _console(file: TextIO) -> "Console":
+    from rich.console import Console
+
+    class OutlivingItsReader(Console):
+        def on_broken_pipe(self) -> None:
+            """As after `| head`. Rich would exit, which in mid-move kills the room's loop and hangs."""
+            os.dup2(os.open(os.devnull, os.O_WRONLY), file.fileno())
+
+    return OutlivingItsReader(file=file, highlight=False)
 
 
 def _print(console: "Console", content: "RenderableType", style: str, end: str) -> None:
