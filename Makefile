@@ -28,6 +28,7 @@ check-install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Ropeteam needs Python 3.11 or newer. Try: make PYTHON=python3.11")'
+	@echo 'Installing into .venv. The first time takes a few minutes.'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	$(BIN)/python -m compileall -q src

@@ -1,5 +1,6 @@
 """The examples run, and the README shows them as they are."""
 
+import re
 import runpy
 from pathlib import Path
 
@@ -24,6 +25,12 @@ def test_the_readme_shows_the_first_example():
     assert code_lines((EXAMPLES / "first_room.py").read_text()) in code_lines(
         (ROOT / "README.md").read_text()
     )
+
+
+def test_the_files_that_the_readmes_commands_read_are_in_the_repository():
+    named = re.findall(r"(?:--(?:mcp|plan|policy) |(?=examples/))([\w./]+)", (ROOT / "README.md").read_text())
+    assert named
+    assert [name for name in named if not (ROOT / name).exists()] == []
 
 
 def test_the_example_plan_is_sound_and_the_example_policy_stops_it_for_a_person():
