@@ -63,7 +63,8 @@ def _completed(written: Any, spare_id: str) -> Any:
     step["id"] = str(step.get("id", spare_id))
     if isinstance(step.get("tool"), str):
         step["tool"] = step["tool"].strip() or None
-        step.setdefault("text", step["tool"])
+        if step["tool"] and not str(step.get("text", "")).strip():
+            step["text"] = step["tool"]
     for key in ("details", "by", "after"):
         if isinstance(step.get(key), str):
             step[key] = [step[key]]

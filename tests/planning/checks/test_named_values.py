@@ -174,3 +174,21 @@ def test_no_fix_adds_a_forbidden_call():
         draft = apply_edits(draft, check(draft)[0].fix.edits)
     assert check(draft) == []
     assert not any(step.tool for step in draft.steps)
+
+
+@pytest.mark.parametrize("today", [date(2026, 10, 1), date(2026, 10, 6)])
+@pytest.mark.parametrize(
+    ("span", "days", "is_flawed"),
+    [
+        ("Monday to Wednesday", ["Monday", "Tuesday", "Wednesday"], False),
+        ("from 12 October until 14 October", ["12 October", "13 October", "14 October"], False),
+        ("Monday to Wednesday", ["Monday", "Friday", "Wednesday"], True),
+        ("Monday to Wednesday", ["Monday", "Tuesday"], True),
+        ("on Monday and on Wednesday", ["Monday", "Tuesday", "Wednesday"], True),
+    ],
+)
+def test_a_range_of_days_gives_those_between_its_ends(span, days, is_flawed, today):
+    steps = [do(f"Set an alarm on {day}", "set_alarm", day=day) for day in days]
+    plan = parse_plan({"request": f"Set an alarm {span}", "steps": steps})
+    findings = check_plan(plan, [tool("set_alarm", "write", "Set an alarm.", "day")], None, today=today)
+    assert any(each.kind == "contradiction" for each in findings) == is_flawed

@@ -2,6 +2,8 @@
 
 import difflib
 import re
+from datetime import date
+from itertools import pairwise
 
 from ropeteam.planning.checks.facts import Fact
 from ropeteam.planning.checks.survey import Survey
@@ -11,6 +13,7 @@ WORKED_OUT = re.compile(
     r"|\d (?:degrees? )?(?:more|less|higher|lower) than\b"
 )
 UNIT = re.compile(r"(?i)[ -]?(?:sec(?:ond)?|min(?:ute)?|hour|day|week|month|year|k[gm]|[kmg]b|mile|°?f)s?\b")
+_TO = re.compile(r"(?i)\s*(?:to|through|thru|until|till|[-–])\s*")
 
 
 def is_told(fact: Fact, survey: Survey) -> bool:
@@ -22,7 +25,8 @@ def is_told(fact: Fact, survey: Survey) -> bool:
         # Either may leave out the year.
         loose = not re.search(r"\d{4}", fact.text)
         dates = [other for other in told if other.kind == "date" and other.value[4:] == fact.value[4:]]
-        return any(loose or not re.search(r"\d{4}", other.text) for other in dates)
+        is_named = any(loose or not re.search(r"\d{4}", other.text) for other in dates)
+        return is_named or any(_lies_between(fact, *ends, survey) for ends in pairwise(told))
     if fact.kind == "time":
         # "7:30" may mean the evening.
         bare = [other for other in told if other.kind == "time" and not re.search(r"[A-Za-z]", other.text)]
@@ -36,6 +40,18 @@ def is_told(fact: Fact, survey: Survey) -> bool:
             for o in told
         )
     return False
+
+
+def _lies_between(day: Fact, first: Fact, last: Fact, survey: Survey) -> bool:
+    """ "Monday to Wednesday" gives Tuesday too, unless it may stand in for an end that no step states."""
+    between = survey.told[first.start + len(first.text) : last.start]
+    is_range = first.kind == last.kind == "date" and (first.start == last.start or _TO.fullmatch(between))
+    if not is_range or unused(first, survey) or unused(last, survey):
+        return False
+    start, middle, end = (date.fromisoformat(each.value) for each in (first, day, last))
+    if all(each.text.isalpha() for each in (first, day, last)):  # Weekdays go round.
+        return (middle - start).days % 7 < (end - start).days % 7
+    return start < middle < end
 
 
 def rivals_of(fact: Fact, survey: Survey) -> list[Fact]:
