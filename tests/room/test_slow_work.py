@@ -8,6 +8,7 @@ import pytest
 
 from ropeteam import AsyncRoom, BadInput
 from ropeteam.room.access import shared_database
+from ropeteam.room.background import wait_for
 from tests.room.bank import RENT
 from tests.web.serving import StallingModel
 
@@ -46,3 +47,12 @@ async def test_a_refresh_waits_for_no_writer_and_then_sees_what_is_new(bank):
         await (await AsyncRoom.open(room.id)).stop()
         await room.refresh()
         assert room.status == "stopped"
+
+
+def test_work_that_exits_reaches_its_caller_and_later_work_still_runs():
+    async def leave():
+        raise SystemExit(7)
+
+    with pytest.raises(SystemExit, match="7"):
+        wait_for(leave())
+    assert wait_for(asyncio.sleep(0, "still here")) == "still here"

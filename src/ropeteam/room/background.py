@@ -4,6 +4,7 @@ import asyncio
 import functools
 import threading
 from collections.abc import Coroutine
+from contextlib import suppress
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -38,5 +39,12 @@ def hand_over(work: Coroutine[Any, Any, T]) -> asyncio.Future[T]:
 @functools.cache
 def _loop() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="ropeteam", daemon=True).start()
+    threading.Thread(target=_keep_running, args=(loop,), name="ropeteam", daemon=True).start()
     return loop
+
+
+def _keep_running(loop: asyncio.AbstractEventLoop) -> None:
+    while True:
+        # These two break out of a loop. Their task has them too, and hands them to whoever waits for it.
+        with suppress(SystemExit, KeyboardInterrupt):
+            loop.run_forever()
