@@ -1,5 +1,6 @@
 """Ways for a room to grow long. Each gives how to open one, and the commands of its nth turn."""
 
+import itertools
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,8 @@ REMARKS = (
     "The train takes {} minutes, which is a risk.",
     "I disagree, the hotel has only {} rooms.",
 )
+
+_numbers = itertools.count()
 
 
 class Order(NamedTuple):
@@ -62,7 +65,8 @@ def edit(turn: int) -> list[Order]:
 
 
 def say(members: tuple[str, ...], turn: int) -> list[Order]:
-    text, member = REMARKS[turn % len(REMARKS)].format(turn), members[turn % len(members)]
+    # No two rooms get the same words, or the later one would find their embedding in the cache.
+    text, member = REMARKS[turn % len(REMARKS)].format(next(_numbers)), members[turn % len(members)]
     return [Order(lambda room: room.discussion.say(text), "discussion/messages", {"text": text}, member)]
 
 
