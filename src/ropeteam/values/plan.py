@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
+from pydantic.config import JsonDict
 
 from ropeteam.values.base import Arguments, Frozen
 from ropeteam.values.origin import Origin
@@ -12,6 +13,11 @@ from ropeteam.values.origin import Origin
 MAX_STEPS = 200
 MAX_ID_CHARS = 80
 MAX_TEXT_CHARS = 20_000
+
+
+def _without_pattern(schema: JsonDict) -> None:
+    """In JSON Schema, `\\w` is only ASCII, so clients would refuse an id such as `überweisen`."""
+    del schema["pattern"]
 
 
 class Detail(Frozen):
@@ -22,7 +28,7 @@ class Detail(Frozen):
 
 
 class Step(Frozen):
-    id: str = Field(pattern=r"^\w[\w.\- ]*$", max_length=MAX_ID_CHARS)
+    id: str = Field(pattern=r"^\w[\w.\- ]*$", max_length=MAX_ID_CHARS, json_schema_extra=_without_pattern)
     text: str = Field(max_length=MAX_TEXT_CHARS)
     """What the step does, in words. For a question, the question itself."""
     kind: Literal["call", "question", "answer", "task"] = "call"
