@@ -1,14 +1,17 @@
 """Many participants at once: at one address, in a lobby, and on two servers with one database."""
 
 import re
+import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+from ropeteam.room.log import Log
 from ropeteam.study.records import Records, records_of
+from ropeteam.study.tasks.chat_people import stand_in_model
 from ropeteam.web import rates
 from tests.study.small_study import DESIGN, IN_GROUPS, written
-from tests.web.serving import events_in
+from tests.web.serving import PATIENCE_SECONDS, events_in, until
 from tests.web.study_serving import ServedStudy, go_on
 
 WITH_A_TRIAL = DESIGN.replace(
@@ -130,3 +133,26 @@ def test_a_trial_goes_on_across_two_servers_and_is_erased_from_both(postgres_url
     assert one.api.get(f"/api/rooms/{record.trials[0].row['room']}").status_code == 404
     amended = serve(running, tmp_path / "study", WITH_A_TRIAL.replace("Thanks.", "Bye."))
     assert also_at(amended, one.api).get("/study/?back").status_code == 400
+
+
+def test_the_teammate_begins_though_the_stream_that_opened_its_room_closed(running, tmp_path, monkeypatch):
+    chat = "  - {kind: tasks, task: chat, tasks: [{id: chair, scenario: furniture}]}\n  - kind: comp"
+    design = "live_calls: 9\n" + DESIGN.replace("  - kind: comp", chat)
+    running.append(served := ServedStudy(written(tmp_path / "study", design), stand_in_model()))
+    began, may_go_on, is_open, begin = threading.Event(), threading.Event(), threading.Event(), Log.begin
+
+    def begin_slowly(*given):
+        began.set()
+        may_go_on.wait(PATIENCE_SECONDS)
+        begin(*given)
+        is_open.set()
+
+    monkeypatch.setattr(Log, "begin", begin_slowly)
+    client = served.participant()
+    assert go_on(client, 0).is_success
+    with client.stream("GET", "/study/live?position=0"):  # The last page's stream, as the browser leaves it.
+        assert began.wait(PATIENCE_SECONDS)
+    until(lambda: not served.server.site.pulse.listeners)
+    may_go_on.set()
+    assert is_open.wait(PATIENCE_SECONDS)
+    until(lambda: "talk-teammate" in client.get("/study/").text)

@@ -52,7 +52,8 @@ async def follow_screen(site: ThisStudy, participant: Arrived, position: int, sh
 
     async def look() -> Latest:
         nonlocal shown, ends_at
-        place = await site.conductor.place(participant.id)
+        # A look may open or steer a room, which must then be woken even if the browser has just left.
+        place = await asyncio.shield(site.conductor.place(participant.id))
         if place.screen is None or place.participant.position != position:
             return {"closed": None}
         if place.ends_at and place.ends_at != ends_at:
