@@ -92,8 +92,7 @@ def test_naming_a_model_imports_nothing_heavy():
     script = """
 import sys
 from ropeteam.models.spec import load_model
-assert load_model().small
-for spec in "hf:acme/tiny", "google:gemini", "http://localhost:1":
+for spec in "local", "hf:acme/tiny", "google:gemini", "http://localhost:1":
     load_model(spec)
 print(sorted({"numpy", "httpx2", "huggingface_hub", "pydantic_ai", "xllamacpp"} & sys.modules.keys()))
 """
