@@ -26,7 +26,9 @@ _KEY = secrets.token_bytes(16)
 
 def mark_of(place: Place) -> str:
     """It differs once the page would. It is keyed, as a count of sealed events might tell the condition."""
-    now = (place.participant.id, place.participant.position, place.room and place.room.seq, place.in_lobby)
+    participant, seq = place.participant, place.room and place.room.seq
+    # The room may have moved on since the rest of the place was worked out, so `seq` doesn't vouch for that.
+    now = (participant.id, participant.position, seq, place.in_lobby, place.may_go_on, place.ends_at)
     return hashlib.blake2b(repr(now).encode(), key=_KEY, digest_size=8).hexdigest()
 
 
