@@ -49,7 +49,7 @@ def _console(file: TextIO) -> "Console":
 
     class OutlivingItsReader(Console):
         def on_broken_pipe(self) -> None:
-            """As after `| head`. Rich would exit, which in mid-move kills the room's loop and hangs."""
+            """As after `| head`. Rich would exit, which would break off the room in mid-move."""
             os.dup2(os.open(os.devnull, os.O_WRONLY), file.fileno())
 
     return OutlivingItsReader(file=file, highlight=False)

@@ -43,7 +43,7 @@ def is_told(fact: Fact, survey: Survey) -> bool:
 
 
 def _lies_between(day: Fact, first: Fact, last: Fact, survey: Survey) -> bool:
-    """ "Monday to Wednesday" gives Tuesday too, unless it may stand in for an end that no step states."""
+    """A range gives the days between its ends, unless one may stand in for an end that no step states."""
     between = survey.told[first.start + len(first.text) : last.start]
     is_range = first.kind == last.kind == "date" and (first.start == last.start or _TO.fullmatch(between))
     if not is_range or unused(first, survey) or unused(last, survey):
