@@ -48,22 +48,33 @@ def browser():
 
 
 @pytest.fixture
-def visit(browser, running):
-    """Opens a signed-in page in a browser of its own. A script error or a CSP breach fails the test."""
+def blank_page(browser, running):
+    """Opens a page in a browser of its own. A script error or a CSP breach fails the test."""
     contexts, faults = [], []
 
-    def opened(served, path=None, token=None):
+    def opened():
         contexts.append(browser.new_context(reduced_motion="reduce"))
         page = contexts[-1].new_page()
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
         page.on("pageerror", faults.append)
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-        page.goto(f"{served.url}/enter/{token or served.token}")
-        if path:
-            page.goto(served.url + path)
         return page
 
     yield opened
     for context in contexts:
         context.close()
     assert faults == []
+
+
+@pytest.fixture
+def visit(blank_page):
+    """Opens a page that is signed in."""
+
+    def opened(served, path=None, token=None):
+        page = blank_page()
+        page.goto(f"{served.url}/enter/{token or served.token}")
+        if path:
+            page.goto(served.url + path)
+        return page
+
+    return opened

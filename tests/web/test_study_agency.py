@@ -13,13 +13,12 @@ from tests.web.study_serving import ServedStudy
 from tests.web.study_walk import overhear, walk_through
 
 
-def test_a_participant_talks_with_three_teammates_and_sees_no_dial(tmp_path, running, visit):
+def test_a_participant_talks_with_three_teammates_and_sees_no_dial(tmp_path, running, blank_page):
     new_study(folder := tmp_path / "study", "agency")
     renamed = [(f"  {level}:  #", f"  secret_{level}:  #") for level in ("low", "medium", "high")]
     rewrite(folder, ("min_messages: 6, max_messages: 15", "min_messages: 2, max_messages: 2"), *renamed)
     running.append(served := ServedStudy(folder, stand_in_model()))
-    page = visit(served)
-    page.context.clear_cookies()
+    page = blank_page()
     received = overhear(page)
     page.goto(f"{served.url}/study/")
 

@@ -13,7 +13,7 @@ from tests.web.study_walk import answer_and_go_on, overhear, walk_through
 
 
 @pytest.mark.parametrize("facilitator", ["false", "true"])
-def test_a_group_decides_shares_out_and_scores_and_no_brief_leaks(tmp_path, running, visit, facilitator):
+def test_a_group_decides_shares_out_and_scores_and_no_brief_leaks(tmp_path, running, blank_page, facilitator):
     new_study(folder := tmp_path / "study", "group")
     rewrite(
         folder,
@@ -23,10 +23,9 @@ def test_a_group_decides_shares_out_and_scores_and_no_brief_leaks(tmp_path, runn
         ("support: facilitated", "support: secret_two"),
     )
     running.append(served := ServedStudy(folder))
-    pages = [visit(served) for _ in range(2)]
+    pages = [blank_page() for _ in range(2)]
     received = [overhear(page) for page in pages]
     for page in pages:
-        page.context.clear_cookies()
         page.goto(f"{served.url}/study/")
         walk_through(page, served, None, until="#lobby, #brief, :text('has a facilitator')")
     for page in pages:

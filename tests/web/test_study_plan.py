@@ -18,7 +18,7 @@ def served_with(folder, running, *changes):
     return running[-1]
 
 
-def test_a_participant_mends_a_plan_and_finishes(tmp_path, running, visit):
+def test_a_participant_mends_a_plan_and_finishes(tmp_path, running, blank_page):
     served = served_with(
         tmp_path / "study",
         running,
@@ -29,8 +29,7 @@ def test_a_participant_mends_a_plan_and_finishes(tmp_path, running, visit):
             "{id: study-3}",
         ),
     )
-    page, received = visit(served), []
-    page.context.clear_cookies()
+    page, received = blank_page(), []
     page.goto(f"{served.url}/study/")
 
     def in_room(page):

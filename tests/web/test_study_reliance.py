@@ -24,7 +24,7 @@ def answer(page, estimate, sure, button):
     page.get_by_role("button", name=button).click()
 
 
-def test_a_participant_answers_twice_and_gets_neither_truth_nor_condition(tmp_path, running, visit):
+def test_a_participant_answers_twice_and_gets_neither_truth_nor_condition(tmp_path, running, blank_page):
     new_study(folder := tmp_path / "study", "reliance")
     all_implicit = [(f"{{intervention: {name}}}", "{intervention: implicit}") for name in CONDITIONS]
     rewrite(
@@ -33,8 +33,7 @@ def test_a_participant_answers_twice_and_gets_neither_truth_nor_condition(tmp_pa
         *((f"file: {name}", f"draw: 1\n    file: {name}") for name in ("logic", "jars")),
     )
     running.append(served := ServedStudy(folder))
-    page = visit(served)
-    page.context.clear_cookies()
+    page = blank_page()
     received = overhear(page)
     page.goto(f"{served.url}/study/")
 
