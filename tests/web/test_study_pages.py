@@ -1,10 +1,15 @@
 """What a participant's browser gets, in any study."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
-from tests.study.small_study import DESIGN, written
+from ropeteam.study import roll
+from ropeteam.study.conductor import Place
+from ropeteam.study.tasks.chat_people import stand_in_model
+from ropeteam.web.study.screen_page import mark_of
+from tests.study.small_study import DESIGN, opened, written
 from tests.web.serving import until
 from tests.web.study_serving import ServedStudy, go_on
 
@@ -102,3 +107,25 @@ def test_the_dashboard_shows_the_funnel_a_replay_and_previews(served):
     )
     assert served.api.delete(replay.replace("/dashboard", "/api")).is_success
     assert "You have withdrawn" in client.get("/study/").text
+
+
+def test_a_full_chat_takes_no_message_from_a_second_tab(tmp_path, running):
+    chat = "  - {kind: tasks, task: chat, tasks: [{id: chair, scenario: furniture}]}\n  - kind: comp"
+    limits = "live_calls: 20\nsettings: {min_messages: 1, max_messages: 2}\n"
+    design = limits + DESIGN.replace("  - kind: comp", chat)
+    running.append(served := ServedStudy(written(tmp_path / "study", design), stand_in_model()))
+    client = served.participant()
+    go_on(client, 0)
+    [path] = set(re.findall(r"/study/api/rooms/\w+/discussion/messages", client.get("/study/").text))
+    replies = [client.post(path, json={"text": text}) for text in ("Oak?", "Or birch?", "Or steel?")]
+    assert [each.status_code for each in replies] == [200, 200, 400]
+    assert "no more messages" in replies[-1].json()["error"]
+    assert "Or steel?" not in client.get("/study/").text
+    until(lambda: go_on(client, 1).is_success)
+
+
+def test_a_page_is_sent_again_when_only_its_continue_button_has_changed(tmp_path):
+    study = opened(tmp_path / "study")
+    participant, _ = roll.arrive(study, {}, 0)
+    place = Place(participant, study.screens_of(participant))
+    assert mark_of(place) == mark_of(replace(place)) != mark_of(replace(place, may_go_on=False))

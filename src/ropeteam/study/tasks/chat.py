@@ -109,12 +109,16 @@ class ChatKind(Kind[ChatTask, ChatSettings]):
     def routes(self, settings: ChatSettings, phase: str) -> Collection[str]:
         return [SAY_ROUTE, *BOARD_ROUTES]
 
+    def check_route(self, state: State, sitting: ChatSitting, route: str) -> None:
+        if route == SAY_ROUTE and _is_full(state, sitting):
+            raise BadInput("This chat takes no more messages. Please go on to the next part.")
+
     def is_over(self, state: State, sitting: ChatSitting, phase: str, member: str) -> bool:
         return messages_of(state, member) >= sitting.settings.min_messages and not state.discussion.is_due
 
     def shown(self, state: State, sitting: ChatSitting, phase: str) -> dict[str, Any]:
-        sent, settings = messages_of(state, sitting.members[0]), sitting.settings
-        return {"owed": settings.min_messages - sent, "is_full": sent >= settings.max_messages}
+        owed = sitting.settings.min_messages - messages_of(state, sitting.members[0])
+        return {"owed": owed, "is_full": _is_full(state, sitting)}
 
     def measures(self, state: State, sitting: ChatSitting, phase: str, member: str) -> Row:
         scores = _scores(state)
@@ -144,6 +148,10 @@ class ChatKind(Kind[ChatTask, ChatSettings]):
         for _ in range(sitting.settings.min_messages):
             if Backstage(room).state.paused is None:
                 await chat_people.take_turn(room, behaviour, chance)
+
+
+def _is_full(state: State, sitting: ChatSitting) -> bool:
+    return messages_of(state, sitting.members[0]) >= sitting.settings.max_messages
 
 
 def _scores(state: State) -> dict[str, SpeakerScore]:

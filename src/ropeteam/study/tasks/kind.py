@@ -112,6 +112,9 @@ class Kind(ABC, Generic[TaskT, SettingsT]):
     def routes(self, settings: SettingsT, phase: str) -> Collection[str]:
         """All that a participant may ask of the room in this phase, as in "POST /api/rooms/{room}/plan"."""
 
+    def check_route(self, state: State, sitting: Sitting[TaskT, SettingsT], route: str) -> None:
+        """Raise BadInput if one of `routes` has been used up."""
+
     @abstractmethod
     def is_over(self, state: State, sitting: Sitting[TaskT, SettingsT], phase: str, member: str) -> bool:
         """Whether this person may go on."""

@@ -11,6 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.events import Role
 from ropeteam.room.refusals import NoSuchRoom, NotAllowed
+from ropeteam.study.trial_rooms import Backstage
 from ropeteam.web.site import Site
 from ropeteam.web.study.site import Arrived, ThisStudy
 from ropeteam.web.visitors import Visitor
@@ -36,11 +37,13 @@ async def admit(request: Request, site: ThisStudy, participant: Arrived) -> None
     screen, room = place.screen, request.path_params.get("room", "")
     if not (screen and screen.trial and place.room and place.sitting and place.room.id == room):
         raise NoSuchRoom(room)
-    allowed = screen.trial.kind.routes(place.sitting.settings, screen.phase)
-    path = request.scope["route"].path
-    is_allowed = any(f"{request.method} {prefix}{path}" in allowed for prefix in ("", "/api"))
-    if not is_allowed or not (screen.is_in_room or request.method == "GET"):
+    kind, path = screen.trial.kind, request.scope["route"].path
+    spellings = (f"{request.method} {prefix}{path}" for prefix in ("", "/api"))
+    allowed = kind.routes(place.sitting.settings, screen.phase)
+    route = next((each for each in spellings if each in allowed), None)
+    if route is None or not (screen.is_in_room or request.method == "GET"):
         raise NotAllowed("That is no part of this task.")
+    kind.check_route(Backstage(place.room).state, place.sitting, route)
     name = place.participant.name
     request.state.visitor = _Admitted((), {room: name}, place.room.for_member(name))
 
