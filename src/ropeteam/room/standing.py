@@ -29,11 +29,10 @@ def grant(
     any_value: Collection[str],
     up_to: Mapping[str, float],
 ) -> Permission:
-    tool = state.tools.get(action.tool)
-    if tool is None or tool.fingerprint != action.binding:
+    if state.fingerprints.get(action.tool) != action.binding:
         raise BadInput(f"{action.tool} has changed since {action.id}. Allow a newer action of it.")
     permission = permission_for(
-        tool,
+        state.tools[action.tool],
         action.arguments,
         permission_id=f"p{token_hex(3)}",
         room=None if everywhere else state.room,

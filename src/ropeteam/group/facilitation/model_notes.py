@@ -49,9 +49,9 @@ async def take_model_notes(minutes: Minutes, talk: GroupTalk, message: int, mode
         *(f"Earlier, {turn.speaker}: {turn.text}" for turn in earlier),
         f"New message, {new.speaker}: {new.text}",
     ]
-    messages, schema = chat(_SYSTEM, "\n".join(lines)), _SCHEMA
+    messages = chat(_SYSTEM, "\n".join(lines))
     reply = await model.generate(
-        Prompt(purpose="keep_board", messages=messages, fixed=(_SYSTEM,), json_schema=schema)
+        Prompt(purpose="keep_board", messages=messages, fixed=(_SYSTEM,), json_schema=_SCHEMA)
     )
     try:
         notes = _Notes.model_validate(json_in(reply.text))

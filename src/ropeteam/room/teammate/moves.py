@@ -152,7 +152,7 @@ def _for_action(state: State, tracked: Tracked) -> Move:
         change = f"The server or schema of {action.tool} has changed since {action.id} was proposed."
         events: list[e.Event] = [e.ActionRejected(action=action.id, why="withdrawn", text=change)]
         if tool and not argument_problems(tool, action.arguments):
-            again = repeat_of(state, action).model_copy(update={"binding": tool.fingerprint})
+            again = repeat_of(state, action).model_copy(update={"binding": state.fingerprints[tool.name]})
             was_shown = tracked.accepted_by or state.wait_for(action.id)
             events.append(e.ActionProposed(action=again, cautions=(change,) if was_shown else ()))
         return events
