@@ -1,7 +1,9 @@
 """A person at a real terminal."""
 
 import json
+import signal
 import sys
+from functools import partial
 
 import pytest
 
@@ -17,7 +19,10 @@ def terminal():
 
     def spawn(*options):
         arguments = ["-m", "ropeteam", "run", "--plan", "plan.json", "--tools", "tools.py", *options]
-        opened.append(pexpect.spawn(sys.executable, arguments, encoding="utf-8", timeout=120))
+        heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # Background jobs ignore it.
+        opened.append(
+            pexpect.spawn(sys.executable, arguments, encoding="utf-8", timeout=120, preexec_fn=heed_ctrl_c)
+        )
         return opened[-1]
 
     yield spawn
