@@ -4,8 +4,9 @@ from datetime import UTC, datetime
 
 import pytest
 
+from ropeteam.agency.lasting import lasting_parts
 from ropeteam.agency.lesson_rivals import contradicts, repeats
-from ropeteam.agency.lessons import for_reply, lasting_parts, word_limit
+from ropeteam.agency.lessons import for_reply, word_limit
 from ropeteam.values.lesson import Lesson
 from ropeteam.values.lesson_words import read
 

@@ -6,7 +6,7 @@ from typing import Literal
 import pytest
 
 from ropeteam import ScriptedModel, Step
-from ropeteam.agency.lessons import lasting_parts
+from ropeteam.agency.lasting import lasting_parts
 from ropeteam.execution.blank import Blank
 from ropeteam.execution.lessons.bearing import bearing_on
 from ropeteam.execution.lessons.following import Following

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import UTC, date, datetime, timedelta
 from secrets import token_hex
 
+from ropeteam.agency.lasting import lasting_parts
 from ropeteam.agency.lesson_rivals import contradicts, repeats
-from ropeteam.agency.lessons import lasting_parts
 from ropeteam.execution.lessons.wishes import overrules, suits
 from ropeteam.room import events as e
 from ropeteam.room.access import token_holder

@@ -1,6 +1,6 @@
 """What the teammate says that takes no side: answers, acknowledgements, recaps and corrections."""
 
-from ropeteam.agency.lessons import lasting_parts
+from ropeteam.agency.lasting import lasting_parts
 from ropeteam.agency.partner import cues
 from ropeteam.agency.partner.arguing import Arguing
 from ropeteam.agency.partner.draft import Draft

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from ropeteam.agency.lessons import lasting_parts
+from ropeteam.agency.lasting import lasting_parts
 from ropeteam.agency.partner import cues
 from ropeteam.agency.partner.beliefs import beliefs_in
 from ropeteam.agency.partner.cues import caught, found
