@@ -298,13 +298,11 @@ class State:
 
     def needs_model(self, step: Step) -> bool:
         """Whether the model has a say in a step's arguments."""
-        if self.as_prepared(step) is not step:
-            return False
         tool = self.tools.get(step.tool or "")
-        if tool is None or not tool.properties.keys() - step.arguments.keys():
-            return False
         open_ended = self.teammate_planned and step.author == "teammate"
-        return open_ended or any(name not in step.arguments for name in tool.required)
+        if tool is None or not (open_ended or any(name not in step.arguments for name in tool.required)):
+            return False
+        return bool(tool.properties.keys() - step.arguments.keys()) and self.as_prepared(step) is step
 
     @property
     def uses_model(self) -> bool:

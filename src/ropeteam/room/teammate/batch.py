@@ -8,6 +8,7 @@ from ropeteam.room import events as e
 from ropeteam.room.copying import replace
 from ropeteam.room.fold import after
 from ropeteam.room.log import Deed, Log
+from ropeteam.room.teammate.meanwhile import Meanwhile
 from ropeteam.values.base import Json
 from ropeteam.values.errors import StoreUnreachable
 
@@ -90,16 +91,11 @@ class Batch:
     @asynccontextmanager
     async def not_held_up(self) -> AsyncIterator[None]:
         """If the block takes more than a moment, the events are written meanwhile."""
-        writing: list[asyncio.Task[bool]] = []
-        timer = asyncio.get_running_loop().call_later(
-            _MOMENT_SECONDS, lambda: writing.append(asyncio.create_task(self.write()))
-        )
+        writing = Meanwhile(_MOMENT_SECONDS, self.write)
         try:
             yield
         finally:
-            timer.cancel()
-            for task in writing:
-                await task
+            await writing.finish()
 
     def _write_or_catch_up(self, deeds: Sequence[Deed]) -> bool:
         if not (is_written := self.log.write(deeds, self.state)):

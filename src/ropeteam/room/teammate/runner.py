@@ -9,6 +9,7 @@ from ropeteam.room.log import Command, Log
 from ropeteam.room.rules.commands import resume
 from ropeteam.room.teammate.attending import attending
 from ropeteam.room.teammate.batch import Batch
+from ropeteam.room.teammate.meanwhile import Meanwhile
 from ropeteam.room.teammate.move import Move, Quick, Send, Work
 from ropeteam.room.teammate.moves import next_move
 from ropeteam.room.teammate.sending import lost_calls, send
@@ -132,24 +133,18 @@ async def _work_out(work: Work, batch: Batch, bench: Workbench) -> None:
 
 async def _unless_outdated(work: Awaitable[list[e.Event]], batch: Batch) -> list[e.Event]:
     """Drop the work once the log moves on, so that a pause or stop from anywhere cuts the model short."""
-    watching: list[asyncio.Task[None]] = []
     cut_off = asyncio.timeout(None)
-    # Most work is over before the first glance, and then needs no task.
-    timer = asyncio.get_running_loop().call_later(
-        _GLANCE_SECONDS, lambda: watching.append(asyncio.create_task(_cut_off_when_outdated(cut_off, batch)))
-    )
+    watching = Meanwhile(_GLANCE_SECONDS, lambda: _cut_off_when_outdated(cut_off, batch))
     try:
         async with cut_off:
             return await work
     except TimeoutError:
         if not cut_off.expired():
             raise
-        watching[0].result()  # Raises if the log could not be read.
+        await watching.finish()  # Raises if the log could not be read.
         return []
     finally:
-        timer.cancel()
-        for task in watching:
-            task.cancel()
+        watching.cancel()
 
 
 async def _cut_off_when_outdated(cut_off: asyncio.Timeout, batch: Batch) -> None:
