@@ -77,8 +77,7 @@ class Handle:
         self._bench.watcher = watcher
 
     async def refresh(self) -> None:
-        database = self._log.database
-        if database.is_postgresql or not await database.look_up(self._log.is_settled):
+        if not await self._log.is_surely_settled():
             await asyncio.to_thread(self._log.commit, lost_calls)
 
     def require(self, role: e.Role) -> None:

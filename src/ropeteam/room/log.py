@@ -50,7 +50,7 @@ class Entry(NamedTuple):
 
 
 class Log:
-    """All of it blocks, so async code calls it in a thread."""
+    """Its plain methods block, so async code calls them in a thread."""
 
     def __init__(self, database: Database, room: str) -> None:
         self.database, self.room = database, room
@@ -73,13 +73,12 @@ class Log:
                 self._take(Entry(record.seq, record.at, record.actor, record.audience, self._decoded(record)))
             return self.state()
 
-    def is_settled(self) -> bool:
-        """Whether there is nothing new to read, no wake-up due and no call out. It takes no lock."""
-        state, last = self._states.get(TEAMMATE), self._entries[-1]
-        if state is None or state.seq != last.seq or state.with_status("started"):
-            return False
-        is_due = (at := wakeups.wake_at(state)) is not None and at <= time.time()
-        return not is_due and logs.ends_at(self.database, self.room, last.seq, last.at)
+    async def is_surely_settled(self) -> bool:
+        """Whether there is nothing new to read, no wake-up due and no call out, which saves a `commit`.
+
+        On PostgreSQL finding out would cost as much, so the answer is no.
+        """
+        return not self.database.is_postgresql and await self.database.look_up(self._is_settled)
 
     def state(self, viewer: str = TEAMMATE) -> State:
         """The fold of what this viewer may see, as of the last read. `EVERYONE` sees what is public."""
@@ -145,6 +144,13 @@ class Log:
     @property
     def _last_at(self) -> float | None:
         return self._entries[-1].at if self._entries else None
+
+    def _is_settled(self) -> bool:
+        state, last = self._states.get(TEAMMATE), self._entries[-1]
+        if state is None or state.seq != last.seq or state.with_status("started"):
+            return False
+        is_due = (at := wakeups.wake_at(state)) is not None and at <= time.time()
+        return not is_due and logs.ends_at(self.database, self.room, last.seq, last.at)
 
     def _folded(self, viewer: str) -> State:
         if viewer != TEAMMATE and self._audiences <= {EVERYONE, NOBODY, only(viewer)}:

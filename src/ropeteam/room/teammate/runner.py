@@ -23,7 +23,8 @@ _done_before: set[object] = set()
 
 async def advance(log: Log, bench: Workbench, *, one_call: bool = False) -> None:
     """Safe at any time, from any process: a move counts only if the log has not moved on meanwhile."""
-    await asyncio.to_thread(log.commit, lambda state: [] if state.is_held else resume(state))
+    if not await log.is_surely_settled() or log.state().paused is not None:
+        await asyncio.to_thread(log.commit, lambda state: [] if state.is_held else resume(state))
     await _work(_batch_for(log, bench), bench, lambda: True, one_call)
 
 
