@@ -247,3 +247,14 @@ def test_tables_and_headings_in_results_and_replies_read_well_on_a_phone(serve, 
     expect(page.locator(".result td")).to_have_text(["Ana", "rope helmet", "City: Lisbon"])
     expect(page.locator("#answer strong")).to_have_text("Orders")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_the_accept_button_keeps_its_colour_under_the_mouse(serve, visit):
+    served = serve()
+    room = served.api.post("/api/rooms", json={"request": "Pay", "plan": [GYM], "execution": "review"})
+    page = visit(served, f"/rooms/{room.json()['room']}")
+    accept = page.get_by_role("button", name="Accept").first
+    colour = accept.evaluate("button => getComputedStyle(button).backgroundColor")
+    accept.hover()
+    expect(accept).not_to_have_css("filter", "none")
+    expect(accept).to_have_css("background-color", colour)
