@@ -18,7 +18,7 @@ def worker(
         str | None, Option(metavar="SPEC", help="A model to get ready before the first room needs it.")
     ] = None,
     concurrency: Annotated[
-        int | None, Option(metavar="N", min=1, max=1_000, help="The most rooms at once. 32 unless given.")
+        int | None, Option(metavar="N", min=1, max=1_000, help="Most rooms at work at once. 32 unless given.")
     ] = None,
     metrics_port: o.MetricsPort = None,
     as_json: o.AsJson = False,

@@ -27,9 +27,9 @@ async def working(monkeypatch):
         advanced.append(room)
 
     tables.install(shared_database())
-    jobs = queue.Jobs(shared_database(), advance)
+    jobs = queue.Jobs(shared_database(), advance, places=2)
     await jobs.open()
-    worker = asyncio.create_task(jobs.work(["rooms"], 2))
+    worker = asyncio.create_task(jobs.work(["rooms"]))
     try:
         yield jobs, advanced
     finally:

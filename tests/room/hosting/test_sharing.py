@@ -6,12 +6,13 @@ import json
 import pytest
 
 from ropeteam import AsyncRoom, ModelError, ScriptedModel
+from ropeteam.models.queued import QueuedModel
 from ropeteam.room.access import shared_database
 from ropeteam.room.hosting import relay, shared_work
 from ropeteam.room.hosting.activity import Activity
 from ropeteam.room.hosting.sweep import Sweep
 from ropeteam.store import notices
-from ropeteam.store.jobs import counts
+from ropeteam.store.jobs import counts, queue
 from ropeteam.store.jobs.queue import Jobs
 from tests.room.bank import step
 from tests.room.hosting.hosts import events_of, jobs_ever, rows, settled, status_of, until
@@ -131,6 +132,30 @@ async def test_a_long_room_gives_up_its_place(host, counter, monkeypatch):
     counter.may_answer.set()
     assert (await settled(worker, long.id)).status == "done"
     assert counter.paid == ["first", "short", "second"]
+
+
+async def test_rooms_in_the_models_queue_see_their_place_and_hold_up_no_payment(host, counter):
+    model = StallingModel(plan=lambda prompt: PLANNED)
+    web = await host(concurrency=0)
+    await host(QueuedModel(model, "sharing", 1), concurrency=2)
+    planning = [await web.open(counter.room(planning="review")) for _ in range(5)]
+    await until(lambda: "4 rooms ahead" in str([web.activity(room.id) for room in planning]))
+    paying = await web.open(counter.room("gym"))
+    assert ((await settled(web, paying.id)).status, counter.paid) == ("done", ["gym"])
+    model.may_finish.set()
+    assert [(await settled(web, room.id)).status for room in planning] == ["waiting"] * 5
+
+
+async def test_a_worker_holds_only_so_many_rooms_that_wait_for_the_model(host, counter, monkeypatch):
+    monkeypatch.setattr(queue, "JOBS_FOR_EACH_PLACE", 2)
+    model = StallingModel(plan=lambda prompt: PLANNED)
+    web = await host(concurrency=0)
+    await host(QueuedModel(model, "holding", 1), concurrency=2)
+    rooms = [await web.open(counter.room(planning="review")) for _ in range(6)]
+    await until(lambda: "3 rooms ahead" in str([web.activity(room.id) for room in rooms]))
+    await until(lambda: counts.waiting(shared_database()) == 2)
+    model.may_finish.set()
+    assert [(await settled(web, room.id)).status for room in rooms] == ["waiting"] * 6
 
 
 async def test_pages_see_the_steps_that_another_process_writes(host, counter):

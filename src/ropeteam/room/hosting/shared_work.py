@@ -41,7 +41,7 @@ class SharedWork(Work):
         install(database)
         self._has_pages, self._on_activity = on_activity is not None, on_activity or (lambda room: None)
         self._offer, self._concurrency = offer, concurrency
-        self._jobs = Jobs(database, self._advance)
+        self._jobs = Jobs(database, self._advance, concurrency)
         self._relay = Relay(database, self._activities.of_room, self._on_activity)
         self._resuming: dict[str, asyncio.Task[None]] = {}
         self._settling: dict[str, set[asyncio.Event]] = {}
@@ -54,7 +54,7 @@ class SharedWork(Work):
         if self._concurrency:
             real = [REAL_TOOLS_QUEUE] if self._offer.takes_others_tools else []
             self._keep_doing(
-                self._jobs.work([COMMON_QUEUE, self._offer.own_queue, *real], self._concurrency),
+                self._jobs.work([COMMON_QUEUE, self._offer.own_queue, *real]),
                 self._jobs.keep_freeing_stalled(),
                 Sweep(self._database, self._shelf, self._queue).keep_sweeping(),
             )
@@ -130,13 +130,14 @@ class SharedWork(Work):
 
         def may_go_on() -> bool:
             nonlocal has_yielded
-            has_yielded = self._jobs.running >= self._concurrency and time.monotonic() > slice_end
+            has_yielded = self._jobs.is_full and time.monotonic() > slice_end
             return not has_yielded
 
         with suppress(RopeteamError):
             hosted = await self._shelf.take(room)
             if self.can_work_on(hosted):
-                await self._take_turn(hosted, may_go_on)
+                with self._jobs.standing_aside() as stand_aside:
+                    await self._take_turn(hosted, may_go_on, lambda ahead: stand_aside(ahead > 0))
                 if (has_yielded or self._stopping.is_set()) and hosted.has_move:
                     await self._queue(hosted)
 

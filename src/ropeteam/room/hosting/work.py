@@ -3,6 +3,7 @@
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Coroutine
+from dataclasses import replace
 from typing import Any
 
 from ropeteam.monitoring.logger import Logger
@@ -68,9 +69,15 @@ class Work(ABC):
         self._errands.add(errand)
         errand.add_done_callback(self._errands.discard)
 
-    async def _take_turn(self, hosted: Hosted, may_go_on: Callable[[], bool] = lambda: True) -> None:
+    async def _take_turn(
+        self,
+        hosted: Hosted,
+        may_go_on: Callable[[], bool] = lambda: True,
+        on_place: Callable[[int], None] = lambda rooms_ahead: None,
+    ) -> None:
         try:
             with self._shelf.in_use(hosted), self._activities.watching(hosted.id) as watcher:
+                watcher = replace(watcher, on_place=on_place)
                 await hosted.take_turn(watcher, lambda: not self._stopping.is_set() and may_go_on())
         finally:
             self._shelf.note_servers(hosted)

@@ -7,9 +7,12 @@ class Place:
     """It stands before a watcher's `on_activity` and `on_steps`, to know what they were last told."""
 
     def __init__(
-        self, on_activity: Callable[[str], None], on_steps: Callable[[list[str]], None] | None
+        self,
+        on_activity: Callable[[str], None],
+        on_steps: Callable[[list[str]], None] | None,
+        on_place: Callable[[int], None],
     ) -> None:
-        self._on_activity, self._on_steps = on_activity, on_steps
+        self._on_activity, self._on_steps, self._on_place = on_activity, on_steps, on_place
         self._doing, self._steps, self._rooms_ahead = "Working", list[str](), 0
 
     def on_activity(self, doing: str) -> None:
@@ -22,6 +25,7 @@ class Place:
             self._on_steps(steps)
 
     def on_place(self, rooms_ahead: int) -> None:
+        self._on_place(rooms_ahead)
         if rooms_ahead == self._rooms_ahead:
             return
         self._rooms_ahead = rooms_ahead

@@ -17,8 +17,11 @@ from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.errors import BadInput, RopeteamError, StoreError
 
 _GLANCE_SECONDS = 0.2
+_MOST_GLANCES_A_SECOND = 100
+"""By all rooms together, so that a long queue at the model doesn't take the model's cores."""
 
 _done_before: set[object] = set()
+_watched: set[Batch] = set()
 
 
 async def advance(log: Log, bench: Workbench, *, one_call: bool = False) -> None:
@@ -149,13 +152,16 @@ async def _unless_outdated(work: Awaitable[list[e.Event]], batch: Batch) -> list
 
 
 async def _cut_off_when_outdated(cut_off: asyncio.Timeout, batch: Batch) -> None:
+    _watched.add(batch)
     try:
         while True:
             await asyncio.to_thread(batch.log.catch_up)
             if batch.is_outdated:
                 break
-            await asyncio.sleep(_GLANCE_SECONDS)
+            await asyncio.sleep(max(_GLANCE_SECONDS, len(_watched) / _MOST_GLANCES_A_SECOND))
     except Exception:
         cut_off.reschedule(0)
         raise
+    finally:
+        _watched.discard(batch)
     cut_off.reschedule(0)

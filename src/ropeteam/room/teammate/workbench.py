@@ -37,6 +37,8 @@ class Watcher:
     on_change: Callable[[], None] = lambda: None
     on_steps: Callable[[list[str]], None] | None = None
     """Given the steps so far, while the model writes a plan."""
+    on_place: Callable[[int], None] = lambda rooms_ahead: None
+    """Given the room's place in the model's queue, and 0 when it leaves the queue."""
 
 
 class Workbench:
@@ -62,9 +64,12 @@ class Workbench:
 
     @watcher.setter
     def watcher(self, watcher: Watcher) -> None:
-        self._place = place = Place(watcher.on_activity, watcher.on_steps)
+        place = Place(watcher.on_activity, watcher.on_steps, watcher.on_place)
         self._watcher = replace(
-            watcher, on_activity=place.on_activity, on_steps=watcher.on_steps and place.on_steps
+            watcher,
+            on_activity=place.on_activity,
+            on_steps=watcher.on_steps and place.on_steps,
+            on_place=place.on_place,
         )
 
     @property
@@ -110,7 +115,7 @@ class Workbench:
             from ropeteam.models.spec import begin_loading
 
             begin_loading(state.model)
-        return RoomsModel(model, state.room, self._place.on_place)
+        return RoomsModel(model, state.room, self._watcher.on_place)
 
     def _chosen_model(self, state: State) -> Model:
         if state.model is None:

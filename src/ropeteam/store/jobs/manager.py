@@ -1,7 +1,7 @@
 """Procrastinate's job manager, made to outlast an outage. Its own stops the worker at the first error."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from procrastinate.connector import BaseConnector
@@ -18,8 +18,9 @@ _SIGNED_ON = "SELECT id FROM procrastinate_workers WHERE id = %(worker)s"
 class PatientManager(JobManager):
     """It serves one worker, and knows that worker's id better than the worker, which can't take a new one."""
 
-    def __init__(self, connector: BaseConnector) -> None:
+    def __init__(self, connector: BaseConnector, is_full: Callable[[], bool]) -> None:
         super().__init__(connector)
+        self._is_full = is_full
         self.running: set[int | None] = set()
         self._worker = 0
         self._signing_on = asyncio.Lock()
@@ -47,7 +48,7 @@ class PatientManager(JobManager):
         return ()
 
     async def fetch_job(self, queues: Iterable[str] | None, worker_id: int) -> Job | None:
-        while True:
+        while not self._is_full():
             news, worker = self._news, self._worker
             try:
                 job = await self._stranded_job() or await super().fetch_job(queues, worker)
@@ -62,6 +63,7 @@ class PatientManager(JobManager):
             # The worker forgets a notification that comes while it fetches.
             if job or news == self._news:
                 return job
+        return None
 
     async def finish_job(self, job: Job, status: Status, delete_job: bool) -> None:
         try:

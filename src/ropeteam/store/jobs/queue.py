@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import procrastinate
@@ -16,6 +16,9 @@ from ropeteam.store.database import Database
 from ropeteam.store.jobs.counts import HEARTBEAT_SECONDS, STALLED_SECONDS
 from ropeteam.store.jobs.manager import RETRY_SECONDS, PatientManager
 
+JOBS_FOR_EACH_PLACE = 8
+"""With those that stand aside. They keep their tool servers, so they need a limit too."""
+
 _CONNECTIONS = 3
 _CONNECT_SECONDS = 3.0
 """The pool waits ever longer between tries, so it starts afresh after this long."""
@@ -27,7 +30,7 @@ _logger = Logger(__name__)
 class Jobs:
     """A job that can't be queued, or is lost, does no harm: its room's wake-up stays until the room rests."""
 
-    def __init__(self, database: Database, advance: Callable[[str], Awaitable[None]]) -> None:
+    def __init__(self, database: Database, advance: Callable[[str], Awaitable[None]], places: int) -> None:
         connector = procrastinate.PsycopgConnector(
             conninfo=database.conninfo,
             min_size=0,
@@ -37,12 +40,36 @@ class Jobs:
             configure=_hold_no_transaction,
         )
         self._app = procrastinate.App(connector=connector)
-        self._app.job_manager = self._manager = PatientManager(connector)
+        self._app.job_manager = self._manager = PatientManager(connector, lambda: self.is_full)
+        self._places, self._most = places, places * JOBS_FOR_EACH_PLACE
+        self._aside: set[object] = set()
         self._advance = self._app.task(name="advance")(advance)
 
     @property
-    def running(self) -> int:
-        return len(self._manager.running)
+    def is_full(self) -> bool:
+        held = len(self._manager.running)
+        return held >= self._most or held - len(self._aside) >= self._places
+
+    @contextmanager
+    def standing_aside(self) -> Iterator[Callable[[bool], None]]:
+        """For a job to say, from any thread, whether it is only waiting. Another may then have its place."""
+        loop, job, is_over = asyncio.get_running_loop(), object(), False
+
+        async def note(is_waiting: bool) -> None:
+            if not is_waiting:
+                self._aside.discard(job)
+            elif not is_over and job not in self._aside:
+                self._aside.add(job)
+                await self._manager.look_again()
+
+        def tell(is_waiting: bool) -> None:
+            asyncio.run_coroutine_threadsafe(note(is_waiting), loop)
+
+        try:
+            yield tell
+        finally:
+            is_over = True
+            self._aside.discard(job)
 
     async def open(self) -> None:
         await self._app.open_async()
@@ -55,13 +82,13 @@ class Jobs:
         with suppress(AlreadyEnqueued, ConnectorException):
             await self._advance.configure(queue=queue, lock=room, queueing_lock=room).defer_async(room=room)
 
-    async def work(self, queues: Sequence[str], concurrency: int) -> None:
+    async def work(self, queues: Sequence[str]) -> None:
         """Once cancelled it takes no more jobs, and ends when those that it runs have ended."""
         while True:
             with suppress(ConnectorException):  # Only its start can fail.
                 await self._app.run_worker_async(
                     queues=list(queues),
-                    concurrency=concurrency,
+                    concurrency=self._most,
                     delete_jobs="always",
                     install_signal_handlers=False,
                     fetch_job_polling_interval=_POLL_SECONDS,
