@@ -4,12 +4,14 @@ import itertools
 import os
 import secrets
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import psycopg
 
 from ropeteam.store.database import Database
@@ -80,6 +82,18 @@ class Cluster:
         self.stop()
         self.start()
 
+    @contextmanager
+    def frozen(self):
+        """Its machine answers, and it doesn't."""
+        server = psutil.Process(int((self._data / "postmaster.pid").read_text().split()[0]))
+        server.suspend()
+        processes = [server, *server.children()]
+        try:
+            _signal_each(processes, signal.SIGSTOP)
+            yield
+        finally:
+            _signal_each(processes, signal.SIGCONT)
+
     def url(self, database="postgres"):
         return f"postgresql://{USER}:{self.password}@127.0.0.1:{self.port}/{database}"
 
@@ -123,6 +137,12 @@ class Cluster:
             raise RuntimeError(
                 f"{program} failed: {ran.stderr}{log.read_text()[-2000:] if log.exists() else ''}"
             )
+
+
+def _signal_each(processes, number):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(number)
 
 
 def _account():

@@ -12,6 +12,7 @@ from fastapi import FastAPI
 from ropeteam.monitoring.logger import Logger
 from ropeteam.room.access import shared_database
 from ropeteam.room.hosting.host import CONCURRENCY
+from ropeteam.room.hosting.last_resort import exit_if_stuck
 from ropeteam.room.hosting.offer import Offer
 from ropeteam.values.errors import BadInput
 from ropeteam.web.address import Address, checked_network, checked_url
@@ -65,7 +66,9 @@ class Listener(uvicorn.Server):
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         """The first signal stops the server cleanly, and a Ctrl-C after it ends the process at once."""
-        if self.should_exit and sig == signal.SIGINT:
+        if not self.should_exit:
+            exit_if_stuck()
+        elif sig == signal.SIGINT:
             signal.signal(sig, signal.SIG_DFL)
             signal.raise_signal(sig)
         self.should_exit = True

@@ -9,6 +9,7 @@ from itertools import takewhile
 
 import pytest
 
+from tests.postgres import Cluster
 from tests.room.bank import step
 from tests.room.hosting.hosts import events_of, rows, status_of
 from tests.web.serving import PATIENCE_SECONDS, InProcess, until
@@ -90,3 +91,22 @@ def test_workers_take_over_from_the_killed_and_the_frozen(postgres_url, stack, t
 def test_on_sqlite_a_worker_says_what_it_needs():
     ran = subprocess.run(WORKER, capture_output=True, text=True)
     assert ran.returncode == 2 and "needs PostgreSQL" in json.loads(ran.stdout)["error"]
+
+
+@pytest.mark.sqlite_only
+def test_a_worker_stops_though_its_database_hangs(postgres, stack, monkeypatch):
+    cluster = stack.enter_context(Cluster())
+    monkeypatch.setenv("ROPETEAM_DB", cluster.url())
+    impatient = (
+        "from ropeteam.cli.main import main; from ropeteam.room.hosting import last_resort\n"
+        "last_resort.STUCK_SECONDS = 1; main()"
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    worker = stack.enter_context(subprocess.Popen([sys.executable, "-c", impatient, "worker"], **pipes))
+    stack.callback(worker.kill)
+    assert "Working on" in worker.stdout.readline()
+    until(lambda: cluster.execute("TABLE procrastinate_workers"))
+    with cluster.frozen():
+        worker.terminate()
+        log = worker.communicate(timeout=PATIENCE_SECONDS)[1]
+    assert (worker.returncode, "Gave up on a clean stop" in log) == (1, True)

@@ -7,6 +7,7 @@ from types import FrameType
 
 from ropeteam.monitoring.logger import Logger
 from ropeteam.room.hosting.host import Host
+from ropeteam.room.hosting.last_resort import exit_if_stuck
 from ropeteam.room.hosting.offer import Offer
 from ropeteam.room.hosting.warm_up import WarmUp
 from ropeteam.store.database import Database
@@ -36,6 +37,7 @@ def work_until_signalled(
             on_ready()
             await signalled.wait()
             _logger.info("Stopping")
+            exit_if_stuck()
         finally:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
             await host.close()
