@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from ropeteam.store import logs, permissions, profiles, rooms, tokens
+from ropeteam.store import counts, logs, permissions, profiles, rooms, tokens
 from ropeteam.store.database import Database
 from ropeteam.store.schema import FORMAT_VERSION, metadata
 from ropeteam.values.errors import StoreError
@@ -60,6 +60,16 @@ def test_a_newer_format_is_refused_untouched(unused):
         [("9999",)],
         False,
     )
+
+
+def test_a_process_that_was_running_when_a_newer_release_came_writes_no_more(unused):
+    with closing(Database(unused)) as database:
+        assert counts.answers(database)
+        run(unused, "UPDATE alembic_version SET version_num = '9999'")
+        with pytest.raises(StoreError, match="Upgrade Ropeteam"):
+            permissions.grant(database, "owner", "p1", "{}")
+        assert not counts.answers(database)
+    assert run(unused, "SELECT * FROM permissions") == []
 
 
 @pytest.mark.parametrize("table", ["recipes", "procrastinate_jobs", "alembic_version"])

@@ -8,10 +8,9 @@ from ropeteam.values.errors import StoreError
 
 
 def answers(database: Database) -> bool:
-    """Whether a table can be read. It costs the same however many rooms there are."""
+    """Whether it can be read, and is still in this release's format."""
     try:
-        with database.reading() as connection:
-            connection.execute(sa.select(rooms.c.id).limit(1)).first()
+        database.check_format()
     except StoreError:
         return False
     return True

@@ -13,7 +13,7 @@ from typing import TypeVar
 import sqlalchemy as sa
 
 from ropeteam.store.backend import PATIENCE_SECONDS, Backend
-from ropeteam.store.formats import format_of
+from ropeteam.store.formats import format_of, refuse_if_upgraded
 from ropeteam.store.schema import FORMAT_VERSION
 from ropeteam.store.sqlite import SQLite
 from ropeteam.values.errors import BadInput
@@ -79,9 +79,11 @@ class Database:
             self._backend = SQLite(self.path, is_scratch=is_scratch)
         self.name = self._backend.name
         self._turn = threading.Lock()
+        self._is_migrated = False
         try:
             if migrate:
                 self._migrate()
+                self._is_migrated = True
         except BaseException:
             self.close()
             raise
@@ -119,7 +121,14 @@ class Database:
         turn = self._own_turn() if serial or not self.is_postgresql else nullcontext()
         with self._explained(), turn, self._backend.engine.begin() as connection:
             self._backend.begin(connection, serial=serial)
+            if self._is_migrated:
+                refuse_if_upgraded(self._backend, connection)
             yield connection
+
+    def check_format(self) -> None:
+        """Raise unless it answers, has its tables, and has not been upgraded since it was opened."""
+        with self.reading() as connection:
+            refuse_if_upgraded(self._backend, connection)
 
     def stored_format(self) -> str | None:
         """None while there are no tables. Raises for another program's data, and for a newer release's."""

@@ -4,7 +4,7 @@ import re
 
 import psycopg
 
-from ropeteam.values.errors import StoreError, StoreUnreachable
+from ropeteam.values.errors import StoreError, StoreUnreachable, StoreUnwritable
 
 # A connection that is refused carries no code, only the server's words.
 _REFUSALS = {
@@ -22,6 +22,7 @@ _WAYS_OUT = {
     "53100": "The server's disk may be full. Free some space and go on: all that was logged is kept.",
     "25006": "It is read-only. Point ROPETEAM_DB at the primary server.",
 }
+_UNWRITABLE = ("53100", "25006")
 # A lost connection, a deadlock, a shutdown, too many connections, a lock not had in time, a frozen process.
 _PASSING = ("08", "40", "57", "53300", "55P03", "25P03")
 
@@ -40,4 +41,5 @@ def explain(name: str, error: BaseException) -> StoreError:
             f"The database {name} can't be reached now: {cause}. "
             f"{check}, and try again: all that was logged is kept."
         )
-    return StoreError(f"The database {name} can't be used: {cause}. {way_out}".strip())
+    kind = StoreUnwritable if code in _UNWRITABLE else StoreError
+    return kind(f"The database {name} can't be used: {cause}. {way_out}".strip())

@@ -21,6 +21,10 @@ class StoreUnreachable(StoreError):
     """The database's server doesn't answer now, which may pass. A write under way may have landed."""
 
 
+class StoreUnwritable(StoreUnreachable):
+    """The database's server answers, but takes no writes now, as in a failover. This one has not landed."""
+
+
 class ToolError(RopeteamError):
     """Raise this in a tool to refuse a call. Its message goes to the teammate, which may repair the call."""
 

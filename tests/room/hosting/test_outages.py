@@ -5,12 +5,13 @@ import time
 
 import pytest
 
+import ropeteam
 from ropeteam.room.access import shared_database
 from ropeteam.room.log import Log
 from ropeteam.room.teammate import owners
 from ropeteam.room.teammate.sending import lost_calls
 from ropeteam.store import logs
-from ropeteam.values.errors import StoreUnreachable
+from ropeteam.values.errors import StoreError, StoreUnreachable, StoreUnwritable
 from tests.postgres import Cluster
 from tests.room.hosting.hosts import events_of, settled, until
 
@@ -81,3 +82,47 @@ async def test_a_result_outlasts_a_crash_of_the_database(own_server, host, count
     assert not {"paused", "action_unknown"} & set(events_of(room.id))
     later = await worker.open(counter.room("water"))
     assert (await settled(worker, later.id)).status == "done"
+
+
+async def test_a_result_outlasts_a_database_that_comes_back_read_only(
+    own_server, host, counter, hurried, caplog
+):
+    def restart(setting):
+        own_server.execute(f"ALTER SYSTEM SET default_transaction_read_only = {setting}")
+        own_server.restart()
+
+    worker = await host()
+    counter.may_answer.clear()
+    room = await worker.open(counter.room("gym", "rent"))
+    await until(lambda: counter.paid)
+    await asyncio.to_thread(restart, "on")
+    counter.may_answer.set()
+    await until(lambda: "outcome waits for the database" in caplog.text)
+    await asyncio.to_thread(restart, "off")
+    assert ((await settled(worker, room.id)).status, counter.paid) == ("done", ["gym", "rent"])
+    assert not {"paused", "action_unknown"} & set(events_of(room.id))
+
+
+async def test_a_program_hears_at_once_that_no_call_can_be_logged(counter, monkeypatch):
+    def refuse(append):
+        raise StoreUnwritable("It is read-only.")
+
+    on_appending(monkeypatch, "action_started", refuse)
+    room = await counter.room("gym")
+    with pytest.raises(StoreError, match="read-only"):
+        await room.advance()
+    assert counter.paid == []
+
+
+async def test_a_worker_goes_on_in_a_database_that_is_made_anew_from_a_backup(
+    postgres, postgres_url, host, counter, hurried, tmp_path, caplog
+):
+    worker = await host()
+    await settled(worker, (await worker.open(counter.room("gym"))).id)
+    await asyncio.to_thread(ropeteam.backup, tmp_path / "all.zip")
+    await asyncio.to_thread(postgres.drop_database, postgres_url)
+    await until(lambda: "Database unreachable" in caplog.text)
+    await asyncio.to_thread(postgres.execute, f"CREATE DATABASE {postgres_url.rpartition('/')[2]}")
+    await asyncio.to_thread(ropeteam.restore, tmp_path / "all.zip")
+    later = await worker.open(counter.room("rent"))
+    assert ((await settled(worker, later.id)).status, counter.paid) == ("done", ["gym", "rent"])

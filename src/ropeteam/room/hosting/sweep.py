@@ -14,6 +14,7 @@ from ropeteam.room.wakeups import UNATTENDED_SECONDS, wake_at
 from ropeteam.store import wakeups
 from ropeteam.store.database import Database
 from ropeteam.store.jobs.counts import due_without_a_job
+from ropeteam.store.jobs.tables import install
 from ropeteam.values.errors import StoreError, StoreUnreachable
 
 SWEEP_SECONDS = 1.0
@@ -33,8 +34,9 @@ class Sweep:
         has_begun, is_down = False, False
         while True:
             try:
-                if not has_begun:
-                    await asyncio.to_thread(wakeups.set_for_working_rooms, self._database, time.time())
+                await asyncio.to_thread(self._database.check_format)
+                if is_down or not has_begun:
+                    await asyncio.to_thread(self._begin)
                     has_begun = True
                 await self._sweep()
             except StoreError as error:
@@ -46,6 +48,11 @@ class Sweep:
                     _logger.warning("Database reached again")
                 is_down = False
             await asyncio.sleep(SWEEP_SECONDS)
+
+    def _begin(self) -> None:
+        """Again after each outage, since the database may have been made anew from a backup."""
+        install(self._database)
+        wakeups.set_for_working_rooms(self._database, time.time())
 
     async def _sweep(self) -> None:
         due = (await asyncio.to_thread(due_without_a_job, self._database, time.time())).items()

@@ -16,7 +16,7 @@ from ropeteam.room.teammate.batch import Batch
 from ropeteam.room.teammate.owners import attempting, is_stale, why_lost
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.action import Action
-from ropeteam.values.errors import OutcomeUnknown, StoreUnreachable, ToolUnavailable
+from ropeteam.values.errors import OutcomeUnknown, StoreUnreachable, StoreUnwritable, ToolUnavailable
 from ropeteam.values.references import as_text
 from ropeteam.values.tool import ToolResult
 
@@ -48,6 +48,8 @@ async def send(batch: Batch, action: Action, bench: Workbench) -> None:
         batch.add([e.ActionStarted(action=action.id, attempt=attempt)])
         try:
             is_started = await batch.write()
+        except StoreUnwritable:
+            raise
         except StoreUnreachable:
             is_started = False  # It may have landed all the same.
         if is_started:
