@@ -114,6 +114,10 @@ def test_the_library_checks_functions_and_a_model_object():
     ("damage", "name", "words"),
     [
         ("DELETE FROM events WHERE seq = 2", "integrity", "Events are missing in 1 room"),
+        ("UPDATE events SET payload = '{' WHERE seq = 2", "integrity", "can't be read in 1 room"),
+        ("UPDATE events SET version = 2 WHERE seq = 2", "integrity", "can't be read in 1 room"),
+        ("UPDATE events SET at = 'noon'", "integrity", "Move it aside"),
+        ("DELETE FROM rooms", "integrity", "Move it aside"),
         ("DROP TABLE lessons", "format", "no such table: lessons"),
         ("UPDATE alembic_version SET version_num = '9999'", "connection", "Upgrade Ropeteam"),
         (
@@ -153,8 +157,10 @@ def test_each_studys_own_file_is_checked(home):
 
 
 def test_postgresql_is_checked_for_rights_and_workers(postgres_url, monkeypatch):
+    a_room()
     found = by_name(check_database())
     assert found["writing"] == "ok: It can be written."
+    assert found["integrity"] == "ok: No event is missing or damaged in 1 room."
     assert found["workers"].startswith("warning: 0 live workers, and 0 jobs waiting. Start")
     monkeypatch.setenv("ROPETEAM_DB", f"{postgres_url}?options=-cdefault_transaction_read_only%3Don")
     assert "It is read-only" in by_name(check_database())["writing"]

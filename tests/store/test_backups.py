@@ -3,6 +3,8 @@ import json
 import random
 import sqlite3
 import stat
+import subprocess
+import sys
 import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -326,6 +328,29 @@ def test_a_backup_replaces_nothing_unasked_and_leaves_no_half_file(room, file, m
     with pytest.raises(StoreError, match="No space left"):
         ropeteam.backup(file, overwrite=True)
     assert (file.read_text(), {each.name for each in file.parent.iterdir()}) == ("mine", {"home", file.name})
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("damage", ["DELETE FROM rooms", "UPDATE events SET type = 'garbled' WHERE seq = 2"])
+def test_a_good_backup_is_not_replaced_by_one_that_could_not_be_restored(room, file, damage):
+    ropeteam.backup(file)
+    good = file.read_bytes()
+    with closing(sqlite3.connect(shared_database().path)) as connection:
+        connection.executescript(damage)
+    with pytest.raises(StoreError, match=r"No backup was made.*doctor"):
+        ropeteam.backup(file, overwrite=True)
+    assert file.read_bytes() == good
+
+
+@pytest.mark.sqlite_only
+def test_a_backup_that_is_terminated_leaves_no_copy_behind(room, file):
+    program = (
+        "import signal, zipfile; from ropeteam.cli.main import main\n"
+        "zipfile.ZipFile.write = lambda *_: signal.raise_signal(signal.SIGTERM)\n"
+        "main()"
+    )
+    ran = subprocess.run([sys.executable, "-c", program, "backup", file], capture_output=True)
+    assert (ran.returncode, [each.name for each in file.parent.iterdir()]) == (130, ["home"])
 
 
 @pytest.mark.sqlite_only

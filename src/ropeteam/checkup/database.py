@@ -6,7 +6,9 @@ from pathlib import Path
 
 from ropeteam.checkup.disk import free_bytes, gigabytes
 from ropeteam.checkup.report import Check, Checklist
+from ropeteam.room.decoding import unreadable_rooms
 from ropeteam.store import inspection, rooms
+from ropeteam.store.backups import checks
 from ropeteam.store.database import Database, database_location
 from ropeteam.store.jobs import counts as jobs
 from ropeteam.store.schema import FORMAT_VERSION
@@ -14,7 +16,10 @@ from ropeteam.values.folders import home_folder
 from ropeteam.values.words import counted
 
 _LITTLE_SPACE_BYTES = 100_000_000
-_RESTORE = "Put a backup in its place with `ropeteam restore`."
+_MEND_ROOMS = (
+    "`ropeteam restore` puts a backup's copy beside each, under a new id. "
+    "Then `ropeteam delete` the damaged one."
+)
 
 
 def check_database() -> list[Check]:
@@ -28,7 +33,7 @@ def check_database() -> list[Check]:
             with found.checking("format"):
                 _check_format(found, database, stored)
             with found.checking("integrity"):
-                _check_integrity(found, database)
+                _check_integrity(found, database, stored)
         if database.is_postgresql:
             with found.checking("workers"):
                 _check_workers(found, database)
@@ -46,7 +51,7 @@ def _check_study(path: Path) -> list[Check]:
         if stored := database.stored_format():
             inspection.try_writing(database)
             _check_format(own, database, stored)
-            _check_integrity(own, database)
+            _check_integrity(own, database, stored)
     return [each for each in own.checks if each.status != "ok"] or own.checks[-1:]
 
 
@@ -76,13 +81,23 @@ def _check_format(found: Checklist, database: Database, stored: str) -> None:
         )
 
 
-def _check_integrity(found: Checklist, database: Database) -> None:
-    if not database.is_postgresql and not inspection.is_file_sound(database):
-        found.fail(f"The file is damaged. {_RESTORE}")
+def _check_integrity(found: Checklist, database: Database, stored: str) -> None:
+    is_sound = checks.is_sound if stored == FORMAT_VERSION else checks.is_file_sound
+    if not database.is_postgresql and not is_sound(database):
+        found.fail("The file is damaged. Move it aside, and then `ropeteam restore` a backup.")
     elif broken := inspection.rooms_missing_events(database):
-        found.fail(f"Events are missing in {counted(len(broken), 'room')}, such as {broken[0]}. {_RESTORE}")
+        found.fail(f"Events are missing in {_some(broken)}. {_MEND_ROOMS}")
+    elif broken := unreadable_rooms(database):
+        found.fail(
+            f"Events can't be read in {_some(broken)}. If a newer Ropeteam wrote them, upgrade. "
+            f"Otherwise {_MEND_ROOMS}"
+        )
     else:
-        found.ok(f"No event is missing in {counted(rooms.count(database), 'room')}.")
+        found.ok(f"No event is missing or damaged in {counted(rooms.count(database), 'room')}.")
+
+
+def _some(ids: list[str]) -> str:
+    return f"{counted(len(ids), 'room')}, such as {ids[0]}"
 
 
 def _check_workers(found: Checklist, database: Database) -> None:

@@ -1,5 +1,8 @@
 """Commands to write a backup and to restore one."""
 
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -17,7 +20,7 @@ def backup(
     as_json: o.AsJson = False,
 ) -> None:
     """Write all rooms and studies to one file. It is safe while serving."""
-    with command_terminal(as_json) as terminal:
+    with command_terminal(as_json) as terminal, _tidy_when_terminated():
         from ropeteam.library import backing_up
         from ropeteam.values.words import counted
 
@@ -39,7 +42,7 @@ def restore(
     as_json: o.AsJson = False,
 ) -> None:
     """Add what a backup holds and the database lacks. It overwrites nothing, and is safe while serving."""
-    with command_terminal(as_json) as terminal:
+    with command_terminal(as_json) as terminal, _tidy_when_terminated():
         from ropeteam.library import restoring
         from ropeteam.values.words import counted
 
@@ -62,6 +65,16 @@ def restore(
                 "A room knows nothing of what it did after the backup. Check that before it goes on.",
                 "dim",
             )
+
+
+@contextmanager
+def _tidy_when_terminated() -> Iterator[None]:
+    """SIGTERM acts as Ctrl-C does, so that no unpacked copy with secrets stays behind."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _both(rooms: int, participants: int) -> str:

@@ -3,12 +3,15 @@
 import os
 import re
 import tempfile
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
+from ropeteam.room.restoring import refuse_unknown
 from ropeteam.store.backups import archive
 from ropeteam.store.backups.copies import make_copy, sizes
+from ropeteam.store.backups.unpacking import open_copy
 from ropeteam.store.database import Database, database_location
+from ropeteam.store.refusals import DamagedData
 from ropeteam.study.study import data_location
 from ropeteam.values.base import Frozen
 from ropeteam.values.errors import BadInput, StoreError
@@ -35,7 +38,10 @@ def backup(file: str | Path, *, overwrite: bool = False) -> Backup:
             counts = {name: count for name, count in found.items() if count}
             if not counts:
                 raise BadInput("There is no data to back up. Check ROPETEAM_HOME and ROPETEAM_DB.")
-            archive.pack(Path(scratch), list(counts), file, overwrite=overwrite)
+            draft = archive.pack(Path(scratch), list(counts))
+            for name in counts:  # After packing, since checking a copy migrates it.
+                _refuse_unrestorable(Path(scratch, name))
+            archive.put_in_place(draft, file, overwrite=overwrite)
         size = file.stat().st_size
     except OSError as error:
         raise StoreError(f"{file} can't be written: {error.strerror}. No backup was made.") from None
@@ -74,3 +80,15 @@ def _copy(location: Path | str, path: Path) -> tuple[int, int] | None:
         make_copy(database, version, path)
     with closing(Database(path, migrate=False)) as copy:
         return sizes(copy)
+
+
+def _refuse_unrestorable(copy: Path) -> None:
+    """Such a backup would give false comfort, and might replace the last good one."""
+    try:
+        with ExitStack() as stack:
+            refuse_unknown(open_copy(copy, copy, stack), copy)
+    except (BadInput, DamagedData):
+        raise StoreError(
+            f"No backup was made, since `restore` would refuse its {copy.name} as damaged or as a newer "
+            "Ropeteam's. `ropeteam doctor` says what is wrong."
+        ) from None

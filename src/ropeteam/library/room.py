@@ -255,7 +255,7 @@ def rooms(search: str = "") -> list[outside.RoomSummary]:
 
 def delete(room: str) -> None:
     """Erase a room for good."""
-    wait_for(wait_for(AsyncRoom.open(room)).delete())
+    outside.delete_room(room)
 
 
 def list_tools(

@@ -320,11 +320,3 @@ class RoomEnded(Event):
     type = "room_ended"
     status: Ending
     reason: str = ""
-
-
-def event_types(family: type[Event] = Event) -> dict[str, type[Event]]:
-    """Each kind of event that has been defined, by the name that it is stored under."""
-    kinds = {family.type: family} if "type" in vars(family) else {}
-    for kind in family.__subclasses__():
-        kinds |= event_types(kind)
-    return kinds

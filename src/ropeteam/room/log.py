@@ -5,20 +5,10 @@ import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from pydantic import ValidationError
-
 from ropeteam.room import wakeups
 from ropeteam.room.copying import replace
-from ropeteam.room.events import (
-    EVERYONE,
-    NOBODY,
-    TEAMMATE,
-    Event,
-    RoomOpened,
-    WorldChanged,
-    event_types,
-    only,
-)
+from ropeteam.room.decoding import damaged, decoded
+from ropeteam.room.events import EVERYONE, NOBODY, TEAMMATE, Event, RoomOpened, WorldChanged, only
 from ropeteam.room.fold import after
 from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.room.reporting import report
@@ -28,10 +18,8 @@ from ropeteam.room.views.wording import need_of
 from ropeteam.store import logs
 from ropeteam.store.database import Database
 from ropeteam.values.base import Json
-from ropeteam.values.errors import StoreError
 
 _SUMMARY_CHARS = 2_000
-_EVENT_TYPES = event_types()
 
 Command = Callable[[State], Sequence[Event]]
 Deed = tuple[str, Event]
@@ -70,7 +58,8 @@ class Log:
             if records is None:
                 raise NoSuchRoom(self.room)
             for record in records:
-                self._take(Entry(record.seq, record.at, record.actor, record.audience, self._decoded(record)))
+                event = decoded(self.room, record)
+                self._take(Entry(record.seq, record.at, record.actor, record.audience, event))
             return self.state()
 
     async def is_surely_settled(self) -> bool:
@@ -157,13 +146,13 @@ class Log:
             return self.state()  # Nothing has been kept from this viewer, so one fold serves both.
         opened = self._entries[0].event
         if not isinstance(opened, RoomOpened):
-            raise self._damaged(1)
+            raise damaged(self.room, 1)
         state = self._states.get(viewer) or State(self.room, opened, viewer)
         for entry in self.entries(viewer, state.seq):
             try:
                 state = after(state, [entry.event], entry.actor)
             except LookupError as error:  # It speaks of something that no event before it brought.
-                raise self._damaged(entry.seq) from error
+                raise damaged(self.room, entry.seq) from error
         return state
 
     def _take(self, entry: Entry) -> None:
@@ -171,20 +160,6 @@ class Log:
         self._entries.append(entry)
         if isinstance(entry.event, WorldChanged):
             self.world_state = entry.event.state
-
-    def _decoded(self, record: logs.Record) -> Event:
-        kind = _EVENT_TYPES.get(record.type)
-        if kind is None or record.version > kind.version:
-            raise StoreError(
-                f"Room {self.room} was written by a newer Ropeteam. Upgrade Ropeteam to open it."
-            )
-        try:
-            return kind.model_validate_json(record.payload)
-        except ValidationError:
-            raise self._damaged(record.seq) from None
-
-    def _damaged(self, seq: int) -> StoreError:
-        return StoreError(f"Event {seq} of room {self.room} is damaged. Restore a backup.")
 
 
 def _summary(state: State) -> logs.Summary:

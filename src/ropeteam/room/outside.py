@@ -1,4 +1,4 @@
-"""What can be done outside any one room: listing rooms and tools, and checking a plan."""
+"""What can be done outside any one room: listing rooms and tools, deleting a room, and checking a plan."""
 
 import asyncio
 import json
@@ -13,6 +13,7 @@ from ropeteam.room import opening
 from ropeteam.room.access import shared_database, token_holder
 from ropeteam.room.fold import after
 from ropeteam.room.log import Log
+from ropeteam.room.owner_commands import erase
 from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.room.rules.plan_commands import misfit_values
 from ropeteam.room.secrets import masker_for
@@ -66,6 +67,13 @@ def find_rooms(
         )
         for row in rooms.listed(database, among=among, status=status, search=search, limit=limit)
     ]
+
+
+def delete_room(room: str) -> None:
+    database = shared_database()
+    if not rooms.listed(database, among=[room]):
+        raise NoSuchRoom(room)
+    erase(database, room)
 
 
 def _log_what_is_overdue(database: Database, among: Collection[str] | None) -> None:

@@ -11,6 +11,7 @@ from ropeteam.room.handle import Handle
 from ropeteam.room.rules import commands
 from ropeteam.room.state import State
 from ropeteam.store import rooms, tokens
+from ropeteam.store.database import Database
 from ropeteam.values.documents import validated
 from ropeteam.values.model import Model
 from ropeteam.values.settings import Settings
@@ -83,5 +84,10 @@ class OwnerCommands(Handle):
     async def delete(self) -> None:
         """Erase the room, its invitations and its own permissions. Nothing brings it back."""
         self.require("owner")
-        await asyncio.to_thread(standing.revoke_in, self._log.database, self.id)
-        await asyncio.to_thread(rooms.delete, self._log.database, self.id)
+        await asyncio.to_thread(erase, self._log.database, self.id)
+
+
+def erase(database: Database, room: str) -> None:
+    """It reads no event, so that a damaged room can go too."""
+    standing.revoke_in(database, room)
+    rooms.delete(database, room)

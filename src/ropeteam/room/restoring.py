@@ -7,6 +7,7 @@ from typing import get_args
 
 from ropeteam.room import events as e
 from ropeteam.room import wakeups
+from ropeteam.room.decoding import EVENT_TYPES
 from ropeteam.room.fold import after
 from ropeteam.room.log import Log
 from ropeteam.room.state import State, Tracked
@@ -28,9 +29,8 @@ _DOUBT = "The room was restored from a backup, and this call may have been sent 
 
 def refuse_unknown(copy: Database, file: Path) -> None:
     """Refuse a backup with events or statuses that this release doesn't know."""
-    known = e.event_types()
     for name, version in checks.event_versions(copy).items():
-        if name not in known or version > known[name].version:
+        if name not in EVENT_TYPES or version > EVENT_TYPES[name].version:
             raise archive.from_newer_release(file)
     if checks.statuses(copy) - {*_UNENDED, *get_args(e.Ending)}:
         raise archive.damaged(file)

@@ -23,12 +23,6 @@ def may_create_tables(database: Database) -> bool:
         return bool(connection.exec_driver_sql(_MAY_CREATE).scalar())
 
 
-def is_file_sound(database: Database) -> bool:
-    """SQLite only. It reads the whole file."""
-    with database.reading() as connection:
-        return connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() == "ok"
-
-
 def read_each_table(database: Database) -> None:
     """Raises StoreError if a table or column of the current format is missing, or may not be read."""
     with database.reading() as connection:

@@ -1,6 +1,6 @@
 """Rooms' append-only logs."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -77,6 +77,14 @@ def read(database: Database, room: str, after: int = 0, after_at: float | None =
     if not records or (after and after_at not in (None, records[0].at)):
         return None
     return records[1:] if after else records
+
+
+def every_record(database: Database) -> Iterator[tuple[str, Record]]:
+    """With its room, in no order, and with only a few in memory."""
+    query = sa.select(events.c.room, *_FIELDS).execution_options(yield_per=500)
+    with database.snapshot() as connection, connection.execute(query) as result:
+        for room, *fields in result:
+            yield room, Record(*fields)
 
 
 def ends_at(database: Database, room: str, seq: int, at: float) -> bool:

@@ -11,7 +11,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from ropeteam.room.events import event_types
+from ropeteam.room.decoding import EVENT_TYPES
 from ropeteam.store.schema import FORMAT_VERSION
 from ropeteam.study.simulation import simulate
 from tests.store.samples import reading, stories
@@ -36,9 +36,7 @@ def main():
             with closing(sqlite3.connect(path)) as connection:
                 (sample / f"{path.stem}.sql").write_text(_neutral("\n".join(_dumped(connection))) + "\n")
                 types |= {name for (name,) in connection.execute("SELECT type FROM events")}
-    print(
-        f"Wrote {sample}. Events that it lacks: {', '.join(sorted(event_types().keys() - types)) or 'none'}"
-    )
+    print(f"Wrote {sample}. Events that it lacks: {', '.join(sorted(EVENT_TYPES.keys() - types)) or 'none'}")
 
 
 def _dumped(connection):

@@ -35,8 +35,8 @@ class _Contents(_Layout):
     databases: list[Annotated[str, Field(pattern=f"^({DATABASE_NAME})$")]] = Field(min_length=1)
 
 
-def pack(folder: Path, names: Sequence[str], file: Path, *, overwrite: bool) -> None:
-    """`folder` holds the named databases. It is on the same disk as `file`, so the last step is a rename."""
+def pack(folder: Path, names: Sequence[str]) -> Path:
+    """A draft of the backup, beside the named databases in the folder."""
     contents = _Contents(layout=LAYOUT, made_at=datetime.now(UTC), databases=list(names))
     draft = folder / "draft"
     draft.touch(mode=0o600)
@@ -48,6 +48,11 @@ def pack(folder: Path, names: Sequence[str], file: Path, *, overwrite: bool) -> 
                 archive.write(folder / name, name)
         stream.flush()
         os.fsync(stream.fileno())
+    return draft
+
+
+def put_in_place(draft: Path, file: Path, *, overwrite: bool) -> None:
+    """They are on one disk, so it is a rename."""
     if not overwrite:
         refuse_if_there(file)
     draft.replace(file)

@@ -1,4 +1,4 @@
-"""Checking a copy that came out of a backup, so that nothing restored breaks what is there."""
+"""Checking a SQLite file, above all a backup's copy, so that nothing restored breaks what is there."""
 
 from collections import deque
 from typing import Any
@@ -12,18 +12,25 @@ _KINDS: dict[type, str] = {sa.Integer: "integer", sa.Boolean: "integer", sa.Doub
 _YEAR_9999 = 253_370_764_800
 
 
-def is_sound(copy: Database) -> bool:
-    """Whether its pages are whole, each value fits its column, and each row has its parent."""
+def is_file_sound(copy: Database) -> bool:
+    """Whether its pages are whole and each row has its parent, in any format."""
     with copy.reading() as connection:
-        if connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar() != "ok":
-            return False
+        is_whole = connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar() == "ok"
+        return is_whole and not connection.exec_driver_sql("PRAGMA foreign_key_check").first()
+
+
+def is_sound(copy: Database) -> bool:
+    """Whether each value also fits its column, in this release's format."""
+    if not is_file_sound(copy):
+        return False
+    with copy.reading() as connection:
         for table in metadata.tables.values():
             if connection.scalar(
                 sa.select(sa.exists().select_from(table).where(sa.or_(*map(_misfit, table.c))))
             ):
                 return False
             deque(connection.execute(sa.select(table)), maxlen=0)  # Text that is not UTF-8 raises.
-        return not connection.exec_driver_sql("PRAGMA foreign_key_check").first()
+    return True
 
 
 def statuses(copy: Database) -> set[str]:

@@ -16,11 +16,13 @@ _SQLITE_HEADER = b"SQLite format 3\0"
 
 def open_copies(file: Path, folder: Path, stack: ExitStack) -> dict[str, Database]:
     """By their names in the backup. A database's own file serves as a backup too."""
-    if not file.is_file():
+    if not file.exists():
         raise BadInput(f"There is no file {file}.")
+    if not file.is_file():
+        raise BadInput(f"{file} is a folder or a stream. Name a backup's own file.")
     try:
         names = _copied(file, folder) if _is_sqlite(file) else archive.unpack(file, folder)
-        return {name: _opened(folder / name, file, stack) for name in names}
+        return {name: open_copy(folder / name, file, stack) for name in names}
     except NewerData:
         raise archive.from_newer_release(file) from None
     except ForeignData:
@@ -45,7 +47,8 @@ def _copied(file: Path, folder: Path) -> list[str]:
     return [name]
 
 
-def _opened(path: Path, file: Path, stack: ExitStack) -> Database:
+def open_copy(path: Path, file: Path, stack: ExitStack) -> Database:
+    """Migrated in place, and checked. `file` is the backup that errors name."""
     with closing(Database(path, migrate=False)) as found:
         if found.stored_format() is None:
             raise archive.damaged(file)
