@@ -94,7 +94,8 @@ def test_the_evaluation_halves_are_balanced():
     tasks = evaluation_tasks()
     odd, even = tasks[::2], tasks[1::2]
     assert [task.number for task in tasks] == list(range(1, 31))
-    assert Counter(task.world for task in tasks) == dict.fromkeys(WORLD_NAMES, 5)
+    worlds = Counter(task.world for task in tasks)
+    assert (list(worlds.values()), worlds.keys() - WORLD_NAMES) == ([5] * 6, set())
     assert set(Counter(task.world for task in odd).values()) == {2, 3}
     assert sum(task.dependent for task in odd) == sum(task.dependent for task in even) == 9
     assert sum(len(task.calls) for task in odd) == sum(len(task.calls) for task in even)

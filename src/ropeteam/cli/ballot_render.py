@@ -10,17 +10,17 @@ from rich.text import Text
 from ropeteam.cli.frames import plain_table
 from ropeteam.cli.terminal import Terminal, plain
 from ropeteam.group.ballot import Result, Spread, Subject
+from ropeteam.group.tallying import Tally, number_for
 from ropeteam.group.verdict import vote_line
 from ropeteam.values.words import listed
 
 if TYPE_CHECKING:
-    from ropeteam.group.tallying import Tally
     from ropeteam.room.ballots.view import BallotView
 
 _ROWS_SHOWN = 50
 _ANSWERS_SHOWN = 5
 _MARKS = {"kept": ("", "", ""), "added": ("{+", "+}", "green"), "removed": ("[-", "-]", "red")}
-_SUPPORT = {"reliability": "Chance", "schulze": "Places", "score": "Mean ± deviation"}
+_SUPPORT = {None: "Votes", "rank": "Places", "score": "Mean ± deviation"}
 
 
 def show_ballot(ballot: BallotView, room: str, terminal: Terminal) -> None:
@@ -47,7 +47,8 @@ def show_ballot(ballot: BallotView, room: str, terminal: Terminal) -> None:
 
 
 def show_tally(tally: Tally, terminal: Terminal) -> None:
-    table = plain_table("Item", "Result", _SUPPORT.get(tally.method, "Votes"), "Dissent")
+    support = "Chance" if tally.method == "reliability" else _SUPPORT[number_for(tally.method)]
+    table = plain_table("Item", "Result", support, "Dissent")
     for item, answer in islice(tally.results.items(), _ROWS_SHOWN):
         undecided = f"Tie: {listed(tally.ties[item])}" if item in tally.ties else "Too few votes"
         dissent = tally.dissent.get(item, ())
@@ -98,7 +99,7 @@ def _show_open(ballot: BallotView, room: str, terminal: Terminal) -> None:
 
 def _show_result(subject: Subject, result: Result, terminal: Terminal) -> None:
     for standing in result.standings:
-        measure = "place" if standing.preferred_to else "score"
+        measure = "score" if standing.criteria else "place"
         if subject.options:
             name = subject.named(standing.option)
             terminal.say(f"{standing.place}. {name}: mean {measure} {_spread(standing.spread)}")
@@ -118,7 +119,7 @@ def _spread(spread: Spread) -> str:
 
 def _support(tally: Tally, item: str) -> str:
     support = tally.support.get(item, {})
-    order = sorted(support, key=support.__getitem__, reverse=tally.method != "schulze")
+    order = sorted(support, key=support.__getitem__, reverse=number_for(tally.method) != "rank")
 
     def figure(answer: str) -> str:
         if spread := tally.spread.get(item, {}).get(answer):

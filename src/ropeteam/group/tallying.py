@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from operator import attrgetter
+from typing import Literal, NamedTuple
 
 from ropeteam.group import weighing
 from ropeteam.group.answers import Answer, as_answers, read_answers
@@ -13,9 +14,24 @@ from ropeteam.group.weighing import Reliability, Weighed
 from ropeteam.values.base import Frozen
 from ropeteam.values.errors import BadInput
 
-METHODS = ("majority", "reliability", "approve", "schulze", "score")
+
+class _Method(NamedTuple):
+    weigh: Callable[[Sequence[Answer]], Weighed] = weighing.by_count
+    number: Literal["rank", "score"] | None = None
+    """The column that it needs beside the answer."""
+    is_single: bool = False
+    """Whether a member has one answer for an item."""
+
+
+_METHODS = {
+    "majority": _Method(is_single=True),
+    "reliability": _Method(is_single=True),  # It weighs all items together, so `weigh` is not used.
+    "approve": _Method(),
+    "schulze": _Method(weighing.by_rank, "rank"),
+    "score": _Method(weighing.by_score, "score"),
+}
+METHODS = tuple(_METHODS)
 _OTHER_NAMES = {"rank": "schulze", "approval": "approve", "dawid-skene": "reliability"}
-_NUMBERS = {"schulze": "rank", "score": "score"}
 
 
 class Tally(Frozen):
@@ -48,7 +64,7 @@ def tally(
     if quorum < 1:
         raise BadInput(f"A quorum is 1 or more, not {quorum}.")
     if isinstance(answers, str | os.PathLike):
-        rows, notes = read_answers(answers, _NUMBERS.get(method), columns)
+        rows, notes = read_answers(answers, number_for(method), columns)
     else:
         rows, notes = as_answers(answers), []
     has_stances = method == "approve" and _are_stances(rows)
@@ -61,7 +77,7 @@ def tally(
     if method == "reliability":
         weighed, members = weighing.by_reliability(items)
     else:
-        weigh = _weigher(method, has_stances, veto)
+        weigh = partial(weighing.by_stance, veto=veto) if has_stances else _METHODS[method].weigh
         weighed = {item: weigh(given) for item, given in items.items()}
 
     best = {item: list[str]() for item in dict.fromkeys(row.item for row in rows)}
@@ -84,6 +100,10 @@ def tally(
     )
 
 
+def number_for(method: str) -> str | None:
+    return _METHODS[method].number
+
+
 def _method_named(name: str) -> str:
     word = name.strip().lower()
     if (method := _OTHER_NAMES.get(word, word)) not in METHODS:
@@ -96,25 +116,20 @@ def _are_stances(rows: Sequence[Answer]) -> bool:
     return all(map(weighing.stance_of, {row.answer for row in rows} - {""}))
 
 
-def _weigher(method: str, has_stances: bool, veto: bool) -> Callable[[Sequence[Answer]], Weighed]:
-    if has_stances:
-        return partial(weighing.by_stance, veto=veto)
-    return {"schulze": weighing.by_rank, "score": weighing.by_score}.get(method, weighing.by_count)
-
-
 def _counted(
     rows: Sequence[Answer], method: str, has_stances: bool, notes: list[str]
 ) -> dict[str, list[Answer]]:
     """The rows that count, by item. What is left out is told in `notes`."""
-    given = [row for row in rows if row.answer and (method != "score" or row.score is not None)]
-    if method == "schulze":
+    number = number_for(method)
+    given = [row for row in rows if row.answer and (number != "score" or row.score is not None)]
+    if number == "rank":
         ranked = {row.item for row in given if row.rank is not None}
         given = [row for row in given if row.item in ranked]
-    lacking = " or ".join(["answer", *([_NUMBERS[method]] if method in _NUMBERS else [])])
+    lacking = f"answer or {number}" if number else "answer"
     if not given:
         raise BadInput(f"There is nothing to tally: every row lacks its {lacking}.")
-    is_single = has_stances or method in ("majority", "reliability")
-    more = () if is_single else ("answer", "criterion") if method == "score" else ("answer",)
+    is_single = has_stances or _METHODS[method].is_single
+    more = () if is_single else ("answer", "criterion") if number == "score" else ("answer",)
     if empty := len(rows) - len(given):
         notes.append(f"Rows left out for having no {lacking}: {empty:,}.")
     if is_single and len(firsts := _first_choices(given)) < len(given):
