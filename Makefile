@@ -7,7 +7,7 @@ INSTALLED := .venv/.installed
 setup: $(INSTALLED)
 
 demo: $(INSTALLED)
-	$(BIN)/ropeteam demo
+	$(BIN)/ropeteam demo || [ $$? = 3 ]  # 3: you left the room waiting
 
 serve: $(INSTALLED)
 	$(BIN)/ropeteam serve
