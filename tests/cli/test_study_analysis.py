@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from ropeteam.study.new import new_study
 from tests.study.analysis.made_up import trials
 from tests.study.small_study import DESIGN, IN_GROUPS, written
+from tests.study.test_plan_template import rewrite
 
 TESTS = """\
 tests:
@@ -79,3 +81,10 @@ def test_a_table_s_text_stays_text(cli, folder):
 def test_what_is_no_data_is_bad_input(cli, folder, arguments):
     assert analysed(cli, *arguments).code == 2
     assert not Path("report").exists()
+
+
+def test_a_simulation_says_why_the_teammate_was_stopped(cli, folder):
+    new_study(folder / "chat", "agency")
+    rewrite(folder / "chat", ("live_calls: 200", "live_calls: 6"))
+    told = cli("study", "simulate", "chat", "--participants", "1").out
+    assert "The teammate was stopped in" in told and "used up what this study allows" in told

@@ -9,8 +9,9 @@ from ropeteam.study import roll
 from ropeteam.study.conductor import Place
 from ropeteam.study.tasks.chat_people import stand_in_model
 from ropeteam.web.study.screen_page import mark_of
+from tests.models.servers import dead_address
 from tests.study.small_study import DESIGN, opened, written
-from tests.web.serving import until
+from tests.web.serving import events_in, until
 from tests.web.study_serving import ServedStudy, go_on
 
 
@@ -129,3 +130,21 @@ def test_a_page_is_sent_again_when_only_its_continue_button_has_changed(tmp_path
     participant, _ = roll.arrive(study, {}, 0)
     place = Place(participant, study.screens_of(participant))
     assert mark_of(place) == mark_of(replace(place)) != mark_of(replace(place, may_go_on=False))
+
+
+def test_a_tab_that_was_opened_for_someone_else_sends_nothing(served):
+    client = served.participant(PROLIFIC_PID="abc")
+    pages = [client.get("/study/").text, go_on(client, 0) and client.get("/study/").text]
+    paths = set(re.findall(r'data-send="POST ([^"]+)"', "".join(pages)))
+    client.get("/study/", params={"PROLIFIC_PID": "def"})
+    assert [client.post(path, json={"position": 0}).status_code for path in paths] == [409] * 3
+    assert "May we?" in client.get("/study/").text
+
+
+def test_the_researcher_sees_a_dead_model_and_the_warnings_before_anyone_comes(tmp_path, running, caplog):
+    design = "live_calls: 9\n" + DESIGN.replace("May we?", "[Before launching, say who you are.]")
+    with dead_address() as url:
+        running.append(served := ServedStudy(written(tmp_path / "study", design), f"{url}/v1"))
+        with served.api.stream("GET", "/dashboard/live") as response:
+            page = next(html for _, html in events_in(response) if "The model isn’t ready" in html)
+    assert "Participants would see the note" in page and "Model not ready" in caplog.text

@@ -12,6 +12,7 @@ from ropeteam.cli import (
     study_serve_command,
     study_simulate_command,
 )
+from ropeteam.cli.study_warnings import show_warnings
 from ropeteam.cli.terminal import BAD_INPUT, command_terminal
 
 study = typer.Typer(help="Run a randomised study, from its design to its report.", no_args_is_help=True)
@@ -45,7 +46,7 @@ def check(folder: o.StudyFolder, as_json: o.AsJson = False) -> None:
     with command_terminal(as_json) as terminal:
         from ropeteam.study.amendments import pending_changes
         from ropeteam.study.conditions import conditions_of
-        from ropeteam.study.design_file import DESIGN_FILE, FaultyDesign, load_design
+        from ropeteam.study.design_file import FaultyDesign, load_design
 
         try:
             loaded = load_design(folder)
@@ -61,8 +62,7 @@ def check(folder: o.StudyFolder, as_json: o.AsJson = False) -> None:
         terminal.say(f"No mistakes in “{loaded.design.title}”. Its hash is {loaded.digest[:12]}.", "green")
         terminal.say(f"Conditions: {', '.join(conditions)}")
         terminal.say(f"Stages: {', '.join(stage.name for stage in loaded.design.stages)}")
-        for line, message in loaded.warnings:
-            terminal.say(f"Warning: {folder / DESIGN_FILE}, line {line}: {message}", "yellow")
+        show_warnings(folder, loaded.warnings, terminal)
         if changes:
             terminal.say("Participants have come. The next one makes these changes an amendment:", "yellow")
             terminal.say("\n".join(f"  {change}" for change in changes))

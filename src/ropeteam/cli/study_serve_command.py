@@ -1,11 +1,13 @@
 """The command that opens a study to participants."""
 
 import gc
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import typer
 
 from ropeteam.cli import options as o
+from ropeteam.cli.study_warnings import show_warnings
 from ropeteam.cli.terminal import Terminal, command_terminal
 
 if TYPE_CHECKING:
@@ -28,7 +30,7 @@ def serve(
     """Serve the study to participants. You get its dashboard and previews."""
     with command_terminal(as_json) as terminal:
         from ropeteam.cli.operating import operating
-        from ropeteam.models.spec import load_model
+        from ropeteam.models.spec import stored_spec
         from ropeteam.room.access import sign_in_owner
         from ropeteam.study.study import Study
         from ropeteam.web.study.server import StudyServer
@@ -36,22 +38,27 @@ def serve(
         o.require_owner()
         opened = Study(folder)
         with operating("study serve", opened.database, metrics_port):
-            live = load_model(model or opened.design.model)
+            live = stored_spec(model or opened.design.model)
             server = StudyServer(
                 opened, live, host=host, port=port, public_url=public_url, trusted_proxies=trusted_proxy or ()
             )
-            _tell_links(terminal, server.address, sign_in_owner(opened.database))
+            _tell_links(terminal, server.address, sign_in_owner(opened.database), opened.warnings)
+            if not as_json:
+                show_warnings(folder, opened.warnings, terminal)
             gc.freeze()  # What is loaded stays, so collections needn't search it.
             server.serve_forever()
 
 
-def _tell_links(terminal: Terminal, address: "Address", token: str) -> None:
+def _tell_links(
+    terminal: Terminal, address: "Address", token: str, warnings: Sequence[tuple[int, str]]
+) -> None:
     from ropeteam.study.roll import PROLIFIC_IDS
 
     link, sign_in = f"{address.url}/study/", address.link(token)
     prolific = f"{link}?" + "&".join(f"{name}={{{{%{name}%}}}}" for name in PROLIFIC_IDS)
     links = {"url": address.url, "participants": link, "prolific": prolific, "sign_in": sign_in}
-    terminal.result({**links, "token": token})
+    remarks = [{"line": line, "message": message} for line, message in warnings]
+    terminal.result({**links, "token": token, "warnings": remarks})
     if terminal.as_json:
         return  # The words would go to stderr, where the log is, and they hold the token.
     for words, url in (

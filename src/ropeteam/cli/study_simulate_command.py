@@ -38,7 +38,7 @@ def simulate(
         from ropeteam.study.analysis.power import power_of
         from ropeteam.study.analysis.study_source import of_study
         from ropeteam.study.overview import overview_of
-        from ropeteam.study.records import collected
+        from ropeteam.study.records import collected, why_cut_short
         from ropeteam.values.words import counted
 
         console = Console(stderr=True)
@@ -63,5 +63,9 @@ def simulate(
         for name, counts in overview.conditions.items():
             groups = f", in {counted(counts['groups'], 'group')}" if "groups" in counts else ""
             terminal.say(f"  {name}: {counts['finished']} finished{groups}")
+        if overview.cut_short:
+            stopped = f"The teammate was stopped in {counted(overview.cut_short, 'trial')}"
+            cause = why_cut_short(study, records) or ""
+            terminal.say(f"{stopped}, which spoils the figures below. {cause}", "yellow")
         show_power(power, terminal)
         terminal.say("`study export` and `study analyse` read this data only with --simulated.", "dim")

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from ropeteam.room.log import Log
 from ropeteam.store import participants
 from ropeteam.store.participants import Participant
 from ropeteam.study.columns import column_name
@@ -67,7 +68,16 @@ def collected(study: Study, now: float) -> list[Record]:
         return records
     if study.is_simulated:
         raise BadInput("Nothing has been simulated yet. Run `ropeteam study simulate` first.")
-    raise BadInput("No real participant has come yet. For simulated data, add --simulated.")
+    raise BadInput(
+        f"No real participant has come yet, as far as {study.database.name} knows. "
+        "For simulated data, add --simulated."
+    )
+
+
+def why_cut_short(study: Study, records: Sequence[Record]) -> str | None:
+    """What stopped the teammate in the first trial in which something did."""
+    rooms = (trial.row["room"] for each in records for trial in each.trials if trial.row.get("was_cut_short"))
+    return next(filter(None, (Log(study.database, str(room)).catch_up().paused for room in rooms)), None)
 
 
 def override(study: Study, record: Record, room: str, measure: str, value: int | None) -> None:

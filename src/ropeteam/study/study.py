@@ -30,6 +30,7 @@ class Study:
     def __init__(self, folder: Path, *, simulated: bool = False) -> None:
         loaded = load_design(folder)
         self.folder, self.design, self.digest = folder.absolute(), loaded.design, loaded.digest
+        self.warnings = loaded.warnings
         self.id, self.is_simulated = self.design.id, simulated
         self.database = Database(data_location(self.id, simulated=simulated), is_scratch=simulated)
         self._designs = {self.digest: self.design}

@@ -17,7 +17,7 @@ class Site:
         self, offer: Offer, address: Address, database: Database, concurrency: int = CONCURRENCY
     ) -> None:
         self.offer, self.address, self.database = offer, address, database
-        self.warm_up = WarmUp(offer.model(None))
+        self.warm_up = WarmUp.if_local(offer.model(None))
         self.pulse = Pulse(self.database, lambda: self.warm_up.progress)
         self.host = Host(self.database, offer, on_activity=self.pulse.beat, concurrency=concurrency)
 

@@ -33,7 +33,7 @@ def work_until_signalled(
         try:
             await host.go_on()
             if warm_up:
-                WarmUp(offer.model(None)).start()
+                WarmUp.if_local(offer.model(None)).start()
             on_ready()
             await signalled.wait()
             _logger.info("Stopping")

@@ -47,6 +47,7 @@ def level_of(sitting: AdviceSitting) -> str:
 class AdviceKind(Kind[AdviceTask, AdviceSettings]):
     task_shape, settings_shape = AdviceTask, AdviceSettings
     phases = ("advice",)
+    needs_embedder = False
     codebook: ClassVar = advice_measures.CODEBOOK
 
     def read(self, path: Path) -> list[dict[str, Json]]:

@@ -79,6 +79,7 @@ class Kind(ABC, Generic[TaskT, SettingsT]):
     needs_answer: ClassVar[Mapping[str, str]] = {}
     """The columns of `derived` that come from a yes or no, each with the id of the item that asks it."""
     is_for_groups: ClassVar[bool] = False
+    needs_embedder: ClassVar[bool] = True
 
     def read(self, path: Path) -> list[dict[str, Json]]:
         """The tasks in a stage's `file`, as they would be written under `tasks`. It raises BadInput."""

@@ -25,7 +25,7 @@ from ropeteam.values.errors import BadInput
 from ropeteam.web.api.bodies import Body, download
 from ropeteam.web.streams import stream
 from ropeteam.web.study.gate import PREFIX
-from ropeteam.web.study.site import ThisStudy
+from ropeteam.web.study.site import StudySite, ThisStudy
 from ropeteam.web.templating import render
 from ropeteam.web.visitors import OWNER_ONLY, Anyone, Visitor, cookie_tokens, identify
 
@@ -53,8 +53,9 @@ async def lead_on(request: Request, site: ThisStudy) -> Response:
 
 @router.get("/dashboard", dependencies=OWNER_ONLY)
 async def show_dashboard(site: ThisStudy, page: Page = 0) -> Response:
-    values = await asyncio.to_thread(_dashboard, site.study, Records(site.study), page)
-    return HTMLResponse(await render("study/dashboard.html", url=site.address.url, **values))
+    site.warm_up.start()
+    values = await asyncio.to_thread(_dashboard, site, Records(site.study), page)
+    return HTMLResponse(await render("study/dashboard.html", **values))
 
 
 @router.get("/dashboard/live", dependencies=OWNER_ONLY)
@@ -65,9 +66,9 @@ async def follow_dashboard(site: ThisStudy, visitor: Anyone, page: Page = 0) -> 
         nonlocal due
         if (began := time.monotonic()) < due:
             return {}
-        values = await asyncio.to_thread(_dashboard, site.study, records, page)
+        values = await asyncio.to_thread(_dashboard, site, records, page)
         due = began + _REST_FOR_EACH_SECOND_OF_WORK * (time.monotonic() - began)  # Participants come first.
-        return {"page": await render("study/dashboard.html", is_update=True, url=site.address.url, **values)}
+        return {"page": await render("study/dashboard.html", is_update=True, **values)}
 
     return stream(site, visitor, look, topics=())
 
@@ -126,9 +127,13 @@ async def erase_participant(site: ThisStudy, participant: str) -> dict[str, str]
     return {}
 
 
-def _dashboard(study: Study, reader: Records, page: int) -> dict[str, Any]:
+def _dashboard(site: StudySite, reader: Records, page: int) -> dict[str, Any]:
+    study = site.study
     records, versions = reader.latest(time.time()), study.versions()
     return {
+        "url": site.address.url,
+        "warm_up": site.warm_up,
+        "warnings": study.warnings,
         "design": study.design,
         "previews": list(conditions_of(study.design)),
         "overview": overview_of(study.design, records),

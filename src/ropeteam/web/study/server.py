@@ -23,7 +23,7 @@ class StudyServer(Listener):
     def __init__(
         self,
         study: Study,
-        model: Model,
+        model: str | Model,
         *,
         host: str,
         port: int,
@@ -56,8 +56,7 @@ def _for_participants(site: StudySite) -> FastAPI:
 @asynccontextmanager
 async def _tidy(site: StudySite) -> AsyncIterator[None]:
     await _erase_what_is_due(site)
-    if site.study.design.live_calls:
-        site.warm_up.start()
+    site.warm_up.start()
     yield
     await _erase_what_is_due(site)
 

@@ -5,13 +5,17 @@ from typing import Annotated, cast
 
 from fastapi import Depends, HTTPException, Request, Response
 
+from ropeteam.models.spec import load_model
 from ropeteam.room.hosting.offer import Offer
+from ropeteam.room.hosting.warm_up import WarmUp
+from ropeteam.room.refusals import Outdated
 from ropeteam.store import participants
 from ropeteam.store.participants import Participant
 from ropeteam.study import roll
 from ropeteam.study.conductor import Conductor
 from ropeteam.study.live_model import CappedModel
 from ropeteam.study.study import Study
+from ropeteam.study.tasks.catalogue import kind_of
 from ropeteam.values.model import Model
 from ropeteam.web.address import Address
 from ropeteam.web.rates import vouch
@@ -45,10 +49,16 @@ class _StudyOffer(Offer):
 
 
 class StudySite(Site):
-    def __init__(self, study: Study, model: Model, address: Address) -> None:
-        plain = Offer.of(models=[model])
-        offer = _StudyOffer(plain.toolsets, plain.models, study=study, live=model)
+    def __init__(self, study: Study, model: str | Model, address: Address) -> None:
+        live = load_model(model) if isinstance(model, str) else model
+        plain = Offer.of(models=[live])
+        offer = _StudyOffer(plain.toolsets, plain.models, study=study, live=live)
         super().__init__(offer, address, study.database)
+        # Even a hosted model is asked, since a fault that participants find first costs their trials.
+        self.warm_up = WarmUp(
+            model if isinstance(model, str) and study.design.live_calls else None,
+            with_embedder=any(kind_of(stage.task).needs_embedder for stage in study.design.task_stages),
+        )
         self.study, self.conductor = study, Conductor(study, self.host)
         self._cookie = f"ropeteam_{study.id}"
 
@@ -76,9 +86,13 @@ ThisStudy = Annotated[StudySite, Depends(_study_site)]
 
 
 async def _participant(request: Request, site: ThisStudy) -> Participant:
-    if participant := await site.participant_of(request):
-        return participant
-    raise HTTPException(401, "Open the study's link to begin or to carry on. The study needs cookies.")
+    """A page says whom it was made `for`, since another tab may have brought someone else's cookie since."""
+    participant = await site.participant_of(request)
+    if participant is None:
+        raise HTTPException(401, "Open the study's link to begin or to carry on. The study needs cookies.")
+    if request.query_params.get("for", participant.id) != participant.id:
+        raise Outdated("Someone else has opened the study in this browser. Open your own link again.")
+    return participant
 
 
 Arrived = Annotated[Participant, Depends(_participant)]
