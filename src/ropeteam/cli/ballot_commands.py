@@ -41,7 +41,7 @@ def tally(
 ) -> None:
     """Find each item's answer in a table of members' answers. Ties are reported, never broken."""
     with command_terminal(as_json) as terminal:
-        from ropeteam.cli.ballot_render import show_tally
+        from ropeteam.cli.tally_render import show_tally
         from ropeteam.group import tallying
         from ropeteam.tables import parse_columns
 
