@@ -12,7 +12,7 @@ from ropeteam.cli import (
     study_serve_command,
     study_simulate_command,
 )
-from ropeteam.cli.study_warnings import show_warnings
+from ropeteam.cli.study_remarks import as_fields, show_warnings
 from ropeteam.cli.terminal import BAD_INPUT, command_terminal
 
 study = typer.Typer(help="Run a randomised study, from its design to its report.", no_args_is_help=True)
@@ -52,13 +52,11 @@ def check(folder: o.StudyFolder, as_json: o.AsJson = False) -> None:
             loaded = load_design(folder)
         except FaultyDesign as error:
             terminal.aside(str(error), "red")
-            mistakes = [{"line": line, "message": message} for line, message in error.mistakes]
-            terminal.result({"error": str(error), "mistakes": mistakes})
+            terminal.result({"error": str(error), "mistakes": as_fields(error.mistakes)})
             raise typer.Exit(BAD_INPUT) from None
         conditions, changes = list(conditions_of(loaded.design)), pending_changes(loaded)
-        warnings = [{"line": line, "message": message} for line, message in loaded.warnings]
         about = {"hash": loaded.digest, "conditions": conditions, "amends": changes}
-        terminal.result({"mistakes": [], "warnings": warnings, **about})
+        terminal.result({"mistakes": [], "warnings": as_fields(loaded.warnings), **about})
         terminal.say(f"No mistakes in “{loaded.design.title}”. Its hash is {loaded.digest[:12]}.", "green")
         terminal.say(f"Conditions: {', '.join(conditions)}")
         terminal.say(f"Stages: {', '.join(stage.name for stage in loaded.design.stages)}")

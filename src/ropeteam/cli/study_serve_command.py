@@ -1,16 +1,16 @@
 """The command that opens a study to participants."""
 
 import gc
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import typer
 
 from ropeteam.cli import options as o
-from ropeteam.cli.study_warnings import show_warnings
+from ropeteam.cli.study_remarks import as_fields, show_warnings
 from ropeteam.cli.terminal import Terminal, command_terminal
 
 if TYPE_CHECKING:
+    from ropeteam.study.study import Study
     from ropeteam.web.address import Address
 
 app = typer.Typer()
@@ -42,23 +42,18 @@ def serve(
             server = StudyServer(
                 opened, live, host=host, port=port, public_url=public_url, trusted_proxies=trusted_proxy or ()
             )
-            _tell_links(terminal, server.address, sign_in_owner(opened.database), opened.warnings)
-            if not as_json:
-                show_warnings(folder, opened.warnings, terminal)
+            _tell_links(terminal, server.address, sign_in_owner(opened.database), opened)
             gc.freeze()  # What is loaded stays, so collections needn't search it.
             server.serve_forever()
 
 
-def _tell_links(
-    terminal: Terminal, address: "Address", token: str, warnings: Sequence[tuple[int, str]]
-) -> None:
+def _tell_links(terminal: Terminal, address: "Address", token: str, study: "Study") -> None:
     from ropeteam.study.roll import PROLIFIC_IDS
 
     link, sign_in = f"{address.url}/study/", address.link(token)
     prolific = f"{link}?" + "&".join(f"{name}={{{{%{name}%}}}}" for name in PROLIFIC_IDS)
     links = {"url": address.url, "participants": link, "prolific": prolific, "sign_in": sign_in}
-    remarks = [{"line": line, "message": message} for line, message in warnings]
-    terminal.result({**links, "token": token, "warnings": remarks})
+    terminal.result({**links, "token": token, "warnings": as_fields(study.warnings)})
     if terminal.as_json:
         return  # The words would go to stderr, where the log is, and they hold the token.
     for words, url in (
@@ -69,3 +64,4 @@ def _tell_links(
         terminal.say(words, "bold")
         terminal.say(f"  {url}\n")
     terminal.say("Ctrl-C stops the server. Changes to the design take effect at the next start.", "dim")
+    show_warnings(study.folder, study.warnings, terminal)
