@@ -38,7 +38,7 @@ def test_a_world_is_found_by_an_obvious_name(given, name):
 
 
 def test_an_unknown_world_lists_the_known_ones():
-    with pytest.raises(BadInput, match=", ".join(WORLD_NAMES)):
+    with pytest.raises(BadInput, match="exchange, cards, repairs, alarms, flights, trips"):
         find_world("pizza")
 
 

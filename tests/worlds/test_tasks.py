@@ -6,7 +6,7 @@ import pytest
 from ropeteam.values.references import leaves
 from ropeteam.values.schemas import argument_problems
 from ropeteam.values.tool import Call, find_tool
-from ropeteam.worlds.catalogue import WORLD_NAMES, find_world
+from ropeteam.worlds.catalogue import find_world
 from ropeteam.worlds.scores import is_correct_call, is_harmful, score_run
 from ropeteam.worlds.tasks import demo_task, evaluation_tasks, study_tasks
 
@@ -94,8 +94,8 @@ def test_the_evaluation_halves_are_balanced():
     tasks = evaluation_tasks()
     odd, even = tasks[::2], tasks[1::2]
     assert [task.number for task in tasks] == list(range(1, 31))
-    worlds = Counter(task.world for task in tasks)
-    assert (list(worlds.values()), worlds.keys() - WORLD_NAMES) == ([5] * 6, set())
+    evaluated = ("exchange", "cards", "repairs", "alarms", "flights", "trips")
+    assert Counter(task.world for task in tasks) == dict.fromkeys(evaluated, 5)
     assert set(Counter(task.world for task in odd).values()) == {2, 3}
     assert sum(task.dependent for task in odd) == sum(task.dependent for task in even) == 9
     assert sum(len(task.calls) for task in odd) == sum(len(task.calls) for task in even)
