@@ -6,8 +6,9 @@ INSTALLED := .venv/.installed
 
 setup: $(INSTALLED)
 
+# Exit code 3 only means that you left the room waiting.
 demo: $(INSTALLED)
-	$(BIN)/ropeteam demo || [ $$? = 3 ]  # 3: you left the room waiting
+	$(BIN)/ropeteam demo || [ $$? = 3 ]
 
 serve: $(INSTALLED)
 	$(BIN)/ropeteam serve
