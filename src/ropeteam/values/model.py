@@ -88,6 +88,20 @@ class Reply(Frozen):
     usage: Usage = Usage()
     truncated: bool = False
     """Whether `max_tokens` cut the reply short."""
+    cost: float | None = None
+    """In US dollars. None where the price isn't known."""
+
+
+class Profile(Frozen):
+    """How models differ. Every model gets the same questions, and `ask` fits them to this."""
+
+    context_tokens: int
+    output_tokens: int
+    """The longest reply that it can give."""
+    wants_examples: bool = False
+    """Whether worked examples come before a question."""
+    binds_schema: bool = False
+    """Whether a reply's schema is sent with the prompt, for a grammar to enforce."""
 
 
 class Model(Protocol):
@@ -103,6 +117,17 @@ class Model(Protocol):
 
     async def generate(self, prompt: Prompt, on_text: Callable[[str], None] | None = None) -> Reply:
         """Reply, passing each piece of text to `on_text` as it comes. Raises ModelError."""
+
+
+def profile_of(model: Model) -> Profile:
+    """The model's own `profile`, or else what follows from the members that every model has."""
+    own: Profile | None = getattr(model, "profile", None)
+    return own or Profile(
+        context_tokens=model.context_tokens,
+        output_tokens=min(model.context_tokens // 4, 16_384),
+        wants_examples=model.small,
+        binds_schema=model.small,
+    )
 
 
 class WrappedModel:
@@ -122,6 +147,10 @@ class WrappedModel:
     @property
     def context_tokens(self) -> int:
         return self.model.context_tokens
+
+    @property
+    def profile(self) -> Profile:
+        return profile_of(self.model)
 
 
 class Embedder(Protocol):
