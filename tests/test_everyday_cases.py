@@ -8,11 +8,10 @@ import pytest
 import ropeteam
 from benchmarks.everyday import __main__ as runner
 from benchmarks.everyday import records
-from benchmarks.everyday.cases import Words, call, judge, load
+from benchmarks.everyday.cases import PARTS, Words, call, judge, load
 from benchmarks.everyday.teammate import Reply, Teammate
 from benchmarks.everyday.toolsets import TOOLSETS
 
-PARTS = ("tuning",)
 IDS = {case.id: case for part in PARTS for follow_ups in (False, True) for case in load(part, follow_ups)}
 EXTRA = {
     "shopping": call("add_item", name="zzz"),
@@ -55,7 +54,8 @@ def test_only_the_reference_calls_score_right():
 
 def test_the_parts_have_the_same_mix():
     mixes = [Counter((case.toolset, case.kind) for case in load(part)) for part in PARTS]
-    assert mixes[0] == mixes[-1]
+    assert mixes[0] == mixes[1]
+    assert [len(load(part, follow_ups=True)) for part in PARTS] == [10, 20]
     for part in PARTS:
         languages = Counter(case.language for case in load(part))
         assert languages == {"en": 40, "es": 2, "de": 2, "fr": 2, "pt": 2, "it": 2}
@@ -86,6 +86,7 @@ def test_a_toolset_declares_its_effects_and_refuses_bad_ids(toolset):
         (["83.5"], "83.50 is left.", True),
         (["189"], "It was 189.00.", True),
         (["6"], "16, 6.5, 0.6 or 60", False),
+        (["12"], "it_9f12 on 2030-01-12", False),
     ],
 )
 def test_free_text_is_judged_by_its_keys(keys, text, held):

@@ -20,7 +20,7 @@ def call(tool: str, /, **arguments: object) -> Call:
 class Words(str):
     """Free text that must hold every key, whatever the case and accents. `a|b` is a key with two forms.
 
-    A key may be part of a longer word, but not of a longer number.
+    A key may be part of a longer word, but a number may not be part of a longer one, an id or a date.
     """
 
     keys: tuple[str, ...]
@@ -40,7 +40,7 @@ def _plain(text: str) -> str:
 
 
 def _holds(text: str, key: str) -> bool:
-    before = r"(?<![\d_])(?<!\d[.,])" if key[0].isdigit() else ""
+    before = r"(?<!\w)(?<!\d[.,])(?<!\d{4}-\d\d-)" if key[0].isdigit() else ""
     after = r"(?:[.,]?0+)?" if re.fullmatch(r"\d+[.,]\d+", key) else ""
     after += r"(?!\d|[.,]0*[1-9])" if key[-1].isdigit() else ""
     return bool(re.search(before + re.escape(key) + after, text))
