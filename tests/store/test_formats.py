@@ -63,3 +63,17 @@ def test_a_sample_opens_whole_and_its_rooms_go_on(version, engine, move_to, tmp_
         assert (room.decide("happened").status, len(bank.paid)) == ("done", 1)
     with ropeteam.resume(rooms["waiting_in_a_world"]) as room:
         assert room.decide("accept").status == "done"
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("version", FORMATS)
+def test_a_sample_gives_the_same_history_markdown_and_saved_plan(version, home, tmp_path, monkeypatch):
+    sample = lay_out(version, home, monkeypatch)
+    expected = json.loads((SAMPLES / version / "exports.json").read_text("utf-8"))
+    seen = reading.all_exports(sample["rooms"], sample["tokens"], tmp_path)
+    assert {viewer: rooms.keys() for viewer, rooms in seen.items()} == {
+        viewer: rooms.keys() for viewer, rooms in expected.items()
+    }
+    for viewer, rooms in expected.items():
+        for room, exports in rooms.items():
+            assert as_far_as(exports, seen[viewer][room]) == exports, f"Room {room}, for its {viewer}"

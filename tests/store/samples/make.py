@@ -30,13 +30,18 @@ def main():
         simulate(reading.STUDY, 3, seed=1).database.close()
         (home / "studies/sample.simulated.db").rename(home / "studies/sample.db")
         expected = {"rooms": rooms, "tokens": tokens, "seen": reading.all_that_is_seen(tokens, home / "out")}
-        (sample / "expected.json").write_text(_neutral(_in_lines(expected, depth=3)) + "\n")
+        _write_json(sample / "expected.json", expected)
+        _write_json(sample / "exports.json", reading.all_exports(rooms, tokens, home))
         types = set()
         for path in (home / "ropeteam.db", home / "studies/sample.db"):
             with closing(sqlite3.connect(path)) as connection:
                 (sample / f"{path.stem}.sql").write_text(_neutral("\n".join(_dumped(connection))) + "\n")
                 types |= {name for (name,) in connection.execute("SELECT type FROM events")}
     print(f"Wrote {sample}. Events that it lacks: {', '.join(sorted(EVENT_TYPES.keys() - types)) or 'none'}")
+
+
+def _write_json(path, value):
+    path.write_text(_neutral(_in_lines(value, depth=3)) + "\n", "utf-8")
 
 
 def _dumped(connection):

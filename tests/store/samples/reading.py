@@ -1,6 +1,7 @@
 """All that people can see of a sample's data, as JSON."""
 
 import csv
+import json
 import shutil
 import time
 from collections import Counter
@@ -29,6 +30,21 @@ def all_that_is_seen(tokens, scratch):
         "profiles": {name: _plain(saved_profile(shared_database(), name)) for name in ("Ana", "Ben")},
         "study": _study(scratch),
     }
+
+
+def all_exports(rooms, tokens, scratch):
+    """Each room's history, Markdown and saved plan, as its owner and as the member with a token get them."""
+    return {
+        "owner": {room: _exports(room, None, scratch) for room in rooms.values()},
+        "member": {room: _exports(room, token, scratch) for room, token in tokens.items()},
+    }
+
+
+def _exports(room, token, scratch):
+    with ropeteam.show(room, token=token) as shown:
+        shown.save_plan(path := scratch / "plan.json")
+        plan = json.loads(path.read_text("utf-8"))
+        return {"history": shown.history(), "markdown": shown.as_markdown().split("\n"), "plan": plan}
 
 
 def _room(room, token=None):
