@@ -158,6 +158,21 @@ def test_home_starts_from_an_example_and_searches_as_you_type(serve, visit):
     expect(page.locator("#answer")).to_contain_text("Not today.")
 
 
+def test_home_gives_all_the_worlds_to_a_request_in_ones_own_words(serve, visit):
+    steps = [{"id": "alarms", "text": "List the alarms", "tool": "list_alarms"}]
+    page = visit(serve(ScriptedModel(plan={"steps": steps}), tools=(), planning="review"))
+    world, request = page.locator("[name=toolset]"), page.locator("[name=request]")
+    expect(world).to_have_value("all")
+    world.select_option("trips")
+    request.fill("Find a hotel")
+    expect(world).to_have_value("trips")
+    page.locator("[data-toolset=flights]").click()
+    request.fill("Show my alarms")
+    expect(world).to_have_value("all")
+    press(page, "Start")
+    expect(page.get_by_role("button", name="Accept the plan")).to_be_visible()
+
+
 def test_markup_from_people_models_and_tools_stays_text(serve, visit, bank):
     markup = '"><img src=/seen><script>document.title="ran"</script></textarea>'
     bank.memo = markup

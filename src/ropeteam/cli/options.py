@@ -17,7 +17,9 @@ ActionId = Annotated[str, Argument(metavar="ACTION", help="The action's id.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON document, and all else to stderr.")]
 World = Annotated[
     str | None,
-    Option(metavar="NAME", help="A simulated world: exchange, cards, repairs, alarms, flights or trips."),
+    Option(
+        metavar="NAME", help="A simulated world: exchange, cards, repairs, alarms, flights or trips, or all."
+    ),
 ]
 McpFiles = Annotated[
     list[Path] | None, Option("--mcp", metavar="FILE", help="A JSON file of MCP servers. Can be repeated.")

@@ -35,6 +35,8 @@ class Operation:
     """Parameters that have no one right wording."""
     inverse: Callable[[Any], Call] | None = None
     """From the call's result to the call that undoes it."""
+    home: str = ""
+    """The world that it came from, where several are joined."""
 
     @property
     def name(self) -> str:
@@ -78,10 +80,11 @@ class World:
             function_spec(
                 each.function,
                 skip=1,
+                name=each.name,
                 effect=each.effect,
                 requires=each.requires,
                 secrets=each.secrets,
-                home=f"world:{self.name}",
+                home=f"world:{each.home or self.name}",
                 has_inverse=each.inverse is not None,
             )
             for each in self.operations

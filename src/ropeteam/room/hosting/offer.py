@@ -17,7 +17,7 @@ from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Model
 from ropeteam.values.plan import Plan
 from ropeteam.values.settings import Mode
-from ropeteam.worlds.catalogue import WORLD_NAMES, find_world
+from ropeteam.worlds.catalogue import ALL, WORLD_NAMES, find_world
 from ropeteam.worlds.tasks import demo_task, study_tasks
 
 _HOSTED = re.compile(rf"({'|'.join(PROVIDERS)}):\w[\w.-]{{0,99}}([/:]\w[\w.-]{{0,99}}){{0,3}}", re.ASCII)
@@ -54,15 +54,18 @@ class Offer:
         planning: Mode = "adaptive",
         execution: Mode = "adaptive",
     ) -> Self:
-        """With no tools given, it offers each simulated world."""
+        """With no tools given, it offers all the simulated worlds at once, and then each by itself."""
         opening.as_policy(policy)
         if mcp or tools:
             names = [each.name if isinstance(each, Path) else each.__name__ for each in (*mcp, *tools)]
             summary = f"From {', '.join([*names, *([f'the world {world}'] if world else [])])}."
             toolsets = {"own": Toolset(summary, world, mcp, tools)}
         else:
-            worlds = [find_world(world).name] if world else [demo_task().world, *WORLD_NAMES]
+            worlds = [find_world(world).name] if world else [ALL.name, demo_task().world, *WORLD_NAMES]
             toolsets = {name: _world_toolset(name) for name in worlds}
+            if worlds == [ALL.name]:  # No single world is there to bring its example.
+                examples = [each for name in WORLD_NAMES for each in _world_toolset(name).examples]
+                toolsets = {ALL.name: Toolset(ALL.summary, ALL.name, examples=examples)}
         named: dict[str, str | Model] = {}
         for given in (*(models or [default_spec()]), LOCAL):
             spec, model_object = opening.as_model(given)
