@@ -58,6 +58,8 @@ def database_path() -> Path:
 class Database:
     path: Path
     """SQLite only."""
+    room_locks_path: str
+    """SQLite only. It is the same by whichever link a process reaches the database."""
     conninfo: str
     """PostgreSQL only: for psycopg. It holds the password, so show `name` instead."""
 
@@ -76,6 +78,7 @@ class Database:
             self.conninfo = server.conninfo
         else:
             self.path = Path(location)
+            self.room_locks_path = f"{os.path.realpath(self.path)}.work"
             self._backend = SQLite(self.path, is_scratch=is_scratch)
         self.name = self._backend.name
         self._turn = threading.Lock()

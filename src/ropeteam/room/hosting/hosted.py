@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from ropeteam.monitoring import metrics
 from ropeteam.monitoring.logger import Logger
@@ -102,8 +103,9 @@ class Hosted(PartHandle):
             task.result()
 
     async def _make_moves(self, may_go_on: Callable[[], bool]) -> None:
+        on_wait = partial(self._bench.watcher.on_activity, "Working in another process")
         try:
-            async with self._bench.in_use:
+            async with attending.attending_alone(self._log, on_wait), self._bench.in_use:
                 await runner.carry_on(self._log, self._bench, may_go_on)
         except NoSuchRoom:
             return
