@@ -103,34 +103,52 @@ def openai_answer(text, stream=False, logprobs=False, finish="stop"):
     return answer
 
 
-def anthropic_answer(text, stream):
+def responses_answer(text, stream):
+    part = {"type": "output_text", "text": text, "annotations": []}
+    item = {"type": "message", "id": "m1", "role": "assistant", "status": "completed", "content": [part]}
+    usage = {"input_tokens": 7, "output_tokens": 3, "total_tokens": 10}
+    usage |= {"input_tokens_details": {"cached_tokens": 0}, "output_tokens_details": {"reasoning_tokens": 0}}
+    head = {"id": "r1", "object": "response", "created_at": 1, "model": "m", "error": None, "tools": []}
+    whole = head | {"status": "completed", "output": [item], "usage": usage}
+    if not stream:
+        return Answer(whole)
+    place = {"item_id": "m1", "output_index": 0, "content_index": 0, "logprobs": []}
+    chunks = [
+        {"type": "response.created", "response": head | {"status": "in_progress", "output": []}},
+        *({"type": "response.output_text.delta", "delta": piece, **place} for piece in _pieces(text)),
+        {"type": "response.completed", "response": whole},
+    ]
+    return events([each | {"sequence_number": at} for at, each in enumerate(chunks)], named=True)
+
+
+def anthropic_answer(text, stream, finish="end_turn"):
     message = {"id": "m1", "type": "message", "role": "assistant", "model": "m", "stop_sequence": None}
     message["usage"] = {"input_tokens": 7, "output_tokens": 3}
     if not stream:
-        return Answer(message | {"content": [{"type": "text", "text": text}], "stop_reason": "end_turn"})
+        return Answer(message | {"content": [{"type": "text", "text": text}], "stop_reason": finish})
     deltas = [{"type": "text_delta", "text": piece} for piece in _pieces(text)]
     chunks = [
         {"type": "message_start", "message": message | {"content": [], "stop_reason": None}},
         {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
         *({"type": "content_block_delta", "index": 0, "delta": delta} for delta in deltas),
         {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": {"output_tokens": 3}},
+        {"type": "message_delta", "delta": {"stop_reason": finish}, "usage": {"output_tokens": 3}},
         {"type": "message_stop"},
     ]
     return events(chunks, named=True)
 
 
-def google_answer(text, stream, logprobs):
+def google_answer(text, stream, logprobs=False, finish="STOP"):
     def chunk(piece, **more):
         candidate = {"content": {"role": "model", "parts": [{"text": piece}]}, **more}
         usage = {"promptTokenCount": 7, "candidatesTokenCount": 3, "totalTokenCount": 10}
         return {"candidates": [candidate], "usageMetadata": usage, "modelVersion": "m", "responseId": "r1"}
 
     if stream:
-        return events([*map(chunk, _pieces(text)), chunk("", finishReason="STOP")])
+        return events([*map(chunk, _pieces(text)), chunk("", finishReason=finish)])
     top = [{"token": text, "logProbability": -0.5}, {"token": "no", "logProbability": -2}]
     scores = {"logprobsResult": {"chosenCandidates": top[:1], "topCandidates": [{"candidates": top}]}}
-    return Answer(chunk(text, finishReason="STOP", **(scores if logprobs else {})))
+    return Answer(chunk(text, finishReason=finish, **(scores if logprobs else {})))
 
 
 def _pieces(text):
@@ -138,31 +156,43 @@ def _pieces(text):
 
 
 class Provider:
-    """A reply is an Answer, or a text to send in the format that the path calls for. The last repeats."""
+    """A reply is an Answer, a text to send in the path's format, or a function of the request that gives one.
+
+    The last reply repeats.
+    """
 
     def __init__(self):
         self.replies = ["Hello there."]
         self.models = [{"id": "big-model"}]
+        self.pages = {}
+        """What other paths than the list of models show."""
+        self.finish = {}
+        """As `{"finish": reason}`, for a text that ends otherwise than well."""
         self.posts: list[Request] = []
         self.gets: list[Request] = []
 
     def __call__(self, request):
         if request.method == "GET":
             self.gets.append(request)
+            if request.path in self.pages:
+                return Answer(self.pages[request.path])
             listed = request.path.endswith("/v1/models") and self.models is not None
             return Answer({"data": self.models}) if listed else failure(404, "no such path")
         self.posts.append(request)
         reply = self.replies.pop(0) if len(self.replies) > 1 else self.replies[0]
+        reply = reply(request) if callable(reply) else reply
         if isinstance(reply, Answer):
             return reply
         body = request.body
         if request.path.startswith("/v1/messages"):
-            return anthropic_answer(reply, body.get("stream"))
+            return anthropic_answer(reply, body.get("stream"), **self.finish)
         if request.path.startswith("/v1beta/models/"):
             logprobs = body["generationConfig"].get("responseLogprobs")
-            return google_answer(reply, ":stream" in request.path, logprobs)
+            return google_answer(reply, ":stream" in request.path, logprobs, **self.finish)
         if request.path.endswith("/v1/chat/completions"):
-            return openai_answer(reply, body.get("stream"), body.get("logprobs"))
+            return openai_answer(reply, body.get("stream"), body.get("logprobs"), **self.finish)
+        if request.path.endswith("/v1/responses"):
+            return responses_answer(reply, body.get("stream"))
         return failure(404, "no such path")
 
 
@@ -170,6 +200,10 @@ class Hub:
     def __init__(self):
         self.repos: dict[str, dict[str, bytes]] = {}
         self.downloads: list[str] = []
+        self.starts: list[int] = []
+        """The byte from which each download was asked for."""
+        self.takes_ranges = True
+        self.damages = False
         self.stall: tuple[str, threading.Event] | None = None
         """A file whose download stops halfway until the event is set."""
 
@@ -186,6 +220,13 @@ class Hub:
         answer = Answer(content, headers=headers | {"etag": f'"{hashlib.sha256(content).hexdigest()}"'})
         if request.method == "GET":
             self.downloads.append(name)
+            start = int(request.headers.get("range", "bytes=0-").removeprefix("bytes=").partition("-")[0])
+            self.starts.append(start)
+            if start and self.takes_ranges:
+                answer.body, answer.status = content[start:], 206
+                answer.headers["content-range"] = f"bytes {start}-{len(content) - 1}/{len(content)}"
+            if self.damages:
+                answer.body = answer.body[:-4] + b"oops"
             if self.stall and self.stall[0] == name:
                 answer.cut_at, answer.hold = len(content) // 2, self.stall[1]
         return answer

@@ -32,6 +32,8 @@ def server(monkeypatch):
             monkeypatch.setenv(variable, provider.url)
         for name in ("OPENAI", "ANTHROPIC", "GOOGLE", "OLLAMA", "ROPETEAM"):
             monkeypatch.setenv(f"{name}_API_KEY", KEY)
+        monkeypatch.delenv("OLLAMA_CONTEXT_LENGTH", raising=False)
+        monkeypatch.delenv("ROPETEAM_MODEL_CONTEXT", raising=False)
         monkeypatch.setattr(retries, "BUSY_WAITS", (0, 0))
         monkeypatch.setattr(retries, "UNREACHABLE_WAITS", (0,))
         provider.model = lambda spec="{url}": load_model(spec.format(url=provider.url))

@@ -14,13 +14,15 @@ _PLAIN_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-
 warnings.filterwarnings("ignore", message="Sampling parameters ")
 
 
-def client_for(service: Service, key: str | None, http: httpx2.AsyncClient, old_limit_name: bool) -> Model:
-    """It blocks while an SDK is imported. `old_limit_name` sends `max_tokens`, which most servers expect."""
+def client_for(
+    service: Service, key: str | None, http: httpx2.AsyncClient, features: frozenset[str]
+) -> Model:
+    """It blocks while an SDK is imported."""
     if service.api == "anthropic":
         return _anthropic(service, key, http)
     if service.api == "google":
         return _google(service, key, http)
-    return _openai(service, key, http, old_limit_name)
+    return _openai(service, key, http, features)
 
 
 def _anthropic(service: Service, key: str | None, http: httpx2.AsyncClient) -> Model:
@@ -50,17 +52,18 @@ def _google(service: Service, key: str | None, http: httpx2.AsyncClient) -> Mode
     return GoogleModel(service.model, provider=GoogleProvider(client=sdk))
 
 
-def _openai(service: Service, key: str | None, http: httpx2.AsyncClient, old_limit_name: bool) -> Model:
+def _openai(service: Service, key: str | None, http: httpx2.AsyncClient, features: frozenset[str]) -> Model:
     from openai import AsyncOpenAI
-    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
     from pydantic_ai.providers.ollama import OllamaProvider
     from pydantic_ai.providers.openai import OpenAIProvider
 
     sdk = AsyncOpenAI(
         api_key=key or "none", base_url=service.url, http_client=http, timeout=http.timeout, max_retries=0
     )
+    api = OpenAIChatModel if "chat" in features else OpenAIResponsesModel
     if service.api == "openai":
-        return OpenAIChatModel(service.model, provider=OpenAIProvider(openai_client=sdk))
+        return api(service.model, provider=OpenAIProvider(openai_client=sdk))
 
     async def send_only_our_headers(request: httpx2.Request) -> None:
         """The SDK takes credentials from the OPENAI_ variables to whatever address it is given."""
@@ -71,5 +74,6 @@ def _openai(service: Service, key: str | None, http: httpx2.AsyncClient, old_lim
 
     http.event_hooks["request"].append(send_only_our_headers)
     provider = (OllamaProvider if service.api == "ollama" else OpenAIProvider)(openai_client=sdk)
-    profile: Any = {"openai_chat_supports_max_completion_tokens": not old_limit_name}
-    return OpenAIChatModel(service.model, provider=provider, profile=profile)
+    # Most servers know the limit only by its old name.
+    profile: Any = {"openai_chat_supports_max_completion_tokens": "max_tokens" not in features}
+    return api(service.model, provider=provider, profile=profile)

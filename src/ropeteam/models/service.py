@@ -13,6 +13,7 @@ from ropeteam.values.errors import BadInput, ModelError
 
 Api = Literal["openai", "anthropic", "google", "ollama", "compatible"]
 
+KEYED_PROVIDERS: tuple[Api, ...] = ("openai", "anthropic", "google")
 SMALL_BELOW_PARAMETERS = 4e9
 DEFAULT_TIMEOUT_SECONDS = 180.0
 
@@ -58,7 +59,7 @@ class Service:
                 if not (key.isascii() and key.isprintable()):
                     raise ModelError(f"{variable} holds characters that no key has. Copy the key again.")
                 return key
-        if self.api in _ADDRESSES:
+        if self.api in KEYED_PROVIDERS:
             raise ModelError(f"The model {self.api}:{self.model} needs a key. Set {' or '.join(variables)}.")
         return None
 
@@ -79,13 +80,22 @@ class Service:
             error = error.__cause__
         return Outage(f"The model {self} can't be reached ({self.quoted(error) or type(error).__name__})")
 
+    def too_long(self) -> ModelError:
+        return ModelError(
+            f"The model {self} can't read so long a prompt. "
+            "Shorten the request, or choose another with --model."
+        )
+
     def refusal(self, status: int, said: object, retry_after: float | None = None) -> ModelError:
         """The error for an HTTP status: an Outage if it may pass."""
         model, detail = f"The model {self}", f"status {status}: {self.quoted(said)}".removesuffix(": ")
         if status in (401, 403):
             variable = _KEY_VARIABLES[self.api][0]
             way_out = f"Check the key in {variable}" if self.key() else f"Set {variable} to its key"
-            return ModelError(f"{model} refused access (status {status}). {way_out}.")
+            # A 401's text tends to hold a part of the key. A 403's says what is forbidden.
+            return ModelError(
+                f"{model} refused access ({'status 401' if status == 401 else detail}). {way_out}."
+            )
         if status == 404:
             way_out = (
                 f"Run `ollama pull {self.model}`" if self.api == "ollama" else "Check its name and address"
@@ -95,6 +105,15 @@ class Service:
             trouble = "is over its rate limit" if status == 429 else "is failing"
             return Outage(f"{model} {trouble} ({detail})", status, retry_after)
         return ModelError(f"{model} refused the request ({detail}). Try another with --model.")
+
+
+def key_variable_set(api: Api) -> str | None:
+    """The name of the variable that holds this provider's key, if one does."""
+    return next((name for name in _KEY_VARIABLES[api] if os.environ.get(name, "").strip()), None)
+
+
+def url_service(url: str, model: str) -> Service:
+    return Service("compatible", url.rstrip("/").removesuffix("/chat/completions"), model)
 
 
 def provider_service(api: Api, model: str) -> Service:

@@ -10,9 +10,10 @@ from typing import cast
 from ropeteam.models import download
 from ropeteam.models.control_tokens import RestoringModel
 from ropeteam.models.hosted import HostedModel
+from ropeteam.models.limits import given_context
 from ropeteam.models.llama import LlamaModel, checked_gguf
 from ropeteam.models.queued import QueuedModel, calls_at_once
-from ropeteam.models.service import Api, is_address, provider_service
+from ropeteam.models.service import Api, is_address, provider_service, url_service
 from ropeteam.models.url_model import UrlModel
 from ropeteam.values.documents import parse_toml, read_text
 from ropeteam.values.errors import BadInput
@@ -34,8 +35,6 @@ _HUB = re.compile(
 _HUB_LINK = re.compile(
     r"https://(?:huggingface|hf)\.co/([^/]+/[^/]+)/(?:blob|resolve)/main/([^?#]+\.gguf)(?:\?.*)?"
 )
-_PROVIDER_CONTEXT_TOKENS = 128_000
-_OLLAMA_CONTEXT_TOKENS = 4096
 
 _llamas: dict[str, LlamaModel] = {}
 
@@ -46,13 +45,15 @@ def load_model(spec: str | None = None) -> Model:
     if is_local(spec):
         return _local_model(spec)
     prefix, _, rest = spec.partition(":")
+    given_context()  # A bad value is named now, and not in the middle of a room.
     model: Model
-    if prefix in PROVIDERS:
-        context = _ollama_context() if prefix == "ollama" else _PROVIDER_CONTEXT_TOKENS
-        model = HostedModel(provider_service(cast(Api, prefix), rest), context)
+    if prefix == "ollama":
+        model = UrlModel(spec, provider_service("ollama", rest))
+    elif prefix in PROVIDERS:
+        model = HostedModel(provider_service(cast(Api, prefix), rest))
     else:
         url, _, name = spec.partition("#")
-        model = UrlModel(url, name)
+        model = UrlModel(spec.removesuffix("#"), url_service(url, name))
     return QueuedModel(RestoringModel(model), spec, calls_at_once())
 
 
@@ -185,9 +186,3 @@ def _exists(path: Path) -> bool:
         return path.exists()
     except OSError:
         return False
-
-
-def _ollama_context() -> int:
-    """Ollama cuts a longer prompt without a word, so assume its default unless told otherwise."""
-    given = os.environ.get("OLLAMA_CONTEXT_LENGTH", "")
-    return (int(given) if given.isdecimal() else 0) or _OLLAMA_CONTEXT_TOKENS
