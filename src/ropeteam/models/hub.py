@@ -26,6 +26,7 @@ def hub_file(repo: str, name: str) -> Path:
     """The file in the hub's cache. The network is used only if it is not there yet."""
     from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
 
+    from ropeteam.models import resuming
     from ropeteam.models.progress import ProgressBar
 
     if found := cached_file(repo, name):
@@ -35,11 +36,20 @@ def hub_file(repo: str, name: str) -> Path:
         if found := cached_file(repo, name):
             return found
         # One plain request first: when offline, the download itself retries for half a minute.
-        about = get_hf_file_metadata(hf_hub_url(repo, name))
-        for abandoned in (cache / folder / "blobs").glob(f"{about.etag}.*.incomplete"):
+        url = hf_hub_url(repo, name)
+        about = get_hf_file_metadata(url)
+        blobs, size = cache / folder / "blobs", about.size or 0
+        for abandoned in blobs.glob(f"{about.etag}.*.incomplete"):
             abandoned.unlink(missing_ok=True)
-        require_space(cache, about.size or 0, "HF_HOME")
-        return Path(hf_hub_download(repo, name, tqdm_class=ProgressBar))
+        blob = blobs / str(about.etag) if resuming.can_resume(about) else None
+        require_space(cache, size - (resuming.bytes_at_hand(blob) if blob else 0), "HF_HOME")
+        if blob and not blob.exists():
+            resuming.download(url, name, size, blob)
+        # Where the blob is there already, this only links it into the cache.
+        file = Path(hf_hub_download(repo, name, tqdm_class=ProgressBar))
+        if blob and not file.is_symlink():  # Without links, it has made a copy.
+            blob.unlink(missing_ok=True)
+        return file
 
 
 def hub_listing(repo: str) -> list[str]:
@@ -116,7 +126,7 @@ def _plain_errors(repo: str, name: str) -> Iterator[None]:
     except (httpx2.HTTPError, errors.LocalEntryNotFoundError, ConnectionError):
         raise ModelError(
             f"{failed}: {constants.ENDPOINT} can't be reached. It is needed only once; "
-            "check the network connection and try again."
+            "check the network connection and try again. What has arrived is kept."
         ) from None
     except (OSError, RuntimeError) as error:
         if isinstance(error, OSError) and error.errno:
