@@ -85,8 +85,24 @@ def test_a_hosted_model_is_really_asked(monkeypatch):
     provider = Provider()
     provider.replies = ["Hello.", failure(401, f"{SECRET} is wrong")]
     with serving(provider) as url:
-        assert "ok      reply: It replied" in doctor("--model", url).stdout
+        shown = doctor("--model", url).stdout
+        assert "ok      reply: It replied" in shown
+        assert "ok      context: Its context is taken as 16,384 tokens" in shown
         assert "Check the key in ROPETEAM_API_KEY" in doctor("--model", url).stdout
+
+
+def test_a_providers_key_is_pointed_out_and_not_used(monkeypatch):
+    provider = Provider()
+    with serving(provider) as url:
+        monkeypatch.setenv("GEMINI_API_KEY", SECRET)
+        monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", url)
+        found = {each["name"]: each["message"] for each in json.loads(doctor("--json").stdout)["checks"]}
+        assert not provider.posts + provider.gets
+        assert "GEMINI_API_KEY" not in doctor("--model", url).stdout
+    assert found["google"].startswith("GEMINI_API_KEY is set, and not used.")
+    assert "--model google:gemini-" in found["google"]
+    assert "SmolLM" in found["choice"]
+    assert not {"openai", "anthropic"} & found.keys()
 
 
 def test_a_local_model_names_the_library_that_it_lacks(monkeypatch):

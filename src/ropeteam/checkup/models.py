@@ -10,16 +10,18 @@ from ropeteam.checkup.disk import free_bytes, gigabytes
 from ropeteam.checkup.report import Check, Checklist
 from ropeteam.models import devices, embedder
 from ropeteam.models.download import DEFAULT_BYTES
+from ropeteam.models.service import KEYED_PROVIDERS, key_variable_set
 from ropeteam.models.spec import LOCAL, file_at_hand, is_local, load_model, stored_spec
 from ropeteam.tools.threads import run_function
 from ropeteam.values.folders import cache_folder
-from ropeteam.values.model import Message, Model, Prompt
+from ropeteam.values.model import Message, Model, Prompt, profile_of
 from ropeteam.values.words import counted
 
 _PATIENCE_SECONDS = 120
 _MEMORY_PER_FILE_BYTE = 1.5
 _GREETING = Prompt(purpose="checkup", messages=(Message(role="user", text="Say hello."),), max_tokens=16)
 _FETCH = "That happens at first use, or now with `ropeteam doctor --download`."
+_EXAMPLE_MODELS = {"openai": "gpt-6.1-sol", "anthropic": "claude-sonnet-5-5", "google": "gemini-3.8-flash"}
 
 
 async def check_models(given: str | Model | None, *, download: bool) -> list[Check]:
@@ -35,6 +37,11 @@ async def check_models(given: str | Model | None, *, download: bool) -> list[Che
         if can_reply:
             with found.checking("reply"):
                 await _check_reply(found, model)
+        if spec and not is_local(spec) and not found.has_failed:
+            with found.checking("context"):
+                _show_context(found, model)
+        if spec == LOCAL:
+            _offer_providers(found)
     with found.checking("embeddings"):
         if download or embedder.is_downloaded():
             await run_function(embedder.default_embedder().embed, ["Say hello."])
@@ -42,6 +49,26 @@ async def check_models(given: str | Model | None, *, download: bool) -> list[Che
         else:
             found.warn(f"{embedder.REPO}, which plan checks use, is not downloaded. {_FETCH}")
     return found.checks
+
+
+def _show_context(found: Checklist, model: Model) -> None:
+    profile = profile_of(model)
+    found.ok(
+        f"Its context is taken as {profile.context_tokens:,} tokens, and its longest reply as "
+        f"{profile.output_tokens:,}. If the context is another, set ROPETEAM_MODEL_CONTEXT."
+    )
+
+
+def _offer_providers(found: Checklist) -> None:
+    """A key is no consent to send a room's contents away, so this only says how."""
+    for api in KEYED_PROVIDERS:
+        if variable := key_variable_set(api):
+            spec = f"{api}:{_EXAMPLE_MODELS[api]}"
+            with found.checking(api):
+                found.ok(
+                    f"{variable} is set, and not used. For a stronger model, which is paid for and is sent "
+                    f"your requests and results, pass `--model {spec}` or set ROPETEAM_MODEL={spec}."
+                )
 
 
 async def _check_local(found: Checklist, spec: str, model: Model, download: bool) -> bool:
@@ -73,7 +100,8 @@ def _check_space_to_download(found: Checklist, spec: str) -> None:
             "Free some space, or set HF_HOME and ROPETEAM_CACHE to folders on another disk."
         )
     else:
-        found.warn(f"It is not downloaded, and {gigabytes(free)} is free. {_FETCH}")
+        needs = f" Fetching and converting it takes {gigabytes(DEFAULT_BYTES)}." if spec == LOCAL else ""
+        found.warn(f"It is not downloaded, and {gigabytes(free)} is free.{needs} {_FETCH}")
 
 
 def _check_memory(found: Checklist, file: Path) -> None:
