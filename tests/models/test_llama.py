@@ -72,7 +72,7 @@ async def test_the_server_wants_its_key_and_refuses_an_overlong_prompt(tiny):
         keyless = await client.post(f"{tiny.load().result().endpoint.url}/completion", json={"prompt": "Hi"})
     assert keyless.status_code == 401
     with pytest.raises(ModelError, match="Shorten the request"):
-        await tiny.generate(Prompt(purpose="test", messages=chat("", "word " * 5000)))
+        await tiny.generate(Prompt(purpose="test", messages=chat("", "word " * 9000)))
 
 
 @pytest.mark.local_model

@@ -18,14 +18,18 @@ _SQUARE_NAMES = (
 )
 _AFTER_ANGLE = rf"[|｜][^\s<>]{{1,60}}>|\w{{1,30}}\|>|(?:{_ANGLE_NAMES})>|/?SYS>>"
 _AFTER_SQUARE = rf"(?:{_SQUARE_NAMES})\]|\|\w{{1,30}}\|\]"
+_AFTER_SLASH = r"(?:think|no_think|system_override)(?!>)"  # Commands that some chat templates obey.
 
 # Text that already holds the mark gets one more, so that restoring gives back exactly what was there.
-_OPENING = re.compile(rf"<(?={_MARK}*+(?:{_AFTER_ANGLE}))|\[(?={_MARK}*+(?:{_AFTER_SQUARE}))")
+_OPENING = re.compile(
+    rf"<(?={_MARK}*+(?:{_AFTER_ANGLE}))|\[(?={_MARK}*+(?:{_AFTER_SQUARE}))|(?<!<)/(?={_MARK}*+{_AFTER_SLASH})"
+)
 _MARKED = re.compile(
     rf"(?<=<){_MARK}(?={_MARK}*+(?:{_AFTER_ANGLE}))|(?<=\[){_MARK}(?={_MARK}*+(?:{_AFTER_SQUARE}))"
+    rf"|(?<=/){_MARK}(?={_MARK}*+{_AFTER_SLASH})"
 )
-_UNFINISHED = re.compile(rf"[<\[](?:{_MARK}\S{{0,70}})?\Z")
-_ESCAPED_MARK = re.compile(r"(?<=[<\[])\\u00[aA]6")
+_UNFINISHED = re.compile(rf"[<\[/](?:{_MARK}\S{{0,70}})?\Z")
+_ESCAPED_MARK = re.compile(r"(?<=[<\[/])\\u00[aA]6")
 
 
 def neutralise(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Converting a Llama-architecture safetensors model to a 4-bit GGUF file, without torch."""
+"""Converting a Llama or SmolLM3 safetensors model to a 4-bit GGUF file, without torch."""
 
 import math
 import os
@@ -16,6 +16,22 @@ from ropeteam.models.progress import ProgressBar
 from ropeteam.models.weights import Tensor, tensors_in
 
 _ROWS_AT_ONCE = 256
+_ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "smollm3": gguf.MODEL_ARCH.SMOLLM3}
+_PRE_TOKENIZERS: dict[tuple[str, ...], str] = {("Digits", "ByteLevel"): "smollm", ("ByteLevel",): "gpt-2"}
+# SmolLM3's own template opens with today's date, which would spoil every saved prefix at midnight, and it
+# obeys commands such as /think in a message's text. This one lays out the same turns, with thinking off.
+_SMOLLM3_TEMPLATE = (
+    "<|im_start|>system\n## Metadata\n\nKnowledge Cutoff Date: June 2025\nReasoning Mode: /no_think\n\n"
+    "## Custom Instructions\n\n"
+    "{{ messages[0].content if messages[0].role == 'system' else 'You are a helpful assistant.' }}"
+    "{{ '\\n\\n<|im_end|>\\n' }}"
+    "{% for message in messages if message.role != 'system' %}"
+    "{{ '<|im_start|>' + message.role + '\\n' }}"
+    "{{ '<think>\\n\\n</think>\\n' if message.role == 'assistant' else '' }}"
+    "{{ message.content + '<|im_end|>\\n' }}"
+    "{% endfor %}"
+    "{{ '<|im_start|>assistant\\n<think>\\n\\n</think>\\n' if add_generation_prompt else '' }}"
+)
 
 
 @dataclass(frozen=True)
@@ -29,14 +45,18 @@ class Description:
 
     def check(self) -> None:
         """Raise ValueError for a model that would convert into nonsense."""
-        if self.config.get("model_type") != "llama":
-            raise ValueError(f"its architecture is {self.config.get('model_type')}, not llama")
+        if self.architecture not in _ARCHITECTURES:
+            raise ValueError(f"its architecture is {self.architecture}, not llama or smollm3")
         if self.config.get("rope_scaling") or self.rope.get("rope_type", "default") != "default":
             raise ValueError("it uses scaled position encodings")
         if self.pre_tokenizer is None:
             raise ValueError("its tokenizer is not of the SmolLM or GPT-2 kind")
         if not isinstance(self.chat_template, str):
             raise ValueError("it has no chat template")
+
+    @property
+    def architecture(self) -> str:
+        return str(self.config.get("model_type"))
 
     @property
     def rope(self) -> dict[str, Any]:
@@ -51,17 +71,18 @@ class Description:
     @property
     def pre_tokenizer(self) -> str | None:
         """llama.cpp's name for the way that the tokenizer splits text."""
+        if self.architecture == "smollm3":
+            return "smaug-bpe"
         splitter = self.tokenizer.get("pre_tokenizer") or {}
         stages = tuple(stage.get("type") for stage in splitter.get("pretokenizers", [splitter]))
-        names: dict[tuple[str, ...], str] = {("Digits", "ByteLevel"): "smollm", ("ByteLevel",): "gpt-2"}
-        return names.get(stages)
+        return _PRE_TOKENIZERS.get(stages)
 
 
 def convert(model: Description, weights: Sequence[Path], target: Path) -> None:
     """Write `target`, holding only a few rows in memory at a time. Raises ValueError and OSError."""
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, model.config["num_hidden_layers"])
+    names = gguf.get_tensor_name_map(_ARCHITECTURES[model.architecture], model.config["num_hidden_layers"])
     tensors = [tensor for file in weights for tensor in tensors_in(file) if "inv_freq" not in tensor.name]
-    writer = gguf.GGUFWriter(target, "llama")
+    writer = gguf.GGUFWriter(target, model.architecture)
     _add_architecture(writer, model)
     _add_vocabulary(writer, model)
     size = 0
@@ -143,4 +164,6 @@ def _add_vocabulary(writer: gguf.GGUFWriter, model: Description) -> None:
         if (number := config.get(key)) is not None:
             add(number[-1] if isinstance(number, list) else number)
     writer.add_add_bos_token(False)
-    writer.add_chat_template(str(model.chat_template))
+    writer.add_chat_template(
+        _SMOLLM3_TEMPLATE if model.architecture == "smollm3" else str(model.chat_template)
+    )

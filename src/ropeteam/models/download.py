@@ -10,8 +10,8 @@ from ropeteam.models.hub import MissingFromHub, cached_file, disk_error, exclusi
 from ropeteam.values.errors import ModelError
 from ropeteam.values.folders import cache_folder
 
-DEFAULT_REPO = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-DEFAULT_BYTES = 4_500_000_000
+DEFAULT_REPO = "HuggingFaceTB/SmolLM3-3B"
+DEFAULT_BYTES = 8_200_000_000
 """The disk that it takes to fetch and convert the default model."""
 
 _PREFERRED = ("q4_k_m", "q4_0")
@@ -91,7 +91,8 @@ def converted_file(repo: str) -> Path:
 def _convert(repo: str, target: Path) -> None:
     from ropeteam.models.convert import Description, convert
 
-    print(f"Preparing {repo}. This happens once.", file=sys.stderr)
+    size = ": a 6.2 GB download, converted to a 1.9 GB file" if repo == DEFAULT_REPO else ""
+    print(f"Preparing {repo}{size}. This happens once.", file=sys.stderr)
     config, tokenizer = _read(repo, "config.json"), _read(repo, "tokenizer.json")
     template = _read(repo, "tokenizer_config.json").get("chat_template")
     if template is None and (file := _optional_file(repo, "chat_template.jinja")):

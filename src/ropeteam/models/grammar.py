@@ -8,10 +8,12 @@ from typing import Any
 
 from ropeteam.values.shapes import resolved
 
-_MAX_DEPTH = 8
+_MAX_DEPTH = 12
 _MAX_COUNTED_ITEMS = 50
+_MAX_COUNTED_CHARS = 400
 _BASICS = r"""
-string ::= "\"" ([^"\\\x00-\x1f] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4}))* "\""
+char ::= [^"\\\x00-\x1f] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4})
+string ::= "\"" char* "\""
 integer ::= "-"? ("0" | [1-9] [0-9]{0,19})
 number ::= integer ("." [0-9]{1,16})? ([eE] [-+]? [0-9]{1,2})?
 boolean ::= "true" | "false"
@@ -27,8 +29,10 @@ clock ::= [0-2] [0-9] ":" [0-5] [0-9] (":" [0-5] [0-9])? ("Z" | [-+] [0-9]{2} ":
 _FORMATS = {"date": "day", "time": "clock", "date-time": 'day "T" clock'}
 
 
-def grammar_for(schema: dict[str, Any], *, continues: bool = False) -> str:
-    """With `continues`, the value goes on from text before it, and may end in a comma or brackets.
+def grammar_for(schema: dict[str, Any], *, continues: bool = False, is_opened: bool = False) -> str:
+    """With `is_opened`, the prompt ends in `opening_of(schema)`, and the grammar is of the rest.
+
+    With `continues`, the value goes on from text before it, and may end in a comma or brackets.
 
     A model ends a number with one of those, never with silence, so without them it would write digits on.
     """
@@ -49,8 +53,10 @@ def grammar_for(schema: dict[str, Any], *, continues: bool = False) -> str:
             return " | ".join(rule({**part, "type": each}, depth) for each in kind) or "any"
         if kind == "array":
             return array(part, depth)
-        if kind == "object" and part.get("properties"):
+        if kind == "object" and (part.get("properties") or part.get("additionalProperties") is False):
             return members(part, depth)
+        if kind == "string" and 0 < part.get("maxLength", 0) <= _MAX_COUNTED_CHARS and "format" not in part:
+            return rf'"\"" char{{0,{part["maxLength"]}}} "\""'
         if kind == "string" and part.get("format") in _FORMATS:
             return rf'"\"" {_FORMATS[part["format"]]} "\""'
         return kind if kind in ("string", "integer", "number", "boolean", "null", "object") else "any"
@@ -64,21 +70,30 @@ def grammar_for(schema: dict[str, Any], *, continues: bool = False) -> str:
         return f'"[" ({items}){"" if least else "?"} "]"'
 
     def members(part: dict[str, Any], depth: int) -> str:
-        pairs = {name: f"{_literal(name)} colon {rule(of, depth)}" for name, of in part["properties"].items()}
-        required = [pair for name, pair in pairs.items() if name in (part.get("required") or ())]
-        optional = [pair for pair in pairs.values() if pair not in required]
-
-        def rest(start: int) -> str:
-            return " ".join(f"(comma {pair})?" for pair in optional[start:])
-
-        if required:
-            return f'"{{" {" comma ".join(required)} {rest(0)} "}}"'
-        openings = " | ".join(f"{pair} {rest(place + 1)}" for place, pair in enumerate(optional))
-        return f'"{{" ({openings})? "}}"'
+        """In their declared order. Whichever comes first has no comma before it."""
+        declared, required = part.get("properties") or {}, part.get("required") or ()
+        pairs = {name: f"{_literal(name)} colon {rule(of, depth)}" for name, of in declared.items()}
+        later = [f"comma {pair}" if name in required else f"(comma {pair})?" for name, pair in pairs.items()]
+        openings = []
+        for place, (name, pair) in enumerate(pairs.items()):
+            openings.append(" ".join([pair, *later[place + 1 :]]))
+            if name in required:
+                return f'"{{" ({" | ".join(openings)}) "}}"'
+        return f'"{{" ({" | ".join(openings)})? "}}"' if openings else '"{}"'
 
     value = rule(schema, 0)
+    if is_opened:
+        key = _literal(next(iter(schema["properties"])))
+        rules[-1] = rules[-1].replace(f'"{{" ({key} colon', '(" "?', 1)
     root = rf'" "? {value} ("," | [\x7d\x5d\n]{{0,3}})' if continues else value
     return "\n".join([f"root ::= {root}", *rules]) + _BASICS
+
+
+def opening_of(schema: dict[str, Any]) -> str:
+    """The text that every reply must open with, which the model can read and need not write."""
+    is_plain = schema.get("type") == "object" and not schema.keys() & {"$ref", "allOf", "const", "enum"}
+    first = next(iter(schema.get("properties") or {}), None) if is_plain else None
+    return f"{{{json.dumps(first, ensure_ascii=False)}:" if first in (schema.get("required") or ()) else ""
 
 
 def _literal(value: Any) -> str:

@@ -120,7 +120,8 @@ def _plain_errors(repo: str, name: str) -> Iterator[None]:
     except errors.HfHubHTTPError as error:
         status = error.response.status_code
         way_out = "Check the name and HF_TOKEN." if status in (401, 403, 404) else "Try again later."
-        raise ModelError(f"{failed}: the hub answered with status {status}. {way_out}") from None
+        failure = MissingFromHub if status == 404 else ModelError  # A mirror doesn't say what is missing.
+        raise failure(f"{failed}: the hub answered with status {status}. {way_out}") from None
     except errors.OfflineModeIsEnabled:
         raise ModelError(f"{failed} while HF_HUB_OFFLINE is set. Unset it for this first run.") from None
     except (httpx2.HTTPError, errors.LocalEntryNotFoundError, ConnectionError):

@@ -14,11 +14,11 @@ from ropeteam.models.prefixes import Prefixes
 from ropeteam.models.readiness import preparing
 from ropeteam.values.errors import ModelError
 from ropeteam.values.folders import cache_folder
-from ropeteam.values.model import CannotSee, Prompt, Reply
+from ropeteam.values.model import CannotSee, Profile, Prompt, Reply
 
 _SMALL_FILE_BYTES = 3_500_000_000
 """At four bits a weight, this parts models of up to about 6B parameters from those that can plan alone."""
-_SMALL_CONTEXT, _LARGE_CONTEXT = 3072, 16384
+_SMALL_CONTEXT, _LARGE_CONTEXT = 8192, 16384
 
 
 class Loaded(NamedTuple):
@@ -45,6 +45,15 @@ class LlamaModel:
     @property
     def context_tokens(self) -> int:
         return _SMALL_CONTEXT if self.small else _LARGE_CONTEXT
+
+    @property
+    def profile(self) -> Profile:
+        return Profile(
+            context_tokens=self.context_tokens,
+            output_tokens=self.context_tokens // 4,
+            wants_examples=self.small,
+            binds_schema=True,
+        )
 
     async def generate(self, prompt: Prompt, on_text: Callable[[str], None] | None = None) -> Reply:
         if prompt.has_images:

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from typing import Any, Literal, TypeVar
 
 from ropeteam.models.control_tokens import neutralise
-from ropeteam.models.grammar import grammar_for
+from ropeteam.models.grammar import grammar_for, opening_of
 from ropeteam.models.service import client_options
 from ropeteam.values.errors import ModelError
 from ropeteam.values.model import Message, Prompt, Reply, Token, Usage
@@ -86,7 +86,7 @@ class LlamaEndpoint:
     def _request(self, prompt: Prompt, text: str) -> dict[str, Any]:
         request = {
             "model": self.model_name,
-            "prompt": text + neutralise(prompt.prefill),
+            "prompt": text + neutralise(prompt.prefill) + _forced(prompt),
             "n_predict": prompt.max_tokens,
             "temperature": prompt.temperature,
             "n_probs": prompt.alternatives,
@@ -94,11 +94,14 @@ class LlamaEndpoint:
             "stream": True,
         }
         if prompt.json_schema is not None:
-            request["grammar"] = grammar_for(prompt.json_schema, continues=bool(prompt.prefill))
+            continues, is_opened = bool(prompt.prefill), bool(_forced(prompt))
+            request["grammar"] = grammar_for(prompt.json_schema, continues=continues, is_opened=is_opened)
         return request
 
     async def _reply(self, response: Any, prompt: Prompt, on_text: Callable[[str], None] | None) -> Reply:
-        text, tokens = "", list[Token]()
+        text, tokens = _forced(prompt), list[Token]()
+        if on_text and text:
+            on_text(text)
         async for line in response.aiter_lines():
             if not line.startswith(("data:", "error:")):
                 continue
@@ -135,6 +138,10 @@ class LlamaEndpoint:
         way_out = "Shorten the request, or use" if too_long else "Try again, or use"
         message = f"The model {self.model_name} refused a prompt: {cause}. {way_out} another with --model."
         return EndpointError(message, 400 if too_long else status)
+
+
+def _forced(prompt: Prompt) -> str:
+    return opening_of(prompt.json_schema) if prompt.json_schema and not prompt.prefill else ""
 
 
 def _usage(last: dict[str, Any]) -> Usage:

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from ropeteam.values.errors import ModelError
+from ropeteam.values.errors import Unscripted
 from ropeteam.values.model import Prompt, Reply
 
 
@@ -54,7 +54,7 @@ class ScriptedModel:
         if queue := self._queues.get(prompt.purpose):
             return queue.popleft()
         about = f" (about {prompt.subject})" if prompt.subject else ""
-        raise ModelError(
+        raise Unscripted(
             f"The scripted model has no reply left for '{prompt.purpose}'{about}. "
             f"Add one with ScriptedModel({prompt.purpose}=[...])."
         )

@@ -35,3 +35,11 @@ class ToolUnavailable(RopeteamError):
 
 class OutcomeUnknown(RopeteamError):
     """A call was sent and no result came back, so it may or may not have taken effect."""
+
+
+class Unscripted(ModelError):
+    """A scripted model has no reply for a question. Where the question has a default, that stands."""
+
+
+class OverBudget(RopeteamError):
+    """A room has used up what it may spend on the model."""
