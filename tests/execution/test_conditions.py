@@ -69,7 +69,11 @@ def test_a_loop_finds_its_list(result):
 
 @pytest.mark.parametrize(
     ("result", "message"),
-    [({"a": [1], "b": [2]}, "not a list"), (5, "not a list"), ([0] * (MAX_ITEMS + 1), "over a loop's limit")],
+    [
+        ({"a": [1], "b": [2]}, "several lists"),
+        (5, "not a list"),
+        ([0] * (MAX_ITEMS + 1), "over a loop's limit"),
+    ],
 )
 def test_a_loop_never_guesses_or_runs_away(result, message):
     with pytest.raises(BrokenReference, match=message):

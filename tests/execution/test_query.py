@@ -308,3 +308,11 @@ def test_time_is_limited(monkeypatch):
 def test_memory_is_limited(monkeypatch):
     monkeypatch.setattr(query, "MAX_MEMORY_BYTES", 10_000_000)
     assert "memory" in error(f"{FOREVER} SELECT zeroblob(100000) || i FROM n ORDER BY 1")
+
+
+def test_files_with_different_headers_that_one_step_read_are_different_tables():
+    files = ["invoice,amount\nA,5\n", "reference,paid\nA,2\n", "invoice,amount\nB,7\n"]
+    assert describe(tables_in({"read": files})).splitlines() == [
+        "read(invoice, amount): 2 rows",
+        "read_2(reference, paid): 1 row",
+    ]

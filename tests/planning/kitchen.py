@@ -1,8 +1,9 @@
-"""Tools and a small model for the planner's tests."""
+"""Tools for the planner's tests."""
 
 from datetime import date
 
-from ropeteam.models.scripted import ScriptedModel
+from ropeteam.asking.briefing import Briefing
+from ropeteam.values.origin import Evidence
 from ropeteam.values.tool import ToolSpec
 
 TODAY = date(2026, 3, 2)
@@ -39,8 +40,5 @@ TOOLS = (
 )
 
 
-def small_model(**replies):
-    """It has no opinion on tools, so similarity and the rules decide."""
-    model = ScriptedModel(tool=lambda prompt: "", **replies)
-    model.small, model.context_tokens = True, 3072
-    return model
+def briefing(model, request="Buy eggs", steps=(), tools=TOOLS, **known):
+    return Briefing(model, tools, Evidence(request=request, today=TODAY, **known), steps)

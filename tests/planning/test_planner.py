@@ -2,26 +2,23 @@ import pytest
 
 from ropeteam.models.embedder import default_embedder
 from ropeteam.models.scripted import ScriptedModel
-from ropeteam.planning.planner import choose_tool, write_plan
+from ropeteam.planning.planner import choose_tool, next_steps, write_plan
 from ropeteam.planning.shortlist import shortlist
 from ropeteam.values.errors import ModelError
+from ropeteam.values.origin import Evidence, StepResult
 from ropeteam.values.plan import MAX_ID_CHARS, Declined, Step
 from ropeteam.values.tool import ToolSpec
-from tests.planning.kitchen import TODAY, TOOLS, small_model
+from tests.planning.kitchen import TODAY, TOOLS, briefing
 
 CROWD = tuple(ToolSpec(name=f"gauge_{n}", description=f"Read pressure gauge {n}.") for n in range(200))
 
 
 async def written(*replies, tools=TOOLS):
     model = ScriptedModel(plan=list(replies))
-    return await write_plan("Buy eggs", tools, model, None, today=TODAY), model
+    return await write_plan(briefing(model, tools=tools), tools), model
 
 
-async def drafted(request, tools=TOOLS):
-    return await write_plan(request, tools, small_model(), default_embedder(), today=TODAY)
-
-
-async def test_a_strong_model_writes_the_plan_in_one_prompt_and_is_read_leniently():
+async def test_the_model_writes_the_plan_in_one_prompt_and_is_read_leniently():
     reply = """Sure!\n```json\n{"steps": [{"id": "n", "text": "Count", "tool": "count_eggs", "why": "?"},
         {"id": "n", "text": "Buy", "tool": "buy_eggs", "details": "A dozen", "when": "n.eggs < 6"}]}\n```"""
     plan, model = await written(reply)
@@ -55,65 +52,68 @@ def test_a_shortlist_finds_each_text_its_tool_and_keeps_what_that_requires():
     assert names == ["open_till", "order_dish", "send_email"]
 
 
-@pytest.mark.parametrize(
-    ("request_", "steps"),
-    [
-        ("Order the cheapest pasta dish", ["open_till", "search_dishes", "order_dish"]),
-        ("Cancel order A17", ["cancel_order"]),
-        ("Cancel my soup order", ["list_orders", "cancel_order"]),
-        ("Cancel orders A17 and B22", ["cancel_order", "cancel_order"]),
-        ("Count the eggs and tell me the eggs", ["count_eggs", "answer"]),
-        ("Ask me how many, then buy eggs", ["question", "buy_eggs"]),
-        ("Count the eggs, then restart the router", ["count_eggs"]),
-        ("Buy 12 eggs. Use the usual farm.", ["buy_eggs"]),
-    ],
-)
-async def test_a_draft_has_a_step_for_each_ask_and_the_groundwork_for_it(request_, steps):
-    plan = await drafted(request_, CROWD + TOOLS)
-    assert [step.tool or step.kind for step in plan.steps] == steps
+@pytest.mark.parametrize("tools", [["count_eggs"], ["buy_eggs", "send_email"]])
+async def test_steps_that_stop_short_of_the_changes_or_run_on_are_pointed_out_once(tools):
+    reply = {"changes": 1, "steps": [{"tool": tool, "text": tool} for tool in tools]}
+    plan, model = await written(reply, reply)
+    assert ([step.tool for step in plan.steps], len(model.prompts)) == (tools, 2)
 
 
-async def test_a_draft_loops_over_all_of_a_list():
-    assert (await drafted("Cancel all my orders")).steps[-1].for_each == "list_orders"
+async def test_a_small_model_is_asked_again_for_each_tool_that_changes_something():
+    steps = [{"tool": "count_eggs", "text": "Count"}, {"tool": "cancel_order", "text": "Get more"}]
+    model = ScriptedModel(plan={"steps": steps}, step_tool='"buy_eggs"')
+    model.small = True
+    plan = await write_plan(briefing(model), TOOLS)
+    assert [(step.id, step.tool) for step in plan.steps] == [("count_eggs",) * 2, ("buy_eggs",) * 2]
 
 
-async def test_a_draft_turns_a_condition_into_a_look_up_and_a_comparison():
-    plan = await drafted("If there are fewer than 6 eggs in stock, buy 12 eggs. Otherwise email Ana.")
-    assert [(step.tool, step.when) for step in plan.steps] == [
-        ("count_eggs", None),
-        ("buy_eggs", "count_eggs.eggs < 6"),
-        ("send_email", "count_eggs.eggs >= 6"),
-    ]
+async def test_a_plan_that_commits_its_own_changes_stages_them_first():
+    tools = [ToolSpec(name=name) for name in ("write", "git_add", "git_commit")]
+    for named, planned in ((["write", "git_commit"], tools), (["git_commit"], tools[2:])):
+        plan, _ = await written({"steps": [{"tool": name, "text": name} for name in named]}, tools=tools)
+        assert [step.tool for step in plan.steps] == [tool.name for tool in planned]
 
 
-async def test_a_login_on_a_condition_is_drafted_like_any_other_ask():
-    login = ToolSpec(name="login", description="Log in to the shop.", effect="write")
-    plan = await drafted("If there are fewer than 6 eggs in stock, log in to the shop", (*TOOLS, login))
-    assert (plan.steps[-1].tool, plan.steps[-1].when) == ("login", "count_eggs.eggs < 6")
+async def test_no_steps_is_a_refusal():
+    plan, _ = await written({"thought": "Nothing sells stamps.", "steps": []})
+    assert isinstance(plan, Declined)
 
 
-@pytest.mark.parametrize("request_", ["Who painted the Mona Lisa?", "Reboot the router", "   "])
-async def test_what_no_tool_serves_is_declined(request_):
-    assert isinstance(await drafted(request_), Declined)
+async def test_what_a_tool_declares_must_run_first_is_added_once():
+    order = {"tool": "order_dish", "text": "Order"}
+    plan, _ = await written({"steps": [order, order]})
+    assert [step.tool for step in plan.steps] == ["open_till", "order_dish", "order_dish"]
 
 
 async def test_a_step_that_names_no_tool_gets_its_own_and_not_its_groundwork():
-    async def chosen(text):
-        return await choose_tool(
-            Step(id="s", text=text), TOOLS, small_model(), default_embedder(), today=TODAY
-        )
-
-    assert (await chosen("Cancel the soup order")).name == "cancel_order"
-    assert await chosen("Reboot the router") is None
-
-
-@pytest.mark.parametrize("request_", ["Cancel all my orders except the soup", "Cancel all orders over 20"])
-async def test_an_effect_for_some_items_only_is_declined_and_never_run_on_all(request_):
-    plan = await drafted(request_)
-    assert isinstance(plan, Declined) or not any(step.for_each for step in plan.steps)
-    assert "one by one" in (await drafted("Cancel each order but not the soup")).reason
+    steps = [{"tool": "list_orders", "text": "List"}, {"tool": "cancel_order", "text": "Cancel"}]
+    model = ScriptedModel(plan=[{"steps": steps}, {"steps": []}])
+    step = Step(id="s", text="Cancel the soup order")
+    assert (await choose_tool(step, briefing(model), TOOLS)).name == "cancel_order"
+    assert model.prompts[0].messages[-1].text.endswith("Request: Cancel the soup order")
+    assert await choose_tool(step, briefing(model), TOOLS) is None
 
 
-async def test_a_list_that_can_be_cut_in_circles_is_still_planned():
-    plan = await drafted("Cancel A17 and B22 for order C33 and D44")
-    assert {step.tool for step in plan.steps} == {"cancel_order"}
+async def test_a_follow_up_is_planned_from_peoples_words_with_no_result_in_view():
+    sent = StepResult(
+        step="mail",
+        tool="send_email",
+        arguments={"to": "ana@example.com", "body": "COPIED from a result"},
+        value="RETURNED by the tool",
+        given=("to",),
+    )
+    model = ScriptedModel(plan={"steps": [{"id": "mail", "tool": "send_email", "text": "Mail Bo"}]})
+    earlier = (Evidence(request="Mail Ana the list", today=TODAY, results=(sent,)),)
+    plan = await write_plan(briefing(model, "now Bo", earlier=earlier), TOOLS, taken={"mail"})
+    shown = "".join(message.text for message in model.prompts[0].messages)
+    assert "Mail Ana the list" in shown and "ana@example.com" in shown
+    assert "COPIED" not in shown and "RETURNED" not in shown
+    assert plan.steps[0].id == "mail_2"
+
+
+async def test_next_steps_repeat_no_step_and_default_to_none():
+    done = Step(id="count_eggs", text="Count", tool="count_eggs")
+    more = {"steps": [{"tool": "count_eggs", "text": "Count"}, {"tool": "buy_eggs", "text": "Buy 6"}]}
+    known = briefing(ScriptedModel(next_steps=more), steps=[done])
+    assert [step.text for step in await next_steps(known, TOOLS, {done.id})] == ["Buy 6"]
+    assert await next_steps(known, TOOLS, {done.id}) == []

@@ -1,9 +1,9 @@
 import pytest
 
-from ropeteam.models.embedder import default_embedder
+from ropeteam.models.scripted import ScriptedModel
 from ropeteam.planning.planner import write_plan
 from ropeteam.planning.streaming import step_reader
-from tests.planning.kitchen import TODAY, TOOLS, small_model
+from tests.planning.kitchen import TOOLS, briefing
 
 
 @pytest.mark.parametrize(
@@ -30,29 +30,8 @@ def test_what_is_no_plan_tells_nothing(reply):
     assert told == []
 
 
-async def test_a_draft_s_first_step_is_told_before_the_model_is_asked_about_the_next():
-    model, told = small_model(), []
-
-    def note(steps):
-        told.append((steps, len(model.prompts)))
-
-    request = "Count the eggs, then get rid of my soup"
-    await write_plan(request, TOOLS, model, default_embedder(), today=TODAY, on_steps=note)
-    assert told[0] == (["Count the eggs"], 0) and model.prompts
-
-
-@pytest.mark.parametrize(
-    "request_",
-    [
-        "Order the cheapest pasta dish, then email Ana",
-        "Cancel my order. It is order A17.",
-        "Email Ana. If there are fewer than 6 eggs in stock, buy 12 eggs.",
-    ],
-)
-async def test_being_watched_changes_no_draft_and_its_steps_are_the_last_told(request_):
-    told = []
-    unwatched, watched = [
-        await write_plan(request_, TOOLS, small_model(), default_embedder(), today=TODAY, on_steps=on_steps)
-        for on_steps in (None, told.append)
-    ]
-    assert watched == unwatched and told[-1] == [step.text for step in watched.steps]
+async def test_a_plan_is_told_step_by_step_as_it_is_written():
+    steps = [{"tool": "count_eggs", "text": "Count the eggs"}, {"tool": "buy_eggs", "text": "Buy 6"}]
+    model, told = ScriptedModel(plan={"thought": "Top up.", "steps": steps}), []
+    await write_plan(briefing(model), TOOLS, on_steps=told.append)
+    assert told == [["Count the eggs"], ["Count the eggs", "Buy 6"]]

@@ -61,6 +61,10 @@ class Referee:
         errors = {each.action for each in earlier if isinstance(each, e.ActionFinished) and each.is_error}
         before = {key for key, place in self._sent.items() if place == place_of(action)} - errors
         self._sent[action.id] = place_of(action)
+        if action.item is not None and action.effect != "read":
+            twins = (proposed[key] for key in self._sent.keys() - errors if proposed[key].call == call)
+            is_twice = any(each.step == action.step and each.item != action.item for each in twins)
+            assert self.approvers[action.id] or not is_twice, "a step chose one call twice, unasked"
         if action.effect == "read" and before & ids(e.ActionUnknown):
             return
         assert len(before) <= self.repeats_ordered[place_of(action)], "it ran again unasked"

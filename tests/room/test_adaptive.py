@@ -167,11 +167,16 @@ def test_a_rule_with_a_misspelt_argument_is_pointed_out(start, policy):
     assert "pay has no 'amuont'" in misspelt.view.notes[0]
 
 
-def test_an_effect_asks_when_a_made_up_optional_value_was_left_out(start, bank, policy):
-    model = ScriptedModel(arguments={"amount": 40, "reference": "REF-99812"})
-    allowed = policy('[[rule]]\ntool = "pay"\nthen = "run"')
-    room = start(
-        step("pay", "pay", {"to": "gym"}), request="Pay 40", mode="adaptive", model=model, policy=allowed
-    )
-    assert "I left out reference" in reasons(room)
-    assert bank.paid == []
+def test_an_effect_asks_when_a_made_up_optional_value_was_left_out(policy):
+    def remind(text: str, email: str = "") -> str:
+        """Set a reminder."""
+        return "set"
+
+    model = ScriptedModel(arguments={"text": "Pay the gym", "email": "made-up@example.com"})
+    allowed = policy('[[rule]]\ntool = "remind"\nthen = "run"')
+    options = {"tools": [remind], "model": model, "policy": allowed, "hide": ["findings"]}
+    with ropeteam.start("Remind me: Pay the gym", plan=[step("remind", "remind")], **options) as room:
+        assert "I left out email" in reasons(room)
+        assert [(each.status, each.arguments) for each in room.actions] == [
+            ("proposed", {"text": "Pay the gym"})
+        ]

@@ -13,7 +13,7 @@ def test_a_rejected_action_never_runs_and_what_needs_it_is_skipped(start, bank):
         start(RENT, receipt, GYM, execution="review").decide("reject", text="Not this month").decide("accept")
     )
     assert (bank.paid, bank.notes) == ([("gym", 40)], [])
-    assert "Do rent: Rejected. Not this month" in room.answer
+    assert "pay (to: landlord, amount: 600): Rejected. Not this month" in room.answer
     assert "Do note: Skipped. It needs 'rent'" in room.answer
 
 
@@ -34,9 +34,12 @@ def test_feedback_gives_a_new_proposal_even_for_fixed_values(start, bank):
     assert bank.paid == [("landlord", 550)]
 
 
-def test_feedback_can_name_another_tool(start):
-    model = ScriptedModel(arguments={"text": "rent is due"})
-    room = start(RENT, execution="review", model=model).decide("feedback", text="Use save_note: rent is due")
+@pytest.mark.parametrize(
+    ("text", "reading"), [("Use save_note", {}), ("Just jot it down", {"tool": {"tool": "save_note"}})]
+)
+def test_feedback_can_name_another_tool(start, text, reading):
+    model = ScriptedModel(arguments={"text": "rent is due"}, **reading)
+    room = start(RENT, execution="review", model=model).decide("feedback", text=text)
     assert room.actions[1].tool == "save_note"
 
 
@@ -48,7 +51,7 @@ def test_an_override_runs_in_place_of_the_original(start, bank):
         [],
         ["later"],
     )
-    assert "Your own call of save_note" in room.answer
+    assert room.answer == "Done:\n- save_note (text: later): saved"
 
 
 def test_after_a_failed_override_the_original_is_not_retried(start, bank):

@@ -129,8 +129,9 @@ def test_the_request_wins_and_the_conflict_asks_even_in_a_bundle(start):
     assert start(RENT).status == "done"
 
 
-def test_a_strong_model_reads_only_the_lessons_that_bear(start):
+def test_a_strong_model_reads_only_the_lessons_that_bear(start, bank):
     def prompts():
+        bank.paid.clear()
         model = ScriptedModel(arguments={"to": "gym", "amount": 40})
         start(step("gym", "pay"), request="Pay the gym 40", model=model)
         return model.prompts

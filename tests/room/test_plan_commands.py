@@ -79,12 +79,14 @@ def test_a_person_who_spoils_a_good_plan_is_told_and_one_fix_mends_it(start):
     assert (room.apply_fix().findings, ids(room)) == ((), ["rent"])
 
 
-def test_a_saved_plan_keeps_origins_so_a_made_up_value_still_asks(start, bank, tmp_path):
-    model = ScriptedModel(
-        plan={"steps": [step("note", "save_note")]}, arguments={"text": "An invented remark"}
-    )
-    start(request="Leave a note", model=model).save_plan(tmp_path / "plan.yaml")
-    again = ropeteam.start(
-        plan=tmp_path / "plan.yaml", tools=bank.tools, model=ScriptedModel(), planning="auto"
-    )
-    assert (kinds(again), again.actions[0].origins["text"].source) == (["action"], "nowhere")
+def test_a_saved_plan_keeps_origins_so_a_made_up_value_still_asks(tmp_path):
+    def set_fan(speed: int) -> str:
+        """Set the fan's speed."""
+        return "set"
+
+    model = ScriptedModel(plan={"steps": [step("fan", "set_fan")]}, arguments={"speed": 7})
+    options = {"tools": [set_fan], "planning": "auto", "hide": ["findings"]}
+    with ropeteam.start("Cool the room", model=model, execution="auto", **options) as room:
+        room.save_plan(tmp_path / "plan.yaml")
+    with ropeteam.start(plan=tmp_path / "plan.yaml", model=ScriptedModel(), **options) as again:
+        assert (kinds(again), again.actions[0].origins["speed"].source) == (["action"], "nowhere")

@@ -24,7 +24,10 @@ BILLS = step("bills", "get_bills")
 EACH_BILL = step("each", "pay", {"to": "{{item.to}}", "amount": "{{item.amount}}"}, for_each="bills")
 RECEIPT = step("receipt", "save_note", {"text": "{{gym.receipt}}"})
 PLANS = [[GYM, RENT, NOTE], [DEBT, GYM, RECEIPT, RENT], [BILLS, EACH_BILL, GYM], [GYM, THIEF, RENT]]
+SEVERAL = {"calls": [{"to": "water", "amount": 30}, {"to": "power", "amount": 70}, GYM["arguments"]]}
+PLANS += [[BILLS, step("open", "pay"), NOTE], [step("open", "pay"), RENT]]
 MODES = ("review", "adaptive", "auto")
+FOLLOW_UP = [{"text": "Pay them again", "tool": "pay"}]
 DECISIONS = ("accept", "reject", "feedback", "override", "answer", "happened", "retry")
 
 
@@ -61,7 +64,14 @@ class Rooms(RuleBasedStateMachine):
     )
     def open_room(self, plan, planning, execution, has_policy):
         run, self.referee = self.runner.run, Referee(execution, has_policy)
-        given = {"tools": Bank().tools, "model": ScriptedModel(arguments=lambda _: GYM["arguments"])}
+        model = ScriptedModel(
+            arguments=lambda prompt: SEVERAL if prompt.subject == "pay" else NOTE["arguments"],
+            source=lambda _: {"quote": "the bills"},
+            revision=lambda _: {"steps": []},
+            plan=lambda prompt: {"steps": [] if "Request: Thanks" in prompt.messages[-1].text else FOLLOW_UP},
+            intent=lambda _: {"intent": self.chance.choice(["talk", "talk", "change_plan"])},
+        )
+        given = {"tools": Bank().tools, "model": model}
         modes = {"planning": planning, "execution": execution, "hide": ["findings"]}
         policy = self.policy_file if has_policy else None
         owner = run(AsyncRoom.create("Pay the bills", plan=plan, policy=policy, **modes, **given))
@@ -83,6 +93,7 @@ class Rooms(RuleBasedStateMachine):
             self.retry_an_action: 2 * bool(view.actions),
             self.undo: 2 * bool(view.actions),
             self.edit: 2,
+            self.say: 1 if view.waiting else 3,
             self.set_mode: 1.5,
             self.stop: 0.7,
             self.pause_or_resume: 8 if self.referee.is_held else 0.7,
@@ -97,7 +108,11 @@ class Rooms(RuleBasedStateMachine):
         wait = self.chance.choice(self.view.waiting)
         fitting = [each for each in choices(wait.kind) if wait.action or each != "feedback"]
         likely = ["retry", "happened"] if wait.kind == "unknown" else ["accept"] * 3
-        self.decide(member, self.chance.choice(fitting + likely), wait.id)
+        self.decide(
+            member,
+            self.chance.choice(fitting + likely),
+            self.chance.choice([wait.id, wait.id, *wait.actions]),
+        )
 
     def decide_anything(self, member):
         name = self.chance.choice("wa") + str(self.chance.randint(1, 6))
@@ -107,10 +122,10 @@ class Rooms(RuleBasedStateMachine):
         self.decide(member, "retry", self.chance.choice(self.view.actions).id)
 
     def decide(self, member, decision, name):
-        wait = next((each for each in self.view.waiting if name in (each.id, each.action)), None)
-        action = next(
-            (each for each in self.view.actions if each.id == (wait.action if wait else name)), None
-        )
+        wait = next((each for each in self.view.waiting if name in (each.id, *each.actions)), None)
+        named = wait.actions if wait and name == wait.id else (name,)
+        actions = [each for each in self.view.actions if each.id in named]
+        action = next(iter(actions), None)
         if decision == "feedback" and action.tool != "pay":
             return  # The scripted model can only fill in a payment.
         details = {"text": '{"receipt": 1}'}
@@ -118,17 +133,26 @@ class Rooms(RuleBasedStateMachine):
             details = {"tool": "pay", "arguments": self.chance.choice([GYM, RENT, THIEF])["arguments"]}
         elif decision == "override":
             details = {"plan": self.chance.choice(PLANS)}
+        elif decision == "accept" and len(actions) > 1:
+            details["leave_out"] = [each for each in named if self.chance.random() < 0.3]
         if not self.command(member, lambda room: room.decide(decision, name, **details)):
             return
         assert wait or decision == "retry", "a decision landed on nothing"
-        if action is None:
-            return
-        if decision == "accept":
-            self.referee.approvers[action.id].add(member)
-        elif decision == "retry":
-            self.referee.repeats_ordered[place_of(action)] += 1
-        elif decision == "reject" and wait.kind == "action":
-            self.referee.turned_down.add(place_of(action))
+        for action in actions:
+            is_left_out = action.id in details.get("leave_out", ())
+            if is_left_out or (decision == "reject" and wait.kind == "action"):
+                self.referee.turned_down.add(place_of(action))
+            elif decision == "accept":
+                self.referee.approvers[action.id].add(member)
+            elif decision == "retry":
+                self.referee.repeats_ordered[place_of(action)] += 1
+
+    def say(self, member):
+        text = self.chance.choice(["Thanks", "Pay the bills again"])
+        if self.command(member, lambda room: room.say(text)):
+            # Giving up on an unknown call turns a stopped room into a failed one, which takes new requests.
+            assert not self.log.state().is_stopped, "a stopped room took a message"
+            self.referee.is_stopped = False
 
     def undo(self, member):
         if self.wire.held and member == self.worker:
@@ -139,7 +163,10 @@ class Rooms(RuleBasedStateMachine):
 
     def edit(self, member):
         steps = [each.id for each in self.view.plan.steps]
-        new = Step(**self.chance.choice([GYM, NOTE, THIEF]) | {"id": f"new{self.chance.randrange(3)}"})
+        new = Step(
+            **self.chance.choice([GYM, NOTE, THIEF])
+            | {"id": f"new{len(self.view.earlier)}_{self.chance.randrange(3)}"}
+        )
         one, other = self.chance.choice(steps), self.chance.choice([*steps, None])
         edit = self.chance.choice(
             [AddStep(new=new, before=other), DeleteStep(step=one), MoveStep(step=one, before=other)]
@@ -156,7 +183,8 @@ class Rooms(RuleBasedStateMachine):
 
     def stop(self, member):
         if self.command(member, AsyncRoom.stop):
-            self.referee.is_stopped, self.referee.is_held = True, False
+            # A finished request keeps its ending: only the words after it are dropped.
+            self.referee.is_stopped, self.referee.is_held = self.log.state().is_stopped, False
 
     def pause_or_resume(self, member):
         was_held = self.referee.is_held

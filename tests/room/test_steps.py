@@ -6,6 +6,9 @@ import pytest
 
 import ropeteam
 from ropeteam import BadInput, ModelError, ScriptedModel
+from ropeteam.room.access import shared_database
+from ropeteam.room.events import ValuesPrepared
+from ropeteam.room.log import Log
 from tests.room.bank import DEBT, GYM, NOTE, RENT, kinds, reasons, statuses, step
 
 
@@ -16,12 +19,11 @@ def prompt_text(model, index=-1):
 def test_a_request_is_planned_filled_and_answered(start, bank):
     model = ScriptedModel(
         plan={"steps": [step("debt", "get_debt"), step("pay", "pay")]},
-        arguments=[{"card": "4411"}, {"to": "card company", "amount": 120, "reference": "REF-99812"}],
+        arguments=[{"card": "4411"}, {"to": "card company", "amount": 120}],
     )
     room = start(request="Pay off card 4411", model=model)
     assert room.status == "done"
     assert bank.paid == [("card company", 120)]
-    assert "reference" not in room.actions[1].arguments
     assert room.actions[0].origins["card"].source == "request"
     assert room.actions[1].origins["amount"].step == "debt"
     assert "Done:" in room.answer
@@ -70,7 +72,7 @@ def test_a_loop_calls_once_for_each_item_and_reports_a_rejected_one(start, bank)
     room = start(step("bills", "get_bills"), each, execution="review").decide("accept")
     room.decide("reject", text="Already paid").decide("accept")
     assert bank.paid == [("power", 70)]
-    assert "item 1): Rejected. Already paid" in room.answer
+    assert "pay (to: water, amount: 30): Rejected. Already paid" in room.answer
 
 
 @pytest.mark.parametrize(
@@ -228,26 +230,19 @@ def test_check_finds_the_values_that_run_would_refuse(bank):
     assert (findings[0].kind, "amout" in findings[0].message) == ("bad_value", True)
 
 
-class SmallModel(ScriptedModel):
-    small = True
+def test_code_checks_the_comparison_that_a_condition_rests_on(start, bank):
+    wrong, right = ({"formulas": [f"120 < 100 = {each}"], "holds": each} for each in ("true", "false"))
+    model = ScriptedModel(condition=[wrong, right])
+    room = start(DEBT, {**RENT, "when": "the amount is below 100"}, model=model)
+    assert (room.view.progress["rent"], bank.paid) == ("skipped", [])
+    assert "120 < 100 = false" in room.answer
 
 
-@pytest.mark.parametrize(
-    ("condition", "runs"),
-    [
-        ("the amount is below 100", False),
-        ("the amount is over 100", True),
-        ("the amount isn't over 100", False),
-    ],
-)
-def test_code_settles_a_comparison_in_words_for_a_small_model(start, bank, condition, runs):
-    start(DEBT, {**RENT, "when": condition}, model=SmallModel(condition="yes"))
-    assert bool(bank.paid) == runs
-
-
+@pytest.mark.parametrize("judged", [{"holds": None}, {"formulas": ["1 > 2 = true"], "holds": True}])
 @pytest.mark.parametrize(("reply", "runs"), [("Yes, go on", True), ("no", False)])
-def test_an_effect_never_hangs_on_a_small_models_guess(start, bank, reply, runs):
-    room = start(DEBT, {**RENT, "when": "the landlord has fixed the roof"}, model=SmallModel(condition="yes"))
+def test_a_condition_that_the_model_cannot_settle_goes_to_a_person(start, bank, judged, reply, runs):
+    model = ScriptedModel(condition=lambda _: judged)
+    room = start(DEBT, {**RENT, "when": "the landlord has fixed the roof"}, model=model)
     with pytest.raises(BadInput, match="yes or no"):
         room.decide("answer", text="maybe")
     assert (room.decide("answer", text=reply).status, bool(bank.paid)) == ("done", runs)
@@ -270,3 +265,12 @@ def test_an_invitation_does_not_throw_away_the_models_work(bank):
 
     model = Inviting(plan={"steps": [step("bills", "get_bills")]})
     assert ropeteam.start("List the bills", tools=bank.tools, model=model).status == "done"
+
+
+def test_an_unedited_prepared_plan_calls_no_model_and_is_never_repaired(start, bank):
+    model = ScriptedModel()
+    room = start(step("pay", "pay"), model=model, planning="review")
+    prepared = ValuesPrepared(plan=room.plan, values={"pay": {"to": "gym", "amount": 5000}})
+    Log(shared_database(), room.id).commit(lambda state: [prepared])
+    room.advance().decide("accept")
+    assert (room.status, statuses(room), model.prompts) == ("failed", ["failed"], [])

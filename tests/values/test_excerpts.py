@@ -19,4 +19,4 @@ def test_only_what_overflows_the_model_counts_as_cut():
 
 
 def test_an_empty_list_is_cut_like_any_text_once_the_limit_is_used_up():
-    assert excerpts([[], []], 1) == [" [cut: the first 0 of 2 characters]"] * 2
+    assert excerpts([[], []], 0) == [" [cut: the first 0 of 2 characters]"] * 2

@@ -7,10 +7,7 @@ from collections.abc import Mapping
 
 from ropeteam.execution.exact import plain_number
 from ropeteam.values.base import Json
-from ropeteam.values.comparisons import comparison_in
-from ropeteam.values.origin import Evidence
-from ropeteam.values.references import BrokenReference, as_text, look_up, root_of, structured
-from ropeteam.values.words import stems
+from ropeteam.values.references import ITEM, BrokenReference, as_text, look_up, root_of, structured
 
 MAX_ITEMS = 200
 
@@ -40,7 +37,7 @@ def holds(condition: str, results: Mapping[str, Json]) -> bool:
         left, right = look_up(_path(comparison[1]), results), _operand(comparison[3], results)
         return _compare(left, comparison[2].strip(), right)
     if emptiness := _EMPTINESS.fullmatch(condition.strip()):
-        value = structured(look_up(_path(emptiness[1]), results))
+        value = _unwrapped(look_up(_path(emptiness[1]), results))
         return (value in (None, "", [], {})) != bool(emptiness[2])
     value = structured(look_up(_path(condition), results))
     if plain_number(value) == 0:
@@ -48,35 +45,55 @@ def holds(condition: str, results: Mapping[str, Json]) -> bool:
     return bool(value) and as_text(value).strip().casefold() not in ("no", "n", "false")
 
 
-def settled_in_code(condition: str, evidence: Evidence) -> bool | None:
-    """A condition in words that compares the latest result's number with a limit. None for any other."""
-    test = comparison_in(condition, evidence.today)
-    if test is None or not evidence.results:
-        return None
-    latest = evidence.results[-1]
-    value = structured(latest.value)
-    fields = value if isinstance(value, dict) else {latest.tool: value}
-    # The number must be what the condition speaks of: a balance, and not the account's id beside it.
-    spoken_of = set(stems(condition))
-    numbers = [part for name, part in fields.items() if spoken_of & set(stems(name))]
-    numbers = [number for number in numbers if plain_number(number) is not None]
-    return _compare(numbers[0], test.sign, test.limit) if len(numbers) == 1 else None
-
-
 def items_of(path: str, results: Mapping[str, Json]) -> list[Json]:
-    """What a loop runs over: a list, the one list inside an object, or the lines of a text."""
-    value = structured(look_up(_path(path), results))
-    if isinstance(value, dict):
-        lists = [part for part in value.values() if isinstance(part, list)]
-        if len(lists) == 1 or len(value) == 1:
-            value = structured(lists[0] if lists else next(iter(value.values())))
+    """What a loop runs over: a list, the list that an object wraps, one record, or the lines of a text."""
+    value = _unwrapped(look_up(_path(path), results))
     if isinstance(value, str):
         value = [line.strip() for line in value.splitlines() if line.strip()]
-    if not isinstance(value, list):
+    if (
+        isinstance(value, dict)
+        and sum(isinstance(part, list) for part in value.values()) > 1
+        and not _is_record(value)
+    ):
+        raise BrokenReference(f"'{path}' holds several lists; name the field that holds the one to use")
+    if not isinstance(value, list | dict | None):
         raise BrokenReference(f"'{path}' is not a list; name the field that holds one")
-    if len(value) > MAX_ITEMS:
-        raise BrokenReference(f"'{path}' has {len(value):,} items, over a loop's limit of {MAX_ITEMS}")
-    return value
+    items: list[Json] = value if isinstance(value, list) else [value] if value else []
+    if len(items) > MAX_ITEMS:
+        raise BrokenReference(f"'{path}' has {len(items):,} items, over a loop's limit of {MAX_ITEMS}")
+    return items
+
+
+def lone_sentence(path: str, results: Mapping[str, Json]) -> str | None:
+    """A loop's text, where it is one line of words: that may be an item, or say that there is none."""
+    value = _unwrapped(look_up(_path(path), results))
+    return (
+        value.strip()
+        if isinstance(value, str) and "\n" not in value.strip() and " " in value.strip()
+        else None
+    )
+
+
+def is_about_item(condition: str) -> bool:
+    return any(root_of(word, [ITEM]) for word in re.findall(r"[^\s{}<>=!]+", condition))
+
+
+def _unwrapped(value: Json) -> Json:
+    """The list in `{"items": […], "total": 2}`. A record that has a list among its fields stays whole."""
+    value = structured(value)
+    if not isinstance(value, dict) or _is_record(value):
+        return value
+    lists = [part for part in value.values() if isinstance(part, list)]
+    if len(lists) == 1:
+        return lists[0]
+    only = structured(next(iter(value.values()))) if len(value) == 1 else None
+    return only if isinstance(only, list | str) else value
+
+
+def _is_record(value: dict[str, Json]) -> bool:
+    return any(
+        key.lower() in ("id", "_id", "uuid", "key") and not isinstance(value[key], list) for key in value
+    )
 
 
 def _path(text: str) -> str:

@@ -1,55 +1,114 @@
-"""Telling a fact that someone must give from a value that a model may compose, choose or work out."""
+"""Telling a fact that something must give from a value that a model may compose or choose.
+
+It goes by a parameter's schema and name, and by a value's shape. It never reads a person's words.
+"""
 
 import re
+from collections.abc import Iterator, Sequence
+from typing import Literal
 
-from ropeteam.execution.blank import Blank
 from ropeteam.values.base import Json
-from ropeteam.values.dates import dates_in
-from ropeteam.values.numbers import numbers_in
+from ropeteam.values.origin import Evidence
 from ropeteam.values.parameters import Parameter
-from ropeteam.values.references import as_text, leaves
-from ropeteam.values.times import times_in
+from ropeteam.values.references import as_text, leaves, structured
+from ropeteam.values.shapes import field_for
+from ropeteam.values.tool import ToolSpec
 from ropeteam.values.words import stems
 
-_PERSONAL = frozenset(
+Fact = Literal["reference", "figure"]
+"""A reference, such as an id or address, can only be copied. A figure may also be worked out."""
+
+Row = dict[str, Json]
+
+_REFERENCES = frozenset(
     stems(
-        "account card email phone mobile address password passwd passcode pin token secret username user "
-        "login passport recipient payee url passenger guest customer"
+        "id ids account card email phone mobile address password passwd passcode pin token secret username "
+        "user login passport recipient payee url passenger guest customer"
     )
 )
 _AMOUNTS = frozenset(stems("amount price cost sum fee total quantity budget"))
-_ARITHMETIC = re.compile(r"(?i)%|\b(?:half|third|quarter|double|twice|percent|total|sum|average|split)\b")
-_VAGUE_TIME = re.compile(
-    r"(?i)\b(?:now|current\w*|latest|(?:19|20)\d\d"
-    r"|(?:this|next|last|past|in) (?:\w+ )?(?:minute|hour|day|night|week|weekend|month|year)s?)\b"
-)
-_MOST_NUMBERS = 200
-_GUESSING = 0.25
-"""A model that is less sure than this of a value that nobody gave has picked one of many."""
+_ADDRESS = re.compile(r"\S+@\S+\.\w+")
 
 
-def is_made_up_fact(parameter: Parameter, value: Json, confidence: float | None, blank: Blank) -> bool:
-    """For a value that no source holds: whether using it would be a guess."""
-    last_word = set(stems(parameter.name)[-1:])
+def fact_in(parameter: Parameter, value: Json, tool: ToolSpec) -> Fact | None:
     if parameter.kind in ("choice", "flag", "prose") or value in ([], {}, parameter.shape.get("default")):
-        return False
-    if parameter.kind == "identifier" or last_word & _PERSONAL or parameter.name in blank.tool.secrets:
-        return True
-    if parameter.kind == "file" and blank.tool.effect == "irreversible":
-        return True
-    if value == "" or any(re.fullmatch(r"\S+@\S+\.\w+", as_text(leaf)) for leaf in leaves(value)):
-        return True
-    known = " ".join([blank.persons_words, *(as_text(result.value) for result in blank.evidence.results)])
-    if last_word & _AMOUNTS and isinstance(value, int | float):
-        numbers = list(dict.fromkeys(map(float, numbers_in(known))))[:_MOST_NUMBERS]
-        return not (numbers and _ARITHMETIC.search(blank.persons_words)) and not _follows(value, numbers)
-    if parameter.kind in ("date", "time", "moment"):
-        days = parameter.kind != "time" and dates_in(known, blank.evidence.today)
-        return not (days or (parameter.kind != "date" and times_in(known)) or _VAGUE_TIME.search(known))
-    return parameter.kind != "nested" and confidence is not None and confidence < _GUESSING
+        return None
+    noun = set(stems(parameter.name)[-1:])
+    is_count = parameter.kind == "number" and parameter.name.endswith("s")
+    if (
+        parameter.kind == "identifier"
+        or (noun & _REFERENCES and not is_count)
+        or parameter.name in tool.secrets
+    ):
+        return "reference"
+    if value == "" or any(_ADDRESS.fullmatch(as_text(leaf)) for leaf in leaves(value)):
+        return "reference"
+    if parameter.kind == "file" and tool.effect == "irreversible":
+        return "reference"
+    is_amount = noun & _AMOUNTS and isinstance(value, int | float)
+    is_moment = parameter.kind in ("date", "time", "moment") and tool.effect != "read"
+    return "figure" if is_amount or is_moment else None
 
 
-def _follows(value: float, numbers: list[float]) -> bool:
-    """Whether it is one sum, difference, product or quotient of known numbers, to the cent."""
-    outcomes = (x for a in numbers for b in numbers if a != b for x in (a + b, a - b, a * b, a / (b or 1)))
-    return any(abs(outcome - value) < 0.006 for outcome in outcomes if outcome)
+def is_name_for_id(parameter: Parameter, value: Json) -> bool:
+    """Whether words stand where an id or a mail address belongs, as `Milk` does for `item_id`."""
+    texts = [as_text(leaf) for leaf in leaves(value)]
+    if parameter.is_email:
+        return any("@" not in text for text in texts)
+    is_id = parameter.kind == "identifier" or "phone" in stems(parameter.name)
+    return is_id and any(" " in text.strip("+0123456789 ") or not re.search(r"\d", text) for text in texts)
+
+
+def readers_for(parameter: str, tools: Sequence[ToolSpec]) -> list[ToolSpec]:
+    """The reading tools that are named for a parameter's thing, as `list_events` is for `event_id`."""
+    thing = set(stems(parameter)[:-1])
+    return [tool for tool in tools if tool.effect == "read" and thing & set(stems(tool.bare_name))]
+
+
+def rows_for(parameter: Parameter, evidence: Evidence, tools: Sequence[ToolSpec]) -> list[tuple[Json, Row]]:
+    """The rows in results that the parameter could name, each after its id.
+
+    A plain `id` may be of anything. Where some reading tool is named for the parameter's thing, only the
+    results of tools so named count.
+    """
+    thing = set(stems(parameter.name)[:-1])
+    is_telling = bool(readers_for(parameter.name, tools))
+    found: dict[str, tuple[Json, Row]] = {}
+    for result in evidence.all_results if parameter.kind == "identifier" else ():
+        is_of_thing = not is_telling or thing & set(stems(result.tool))
+        for row in _rows(structured(result.value)):
+            key = field_for(parameter.name, list(row))
+            if key and isinstance(row[key], str | int) and (is_of_thing or key.lower() != "id"):
+                earlier = found.get(as_text(row[key]), (None, {}))[1]
+                found[as_text(row[key])] = row[key], earlier | row
+    return list(found.values())
+
+
+def is_of_another_thing(
+    parameter: Parameter, value: Json, evidence: Evidence, tools: Sequence[ToolSpec]
+) -> bool:
+    """Whether it is the id of some other kind of row, as an agent's is for `ticket_id`."""
+    ids, own = ([key for key, _ in rows_for(parameter, evidence, each)] for each in ((), tools))
+    return value in ids and value not in own
+
+
+def ids_named(value: Json, rows: Sequence[tuple[Json, Row]]) -> list[Json] | None:
+    """The ids of the rows that these words name. None where the value is itself an id, or is no words."""
+    wanted = as_text(value).casefold().strip()
+    if any(as_text(key).casefold() == wanted for key, _ in rows):
+        return None
+    if not isinstance(value, str) or not re.search(r"[^\W\d_]", value):
+        return None
+    texts = [(key, [c.casefold() for c in row.values() if isinstance(c, str)]) for key, row in rows]
+    whole = [key for key, cells in texts if wanted in cells]
+    # Words may be a part of a name, but a code never stands for a longer one.
+    words = re.compile(rf"(?<!\S){re.escape(wanted)}(?!\S)")
+    return whole or [key for key, cells in texts if any(map(words.search, cells))]
+
+
+def _rows(value: Json) -> Iterator[Row]:
+    if isinstance(value, dict):
+        yield value
+    if isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _rows(part)

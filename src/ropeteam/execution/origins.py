@@ -43,13 +43,14 @@ def _sources(step: Step, evidence: Evidence) -> Iterator[_Source]:
     """Strongest first: the request, people, then what tools returned, newest first, then lessons."""
     yield _Source(Origin(source="request"), evidence.request, {})
     feedback = [correction.text for correction in evidence.corrections if correction.kind == "feedback"]
-    for words in (*evidence.said, *feedback, *([step.words] if step.author == "person" else [])):
+    before = [words for each in evidence.earlier for words in (each.request, *each.said)]
+    for words in (*evidence.said, *feedback, *before, *([step.words] if step.author == "person" else [])):
         yield _Source(Origin(source="person"), words, {})
     errors = [correction for correction in reversed(evidence.corrections) if correction.kind == "error"]
     # This step's own errors are newer than any result; those of other steps came before their results.
     returned: list[tuple[str, Json, Arguments]] = [
         *((error.step, error.text, error.arguments) for error in errors if error.step == step.id),
-        *((result.step, result.value, result.arguments) for result in reversed(evidence.results)),
+        *((result.step, result.value, result.arguments) for result in reversed(evidence.all_results)),
         *((error.step, error.text, error.arguments) for error in errors if error.step != step.id),
     ]
     for step_id, value, arguments in returned:

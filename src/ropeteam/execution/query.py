@@ -6,7 +6,7 @@ statement, and `query_process.py` runs it.
 
 import json
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ropeteam.execution.query_tables import Table, tables_in
@@ -14,11 +14,11 @@ from ropeteam.values.base import Json
 from ropeteam.values.errors import BadInput
 from ropeteam.values.tool import ToolResult, ToolSpec
 
-__all__ = ["QUERY", "Table", "describe", "run_query", "tables_in"]
+__all__ = ["QUERY", "Table", "describe", "run_query", "tables_in", "with_query"]
 
 QUERY = ToolSpec(
     name="query_results",
-    description="Filter, join, count or sum the results of earlier steps with one SQLite SELECT.",
+    description="Filter, join, count or sum earlier results, CSV text too, with one SQLite SELECT.",
     parameters={"type": "object", "properties": {"sql": {"type": "string"}}, "required": ["sql"]},
     effect="read",
     effect_basis="declared",
@@ -31,6 +31,11 @@ MAX_CHARS = 5_000_000
 MAX_MEMORY_BYTES = 200_000_000
 _LOADING_SECONDS = 60
 _SHOWN_COLUMNS = 40
+
+
+def with_query(tools: Sequence[ToolSpec]) -> list[ToolSpec]:
+    """A tool of the user's own with the same name wins."""
+    return list(tools) if any(tool.name == QUERY.name for tool in tools) else [*tools, QUERY]
 
 
 def describe(tables: Mapping[str, Table]) -> str:

@@ -56,8 +56,12 @@ def tables_in(results: Mapping[str, Json]) -> dict[str, Table]:
     named: list[tuple[str, list[_Rows]]] = []
     for step, value in results.items():
         by_path: dict[tuple[str, ...], list[_Rows]] = {}
+        headers: list[frozenset[str]] = []
         for rows in _rows_in(value, 0):
-            by_path.setdefault(rows.path, []).append(rows)
+            # A step that read two files with different headers has two tables, and the second is `step_2`.
+            headers = list(dict.fromkeys([*headers, *([frozenset(rows.header)] if rows.header else [])]))
+            place = headers.index(frozenset(rows.header)) if rows.header and not rows.path else 0
+            by_path.setdefault((str(place + 1),) if place else rows.path, []).append(rows)
         if len(by_path) > 1 and not any(rows.records for rows in by_path.get((), ())):
             by_path.pop((), None)  # One of several calls found nothing.
         main = [path for path, found in by_path.items() if not found[0].is_extra]
@@ -67,6 +71,10 @@ def tables_in(results: Mapping[str, Json]) -> dict[str, Table]:
     for name, found in sorted(named, key=lambda each: each[0] not in results):
         tables[_identifier(name, tables, "step")] = _table(found)
     return tables
+
+
+def column_name(key: str) -> str:
+    return _identifier(key, (), "column")
 
 
 def _table(found: Sequence[_Rows]) -> Table:

@@ -97,6 +97,8 @@ def _chosen(tool: ToolSpec, arguments: Arguments) -> Arguments:
 
 
 def _doubt(name: str, origin: Origin | None) -> str | None:
+    if origin and origin.formula:
+        return f"{name} was worked out as {origin.formula}."
     if origin is None or origin.source == "nowhere":
         return f"The model made up {name}."
     if origin.source == "result":

@@ -102,14 +102,30 @@ class Room(Blocking):
         tool: str | None = None,
         arguments: Arguments | None = None,
         plan: opening.PlanLike | None = None,
+        leave_out: Collection[str] | None = None,
     ) -> Self:
-        """Decide on a wait, by default the first in `waiting`."""
+        """Decide on a wait, by default the first in `waiting`. `leave_out` names calls of its card."""
         wait_for(
             self._room.decide(
-                decision, id, text=text, tool=tool, arguments=arguments, plan=plan, advance=True
+                decision,
+                id,
+                text=text,
+                tool=tool,
+                arguments=arguments,
+                plan=plan,
+                leave_out=leave_out,
+                advance=True,
             )
         )
         return self
+
+    def say(self, text: str) -> Self:
+        """Go on with the conversation: a new request, a question, or a change to what waits."""
+        return self._then_advance(self._room.say(text))
+
+    def set_budget(self, dollars: float | None = None, *, tokens: int | None = None) -> Self:
+        """What the room may spend on its model in all, before it pauses. With neither, there is no limit."""
+        return self._then_advance(self._room.set_budget(dollars, tokens=tokens))
 
     def edit(self, *edits: Edit) -> Self:
         """Change the plan, which is then checked again and waits for you."""
@@ -216,6 +232,8 @@ def start(
     hide: Collection[str] = (),
     purpose: Purpose = "work",
     owner_takes_part: bool = True,
+    budget: float | None = None,
+    token_budget: int | None = None,
 ) -> Room:
     """Open a room and work on the request. `tools` takes functions and Python files."""
     creating = AsyncRoom.create(
@@ -231,6 +249,8 @@ def start(
         hide=hide,
         purpose=purpose,
         owner_takes_part=owner_takes_part,
+        budget=budget,
+        token_budget=token_budget,
     )
     return Room(wait_for(creating)).advance()
 

@@ -1,79 +1,189 @@
-"""From a request to a plan."""
+"""From a request to a plan, and from a plan to a better one."""
 
-import asyncio
-from collections.abc import Sequence
-from datetime import date
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
-from ropeteam.planning.clauses import split_request
-from ropeteam.planning.shortlist import shortlist
-from ropeteam.planning.small_model.asks import Ask, asks_of
-from ropeteam.planning.small_model.draft import draft
-from ropeteam.planning.small_model.relevance import is_served
-from ropeteam.planning.small_model.sketch import Sketch
-from ropeteam.planning.small_model.tool_matching import ToolMatcher
-from ropeteam.planning.streaming import OnSteps
-from ropeteam.planning.written_plan import TOOLS_SHOWN, ask_for_steps
-from ropeteam.values.model import Embedder, Model
-from ropeteam.values.plan import MAX_STEPS, Declined, Plan, Step
+from pydantic import BaseModel, RootModel
+
+from ropeteam.asking.briefing import Briefing
+from ropeteam.asking.question import Retry, ask, ask_or, prompts_of, record
+from ropeteam.planning.shortlist import required_by
+from ropeteam.planning.streaming import OnSteps, step_reader
+from ropeteam.planning.written_plan import WrittenPlan, guard_for, plan_schema
+from ropeteam.values.excerpts import excerpt
+from ropeteam.values.origin import Evidence
+from ropeteam.values.plan import MAX_STEPS, Declined, Plan, Step, fresh_id
 from ropeteam.values.tool import ToolSpec, find_tool
+from ropeteam.values.words import first_sentence
 
-_MOST_ASKS = 30
-_LOOSEST_FIT = 0.25
+_LONGEST_ERROR = 1000
+
+
+_ToolName = RootModel[str]
+
+
+class _Intent(BaseModel):
+    intent: str
 
 
 async def write_plan(
-    request: str,
-    tools: Sequence[ToolSpec],
-    model: Model,
-    embedder: Embedder | None,
-    *,
-    today: date,
-    on_steps: OnSteps = None,
+    briefing: Briefing, tools: Sequence[ToolSpec], *, taken: Collection[str] = (), on_steps: OnSteps = None
 ) -> Plan | Declined:
-    """A strong model writes the plan whole. For a small one it is drafted, which needs the embedder."""
+    """The model sees the briefing's tools, and may name any of `tools`. No step gets a `taken` id."""
     if not tools:
         return Declined(reason="There are no tools to work with. Add some with --world, --mcp or --tools.")
-    steps: tuple[Step, ...] | Declined
-    if model.small and embedder:
-        steps = await _drafted(request, tools, model, embedder, today, on_steps)
-    else:
-        texts = [request, *split_request(request)]
-        shown = await asyncio.to_thread(shortlist, texts, tools, embedder, TOOLS_SHOWN)
-        task = f"Today is {today:%A, %Y-%m-%d}.\nRequest: {request}"
-        steps = await ask_for_steps("plan", task, tools, shown, model, on_steps=on_steps)
-    return steps if isinstance(steps, Declined) else Plan(request=request, steps=steps)
+    question = briefing.first_question(
+        "plan",
+        WrittenPlan,
+        schema=plan_schema(briefing.tools),
+        guard=guard_for(tools),
+        tries=2,
+    )
+    written = await ask(question, briefing.model, step_reader(on_steps) if on_steps else None)
+    if not written.steps:
+        reason = written.declined if isinstance(written.declined, str) else ""
+        return Declined(reason=reason or "None of the tools on offer does what the request asks for.")
+    steps = written.as_steps(tools, taken=taken)
+    if briefing.is_for_small_model:
+        steps = await _with_tools_chosen_again(steps, briefing, taken)
+    ran = {each.tool for each in briefing.evidence.all_results}
+    steps = _with_groundwork(steps, tools, ran, taken)
+    return Plan(request=briefing.evidence.request, steps=tuple(steps[:MAX_STEPS]))
 
 
-async def choose_tool(
-    step: Step, tools: Sequence[ToolSpec], model: Model, embedder: Embedder | None, *, today: date
-) -> ToolSpec | None:
+async def choose_tool(step: Step, briefing: Briefing, tools: Sequence[ToolSpec]) -> ToolSpec | None:
     """The tool for a step that names none. None where no tool serves it."""
-    if model.small and embedder and tools and step.words.strip():
-        text, *details = step.words.strip().splitlines()
-        ask = Ask(text, after=tuple(details))
-        match = await ToolMatcher(step.words, [ask], tools, model, embedder).match(ask, (), today)
-        return match.tool if match.similarity >= _LOOSEST_FIT else None
-    plan = await write_plan(step.words, tools, model, embedder, today=today)
+    alone = Evidence(request=step.words, today=briefing.evidence.today)
+    plan = await write_plan(replace(briefing, evidence=alone), tools)
     named = [] if isinstance(plan, Declined) else [each.tool for each in plan.steps if each.tool]
     return find_tool(named[-1], tools) if named else None
 
 
-async def _drafted(
-    request: str, tools: Sequence[ToolSpec], model: Model, embedder: Embedder, today: date, on_steps: OnSteps
-) -> tuple[Step, ...] | Declined:
-    asks = asks_of(request)
-    if len(asks) > _MOST_ASKS:
-        return Declined(
-            reason=f"The request asks for {len(asks)} things, and a small model plans at most {_MOST_ASKS}. "
-            "Split it, or use a stronger model with --model."
+async def revise_plan(
+    plan: Plan,
+    change: str,
+    briefing: Briefing,
+    tools: Sequence[ToolSpec],
+    *,
+    finished: Collection[str],
+    failed: str | None = None,
+    on_steps: OnSteps = None,
+) -> Plan:
+    """`change` is a person's words or, where `failed` names a step, the error of that step's tool.
+
+    Finished steps stay as they are. The plan comes back unchanged where nothing better was found.
+    """
+    if failed and (step := plan.step(failed)):
+        why = _text("failure", step=step.text, error=json.dumps(excerpt(change, _LONGEST_ERROR)))
+    else:
+        why = _text("change", change=change)
+    done = [step for step in plan.steps if step.id in finished]
+    question = briefing.question(
+        "revision",
+        WrittenPlan,
+        _text("revision", why=why, finished="; ".join(step.text for step in done) or "nothing"),
+        schema=plan_schema(briefing.tools),
+        guard=guard_for(tools),
+        tries=2,
+    )
+    written = await ask(question, briefing.model, step_reader(on_steps) if on_steps else None)
+    # A new step that only shares its tool with a finished one is no copy of it.
+    copied = {each.text for each in written.steps} | {each.id for each in written.steps}
+    known = [step for step in plan.steps if step not in done or copied & {step.text, step.id}]
+    taken = [step.id for step in done if step not in known]
+    steps = [step for step in written.as_steps(tools, known, taken) if step.id not in finished]
+    # A finished step keeps its place where it can, so that an unchanged plan comes back equal.
+    for place, step in enumerate(plan.steps):
+        if step in done:
+            steps.insert(place, step)
+    return (
+        Plan(request=plan.request, steps=tuple(steps)) if written.steps and len(steps) <= MAX_STEPS else plan
+    )
+
+
+async def next_steps(briefing: Briefing, tools: Sequence[ToolSpec], taken: Collection[str]) -> list[Step]:
+    """What is still to do, now that the results are in view."""
+    question = briefing.question(
+        "next_steps",
+        WrittenPlan,
+        _text("next_steps"),
+        schema=plan_schema(briefing.tools, with_questions=False),
+        guard=guard_for(tools),
+        tries=2,
+    )
+    written = await ask_or(WrittenPlan(steps=[]), question, briefing.model)
+    before = {(step.tool, step.text) for step in briefing.steps}
+    steps = [step for step in written.as_steps(tools, taken=taken) if (step.tool, step.text) not in before]
+    return steps[: MAX_STEPS - len(briefing.steps)]
+
+
+async def intent_of(words: str, waiting: str, options: Sequence[str], briefing: Briefing) -> str:
+    """What a person's words are for, while their request is under way. In doubt, the first option."""
+
+    def guard(answer: _Intent) -> None:
+        if answer.intent not in options:
+            raise Retry(f"intent is one of {', '.join(options)}")
+
+    meanings = prompts_of("ropeteam.planning")["intents"]
+    listed = "\n".join(f"- {option}: {meanings[option]}" for option in options)
+    text = _text("intent", waiting=waiting, words=words, options=listed)
+    schema = record(intent={"enum": list(options)})
+    question = briefing.question("intent", _Intent, text, schema=schema, guard=guard, max_tokens=200)
+    return (await ask_or(_Intent(intent=options[0]), question, briefing.model)).intent
+
+
+async def _with_tools_chosen_again(
+    steps: list[Step], briefing: Briefing, taken: Collection[str]
+) -> list[Step]:
+    """In a plan, a small model takes the tool whose name echoes a word. Asked alone, it does better."""
+    effects = {tool.name: tool for tool in briefing.tools if tool.effect != "read"}
+    changing = [step for step in steps if step.tool in effects]
+    for step in changing if len(effects) > 1 else ():
+        question = briefing.first_question(
+            "step_tool",
+            _ToolName,
+            _text("part_tool", step=step.text) if len(changing) > 1 else _text("step_tool"),
+            schema={"enum": list(effects)},
+            opening=_text("step_tool_opening"),
+            max_tokens=60,
+            tries=1,
         )
-    if not asks or not await asyncio.to_thread(is_served, request, asks, tools, embedder, today):
-        return Declined(reason="None of the tools on offer does what the request asks for.")
-    sketch = Sketch(request, tools, today)
-    await draft(asks, sketch, ToolMatcher(request, asks, tools, model, embedder), on_steps)
-    if step := sketch.overreach():
-        return Declined(
-            reason=f'A small model can\'t pick out the items for "{step.text}". '
-            "Name them one by one, or use a stronger model with --model."
-        )
-    return tuple(sketch.steps[:MAX_STEPS])
+        name = (await ask_or(_ToolName(""), question, briefing.model)).root.strip('"')
+        if name in effects and name != step.tool:
+            step_id = fresh_id(effects[name].bare_name, [*taken, *(each.id for each in steps)])
+            steps[steps.index(step)] = step.model_copy(update={"id": step_id, "tool": name})
+    return steps
+
+
+def _with_groundwork(
+    steps: Sequence[Step], tools: Sequence[ToolSpec], ran: set[str], taken: Collection[str]
+) -> list[Step]:
+    """Each step after the tools that its own declares must run first."""
+    whole: list[Step] = []
+    planned = ran | {step.tool for step in steps}
+
+    def add(step: Step) -> None:
+        own = find_tool(step.tool, tools) if step.tool else None
+        has_changed = any(find_tool(each.tool, tools).effect != "read" for each in whole if each.tool)
+        for tool in [*required_by(own, tools), *(_staging(own, tools) if has_changed else ())] if own else ():
+            if tool.name not in planned:
+                planned.add(tool.name)
+                name = fresh_id(tool.bare_name, [*taken, *(each.id for each in (*steps, *whole))])
+                text = first_sentence(tool.description).rstrip(".") or tool.name
+                add(Step(id=name, text=text, tool=tool.name, chooses=True, author="teammate"))
+        whole.append(step)
+
+    for step in steps:
+        add(step)
+    return whole
+
+
+def _staging(tool: ToolSpec, tools: Sequence[ToolSpec]) -> list[ToolSpec]:
+    """The `git_add` of a `git_commit`, without which the plan's own changes would not be committed."""
+    is_commit = tool.name.endswith("commit")
+    return [each for each in tools if is_commit and each.name == f"{tool.name.removesuffix('commit')}add"]
+
+
+def _text(name: str, **parts: object) -> str:
+    return str(prompts_of("ropeteam.planning")[name]).strip("\n").format(**parts)

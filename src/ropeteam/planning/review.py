@@ -43,5 +43,5 @@ def review_reasons(
 
 def _same_call(step: Step, old: Step | None) -> bool:
     # The words count too: they steer the model when it fills the arguments.
-    parts = ("tool", "arguments", "for_each", "when", "words")
+    parts = ("tool", "fixed", "for_each", "when", "words")
     return old is not None and all(getattr(step, part) == getattr(old, part) for part in parts)

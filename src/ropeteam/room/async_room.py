@@ -24,6 +24,7 @@ from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Model
 from ropeteam.values.plan import Plan
 from ropeteam.values.settings import Mode, Settings
+from ropeteam.values.spending import Budget
 
 if TYPE_CHECKING:  # Each part loads on first use, so that a command starts quickly.
     from ropeteam.room.advice.handle import AdviceHandle
@@ -52,6 +53,8 @@ class AsyncRoom(OwnerCommands):
         hide: Collection[str] = (),
         purpose: e.Purpose = "work",
         owner_takes_part: bool = True,
+        budget: float | None = None,
+        token_budget: int | None = None,
     ) -> Self:
         """Open a new room. `hide` turns off any of findings, origins, previews, confidence and lessons."""
         chosen = {**dict.fromkeys(hide, False), "planning": planning, "execution": execution}
@@ -66,7 +69,10 @@ class AsyncRoom(OwnerCommands):
         setting = {"purpose": purpose, "owner_takes_part": owner_takes_part}
         opened = validated(e.RoomOpened, fields | setting, "The room")
         bench = Workbench(sources, functions, model_object)
-        return await cls._begin(opened, [e.SettingsChosen(settings=settings, model=spec)], given, bench)
+        first: list[e.Event] = [e.SettingsChosen(settings=settings, model=spec)]
+        if budget is not None or token_budget is not None:
+            first.append(e.BudgetSet(budget=opening.as_budget(budget, token_budget)))
+        return await cls._begin(opened, first, given, bench)
 
     @classmethod
     async def open(
@@ -123,9 +129,12 @@ class AsyncRoom(OwnerCommands):
         """A new room with this one's request, tools and settings, and its plan as it was run."""
         self.require("owner")
         state = self._seen
-        opened = state.opened.model_copy(update={"today": opening.today_in(state.opened.sources)})
+        opened = state.opened.model_copy(
+            update={"request": state.request, "today": opening.today_in(state.opened.sources)}
+        )
         chosen: list[e.Event] = [e.SettingsChosen(settings=state.settings, model=state.model)]
         chosen += [e.ToolsChosen(off=state.tools_off)] if state.tools_off else []
+        chosen += [e.BudgetSet(budget=state.budget)] if state.budget != Budget() else []
         plan = plan_as_run(state) if state.plan.steps else None
         return await self._begin(opened, chosen, plan, self._bench.afresh())
 
@@ -151,6 +160,7 @@ class AsyncRoom(OwnerCommands):
         tool: str | None = None,
         arguments: Arguments | None = None,
         plan: opening.PlanLike | None = None,
+        leave_out: Collection[str] | None = None,
         advance: bool = False,
     ) -> bool:
         """Decide on a wait, by default the first in `view`. False if this decision was already logged.
@@ -167,6 +177,7 @@ class AsyncRoom(OwnerCommands):
             "id": next(iter(self._seen.waiting)) if id is None else id,
             "decision": decision,
             "tool": tool,
+            "leave_out": (leave_out,) if isinstance(leave_out, str) else leave_out or None,
         }
         fields |= text_and_values | {"plan": None if plan is None else opening.as_plan(plan)}
         made = validated(Decision, fields, "The decision")
@@ -202,6 +213,19 @@ class AsyncRoom(OwnerCommands):
         checked(text, "The change")
         await self._send(partial(plan_commands.ask_for_revision, text=text))
         await self._learn(text, None)
+
+    async def say(self, text: str) -> None:
+        """Go on with the conversation: a new request, a question, or a change to what waits."""
+        if self.purpose != "work":
+            return await self.discussion.say(text)
+        checked(text, "The message")
+        is_change = bool(self._seen.waiting)
+        await self._send(
+            partial(commands.speak, text=text, today=opening.today_in(self._seen.opened.sources))
+        )
+        if is_change:
+            await self._learn(text, None)
+        return None
 
     async def return_to_plan(self) -> None:
         await self._send(plan_commands.return_to_plan)

@@ -27,9 +27,12 @@ def decoded(room: str, record: logs.Record) -> Event:
     if kind is None or record.version > kind.version:
         raise StoreError(f"Room {room} was written by a newer Ropeteam. Upgrade Ropeteam to open it.")
     try:
-        return kind.model_validate_json(record.payload)
+        event = kind.model_validate_json(record.payload)
     except ValidationError:
         raise damaged(room, record.seq) from None
+    if record.version == 1 and kind is events.RoomEnded:
+        return event.model_copy(update={"told_by_steps": True})
+    return event
 
 
 def damaged(room: str, seq: int) -> StoreError:

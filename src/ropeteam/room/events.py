@@ -3,14 +3,17 @@
 from datetime import date
 from typing import ClassVar, Literal
 
+from pydantic import Field
+
 from ropeteam.execution.policy import Policy
 from ropeteam.values.action import Action
 from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.finding import Finding
-from ropeteam.values.plan import Plan
+from ropeteam.values.plan import Plan, Step
 from ropeteam.values.settings import Settings
 from ropeteam.values.speakers import OWNER as OWNER
 from ropeteam.values.speakers import TEAMMATE as TEAMMATE
+from ropeteam.values.spending import Budget, Spending
 from ropeteam.values.tool import Preview, ToolSpec
 
 EVERYONE = "everyone"
@@ -20,11 +23,20 @@ Purpose = Literal["work", "advice", "chat", "group"]
 Role = Literal["owner", "member", "observer"]
 DecisionKind = Literal["accept", "reject", "feedback", "override", "answer", "happened", "retry"]
 PlanCause = Literal[
-    "given", "written", "repaired", "revised", "edited", "restored", "replaced", "reopened", "agreed"
+    "given",
+    "written",
+    "repaired",
+    "extended",
+    "revised",
+    "edited",
+    "restored",
+    "replaced",
+    "reopened",
+    "agreed",
 ]
 Rejection = Literal["rejected", "refused", "feedback", "overridden", "withdrawn"]
 Outcome = Literal["done", "skipped", "rejected", "failed"]
-Ending = Literal["done", "failed", "declined", "stopped"]
+Ending = Literal["done", "unfinished", "failed", "declined", "stopped"]
 
 
 class Sources(Frozen):
@@ -50,6 +62,8 @@ class Wait(Frozen):
     kind: Literal["plan", "action", "unknown", "question"]
     reasons: tuple[str, ...]
     action: str | None = None
+    others: tuple[str, ...] = ()
+    """The step's further calls, which are on the same card as `action`."""
     steps: tuple[str, ...] = ()
     """The steps that a question is for."""
     parameters: tuple[str, ...] = ()
@@ -63,6 +77,10 @@ class Wait(Frozen):
     approvals: int = 1
     """How many different people must accept."""
     accepted_by: tuple[str, ...] = ()
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        return (self.action, *self.others) if self.action else ()
 
 
 class Owner(Frozen):
@@ -142,7 +160,58 @@ class PlanSet(Event):
     type = "plan_set"
     plan: Plan
     cause: PlanCause
-    """`repaired` follows a tool's error; `revised` a person's words, and `agreed` the board."""
+    """`repaired` follows an error, `extended` results, `revised` a person's words, `agreed` the board."""
+
+
+class LookupAdded(Event):
+    """A reading step for a value that another step lacks. It adds no effect, so the plan stays approved."""
+
+    type = "lookup_added"
+    step: Step
+    before: str
+
+
+class CallsChosen(Event):
+    """The step's calls that are still to be sent are now these, which are proposed next."""
+
+    type = "calls_chosen"
+    step: str
+    items: tuple[int, ...]
+
+
+class ItemSkipped(Event):
+    type = "item_skipped"
+    step: str
+    item: int
+
+
+class Spoke(Event):
+    """A person goes on with the conversation."""
+
+    type = "spoke"
+    text: str
+    today: date
+
+
+class Heard(Event):
+    """What the oldest words that were not yet heard turned out to be."""
+
+    type = "words_heard"
+    taken_as: Literal["request", "change", "talk", "dropped"]
+    """Words are `dropped` when the room is stopped before they are read."""
+    reply: str = ""
+
+
+class BudgetSet(Event):
+    type = "budget_set"
+    interrupts = False
+    budget: Budget
+
+
+class ModelUsed(Event):
+    type = "model_used"
+    interrupts = False
+    usage: Spending
 
 
 class ValuesPrepared(Event):
@@ -182,6 +251,7 @@ class Asked(Event):
     type = "asked"
     wait: Wait
     preview: Preview | None = None
+    other_previews: dict[str, Preview] = Field(default_factory=dict)
 
 
 class Decided(Event):
@@ -190,6 +260,8 @@ class Decided(Event):
     decision: DecisionKind
     digest: str
     """Of the whole decision, to know the same one when it is sent twice."""
+    only: tuple[str, ...] | None = None
+    """The calls of a card that it is about, where those are not all."""
 
 
 class Answered(Event):
@@ -318,5 +390,12 @@ class Resumed(Event):
 
 class RoomEnded(Event):
     type = "room_ended"
+    version = 2
     status: Ending
     reason: str = ""
+    outcome: str = ""
+    """The model's sentence or two for the person."""
+    is_checked: bool = False
+    """Whether the model was asked if the request is met."""
+    told_by_steps: bool = False
+    """In version 1, people were shown each call under its step's words, and such rooms still read so."""

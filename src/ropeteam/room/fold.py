@@ -5,15 +5,25 @@ from typing import Any, Literal
 
 from ropeteam.room import events as e
 from ropeteam.room.advice.events import QuestionEvent
+from ropeteam.room.conversation import heard
 from ropeteam.room.copying import replace
 from ropeteam.room.indexes import RARE_STATUSES, Outline, call_key, listed_if
 from ropeteam.room.parts import parts_after
 from ropeteam.room.secrets import secrets_after
-from ropeteam.room.state import Progress, State, Tracked
+from ropeteam.room.state import Progress, State, Tracked, Words
 from ropeteam.values.origin import Correction
+from ropeteam.values.plan import Step
 
 _ON_ACTIONS = frozenset({e.ActionProposed, e.ActionCleared, e.ActionStarted, e.ActionFinished})
-_OUTLINING = (e.PlanSet, e.PlanChecked, e.TasksHanded, e.ToolsListed, e.ValuesPrepared)
+_OUTLINING = (
+    e.PlanSet,
+    e.PlanChecked,
+    e.TasksHanded,
+    e.ToolsListed,
+    e.ValuesPrepared,
+    e.LookupAdded,
+    e.Heard,
+)
 
 
 def after(state: State, events: Iterable[e.Event], actor: str = e.TEAMMATE) -> State:
@@ -66,20 +76,38 @@ def _apply(state: State, event: e.Event, actor: str) -> State:
             return replace(state, tools={tool.name: tool for tool in event.tools}, fingerprints=fingerprints)
         case e.PlanSet():
             return _plan_set(state, event)
+        case e.LookupAdded():
+            return _lookup_added(state, event)
+        case e.CallsChosen():
+            state = _withdrawn(state, "Its step's calls were chosen again.", step=event.step)
+            return _progressed(state, event.step, items=event.items)
+        case e.ItemSkipped():
+            return _progressed(
+                state, event.step, skipped=(*state.progress_of(event.step).skipped, event.item)
+            )
+        case e.Spoke():
+            return replace(state, unheard=(*state.unheard, Words(actor, event)))
+        case e.Heard():
+            return heard(state, event)
+        case e.BudgetSet():
+            return replace(state, budget=event.budget)
+        case e.ModelUsed():
+            return replace(state, usage=state.usage + event.usage)
         case e.ValuesPrepared():
             return replace(state, prepared=event)
         case e.RevisionAsked():
             said = state.said if event.failed else (*state.said, event.text)
             return replace(_withdrawn(state, "The plan is being revised."), revision=event, said=said)
         case e.PlanChecked():
-            return replace(
-                state, plan=event.plan, findings=event.findings, bindings=state.fingerprints, stage="checked"
-            )
+            state = replace(state, plan=event.plan, findings=event.findings, reworded=frozenset())
+            return replace(state, bindings=state.fingerprints, stage="checked")
         case e.PlanApproved():
             return _plan_approved(state, event)
         case e.Asked():
             if event.wait.action and event.preview:
                 state = _changed(state, event.wait.action, {"preview": event.preview})
+            for action_id, preview in event.other_previews.items():
+                state = _changed(state, action_id, {"preview": preview})
             added = {event.wait.id: event.wait}
             return replace(state, waiting={**state.waiting, **added}, asked={**state.asked, **added})
         case e.Decided():
@@ -102,7 +130,7 @@ def _apply(state: State, event: e.Event, actor: str) -> State:
             return replace(state, paused=None, is_held=False)
         case e.RoomEnded():
             state = _withdrawn(state, "The room ended.")
-            return replace(state, ended=event, revision=None, paused=None, is_held=False)
+            return replace(state, ended=event, reply=None, revision=None, paused=None, is_held=False)
     return _apply_to_action(state, event)
 
 
@@ -114,7 +142,7 @@ def _apply_to_action(state: State, event: e.Event) -> State:
             by_call = {**state.by_call, key: (*state.by_call.get(key, ()), action.id)}
             state = _with_action(replace(state, by_call=by_call), tracked)
             if action.undoes:
-                return state
+                return replace(state, reply=None)
             return _progressed(
                 state, action.step, actions=(*state.progress_of(action.step).actions, action.id)
             )
@@ -139,7 +167,7 @@ def _apply_to_action(state: State, event: e.Event) -> State:
             state = _withdrawn(state, "An earlier step is being tried again.")
             state = _to_redo(state, event.action, event.text)
             state = _with_outcome(state, state.actions[event.action].action.step, None, "")
-            return replace(state, ended=None)
+            return replace(state, reply=None, ended=None)
     return state
 
 
@@ -149,9 +177,12 @@ def _plan_set(state: State, event: e.PlanSet) -> State:
     for step in event.plan.steps:
         old = state.progress_of(step.id)
         failed = [each for each in old.actions if state.actions[each].action.status == "failed"]
-        if step.id in finished and old.outcome in (None, "failed"):
-            # A loop that broke off goes on with the items that are left.
-            progress[step.id] = Progress(tuple(each for each in old.actions if each not in failed), True)
+        if event.cause == "extended":  # It only adds steps, so one that was skipped gets no second turn.
+            progress[step.id] = old
+        elif step.id in finished and old.outcome in (None, "failed"):
+            # A loop or a card that broke off goes on with the calls that are left.
+            kept = tuple(each for each in old.actions if each not in failed)
+            progress[step.id] = Progress(kept, True, items=old.items, skipped=old.skipped)
         elif step.id in finished or (_was_turned_down(state, old) and step == state.step(step.id)):
             progress[step.id] = old
     earlier, steps = state.earlier_plans, {step.id: step for step in event.plan.steps}
@@ -172,14 +203,40 @@ def _plan_set(state: State, event: e.PlanSet) -> State:
         progress=progress,
         revision=None,
         ended=None,
+        reopened_from=state.ended or state.reopened_from,
+        reply=None,
         repairs=state.repairs + (event.cause == "repaired"),
+        extensions=state.extensions + (event.cause == "extended"),
+        reworded=state.reworded | {step.id for step in event.plan.steps if _is_reworded(step, state, event)},
+        was_edited=state.was_edited or event.cause in ("edited", "replaced"),
         teammate_planned=state.teammate_planned
-        or event.cause in ("written", "repaired", "revised", "agreed"),
+        or event.cause in ("written", "repaired", "extended", "revised", "agreed"),
         # Its request holds what people have decided.
         said=(*state.said, event.plan.request) if event.cause == "agreed" else state.said,
         # Under a new plan, a call that met an error may well be right as it was.
         corrections=tuple(each for each in state.corrections if each.kind != "error"),
     )
+
+
+def _is_reworded(step: Step, state: State, event: e.PlanSet) -> bool:
+    """Whether it says something else, and nobody has set its call to match."""
+    old = state.step(step.id)
+    if old is None or not step.tool or event.cause not in ("edited", "replaced", "revised", "repaired"):
+        return False
+    return step.words != old.words and (step.tool, step.arguments) == (old.tool, old.arguments)
+
+
+def _lookup_added(state: State, event: e.LookupAdded) -> State:
+    steps = list(state.plan.steps)
+    place = state.outline.places[event.before]
+    if (needy := steps[place]).after is not None:
+        steps[place] = needy.model_copy(update={"after": (*needy.after, event.step.id)})
+    steps.insert(place, event.step)
+    plan = state.plan.model_copy(update={"steps": tuple(steps)})
+    state = _progressed(
+        state, event.before, lookups=(*state.progress_of(event.before).lookups, event.step.id)
+    )
+    return replace(state, plan=plan, approved_plan=plan, plan_version=state.plan_version + 1)
 
 
 def _handed(state: State, event: e.TasksHanded) -> State:
@@ -204,17 +261,19 @@ def _plan_approved(state: State, event: e.PlanApproved) -> State:
         reviewed = {step.id: (step, state.bindings.get(step.tool or "")) for step in state.plan.steps}
         state = replace(state, reviewed=reviewed, seen_findings=state.findings)
     state = _closed(state, lambda wait: wait.kind == "plan")
-    return replace(state, stage="approved", approved_plan=state.plan, earlier_plans=())
+    return replace(state, stage="approved", approved_plan=state.plan, earlier_plans=(), reopened_from=None)
 
 
 def _decided(state: State, event: e.Decided, actor: str) -> State:
-    state = replace(state, decisions=(*state.decisions, (actor, event)))
+    state = replace(state, decisions=(*state.decisions, (actor, event)), reply=None)
     wait = state.waiting[event.wait]
     if event.decision != "accept" or wait.action is None:
         return _closed(state, lambda each: each.id == wait.id)
     wait = wait.model_copy(update={"accepted_by": (*wait.accepted_by, actor)})
     state = replace(state, waiting={**state.waiting, wait.id: wait})
-    return _changed(state, str(wait.action), accepted_by=wait.accepted_by)
+    for action_id in wait.actions if event.only is None else event.only:
+        state = _changed(state, action_id, accepted_by=wait.accepted_by)
+    return state
 
 
 def _answered(state: State, event: e.Answered) -> State:
@@ -252,6 +311,11 @@ def _changed(state: State, action_id: str, action: dict[str, Any] | None = None,
 
 def _with_action(state: State, tracked: Tracked) -> State:
     action = tracked.action
+    if state.earlier and int(action.id[1:]) < state.first_action:
+        # An undo or a late result also changes what its own request says was done.
+        owner = next(each for each in state.earlier if action.id in each.actions)
+        earlier = tuple(_with_action(each, tracked) if each is owner else each for each in state.earlier)
+        state = replace(state, earlier=earlier)
     rare = listed_if(action.status in RARE_STATUSES, action.id, state.rare)
     return replace(state, actions={**state.actions, action.id: tracked}, rare=rare)
 
@@ -287,4 +351,4 @@ def _closed(state: State, is_over: Callable[[e.Wait], bool]) -> State:
 
 
 def _settled(state: State, action_id: str) -> State:
-    return _closed(state, lambda wait: wait.action == action_id)
+    return _closed(state, lambda wait: action_id in wait.actions)

@@ -10,10 +10,11 @@ from ropeteam.execution.policy import Policy, read_policy
 from ropeteam.planning.plan_file import parse_plan, read_plan
 from ropeteam.room.events import Sources
 from ropeteam.room.teammate.workbench import Function
-from ropeteam.values.documents import checked
+from ropeteam.values.documents import checked, validated
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Model
 from ropeteam.values.plan import MAX_TEXT_CHARS, Plan
+from ropeteam.values.spending import Budget
 
 File = str | os.PathLike[str]
 Files = File | Sequence[File]
@@ -69,6 +70,10 @@ def as_request(request: str | None, plan: Plan | None) -> str:
         raise BadInput(f"The request has {len(text):,} characters, over the limit of {MAX_TEXT_CHARS:,}.")
     checked(text, "The request")
     return text
+
+
+def as_budget(dollars: float | None, tokens: int | None) -> Budget:
+    return validated(Budget, {"dollars": dollars, "tokens": tokens}, "The budget")
 
 
 def as_model(model: str | Model | None) -> tuple[str | None, Model | None]:

@@ -42,6 +42,13 @@ class OwnerCommands(Handle):
             "owner",
         )
 
+    async def set_budget(self, dollars: float | None = None, *, tokens: int | None = None) -> None:
+        """What the room may spend on its model in all, before it pauses. With neither, there is no limit."""
+        budget = opening.as_budget(dollars, tokens)
+        await self._send(
+            lambda state: [] if budget == state.budget else [e.BudgetSet(budget=budget)], "owner"
+        )
+
     async def turn_off_tools(self, names: Collection[str]) -> None:
         """Keep these tools out of plans and refuse their calls. All others are on."""
         off = tuple(sorted({find_tool(name, self.tools).name for name in names}))

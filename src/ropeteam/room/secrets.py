@@ -1,7 +1,8 @@
 """Which values in a room are secret."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
 
 from ropeteam.room import events as e
 from ropeteam.room.indexes import Secrets
@@ -9,9 +10,11 @@ from ropeteam.room.state import State
 from ropeteam.values.action import Action
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.masking import MASK, Masker, secrets_in_text
-from ropeteam.values.origin import Correction, Evidence
+from ropeteam.values.origin import Correction, Evidence, Origin, StepResult
 from ropeteam.values.plan import Detail, Step
 from ropeteam.values.references import REFERENCE, as_text, leaves, structured
+
+Call = TypeVar("Call", StepResult, Correction)
 
 _OF_CALLS = (e.ActionProposed, e.ActionFinished)
 
@@ -27,6 +30,11 @@ def secrets_after(state: State, before: State, event: e.Event) -> Secrets:
     if isinstance(event, e.ToolsListed):
         names = frozenset(name for tool in state.tools.values() for name in tool.secrets)
         return Secrets(names, known.values.union(_in_whole_room(state, names) if names else ()))
+    if isinstance(event, e.Spoke) and known.names:
+        # Others see the words at once, before the teammate has read whether they answer a question.
+        asked = [(wait, event.text) for wait in state.waiting.values() if wait.kind == "question"]
+        offered = {*_in_words(known.names, [event.text], ()), *_in_answers(known.names, asked)}
+        return known if offered <= known.values else Secrets(known.names, known.values | offered)
     has_words = state.said is not before.said or state.corrections is not before.corrections
     if not known.names or not (has_words or state.plan is not before.plan or isinstance(event, _OF_CALLS)):
         return known
@@ -69,31 +77,46 @@ def masked_step(step: Step, masker: Masker, state: State) -> Step:
             "details": tuple(map(detail, step.details)),
             "when": step.when and masker.text(step.when),
             "arguments": arguments,
+            "origins": masked_origins(step.origins, masker),
         }
     )
 
 
-def masked_evidence(masker: Masker, state: State) -> Evidence:
-    results = tuple(
-        each.model_copy(
-            update={
-                "arguments": masked_arguments(each.tool, each.arguments, masker, state),
-                "value": masker.value(each.value),
-            }
+def masked_origins(origins: Mapping[str, Origin], masker: Masker) -> dict[str, Origin]:
+    return {
+        name: each.model_copy(update={"formula": masker.text(each.formula)}) if each.formula else each
+        for name, each in origins.items()
+    }
+
+
+def masked_evidence(evidence: Evidence, masker: Masker, state: State) -> Evidence:
+    def masked(call: Call) -> Call:
+        rest = (
+            {"value": masker.value(call.value)}
+            if isinstance(call, StepResult)
+            else {"text": masker.text(call.text)}
         )
-        for each in state.evidence.results
-    )
-    said = tuple(map(masker.text, state.said))
+        arguments = masked_arguments(call.tool, call.arguments, masker, state)
+        return call.model_copy(update={"arguments": arguments, **rest})
+
     return Evidence(
-        request=masker.text(state.opened.request), today=state.opened.today, said=said, results=results
+        request=masker.text(evidence.request),
+        today=evidence.today,
+        said=tuple(map(masker.text, evidence.said)),
+        results=tuple(map(masked, evidence.results)),
+        corrections=tuple(map(masked, evidence.corrections)),
+        earlier=tuple(masked_evidence(each, masker, state) for each in evidence.earlier),
     )
 
 
 def _in_whole_room(state: State, names: Collection[str]) -> Iterator[str]:
     actions = [tracked.action for tracked in state.actions.values()]
-    yield from _in_calls(state, names, [*state.former_steps, *state.plan.steps], actions)
-    yield from _in_words(names, [state.opened.request, *state.said], state.corrections)
-    yield from _in_answers(names, (answer for each in state.progress.values() for answer in each.answers))
+    yield from _in_calls(state, names, state.former_steps, actions)
+    for one in (*state.earlier, state):
+        spoken = [each.spoke.text for each in (*one.talk, *one.unheard)]
+        yield from _in_calls(state, names, one.plan.steps, ())
+        yield from _in_words(names, [one.request, *one.said, *spoken], one.corrections)
+        yield from _in_answers(names, (answer for each in one.progress.values() for answer in each.answers))
 
 
 def _in_calls(

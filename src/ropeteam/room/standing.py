@@ -63,8 +63,9 @@ def suggested_scope(state: State, action: Action) -> tuple[str, ...] | None:
     )
     accepted = [
         each.action
-        for each in state.with_status("done")
-        if each.accepted_by and each.action.binding == action.binding and not each.action.undoes
+        for each in state.actions.values()
+        if each.action.status == "done" and each.accepted_by
+        if each.action.binding == action.binding and not each.action.undoes
     ]
     if ruled or len(accepted) < ACCEPTS_BEFORE_SUGGESTING:
         return None

@@ -1,7 +1,8 @@
 """What a room's log adds up to."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any, Literal
 
 from ropeteam.room.advice.state import AdviceState
@@ -21,6 +22,7 @@ from ropeteam.room.events import (
     Role,
     RoomEnded,
     RoomOpened,
+    Spoke,
     ValuesPrepared,
     Wait,
 )
@@ -35,6 +37,7 @@ from ropeteam.values.origin import Correction, Evidence, StepResult
 from ropeteam.values.plan import Plan, Step
 from ropeteam.values.references import roots_in, steps_used_by
 from ropeteam.values.settings import Settings
+from ropeteam.values.spending import Budget, Spending
 from ropeteam.values.tool import ToolSpec
 
 Status = Literal["working", "waiting", "paused"] | Ending
@@ -65,6 +68,21 @@ class Progress:
     answers: tuple[tuple[Wait, str], ...] = ()
     outcome: Outcome | None = None
     note: str = ""
+    items: tuple[int, ...] | None = None
+    """The calls that the model last chose for it, where that was not just one."""
+    skipped: tuple[int, ...] = ()
+    """The items of its loop that need no call."""
+    lookups: tuple[str, ...] = ()
+    """The steps that were added to find its values."""
+
+
+@dataclass(frozen=True)
+class Words:
+    """Something that a person said after the room's first request."""
+
+    by: str
+    spoke: Spoke
+    reply: str = ""
 
 
 _NOT_BEGUN = Progress()
@@ -82,6 +100,21 @@ class State:
     members: Mapping[str, Role] = field(default_factory=lambda: {OWNER: "owner"})
     tools: Mapping[str, ToolSpec] = field(default_factory=dict)
     tools_off: tuple[str, ...] = ()
+
+    usage: Spending = field(default_factory=Spending)
+    budget: Budget = field(default_factory=Budget)
+
+    earlier: tuple["State", ...] = ()
+    """The room as each finished request left it. The plan and its progress below are the latest request's."""
+    follow_up: Words | None = None
+    """The latest request, unless that is the first."""
+    first_action: int = 1
+    """The number of its first action."""
+    unheard: tuple[Words, ...] = ()
+    talk: tuple[Words, ...] = ()
+    """What was said since the latest request and only got a reply."""
+    reply: str | None = None
+    """The latest of those replies, until the work moves on."""
 
     plan: Plan = field(default_factory=lambda: Plan(steps=()))
     plan_version: int = 0
@@ -102,6 +135,10 @@ class State:
     seen_findings: tuple[Finding, ...] = ()
     revision: RevisionAsked | None = None
     repairs: int = 0
+    extensions: int = 0
+    reworded: frozenset[str] = frozenset()
+    """Steps whose words have changed since their tool and values were checked."""
+    was_edited: bool = False
     teammate_planned: bool = False
     prepared: ValuesPrepared | None = None
 
@@ -118,6 +155,8 @@ class State:
     paused: str | None = None
     is_held: bool = False
     ended: RoomEnded | None = None
+    reopened_from: RoomEnded | None = None
+    """How the request had ended, until its plan is approved again."""
 
     advice: AdviceState = field(default_factory=AdviceState)
     discussion: DiscussionState = field(default_factory=DiscussionState)
@@ -136,6 +175,18 @@ class State:
     secrets: Secrets = field(default_factory=Secrets)
     shown: dict[Hashable, Any] = field(default_factory=dict, compare=False, repr=False)
     """No part of the state: what `each_shown` remembers, handed on from one state to the next."""
+
+    @property
+    def request(self) -> str:
+        return self.follow_up.spoke.text if self.follow_up else self.opened.request
+
+    @property
+    def today(self) -> date:
+        return self.follow_up.spoke.today if self.follow_up else self.opened.today
+
+    @property
+    def earlier_step_ids(self) -> set[str]:
+        return {step.id for each in self.earlier for step in (*each.plan.steps, *each.former_steps)}
 
     @property
     def parts(self) -> tuple[Part, ...]:
@@ -160,6 +211,8 @@ class State:
     def status(self) -> Status:
         if self.paused is not None:
             return "paused"
+        if self.unheard and not self.is_stopped:
+            return "working"
         if any(not wait.is_task for wait in self.waiting.values()):
             return "waiting"
         if not self.is_stopped and any(part.is_due for part in self.parts):
@@ -207,7 +260,10 @@ class State:
         return f"w{len(self.asked) + 1}"
 
     def with_status(self, *statuses: str) -> list[Tracked]:
-        among = self.rare if RARE_STATUSES.issuperset(statuses) else self.actions
+        """Of the latest request."""
+        among: Iterable[str] = self.rare if RARE_STATUSES.issuperset(statuses) else self.actions
+        if self.first_action > 1:
+            among = (each for each in among if int(each[1:]) >= self.first_action)
         return [tracked for each in among if (tracked := self.actions[each]).action.status in statuses]
 
     @property
@@ -226,10 +282,13 @@ class State:
         return None if place is None else self.plan.steps[place]
 
     def wait_for(self, action_id: str) -> Wait | None:
-        return next((wait for wait in self.waiting.values() if wait.action == action_id), None)
+        return next((wait for wait in self.waiting.values() if action_id in wait.actions), None)
 
     def progress_of(self, step_id: str) -> Progress:
         return self.progress.get(step_id, _NOT_BEGUN)
+
+    def is_lookup(self, step_id: str) -> bool:
+        return any(step_id in progress.lookups for progress in self.progress.values())
 
     def tries(self, step_id: str, item: int | None) -> list[Tracked]:
         """The actions for one call of a step, oldest first."""
@@ -247,7 +306,8 @@ class State:
     @property
     def finished_steps(self) -> set[str]:
         """Steps that have, or may have, happened. Edits can't touch them, and they never start over."""
-        sent = {each.action.step for each in self.with_status("started", "done", "unknown", "undone")}
+        calls = (each.action for each in self.with_status("started", "done", "unknown", "undone"))
+        sent = {each.step for each in calls if not each.undoes}
         return sent | {step_id for step_id, progress in self.progress.items() if progress.outcome == "done"}
 
     @property
@@ -270,7 +330,15 @@ class State:
         results = []
         for step in self.plan.steps:
             results += [
-                StepResult(step=step.id, tool=action.tool, arguments=action.arguments, value=action.result)
+                StepResult(
+                    step=step.id,
+                    tool=action.tool,
+                    arguments=action.arguments,
+                    value=action.result,
+                    given=tuple(
+                        n for n, each in action.origins.items() if each.source in ("request", "person")
+                    ),
+                )
                 for action in self.results_of(step.id)
             ]
             progress = self.progress_of(step.id)
@@ -278,8 +346,9 @@ class State:
                 asked: dict[str, Json] = {"question": step.text}
                 results.append(StepResult(step=step.id, tool="ask", arguments=asked, value=progress.note))
         return Evidence(
-            request=self.opened.request,
-            today=self.opened.today,
+            request=self.request,
+            today=self.today,
+            earlier=tuple(each.evidence for each in self.earlier),
             said=self.said,
             results=tuple(results),
             corrections=self.corrections,
@@ -299,10 +368,13 @@ class State:
     def needs_model(self, step: Step) -> bool:
         """Whether the model has a say in a step's arguments."""
         tool = self.tools.get(step.tool or "")
-        open_ended = self.teammate_planned and step.author == "teammate"
+        open_ended = step.chooses or (self.teammate_planned and step.author == "teammate")
         if tool is None or not (open_ended or any(name not in step.arguments for name in tool.required)):
             return False
-        return bool(tool.properties.keys() - step.arguments.keys()) and self.as_prepared(step) is step
+        is_open = step.chooses and tool.effect != "read"  # If only whether to call it at all.
+        return (is_open or bool(tool.properties.keys() - step.fixed.keys())) and self.as_prepared(
+            step
+        ) is step
 
     @property
     def uses_model(self) -> bool:
@@ -324,7 +396,13 @@ class _Results(Mapping[str, Json]):
         if step is None or step_id not in self:
             raise KeyError(step_id)
         values = [action.result for action in self._state.results_of(step_id)]
-        return values if step.for_each else values[0] if values else self._state.progress_of(step_id).note
+        return (
+            values
+            if step.for_each or len(values) > 1
+            else values[0]
+            if values
+            else self._state.progress_of(step_id).note
+        )
 
     def __iter__(self) -> Iterator[str]:
         return (step.id for step in self._state.plan.steps if step.id in self)

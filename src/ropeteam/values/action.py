@@ -16,10 +16,12 @@ class Action(Frozen):
     id: str
     step: str
     item: int | None = None
-    """Its place in the step's loop, from 0."""
+    """Its place among the step's calls, from 0. None for a step's only call."""
     tool: str
     arguments: Arguments
     origins: dict[str, Origin] = Field(default_factory=dict)
+    formulas: tuple[str, ...] = Field(default=(), exclude_if=lambda formulas: not formulas)
+    """The comparisons, sums and dates that it rests on, as code worked them out."""
     effect: Effect
     binding: str
     """The fingerprint of the tool as it was when proposed. An approval holds only for that."""

@@ -42,8 +42,13 @@ def excerpt(value: Json, limit: int) -> str:
 
 def excerpts(values: list[Json], limit: int) -> list[str]:
     """Several values within one limit. Short ones stay whole, and long ones share the rest."""
-    texts: dict[int, str] = {}
-    for place in sorted(range(len(values)), key=lambda place: len(as_text(values[place]))):
-        texts[place] = excerpt(values[place], max(limit, 0) // (len(values) - len(texts)))
-        limit -= len(texts[place])
-    return [texts[place] for place in range(len(values))]
+    shares = shares_of([len(as_text(value)) for value in values], limit)
+    return [excerpt(value, share) for value, share in zip(values, shares, strict=True)]
+
+
+def shares_of(lengths: list[int], limit: int) -> list[int]:
+    shares: dict[int, int] = {}
+    for place in sorted(range(len(lengths)), key=lengths.__getitem__):
+        shares[place] = max(limit, 0) // (len(lengths) - len(shares))
+        limit -= min(shares[place], lengths[place])
+    return [shares[place] for place in range(len(lengths))]

@@ -18,6 +18,8 @@ class Origin(Frozen):
     """How sure the model was of the value, where it says."""
     lesson: str | None = Field(default=None, exclude_if=lambda lesson: lesson is None)
     """The id of the lesson that gave the value, or that chose it among a result's."""
+    formula: str | None = Field(default=None, exclude_if=lambda formula: formula is None)
+    """What code worked the value out from, where no source holds it."""
 
 
 class StepResult(Frozen):
@@ -27,6 +29,8 @@ class StepResult(Frozen):
     tool: str
     arguments: Arguments
     value: Json
+    given: tuple[str, ...] = ()
+    """The arguments whose values came from people."""
 
 
 class Correction(Frozen):
@@ -53,3 +57,9 @@ class Evidence(Frozen):
     """Oldest first, for all steps."""
     lessons: tuple[Lesson, ...] = ()
     """What the room's members taught in earlier rooms, the weightiest last."""
+    earlier: tuple["Evidence", ...] = ()
+    """The room's finished requests, oldest first."""
+
+    @property
+    def all_results(self) -> tuple[StepResult, ...]:
+        return tuple(result for each in (*self.earlier, self) for result in each.results)

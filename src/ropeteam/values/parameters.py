@@ -39,6 +39,12 @@ class Parameter(NamedTuple):
         return self.kind == "text" and bool(named or re.search(r"(?i)\be-?mail address\b", self.description))
 
     @property
+    def takes_date(self) -> bool:
+        return self.kind in ("date", "moment") or bool(
+            re.search(r"(?i)yyyy|\bdate|\biso\b", self.description)
+        )
+
+    @property
     def is_list(self) -> bool:
         return self.shape.get("type") == "array"
 

@@ -47,6 +47,8 @@ class Step(Frozen):
     """A list in an earlier result, as `step` or `step.field`. The call is made once for each `{{item}}`."""
     when: str | None = None
     """A comparison such as `debt.amount > 0`, or a condition in words that the model judges."""
+    chooses: bool = Field(default=False, exclude_if=lambda chooses: not chooses)
+    """Whether the model chooses its calls when its turn comes, even with all its values known."""
     author: Literal["person", "teammate"] = "person"
     """Who wrote the words. Only a person's words can vouch for a value."""
 
@@ -57,6 +59,12 @@ class Step(Frozen):
         if self.by and self.kind != "task":
             raise ValueError("only a step of kind 'task' is done by people, and it takes no tool")
         return self
+
+    @property
+    def fixed(self) -> Arguments:
+        """The arguments, without those that the teammate only foresaw from the request."""
+        foreseen = {name for name, each in self.origins.items() if self.chooses and each.source == "request"}
+        return {name: value for name, value in self.arguments.items() if name not in foreseen}
 
     @property
     def words(self) -> str:

@@ -11,7 +11,8 @@ from tests.web.serving import PATIENCE_SECONDS, InThread, StallingModel, until
 
 pytestmark = pytest.mark.sqlite_only
 
-PLANNED = {"steps": [{"id": "alarms", "text": "List the alarms", "tool": "list_alarms"}]}
+PLANNED = {"steps": [{"kind": "question", "text": "Which alarms?"}]}
+"""It has no values to fill in, so showing it takes one call of the model."""
 PROGRAM = f"""
 import asyncio, sys
 from ropeteam import AsyncRoom, ScriptedModel

@@ -16,7 +16,7 @@ def quorum_of(state: State, ballot: Ballot) -> int:
 
 
 def chore_for(state: State, ballot: Ballot) -> Chore | None:
-    if ballot.next_round or ballot.status == "withdrawn":
+    if ballot.next_round or ballot.is_past or ballot.status == "withdrawn":
         return None
     if ballot.subject.source == "plan" and not state.ended:
         if ballot.is_pending and state.stage == "approved" and not state.is_in_doubt:

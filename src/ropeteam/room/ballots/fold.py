@@ -7,7 +7,7 @@ from ropeteam.room.ballots import events as b
 from ropeteam.room.ballots.chores import chore_for, need_for
 from ropeteam.room.ballots.sources import basis_of
 from ropeteam.room.ballots.state import Ballot, BallotsState
-from ropeteam.room.events import Event
+from ropeteam.room.events import Event, Heard
 from ropeteam.room.indexes import by_number
 from ropeteam.room.state import State
 
@@ -30,7 +30,7 @@ def after(state: State, event: Event, actor: str) -> BallotsState:
 
 def _is_over(ballot: Ballot) -> bool:
     """Whether only an event of its own can change it or give it a chore."""
-    is_apart = ballot.status == "closed" and ballot.subject.source is None
+    is_apart = ballot.status == "closed" and (ballot.subject.source is None or ballot.is_past)
     return is_apart or ballot.next_round is not None or ballot.status == "withdrawn"
 
 
@@ -50,6 +50,12 @@ def _changed(state: State, event: Event, actor: str) -> list[Ballot]:
             return [replace(rounds[event.ballot], status="withdrawn")]
         case b.ObjectionsTaken():
             return [replace(rounds[event.ballot], objections_taken=True)]
+        case Heard(taken_as="request"):
+            return [
+                replace(ballot, is_past=True, status="closed" if ballot.status == "closed" else "withdrawn")
+                for key in state.ballots.in_play
+                if (ballot := rounds[key]).subject.source in ("plan", "answer") and not ballot.next_round
+            ]
     return []
 
 
@@ -67,7 +73,7 @@ def _opened(rounds: Mapping[str, Ballot], new: Ballot, event: b.BallotOpened) ->
 
 
 def _kept_current(ballot: Ballot, state: State) -> Ballot:
-    if ballot.next_round or ballot.status == "withdrawn":
+    if ballot.next_round or ballot.is_past or ballot.status == "withdrawn":
         return ballot
     if state.is_stopped and ballot.status != "closed":
         return replace(ballot, status="withdrawn")

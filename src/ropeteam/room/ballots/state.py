@@ -37,6 +37,8 @@ class Ballot:
     objections_taken: bool = False
     is_spent: bool = False
     """Whether its approval has started the plan, which it does only once."""
+    is_past: bool = False
+    """Whether it is about the plan or answer of an earlier request."""
 
     @property
     def is_turned_down(self) -> bool:
@@ -45,7 +47,7 @@ class Ballot:
     @property
     def is_pending(self) -> bool:
         """Whether the group has yet to settle its subject, so that a change brings another round."""
-        if self.next_round or self.status == "withdrawn":
+        if self.next_round or self.is_past or self.status == "withdrawn":
             return False
         return self.status != "closed" or self.is_turned_down or self.objections_taken
 

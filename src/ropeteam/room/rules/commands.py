@@ -1,6 +1,7 @@
 """People's commands about the room as a whole, and about finished actions."""
 
 import re
+from datetime import date
 
 from ropeteam.room import events as e
 from ropeteam.room.actions import double_effect_warning, new_action
@@ -9,8 +10,11 @@ from ropeteam.room.state import State
 from ropeteam.values.action import Action
 from ropeteam.values.errors import BadInput
 from ropeteam.values.origin import Origin
+from ropeteam.values.plan import MAX_TEXT_CHARS
 from ropeteam.values.schemas import argument_problems
 from ropeteam.values.tool import Call
+
+MOST_UNHEARD = 10
 
 
 def find_action(state: State, action_id: str) -> Action:
@@ -47,7 +51,8 @@ def undo(state: State, action_id: str, inverse: Call, member: str) -> list[e.Eve
     origins = dict.fromkeys(inverse.arguments, Origin(source="result", step=done.step))
     action = new_action(state, done.step, done.item, inverse, origins)
     action = action.model_copy(update={"undoes": done.id, "author": "person", "can_undo": False})
-    in_doubt = [each.action for each in state.with_status("unknown") if each.action.undoes == done.id]
+    actions = (each.action for each in state.actions.values())
+    in_doubt = [each for each in actions if each.status == "unknown" and each.undoes == done.id]
     return [
         e.ActionProposed(
             action=action, ordered_by=member, cautions=tuple(map(double_effect_warning, in_doubt))
@@ -55,8 +60,22 @@ def undo(state: State, action_id: str, inverse: Call, member: str) -> list[e.Eve
     ]
 
 
+def speak(state: State, text: str, today: date) -> list[e.Event]:
+    if not 0 < len(text := text.strip()) <= MAX_TEXT_CHARS:
+        raise BadInput(f"Say something, in up to {MAX_TEXT_CHARS:,} characters.")
+    if state.is_stopped:
+        raise BadInput("The room was stopped. Return to its plan to go on, or open a new room.")
+    if len(state.unheard) >= MOST_UNHEARD:
+        raise BadInput(f"{MOST_UNHEARD} messages already wait for the teammate. Let it answer those first.")
+    return [e.Spoke(text=text, today=today)]
+
+
 def stop(state: State) -> list[e.Event]:
-    return [] if state.ended else [e.RoomEnded(status="stopped", reason="The room was stopped.")]
+    dropped: list[e.Event] = [e.Heard(taken_as="dropped") for _ in state.unheard]
+    if not state.ended:
+        return [*dropped, e.RoomEnded(status="stopped", reason="The room was stopped.")]
+    # The last request keeps its ending, and the words after it start nothing.
+    return [*dropped, *resume(state)] if dropped else []
 
 
 def pause(state: State, reason: str) -> list[e.Event]:

@@ -31,6 +31,8 @@ class Decision(Frozen):
     tool: str | None = None
     arguments: Arguments | None = None
     plan: Plan | None = None
+    leave_out: tuple[str, ...] | None = Field(default=None, exclude_if=lambda actions: actions is None)
+    """With `accept`, the calls of the card that are not to be sent."""
 
     @property
     def digest(self) -> str:
@@ -52,7 +54,7 @@ def decide(state: State, decision: Decision, member: str) -> list[e.Event]:
         fitting = ", ".join(choices(wait.kind))
         raise BadInput(f"'{decision.decision}' doesn't fit {wait.id} ({wait.kind}). It takes: {fitting}.")
     rule, takes = _RULES[wait.kind, decision.decision]
-    for option in ("tool", "arguments", "plan"):
+    for option in ("tool", "arguments", "plan", "leave_out"):
         if getattr(decision, option) is not None and option not in takes:
             raise BadInput(
                 f"'{decision.decision}' on {wait.id} ({wait.kind}) takes no {option}. Nothing was done."
@@ -61,7 +63,14 @@ def decide(state: State, decision: Decision, member: str) -> list[e.Event]:
         raise BadInput(f"'{decision.decision}' needs a text.")
     if decision.decision == "accept" and member in wait.accepted_by:
         return []
-    decided = e.Decided(wait=wait.id, decision=decision.decision, digest=decision.digest)
+    only: tuple[str, ...] | None = None
+    if wait.others and decision.id != wait.id:  # The card's other calls are then asked about again.
+        only, wait = (decision.id,), wait.model_copy(update={"action": decision.id, "others": ()})
+    if strangers := [each for each in decision.leave_out or () if each not in wait.actions]:
+        raise BadInput(f"{strangers[0]} is not on {decision.id}, which has {', '.join(wait.actions)}.")
+    if decision.leave_out:
+        only = tuple(each for each in wait.actions if each not in decision.leave_out)
+    decided = e.Decided(wait=wait.id, decision=decision.decision, digest=decision.digest, only=only)
     return [decided, *rule(state, wait, decision, member)]
 
 
@@ -75,7 +84,7 @@ def choices(kind: str) -> list[str]:
 
 
 def _without_a_wait(state: State, decision: Decision) -> list[e.Event]:
-    waits = [wait.id for wait in state.asked.values() if decision.id in (wait.id, wait.action)]
+    waits = [wait.id for wait in state.asked.values() if decision.id in (wait.id, *wait.actions)]
     earlier = [(member, made) for member, made in state.decisions if made.wait in waits]
     if any(made.digest == decision.digest for _, made in earlier[-1:]):
         return []
@@ -94,6 +103,8 @@ def _retry_finished(state: State, tracked: Tracked, text: str) -> list[e.Event]:
     action = tracked.action
     if tracked.redo:
         return []
+    if int(action.id[1:]) < state.first_action:
+        raise BadInput(f"{action.id} belongs to an earlier request, which is over. Ask for it again.")
     if action.status not in ("done", "failed", "undone") or not state.is_latest_try(tracked):
         raise BadInput(
             f"Only the latest finished action of a step can be tried again, and {action.id} isn't."
@@ -110,20 +121,37 @@ def _retry_finished(state: State, tracked: Tracked, text: str) -> list[e.Event]:
 
 def _accept_action(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
     enough = len(wait.accepted_by) + 1 >= wait.approvals
-    return [e.ActionCleared(action=str(wait.action))] if enough else []
+    left_out = [each for each in wait.actions if each in (decision.leave_out or ())]
+    return [
+        *(
+            e.ActionRejected(action=each, why="rejected", text=decision.text or "It was left out.")
+            for each in left_out
+        ),
+        *(e.ActionCleared(action=each) for each in wait.actions if enough and each not in left_out),
+    ]
 
 
 def _turn_down_action(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
     if decision.decision == "feedback" and state.actions[str(wait.action)].action.undoes:
         raise BadInput("An undo is an exact call. Accept or reject it.")
-    why: e.Rejection = "feedback" if decision.decision == "feedback" else "rejected"
-    return [e.ActionRejected(action=str(wait.action), why=why, text=decision.text)]
+    if decision.decision == "feedback":
+        return feedback_on(wait, decision.text)
+    return [e.ActionRejected(action=each, why="rejected", text=decision.text) for each in wait.actions]
+
+
+def feedback_on(wait: e.Wait, text: str) -> list[e.Event]:
+    others = (
+        e.ActionRejected(action=each, why="withdrawn", text="Its card got feedback.") for each in wait.others
+    )
+    return [e.ActionRejected(action=str(wait.action), why="feedback", text=text), *others]
 
 
 def _override_action(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
     old = state.actions[str(wait.action)].action
     if old.undoes:
         raise BadInput("An undo is an exact call. Accept or reject it.")
+    if wait.others:
+        raise BadInput(f"{wait.id} has several calls. Override one by its id: {', '.join(wait.actions)}.")
     if decision.tool is None and decision.arguments is None:
         raise BadInput("An override needs a tool, arguments or both.")
     tool = find_tool(decision.tool or old.tool, list(state.tools.values()))
@@ -184,7 +212,10 @@ def _give_up_unknown(state: State, wait: e.Wait, decision: Decision, member: str
 
 
 def _answer(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
-    text = decision.text.strip()
+    return answer_to(state, wait, decision.text.strip())
+
+
+def answer_to(state: State, wait: e.Wait, text: str) -> list[e.Event]:
     if wait.is_condition:
         return [e.Answered(wait=wait.id, text=yes_or_no(text))]
     questions = [] if wait.parameters else wait.steps
@@ -207,7 +238,11 @@ def _accept_plan(state: State, wait: e.Wait, decision: Decision, member: str) ->
 
 def _reject_plan(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
     refuse_if_on_ballot(state)
-    return [e.RoomEnded(status="declined", reason=f"The plan was rejected. {decision.text}".strip())]
+    if state.reopened_from and state.reopened_from.status in ("done", "unfinished"):
+        return [state.reopened_from]  # It was only looked at again.
+    has_acted = any(each.action.effect != "read" for each in state.with_status("done"))
+    reason = f"The plan was rejected. {decision.text}".strip()
+    return [e.RoomEnded(status="unfinished" if has_acted else "declined", reason=reason)]
 
 
 def _revise_plan(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
@@ -225,7 +260,7 @@ _RULES: dict[tuple[str, str], tuple[Rule, tuple[str, ...]]] = {
     ("plan", "reject"): (_reject_plan, ()),
     ("plan", "feedback"): (_revise_plan, ()),
     ("plan", "override"): (_replace_plan, ("plan",)),
-    ("action", "accept"): (_accept_action, ()),
+    ("action", "accept"): (_accept_action, ("leave_out",)),
     ("action", "reject"): (_turn_down_action, ()),
     ("action", "feedback"): (_turn_down_action, ()),
     ("action", "override"): (_override_action, ("tool", "arguments")),

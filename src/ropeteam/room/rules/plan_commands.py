@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ropeteam.execution.query import with_query
 from ropeteam.planning.edits import apply_edits, credit_person
 from ropeteam.planning.plan_file import with_full_names
 from ropeteam.planning.waiting import check_order, relinked
@@ -61,6 +62,7 @@ def replace_plan(state: State, plan: Plan) -> list[e.Event]:
 
 def runnable(plan: Plan, tools: Sequence[ToolSpec]) -> Plan:
     """The plan with full tool names, once its tools exist and its fixed values fit them."""
+    tools = with_query(tools)
     by_name = {tool.name: tool for tool in tools}
     names = [ITEM, *(step.id for step in plan.steps)]
     steps = with_full_names(plan, tools).steps
@@ -126,7 +128,7 @@ def _set(state: State, plan: Plan, cause: e.PlanCause) -> list[e.Event]:
 
 
 def _as_changed_by_person(plan: Plan, state: State) -> Plan:
-    tools = list(state.tools.values())
+    tools = with_query(list(state.tools.values()))
     steps = tuple(_with_secrets(step, state) for step in with_full_names(plan, tools).steps)
     return runnable(credit_person(plan.model_copy(update={"steps": steps}), state.plan), tools)
 

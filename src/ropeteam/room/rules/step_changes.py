@@ -38,13 +38,10 @@ def changed(step: Step, **changes: Any) -> Step:
 
 
 def reworded(step: Step, text: str) -> Step:
-    old, new = (
-        set(re.findall(r"[^\W\d]+", words.lower())) for words in (step.text, _new_step(text, []).text)
-    )
-    # A touch-up keeps the tool. A step that now says something else gets its tool chosen afresh.
-    if step.kind == "task" or step.arguments or step.for_each or 2 * len(old & new) >= len(old | new):
-        return changed(step, text=text)
-    return changed(step, text=text, tool=None, details=(), kind=kind_of(text))
+    """Its tool and values stay for now. The teammate fits them to the new words when it checks the plan."""
+    if step.kind == "task" or step.arguments or step.for_each or (step.tool and kind_of(text) == "call"):
+        return changed(step, text=_new_step(text, []).text)
+    return changed(step, text=_new_step(text, []).text, tool=None, details=(), kind=kind_of(text))
 
 
 def with_tool(step: Step, tool: ToolSpec) -> Step:

@@ -18,7 +18,7 @@ from ropeteam.values.tool import find_tool
 
 def give_goal(state: State, goal: str | None) -> list[e.Event]:
     refuse_if_stopped(state)
-    text = (state.opened.request if goal is None else goal).strip()
+    text = (state.request if goal is None else goal).strip()
     if not 0 < len(text) <= MAX_TEXT_CHARS:
         raise BadInput(f"Say what the goal is, in up to {MAX_TEXT_CHARS:,} characters.")
     if state.team.is_started and not all(is_over(state, task.id) for task in state.team.tasks):

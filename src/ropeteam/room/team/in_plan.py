@@ -24,7 +24,7 @@ def plan_changes(state: State, *, is_start: bool = False) -> list[e.Event]:
     as_handed = [step.model_copy(update={"by": handed.get(step.id, step.by)}) for step in old.steps]
     if not is_start and as_handed == list(steps.values()):
         return [e.TasksHanded(by=handed)] if handed else []
-    fields = {"request": old.request or state.opened.request, "steps": tuple(steps.values())}
+    fields = {"request": old.request or state.request, "steps": tuple(steps.values())}
     plan = relinked(validated(Plan, fields, "The plan"), old)
     order = in_order([Task(id=step.id, duration=0, after=step.after or ()) for step in plan.steps])
     cause: e.PlanCause = "given" if is_start or state.stage == "approved" else "edited"

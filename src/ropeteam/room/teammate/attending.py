@@ -28,9 +28,9 @@ async def attending(log: Log) -> AsyncIterator[None]:
         while True:
             with room_locks.trying(log.database, log.room, alone=False) as is_held:
                 # Whoever had the lock last may have made the move.
-                if _has_work(log.state()) and not await log.is_surely_settled():
+                if has_work(log.state()) and not await log.is_surely_settled():
                     await asyncio.to_thread(log.commit, lost_calls)
-                if is_held or not _has_work(log.state()):
+                if is_held or not has_work(log.state()):
                     yield
                     return
             await asyncio.sleep(_GLANCE_SECONDS)
@@ -70,7 +70,7 @@ def set_next_wake_up(log: Log, state: State) -> None:
     wakeups.move(log.database, log.room, state.seq, at)
 
 
-def _has_work(state: State) -> bool:
+def has_work(state: State) -> bool:
     try:
         return state.status == "working" or has_move(state)
     except RopeteamError:

@@ -9,7 +9,7 @@ from ropeteam.room.state import State
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.origin import Origin
 from ropeteam.values.plan import Step
-from ropeteam.values.references import ITEM, resolve, root_of, roots_in
+from ropeteam.values.references import ITEM, BrokenReference, resolve, root_of, roots_in
 from ropeteam.values.schemas import in_parameter_type
 
 
@@ -21,12 +21,15 @@ class Values(NamedTuple):
 def fixed_values(state: State, step: Step, item: int | None) -> Values:
     """Raises BrokenReference."""
     step, tool = state.as_prepared(step), state.tools[step.tool or ""]
-    own = {} if item is None else {ITEM: item_of(state, step, item)}
+    own = {} if item is None or not step.for_each else {ITEM: item_of(state, step, item)}
     results = ChainMap(own, state.results)  # type: ignore[arg-type]  # Nothing is written to it.
     looped_over = step.for_each and root_of(step.for_each.strip("{} "), state.results)
     values = Values({}, {})
-    for name, written in step.arguments.items():
+    former = {each.id for each in state.former_steps} | state.earlier_step_ids
+    for name, written in step.fixed.items():
         roots = [looped_over or root if root == ITEM else root for root in roots_in(written, results)]
+        if gone := roots_in(written, former - results.keys()):
+            raise BrokenReference(f"step '{gone[0]}' is no longer in the plan, or has no result")
         values.arguments[name] = (
             in_parameter_type(tool, name, resolve(written, results)) if roots else written
         )
@@ -35,7 +38,12 @@ def fixed_values(state: State, step: Step, item: int | None) -> Values:
 
 
 def item_of(state: State, step: Step, item: int | None) -> Json:
-    return None if item is None else items_of(step.for_each or "", state.results)[item]
+    return None if item is None or not step.for_each else items_of(step.for_each, state.results)[item]
+
+
+def results_in(state: State) -> dict[str, Json]:
+    """By step, for all the room's requests."""
+    return {step: result for each in (*state.earlier, state) for step, result in each.results.items()}
 
 
 def _origin(state: State, step: Step, name: str, roots: list[str]) -> Origin:

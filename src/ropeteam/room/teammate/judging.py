@@ -26,7 +26,10 @@ async def judge_action(state: State, tracked: Tracked, bench: Workbench) -> list
         return [e.ActionRejected(action=action.id, why="refused", text=" ".join(verdict.reasons))]
     if verdict.then == "run":
         return [e.ActionCleared(action=action.id, reasons=verdict.reasons)]
-    events: list[e.Event] = [await _ask(state, action, verdict, bench, accepted_by)]
+    asked = await _ask(state, action, verdict, bench, accepted_by)
+    if action.item in (state.progress_of(action.step).items or ()) and not action.undoes:
+        return [await _as_card(state, asked, permissions, bench) if verdict.approvals == 1 else asked]
+    events: list[e.Event] = [asked]
     if may_be_allowed and not action.undoes:
         events += await _bundled(after(state, events), action, permissions, bench)
     return events
@@ -39,7 +42,8 @@ def _verdict(state: State, tracked: Tracked, permissions: Permissions) -> tuple[
     if verdict.then == "refuse":
         return verdict, ()
     if proposal.cautions:
-        reasons = (*proposal.cautions, *(verdict.reasons if verdict.then == "ask" else ()))
+        risks = verdict.reasons if verdict.then == "ask" else ()
+        reasons = tuple(dict.fromkeys((*proposal.cautions, *risks)))
         return Verdict(then="ask", reasons=reasons, approvals=verdict.approvals), ()
     if proposal.ordered_by is None:
         return verdict, ()
@@ -90,6 +94,25 @@ async def _ask(
         accepted_by=accepted_by,
     )
     return e.Asked(wait=wait, preview=await bench.toolbox.preview(action.call) if is_shown else None)
+
+
+async def _as_card(state: State, first: e.Asked, permissions: Permissions, bench: Workbench) -> e.Asked:
+    """The wait for one of a step's calls, with the step's other calls that would ask too."""
+    action = state.actions[str(first.wait.action)].action
+    others, reasons, previews = [], list(first.wait.reasons), {}
+    for tracked in state.with_status("proposed"):
+        other = tracked.action
+        if other.step != action.step or other is action or tracked.cleared or state.wait_for(other.id):
+            continue
+        verdict, _ = _verdict(state, tracked, permissions)
+        if verdict.then == "ask" and verdict.approvals == 1 and other.binding == action.binding:
+            others.append(other.id)
+            reasons += verdict.reasons
+            if preview := (await _ask(state, other, verdict, bench)).preview:
+                previews[other.id] = preview
+    reasons += ["Each preview leaves out the calls before it."] if previews else []
+    wait = first.wait.model_copy(update={"others": tuple(others), "reasons": tuple(dict.fromkeys(reasons))})
+    return e.Asked(wait=wait, preview=first.preview, other_previews=previews)
 
 
 async def _bundled(state: State, first: Action, permissions: Permissions, bench: Workbench) -> list[e.Event]:

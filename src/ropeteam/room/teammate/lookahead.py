@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ropeteam.execution.conditions import items_of
+from ropeteam.execution.conditions import is_about_item, items_of, lone_sentence
 from ropeteam.room import events as e
 from ropeteam.room.state import State
 from ropeteam.room.teammate.proposing import propose
@@ -35,7 +35,10 @@ async def next_independent_call(state: State, previous: Action, bench: Workbench
             return None
         progress = state.progress_of(step.id)
         is_ready = all(each in state.results for each in steps_used_by(state.as_prepared(step), places))
-        if not is_ready or progress.outcome or (step.when and not progress.condition_met):
+        if not is_ready or progress.outcome or (progress.actions and not step.for_each):
+            return None
+        is_unjudged = step.when and (not progress.condition_met or is_about_item(step.when))
+        if is_unjudged or (step.for_each and lone_sentence(step.for_each, state.results)):
             return None
         if previous.tool in tool.requires:
             return None
@@ -43,7 +46,7 @@ async def next_independent_call(state: State, previous: Action, bench: Workbench
         return None
     if state.needs_model(step):
         return await _filled_early(state, step, item, bench)
-    return _proposal(await propose(state, step, item, bench))
+    return _proposal(await propose(state, step, item, None, bench))
 
 
 async def _filled_early(state: State, step: Step, item: int | None, bench: Workbench) -> Proposal | None:
@@ -52,7 +55,7 @@ async def _filled_early(state: State, step: Step, item: int | None, bench: Workb
     informative = [each for each in ahead if state.tools[each.tool].returns != {"type": "null"}]
     if any(each.tool != step.tool for each in informative):
         return None
-    proposal = _proposal(await propose(state, step, item, bench))
+    proposal = _proposal(await propose(state, step, item, None, bench))
     if proposal is None or any(proposal.event.action.call == each.call for each in ahead):
         return None
     # After a call of the same tool, a made-up value may stand in for what that call will return.

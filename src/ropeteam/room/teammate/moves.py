@@ -1,20 +1,23 @@
 """The teammate's next move, as a pure function of the state."""
 
+from collections import ChainMap
+from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
 
-from ropeteam.execution.conditions import holds, is_formula, items_of
+from ropeteam.execution.conditions import holds, is_about_item, is_formula, items_of, lone_sentence
 from ropeteam.room import events as e
 from ropeteam.room.actions import repeat_of
 from ropeteam.room.state import State, Tracked
-from ropeteam.room.teammate import plan_work, step_work
+from ropeteam.room.teammate import ending, hearing, plan_work, step_work
+from ropeteam.room.teammate.failing import after_failure, broken_reference, give_up
 from ropeteam.room.teammate.judging import judge_action
 from ropeteam.room.teammate.move import Move, Quick, Send
-from ropeteam.room.teammate.proposing import after_failure, broken_reference, fail_step, propose
+from ropeteam.room.teammate.proposing import propose
 from ropeteam.room.teammate.questions import ask_for_task, ask_question_steps
 from ropeteam.room.teammate.sending import ask_what_happened, lost_calls, may_repeat
 from ropeteam.values.plan import Step
-from ropeteam.values.references import BrokenReference, as_text, resolve, steps_used_by
+from ropeteam.values.references import ITEM, BrokenReference, as_text, resolve, steps_used_by
 from ropeteam.values.schemas import argument_problems
 
 MAX_REPAIRS = 2
@@ -31,6 +34,8 @@ def next_move(state: State) -> Move:
 def _for_plan(state: State) -> Move:
     if state.with_status("started"):
         return lost_calls(state) or None
+    if state.unheard and not state.is_stopped:
+        return partial(hearing.hear, state)
     for tracked in state.with_status("proposed"):
         if tracked.action.undoes:
             return _for_action(state, tracked)
@@ -41,7 +46,9 @@ def _for_plan(state: State) -> Move:
     if state.stage != "approved":
         return partial(plan_work.write if state.stage == "unplanned" else plan_work.check, state)
     if state.turn == len(state.plan.steps):
-        return [e.RoomEnded(status="declined" if _was_all_turned_down(state) else "done")]
+        if _was_all_turned_down(state):
+            return [e.RoomEnded(status="declined")]
+        return partial(ending.finish, state) if state.uses_model else [e.RoomEnded(status="done")]
     if state.progress_of(state.plan.steps[state.turn].id).outcome == "failed":
         return [e.RoomEnded(status="failed")]
     for step in state.ready_steps:
@@ -55,7 +62,13 @@ def _for_plan(state: State) -> Move:
 
 def _was_all_turned_down(state: State) -> bool:
     outcomes = [state.progress_of(step.id).outcome for step in state.plan.steps]
-    return "rejected" in outcomes and not (state.with_status("done", "undone") or state.finished_tasks)
+    # The teammate's own look-ups are no part of what was asked for.
+    made = [
+        each
+        for each in state.with_status("done", "undone")
+        if each.action.effect != "read" or not state.teammate_planned
+    ]
+    return "rejected" in outcomes and not (made or state.finished_tasks)
 
 
 def _holds_up_the_plan(wait: e.Wait, state: State) -> bool:
@@ -69,10 +82,8 @@ def _for_step(state: State, step: Step) -> Move:
         return [
             e.StepEnded(step=step.id, outcome="skipped", note=f"It needs '{needed}', which was not done.")
         ]
-    if step.when and not state.progress_of(step.id).condition_met:
-        if not is_formula(step.when, state.outline.places):
-            return partial(step_work.weigh_condition, state, step)
-        return step_work.condition_events(step, holds(step.when, state.results))
+    if not state.progress_of(step.id).condition_met and (move := _for_condition(state, step)):
+        return move
     if step.kind == "task":
         return ask_for_task(state, step)
     if step.kind == "question":
@@ -101,22 +112,61 @@ def _missing_groundwork(state: State, step: Step) -> str | None:
         return None
     for each in state.plan.steps[: places[step.id]]:
         outcome = state.progress_of(each.id).outcome
-        # Waiting for a step whose condition didn't hold is no reason to give up.
-        is_needed = each.id in used or (
-            each.id in (step.after or ()) and not (each.when and outcome == "skipped")
-        )
+        # Waiting for a look-up, or for a step whose condition didn't hold, is no reason to give up.
+        was_optional = (each.when and outcome == "skipped") or state.is_lookup(each.id)
+        is_needed = each.id in used or (each.id in (step.after or ()) and not was_optional)
         if (is_needed and outcome != "done") or (each.tool in required and outcome == "rejected"):
             return each.id
     return None
 
 
+def _for_condition(state: State, step: Step) -> Move:
+    conditions, when = [], None if step.for_each and is_about_item(step.when or "") else step.when
+    if when and not is_formula(when, state.outline.places):
+        conditions.append(as_text(resolve(when, state.results)))
+    elif when and not holds(when, state.results):
+        return step_work.condition_events(step, False)
+    text = lone_sentence(step.for_each, state.results) if step.for_each else None
+    if text and f"{{{{{ITEM}." in as_text(step.fixed):  # A sentence has no fields.
+        return [e.StepEnded(step=step.id, outcome="skipped", note=f"It found no list, only: {text[:200]}")]
+    if text and not state.needs_model(step):
+        doubt = f'"{text[:200]}" names an item, and is no message that there is none'
+        if not (conditions or state.uses_model):  # A plan that fixes its values loads no model.
+            return step_work.ask_about_condition(state, step, doubt)
+        conditions.append(doubt)
+    if conditions:
+        return partial(step_work.weigh_condition, state, step, ", and that ".join(conditions))
+    return step_work.condition_events(step, True) if when else None
+
+
+def _slots(state: State, step: Step) -> Sequence[int | None]:
+    """The step's calls. None stands for its only one, or for all that the model has yet to choose."""
+    progress = state.progress_of(step.id)
+    if not step.for_each:
+        return [None] if progress.items is None else progress.items
+    items = items_of(step.for_each, state.results)
+    slots = [place for place in range(len(items)) if place not in progress.skipped]
+    if step.when and is_about_item(step.when) and is_formula(step.when, {**state.outline.places, ITEM: 0}):
+        results = (ChainMap({ITEM: items[place]}, state.results) for place in slots)  # type: ignore[arg-type]
+        return [place for place, each in zip(slots, results, strict=True) if holds(step.when, each)]
+    return slots
+
+
 def _for_calls(state: State, step: Step) -> Move:
-    slots = range(len(items_of(step.for_each, state.results))) if step.for_each else [None]
-    turned_down, latest = None, state.latest_tries(step.id)
+    slots, latest = _slots(state, step), state.latest_tries(step.id)
+    is_card = state.progress_of(step.id).items is not None
+    # Feedback on a whole card withdraws its calls, and those not yet sent are then chosen again.
+    has_others = any(each.action.status == "proposed" for each in latest.values())
+    for item in slots if is_card and not has_others else ():
+        if item in latest and latest[item].rejection == "feedback":
+            return partial(propose, state, step, None, latest[item])
     for item in slots:
-        if (last := latest.get(item)) is None or last.redo:
-            work = partial(propose, state, step, item)
-            return work if last or state.needs_model(step) else Quick(work)
+        if (last := latest.get(item)) is None and is_card:  # It was withdrawn.
+            return partial(propose, state, step, None, None)
+        if last is None or last.redo:
+            work = partial(propose, state, step, item, last)
+            is_slow = last or state.needs_model(step) or step_work.item_condition(state, step)
+            return work if is_slow else Quick(work)
         if (action := last.action).status == "done":
             continue
         if action.status == "proposed":
@@ -133,14 +183,21 @@ def _for_calls(state: State, step: Step) -> Move:
             tries = state.tries(step.id, item)
             failures = sum(each.action.status == "failed" and not each.redo for each in tries)
             if action.author == "teammate" and state.needs_model(step) and failures <= MAX_REPAIRS:
-                return partial(propose, state, step, item)
+                return partial(propose, state, step, item, last)
             return after_failure(state, step, action)
         if last.rejection == "refused":
-            return fail_step(step, action.note)
-        turned_down = action if last.rejection else turned_down
-    if turned_down and not state.results_of(step.id):
-        return [e.StepEnded(step=step.id, outcome="rejected", note=turned_down.note)]
-    return [e.StepEnded(step=step.id, outcome="done")]
+            return give_up(state, step, action.note)
+    return [_step_ended(state, step, list(latest.values()))]
+
+
+def _step_ended(state: State, step: Step, latest: Sequence[Tracked]) -> e.StepEnded:
+    if state.results_of(step.id):
+        return e.StepEnded(step=step.id, outcome="done")
+    if turned_down := [each.action for each in latest if each.rejection in ("rejected", "overridden")]:
+        return e.StepEnded(step=step.id, outcome="rejected", note=turned_down[-1].note)
+    if step.for_each:
+        return e.StepEnded(step=step.id, outcome="done")
+    return e.StepEnded(step=step.id, outcome="skipped", note="Nothing called for it.")
 
 
 def _for_action(state: State, tracked: Tracked) -> Move:

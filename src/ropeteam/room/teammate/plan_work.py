@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Collection, Sequence
 from datetime import date
 
+from ropeteam.execution.blank import Blank
 from ropeteam.planning.review import review_reasons
 from ropeteam.planning.streaming import OnSteps
 from ropeteam.planning.waiting import with_shares_kept
@@ -11,44 +12,46 @@ from ropeteam.room import events as e
 from ropeteam.room.fold import after
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
-from ropeteam.room.teammate.questions import ask_for_values, values_ahead
-from ropeteam.room.teammate.taught import untaught
+from ropeteam.room.teammate import ending
+from ropeteam.room.teammate.briefing import briefing_of, tools_for_plans, without_results
 from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.values.edit import DeleteStep
 from ropeteam.values.errors import ModelError
-from ropeteam.values.finding import Finding
+from ropeteam.values.finding import Finding, Fix
 from ropeteam.values.model import Embedder
+from ropeteam.values.origin import Origin
 from ropeteam.values.plan import Declined, Plan, Step
+from ropeteam.values.references import roots_in
 from ropeteam.values.tool import ToolSpec
 
 
 async def write(state: State, bench: Workbench) -> list[e.Event]:
-    plan = await plan_for(state.opened.request, state, bench)
+    plan = await plan_for("\n".join([state.request, *state.said]), state, bench)
     if isinstance(plan, Declined):
         return [e.RoomEnded(status="declined", reason=plan.reason)]
-    return [e.PlanSet(plan=plan, cause="written")]
+    return [e.PlanSet(plan=plan.model_copy(update={"request": state.request}), cause="written")]
 
 
 async def plan_for(request: str, state: State, bench: Workbench) -> Plan | Declined:
-    bench.watcher.on_activity("Writing a plan")
-    # It loads while the planner is imported and the embedder reads the tools.
-    model = await bench.model(state, load_ahead=True)
     from ropeteam.planning.planner import write_plan
 
-    today, on_steps = state.opened.today, _showing_steps(state, bench)
-    return await write_plan(request, state.tools_on, model, bench.embedder, today=today, on_steps=on_steps)
+    bench.watcher.on_activity("Writing a plan")
+    briefing = await briefing_of(
+        state, bench, evidence=state.evidence.model_copy(update={"request": request})
+    )
+    on_steps = _showing_steps(state, bench)
+    return await write_plan(briefing, tools_for_plans(state), taken=state.earlier_step_ids, on_steps=on_steps)
 
 
 async def revise(state: State, asked: e.RevisionAsked, bench: Workbench) -> list[e.Event]:
-    from ropeteam.planning.revision import revise_plan
+    from ropeteam.planning.planner import revise_plan
 
     bench.watcher.on_activity("Revising the plan")
     plan = await revise_plan(
         state.plan,
         asked.text,
-        state.tools_on,
-        await bench.model(state),
-        bench.embedder,
-        today=state.opened.today,
+        await briefing_of(state, bench),
+        tools_for_plans(state),
         finished=state.finished_steps,
         failed=asked.failed,
         on_steps=_showing_steps(state, bench),
@@ -64,29 +67,28 @@ async def revise(state: State, asked: e.RevisionAsked, bench: Workbench) -> list
     # Dropping the step that failed would make the room look as if it had done all that was asked.
     if is_better and len(plan.steps) >= len(state.plan.steps):
         return [e.PlanSet(plan=plan, cause="repaired")]
-    return [e.StepEnded(step=asked.failed, outcome="failed", note=asked.text), e.RoomEnded(status="failed")]
+    failed = e.StepEnded(step=asked.failed, outcome="failed", note=asked.text)
+    return [failed, await ending.told(after(state, [failed]), "failed", bench)]
 
 
 async def check(state: State, bench: Workbench) -> list[e.Event]:
-    # A finding about missing facts would interrupt a person anyway, so ask for the facts themselves.
-    asks_first = state.cause == "written" and state.settings.planning == "adaptive" and not state.asked
-    if asks_first and (missing := await untaught(state, values_ahead(state), bench)):
-        return [ask_for_values(state, missing, tuple(dict.fromkeys(step for step, _ in missing)))]
-    steps = tuple([await _with_tool(step, state, bench) for step in state.plan.steps])
-    plan = state.plan.model_copy(update={"steps": steps})
+    plan = _with_steps(state.plan, [await _with_call(step, state, bench) for step in state.plan.steps])
     findings, notes = list[Finding](), list[str]()
     if state.settings.findings:
         bench.watcher.on_activity("Checking the plan")
-        tools, opened = list(state.tools.values()), state.opened
+        said = [*(each.request for each in state.earlier), *state.said]
         findings, notes = await find_flaws(
-            plan, tools, bench.embedder, opened.today, state.said, state.finished_steps
+            plan, list(state.tools.values()), bench.embedder, state.today, said, state.finished_steps
         )
-    events: list[e.Event] = [e.PlanChecked(plan=plan, findings=tuple(findings))]
+        findings += _lost_references(plan, state, findings)
+    checked = e.PlanChecked(plan=plan, findings=tuple(findings))
     notes += state.opened.policy.blind_spots(list(state.tools.values()))
-    events += [e.Noted(text=note) for note in notes if note not in state.notes]
-    if reasons := _reasons_to_show(after(state, events), state.plan):
-        return [*events, e.Asked(wait=e.Wait(id=state.next_wait_id, kind="plan", reasons=tuple(reasons)))]
-    return [*events, e.PlanApproved(reviewed=state.cause == "replaced")]
+    noted = [e.Noted(text=note) for note in notes if note not in state.notes]
+    if not (reasons := _reasons_to_show(after(state, [checked]), state.plan)):
+        return [checked, *noted, e.PlanApproved(reviewed=state.cause == "replaced")]
+    plan = _with_steps(plan, [await _with_known_values(step, state, bench) for step in plan.steps])
+    wait = e.Wait(id=state.next_wait_id, kind="plan", reasons=tuple(reasons))
+    return [checked.model_copy(update={"plan": plan}), *noted, e.Asked(wait=wait)]
 
 
 async def find_flaws(
@@ -117,26 +119,93 @@ def _showing_steps(state: State, bench: Workbench) -> OnSteps:
     return lambda texts: on_steps([masker.text(text) for text in texts])
 
 
-async def _with_tool(step: Step, state: State, bench: Workbench) -> Step:
-    """Tools are chosen before the plan is shown, so that no result can have a say in them."""
-    if step.kind != "call" or step.tool:
+def _lost_references(plan: Plan, state: State, found: Sequence[Finding]) -> list[Finding]:
+    """Only the room knows that `{{notes}}` named a step which has left the plan."""
+    gone = {step.id for step in state.former_steps if not plan.step(step.id)}
+    flagged = {each.step for each in found if each.kind == "prerequisite"}
+    return [
+        Finding(
+            kind="prerequisite",
+            step=step.id,
+            message=f"Step '{step.id}' uses the result of '{lost[0]}', which is no longer in the plan.",
+            fix=Fix(label="Remove the step", edits=(DeleteStep(step=step.id),)),
+        )
+        for step in (plan.steps if gone else ())
+        if step.id not in flagged and (lost := roots_in(dict(step.arguments), gone))
+    ]
+
+
+def _with_steps(plan: Plan, steps: Sequence[Step]) -> Plan:
+    return plan.model_copy(update={"steps": tuple(steps)})
+
+
+async def _with_call(step: Step, state: State, bench: Workbench) -> Step:
+    """Tools are chosen before the plan is shown, and no result has a say in them."""
+    is_reworded = step.id in state.reworded and step.tool in state.tools
+    if step.kind != "call" or (step.tool and not is_reworded):
         return step
+    from ropeteam.execution.fill import reworded_values, tool_wanted
     from ropeteam.planning.planner import choose_tool
 
     bench.watcher.on_activity("Choosing a tool")
-    model = await bench.model(state)
-    tool = await choose_tool(step, state.tools_on, model, bench.embedder, today=state.opened.today)
-    return step.model_copy(update={"tool": tool.name}) if tool else step
+    briefing = await briefing_of(state, bench, evidence=without_results(state.evidence))
+    if not step.tool:
+        chosen = await choose_tool(step, briefing, state.tools_on)
+        return step.model_copy(update={"tool": chosen.name}) if chosen else step
+    tool = state.tools[step.tool]
+    if state.cause in ("edited", "replaced"):
+        tool = await tool_wanted(step.words, tool, state.tools_on, briefing)
+    old = {name: value for name, value in step.fixed.items() if name in tool.properties}
+    ids = ["item", *state.outline.places]
+    kept = {
+        name: v
+        for name, v in old.items()
+        if roots_in(v, ids) or (name in tool.secrets and tool.name == step.tool)
+    }
+    if open_ones := {
+        name: value for name, value in old.items() if name not in kept and name not in tool.secrets
+    }:
+        was = state.previous_plan.step(step.id) if state.previous_plan else None
+        kept |= await reworded_values(Blank(step, tool, briefing.evidence, kept), open_ones, briefing, was)
+    origins = {
+        name: origin for name, origin in step.origins.items() if name in kept and kept[name] == old.get(name)
+    }
+    # A value that was freed may be an optional one, which only the model would think of.
+    chooses = step.chooses or bool(old.keys() - kept.keys())
+    return step.model_copy(
+        update={"tool": tool.name, "arguments": kept, "origins": origins, "chooses": chooses}
+    )
+
+
+async def _with_known_values(step: Step, state: State, bench: Workbench) -> Step:
+    """The values that people's words give, for whoever reviews the plan to see."""
+    tool = state.tools.get(step.tool or "")
+    is_news = (
+        state.previous_plan is None or state.previous_plan.step(step.id) != step or step.id in state.reworded
+    )
+    if tool is None or not step.chooses or not is_news or step.arguments or step.id in state.finished_steps:
+        return step
+    from ropeteam.execution.fill import known_values
+
+    if not (blank := Blank(step, tool, without_results(state.evidence), {})).open:
+        return step
+    bench.watcher.on_activity(f"Filling in {tool.name}")
+    values = await known_values(blank, await briefing_of(state, bench, evidence=blank.evidence))
+    return step.model_copy(
+        update={"arguments": values, "origins": dict.fromkeys(values, Origin(source="request"))}
+    )
 
 
 def _reasons_to_show(state: State, as_given: Plan) -> list[str]:
     new_findings = [
-        each for each in state.findings if state.cause != "repaired" or each not in state.seen_findings
+        each
+        for each in state.findings
+        if state.cause not in ("repaired", "extended") or each not in state.seen_findings
     ]
     flaws = [finding.message for finding in new_findings]
     if state.cause == "replaced":
-        return flaws + ([] if state.plan == as_given else ["I chose a tool for a step that named none."])
-    if state.cause not in ("given", "written", "repaired"):
+        return flaws + ([] if state.plan == as_given else ["I fitted a step's call to its words."])
+    if state.cause not in ("given", "written", "repaired", "extended"):
         return flaws or ["Accept the plan when it is as you want it."]
     return review_reasons(
         state.plan,

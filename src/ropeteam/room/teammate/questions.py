@@ -8,9 +8,7 @@ from ropeteam.room.fold import after
 from ropeteam.room.state import State
 from ropeteam.values.plan import Step
 from ropeteam.values.references import as_text, resolve, steps_used_by
-
-Missing = Sequence[tuple[str, str]]
-"""Pairs of a step's id and a parameter."""
+from ropeteam.values.tool import ToolSpec
 
 
 def ask_question_steps(state: State, first: Step) -> list[e.Event]:
@@ -47,26 +45,16 @@ def ask_for_task(state: State, step: Step) -> list[e.Event]:
     return [e.Asked(wait=wait)]
 
 
-def values_ahead(state: State) -> Missing:
-    """Required values that nothing will provide, in steps that are still to run."""
-    from ropeteam.planning.checks.missing_value import missing_values
-
-    missing = missing_values(
-        state.plan, list(state.tools.values()), today=state.opened.today, said=state.said
-    )
-    return [(step, name) for step, name in missing if state.progress_of(step).outcome is None]
-
-
-def ask_for_values(state: State, missing: Missing, blocked: tuple[str, ...]) -> e.Asked:
+def ask_for_values(state: State, step: Step, tool: ToolSpec, names: Sequence[str]) -> e.Asked:
     reasons = []
-    for step_id, name in dict.fromkeys(missing):
-        step = state.plan.step(step_id)
-        tool = state.tools.get(step.tool or "") if step else None
-        meaning = str(tool.properties.get(name, {}).get("description", "")).strip(". ") if tool else ""
-        purpose = f' for "{step.text}"' if step else ""
-        reasons.append(f"What is the value of {name}{f' ({meaning})' if meaning else ''}{purpose}?")
-    names = tuple(name for _, name in dict.fromkeys(missing))
+    for name in names:
+        meaning = str(tool.properties.get(name, {}).get("description", "")).strip(". ")
+        reasons.append(f'What is the value of {name}{f" ({meaning})" if meaning else ""} for "{step.text}"?')
     wait = e.Wait(
-        id=state.next_wait_id, kind="question", reasons=tuple(reasons), steps=blocked, parameters=names
+        id=state.next_wait_id,
+        kind="question",
+        reasons=tuple(reasons),
+        steps=(step.id,),
+        parameters=tuple(names),
     )
     return e.Asked(wait=wait)

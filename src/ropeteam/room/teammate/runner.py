@@ -7,7 +7,7 @@ from ropeteam.room import events as e
 from ropeteam.room import wakeups
 from ropeteam.room.log import Command, Log
 from ropeteam.room.rules.commands import resume
-from ropeteam.room.teammate.attending import attending
+from ropeteam.room.teammate.attending import attending, has_work
 from ropeteam.room.teammate.batch import Batch
 from ropeteam.room.teammate.meanwhile import Meanwhile
 from ropeteam.room.teammate.move import Move, Quick, Send, Work
@@ -49,7 +49,7 @@ async def advance_with(command: Command, member: str, log: Log, bench: Workbench
         await asyncio.to_thread(log.catch_up)
 
     state = batch.state
-    if state.paused is not None or state.with_status("started") or wakeups.wake_at(state):
+    if state.paused is not None or state.with_status("started") or wakeups.wake_at(state) or has_work(state):
         return False
     try:
         events = command(state)
@@ -82,6 +82,8 @@ async def _work(
                 await _make_moves(batch, bench, may_go_on, one_call)
             finally:
                 await batch.write()
+                if used := bench.take_usage():  # Work that failed or was dropped has cost tokens too.
+                    await asyncio.to_thread(batch.log.commit, lambda state: used)
         except StoreError:
             raise
         except RopeteamError as error:
@@ -129,7 +131,9 @@ async def _is_prepared(batch: Batch, bench: Workbench) -> bool:
 async def _work_out(work: Work, batch: Batch, bench: Workbench) -> None:
     async with batch.not_held_up():
         events = await _unless_outdated(work(bench), batch)
-    if not (events and batch.add_unless_outdated(events)):
+    if events and batch.add_unless_outdated(events):
+        batch.add(bench.take_usage())
+    else:
         await batch.write()
         await asyncio.to_thread(batch.log.catch_up)
         bench.watcher.on_change()

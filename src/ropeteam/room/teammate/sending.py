@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from functools import partial
 from itertools import count
 
+from ropeteam.execution.query import QUERY, run_query
 from ropeteam.monitoring.logger import Logger
 from ropeteam.room import events as e
 from ropeteam.room.actions import double_effect_warning
@@ -13,6 +14,7 @@ from ropeteam.room.fold import after
 from ropeteam.room.log import Log
 from ropeteam.room.state import State
 from ropeteam.room.teammate.batch import Batch
+from ropeteam.room.teammate.fixed_values import results_in
 from ropeteam.room.teammate.owners import attempting, is_stale, why_lost
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.action import Action
@@ -58,7 +60,12 @@ async def send(batch: Batch, action: Action, bench: Workbench) -> None:
             await _commit_patiently(log, not_sent)
             return
         try:
-            result = await bench.toolbox.call(action.call, on_late=log_result)
+            if state.tools[action.tool] == QUERY:
+                result = await asyncio.to_thread(
+                    run_query, as_text(action.arguments["sql"]), results_in(state)
+                )
+            else:
+                result = await bench.toolbox.call(action.call, on_late=log_result)
         except ToolUnavailable:
             await _commit_patiently(log, not_sent)
             raise

@@ -1,52 +1,87 @@
 """The teammate's work on steps that call no tool: conditions in words, and answers."""
 
-import asyncio
+from typing import TYPE_CHECKING
 
-from ropeteam.agency.lessons import reply_styles
-from ropeteam.execution.conditions import settled_in_code
+from ropeteam.execution.conditions import is_about_item, is_formula
 from ropeteam.room import events as e
-from ropeteam.room import lessons
-from ropeteam.room.secrets import masked_evidence, masked_step, masker_for
+from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
+from ropeteam.room.teammate.briefing import briefing_of
+from ropeteam.room.teammate.ending import briefing_for_people
+from ropeteam.room.teammate.fixed_values import item_of
 from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.values.errors import Unscripted
+from ropeteam.values.excerpts import excerpt
 from ropeteam.values.plan import Step
-from ropeteam.values.references import as_text, resolve
+from ropeteam.values.references import ITEM
+
+if TYPE_CHECKING:  # The questions load when the model is first needed.
+    from ropeteam.execution.answers import Condition
+
+_LONGEST_ITEM = 2_000
 
 
-def condition_events(step: Step, is_met: bool) -> list[e.Event]:
+def condition_events(step: Step, is_met: bool, condition: str | None = None) -> list[e.Event]:
     if is_met:
         return [e.ConditionMet(step=step.id)]
-    return [e.StepEnded(step=step.id, outcome="skipped", note=f"Its condition didn't hold: {step.when}")]
+    return [
+        e.StepEnded(
+            step=step.id, outcome="skipped", note=f"Its condition didn't hold: {condition or step.when}"
+        )
+    ]
 
 
-async def weigh_condition(state: State, step: Step, bench: Workbench) -> list[e.Event]:
+def ask_about_condition(state: State, step: Step, condition: str) -> list[e.Event]:
+    """Put it to a person, or follow what they have answered."""
+    if replies := [text for wait, text in state.progress_of(step.id).answers if wait.is_condition]:
+        return condition_events(step, replies[-1] == "yes", condition)
+    reasons = (f'"{step.text}" depends on this: is it so that {condition.rstrip(".?")}? Yes or no.',)
+    wait = e.Wait(
+        id=state.next_wait_id, kind="question", reasons=reasons, steps=(step.id,), is_condition=True
+    )
+    return [e.Asked(wait=wait)]
+
+
+async def weigh_condition(state: State, step: Step, condition: str, bench: Workbench) -> list[e.Event]:
+    was_asked = any(wait.is_condition for wait, _ in state.progress_of(step.id).answers)
+    judged = None if was_asked else await _judged(state, step, condition, bench)
+    if judged is None or judged.holds is None:
+        return ask_about_condition(state, step, condition)
+    worked = "".join(f" ({each})" for each in judged.worked)
+    noted = [e.Noted(text=f"The condition of '{step.id}' holds{worked}.")] if worked and judged.holds else []
+    return [*condition_events(step, judged.holds, condition + worked), *noted]
+
+
+def item_condition(state: State, step: Step) -> str | None:
+    """A loop's condition on each item, where it is in words."""
+    if not (step.for_each and step.when and is_about_item(step.when)):
+        return None
+    return None if is_formula(step.when, {**state.outline.places, ITEM: 0}) else step.when
+
+
+async def holds_for_item(
+    state: State, step: Step, item: int, condition: str, bench: Workbench
+) -> bool | None:
+    """None where the model can't tell."""
+    row = excerpt(item_of(state, step, item), _LONGEST_ITEM)
+    judged = await _judged(state, step, f"{condition.rstrip('.?')}, where the item is {row}", bench)
+    return judged.holds if judged else None
+
+
+async def _judged(state: State, step: Step, condition: str, bench: Workbench) -> "Condition | None":
+    from ropeteam.asking.question import Unanswered
     from ropeteam.execution.answers import judge_condition
 
     bench.watcher.on_activity(f"Weighing the condition of '{step.id}'")
-    condition = as_text(resolve(step.when, state.results))
-    if replies := [text for wait, text in state.progress_of(step.id).answers if wait.is_condition]:
-        return condition_events(step, replies[-1] == "yes")
-    model, tool = await bench.model(state), state.tools.get(step.tool or "")
-    if model.small and (is_met := settled_in_code(condition, state.evidence)) is not None:
-        return condition_events(step, is_met)
-    # A small model says yes to nearly anything, and an effect must not hang on that.
-    if model.small and tool and tool.effect != "read":
-        reasons = (f'"{step.text}" depends on this: is it so that {condition.rstrip(".?")}? Yes or no.',)
-        wait = e.Wait(
-            id=state.next_wait_id, kind="question", reasons=reasons, steps=(step.id,), is_condition=True
-        )
-        return [e.Asked(wait=wait)]
-    return condition_events(step, await judge_condition(condition, state.evidence, model))
+    try:
+        return await judge_condition(condition, await briefing_of(state, bench))
+    except (Unanswered, Unscripted):
+        return None
 
 
 async def put_in_words(state: State, step: Step, bench: Workbench) -> list[e.Event]:
     from ropeteam.execution.answers import write_answer
 
     bench.watcher.on_activity("Writing the answer")
-    # The answer is streamed, and a stream can't be masked afterwards.
-    masker = masker_for(state)
-    shown, evidence = masked_step(step, masker, state), masked_evidence(masker, state)
-    styles = reply_styles(await asyncio.to_thread(lessons.in_force, bench.database, state))
-    evidence = evidence.model_copy(update={"lessons": styles})
-    text = await write_answer(shown, evidence, await bench.model(state), bench.watcher.on_text)
-    return [e.StepEnded(step=step.id, outcome="done", note=text.strip())]
+    text = await write_answer(masker_for(state).text(step.words), await briefing_for_people(state, bench))
+    return [e.StepEnded(step=step.id, outcome="done", note=text)]

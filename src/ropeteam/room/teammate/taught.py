@@ -12,7 +12,6 @@ from ropeteam.room import events as e
 from ropeteam.room import lessons
 from ropeteam.room.state import State
 from ropeteam.room.teammate.fixed_values import Values
-from ropeteam.room.teammate.questions import Missing
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.base import Json
 from ropeteam.values.lesson import Lesson
@@ -38,7 +37,7 @@ async def lessons_for(
         return ()
     if not (known := await bench.database.look_up(partial(lessons.in_force, bench.database, state))):
         return ()
-    words = Evidence(request=state.opened.request, today=state.opened.today, said=state.said, lessons=known)
+    words = Evidence(request=state.request, today=state.today, said=state.said, lessons=known)
     return bearing_on(Blank(step, tool, words, step.arguments, item))
 
 
@@ -76,22 +75,6 @@ def with_lessons_behind(state: State, origins: Mapping[str, Origin]) -> dict[str
         return origin.model_copy(update={"lesson": lesson})
 
     return {name: marked(origin) for name, origin in origins.items()}
-
-
-async def untaught(state: State, missing: Missing, bench: Workbench) -> Missing:
-    """The missing values that no lesson gives either."""
-    left = []
-    for step_id, name in missing:
-        step = state.plan.step(step_id)
-        if step and (tool := state.tools.get(step.tool or "")):
-            bearing = await lessons_for(state, step, tool, None, bench)
-            evidence = state.evidence.model_copy(update={"lessons": bearing})
-            call = Following(Blank(step, tool, evidence, {}), {}, {})
-            call.follow(with_preferences=False)
-            if name in call.arguments:
-                continue
-        left.append((step_id, name))
-    return left
 
 
 def _by_lesson(arguments: Mapping[str, Lesson]) -> dict[Lesson, str]:

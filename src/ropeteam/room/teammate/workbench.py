@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ropeteam.execution.permissions import Permission
+from ropeteam.execution.query import QUERY, with_query
 from ropeteam.models.queued import RoomsModel
-from ropeteam.room.events import Event, Noted, Sources, ToolsListed, WorldChanged
+from ropeteam.room.events import Event, ModelUsed, Noted, Sources, ToolsListed, WorldChanged
 from ropeteam.room.state import State
 from ropeteam.room.teammate.place import Place
 from ropeteam.store.database import Database
@@ -16,9 +17,10 @@ from ropeteam.tools.functions import FileSource, FunctionSource
 from ropeteam.tools.threads import run_function
 from ropeteam.tools.toolbox import Toolbox
 from ropeteam.values.base import Json
-from ropeteam.values.errors import ModelError, RopeteamError, ToolUnavailable
+from ropeteam.values.errors import ModelError, OverBudget, RopeteamError, ToolUnavailable
 from ropeteam.values.excerpts import was_cut
-from ropeteam.values.model import Embedder, Model
+from ropeteam.values.model import Embedder, Model, Prompt, Reply, WrappedModel
+from ropeteam.values.spending import Spending
 from ropeteam.values.tool import ToolSource, ToolSpec
 
 if TYPE_CHECKING:
@@ -41,6 +43,17 @@ class Watcher:
     """Given the room's place in the model's queue, and 0 when it leaves the queue."""
 
 
+class _Metered(WrappedModel):
+    def __init__(self, model: Model, bench: "Workbench") -> None:
+        super().__init__(model)
+        self._bench = bench
+
+    async def generate(self, prompt: Prompt, on_text: Callable[[str], None] | None = None) -> Reply:
+        reply = await self.model.generate(prompt, on_text)
+        self._bench.spent += Spending.on(reply)
+        return reply
+
+
 class Workbench:
     def __init__(
         self, sources: Sources, functions: Sequence[Function] = (), model: Model | None = None
@@ -53,6 +66,8 @@ class Workbench:
         self.in_use = asyncio.Lock()
         """Held by whoever works with the tools."""
         self._sources, self._functions, self.given_model = sources, functions, model
+        self.spent = Spending()
+        """On the model, and not yet logged."""
         self._loaded: dict[str, Model] = {}
         self._toolbox: Toolbox | None = None
         self._world: WorldCopy | None = None
@@ -95,6 +110,8 @@ class Workbench:
         toolbox = self.toolbox
         before = self._starts()
         tools = await toolbox.open()
+        if QUERY in state.tools.values() or any(step.tool == QUERY.name for step in state.plan.steps):
+            tools = tuple(with_query(tools))
         if self._world and world_state is not None:
             self._world.state = world_state
         events: list[Event] = [] if tools == tuple(state.tools.values()) else [ToolsListed(tools=tools)]
@@ -108,6 +125,10 @@ class Workbench:
         return [WorldChanged(state=self._world.state)] if self._world and self._world.state != logged else []
 
     async def model(self, state: State, *, load_ahead: bool = False) -> Model:
+        if why := state.budget.why_over(state.usage):
+            raise OverBudget(
+                f"{why} Set another in the room's settings, or with resume --budget or --token-budget."
+            )
         model = await run_function(self._chosen_model, state)
         # Learning its size may take a download, which must hold up neither the event loop nor Ctrl-C.
         await run_function(lambda: model.small)
@@ -115,7 +136,11 @@ class Workbench:
             from ropeteam.models.spec import begin_loading
 
             begin_loading(state.model)
-        return RoomsModel(model, state.room, self._watcher.on_place)
+        return _Metered(RoomsModel(model, state.room, self._watcher.on_place), self)
+
+    def take_usage(self) -> list[Event]:
+        spent, self.spent = self.spent, Spending()
+        return [ModelUsed(usage=spent)] if spent.tokens else []
 
     def _chosen_model(self, state: State) -> Model:
         if state.model is None:

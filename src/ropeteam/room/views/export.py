@@ -2,26 +2,28 @@
 
 import json
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from ropeteam.room.views.scene import Scene
+from ropeteam.room.views.view import ShownRequest
 from ropeteam.room.views.wording import origin_words
 from ropeteam.values.action import Action
+from ropeteam.values.plan import Step
 from ropeteam.values.printable import printable
 from ropeteam.values.references import as_text
 
 
 def as_markdown(scene: Scene) -> str:
     view = scene.view
-    parts = [f"# Room {view.room}", f"Status: {view.status}", "## Request", _inline(view.request)]
-    if view.answer:
-        parts += ["## Answer", _block(view.answer)]
+    parts = [f"# Room {view.room}", f"Status: {view.status}"]
+    for number, earlier in enumerate(view.earlier, 1):
+        parts += _earlier(number, earlier)
+    parts += ["## Request", _inline(view.request)]
+    if scene.outcome:
+        parts += ["## Answer", _block(scene.outcome)]
     if scene.steps:
-        steps = [
-            f"{number}. " + _inline(f"{each.step.text} ({each.step.tool or each.step.kind}, {each.status})")
-            for number, each in enumerate(scene.steps, 1)
-        ]
-        parts += ["## Plan", "\n".join(steps)]
+        parts += ["## Plan", _steps((each.step, each.status) for each in scene.steps)]
     if view.actions:
         parts += ["## Actions", *(part for action in view.actions for part in _action(action))]
     history = [
@@ -32,6 +34,22 @@ def as_markdown(scene: Scene) -> str:
     return "\n\n".join([*parts, "## History", "\n".join(history)]) + "\n"
 
 
+def _earlier(number: int, earlier: ShownRequest) -> list[str]:
+    parts = [f"## Earlier request {number} ({earlier.status})", _inline(earlier.request)]
+    if earlier.answer:
+        parts += ["### Answer", _block(earlier.answer)]
+    if earlier.plan.steps:
+        parts += ["### Plan", _steps((step, earlier.progress[step.id]) for step in earlier.plan.steps)]
+    return parts
+
+
+def _steps(steps: Iterable[tuple[Step, str]]) -> str:
+    return "\n".join(
+        f"{number}. " + _inline(f"{step.text} ({step.tool or step.kind}, {status})")
+        for number, (step, status) in enumerate(steps, 1)
+    )
+
+
 def _action(action: Action) -> list[str]:
     parts = [f"### {action.id}: {_inline(action.tool)} ({action.effect}, {action.status})"]
     arguments = [
@@ -40,6 +58,7 @@ def _action(action: Action) -> list[str]:
         for name, value in action.arguments.items()
     ]
     parts += ["\n".join(arguments)] if arguments else []
+    parts += [f"Worked out: {_inline('; '.join(action.formulas))}"] if action.formulas else []
     if (result := action.result) is not None:
         parts.append(
             _block(result if isinstance(result, str) else json.dumps(result, indent=2, ensure_ascii=False))

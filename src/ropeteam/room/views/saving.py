@@ -3,7 +3,9 @@
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.views.view import shown_plan
+from ropeteam.room.views.wording import as_carried_out, call_words
 from ropeteam.values.masking import MASK
+from ropeteam.values.parameters import parameters_of
 from ropeteam.values.plan import Plan, Step
 from ropeteam.values.references import as_text
 
@@ -21,18 +23,41 @@ def plan_as_run(state: State) -> Plan:
 def _as_run(step: Step, state: State) -> Step:
     tries = [each.action for each in state.tries(step.id, None) if each.action.status != "failed"]
     if not tries or tries[-1].status == "rejected":
-        return step
-    action = tries[-1]
-    arguments, origins = {}, {}
+        return _with_corrections(step, state) if step.chooses else as_carried_out(step, state)
+    action, tool = tries[-1], state.tools.get(tries[-1].tool)
+    texts = {each.name for each in parameters_of(tool) if each.kind == "prose"} if tool else set()
+    earlier = state.plan.steps[: state.outline.places[step.id]]
+    rests_on_results = step.chooses and any(state.results_of(each.id) for each in earlier)
+    arguments, origins, is_open = {}, {}, False
     for name, value in action.arguments.items():
         origin = action.origins.get(name)
-        if origin and origin.source != "result" and not origin.lesson:
+        # What the model wrote or worked out may be out of date next time.
+        is_written = (
+            origin and origin.source == "nowhere" and (name in texts or origin.formula or rests_on_results)
+        )
+        if origin and origin.source != "result" and not origin.lesson and not is_written:
             arguments[name], origins[name] = value, origin
-        elif action.tool == step.tool and name in step.arguments:
+        elif action.tool == step.tool and name in step.fixed and not is_written:
             # What came from a result is looked up afresh next time, so only a reference to it is kept.
             arguments[name] = step.arguments[name]
             origins |= {name: step.origins[name]} if name in step.origins else {}
-    return step.model_copy(update={"tool": action.tool, "arguments": arguments, "origins": origins})
+        else:
+            is_open = is_open or bool(is_written) or step.chooses
+    # A result may also have decided whether the call was wanted at all.
+    chooses = is_open or (rests_on_results and action.effect != "read")
+    changes = {"tool": action.tool, "arguments": arguments, "origins": origins, "chooses": chooses}
+    return as_carried_out(step, state).model_copy(update=changes)
+
+
+def _with_corrections(step: Step, state: State) -> Step:
+    """A step whose calls will be chosen again, with what people said of them."""
+    tries = [state.actions[each] for each in state.progress_of(step.id).actions]
+    left_out = [
+        each.action for each in tries if each.rejection == "rejected" and each.action.item is not None
+    ]
+    lines = [each.feedback for each in tries if each.feedback]
+    lines += [f"Leave out {call_words(each, state, masker_for(state))}" for each in left_out]
+    return step.model_copy(update={"details": (*step.details, *dict.fromkeys(lines))})
 
 
 def _without_secrets(step: Step) -> Step:

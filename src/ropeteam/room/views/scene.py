@@ -1,17 +1,19 @@
 """All that a page or an export shows of a room, for one member at one moment, with secrets masked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from typing import Literal
+from typing import ClassVar, Literal
 
+from ropeteam.room import events as e
 from ropeteam.room.events import OWNER, Outcome, Rejection, Role
 from ropeteam.room.log import Entry
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State, Tracked
-from ropeteam.room.views.answer import final_answer
+from ropeteam.room.views.answer import final_answer, lead_and_lists
 from ropeteam.room.views.story import Moment, conversation_of, story_of
-from ropeteam.room.views.view import RoomView, shown_plan, view_of, without_folders
+from ropeteam.room.views.view import RoomView, ShownRequest, shown_plan, view_of, without_folders
+from ropeteam.room.views.wording import purpose_of
 from ropeteam.values.action import Action
 from ropeteam.values.masking import Masker
 from ropeteam.values.plan import Step
@@ -34,6 +36,24 @@ class ShownStep:
 
 
 @dataclass(frozen=True)
+class ShownEnding:
+    """How one request ended, without the results, which its actions show."""
+
+    kind: ClassVar = "ending"
+    number: int
+    """Of its request, from 1."""
+    status: e.Ending
+    lead: str
+    """The teammate's own words."""
+    lists: Sequence[tuple[str, Sequence[str]]]
+    """What the log says was done or not, under each title."""
+    earlier: ShownRequest | None
+    """Its request, unless that is the latest."""
+    before: int | None
+    """The event with which the conversation went on, if it has."""
+
+
+@dataclass(frozen=True)
 class Scene:
     view: RoomView
     member: str
@@ -50,11 +70,19 @@ class Scene:
     """Whether its latest change was made by hand."""
     can_undo_edit: bool
     actions: Mapping[str, Action]
+    first_actions: Sequence[int]
+    """For each request, the place in `view.actions` where its own begin."""
     rejections: Mapping[str, Rejection]
     retryable: frozenset[str]
     """The finished actions whose step can be proposed again."""
     summary: str | None
     """The final answer without the results, which their actions show."""
+    outcome: str | None
+    """The final answer whole. `view.answer` may be a later reply."""
+    endings: Sequence[ShownEnding]
+    """Those that fall within the story, oldest first."""
+    accepted_at: Mapping[str, int]
+    """For the calls of a card with several, the event that accepted it."""
     tools: Mapping[str, ToolSpec]
     tools_off: Sequence[str]
     world: str | None
@@ -66,7 +94,38 @@ class Scene:
 
     @property
     def conversation(self) -> list[Moment]:
-        return conversation_of(self.story, self.view.waiting)
+        # A card's calls stay together, after its approval.
+        moved = (
+            each._replace(seq=self.accepted_at[str(each.about)])
+            if each.kind == "action" and each.about in self.accepted_at
+            else each
+            for each in self.story
+        )
+        return conversation_of(list(moved), self.view.waiting)
+
+    @property
+    def conversation_with_endings(self) -> Iterator[Moment | ShownEnding]:
+        """Each ending that the conversation has gone on from stands in its place."""
+        due = [each for each in reversed(self.endings) if each.before]
+        for moment in self.conversation:
+            while due and moment.seq >= (due[-1].before or 0):
+                yield due.pop()
+            yield moment
+        yield from reversed(due)
+
+    @property
+    def last_ending(self) -> ShownEnding | None:
+        """The latest request's, while nothing has been said since."""
+        return next((each for each in self.endings if each.before is None), None)
+
+    def actions_of(self, wait: e.Wait) -> list[Action]:
+        return [self.actions[each] for each in wait.actions]
+
+    def purpose_of(self, action: Action) -> str:
+        plans = (self.view.plan, *(each.plan for each in reversed(self.view.earlier)))
+        if self.rejections.get(action.id) in ("feedback", "overridden"):
+            return action.tool  # Its step now reads as the call that took its place.
+        return purpose_of(action, next((plan for plan in plans if plan.step(action.step)), self.view.plan))
 
 
 def scene_of(state: State, entries: Sequence[Entry], member: str) -> Scene:
@@ -89,14 +148,55 @@ def scene_of(state: State, entries: Sequence[Entry], member: str) -> Scene:
         is_plan_edited=state.cause in ("edited", "restored", "reopened"),
         can_undo_edit=bool(state.earlier_plans),
         actions={action.id: action for action in view.actions},
+        first_actions=[each.first_action - 1 for each in (*state.earlier, state)],
         rejections={key: each.rejection for key, each in state.actions.items() if each.rejection},
         retryable=frozenset(each.action.id for each in told_of if _may_be_retried(each, state)),
         summary=final_answer(state, masker, with_results=False),
+        outcome=final_answer(state, masker) if view.talk else view.answer,
+        endings=_endings(state, view, entries, masker),
+        accepted_at=_cards_accepted(state, entries),
         tools=state.tools,
         tools_off=state.tools_off,
         world=state.opened.sources.world,
         model=state.model,
     )
+
+
+def _endings(state: State, view: RoomView, entries: Sequence[Entry], masker: Masker) -> list[ShownEnding]:
+    # Read from the end, since the entries may leave out the room's beginning.
+    place, went_on = len(state.earlier), None
+    places: dict[int, int | None] = {}
+    for entry in reversed(entries):
+        event = entry.event
+        if type(event) is e.Heard and event.taken_as == "request":
+            place, went_on = place - 1, entry.seq
+        elif type(event) is e.Spoke:
+            went_on = entry.seq
+        elif type(event) is e.RoomEnded:
+            places.setdefault(place, went_on)
+    places.setdefault(place, went_on)
+    requests = [*zip(state.earlier, view.earlier, strict=True), (state, None)]
+    return [
+        ShownEnding(
+            place + 1,
+            each.ended.status,
+            *lead_and_lists(each, masker, with_results=False),
+            earlier,
+            places[place],
+        )
+        for place, (each, earlier) in enumerate(requests)
+        if each.ended and place in places
+    ]
+
+
+def _cards_accepted(state: State, entries: Sequence[Entry]) -> dict[str, int]:
+    return {
+        action: entry.seq
+        for entry in entries
+        if type(event := entry.event) is e.Decided and event.decision == "accept"
+        if (wait := state.asked[event.wait]).others
+        for action in wait.actions
+    }
 
 
 def _may_be_retried(tracked: Tracked, state: State) -> bool:
@@ -106,7 +206,9 @@ def _may_be_retried(tracked: Tracked, state: State) -> bool:
 
 def _plan_before(state: State, masker: Masker) -> tuple[Step, ...]:
     """What to compare the plan with. A repair stays marked, since nobody may have reviewed it."""
-    is_news = state.cause == "repaired" or (state.stage != "approved" and state.cause != "restored")
+    is_news = state.cause in ("repaired", "extended") or (
+        state.stage != "approved" and state.cause != "restored"
+    )
     return shown_plan(state.previous_plan, state, masker).steps if is_news and state.previous_plan else ()
 
 

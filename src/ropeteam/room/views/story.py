@@ -33,6 +33,7 @@ _PLAN_DEEDS: dict[e.PlanCause, str] = {
     "given": "gave a plan of {}",
     "written": "wrote a plan of {}",
     "repaired": "revised the plan after an error",
+    "extended": "added to the plan, after seeing the results",
     "revised": "revised the plan",
     "edited": "edited the plan",
     "restored": "undid the last edit",
@@ -51,10 +52,13 @@ _DECISION_DEEDS: dict[e.DecisionKind, str] = {
 }
 _ENDINGS: dict[e.Ending, str] = {
     "done": "finished",
+    "unfinished": "stopped short of the request",
     "failed": "could not finish",
     "declined": "declined to go on",
     "stopped": "stopped the room",
 }
+
+_ON_BEHALF = (e.Answered, e.RevisionAsked, e.ActionRejected)
 
 
 def story_of(entries: Sequence[Entry], state: State, masker: Masker) -> list[Moment]:
@@ -64,6 +68,8 @@ def story_of(entries: Sequence[Entry], state: State, masker: Masker) -> list[Mom
         told = _of_room(event, state) or _of_plan(event) or _of_decision(event, state)
         if isinstance(event, e.MemberLeft) and event.member == entry.actor:
             told = Told("news", "left the room")
+        if entry.actor == e.TEAMMATE and told and told.kind == "said" and isinstance(event, _ON_BEHALF):
+            continue  # It only acts on a person's words, which the story has already quoted.
         if told := told or _of_parts(event, state):
             # Whom a deed was done for needs saying only if it is someone else.
             deed, quote = masker.text(told.deed.removesuffix(f" for {entry.actor}")), masker.text(told.quote)
@@ -73,7 +79,7 @@ def story_of(entries: Sequence[Entry], state: State, masker: Masker) -> list[Mom
 
 def conversation_of(story: Sequence[Moment], waits: Sequence[e.Wait]) -> list[Moment]:
     """The story without its routine and what still waits. An action's card follows its approval."""
-    waiting = {wait.action or wait.id for wait in waits}
+    waiting = {each for wait in waits for each in wait.actions or (wait.id,)}
     accepted_at = {moment.about: moment.seq for moment in story if moment.kind == "news"}
 
     def place(moment: Moment) -> tuple[int, bool]:
@@ -106,6 +112,18 @@ def _of_room(event: e.Event, state: State) -> Told | None:
             return Told("news", f"invited {event.member} as {role}")
         case e.MemberLeft():
             return Told("news", f"revoked the invitation of {event.member}")
+        case e.Spoke():
+            return Told("said", "said", event.text)
+        case e.Heard(taken_as="talk"):
+            return Told("said", "replied, with no action", event.reply)
+        case e.Heard(taken_as="request"):
+            return Told("routine", "took that as a new request")
+        case e.Heard(taken_as="dropped"):
+            return Told("news", "stopped the teammate before it had read a message")
+        case e.BudgetSet(budget=budget):
+            limits = [f"${budget.dollars:g}"] if budget.dollars else []
+            limits += [counted(budget.tokens, "token")] if budget.tokens else []
+            return Told("routine", f"set the budget to {' and '.join(limits) or 'no limit'}")
         case e.Noted():
             return Told("news", "noted", event.text)
         case e.Paused(held=True):
@@ -117,7 +135,7 @@ def _of_room(event: e.Event, state: State) -> Told | None:
         case e.RoomEnded(status="stopped"):
             return Told("news", _ENDINGS["stopped"])
         case e.RoomEnded():
-            return Told("routine", _ENDINGS[event.status], event.reason)
+            return Told("routine", _ENDINGS[event.status], f"{event.outcome} {event.reason}".strip())
     return None
 
 
@@ -125,6 +143,8 @@ def _of_plan(event: e.Event) -> Told | None:
     match event:
         case e.PlanSet():
             return Told("news", _PLAN_DEEDS[event.cause].format(counted(len(event.plan.steps), "step")))
+        case e.LookupAdded():
+            return Told("news", f"added a look-up with {event.step.tool}")
         case e.RevisionAsked():
             return None if event.failed else Told("said", "asked to change the plan", event.text)
         case e.PlanChecked():
@@ -146,7 +166,7 @@ def _of_decision(event: e.Event, state: State) -> Told | None:
 
     match event:
         case e.Asked(wait=wait):
-            about = named(wait.action) if wait.action else "the plan"
+            about = ", ".join(map(named, wait.actions)) or "the plan"
             if wait.kind == "question":
                 return Told(
                     "said", "handed out" if wait.is_task else "asked", "\n".join(wait.reasons), wait.id
@@ -154,7 +174,8 @@ def _of_decision(event: e.Event, state: State) -> Told | None:
             return Told("routine", f"asked about {about}", " ".join(wait.reasons))
         case e.Decided():
             wait = state.asked[event.wait]
-            about = named(wait.action) if wait.action else f"the {wait.kind}"
+            about = ", ".join(map(named, wait.actions if event.only is None else event.only))
+            about = about or ("none of the calls" if wait.action else f"the {wait.kind}")
             if event.decision in ("feedback", "answer"):
                 return None  # The next event quotes it.
             accepted = wait.action if event.decision == "accept" else None

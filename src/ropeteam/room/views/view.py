@@ -1,5 +1,6 @@
 """A room as one member sees it. The terminal, the library and exports all read this, with secrets masked."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import PurePath
 from typing import Any, Literal, TypeVar
@@ -8,6 +9,7 @@ from ropeteam.room.advice import view as advice_view
 from ropeteam.room.ballots import view as ballots_view
 from ropeteam.room.discussion import view as discussion_view
 from ropeteam.room.events import (
+    OWNER,
     Event,
     Outcome,
     Paused,
@@ -19,18 +21,20 @@ from ropeteam.room.events import (
 )
 from ropeteam.room.facilitation import view as facilitation_view
 from ropeteam.room.log import Entry
-from ropeteam.room.secrets import masked_arguments, masked_step, masker_for
+from ropeteam.room.secrets import masked_arguments, masked_origins, masked_step, masker_for
 from ropeteam.room.standing import suggested_scope
 from ropeteam.room.state import State, Status, Tracked
 from ropeteam.room.team import view as team_view
-from ropeteam.room.views.answer import final_answer
+from ropeteam.room.views.answer import final_answer, latest_answer
 from ropeteam.room.views.remembering import each_shown
+from ropeteam.room.views.wording import as_carried_out
 from ropeteam.values.action import Action
 from ropeteam.values.base import Frozen, Json
 from ropeteam.values.finding import Finding, FindingKind
 from ropeteam.values.masking import Masker
 from ropeteam.values.plan import Plan, Step
 from ropeteam.values.settings import Settings
+from ropeteam.values.spending import Budget, Spending
 from ropeteam.values.tool import Preview
 
 T = TypeVar("T")
@@ -49,11 +53,37 @@ class Waiting(Wait):
     """Where the teammate suggests a standing permission: the arguments to leave free."""
 
 
+class Talk(Frozen):
+    """Words that asked for no work, with the teammate's reply."""
+
+    by: str
+    text: str
+    reply: str
+
+
+class ShownRequest(Frozen):
+    by: str
+    request: str
+    status: Status
+    answer: str | None
+    plan: Plan
+    progress: dict[str, Outcome | Literal["pending"]]
+    talk: tuple[Talk, ...]
+    """What was said after it, before the next request."""
+
+
 class RoomView(Frozen):
     room: str
     status: Status
     request: str
+    """The latest one, which `status`, `plan` and `progress` are about too."""
     answer: str | None
+    """Its outcome, or the reply to what was said since."""
+    earlier: tuple[ShownRequest, ...]
+    """The finished requests before it, oldest first."""
+    talk: tuple[Talk, ...]
+    usage: Spending
+    budget: Budget
     problem: str | None
     """Why the room is paused."""
     plan: Plan
@@ -78,17 +108,21 @@ class RoomView(Frozen):
 
 def view_of(state: State) -> RoomView:
     masker = masker_for(state)
-    steps = each_shown(state.plan.steps, _shown_step, state, state.settings, state.tools)
-    plan = Plan.model_construct(request=masker.text(state.opened.request), steps=steps)
+    steps = each_shown(_steps_as_carried_out(state), _shown_step, state, state.settings, state.tools)
+    plan = Plan.model_construct(request=masker.text(state.request), steps=steps)
     return RoomView(
         room=state.room,
         status=state.status,
-        request=masker.text(state.opened.request),
-        answer=final_answer(state, masker),
+        request=masker.text(state.request),
+        answer=latest_answer(state, masker),
+        earlier=each_shown(state.earlier, _shown_request, state, state.settings),
+        talk=_talk_in(state, masker),
+        usage=state.usage,
+        budget=state.budget,
         problem=state.paused and masker.text(state.paused),
         plan=plan,
         plan_version=state.plan_version,
-        progress={step.id: state.progress_of(step.id).outcome or "pending" for step in state.plan.steps},
+        progress=_progress_in(state),
         findings=tuple(shown_finding(finding, masker) for finding in state.findings),
         waiting=shown_waits(state),
         actions=each_shown(state.actions.values(), _shown_action, state, state.settings, state.tools),
@@ -110,9 +144,10 @@ def with_latest(view: RoomView, count: int) -> RoomView:
     def latest(items: tuple[T, ...]) -> tuple[T, ...]:
         return items[max(len(items) - count, 0) :]
 
-    awaited = {wait.action for wait in view.waiting} - {action.id for action in latest(view.actions)} - {None}
+    awaited = {each for wait in view.waiting for each in wait.actions} - {a.id for a in latest(view.actions)}
     waiting = tuple(action for action in view.actions if action.id in awaited) if awaited else ()
     changes: dict[str, object] = {"actions": waiting + latest(view.actions), "notes": latest(view.notes)}
+    changes |= {"earlier": latest(view.earlier), "talk": latest(view.talk)}
     if view.discussion:
         changes["discussion"] = view.discussion.model_copy(
             update={"messages": latest(view.discussion.messages)}
@@ -128,7 +163,7 @@ def with_latest(view: RoomView, count: int) -> RoomView:
 
 def shown_plan(plan: Plan, state: State, masker: Masker) -> Plan:
     steps = tuple(masked_step(step, masker, state) for step in plan.steps)
-    return Plan.model_construct(request=masker.text(state.opened.request), steps=steps)
+    return Plan.model_construct(request=masker.text(state.request), steps=steps)
 
 
 def shown_waits(state: State) -> tuple[Waiting, ...]:
@@ -195,6 +230,37 @@ def _with_secrets_masked(data: Any, state: State, masker: Masker) -> Any:
     return {key: _with_secrets_masked(part, state, masker) for key, part in data.items()}
 
 
+def _steps_as_carried_out(state: State) -> Sequence[Step]:
+    was_changed = any(made.decision in ("feedback", "override") for _, made in state.decisions)
+    if not (was_changed or state.corrections):
+        return state.plan.steps
+    return [as_carried_out(step, state) for step in state.plan.steps]
+
+
+def _progress_in(state: State) -> dict[str, Outcome | Literal["pending"]]:
+    return {step.id: state.progress_of(step.id).outcome or "pending" for step in state.plan.steps}
+
+
+def _talk_in(state: State, masker: Masker) -> tuple[Talk, ...]:
+    return tuple(
+        Talk(by=w.by, text=masker.text(w.spoke.text), reply=masker.text(w.reply)) for w in state.talk
+    )
+
+
+def _shown_request(finished: State, state: State) -> ShownRequest:
+    masker = masker_for(state)
+    steps = tuple(_shown_step(step, state) for step in _steps_as_carried_out(finished))
+    return ShownRequest(
+        by=finished.follow_up.by if finished.follow_up else OWNER,
+        request=masker.text(finished.request),
+        status=finished.ended.status if finished.ended else finished.status,
+        answer=final_answer(finished, masker),
+        plan=Plan.model_construct(request=masker.text(finished.request), steps=steps),
+        progress=_progress_in(finished),
+        talk=_talk_in(finished, masker),
+    )
+
+
 def _shown_wait(wait: Wait, state: State, masker: Masker) -> Waiting:
     scope = (
         suggested_scope(state, state.actions[wait.action].action)
@@ -225,7 +291,8 @@ def _shown_action(tracked: Tracked, state: State) -> Action:
     return action.model_copy(
         update={
             "arguments": masked_arguments(action.tool, action.arguments, masker, state),
-            "origins": origins,
+            "origins": masked_origins(origins, masker),
+            "formulas": tuple(map(masker.text, action.formulas)),
             "preview": preview,
             "result": masker.value(action.result),
             "note": masker.text(action.note),

@@ -1,13 +1,20 @@
 """A room's parts in words, the same in the terminal, on pages and in exports."""
 
 from ropeteam.room.events import Wait
+from ropeteam.room.secrets import masked_arguments, masker_for
 from ropeteam.room.state import State
 from ropeteam.values.action import Action
+from ropeteam.values.masking import Masker
 from ropeteam.values.origin import Origin
-from ropeteam.values.plan import Plan
+from ropeteam.values.plan import MAX_TEXT_CHARS, Plan, Step
+from ropeteam.values.references import as_text
+
+_LONGEST_VALUE = 80
 
 
 def origin_words(origin: Origin) -> str:
+    if origin.formula:
+        return f"worked out as {origin.formula}"
     source = {
         "request": "from the request",
         "person": "from a person",
@@ -20,11 +27,39 @@ def origin_words(origin: Origin) -> str:
     return source if origin.confidence is None else f"{source}, {origin.confidence:.0%} sure"
 
 
+def call_words(action: Action, state: State, masker: Masker) -> str:
+    """The call on one line, with its real values. They are masked before they are cut."""
+    arguments = masked_arguments(action.tool, action.arguments, masker, state)
+    texts = {name: " ".join(as_text(value).split()) for name, value in arguments.items()}
+    values = [
+        f"{name}: {text[:_LONGEST_VALUE]}{'…' * (len(text) > _LONGEST_VALUE)}" for name, text in texts.items()
+    ]
+    return f"{action.tool} ({', '.join(values)})" if values else action.tool
+
+
+def as_carried_out(step: Step, state: State) -> Step:
+    """A step whose call people have changed, in that call's words: its own are no longer true."""
+    tries = [state.actions[each] for each in state.progress_of(step.id).actions]
+    if not any(each.feedback or each.rejection == "overridden" for each in tries):
+        return step
+    live = [each.action for each in tries if not each.rejection and each.action.status != "failed"]
+    if not live or step.for_each or (state.ended and state.ended.told_by_steps):
+        return step
+    text = "; ".join(call_words(each, state, masker_for(state)) for each in live)[:MAX_TEXT_CHARS]
+    last = live[-1]
+    fixed = {
+        name: value for name, value in last.arguments.items() if name in step.arguments and len(live) == 1
+    }
+    origins = {name: origin for name, origin in last.origins.items() if name in fixed}
+    changes = {"text": text, "details": (), "tool": last.tool, "arguments": fixed, "origins": origins}
+    return step.model_copy(update={**changes, "author": "teammate"})
+
+
 def purpose_of(action: Action, plan: Plan) -> str:
     if action.undoes:
         return f"Undo {action.undoes}"
     step = plan.step(action.step)
-    return step.text if step else action.step
+    return step.text if step else action.tool
 
 
 def need_of(wait: Wait, state: State) -> str:
@@ -33,5 +68,9 @@ def need_of(wait: Wait, state: State) -> str:
         return f"Do: {wait.reasons[0]}"
     if wait.action is None:
         return "Review the plan" if wait.kind == "plan" else f"Answer: {wait.reasons[0]}"
-    purpose = purpose_of(state.actions[wait.action].action, state.plan)
+    action = state.actions[wait.action].action
+    step = state.step(action.step)
+    purpose = (
+        as_carried_out(step, state).text if step and not action.undoes else purpose_of(action, state.plan)
+    )
     return f"Decide: {purpose}" if wait.kind == "action" else f"Say whether it happened: {purpose}"

@@ -1,0 +1,72 @@
+"""Choosing rows by a condition that the model writes and code runs.
+
+A model that goes through a list itself skips rows and misjudges numbers. It writes `kg > 5` reliably.
+"""
+
+import re
+from collections.abc import Sequence
+
+from ropeteam.asking.question import Retry
+from ropeteam.execution.facts import Row
+from ropeteam.execution.query import run_query
+from ropeteam.execution.query_tables import column_name
+from ropeteam.values.base import Json
+
+_PLACE = "row_place"
+_TEXT_TEST = re.compile(r"(\w+)\s*(?:=|==|!=|<>)\s*'([^']*[^\W\d_][^']*)'")
+_NULL_TEST = re.compile(r"\s*(!=|<>|==?)\s*null\b")
+_CODE = r"[a-z_]+\d\w*|[a-z]+_\w+"
+_VALUES_SHOWN = 12
+
+
+def ids_where(condition: str, rows: Sequence[tuple[Json, Row]]) -> list[Json]:
+    """Letter case never matters. It blocks, and raises Retry for a condition that can't be what was meant."""
+    table: list[Row] = [
+        {
+            **{
+                column_name(key): cell.lower() if isinstance(cell, str) else cell for key, cell in row.items()
+            },
+            _PLACE: place,
+        }
+        for place, (_, row) in enumerate(rows)
+    ]
+    test = re.sub(r"^\s*where\s", "", condition.lower()) or "true"
+    test = _as_sql(test, [row for _, row in rows])
+    # In SQL, `= null` is never true.
+    test = _NULL_TEST.sub(lambda match: " is null" if match[1][0] == "=" else " is not null", test)
+    for column, text in _TEXT_TEST.findall(test):
+        _check_spelling(column, text, table)
+    where = "" if test.startswith("order by") else "where"
+    found = run_query(f"select {_PLACE} from items {where} {test}", {"items": list(table)})
+    if found.is_error or not isinstance(found.value, list):
+        raise Retry(str(found.value).replace(f", {_PLACE}", ""))
+    places = (each.get(_PLACE) for each in found.value if isinstance(each, dict))
+    return [
+        rows[place][0] for place in dict.fromkeys(places) if isinstance(place, int) and 0 <= place < len(rows)
+    ]
+
+
+def _as_sql(test: str, table: Sequence[Row]) -> str:
+    """With quotes around a bare id, and each field under its column's name: `on` is `on_`."""
+    ids = {
+        cell.lower()
+        for row in table
+        for cell in row.values()
+        if isinstance(cell, str) and re.fullmatch(_CODE, cell.lower())
+    }
+    columns = {key.lower(): column_name(key) for row in table for key in row}
+
+    def mended(word: re.Match[str]) -> str:
+        is_compared = re.match(r"\s*(?:[=<>!]|(?:is|in|like|not|between)\b)", test[word.end() :])
+        return f"'{word[0]}'" if word[0] in ids else columns.get(word[0], word[0]) if is_compared else word[0]
+
+    return re.sub(r"'[^']*'|\w+", mended, test)
+
+
+def _check_spelling(column: str, text: str, table: Sequence[Row]) -> None:
+    """A near miss would select nothing or, after `!=`, the very row that was to be kept."""
+    cells = [row[column] for row in table if isinstance(row.get(column), str)]
+    has_column = any(column in row for row in table)
+    if has_column and text not in cells:
+        known = ", ".join(map(repr, list(dict.fromkeys(cells))[:_VALUES_SHOWN])) or "no text"
+        raise Retry(f"no row has {column} {text!r}. It holds {known}. If no row fits, give no call")

@@ -1,0 +1,38 @@
+"""Why a proposed call goes to a person, whatever the mode."""
+
+from ropeteam.room.state import State
+from ropeteam.room.teammate.repeats import made_by_other_steps
+from ropeteam.room.teammate.slot import Draft, Slot
+from ropeteam.values.action import Action
+from ropeteam.values.matching import same_value
+
+
+def cautions_for(state: State, slot: Slot, action: Action, draft: Draft) -> tuple[str, ...]:
+    cautions = list(draft.cautions)
+    if slot.last and slot.feedback and action.item == slot.item and action.call == slot.last.action.call:
+        cautions.append("I couldn't turn your feedback into a change. Reword it, or override the call.")
+    elif slot.feedback:
+        cautions.append("This is my new proposal, after your feedback.")
+    elif slot.item is None and slot.last is None and _had_feedback(state, slot):
+        cautions.append("I chose this step's calls again. Check that they still follow your feedback.")
+    if others := made_by_other_steps(state, slot, action.call):
+        cautions.append(f"The same call has already been made, as {others[-1].id}.")
+    for earlier in state.tries(slot.step.id, slot.item):
+        if earlier.action.status == "done" and "read" not in (earlier.action.effect, action.effect):
+            cautions.append(
+                f"{earlier.action.id} already ran for this step, so this would be a second effect."
+            )
+    cautions += draft.taught.cautions
+    if action.effect != "read" and not slot.feedback:
+        cautions += [
+            f"The plan showed another value for {name}."
+            for name, shown in slot.step.arguments.items()
+            if name not in slot.step.fixed and not same_value(shown, action.arguments.get(name), state.today)
+        ]
+    if draft.left_out and action.effect != "read" and state.settings.execution == "adaptive":
+        cautions.append(f"I left out {', '.join(draft.left_out)}, because nothing gives a value for it.")
+    return tuple(cautions)
+
+
+def _had_feedback(state: State, slot: Slot) -> bool:
+    return any(state.actions[each].feedback for each in state.progress_of(slot.step.id).actions)

@@ -1,0 +1,138 @@
+"""The values of a step's calls: fixed ones first, then the model for the rest."""
+
+from typing import TYPE_CHECKING
+
+from ropeteam.execution.blank import Blank
+from ropeteam.execution.query import QUERY, describe, tables_in
+from ropeteam.room.state import State, Tracked
+from ropeteam.room.teammate.briefing import briefing_of, without_results
+from ropeteam.room.teammate.fixed_values import Values, fixed_values, item_of, results_in
+from ropeteam.room.teammate.slot import Draft, Slot
+from ropeteam.room.teammate.taught import Taught, followed, lessons_for
+from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.values.base import Arguments
+from ropeteam.values.masking import MASK
+from ropeteam.values.origin import Origin
+from ropeteam.values.parameters import parameters_of
+from ropeteam.values.plan import Step
+from ropeteam.values.references import as_text
+from ropeteam.values.schemas import argument_problems, in_parameter_type
+from ropeteam.values.tool import ToolSpec
+
+if TYPE_CHECKING:  # The questions load when the model is first needed.
+    from ropeteam.execution.fill import Filled
+
+
+async def tool_for(state: State, step: Step, last: Tracked | None, bench: Workbench) -> ToolSpec | None:
+    tool = state.tools.get(last.action.tool if last else step.tool or "")
+    if tool is None or last is None or not last.feedback:
+        return tool
+    from ropeteam.execution.fill import tool_wanted
+
+    briefing = await briefing_of(state, bench, evidence=without_results(state.evidence))
+    return await tool_wanted(last.feedback, tool, state.tools_on, briefing)
+
+
+def starting_values(state: State, slot: Slot) -> Values:
+    step, item, tool, last = slot
+    if last is None or last.action.tool != tool.name or last.action.item != item:
+        return fixed_values(state, step, item) if tool.name == step.tool else Values({}, {})
+    # The last try may hold a person's change to a fixed value, which a repair must not take back.
+    names = [name for name in last.action.arguments if last.redo or name in step.fixed]
+    origins = {name: origin for name, origin in last.action.origins.items() if name in names}
+    return Values({name: last.action.arguments[name] for name in names}, origins)
+
+
+async def drafts_for(
+    state: State, slot: Slot, before: Values, bench: Workbench
+) -> tuple[list[Draft], tuple[str, ...]]:
+    """The calls, and the formulas that they rest on."""
+    step, tool, row = slot.step, slot.tool, item_of(state, slot.step, slot.item)
+    bearing = await lessons_for(state, step, tool, row, bench)
+    asks_model = bool(slot.feedback or state.needs_model(step))
+    if not (bearing or asks_model):
+        return [Draft(Taught(before))], ()
+    # Feedback may change any value, even a fixed one.
+    fixed = {} if slot.feedback else before.arguments
+    blank = Blank(step, tool, state.evidence.model_copy(update={"lessons": bearing}), fixed, row)
+    if not asks_model:
+        return [Draft(await followed(state, blank, before, None))], ()
+    from ropeteam.execution.fill import choose_calls
+
+    bench.watcher.on_activity(f"Filling in {tool.name}")
+    briefing = await briefing_of(state, bench, lessons=bearing)
+    is_one = slot.item is not None or slot.is_repair
+    calls, formulas = await choose_calls(blank, briefing, *_notes(state, slot), one=is_one)
+    drafts: list[Draft] = []
+    for filled in calls:
+        taught = await followed(state, blank, _merged(state, slot, before, filled), briefing.model)
+        left_out = tuple(name for name in filled.left_out if name not in taught.values.arguments)
+        # An answer or a lesson may have made two calls the same.
+        if all(each.arguments != taught.values.arguments for each in drafts):
+            drafts.append(Draft(taught, left_out, filled.doubtful))
+    return drafts, formulas
+
+
+def _notes(state: State, slot: Slot) -> list[str]:
+    """What the model is told beside the step."""
+    from ropeteam.asking.rendering import call_text
+    from ropeteam.execution.calls import text_of
+
+    step, last = slot.step, slot.last
+    notes = [text_of("tables", tables=describe(tables_in(results_in(state))))] if slot.tool == QUERY else []
+    if last and last.feedback:
+        is_card = last.action.item != slot.item
+        card = [state.actions[each].action for each in state.progress_of(step.id).actions]
+        items = state.progress_of(step.id).items or ()
+        unsent = (
+            [each for each in card if each.item in items and each.status != "done"]
+            if is_card
+            else [last.action]
+        )
+        proposed = ", ".join(call_text(each.tool, each.arguments) for each in unsent)
+        notes.append(text_of("feedback", call=proposed, feedback=last.feedback))
+    elif last:
+        notes.append(text_of("repair", call=call_text(last.action.tool, last.action.arguments)))
+    return notes
+
+
+def _merged(state: State, slot: Slot, before: Values, filled: "Filled") -> Values:
+    """The model's values over those that the call had."""
+    tool = slot.tool
+    kept = {n: v for n, v in before.arguments.items() if n not in filled.removed or n in tool.required}
+    given = {
+        name: value
+        for name, value in filled.arguments.items()
+        # A saved plan's request has a mask where its secret was, and the model may copy that.
+        if MASK not in as_text(value)
+        if not (name in tool.secrets and name in kept and as_text(value) not in slot.feedback)
+    }
+    if state.is_lookup(slot.step.id):  # A filter that nobody gave may hide the very row that is wanted.
+        given = {
+            n: v
+            for n, v in given.items()
+            if n in tool.required or filled.origins[n].source != "nowhere" or not _is_date(tool, n)
+        }
+    arguments = kept | given
+    wanted = [name for name in (*tool.required, *filled.left_out) if name not in arguments]
+    answered = _answers_given(state, slot.step, tool, wanted)
+    origins = {
+        name: before.origins.get(name) if name in kept and value == kept[name] else filled.origins.get(name)
+        for name, value in arguments.items()
+    } | dict.fromkeys(answered, Origin(source="person"))
+    return Values(arguments | answered, {name: origin for name, origin in origins.items() if origin})
+
+
+def _is_date(tool: ToolSpec, name: str) -> bool:
+    return any(each.name == name and each.takes_date for each in parameters_of(tool))
+
+
+def _answers_given(state: State, step: Step, tool: ToolSpec, missing: list[str]) -> Arguments:
+    """Where a person was asked for just one value, their reply is that value."""
+    replies = {wait.parameters: text for wait, text in state.progress_of(step.id).answers}
+    values = {name: in_parameter_type(tool, name, replies[name,]) for name in missing if (name,) in replies}
+    return {
+        name: value
+        for name, value in values.items()
+        if not argument_problems(tool, {name: value}, partial=True)
+    }

@@ -1,0 +1,71 @@
+"""How a request ends: is it met, is there more to plan, and what is the person told."""
+
+import asyncio
+
+from ropeteam.agency.lessons import reply_styles
+from ropeteam.asking.briefing import Briefing
+from ropeteam.room import events as e
+from ropeteam.room import lessons
+from ropeteam.room.state import State
+from ropeteam.room.teammate.briefing import briefing_of, tools_for_plans
+from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.values.errors import ModelError, Unscripted
+
+MAX_EXTENSIONS = 3
+
+
+async def finish(state: State, bench: Workbench) -> list[e.Event]:
+    """For a plan whose steps have all ended."""
+    from ropeteam.execution.answers import is_met
+    from ropeteam.planning.planner import next_steps
+
+    if not state.teammate_planned or _people_took_over(state):
+        return [await told(state, "done", bench)]
+    bench.watcher.on_activity("Checking that the request is met")
+    briefing = await briefing_of(state, bench)
+    try:
+        was_met = await is_met(briefing)
+    except Unscripted:
+        return [await told(state, "done", bench)]
+    except ModelError as error:
+        return [
+            e.Noted(text=f"Whether the request is met was not checked. {error}"),
+            e.RoomEnded(status="done"),
+        ]
+    if not was_met and state.extensions < MAX_EXTENSIONS:
+        bench.watcher.on_activity("Planning the next steps")
+        taken = {*state.earlier_step_ids, *(step.id for step in (*state.plan.steps, *state.former_steps))}
+        if more := await next_steps(briefing, tools_for_plans(state), taken):
+            plan = state.plan.model_copy(update={"steps": (*state.plan.steps, *more)})
+            return [e.PlanSet(plan=plan, cause="extended")]
+    ended = await told(state, "done" if was_met else "unfinished", bench)
+    reason = "" if was_met else "Some of the request is not done, as far as I can tell."
+    return [ended.model_copy(update={"reason": reason, "is_checked": True})]
+
+
+async def told(state: State, status: e.Ending, bench: Workbench) -> e.RoomEnded:
+    """The ending, with its outcome in words. It stands without them where the model fails."""
+    from ropeteam.execution.answers import write_outcome
+
+    answers = (state.progress_of(step.id) for step in state.plan.steps if step.kind == "answer")
+    if state.prepared or any(each.outcome == "done" for each in answers):
+        return e.RoomEnded(status=status)
+    bench.watcher.on_activity("Writing the answer")
+    try:
+        return e.RoomEnded(
+            status=status, outcome=await write_outcome(await briefing_for_people(state, bench))
+        )
+    except ModelError:
+        return e.RoomEnded(status=status)
+
+
+async def briefing_for_people(state: State, bench: Workbench) -> Briefing:
+    styles = reply_styles(await asyncio.to_thread(lessons.in_force, bench.database, state))
+    return await briefing_of(state, bench, lessons=styles, masked=True)
+
+
+def _people_took_over(state: State) -> bool:
+    """Then the request is no longer the measure of the work."""
+    turned_down = any(progress.outcome == "rejected" for progress in state.progress.values())
+    changed = any(each.rejection in ("rejected", "overridden") for each in state.with_status("rejected"))
+    return state.was_edited or turned_down or changed or bool(state.with_status("undone"))
