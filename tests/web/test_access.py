@@ -24,7 +24,7 @@ OF_MEMBERS = {
     "GET /rooms/{room}/fields",
     *(
         f"POST /api/rooms/{{room}}/{name}"
-        for name in ("decisions", "plan", "undo", "pause", "resume", "stop")
+        for name in ("say", "decisions", "plan", "undo", "pause", "resume", "stop")
     ),
 }
 PARTS = ("advice", "discussion", "facilitation", "team", "ballots")

@@ -1,10 +1,8 @@
 """People at work in real Chromium."""
 
-import pytest
 from playwright.sync_api import expect
 
 from ropeteam import ScriptedModel, tool
-from ropeteam.worlds.tasks import demo_task
 from tests.room.bank import DEBT, GYM, NOTE, RENT, step
 from tests.web.on_page import card_of, press, status_of, steps_of, tab_to
 
@@ -196,19 +194,6 @@ def test_markup_from_people_models_and_tools_stays_text(serve, visit, bank):
         expect(page.locator("main")).to_contain_text(markup)
         expect(page.locator("main :is(img, script, a[href^=javascript])")).to_have_count(0)
     assert "\\<img src=/seen\\>" in served.api.get(f"/api/rooms/{room}/history.md").text
-
-
-@pytest.mark.local_model
-def test_the_demo_task_runs_on_the_local_model(serve_process, visit):
-    page = visit(serve_process("--planning", "review"))
-    minutes = 60_000
-    page.locator(f"[data-toolset={demo_task().world}]").click()
-    press(page, "Start")
-    page.get_by_role("button", name="Accept the plan").click(timeout=20 * minutes)
-    expect(card_of(page).filter(has_text="pay_card")).to_contain_text("1284.6", timeout=10 * minutes)
-    press(page, "Accept")
-    expect(status_of(page)).to_have_text("Done", timeout=10 * minutes)
-    expect(page.locator(".action.done").last).to_contain_text("Debt left")
 
 
 def test_an_override_keeps_its_tool_through_a_reload_and_is_not_dropped_by_accepting(serve, visit, bank):

@@ -6,13 +6,14 @@ import sys
 
 from playwright.sync_api import expect
 
+from ropeteam import ScriptedModel
 from tests.room.bank import DEBT, GYM, RENT
 from tests.web.on_page import card_of, press, status_of, steps_of
 from tests.web.serving import StallingModel, bank_file
 
 
 def test_two_browsers_share_a_room_and_neither_loses_what_it_types(serve, visit, bank):
-    served = serve()
+    served = serve(ScriptedModel(values={"to": "gym", "amount": 40}))
     room = served.open(RENT, GYM, planning="review")
     owner = visit(served, f"/rooms/{room}/settings")
     owner.get_by_role("textbox", name="Name").fill("Guest")
@@ -60,7 +61,7 @@ def test_a_card_outlasts_a_killed_server_and_the_terminal_shares_the_room(serve_
     )["room"]
     page = visit(first)
     page.get_by_role("link", name="Decide: Do rent").click()
-    page.get_by_placeholder("Ask for a change").fill("Half a thought")
+    page.get_by_label("Your message").fill("Half a thought")
 
     page.wait_for_load_state()  # A page whose scripts never arrived has nothing to reconnect with.
     first.process.kill()
@@ -69,7 +70,7 @@ def test_a_card_outlasts_a_killed_server_and_the_terminal_shares_the_room(serve_
     expect(page.get_by_text("Reconnecting…")).to_be_hidden()
     press(page, "Accept")
     expect(card_of(page)).to_contain_text("Do gym")
-    expect(page.get_by_placeholder("Ask for a change")).to_have_value("Half a thought")
+    expect(page.get_by_label("Your message")).to_have_value("Half a thought")
 
     ended = terminal("decide", room, "w2", "reject")
     assert [action["status"] for action in ended["actions"]] == ["done", "rejected"]
@@ -94,7 +95,7 @@ def test_steps_stream_in_masked_and_pause_and_stop_cut_them_short(serve, visit):
     assert model.cut_short.is_set() and served.view(room)["plan"]["steps"] == []
 
 
-def test_a_reply_streams_in(serve, visit):
+def test_results_show_while_the_answer_is_written(serve, visit):
     steps = [
         {"id": "bills", "text": "List", "tool": "get_bills"},
         {"id": "tell", "text": "Tell me", "kind": "answer"},
@@ -105,7 +106,7 @@ def test_a_reply_streams_in(serve, visit):
     page = visit(served, f"/rooms/{served.open(request='List the bills')}")
     model.may_finish.clear()
     press(page, "Accept")
-    expect(page.locator("#activity")).to_contain_text("Two bills are")
+    expect(page.locator("#activity")).to_contain_text("Writing the answer")
     expect(page.get_by_role("cell", name="power")).to_be_visible()
     model.may_finish.set()
     expect(page.locator("#answer strong")).to_have_text("open")

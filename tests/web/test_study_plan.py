@@ -68,6 +68,7 @@ def test_a_participant_reaches_only_their_own_room_and_task(tmp_path, running):
     for client, (own, other) in zip(clients, (rooms[::-1], rooms), strict=True):
         assert client.post(f"/study/api/rooms/{other}/plan", json={"change": "undo"}).status_code == 404
         assert client.post(f"/study/api/rooms/{own}/plan", json={"change": "undo"}).status_code == 403
+        assert client.post(f"/study/api/rooms/{own}/say", json={"text": "Hello"}).status_code == 403
         for path in ("api/rooms/{}", "api/rooms/{}/history.json", "rooms/{}/settings"):
             assert client.get(f"/study/{path.format(own)}").status_code == 403
             assert client.get(f"/{path.format(own)}").status_code == 401

@@ -10,7 +10,7 @@ from rich.text import Text
 from ropeteam.cli import render
 from ropeteam.cli.conversation import Conversation
 from ropeteam.cli.keyboard import Left, read_line
-from ropeteam.cli.narrator import Narrator
+from ropeteam.cli.narrator import Narrator, exit_code_after_words
 from ropeteam.cli.slash_commands import Commands
 from ropeteam.cli.terminal import BAD_INPUT, DONE, FAILED, INTERRUPTED, WAITING, Terminal, plain
 from ropeteam.room.async_room import AsyncRoom
@@ -42,7 +42,8 @@ class Chat:
         view = room.view
         self._shown = max(len(view.discussion.messages) - _RECALLED_MESSAGES, 0) if view.discussion else 0
         self._plan_version, self._answer = view.plan_version, view.answer
-        self._was_refused = False
+        self._asked = {wait.id for wait in view.waiting}
+        self._was_refused = self._has_spoken = False
 
     def hold(self) -> int:
         """Until the person leaves or the input ends. Gives the exit code."""
@@ -75,6 +76,9 @@ class Chat:
         try:
             if line.startswith("/"):
                 self._commands.run(line[1:])
+            elif line and self._room.purpose == "work":
+                wait_for(self._room.say(line))
+                self._answer, self._has_spoken = None, True  # Its answer may read like the last one.
             elif line:
                 wait_for(self._room.discussion.say(line))
                 self._show_messages(with_own=not self._terminal.is_interactive)
@@ -90,12 +94,14 @@ class Chat:
             wait_for(room.advance())
         self._narrator.catch_up()
         self._show_messages(with_own=True)
-        if room.view.plan_version != self._plan_version and terminal.is_interactive:
+        is_asked = room.purpose == "work" and any(wait.id not in self._asked for wait in room.waiting)
+        if (is_asked or room.view.plan_version != self._plan_version) and terminal.is_interactive:
             Conversation(room, terminal, self._narrator).hold()
         view = room.view
-        if view.answer and view.answer != self._answer:
+        if view.answer and view.answer != self._answer and view.status not in ("paused", "working"):
             terminal.say(view.answer)
-        self._plan_version, self._answer = view.plan_version, view.answer
+            self._answer = view.answer
+        self._plan_version, self._asked = view.plan_version, {wait.id for wait in view.waiting}
         if view.problem and terminal.is_interactive:
             terminal.aside(f"{view.problem}\nNothing is lost. Press Enter to try again.", "red")
 
@@ -118,6 +124,8 @@ class Chat:
                 for wait in view.waiting:
                     self._narrator.present(wait)
             terminal.say(render.way_on(view))
+        if view.usage.tokens:
+            terminal.aside(render.usage_line(view))
         if view.problem:
             terminal.aside(view.problem, "red")
         terminal.aside(f"Go on with: ropeteam chat --room {view.room}")
@@ -125,6 +133,8 @@ class Chat:
             return BAD_INPUT
         if view.problem:
             return FAILED
+        if self._has_spoken:
+            return exit_code_after_words(view)
         return WAITING if view.waiting else DONE
 
 

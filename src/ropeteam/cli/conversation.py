@@ -67,6 +67,27 @@ class Conversation:
                 self._terminal.say()
                 return
 
+    def take_message(self) -> bool:
+        """After an answer, ask what comes next and work through it. False if the person has no more."""
+        room = self._room
+        if room.purpose != "work" or room.status not in ("done", "unfinished", "failed", "declined"):
+            return False
+        self._terminal.say("\nSay what comes next, or ask about this. Enter leaves.", "dim")
+        forget_typed_ahead()
+        while True:
+            try:
+                if (line := read_line("You: ")).lower() in ("", "quit"):
+                    return False
+                wait_for(room.say(line))
+            except BadInput as error:
+                self._terminal.say(str(error), "red")
+            except Left:
+                self._terminal.say()
+                return False
+            else:
+                self.hold()
+                return True
+
     def _with_results(self) -> list[Action]:
         actions = self._room.view.actions
         return [
@@ -115,26 +136,39 @@ class Conversation:
 
     def _on_action(self, wait: Waiting) -> None:
         view = self._room.view
-        action = render.action_of(view, wait)
-        options = ["accept", "reject", "feedback", "override", "plan", "quit"]
-        options += ["always"] if view.settings.execution == "adaptive" else []
+        actions = render.actions_of(view, wait)
+        action = actions[0]
+        options = ["accept", *["leave"] * bool(wait.others), "reject", "feedback", "override", "plan", "quit"]
+        options += ["always"] if view.settings.execution == "adaptive" and not wait.others else []
         options += ["all"] if len(view.waiting) > 1 else []
-        choice = self._choose(*options, note=f"for {action.id}")
+        choice = self._choose(*options, note=f"for {', '.join(wait.actions)}")
         if choice == "always":
             permission = wait_for(self._room.allow(action.id, everywhere=True))
             self._terminal.say(f"To take that back: ropeteam revoke {permission.id}", "dim")
         if choice in ("accept", "always", "all"):
             for each in view.waiting if choice == "all" else [wait]:
                 wait_for(self._room.decide("accept", each.id))
+        elif choice == "leave":
+            line = read_line(f"Leave out which of {', '.join(wait.actions)}? The rest are sent. ")
+            if left_out := line.replace(",", " ").split():
+                wait_for(self._room.decide("accept", wait.id, leave_out=left_out))
         elif choice == "reject":
             wait_for(self._room.decide("reject", wait.id, text=read_line("Why? (optional) ")))
         elif choice == "feedback":
             wait_for(self._room.decide("feedback", wait.id, text=read_line("What should change? ")))
         elif choice == "override":
+            action = self._one_of(actions) if wait.others else action
             tool, arguments = self._fill_in_form(action)
-            wait_for(self._room.decide("override", wait.id, tool=tool, arguments=arguments))
+            about = action.id if wait.others else wait.id
+            wait_for(self._room.decide("override", about, tool=tool, arguments=arguments))
         else:
             wait_for(self._room.return_to_plan())
+
+    def _one_of(self, actions: list[Action]) -> Action:
+        by_id = {action.id: action for action in actions}
+        if (typed := read_line(f"Which of {', '.join(by_id)}? ")) not in by_id:
+            raise BadInput(f"Type one of: {', '.join(by_id)}.")
+        return by_id[typed]
 
     def _on_unknown(self, wait: Waiting) -> None:
         if self._choose("happened", "retry", "quit") == "happened":

@@ -26,7 +26,7 @@ def rooms(
         terminal.result({"rooms": [each.model_dump(include={"room", "status"}) for each in listed]})
         if not as_json:
             lines = [
-                f"{each.room}  {each.status:<8}  {' '.join(each.request.split())[:80]}" for each in listed
+                f"{each.room}  {each.status:<10}  {' '.join(each.request.split())[:80]}" for each in listed
             ]
             terminal.say(
                 "\n".join(lines) or ("No room matches." if search else "No rooms yet. Try: ropeteam demo")
@@ -44,6 +44,7 @@ def show(
     with command_terminal(as_json) as terminal:
         from ropeteam.cli import render
         from ropeteam.cli.narrator import conclude
+        from ropeteam.cli.recounting import recount
         from ropeteam.cli.visit import stored
         from ropeteam.room.background import wait_for
         from ropeteam.room.views.export import as_markdown
@@ -68,14 +69,8 @@ def show(
                     terminal.say(render.event_line(event))
             raise typer.Exit(DONE)
         if not as_json:
-            terminal.say(f"Room {view.room} ({view.status}): {view.request}", "bold")
-            if view.plan.steps and not any(wait.kind == "plan" for wait in view.waiting):
-                terminal.say(render.plan_panel(view))
-            for action in view.actions:
-                terminal.say(render.action_lines(action))
-            for note in dict.fromkeys(view.notes):
-                terminal.say(note, "dim")
-        raise typer.Exit(conclude(view, terminal))
+            recount(handle, terminal)
+        raise typer.Exit(conclude(view, terminal, with_answer=False))
 
 
 def tools(

@@ -38,6 +38,7 @@ for command in (
     inspect_commands.rooms,
     inspect_commands.show,
     room_commands.resume,
+    room_commands.say,
     room_commands.decide,
     room_commands.edit,
     room_commands.undo,
@@ -88,7 +89,7 @@ def _options(
 ) -> None:
     """An AI teammate that people can check.
 
-    Exit codes: 0 done, 1 failed or declined, 2 bad input, 3 waiting for a person.
+    Exit codes: 0 done, 1 failed, declined or unfinished, 2 bad input, 3 waiting for a person.
     """
 
 

@@ -69,21 +69,43 @@ class Narrator:
             self._terminal.say()
 
 
-def conclude(view: RoomView, terminal: Terminal, *, with_waits: bool = True) -> int:
+def reply_in(view: RoomView) -> str | None:
+    """The room's answer, where that is a reply to later words and not its request's outcome."""
+    return view.answer if view.talk and view.answer == view.talk[-1].reply else None
+
+
+def exit_code(view: RoomView) -> int:
+    return {"done": DONE, "waiting": WAITING, "working": WAITING}.get(view.status, FAILED)
+
+
+def exit_code_after_words(view: RoomView) -> int:
+    """Words that only got a reply have succeeded, however the last request ended."""
+    has_ended = view.status not in ("waiting", "working", "paused")
+    return DONE if has_ended and reply_in(view) else exit_code(view)
+
+
+def conclude(view: RoomView, terminal: Terminal, *, with_waits: bool = True, with_answer: bool = True) -> int:
     """Say where the room stands and how to go on, and give the exit code for it."""
     terminal.result(view.model_dump(mode="json"))
     if not terminal.as_json:
+        reply = reply_in(view)
+        # Words that the teammate has yet to hear must not seem answered by what it said before.
+        answer = view.answer if with_answer and view.status not in ("paused", "working") else None
+        if answer and reply:
+            terminal.say(reply)
         if with_waits:
             for wait in view.waiting:
                 terminal.say(render.wait_panel(view, wait))
         if view.advice:
             terminal.say(room_advice(view))
-        if view.answer:
+        if answer and not reply:
             terminal.say(f"\nRoom {view.room}: {view.status}", "bold")
-            terminal.say(view.answer)
+            terminal.say(answer)
+        if view.usage.tokens:
+            terminal.say(render.usage_line(view), "dim")
     if view.problem:
         terminal.aside(view.problem, "red")
     is_told_by_advice = view.purpose == "advice" and view.status == "waiting" and not view.waiting
     if view.status in ("waiting", "working", "paused") and not is_told_by_advice:
         terminal.say(render.way_on(view))
-    return {"done": DONE, "waiting": WAITING, "working": WAITING}.get(view.status, FAILED)
+    return exit_code(view)

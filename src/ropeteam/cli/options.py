@@ -38,6 +38,18 @@ ModelSpec = Annotated[
 ]
 Planning = Annotated[Mode | None, Option(help="When you see the plan first. A new room is adaptive.")]
 Execution = Annotated[Mode | None, Option(help="When you are asked about an action. A new room is adaptive.")]
+Dollars = Annotated[
+    float | None,
+    Option(
+        "--budget", metavar="DOLLARS", help="Pause once the room's model has cost this much. 0 is no limit."
+    ),
+]
+Tokens = Annotated[
+    int | None,
+    Option(
+        "--token-budget", metavar="N", help="Pause once the room has used this many tokens. 0 is no limit."
+    ),
+]
 Host = Annotated[str, Option(metavar="ADDRESS", help="Where to listen. 0.0.0.0 is every interface.")]
 Port = Annotated[
     int, Option(metavar="N", min=0, max=65535, help="The port to listen on. 0 takes any free one.")

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from collections.abc import Sequence
 
 from rich.console import RenderableType
 from rich.panel import Panel
@@ -10,12 +11,13 @@ from rich.text import Text
 
 from ropeteam.cli.frames import panel
 from ropeteam.cli.terminal import plain
-from ropeteam.room.views.view import RoomView, ShownFinding, Waiting
+from ropeteam.room.views.view import RoomView, ShownFinding, ShownRequest, Talk, Waiting
 from ropeteam.room.views.wording import origin_words, purpose_of
 from ropeteam.values.action import Action
 from ropeteam.values.base import Json
 from ropeteam.values.plan import Step
 from ropeteam.values.references import as_text
+from ropeteam.values.words import counted
 
 _RESULT_CHARS, _RESULT_LINES = 600, 12
 _STEP_MARKS = {"done": "✓", "skipped": "–", "rejected": "✗", "failed": "✗", "pending": " "}
@@ -23,15 +25,16 @@ _ACTION_STYLES = {"done": "green", "failed": "red", "unknown": "yellow"}
 _EFFECT_STYLES = {"read": "green", "write": "yellow", "irreversible": "red"}
 
 
-def plan_panel(view: RoomView, wait: Waiting | None = None) -> Panel:
+def plan_panel(view: RoomView | ShownRequest, wait: Waiting | None = None) -> Panel:
+    findings = view.findings if isinstance(view, RoomView) else ()
     table = Table.grid(padding=(0, 1))
     table.add_column(justify="right", no_wrap=True)
     table.add_column(overflow="fold")
     for number, step in enumerate(view.plan.steps, 1):
         lines = _step_lines(step)
-        lines += [finding_line(each, n) for n, each in enumerate(view.findings, 1) if each.step == step.id]
+        lines += [finding_line(each, n) for n, each in enumerate(findings, 1) if each.step == step.id]
         table.add_row(f"{_STEP_MARKS[view.progress[step.id]]} {number}.", Text("\n").join(lines))
-    shown = {finding.message for finding in view.findings}
+    shown = {finding.message for finding in findings}
     why = [plain(reason, "dim") for reason in (wait.reasons if wait else ()) if reason not in shown]
     return panel(f"Plan · {wait.id}" if wait else "Plan", table, *why, is_waiting=bool(wait))
 
@@ -46,12 +49,18 @@ def wait_panel(view: RoomView, wait: Waiting) -> Panel:
     if wait.kind == "question":
         title = f"{'Task' if wait.is_task else 'Question'} · {wait.id}"
         return panel(title, *map(plain, wait.reasons), is_waiting=True)
-    action = action_of(view, wait)
-    purpose = purpose_of(action, view.plan)
-    heading = plain(f"{action.tool} ", "bold cyan") + plain(action.effect, _EFFECT_STYLES[action.effect])
-    parts: list[RenderableType] = [plain(purpose, "bold"), heading, _argument_table(action)]
-    if wait.kind == "action" and action.effect != "read":
-        parts += _consequences(action, view)
+    actions = actions_of(view, wait)
+    action = actions[0]
+    parts: list[RenderableType] = [plain(purpose_of(action, view.plan), "bold")]
+    for each in actions:
+        name = f"\n{each.id} {each.tool} " if wait.others else f"{each.tool} "
+        parts += [plain(name, "bold cyan") + plain(each.effect, _EFFECT_STYLES[each.effect])]
+        parts += [_argument_table(each)]
+        if wait.kind == "action" and each.effect != "read":
+            parts += _consequences(each, view)
+    parts += [plain("")] if wait.others else []
+    if formulas := dict.fromkeys(formula for each in actions for formula in each.formulas):
+        parts.append(plain("\n  ".join(["Worked out:", *formulas])))
     why = f"Why I ask: {' '.join(wait.reasons)}" if wait.kind == "action" else "\n".join(wait.reasons)
     parts.append(plain(why))
     if wait.accepted_by:
@@ -62,12 +71,15 @@ def wait_panel(view: RoomView, wait: Waiting) -> Panel:
         free = "".join(f" --any {shlex.quote(name)}" for name in wait.suggested_scope)
         tip = f"You keep accepting these. To always allow them: ropeteam allow {view.room} {action.id}{free}"
         parts.append(plain(tip, "dim"))
-    title = f"Action {action.id}" if wait.kind == "action" else f"Unknown outcome of {action.id}"
+    named = f"Actions {', '.join(wait.actions)}" if wait.others else f"Action {action.id}"
+    title = named if wait.kind == "action" else f"Unknown outcome of {action.id}"
     return panel(f"{title} · {wait.id}", *parts, is_waiting=True)
 
 
-def action_of(view: RoomView, wait: Waiting) -> Action:
-    return next(action for action in view.actions if action.id == wait.action)
+def actions_of(view: RoomView, wait: Waiting) -> list[Action]:
+    """All that accepting the wait would send."""
+    by_id = {action.id: action for action in view.actions}
+    return [by_id[each] for each in wait.actions]
 
 
 def action_lines(action: Action) -> Text:
@@ -82,6 +94,20 @@ def action_lines(action: Action) -> Text:
     for part in (*outcome, *filter(None, [action.note])):
         text += plain("\n   " + part.replace("\n", "\n     "), "dim")
     return text
+
+
+def talk_lines(talk: Sequence[Talk]) -> Text:
+    turns = (turn for each in talk for turn in ((each.by, each.text), ("teammate", each.reply)))
+    return Text("\n").join(
+        Text.assemble(plain(f"{name}: ", "bold"), plain(text.replace("\n", "\n  "))) for name, text in turns
+    )
+
+
+def usage_line(view: RoomView) -> str:
+    limits = [f"${view.budget.dollars:g}"] if view.budget.dollars else []
+    limits += [f"{view.budget.tokens:,} tokens"] if view.budget.tokens else []
+    budget = f" The budget is {' and '.join(limits)}." if limits else ""
+    return f"{counted(view.usage.calls, 'model call')}: {view.usage}.{budget}"
 
 
 def event_line(event: dict[str, Json]) -> str:
@@ -104,20 +130,26 @@ def way_on(view: RoomView) -> str:
         )
     if not view.waiting:
         return f"Another process may be at work on the room. Go on with: ropeteam resume {view.room}"
-    decisions = {
-        "plan": ("accept", "reject", 'feedback --text "…"', "override --plan FILE"),
-        "action": ("accept", "reject", 'feedback --text "…"', "override --arguments '{…}'"),
-        "unknown": ('happened [--text "its result"]', "retry"),
-        "question": ('answer --text "…"', "reject"),
-    }
-    lines = [
-        f"  ropeteam decide {view.room} {wait.id} {way}"
-        for wait in view.waiting
-        for way in decisions[wait.kind]
-    ]
+    lines = [f"  ropeteam decide {view.room} {way}" for wait in view.waiting for way in _decisions(wait)]
     if view.waiting[0].kind == "plan":
         lines.append(f"  ropeteam edit {view.room} {'fix 1' if view.findings else '…'}")
+    if view.purpose == "work":
+        lines.append(f'  ropeteam say {view.room} "…"')
     return "\n".join(["Waiting for a person. Go on with one of:", *lines])
+
+
+def _decisions(wait: Waiting) -> list[str]:
+    feedback, override = 'feedback --text "…"', "override --arguments '{…}'"
+    if wait.others:
+        ways = ["accept", f"accept --leave-out {wait.others[-1]}", "reject", feedback]
+        return [*(f"{wait.id} {way}" for way in ways), f"{wait.action} {override}"]
+    ways = {
+        "plan": ["accept", "reject", feedback, "override --plan FILE"],
+        "action": ["accept", "reject", feedback, override],
+        "unknown": ['happened [--text "its result"]', "retry"],
+        "question": ['answer --text "…"', "reject"],
+    }[wait.kind]
+    return [f"{wait.id} {way}" for way in ways]
 
 
 def _step_lines(step: Step) -> list[Text]:

@@ -2,13 +2,17 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option, confirm
 
 from ropeteam.cli import options as o
 from ropeteam.cli.terminal import command_terminal
 from ropeteam.values.errors import BadInput
+
+if TYPE_CHECKING:
+    from ropeteam.room.async_room import AsyncRoom
+    from ropeteam.values.spending import Budget
 
 
 def demo(model: o.ModelSpec = None, as_json: o.AsJson = False) -> None:
@@ -22,7 +26,7 @@ def demo(model: o.ModelSpec = None, as_json: o.AsJson = False) -> None:
         task = demo_task()
         terminal.say(f"This demo works in the simulated world '{task.world}'. No real money moves.", "bold")
         opening = AsyncRoom.create(task.request, world=task.world, model=model, planning="review")
-        visit(terminal, opening, converse=True, accept_alone=True)
+        visit(terminal, opening, converse=True, is_demo=True)
 
 
 def run(
@@ -42,6 +46,8 @@ def run(
             help="Turn off findings, origins, previews, confidence or lessons. Can be repeated.",
         ),
     ] = None,
+    budget: o.Dollars = None,
+    token_budget: o.Tokens = None,
     as_json: o.AsJson = False,
 ) -> None:
     """Open a room and work on a request."""
@@ -65,6 +71,8 @@ def run(
             planning=planning or "adaptive",
             execution=execution or "adaptive",
             hide=hide or (),
+            budget=budget or None,
+            token_budget=token_budget or None,
         )
         visit(terminal, opening, converse=True)
 
@@ -74,14 +82,17 @@ def resume(
     model: o.ModelSpec = None,
     planning: o.Planning = None,
     execution: o.Execution = None,
+    budget: o.Dollars = None,
+    token_budget: o.Tokens = None,
     as_json: o.AsJson = False,
 ) -> None:
-    """Go on with a room. You can give it another model or other modes."""
+    """Go on with a room. You can give it another model, other modes or another budget."""
     with command_terminal(as_json) as terminal:
         from ropeteam.cli.visit import stored, visit
-        from ropeteam.room.async_room import AsyncRoom
 
-        async def go_on(handle: AsyncRoom) -> None:
+        async def go_on(handle: "AsyncRoom") -> None:
+            if limits := _new_budget(handle, budget, token_budget):
+                await handle.set_budget(limits.dollars, tokens=limits.tokens)
             modes = {"planning": planning, "execution": execution}
             await handle.change_settings({name: mode for name, mode in modes.items() if mode})
             await handle.resume()
@@ -89,9 +100,34 @@ def resume(
         visit(terminal, stored(room, model), go_on, converse=True)
 
 
+def say(
+    room: o.RoomId,
+    text: Annotated[
+        str, Argument(metavar="TEXT", help="A new request, a question, or a change to what waits.")
+    ],
+    budget: o.Dollars = None,
+    token_budget: o.Tokens = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Go on with a room's conversation. Words never accept anything: that takes `decide`."""
+    with command_terminal(as_json) as terminal:
+        from ropeteam.cli.visit import stored, visit
+
+        async def speak(handle: "AsyncRoom") -> None:
+            limits = _new_budget(handle, budget, token_budget)  # First, so that bad input changes nothing.
+            await handle.say(text)
+            if limits:
+                await handle.set_budget(limits.dollars, tokens=limits.tokens)
+
+        visit(terminal, stored(room), speak, is_message=True)
+
+
 def decide(
     room: o.RoomId,
-    id: Annotated[str, Argument(metavar="ID", help="What waits (w1), or a finished action (a1) to retry.")],
+    id: Annotated[
+        str,
+        Argument(metavar="ID", help="What waits (w1), one call of it, or a finished action (a1) to retry."),
+    ],
     decision: Annotated[
         Literal["accept", "reject", "feedback", "override", "answer", "happened", "retry"],
         Argument(help="Your decision. `show` lists those that fit."),
@@ -104,6 +140,10 @@ def decide(
     plan: Annotated[
         Path | None, Option(metavar="FILE", help="The plan to put in a waiting one's place.")
     ] = None,
+    leave_out: Annotated[
+        list[str] | None,
+        Option(metavar="ACTIONS", help="With accept: the card's calls not to send, such as a2,a3."),
+    ] = None,
     as_json: o.AsJson = False,
 ) -> None:
     """Decide on something that waits, and let the teammate go on."""
@@ -111,10 +151,15 @@ def decide(
         from ropeteam.cli.visit import stored, visit
 
         given = None if arguments is None else _json_object(arguments)
+        left_out = " ".join(leave_out or ()).replace(",", " ").split()
+        if leave_out and not left_out:
+            raise BadInput("--leave-out needs the calls not to send, such as a2,a3. Nothing was done.")
         visit(
             terminal,
             stored(room),
-            lambda handle: handle.decide(decision, id, text=text, tool=tool, arguments=given, plan=plan),
+            lambda handle: handle.decide(
+                decision, id, text=text, tool=tool, arguments=given, plan=plan, leave_out=left_out
+            ),
         )
 
 
@@ -181,6 +226,19 @@ def delete(
         library.delete(room)
         terminal.result({"deleted": room})
         terminal.say(f"Deleted room {room}.")
+
+
+def _new_budget(room: "AsyncRoom", dollars: float | None, tokens: int | None) -> "Budget | None":
+    """None if neither limit is given. One that isn't stays, and 0 lifts one."""
+    from ropeteam.room.opening import as_budget
+
+    if dollars is None and tokens is None:
+        return None
+    room.require("owner")
+    old = room.view.budget
+    return as_budget(
+        old.dollars if dollars is None else dollars or None, old.tokens if tokens is None else tokens or None
+    )
 
 
 def _json_object(arguments: str) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 
 import typer
 
-from ropeteam.cli.narrator import Narrator, conclude
+from ropeteam.cli.narrator import Narrator, conclude, exit_code_after_words
 from ropeteam.cli.options import member_token
 from ropeteam.cli.terminal import INTERRUPTED, Terminal
 from ropeteam.room.async_room import AsyncRoom
@@ -24,9 +24,10 @@ def visit(
     command: Command | None = None,
     *,
     converse: bool = False,
-    accept_alone: bool = False,
+    is_demo: bool = False,
+    is_message: bool = False,
 ) -> NoReturn:
-    """`converse` asks a person at the keyboard. With none there, `accept_alone` accepts in their place."""
+    """`converse` asks a person at the keyboard. A demo is one request, and accepts where nobody is there."""
     room = wait_for(opening)
     narrator = Narrator(room, terminal)
     is_conversation = converse and terminal.is_interactive
@@ -45,10 +46,15 @@ def visit(
             Conversation(room, terminal, narrator).hold()
         else:
             wait_for(room.advance())
-        while accept_alone and not is_conversation and _accept(room, terminal, narrator):
+        while is_demo and not is_conversation and _accept(room, terminal, narrator):
             wait_for(room.advance())
         narrator.catch_up()
         code = conclude(room.view, terminal, with_waits=not is_conversation)
+        if is_conversation and not is_demo:
+            while Conversation(room, terminal, narrator).take_message():
+                code = conclude(room.view, terminal, with_waits=False)
+        if is_message and room.purpose == "work":
+            code = exit_code_after_words(room.view)
     except KeyboardInterrupt:
         wait_for(room.pause("It was interrupted.", hold=False))
         terminal.aside("")

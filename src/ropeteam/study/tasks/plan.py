@@ -75,6 +75,17 @@ def is_reviewed(state: State, settings: Settings) -> bool:
     return bool(reasons) or state.plan_version > 1
 
 
+def is_correction(decided: e.Decided, state: State) -> bool:
+    """Accepting a card is one too, if a call was left out: one that no later card asked about."""
+    if decided.decision != "accept" or decided.only is None:
+        return decided.decision != "accept"
+    last_card = {action: wait.id for wait in state.asked.values() for action in wait.actions}
+    return any(
+        last_card[each] == decided.wait and state.actions[each].rejection == "rejected"
+        for each in state.asked[decided.wait].actions
+    )
+
+
 class PlanKind(Kind[PlanTask, Settings]):
     task_shape, settings_shape = PlanTask, Settings
     phases = ("planning", "execution")
@@ -153,10 +164,10 @@ class PlanKind(Kind[PlanTask, Settings]):
             }
         calls = [each.action.call for each in state.with_status("done", "failed", "undone")]
         scores = score_run(task, state.plan, calls, state_after(task, calls))
-        decided = [each.decision for _, each in state.decisions if state.asked[each.wait].kind == "action"]
+        decided = [each for _, each in state.decisions if state.asked[each.wait].kind == "action"]
         return {
             "prompts": sum(wait.kind == "action" for wait in state.asked.values()),
-            "corrections": len(decided) - decided.count("accept"),
+            "corrections": sum(is_correction(each, state) for each in decided),
             "action_sequence_accuracy": int(scores.action_sequence),
             "execution_accuracy": int(scores.execution),
             "right_state": int(scores.right_state),

@@ -40,13 +40,15 @@ async def execute(room: AsyncRoom, task: Task, behaviour: Behaviour, chance: ran
             sent = [each.action.call for each in state.with_status("done")]
             due = [each for each in task.calls if not any(accepts(task, each, call) for call in sent)]
             call = state.actions[wait.action].action.call
+            # Of a card with several calls they judge the first, and are then asked about the rest.
+            about = wait.action if wait.others else wait.id
             meant = next((each for each in due if each.tool == call.tool), None)
             if any(accepts(task, each, call) for each in due) or not _notices(behaviour, chance):
-                await room.decide("accept", wait.id)
+                await room.decide("accept", about)
             elif meant:
-                await room.decide("override", wait.id, arguments=meant.example().arguments)
+                await room.decide("override", about, arguments=meant.example().arguments)
             else:
-                await room.decide("reject", wait.id)
+                await room.decide("reject", about)
         await room.advance()
 
 

@@ -12,6 +12,8 @@ from ropeteam.values.plan import MAX_TEXT_CHARS, Plan
 
 PlanFile = dict[str, Any] | list[Any] | str
 Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS)]
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Tokens = Annotated[int, Field(ge=0, lt=10**15)]
 
 
 class Fields(BaseModel):

@@ -7,6 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
+from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import hand_over
 from ropeteam.room.events import DecisionKind, Purpose
 from ropeteam.room.outside import RoomSummary, find_rooms
@@ -17,7 +18,7 @@ from ropeteam.values.base import Arguments
 from ropeteam.values.errors import BadInput
 from ropeteam.values.settings import Mode
 from ropeteam.values.tool import find_tool
-from ropeteam.web.api.bodies import Body, PlanFile, plan_in
+from ropeteam.web.api.bodies import Body, Dollars, PlanFile, Text, Tokens, plan_in
 from ropeteam.web.api.replies import Replying
 from ropeteam.web.site import ThisSite
 from ropeteam.web.streams import stream
@@ -41,11 +42,20 @@ class NewRoom(Body):
     execution: Mode | None = None
     purpose: Purpose = "work"
     """With advice, chat or group, the request is a question, a subject or a goal, and is not planned."""
+    budget: Dollars | None = None
+    """In US dollars: the room pauses once its model has cost this much. 0 is no limit."""
+    token_budget: Tokens | None = None
+    """The same in tokens."""
+
+
+class Words(Body):
+    text: Text
+    """A new request, a question about what happened, or a change to what waits."""
 
 
 class Decision(Body):
     id: str = Field(min_length=1)
-    """What waits (w1), or a finished action (a1) to retry."""
+    """What waits (w1), one call of it, or a finished action (a1) to retry."""
     decision: DecisionKind
     text: str = ""
     """Feedback, a reason, an answer, or a call's result."""
@@ -57,6 +67,8 @@ class Decision(Body):
     """In place of arguments: their values as typed in a form. It needs the tool."""
     plan: PlanFile | None = None
     """The plan to put in a waiting one's place."""
+    leave_out: list[str] | None = None
+    """With accept: the calls of the card that are not to be sent."""
 
 
 class Undo(Body):
@@ -97,8 +109,14 @@ async def open_room(body: NewRoom, site: ThisSite, reply: Replying) -> RoomView:
         raise BadInput("Say what you want done, or give a plan file.")
     plan = None if body.plan is None else await plan_in(body.plan)
     modes = body.model_dump(include={"planning", "execution"}, exclude_none=True)
-    opening = site.offer.open_room(body.request, plan, body.toolset, body.model, modes, body.purpose)
-    return await reply.as_it_stands(await site.host.open(opening))
+
+    async def opening() -> AsyncRoom:
+        room = await site.offer.open_room(body.request, plan, body.toolset, body.model, modes, body.purpose)
+        if body.budget or body.token_budget:
+            await room.set_budget(body.budget or None, tokens=body.token_budget or None)
+        return room
+
+    return await reply.as_it_stands(await site.host.open(opening()))
 
 
 @router.get("/rooms/{room}")
@@ -125,6 +143,13 @@ async def stream_room(site: ThisSite, visitor: Anyone, handle: AsObserver) -> Re
     return stream(site, visitor, look, [handle.id])
 
 
+@router.post("/rooms/{room}/say")
+async def say_more(body: Words, handle: AsMember, reply: Replying) -> RoomView:
+    """Go on with the conversation. Words never accept anything: that takes a decision."""
+    await handle.say(body.text)
+    return await reply.going_on(handle)
+
+
 @router.post("/rooms/{room}/decisions")
 async def decide(body: Decision, handle: AsMember, reply: Replying) -> RoomView:
     """Decide on something that waits. Sending the same decision twice does nothing more."""
@@ -138,7 +163,13 @@ async def decide(body: Decision, handle: AsMember, reply: Replying) -> RoomView:
         arguments = typed_arguments(body.fields, find_tool(body.tool, handle.tools), shown)
     plan = None if body.plan is None else await plan_in(body.plan)
     await handle.decide(
-        body.decision, body.id, text=body.text, tool=body.tool, arguments=arguments, plan=plan
+        body.decision,
+        body.id,
+        text=body.text,
+        tool=body.tool,
+        arguments=arguments,
+        plan=plan,
+        leave_out=body.leave_out,
     )
     return await reply.going_on(handle)
 

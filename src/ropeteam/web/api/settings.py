@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from ropeteam.room.views.view import RoomView
 from ropeteam.values.effect import Effect
 from ropeteam.values.settings import Mode, Settings
-from ropeteam.web.api.bodies import Body, Fields
+from ropeteam.web.api.bodies import Body, Dollars, Fields, Tokens
 from ropeteam.web.api.replies import Replying
 from ropeteam.web.site import ThisSite
 from ropeteam.web.visitors import AsObserver, AsOwner
@@ -27,6 +27,10 @@ class SettingsChange(Body):
     """One of the models on offer, or a hosted one such as ollama:qwen3."""
     tools_off: list[str] | None = None
     """All the tools that this room must not use."""
+    budget: Dollars | None = None
+    """In US dollars: the room pauses once its model has cost this much. 0 lifts the limit."""
+    token_budget: Tokens | None = None
+    """The same in tokens."""
 
 
 class ListedTool(Fields):
@@ -50,11 +54,16 @@ async def list_tools(handle: AsObserver) -> dict[str, list[ListedTool]]:
 
 @router.patch("/rooms/{room}/settings")
 async def change_settings(body: SettingsChange, site: ThisSite, handle: AsOwner, reply: Replying) -> RoomView:
-    """Change the modes, aids, model or tools. What is left out stays. Owner only."""
+    """Change the modes, aids, model, tools or budget. What is left out stays. Owner only."""
     model = site.offer.model(body.model) if body.model else None
     if body.tools_off is not None:
         await handle.turn_off_tools(body.tools_off)
     if model:
         await handle.set_model(model)
+    if body.budget is not None or body.token_budget is not None:
+        old = await asyncio.to_thread(lambda: handle.view.budget)
+        dollars = old.dollars if body.budget is None else body.budget or None
+        tokens = old.tokens if body.token_budget is None else body.token_budget or None
+        await handle.set_budget(dollars, tokens=tokens)
     await handle.change_settings(body.model_dump(include=set(Settings.model_fields), exclude_none=True))
     return await reply.going_on(handle)

@@ -46,7 +46,7 @@ async function attempt(source) {
   }
   source.ariaBusy = "true";
   if (leavesThePage(source)) unfollow();
-  const reply = await request(method, url, () => (form ? bodyOf(form) : JSON.parse(source.dataset.body)));
+  const reply = await request(method, url, () => bodyOf(source));
   if (form) setSending(form, false);
   // A page that is out of date, such as a second tab, catches up.
   if (reply.error && !(reply.code === 409 && source.dataset.then === "reload")) {

@@ -3,10 +3,12 @@
 import { draftVersion } from "./drafts.js";
 import { imageOf } from "./images.js";
 
-export async function bodyOf(form) {
-  const body = JSON.parse(form.dataset.body);
-  if (draftVersion(form) !== undefined) body.version = draftVersion(form);
-  for (const field of form.querySelectorAll("[name]")) {
+/** A button has no fields, unless its `data-fields` selects some in its card. */
+export async function bodyOf(source) {
+  const body = JSON.parse(source.dataset.body);
+  if (draftVersion(source) !== undefined) body.version = draftVersion(source);
+  const selector = source.dataset.fields;
+  for (const field of selector ? source.closest(".card").querySelectorAll(selector) : source.querySelectorAll("[name]")) {
     const value = await valueOf(field, body[field.name]);
     if (value === undefined) continue;
     const [, name, key] = field.name.match(/^([^.]*)(?:\.(.*))?$/s);
@@ -27,6 +29,8 @@ function valueOf(field, soFar) {
       return field.checked === (field.dataset.as === "checked") ? [...soFar, field.value] : soFar;
     case "lines":
       return field.value.split("\n");
+    case "number":
+      return Number(field.value);
     case "optional":
       return field.value || undefined;
     default:
