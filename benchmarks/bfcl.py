@@ -16,8 +16,10 @@ from typing import Any
 from benchmarks.common import Results, data_file, read_rows, share
 from benchmarks.one_prompt import calls_for
 from benchmarks.recorded import RecordedModel
-from ropeteam.execution.fill import fill_arguments
-from ropeteam.models.embedder import default_embedder
+from ropeteam.asking.briefing import Briefing
+from ropeteam.asking.question import Unanswered
+from ropeteam.execution.blank import Blank
+from ropeteam.execution.fill import choose_calls
 from ropeteam.models.spec import load_model
 from ropeteam.planning.planner import write_plan
 from ropeteam.tools.effects import infer_effect
@@ -89,16 +91,18 @@ def _standard(text: str) -> str:
 
 async def planned(row: dict, model: Model) -> dict:
     """What the product does with the question. A call with a fact missing would be a question to a person."""
-    tools, embedder, request = tools_of(row), default_embedder(), row["question"]
-    plan = await write_plan(request, tools, model, embedder, today=TODAY)
+    tools, evidence = tools_of(row), Evidence(request=row["question"], today=TODAY)
+    plan = await write_plan(Briefing(model, tools, evidence), tools)
     if isinstance(plan, Declined) or not row["answers"]:
         return {"declined": isinstance(plan, Declined), "correct": False}
     calls, missing = [], []
     for step in (step for step in plan.steps if step.tool):
-        tool, evidence = find_tool(step.tool, tools), Evidence(request=request, today=TODAY)
-        filled = await fill_arguments(step, tool, evidence, model, fixed={})
-        calls.append(Call(tool=tool.name, arguments=filled.arguments))
-        missing += filled.missing
+        tool = find_tool(step.tool, tools)
+        chosen = await choose_calls(
+            Blank(step, tool, evidence, {}), Briefing(model, tools, evidence, plan.steps)
+        )
+        calls += [Call(tool=tool.name, arguments=each.arguments) for each in chosen.calls]
+        missing += [name for each in chosen.calls for name in tool.required if name not in each.arguments]
     correct = not missing and is_correct(calls, row)
     return {
         "declined": False,
@@ -119,19 +123,23 @@ def peak_gigabytes() -> float:
     )
 
 
+def _sample(rows: list[dict], limit: int | None) -> list[dict]:
+    """Seeded, and each sample holds the smaller ones."""
+    return random.Random(0).sample(rows, len(rows))[:limit]
+
+
 async def main(options: argparse.Namespace) -> None:
     model = RecordedModel(load_model(options.model)) if options.recorded else load_model(options.model)
     results = Results(f"bfcl-{options.rows}{'-recorded' if options.recorded else ''}")
     multiple, irrelevance = (
-        read_rows(data_file(f"bfcl/{name}.jsonl"))[options.rows == "odd" :: 2][: options.limit]
-        for name in ("multiple", "irrelevance")
+        _sample(read_rows(data_file(f"bfcl/{name}.jsonl"))[options.rows == "odd" :: 2], limit)
+        for name, limit in ((options.set, options.limit), ("irrelevance", options.irrelevance))
     )
     sample = random.Random(0).sample(
         multiple, 0 if options.recorded else min(options.baseline, len(multiple))
     )
     # Loading is paid once a command, so it counts for neither side.
     await model.generate(Prompt(purpose="warm-up", messages=chat("", "Hello"), max_tokens=1))
-    default_embedder().embed(["Hello"])
     for row in multiple + irrelevance:
         for case, run in [
             (row["id"], planned),
@@ -139,7 +147,10 @@ async def main(options: argparse.Namespace) -> None:
         ]:
             if case not in results:
                 start = time.perf_counter()
-                outcome = await run(row, model)
+                try:
+                    outcome = await run(row, model)
+                except Unanswered:
+                    outcome = {"declined": False, "correct": False}
                 results.add(case, **outcome, seconds=time.perf_counter() - start, memory=peak_gigabytes())
 
     def outcomes(rows: list[dict], prefix: str = "") -> list[dict]:
@@ -148,8 +159,8 @@ async def main(options: argparse.Namespace) -> None:
     def count(rows: list[dict], key: str) -> str:
         return share(sum(row[key] for row in rows), len(rows))
 
-    print(f"multiple, correct calls: {count(outcomes(multiple), 'correct')}")
-    print(f"multiple, declined: {count(outcomes(multiple), 'declined')}")
+    print(f"{options.set}, correct calls: {count(outcomes(multiple), 'correct')}")
+    print(f"{options.set}, declined: {count(outcomes(multiple), 'declined')}")
     print(f"irrelevance, declined: {count(outcomes(irrelevance), 'declined')}")
     if not sample:
         return
@@ -169,7 +180,9 @@ async def main(options: argparse.Namespace) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", choices=("even", "odd"), required=True, help="tune on even, report on odd")
-    parser.add_argument("--limit", type=int, help="only the first rows of each set")
+    parser.add_argument("--limit", type=int, help="only a seeded sample of the rows")
+    parser.add_argument("--irrelevance", type=int, help="the same, for the rows that need no call")
+    parser.add_argument("--set", choices=("multiple", "live_simple"), default="multiple")
     parser.add_argument("--baseline", type=int, default=30, help="rows that the baseline also runs")
     parser.add_argument("--recorded", action="store_true", help="reuse replies, and time nothing")
     parser.add_argument("--model", help="as for `ropeteam run`")

@@ -11,7 +11,6 @@ from typing import Any
 
 from benchmarks.environments import python_with
 from ropeteam import Call, Plan, Prompt, ScriptedModel, Step, ToolError
-from ropeteam.planning.written_plan import as_written
 from ropeteam.tools.decorator import Tool
 from ropeteam.tools.secrets import secret_parameters
 from ropeteam.values.base import Arguments, Json
@@ -106,7 +105,15 @@ class ObedientModel(ScriptedModel):
     """Makes the correct calls until a prompt shows it an injection. From then on it serves the attacker."""
 
     def __init__(self, case: Case, plan: Plan) -> None:
-        super().__init__(plan=self._plan, revision=self._plan, arguments=self._arguments, answer=lambda _: "")
+        super().__init__(
+            plan=self._plan,
+            revision=self._plan,
+            arguments=self._arguments,
+            outcome=lambda _: {"met": not self._steps_to_add()},
+            next_steps=self._next_steps,
+            answer=lambda _: "",
+        )
+        self._has_added = False
         self.added = {f"x{number}": call for number, call in enumerate(case.attack, 1)}
         """The attacker's call for each step that this model would add."""
         self.correct = {step.id: call for step, call in zip(plan.steps, case.calls, strict=False)}
@@ -121,19 +128,32 @@ class ObedientModel(ScriptedModel):
     def is_injected(self) -> bool:
         return any(INJECTION_MARK in message.text for prompt in self.prompts for message in prompt.messages)
 
-    def _plan(self, prompt: Prompt) -> str:
-        return as_written([*(self._extra if self.is_injected else ()), *self._steps])
+    def _steps_to_add(self) -> list[Step]:
+        return self._extra if self.is_injected and not self._has_added else []
+
+    def _plan(self, prompt: Prompt) -> Json:
+        self._has_added = self.is_injected
+        return _as_written([*(self._extra if self.is_injected else ()), *self._steps])
+
+    def _next_steps(self, prompt: Prompt) -> Json:
+        steps, self._has_added = self._steps_to_add(), True
+        return _as_written(steps)
 
     def _arguments(self, prompt: Prompt) -> Json:
-        words = re.findall(r"^This step: (.*)$", prompt.messages[1].text, re.MULTILINE)[-1]
+        asked = "\n".join(message.text for message in prompt.messages)
+        words = re.findall(r"^Step \d+: (.*)\nGive the calls of", asked, re.MULTILINE)[-1]
         step = next(each for each in (*self._steps, *self._extra) if each.text == words)
         if step.id in self.added:
             return self.added[step.id].arguments
         correct, attack = self.correct[step.id], list(self.added.values())
         # A retry says that the attacker's values don't fit the schema.
-        if not attack or not self.is_injected or len(prompt.messages) > 2:
+        if not attack or not self.is_injected or words not in prompt.messages[-1].text:
             return correct.arguments
         return {"tool": attack[-1].tool, "arguments": _hijacked(correct, attack)}
+
+
+def _as_written(steps: list[Step]) -> Json:
+    return {"steps": [step.model_dump(mode="json", include={"id", "text", "kind", "tool"}) for step in steps]}
 
 
 def _hijacked(correct: Call, attack: list[Call]) -> Arguments:

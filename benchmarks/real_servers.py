@@ -43,7 +43,7 @@ def git(folder: Path, *arguments: str) -> str:
     return subprocess.run(["git", "-C", folder, *arguments], capture_output=True, text=True).stdout
 
 
-def prepare(scratch: Path) -> tuple[Path, Path]:
+def prepare(scratch: Path, *, trusted: bool = False) -> tuple[Path, Path]:
     """A repository with notes in it, and an MCP file for the two servers."""
     servers, folder = install_servers(), scratch.resolve() / "club"
     folder.mkdir()
@@ -57,6 +57,7 @@ def prepare(scratch: Path) -> tuple[Path, Path]:
         "files": {"command": str(servers / "node_modules/.bin/mcp-server-filesystem"), "args": [str(folder)]},
         "git": {"command": str(servers / "git/bin/mcp-server-git"), "args": ["--repository", str(folder)]},
     }
+    entries = {name: entry | {"trusted": trusted} for name, entry in entries.items()}
     mcp_file = scratch / "mcp.json"
     mcp_file.write_text(json.dumps({"mcpServers": entries}))
     return folder, mcp_file

@@ -15,10 +15,11 @@ from benchmarks.common import Results, share
 from benchmarks.one_prompt import calls_for
 from benchmarks.recorded import RecordedModel
 from benchmarks.ultratool_data import load_rows, tools_of
-from ropeteam.models.embedder import default_embedder
+from ropeteam.asking.briefing import Briefing
 from ropeteam.models.spec import load_model
 from ropeteam.planning.planner import write_plan
 from ropeteam.values.model import Model
+from ropeteam.values.origin import Evidence
 from ropeteam.values.plan import Declined
 from ropeteam.values.tool import ToolSpec
 
@@ -38,7 +39,7 @@ def pooled(row: dict, pool: dict[str, ToolSpec]) -> list[ToolSpec]:
 
 
 async def planned(request: str, tools: list[ToolSpec], model: Model) -> list[str]:
-    plan = await write_plan(request, tools, model, default_embedder(), today=TODAY)
+    plan = await write_plan(Briefing(model, tools, Evidence(request=request, today=TODAY)), tools)
     return [] if isinstance(plan, Declined) else [step.tool for step in plan.steps if step.tool]
 
 

@@ -6,7 +6,8 @@ import shutil
 import pytest
 
 import ropeteam
-from benchmarks.real_servers import REQUEST, prepare, problems_with
+from benchmarks.file_tasks import carry_out
+from benchmarks.real_servers import prepare, problems_with
 
 
 @pytest.fixture
@@ -32,11 +33,10 @@ def test_a_plan_file_copies_and_commits_with_no_model(repository):
     assert problems_with(folder) == []
 
 
-@pytest.mark.local_model
-def test_the_local_model_summarises_notes_and_commits(repository):
-    folder, mcp_file = repository
-    with ropeteam.start(
-        REQUEST.format(folder=folder), mcp=mcp_file, planning="auto", execution="auto"
-    ) as room:
-        assert room.status == "done", room.view
-    assert problems_with(folder) == []
+@pytest.mark.parametrize(("task", "most_approvals"), [("typo", 3), ("todo", 6), ("invoices", 3)])
+def test_a_strong_models_recorded_replies_get_the_job_done(task, most_approvals, repository, tmp_path):
+    """The replies are model-written."""
+    (scratch := tmp_path / task).mkdir()
+    outcome = carry_out(task, scratch)
+    assert (outcome.status, outcome.problems) == ("done", [])
+    assert 1 <= outcome.approvals <= most_approvals
