@@ -119,7 +119,7 @@ def test_an_error_reaches_the_model_and_the_call_is_repaired(start, bank):
     model = ScriptedModel(arguments=[{"amount": 5000}, {"amount": 1000}])
     room = start(step("pay", "pay", {"to": "gym"}), request="Pay the gym 5000, or all I have", model=model)
     assert (statuses(room), bank.paid) == (["failed", "done"], [("gym", 1000)])
-    assert "The balance is only 1000" in prompt_text(model)
+    assert "The balance is only 1000" in prompt_text(model, 1)
 
 
 def test_repairs_are_bounded(start, bank):
