@@ -241,7 +241,8 @@ def _schema(blank: Blank, one: bool, partial: bool, named: Sequence[Parameter]) 
     # Under a grammar, rows are always chosen by a condition, unless the person gave the id.
     given = list(dict.fromkeys(re.findall(r"[\w-]*\d[\w-]*", blank.persons_words)))[:_MOST_GIVEN_IDS]
     test = {"type": "string", "maxLength": 300}
-    where = record(**{"except": {"anyOf": [test, {"type": "null"}]}, "where": test})
+    tests: dict[str, Schema] = {"except": {"anyOf": [test, {"type": "null"}]}, "where": test}
+    where = record(**tests)
     declared = blank.tool.properties | {
         each.name: {"anyOf": [where, {"enum": [*given, None]}]} for each in named
     }
