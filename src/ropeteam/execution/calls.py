@@ -69,6 +69,8 @@ class Calls(Reasoned):
                 raise Retry(f"no result holds a number of {test.expression}")
             self._selections.append(str(test))
             self.calls = self.calls if test.value else []
+        elif self.only_if is False and self.calls:
+            raise Retry("only_if is false, yet there are calls. Give no call, or null if there is no `if`")
         settled: list[Arguments] = []
         for call in self.calls:
             choices = [await self._values(name, value, blank, briefing) for name, value in call.items()]
