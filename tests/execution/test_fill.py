@@ -182,6 +182,11 @@ async def test_calls_under_a_condition_that_the_model_calls_false_are_sent_back(
     assert (await choose_calls(*asked("Hire K2 tomorrow for 3 hours if it is dry", model))).calls == []
 
 
+async def test_calls_under_a_condition_that_code_cannot_work_out_are_sent_back():
+    model = ScriptedModel(arguments=[{"only_if": "it is dry", "calls": [GOOD]}, {"calls": []}])
+    assert (await choose_calls(*asked("Hire K2 tomorrow for 3 hours if it is dry", model))).calls == []
+
+
 async def test_before_any_look_up_a_name_in_place_of_an_id_is_in_doubt():
     model = ScriptedModel(arguments=[GOOD | {"bike_id": "tandem"}, GOOD])
     assert (await filled("Hire the tandem tomorrow for 3 hours", model)).doubtful == ("bike_id",)

@@ -59,14 +59,6 @@ async def test_steps_that_stop_short_of_the_changes_or_run_on_are_pointed_out_on
     assert ([step.tool for step in plan.steps], len(model.prompts)) == (tools, 2)
 
 
-async def test_a_small_model_is_asked_again_for_each_tool_that_changes_something():
-    steps = [{"tool": "count_eggs", "text": "Count"}, {"tool": "cancel_order", "text": "Get more"}]
-    model = ScriptedModel(plan={"steps": steps}, step_tool='"buy_eggs"')
-    model.small = True
-    plan = await write_plan(briefing(model), TOOLS)
-    assert [(step.id, step.tool) for step in plan.steps] == [("count_eggs",) * 2, ("buy_eggs",) * 2]
-
-
 async def test_a_plan_that_commits_its_own_changes_stages_them_first():
     tools = [ToolSpec(name=name) for name in ("write", "git_add", "git_commit")]
     for named, planned in ((["write", "git_commit"], tools), (["git_commit"], tools[2:])):

@@ -56,11 +56,24 @@ class Briefing:
         plan = json.dumps({"steps": [_written(step) for step in self.steps]}, ensure_ascii=False)
         return _question(purpose, answer, (self._opening, plan, f"{self.events}\n\n{text}".lstrip()), details)
 
+    def alone(self, purpose: str, answer: type[T], text: str, **details: Any) -> Question[T]:
+        """A narrow question that needs nothing but its text."""
+        return Question(purpose, answer, prompts_of("ropeteam.asking")["narrow"]["alone"], (text,), **details)
+
+    def aside(self, purpose: str, answer: type[T], text: str, **details: Any) -> Question[T]:
+        """A question that says how it is answered. Asked narrowly, it has only the request and results."""
+        if not self.is_narrow:
+            return self.question(purpose, answer, text, **details)
+        limit = chars_for_results(self.model)
+        earlier = [
+            f"Earlier request: {excerpt(each.request, limit // 8)}" for each in self.evidence.earlier[-2:]
+        ]
+        lines = [*earlier, f"Request: {excerpt(self.evidence.request, limit)}", self.events]
+        return self.alone(purpose, answer, "\n".join(filter(None, lines)) + f"\n\n{text}", **details)
+
     @property
-    def is_for_small_model(self) -> bool:
-        """Then a narrow question is worth its time where a wide one has already been answered."""
-        profile = profile_of(self.model)
-        return profile.wants_examples and profile.binds_schema
+    def is_narrow(self) -> bool:
+        return profile_of(self.model).wants_narrow_questions
 
     @property
     def _opening(self) -> str:
@@ -116,6 +129,7 @@ def calendar(today: date, tools: Sequence[ToolSpec]) -> str:
     if not any(each.takes_date for tool in tools for each in parameters_of(tool)):
         return line
     days = [f"{today + timedelta(days=ahead):%A %Y-%m-%d}" for ahead in range(1, 8)]
+    line += f" Yesterday was {today - timedelta(days=1):%A %Y-%m-%d}."
     return f"{line} Tomorrow is {days[0]}, then {', '.join(days[1:])}."
 
 

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from importlib.resources import files
 from inspect import isawaitable
 from typing import Any, Generic, TypeVar
@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from ropeteam.values.asking import chat, json_in, with_retry, without_thinking
 from ropeteam.values.errors import ModelError, Unscripted
-from ropeteam.values.model import Model, Prompt, Reply, profile_of
+from ropeteam.values.model import Message, Model, Prompt, Reply, profile_of
 from ropeteam.values.shapes import Schema
 
 T = TypeVar("T")
@@ -39,7 +39,7 @@ class Question(Generic[T]):
     answer: type[T]
     """A pydantic model, or `str` for free text."""
     instructions: str
-    turns: tuple[str, ...]
+    turns: tuple[str | Message, ...]
     """They alternate, starting and ending with the user's."""
     examples: tuple[str, ...] = ()
     """Turns that come first where the model's profile wants them. They hold nothing of a user's."""
@@ -49,7 +49,8 @@ class Question(Generic[T]):
     """It raises Retry, and may be async."""
     subject: str = ""
     opening: str = ""
-    """Words that the reply goes on from, where a grammar holds the rest."""
+    """Words that the reply goes on from. Only in a narrow question, as is the next."""
+    functions: tuple[Schema, ...] = ()
     max_tokens: int | None = None
     """None allows the longest reply that the model can give."""
     tries: int = TRIES
@@ -96,7 +97,9 @@ async def ask_for_reply(
             problem = str(error).rstrip(".")
         else:
             return last, reply
-        prompt = with_retry(prompt, reply.text, f"That can't be used: {problem}. Reply again.")
+        prompt = with_retry(
+            prompt, prompt.prefill + reply.text, f"That can't be used: {problem}. Reply again."
+        )
     about = f" for {question.subject}" if question.subject else ""
     raise Unanswered(
         f"The model {model.name} gave no usable {question.purpose}{about}: {problem}. "
@@ -111,6 +114,12 @@ def prompts_of(package: str) -> dict[str, Any]:
     return tomllib.loads((files(package) / "prompts.toml").read_text(encoding="utf-8"))
 
 
+def filled_in(package: str, name: str, **parts: object) -> str:
+    """One of those texts. A dot in `name` leads into a table."""
+    text = reduce(lambda table, key: table[key], name.split("."), prompts_of(package))
+    return str(text).strip("\n").format(**parts)
+
+
 def record(**fields: Schema) -> Schema:
     """The schema of an object that has all these fields, in this order."""
     return {"type": "object", "properties": fields, "required": [*fields], "additionalProperties": False}
@@ -120,13 +129,17 @@ def _prompt(question: Question[Any], model: Model) -> Prompt:
     profile = profile_of(model)
     examples = question.examples if profile.wants_examples else ()
     is_bound = profile.binds_schema and question.answer is not str
+    schema = question.schema
+    if is_bound and not schema and not question.functions:
+        schema = TypeAdapter(question.answer).json_schema()
     return Prompt(
         purpose=question.purpose,
         subject=question.subject,
         messages=chat(question.instructions, *examples, *question.turns),
-        fixed=(question.instructions, *examples),
-        json_schema=(question.schema or TypeAdapter(question.answer).json_schema()) if is_bound else None,
-        prefill=question.opening if is_bound else "",
+        fixed=(question.instructions, *examples) if question.examples else (),
+        json_schema=schema if is_bound else None,
+        prefill=question.opening,
+        functions=question.functions,
         max_tokens=min(question.max_tokens or profile.output_tokens, profile.output_tokens),
         alternatives=int(question.is_scored and is_bound),
     )

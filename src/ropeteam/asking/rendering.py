@@ -8,24 +8,36 @@ from ropeteam.values.base import Arguments, Json
 from ropeteam.values.excerpts import excerpt, shares_of
 from ropeteam.values.parameters import Parameter, parameters_of
 from ropeteam.values.references import as_text, structured
+from ropeteam.values.shapes import Schema, resolved
 from ropeteam.values.tool import ToolSpec
 from ropeteam.values.words import first_sentence
 
 _LONGEST_CALL = 600
 _LONGEST_OPTIONS = 60
 _SHORT_DESCRIPTION, _LONG_DESCRIPTION = 160, 1000
+_TELLING_KEYS = ("type", "enum", "default", "format", "items", "properties")
 _NEEDS_NO_QUOTES = re.compile(r"[^\s\"][^\n\r,\"]{0,200}")
 
 
 def signature(tool: ToolSpec, room: int) -> str:
     """One line. With too little `room`, in characters, the description is cut to its first sentence."""
     takes = ", ".join(each.name + "?" * (not each.required) + _options(each) for each in parameters_of(tool))
-    about = " ".join(tool.description.split())
-    if len(about) > min(room, _LONG_DESCRIPTION):
-        about = about[:_LONG_DESCRIPTION] if room > _LONG_DESCRIPTION else first_sentence(about)
-        about = about[: max(room, _SHORT_DESCRIPTION)]
     needs = f" Needs first: {', '.join(tool.requires)}." if tool.requires else ""
-    return f"{tool.name}({takes}): {about}{needs}".rstrip(": ")
+    return f"{tool.name}({takes}): {_about(tool, room)}{needs}".rstrip(": ")
+
+
+def function_of(tool: ToolSpec, room: int) -> Schema:
+    """As a small model is used to seeing a tool, without the layers of a schema that say nothing."""
+    parameters, takes = parameters_of(tool), Schema()
+    for each in parameters:
+        shape = {
+            key: value for key, value in each.shape.items() if key in _TELLING_KEYS and value is not None
+        }
+        shape = {key: _inlined(value, tool) for key, value in shape.items()}
+        shape |= {"description": each.description[: 2 * room // len(parameters)]} if each.description else {}
+        shape |= {} if each.required or "default" in shape else {"optional": True}
+        takes[each.name] = shape["type"] if shape.keys() == {"type"} else shape
+    return {"name": tool.name, "description": _about(tool, room), "parameters": takes}
 
 
 def parameter_lines(
@@ -55,6 +67,14 @@ def result_texts(results: Sequence[Json], limit: int) -> list[str]:
     wholes = [_lines(structured(each)) for each in results]
     shares = shares_of([sum(map(len, lines)) for lines in wholes], limit)
     return [_cut(lines, share) for lines, share in zip(wholes, shares, strict=True)]
+
+
+def _about(tool: ToolSpec, room: int) -> str:
+    about = " ".join(tool.description.split())
+    if len(about) <= min(room, _LONG_DESCRIPTION):
+        return about
+    about = about[:_LONG_DESCRIPTION] if room > _LONG_DESCRIPTION else first_sentence(about)
+    return about[: max(room, _SHORT_DESCRIPTION)]
 
 
 def _options(parameter: Parameter) -> str:
@@ -99,8 +119,6 @@ def _cut(lines: list[str], limit: int) -> str:
 
 def _inlined(part: Json, tool: ToolSpec, depth: int = 6) -> Json:
     """A part of a schema with its references written out."""
-    from ropeteam.values.shapes import resolved
-
     if isinstance(part, list):
         return [_inlined(each, tool, depth) for each in part]
     if not isinstance(part, dict) or not depth:

@@ -118,7 +118,9 @@ def event_line(event: dict[str, Json]) -> str:
 def way_on(view: RoomView) -> str:
     """The commands that take an unfinished room further."""
     if view.status == "paused":
-        return f"The room is paused, and nothing is lost. Go on with: ropeteam resume {view.room}"
+        option = "--budget DOLLARS" if view.budget.dollars else "--token-budget TOKENS"
+        more = f" {option}" if view.budget.why_over(view.usage) else ""
+        return f"The room is paused, and nothing is lost. Go on with: ropeteam resume {view.room}{more}"
     if view.ballots and view.ballots.holding_plan:
         return f"A ballot decides the plan. See it with: ropeteam ballot show {view.room}"
     if not view.waiting and view.status == "waiting":

@@ -1,28 +1,46 @@
 """What the model says of results: whether a condition holds, whether the request is met, and the answer."""
 
 import re
+from calendar import month_name
 from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from pydantic import BaseModel, model_validator
+from pydantic import BaseModel, PrivateAttr, model_validator
 
 from ropeteam.asking.briefing import THOUGHT, Briefing, calendar
-from ropeteam.asking.question import Retry, ask, ask_or, record
+from ropeteam.asking.narrow import taught, wish_in
+from ropeteam.asking.question import Question, Retry, ask, ask_or, record
+from ropeteam.asking.rendering import call_text, result_texts
 from ropeteam.execution.calls import FORMULAS, Reasoned, text_of
 from ropeteam.execution.exact import plain_number
+from ropeteam.execution.facts import Row, rows_in
+from ropeteam.execution.statements import tables_found, tested
 from ropeteam.values.base import Json
 from ropeteam.values.excerpts import excerpt
 from ropeteam.values.matching import appears_in, numbers_in
+from ropeteam.values.parameters import parameters_of
+from ropeteam.values.plan import Step
 from ropeteam.values.references import as_text, structured
+from ropeteam.values.words import first_sentence
 
 _QUOTED_REQUEST = 120
+_LONGEST_RESULT_TOLD = 300
+_MOST_CHANGES_TOLD = 6
 _LONGEST_LEAD_TOKENS = 400
 _MARKUP = "\"'“”‘’«»()[]{}*_`¿¡.,;:!?…"
 
 
 class Condition(Reasoned):
     holds: bool | None
+    _query: str = PrivateAttr("")
+
+    @property
+    def grounds(self) -> list[str]:
+        """What code worked out."""
+        return [self._query] if self._query else [str(each) for each in self.worked]
 
     @model_validator(mode="before")
     @classmethod
@@ -39,8 +57,13 @@ class _Names(BaseModel):
 
 
 async def judge_condition(condition: str, briefing: Briefing) -> Condition:
+    if briefing.is_narrow and (tables := tables_found(briefing)):
+        holds, query = await tested(condition, tables, briefing)
+        judged = Condition(holds=holds)
+        judged._query = query
+        return judged
     schema = record(thought=THOUGHT, formulas=FORMULAS, holds={"enum": [True, False, None]})
-    question = briefing.question(
+    question = briefing.aside(
         "condition",
         Condition,
         text_of("condition", condition=condition.rstrip(".?")),
@@ -52,26 +75,84 @@ async def judge_condition(condition: str, briefing: Briefing) -> Condition:
 
 
 async def is_met(briefing: Briefing) -> bool:
-    text = text_of("met")
-    return (await ask(briefing.question("outcome", _Met, text, max_tokens=200), briefing.model)).met
+    if not briefing.is_narrow:
+        return (
+            await ask(briefing.question("outcome", _Met, text_of("met"), max_tokens=200), briefing.model)
+        ).met
+    # A sketched plan has a step for each part of the request, unless it had to look first.
+    if changing := _changing_steps(briefing):
+        return all(step.when or step.id not in briefing.not_run for step in changing)
+    return (await wish_in(briefing.evidence.request, briefing)).wants not in ("action", "instructions")
 
 
 async def write_outcome(briefing: Briefing) -> str:
     """A sentence or two. Empty where the model can't keep to the log."""
-    task = text_of("answer", request=excerpt(briefing.evidence.request, _QUOTED_REQUEST))
-    return await _true_words("answer", task, briefing)
+    request = excerpt(briefing.evidence.request, _QUOTED_REQUEST)
+    if not briefing.is_narrow:
+        return await _true_words(
+            briefing.question("answer", str, text_of("answer", request=request)), briefing
+        )
+    if not _changing_steps(briefing):
+        return await _true_words(briefing.aside("answer", str, text_of("narrow.found")), briefing)
+    if not (done := _changes_made(briefing)):
+        return ""  # The list of what was not done says why, and a small model would garble that.
+    # With the request in view, a small model reports all of it as done.
+    naming = taught("ropeteam.execution", "language", str, request, max_tokens=10, tries=1)
+    language = (await ask_or("English", naming, briefing.model)).partition("\n")[0].strip(". ")
+    wishes = [text_of("narrow.wish", text=each.text) for each in briefing.evidence.lessons]
+    text = text_of("narrow.report", done="\n".join([*done, *wishes]), language=language)
+    return await _true_words(taught("ropeteam.execution", "answer", str, text), briefing)
+
+
+def _changing_steps(briefing: Briefing) -> list[Step]:
+    effects = {tool.name for tool in briefing.tools if tool.effect != "read"}
+    return [step for step in briefing.steps if step.tool in effects]
+
+
+def _changes_made(briefing: Briefing) -> list[str]:
+    """The calls that changed something, without the ids that they were sent."""
+    tools, lines = {tool.name: tool for tool in briefing.tools if tool.effect != "read"}, []
+    made = [each for each in briefing.evidence.results if each.tool in tools]
+    for each in made[:_MOST_CHANGES_TOLD]:
+        ids = [each.arguments.get(p.name) for p in parameters_of(tools[each.tool]) if p.kind == "identifier"]
+        result = structured(each.value)
+        if isinstance(result, dict):
+            result = _news_in(result, ids, briefing)
+        call = call_text(each.tool, {name: v for name, v in each.arguments.items() if v not in ids})
+        about, now = (
+            first_sentence(tools[each.tool].description),
+            result_texts([result], _LONGEST_RESULT_TOLD),
+        )
+        lines.append(f"Done: {about} {call}. Now:{now[0]}")
+    lines += [f"Done: {len(made) - len(lines)} more, {len(made)} in all"] if len(made) > len(lines) else []
+    return lines
+
+
+def _news_in(record: Row, ids: Sequence[Json], briefing: Briefing) -> Row:
+    """What names the record, and what it didn't hold before. A small model would recite all the rest."""
+    reads = {tool.name for tool in briefing.tools if tool.effect == "read"}
+    found = (structured(each.value) for each in briefing.evidence.results if each.tool in reads)
+    before = [row for each in found for row in rows_in(each) if any(key in row.values() for key in ids)]
+    cells = {key: cell for key, cell in record.items() if cell is not None and cell not in ids}
+    name = next((key for key, cell in cells.items() if isinstance(cell, str)), None)
+    return {k: v for k, v in cells.items() if k == name or all(row.get(k) != v for row in before)}
 
 
 async def write_answer(words: str, briefing: Briefing) -> str:
-    return await _true_words("answer", text_of("answer_step", step=words), briefing)
+    return await _true_words(briefing.aside("answer", str, text_of("answer_step", step=words)), briefing)
 
 
 async def write_reply(words: str, briefing: Briefing, *, is_waiting: bool) -> str:
+    if briefing.is_narrow:  # As a turn of its own, the words are replied to, and not described.
+        known = text_of("narrow.known", request=briefing.evidence.request, events=briefing.events)
+        ready = text_of("narrow.ready", waiting=text_of("waiting") if is_waiting else "")
+        question = replace(briefing.alone("answer", str, known), turns=(known, ready, words))
+        return await _true_words(question, briefing, words)
     task = text_of("reply", words=words, waiting=text_of("waiting") if is_waiting else "")
-    return await _true_words("answer", task, briefing, words)
+    return await _true_words(briefing.aside("answer", str, task), briefing, words)
 
 
-async def _true_words(purpose: str, task: str, briefing: Briefing, also: str = "") -> str:
+async def _true_words(question: Question[str], briefing: Briefing, also: str = "") -> str:
     """`also` may give names. It gives no figure: "make it 25" must not come back as "it is now 25"."""
     log, today = _log_of(briefing), briefing.evidence.today
     counts = _counts(briefing)
@@ -88,7 +169,7 @@ async def _true_words(purpose: str, task: str, briefing: Briefing, also: str = "
         if unfounded := [*figures, *(name for name in barred if name in text)]:
             raise Retry(f"nothing above gives {', '.join(unfounded[:5])}. Say only what the results show")
 
-    question = briefing.question(purpose, str, task, guard=guard, max_tokens=_LONGEST_LEAD_TOKENS, tries=2)
+    question = replace(question, guard=guard, max_tokens=_LONGEST_LEAD_TOKENS, tries=2)
     for _ in range(2):
         text = await ask_or("", question, briefing.model)
         unknown = [word for word in _capitalised(text) if not appears_in(word, log + also, today)]
@@ -102,7 +183,8 @@ async def _names_among(words: list[str], text: str, briefing: Briefing) -> list[
     """Capitals don't tell a name in every language, so the model is asked. In doubt, all are names."""
     schema = record(names={"type": "array", "items": {"enum": words}, "maxItems": len(words)})
     task = text_of("names", text=text, words=", ".join(words))
-    question = briefing.question("names", _Names, task, schema=schema, max_tokens=200)
+    asking = briefing.alone if briefing.is_narrow else briefing.question
+    question = asking("names", _Names, task, schema=schema, max_tokens=200)
     return [
         each for each in (await ask_or(_Names(names=words), question, briefing.model)).names if each in words
     ]
@@ -151,7 +233,9 @@ def _log_of(briefing: Briefing) -> str:
                 as_text(dict(call.arguments)),
                 as_text(structured(call.value)).replace("\\n", " "),
             ]
-    return "\n".join(lines) + "\n"
+    log = "\n".join(lines)
+    months = {month_name[int(each)] for each in re.findall(r"\b\d{4}-(0[1-9]|1[0-2])-\d\d", log)}
+    return f"{log}\n{' '.join(sorted(months))}\n"
 
 
 def _counts(briefing: Briefing) -> set[Decimal]:

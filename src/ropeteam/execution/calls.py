@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel, PrivateAttr, model_validator
 
 from ropeteam.asking.briefing import THOUGHT, Briefing
-from ropeteam.asking.question import Question, Retry, prompts_of, record
+from ropeteam.asking.question import Question, Retry, filled_in, record
 from ropeteam.asking.rendering import parameter_lines
 from ropeteam.execution.blank import Blank
 from ropeteam.execution.conditions import MAX_ITEMS
@@ -26,6 +26,7 @@ from ropeteam.values.parameters import Parameter
 from ropeteam.values.references import as_text, structured
 from ropeteam.values.schemas import in_parameter_type
 from ropeteam.values.shapes import Schema
+from ropeteam.values.tool import ToolSpec
 from ropeteam.values.words import counted
 
 _MOST_GIVEN_IDS = 20
@@ -69,6 +70,10 @@ class Calls(Reasoned):
                 raise Retry(f"no result holds a number of {test.expression}")
             self._selections.append(str(test))
             self.calls = self.calls if test.value else []
+        elif isinstance(self.only_if, str) and self.only_if.strip() and self.calls:
+            raise Retry(
+                "code can't work out only_if. Compare values, as in 82.5 < 100, or decide and give null"
+            )
         elif self.only_if is False and self.calls:
             raise Retry("only_if is false, yet there are calls. Give no call, or null if there is no `if`")
         settled: list[Arguments] = []
@@ -144,7 +149,7 @@ def calls_question(
             raise Retry(f"a step makes at most {MAX_ITEMS} calls")
         answer.check_formulas()
         for call in answer.calls:
-            _check(tidied(call, blank, briefing), blank, briefing)
+            check_call(tidied(call, blank, briefing), blank, briefing)
 
     room = chars_for_results(briefing.model) // 8
     named = [each for each in blank.open if selects and rows_for(each, blank.evidence, briefing.tools)]
@@ -164,7 +169,7 @@ def calls_question(
 
 
 def text_of(name: str, **parts: object) -> str:
-    return str(prompts_of("ropeteam.execution")[name]).strip("\n").format(**parts)
+    return filled_in("ropeteam.execution", name, **parts)
 
 
 def tidied(call: Arguments, blank: Blank, briefing: Briefing) -> Arguments:
@@ -190,7 +195,7 @@ def confidence_in(reply: Reply, name: str, value: Json) -> float | None:
     """The probability of the value's least likely token."""
     text = "".join(token.text for token in reply.tokens or ())
     key, spelt = json.dumps(name), as_text(value)
-    if (at := text.find(f"{key}: {json.dumps(value, ensure_ascii=False)}", text.find('"calls"'))) < 0:
+    if (at := text.find(f"{key}: {json.dumps(value, ensure_ascii=False)}", max(text.find('"calls"'), 0))) < 0:
         return None
     start, end, scores = text.find(spelt, at + len(key)), 0, []
     for token in reply.tokens or ():
@@ -230,7 +235,7 @@ def _record(result: Json) -> dict[str, Json]:
     return value if isinstance(value := structured(result), dict) else {}
 
 
-def _check(call: Arguments, blank: Blank, briefing: Briefing) -> None:
+def check_call(call: Arguments, blank: Blank, briefing: Briefing) -> None:
     given: Arguments = {name: value for name, value in call.items() if value is not None}
     for name, value in given.items():
         if ids := _ids(name, value, blank, briefing):
@@ -252,11 +257,14 @@ def _schema(blank: Blank, one: bool, partial: bool, named: Sequence[Parameter]) 
     required = [] if partial else [each.name for each in blank.open if each.required]
     call = record(**open_ones) | {"required": required}
     calls = {"type": "array", "items": call, "maxItems": 1 if one else 50}
-    # The parameters' references point at these.
-    shared = {key: value for key, value in blank.tool.parameters.items() if key in ("$defs", "definitions")}
     is_conditional = blank.tool.effect != "read" and bool(blank.evidence.results) and not partial
     condition: dict[str, Schema] = (
         {"only_if": {"type": ["string", "null"], "maxLength": 200}} if is_conditional else {}
     )
     whole = record(thought=THOUGHT, **condition, formulas=FORMULAS, calls=calls)
-    return whole | {"required": ["thought", *condition, "calls"]} | shared
+    return whole | {"required": ["thought", *condition, "calls"]} | definitions_of(blank.tool)
+
+
+def definitions_of(tool: ToolSpec) -> Schema:
+    """What its parameters' references point at."""
+    return {key: value for key, value in tool.parameters.items() if key in ("$defs", "definitions")}

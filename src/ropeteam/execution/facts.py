@@ -9,7 +9,7 @@ from typing import Literal
 
 from ropeteam.values.base import Json
 from ropeteam.values.origin import Evidence
-from ropeteam.values.parameters import Parameter
+from ropeteam.values.parameters import Parameter, readers_for
 from ropeteam.values.references import as_text, leaves, structured
 from ropeteam.values.shapes import field_for
 from ropeteam.values.tool import ToolSpec
@@ -59,12 +59,6 @@ def is_name_for_id(parameter: Parameter, value: Json) -> bool:
     return is_id and any(" " in text.strip("+0123456789 ") or not re.search(r"\d", text) for text in texts)
 
 
-def readers_for(parameter: str, tools: Sequence[ToolSpec]) -> list[ToolSpec]:
-    """The reading tools that are named for a parameter's thing, as `list_events` is for `event_id`."""
-    thing = set(stems(parameter)[:-1])
-    return [tool for tool in tools if tool.effect == "read" and thing & set(stems(tool.bare_name))]
-
-
 def rows_for(parameter: Parameter, evidence: Evidence, tools: Sequence[ToolSpec]) -> list[tuple[Json, Row]]:
     """The rows in results that the parameter could name, each after its id.
 
@@ -76,7 +70,7 @@ def rows_for(parameter: Parameter, evidence: Evidence, tools: Sequence[ToolSpec]
     found: dict[str, tuple[Json, Row]] = {}
     for result in evidence.all_results if parameter.kind == "identifier" else ():
         is_of_thing = not is_telling or thing & set(stems(result.tool))
-        for row in _rows(structured(result.value)):
+        for row in rows_in(structured(result.value)):
             key = field_for(parameter.name, list(row))
             if key and isinstance(row[key], str | int) and (is_of_thing or key.lower() != "id"):
                 earlier = found.get(as_text(row[key]), (None, {}))[1]
@@ -106,9 +100,10 @@ def ids_named(value: Json, rows: Sequence[tuple[Json, Row]]) -> list[Json] | Non
     return whole or [key for key, cells in texts if any(map(words.search, cells))]
 
 
-def _rows(value: Json) -> Iterator[Row]:
+def rows_in(value: Json) -> Iterator[Row]:
+    """Every object in it, however deep."""
     if isinstance(value, dict):
         yield value
     if isinstance(value, dict | list):
         for part in value.values() if isinstance(value, dict) else value:
-            yield from _rows(part)
+            yield from rows_in(part)

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from ropeteam.asking.briefing import Briefing, calendar
 from ropeteam.asking.question import Unanswered, ask_for_reply, ask_or, record
-from ropeteam.asking.rendering import call_text
+from ropeteam.asking.rendering import call_text, signature
 from ropeteam.execution.blank import Blank
 from ropeteam.execution.calls import Calls, calls_question, confidence_in, text_of, tidied
 from ropeteam.execution.facts import (
@@ -18,16 +18,18 @@ from ropeteam.execution.facts import (
     ids_named,
     is_name_for_id,
     is_of_another_thing,
-    readers_for,
     rows_for,
 )
 from ropeteam.execution.formulas import Formula, worked_out
+from ropeteam.execution.narrow_calls import foreseen_calls, narrow_calls
 from ropeteam.execution.origins import trace
+from ropeteam.execution.query import QUERY
 from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.excerpts import chars_for_results, excerpt
 from ropeteam.values.matching import appears_in, numbers_in, same_value
 from ropeteam.values.model import Reply
 from ropeteam.values.origin import Origin
+from ropeteam.values.parameters import readers_for
 from ropeteam.values.plan import Step
 from ropeteam.values.references import as_text
 from ropeteam.values.shapes import field_for
@@ -67,33 +69,43 @@ class _Source(BaseModel):
 
 async def choose_calls(blank: Blank, briefing: Briefing, *notes: str, one: bool = False) -> Chosen:
     """The calls of a step, as far as `blank.fixed` leaves them open. `notes` add to the question."""
+    if briefing.is_narrow and blank.tool != QUERY:
+        written, shown, sums, reply = await narrow_calls(blank, briefing, one=one)
+        formulas = list(sums)
+    else:
+        answer, reply = await _whole_answer(blank, briefing, notes, one)
+        written, shown, formulas = answer.calls, answer.shown_formulas, answer.worked
+    calls = list[Filled]()
+    for call in written[: 1 if one else None]:
+        filled = await _filled(tidied(call, blank, briefing), formulas, reply, blank, briefing)
+        calls += [] if any(filled.arguments == each.arguments for each in calls) else [filled]
+    return Chosen(calls, tuple(dict.fromkeys([*shown, *map(str, formulas)])))
+
+
+async def _whole_answer(
+    blank: Blank, briefing: Briefing, notes: Sequence[str], one: bool
+) -> tuple[Calls, Reply]:
     task = [_task("calls", blank, briefing), *notes]
     is_groundwork = blank.tool.effect == "read" and briefing.steps and briefing.steps[-1].id != blank.step.id
     if is_groundwork and blank.open and not blank.tool.required:
         task[0] += text_of("few_filters")
     if blank.item is not None:
         task.append(text_of("item", item=excerpt(blank.item, chars_for_results(briefing.model) // 2)))
-    reply = Reply(text="")
-    if not blank.open:  # Only whether to call it is open, and the plan has said yes.
-        answer = await ask_or(
-            Calls(calls=[{}]), calls_question("needed", task, blank, briefing), briefing.model
-        )
-    else:
-        answer, reply = await _asked(task, blank, briefing, one)
-    formulas, calls = answer.worked, list[Filled]()
-    for call in answer.calls[: 1 if one else None]:
-        filled = await _filled(tidied(call, blank, briefing), formulas, reply, blank, briefing)
-        calls += [] if any(filled.arguments == each.arguments for each in calls) else [filled]
-    return Chosen(calls, tuple(dict.fromkeys([*answer.shown_formulas, *map(str, formulas)])))
+    if blank.open:
+        return await _asked(task, blank, briefing, one)
+    # Only whether to call it is open, and the plan has said yes.
+    question = calls_question("needed", task, blank, briefing)
+    return await ask_or(Calls(calls=[{}]), question, briefing.model), Reply(text="")
 
 
 async def known_values(blank: Blank, briefing: Briefing) -> Arguments:
     """What people's words already give for all of a step's calls, to show in its plan."""
-    question = calls_question("values", [_task("known", blank, briefing)], blank, briefing, partial=True)
-    calls = [
-        tidied(each, blank, briefing)
-        for each in (await ask_or(Calls(calls=[]), question, briefing.model)).calls
-    ]
+    if briefing.is_narrow:
+        written = await foreseen_calls(blank, briefing)
+    else:
+        question = calls_question("values", [_task("known", blank, briefing)], blank, briefing, partial=True)
+        written = (await ask_or(Calls(calls=[]), question, briefing.model)).calls
+    calls = [tidied(each, blank, briefing) for each in written]
     # What an earlier step returns is not known yet, and one value for two parameters is a guess at one.
     earlier = {step.tool for step in takewhile(lambda step: step.id != blank.step.id, briefing.steps)}
     to_come = [field for tool in briefing.tools if tool.name in earlier for field in tool.result_fields]
@@ -181,7 +193,10 @@ async def _tool_among(
     offered: Sequence[str | None] = (),
 ) -> str | None:
     schema = record(tool={"enum": list(offered or names)})
-    question = briefing.question(purpose, _Tool, text, schema=schema, max_tokens=200)
+    if briefing.is_narrow:
+        listed = (signature(each, 0) for each in briefing.tools if each.name in (offered or names))
+        text = "\n".join(["Tools:", *listed, text])
+    question = briefing.aside(purpose, _Tool, text, schema=schema, max_tokens=200)
     named = (await ask_or(_Tool(tool=default), question, briefing.model)).tool
     return named if named in names else default
 
@@ -299,7 +314,7 @@ async def _accounted_for(
     """Whether a figure that no source spells is in people's words all the same, or is worked out."""
     text = text_of("source", parameter=name, value=json.dumps(value, ensure_ascii=False))
     fields = record(quote={"type": "string", "maxLength": 80}, formula={"type": "string", "maxLength": 200})
-    question = briefing.question("source", _Source, text, schema=fields | {"required": []}, max_tokens=200)
+    question = briefing.aside("source", _Source, text, schema=fields | {"required": []}, max_tokens=200)
     source = await ask_or(_Source(), question, briefing.model)
     worked = worked_out(source.formula or "")
     if formula := _formula_for(value, [worked] if worked else [], blank):

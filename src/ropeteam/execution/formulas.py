@@ -91,6 +91,12 @@ def worked_out(written: str, fields: Mapping[str, Json] | None = None) -> Formul
     return Formula(expression, value, _agrees(value, claim.strip("'\"")), operands)
 
 
+def value_of(expression: str) -> Formula | None:
+    """For an expression whose outcome nobody has claimed."""
+    worked = worked_out(f"{expression} = ?")
+    return worked and worked._replace(is_as_claimed=True)
+
+
 def _exact(node: ast.Constant) -> Any:
     """As decimals, 0.1 + 0.2 is 0.3."""
     if type(node.value) in (int, float):

@@ -53,6 +53,7 @@ class LlamaModel:
             output_tokens=self.context_tokens // 4,
             wants_examples=self.small,
             binds_schema=True,
+            wants_narrow_questions=self.small,
         )
 
     async def generate(self, prompt: Prompt, on_text: Callable[[str], None] | None = None) -> Reply:

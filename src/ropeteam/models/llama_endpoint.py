@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from typing import Any, Literal, TypeVar
 
 from ropeteam.models.control_tokens import neutralise
+from ropeteam.models.function_calls import calls_in, grammar_of_calls, opening_of_calls, text_of
 from ropeteam.models.grammar import grammar_for, opening_of
 from ropeteam.models.service import client_options
 from ropeteam.values.errors import ModelError
@@ -34,16 +35,16 @@ class LlamaEndpoint:
         self._headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
 
     async def generate(self, prompt: Prompt, on_text: Callable[[str], None] | None = None) -> Reply:
-        request = self._request(prompt, await self.lay_out(prompt.messages))
+        request = self._request(prompt, await self.lay_out(prompt.messages, prompt))
         async with self._client() as client, client.stream("POST", "/completion", json=request) as response:
             await self._check(response)
             return await self._reply(response, prompt, on_text)
 
-    async def lay_out(self, messages: Sequence[Message]) -> str:
+    async def lay_out(self, messages: Sequence[Message], prompt: Prompt | None = None) -> str:
         """The messages as one text, in the model's chat template."""
         chat = {
             "model": self.model_name,
-            "messages": [{"role": each.role, "content": neutralise(each.text)} for each in messages],
+            "messages": [{"role": each.role, "content": text_of(each, prompt)} for each in messages],
             "chat_template_kwargs": {"enable_thinking": False},
         }
         return await self._post("/apply-template", chat, lambda answer: str(answer["prompt"]))
@@ -93,7 +94,9 @@ class LlamaEndpoint:
             "cache_prompt": True,
             "stream": True,
         }
-        if prompt.json_schema is not None:
+        if prompt.functions:
+            request |= {"grammar": grammar} if (grammar := grammar_of_calls(prompt)) else {}
+        elif prompt.json_schema is not None:
             continues, is_opened = bool(prompt.prefill), bool(_forced(prompt))
             request["grammar"] = grammar_for(prompt.json_schema, continues=continues, is_opened=is_opened)
         return request
@@ -113,11 +116,12 @@ class LlamaEndpoint:
                 on_text(chunk["content"])
             tokens += [_token(each) for each in chunk.get("completion_probabilities") or ()]
             if chunk.get("stop"):
+                is_sketch = prompt.functions and prompt.json_schema is None  # Its names are what counts.
                 return Reply(
-                    text=_value_only(text) if prompt.json_schema is not None and prompt.prefill else text,
+                    text=_answer_in(text, prompt),
                     tokens=tuple(tokens) if prompt.alternatives else None,
                     usage=_usage(chunk),
-                    truncated=chunk.get("stop_type") == "limit",
+                    truncated=chunk.get("stop_type") == "limit" and not is_sketch,
                 )
         raise EndpointError(f"The model {self.model_name} stopped in the middle of a reply. Try again.")
 
@@ -140,7 +144,15 @@ class LlamaEndpoint:
         return EndpointError(message, 400 if too_long else status)
 
 
+def _answer_in(text: str, prompt: Prompt) -> str:
+    if prompt.functions:
+        return calls_in(text)
+    return _value_only(text) if prompt.json_schema is not None and prompt.prefill else text
+
+
 def _forced(prompt: Prompt) -> str:
+    if prompt.functions:
+        return opening_of_calls(prompt)
     return opening_of(prompt.json_schema) if prompt.json_schema and not prompt.prefill else ""
 
 

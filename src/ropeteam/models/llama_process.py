@@ -13,7 +13,7 @@ from typing import Any
 from ropeteam.models.devices import cores, import_failure
 from ropeteam.values.errors import ModelError
 
-PROMPT_CACHE_MIB = 320
+PROMPT_CACHE_MIB = 480
 
 _PARAMS = {
     "n_gpu_layers": -1,  # as many as fit, which is none in a CPU build

@@ -39,7 +39,9 @@ class UrlModel:
 
     @property
     def profile(self) -> Profile:
-        return self._glance().profile
+        profile = self._glance().profile
+        is_native = self._known is not None and _is_native(self._known[0])
+        return profile.model_copy(update={"wants_narrow_questions": is_native})
 
     async def generate(self, prompt: Prompt, on_text: OnText = None) -> Reply:
         tally = Tally()
@@ -51,7 +53,7 @@ class UrlModel:
             self._known = self._known or (server, _chat_model(server))
         server, chat = self._known
         # Only the chat API takes images.
-        if server.kind == "llama.cpp" and server.small and not prompt.has_images:
+        if _is_native(server) and not prompt.has_images:
             reply = await _completed(server.service, prompt, on_text)
             tally.add(reply.usage, reply.cost)
             return reply
@@ -68,6 +70,10 @@ class UrlModel:
                 self._known = server, _chat_model(server)
             self._next_glance = time.monotonic() + _BETWEEN_GLANCES_SECONDS
         return self._known[1] if self._known else _chat_model(assumed(self._service))
+
+
+def _is_native(server: Server) -> bool:
+    return server.kind == "llama.cpp" and server.small
 
 
 def _chat_model(server: Server) -> HostedModel:

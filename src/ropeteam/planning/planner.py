@@ -4,11 +4,12 @@ import json
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from pydantic import BaseModel, RootModel
+from pydantic import BaseModel
 
 from ropeteam.asking.briefing import Briefing
-from ropeteam.asking.question import Retry, ask, ask_or, prompts_of, record
+from ropeteam.asking.question import Retry, ask, ask_or, filled_in, prompts_of, record
 from ropeteam.planning.shortlist import required_by
+from ropeteam.planning.sketch import sketched_steps
 from ropeteam.planning.streaming import OnSteps, step_reader
 from ropeteam.planning.written_plan import WrittenPlan, guard_for, plan_schema
 from ropeteam.values.excerpts import excerpt
@@ -18,9 +19,6 @@ from ropeteam.values.tool import ToolSpec, find_tool
 from ropeteam.values.words import first_sentence
 
 _LONGEST_ERROR = 1000
-
-
-_ToolName = RootModel[str]
 
 
 class _Intent(BaseModel):
@@ -33,20 +31,19 @@ async def write_plan(
     """The model sees the briefing's tools, and may name any of `tools`. No step gets a `taken` id."""
     if not tools:
         return Declined(reason="There are no tools to work with. Add some with --world, --mcp or --tools.")
-    question = briefing.first_question(
-        "plan",
-        WrittenPlan,
-        schema=plan_schema(briefing.tools),
-        guard=guard_for(tools),
-        tries=2,
-    )
-    written = await ask(question, briefing.model, step_reader(on_steps) if on_steps else None)
-    if not written.steps:
+    steps, reason = list[Step](), ""
+    if briefing.is_narrow:
+        steps = await sketched_steps(briefing, taken)
+    else:
+        schema = plan_schema(briefing.tools)
+        question = briefing.first_question(
+            "plan", WrittenPlan, schema=schema, guard=guard_for(tools), tries=2
+        )
+        written = await ask(question, briefing.model, step_reader(on_steps) if on_steps else None)
+        steps = written.as_steps(tools, taken=taken)
         reason = written.declined if isinstance(written.declined, str) else ""
+    if not steps:
         return Declined(reason=reason or "None of the tools on offer does what the request asks for.")
-    steps = written.as_steps(tools, taken=taken)
-    if briefing.is_for_small_model:
-        steps = await _with_tools_chosen_again(steps, briefing, taken)
     ran = {each.tool for each in briefing.evidence.all_results}
     steps = _with_groundwork(steps, tools, ran, taken)
     return Plan(request=briefing.evidence.request, steps=tuple(steps[:MAX_STEPS]))
@@ -104,6 +101,9 @@ async def revise_plan(
 
 async def next_steps(briefing: Briefing, tools: Sequence[ToolSpec], taken: Collection[str]) -> list[Step]:
     """What is still to do, now that the results are in view."""
+    effects = {tool.name for tool in tools if tool.effect != "read"}
+    if briefing.is_narrow and any(step.tool in effects for step in briefing.steps):
+        return []  # Its change found nothing to work on, and a small model would only think up another.
     question = briefing.question(
         "next_steps",
         WrittenPlan,
@@ -129,31 +129,8 @@ async def intent_of(words: str, waiting: str, options: Sequence[str], briefing: 
     listed = "\n".join(f"- {option}: {meanings[option]}" for option in options)
     text = _text("intent", waiting=waiting, words=words, options=listed)
     schema = record(intent={"enum": list(options)})
-    question = briefing.question("intent", _Intent, text, schema=schema, guard=guard, max_tokens=200)
+    question = briefing.aside("intent", _Intent, text, schema=schema, guard=guard, max_tokens=200)
     return (await ask_or(_Intent(intent=options[0]), question, briefing.model)).intent
-
-
-async def _with_tools_chosen_again(
-    steps: list[Step], briefing: Briefing, taken: Collection[str]
-) -> list[Step]:
-    """In a plan, a small model takes the tool whose name echoes a word. Asked alone, it does better."""
-    effects = {tool.name: tool for tool in briefing.tools if tool.effect != "read"}
-    changing = [step for step in steps if step.tool in effects]
-    for step in changing if len(effects) > 1 else ():
-        question = briefing.first_question(
-            "step_tool",
-            _ToolName,
-            _text("part_tool", step=step.text) if len(changing) > 1 else _text("step_tool"),
-            schema={"enum": list(effects)},
-            opening=_text("step_tool_opening"),
-            max_tokens=60,
-            tries=1,
-        )
-        name = (await ask_or(_ToolName(""), question, briefing.model)).root.strip('"')
-        if name in effects and name != step.tool:
-            step_id = fresh_id(effects[name].bare_name, [*taken, *(each.id for each in steps)])
-            steps[steps.index(step)] = step.model_copy(update={"id": step_id, "tool": name})
-    return steps
 
 
 def _with_groundwork(
@@ -186,4 +163,4 @@ def _staging(tool: ToolSpec, tools: Sequence[ToolSpec]) -> list[ToolSpec]:
 
 
 def _text(name: str, **parts: object) -> str:
-    return str(prompts_of("ropeteam.planning")[name]).strip("\n").format(**parts)
+    return filled_in("ropeteam.planning", name, **parts)

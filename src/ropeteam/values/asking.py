@@ -15,15 +15,22 @@ _WORTH_A_LOOK = 0.05
 _NEXT_TOKEN = {"max_tokens": 1, "alternatives": 20}
 
 
-def chat(system: str, *turns: str) -> tuple[Message, ...]:
+def chat(system: str, *turns: str | Message) -> tuple[Message, ...]:
     """Turns alternate, starting with the user's."""
-    said = (Message(role="assistant" if place % 2 else "user", text=text) for place, text in enumerate(turns))
+    said = (
+        Message(role="assistant" if place % 2 else "user", text=turn) if isinstance(turn, str) else turn
+        for place, turn in enumerate(turns)
+    )
     return (Message(role="system", text=system), *said)
 
 
 def with_retry(prompt: Prompt, reply: str, complaint: str) -> Prompt:
     """The prompt again, with the reply that it got and what was wrong with it."""
-    turns = (Message(role="assistant", text=reply or "(nothing)"), Message(role="user", text=complaint))
+    are_calls = bool(prompt.functions and reply)
+    turns = (
+        Message(role="assistant", text=reply or "(nothing)", holds="calls" if are_calls else None),
+        Message(role="user", text=complaint, holds="result" if are_calls else None),
+    )
     return prompt.model_copy(update={"messages": (*prompt.messages, *turns)})
 
 

@@ -41,6 +41,8 @@ class Message(Frozen):
     text: str
     images: tuple[Image, ...] = Field(default=(), exclude_if=lambda images: not images)
     """In a user's message only. A model that can't see them raises CannotSee."""
+    holds: Literal["calls", "result"] | None = Field(default=None, exclude_if=lambda holds: holds is None)
+    """In a prompt with functions: the text is a JSON list of calls, or what they returned."""
 
 
 class Prompt(Frozen):
@@ -55,6 +57,9 @@ class Prompt(Frozen):
     """What it is about, such as the tool whose arguments are wanted."""
     json_schema: dict[str, Any] | None = None
     """When given, the reply's text is JSON bound to this schema."""
+    functions: tuple[dict[str, Any], ...] = Field(default=(), exclude_if=lambda functions: not functions)
+    """Only for a model that wants narrow questions. The reply's text is then a JSON list of calls, each
+    with a `name` and `arguments`. A `json_schema` binds the arguments of calls of `subject`."""
     prefill: str = ""
     """Text to open the reply with, which the reply leaves out. Models that can't do this ignore it."""
     max_tokens: int = 512
@@ -102,6 +107,8 @@ class Profile(Frozen):
     """Whether worked examples come before a question."""
     binds_schema: bool = False
     """Whether a reply's schema is sent with the prompt, for a grammar to enforce."""
+    wants_narrow_questions: bool = False
+    """Whether a plan and its calls are asked for piece by piece. It must take `functions` and a `prefill`."""
 
 
 class Model(Protocol):

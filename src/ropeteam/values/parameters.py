@@ -1,6 +1,7 @@
 """What kind of value a tool's parameter takes, going by its schema and its name."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from ropeteam.values.shapes import Schema, plain
@@ -62,6 +63,19 @@ def parameters_of(tool: ToolSpec) -> list[Parameter]:
         shape = plain(tool.properties.get(name), tool.parameters)
         found.append(Parameter(name, shape, _kind(name, shape), name in tool.required))
     return sorted(found, key=lambda parameter: not parameter.required)
+
+
+def readers_for(parameter: str, tools: Sequence[ToolSpec]) -> list[ToolSpec]:
+    """The reading tools that are named for a parameter's thing, as `list_events` is for `event_id`."""
+    thing = set(stems(parameter)[:-1])
+    return [tool for tool in tools if tool.effect == "read" and thing & set(stems(tool.bare_name))]
+
+
+def readers_of(tool: ToolSpec, tools: Sequence[ToolSpec]) -> list[ToolSpec]:
+    """Those that read the very thing that it changes, as `get_volume` does for `set_volume`."""
+    thing = spaced(tool.bare_name).split()[1:]
+    plain_reads = (each for each in tools if each.effect == "read" and not each.properties)
+    return [each for each in plain_reads if thing and spaced(each.bare_name).split()[1:] == thing]
 
 
 def _kind(name: str, shape: Schema) -> Kind:

@@ -10,7 +10,7 @@ from ropeteam.room.teammate.fixed_values import Values, fixed_values, item_of, r
 from ropeteam.room.teammate.slot import Draft, Slot
 from ropeteam.room.teammate.taught import Taught, followed, lessons_for
 from ropeteam.room.teammate.workbench import Workbench
-from ropeteam.values.base import Arguments
+from ropeteam.values.base import Arguments, Json
 from ropeteam.values.masking import MASK
 from ropeteam.values.origin import Origin
 from ropeteam.values.parameters import parameters_of
@@ -127,12 +127,19 @@ def _is_date(tool: ToolSpec, name: str) -> bool:
     return any(each.name == name and each.takes_date for each in parameters_of(tool))
 
 
+def _is_a_phrase(value: Json) -> bool:
+    """Several words with no figure, such as "no idea", are no id or address."""
+    return len(as_text(value).split()) > 1 and not any(map(str.isdigit, as_text(value)))
+
+
 def _answers_given(state: State, step: Step, tool: ToolSpec, missing: list[str]) -> Arguments:
     """Where a person was asked for just one value, their reply is that value."""
     replies = {wait.parameters: text for wait, text in state.progress_of(step.id).answers}
     values = {name: in_parameter_type(tool, name, replies[name,]) for name in missing if (name,) in replies}
+    ids = {each.name for each in parameters_of(tool) if each.kind == "identifier" or each.is_email}
     return {
         name: value
         for name, value in values.items()
         if not argument_problems(tool, {name: value}, partial=True)
+        if name not in ids or not _is_a_phrase(value)
     }

@@ -47,7 +47,7 @@ async def weigh_condition(state: State, step: Step, condition: str, bench: Workb
     judged = None if was_asked else await _judged(state, step, condition, bench)
     if judged is None or judged.holds is None:
         return ask_about_condition(state, step, condition)
-    worked = "".join(f" ({each})" for each in judged.worked)
+    worked = "".join(f" ({each})" for each in judged.grounds)
     noted = [e.Noted(text=f"The condition of '{step.id}' holds{worked}.")] if worked and judged.holds else []
     return [*condition_events(step, judged.holds, condition + worked), *noted]
 
