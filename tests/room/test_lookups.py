@@ -30,6 +30,7 @@ def test_when_the_look_up_gives_nothing_the_person_is_asked(start, shop, is_down
         ["list_items"],
         ("item_id",),
     )
+    assert room.decide("answer", text="no idea").waiting[0].parameters == ("item_id",)
     assert (room.decide("answer", text="it_22").status, shop.removed) == ("done", ["eggs"])
 
 

@@ -206,3 +206,33 @@ def test_the_answer_on_changes_is_written_without_the_request_in_view(garden):
     )
     (shown,) = garden.asked("answer")
     assert ("Removed Mint." in shown, "gloat" in shown) == (True, False)
+
+
+def test_a_file_that_is_only_to_be_read_is_never_written(garden):
+    files = {"beds/notes.txt": "Water the mint."}
+
+    @tool(effect="read")
+    def read_file(path: str) -> str:
+        """Read a file."""
+        return files[path]
+
+    @tool(effect="write")
+    def write_file(path: str, content: str) -> str:
+        """Write a file."""
+        files[path] = content
+        return "Written."
+
+    def always_the_notes(prompt):
+        more = {"content": "Mint"} if prompt.subject == "write_file" else {}
+        return call(prompt.subject, path="beds/notes.txt", **more)
+
+    garden.tools += [read_file, write_file]
+    status = garden.run(
+        "Write a summary to sum.md, and dig up what notes.txt names",
+        parts=" Write a summary to sum.md\n- dig up what notes.txt names",
+        changes=[call("write_file", path="sum.md", content="x"), call("remove_plant", plant_id="x")],
+        reads=call("read_file", path="beds/notes.txt"),
+        arguments=always_the_notes,
+    )
+    assert (status, files["beds/notes.txt"]) == ("waiting", "Water the mint.")
+    assert any("Water the mint." in each.text for prompt in garden.model.prompts for each in prompt.messages)

@@ -1,13 +1,15 @@
 """A step's calls from narrow questions: first its rows, and then the values for them."""
 
 import json
+import re
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import PurePath
 from typing import NamedTuple
 
 from ropeteam.asking.briefing import Briefing, calendar
 from ropeteam.asking.narrow import Exchange, FunctionCall, FunctionCalls, calling, peers_of
-from ropeteam.asking.question import Unanswered, ask_for_reply, record
+from ropeteam.asking.question import Retry, Unanswered, ask_for_reply, record
 from ropeteam.asking.rendering import result_texts
 from ropeteam.execution.blank import Blank
 from ropeteam.execution.calls import check_call, definitions_of, text_of, tidied
@@ -20,10 +22,11 @@ from ropeteam.values.excerpts import chars_for_results, excerpt
 from ropeteam.values.model import Reply
 from ropeteam.values.origin import Evidence, StepResult
 from ropeteam.values.parameters import Parameter, readers_of
-from ropeteam.values.references import structured
+from ropeteam.values.references import as_text, leaves, structured
 from ropeteam.values.words import first_sentence, spaced
 
 _MOST_ROWS_ONE_BY_ONE = 25
+_FILE_NAME = re.compile(r"[\w.-]*\w\.[^\W\d]\w*")
 _ONLY_ROW = "only_row"
 
 
@@ -111,7 +114,7 @@ async def foreseen_calls(blank: Blank, briefing: Briefing) -> list[Arguments]:
 
 def _needs_no_filter(blank: Blank, briefing: Briefing) -> bool:
     """A look-up that takes no words to search for. A small model would filter by the state that is wanted."""
-    is_groundwork = blank.tool.effect == "read" and briefing.steps[-1:] not in ((), (blank.step,))
+    is_groundwork = blank.tool.effect == "read" and any(e.id != blank.step.id for e in briefing.steps[-1:])
     is_plain = all(not each.required and each.kind not in ("prose", "text") for each in blank.open)
     return is_groundwork and is_plain and not blank.corrections
 
@@ -128,10 +131,13 @@ async def _values(
     tool = blank.tool
 
     def own(calls: FunctionCalls) -> list[Arguments]:
-        return [each.arguments for each in calls.root if each.name == tool.name]
+        written = [each.arguments for each in calls.root if each.name == tool.name]
+        return [*written[:1], *filter(None, written[1:])]  # A later one may have ended at its name.
 
     def guard(calls: FunctionCalls) -> None:
         for call in own(calls):
+            if stray := _other_steps_files(call, blank):
+                raise Retry(f"{stray[0]} is not the file that this step names")
             check_call(tidied(call, blank, briefing), blank, briefing)
 
     asked, sums = blank.open, list[Formula]()
@@ -167,7 +173,20 @@ async def _values(
         if error.last is None:
             raise
         calls, reply = error.last, Reply(text="")
-    return Written(own(calls), sums=sums, reply=reply)
+    written = [call | dict.fromkeys(_other_steps_files(call, blank)) for call in own(calls)]
+    return Written(written, sums=sums, reply=reply)
+
+
+def _other_steps_files(call: Arguments, blank: Blank) -> list[str]:
+    """In "read a.txt and write b.txt", a small model may write to the first file that it sees named."""
+    own, in_request = (set(_FILE_NAME.findall(each)) for each in (_own_words(blank), blank.evidence.request))
+    others = in_request - own if own and blank.tool.effect != "read" else set()
+    return [
+        name
+        for name, value in call.items()
+        if blank.kind_of(name) in ("file", "folder")
+        if any(PurePath(as_text(each)).name in others for each in leaves(value))
+    ]
 
 
 def _own_words(blank: Blank) -> str:

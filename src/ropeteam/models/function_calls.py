@@ -57,9 +57,9 @@ def grammar_of_calls(prompt: Prompt) -> str | None:
         return None
     arguments = grammar_for(prompt.json_schema).replace("root ::=", 'arguments ::= " "?', 1)
     call = f"arguments {_quoted('}' + _CLOSE)}"
-    others = (each["name"] for each in prompt.functions if each["name"] != prompt.subject)
-    # With no other tool to turn to, a model would be forced into a second call of this one.
-    later = " | ".join([f"{_quoted(_head(prompt))} root", *(_quoted(f'{_NAME}{name}"') for name in others)])
+    # With no other tool to turn to, even one that it makes up, a model is forced into this one without end.
+    another = f'{_quoted(_NAME)} [^"]{{1,100}} {_quoted(chr(34))} ","?'
+    later = f"{_quoted(_head(prompt))} root | {another}"
     return f"root ::= {call} ({_quoted(chr(10) + _OPEN)} ({later}))?\n{arguments}"
 
 

@@ -14,7 +14,7 @@ from ropeteam.planning.streaming import OnSteps, step_reader
 from ropeteam.planning.written_plan import WrittenPlan, guard_for, plan_schema
 from ropeteam.values.excerpts import excerpt
 from ropeteam.values.origin import Evidence
-from ropeteam.values.plan import MAX_STEPS, Declined, Plan, Step, fresh_id
+from ropeteam.values.plan import MAX_STEPS, MAX_TEXT_CHARS, Declined, Plan, Step, fresh_id
 from ropeteam.values.tool import ToolSpec, find_tool
 from ropeteam.values.words import first_sentence
 
@@ -142,12 +142,15 @@ def _with_groundwork(
 
     def add(step: Step) -> None:
         own = find_tool(step.tool, tools) if step.tool else None
-        has_changed = any(find_tool(each.tool, tools).effect != "read" for each in whole if each.tool)
-        for tool in [*required_by(own, tools), *(_staging(own, tools) if has_changed else ())] if own else ():
+        changes = [each.text for each in whole if each.tool and find_tool(each.tool, tools).effect != "read"]
+        staging = _staging(own, tools) if own and changes else []
+        for tool in [*required_by(own, tools), *staging] if own else ():
             if tool.name not in planned:
                 planned.add(tool.name)
                 name = fresh_id(tool.bare_name, [*taken, *(each.id for each in (*steps, *whole))])
                 text = first_sentence(tool.description).rstrip(".") or tool.name
+                if tool in staging:
+                    text = f"Stage the files from: {'; '.join(changes)}"[:MAX_TEXT_CHARS]
                 add(Step(id=name, text=text, tool=tool.name, chooses=True, author="teammate"))
         whole.append(step)
 

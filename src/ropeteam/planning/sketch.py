@@ -4,6 +4,7 @@ The model sketches the calls that it would make. Only their tools are kept, and 
 """
 
 from collections.abc import Collection, Sequence
+from pathlib import PurePath
 from typing import NamedTuple
 
 from pydantic import RootModel
@@ -172,7 +173,8 @@ async def _groundwork(
         may_be_a_part = digits <= _LONGEST_PART_OF_A_NUMBER and any(each.required for each in named)
         if may_be_a_part or not (digits and _is_given(value, words, briefing)):
             found += await _reader_for(words, named or able, briefing, offered=readers)
-    wanted = [name for name in tool.required if not _is_given(call.arguments.get(name), words, briefing)]
+    facts = (each.name for each in parameters_of(tool) if each.required and each.kind != "prose")
+    wanted = [name for name in facts if not _is_given(call.arguments.get(name), words, briefing)]
     wanted += [name for each in found for name in each.required]
     # A plain record, such as a profile, that says it holds one of the values.
     records = (each for each in readers if not each.properties and (each.returns or {}).get("properties"))
@@ -230,7 +232,11 @@ def _tools_of(calls: Sequence[FunctionCall], tools: Sequence[ToolSpec]) -> list[
 
 
 def _is_given(value: Json, words: str, briefing: Briefing) -> bool:
-    return value not in (None, "") and appears_in(value, words, briefing.evidence.today)
+    """A path counts where the person names its file."""
+    spellings = [value, PurePath(value).name] if isinstance(value, str) else [value]
+    return any(
+        each not in (None, "") and appears_in(each, words, briefing.evidence.today) for each in spellings
+    )
 
 
 def _described(tool: ToolSpec) -> str:

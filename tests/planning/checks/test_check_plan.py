@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from ropeteam.models.embedder import default_embedder
 from ropeteam.planning.checks import check_plan
-from ropeteam.planning.checks.missing_value import missing_values
 from ropeteam.planning.edits import apply_edits
 from ropeteam.values.edit import AddStep
 from ropeteam.values.plan import Plan, Step
@@ -254,22 +253,6 @@ def test_removing_a_repeat_points_its_users_at_the_first():
     twice = plan("Pay Ana 50 and email bob@x.com", ANA, ANA.model_copy(update={"id": "again"}), receipt)
     (finding,) = check(twice)
     assert apply_edits(twice, finding.fix.edits).step("mail").arguments["body"] == "See {{ana.id}}"
-
-
-def test_missing_values_lists_only_what_a_person_must_give():
-    def missing(request, *steps, said=()):
-        return missing_values(plan(request, *steps), TOOLS, today=TODAY, said=said)
-
-    assert missing("Book a flight", SEARCH, BOOK) == [
-        ("find", "origin"),
-        ("find", "destination"),
-        ("find", "date"),
-    ]
-    assert missing("Book a flight", SEARCH, BOOK, said=["london to paris, friday"]) == []
-    assert missing("Send an email saying hi", do("mail", "Send it", "send_email")) == [("mail", "to")]
-    assert missing("Buy 10 shares of ACME", LOGIN, BUY) == [("login", "password")]
-    assert missing(FLY, BOOK) == []
-    assert not any(missing(sound.request, *sound.steps) for sound in SOUND)
 
 
 def test_a_full_plan_over_200_tools_checks_in_seconds():

@@ -1,7 +1,6 @@
 """A required value that nothing provides."""
 
 from collections.abc import Iterator, Sequence
-from datetime import date
 
 from ropeteam.planning.checks.acts import topic_of
 from ropeteam.planning.checks.fixes import addition
@@ -9,17 +8,9 @@ from ropeteam.planning.checks.parameters import fields_of, is_stated, need_of, n
 from ropeteam.planning.checks.survey import Survey
 from ropeteam.values.edit import AddStep
 from ropeteam.values.finding import Finding, Fix
-from ropeteam.values.plan import Plan, Step, fresh_id
+from ropeteam.values.plan import Step, fresh_id
 from ropeteam.values.tool import ToolSpec
 from ropeteam.values.words import listed, spaced
-
-
-def missing_values(
-    plan: Plan, tools: Sequence[ToolSpec], *, today: date, said: Sequence[str] = ()
-) -> list[tuple[str, str]]:
-    """The (step id, parameter) of each required value that only a person can give."""
-    survey = Survey(plan, tools, None, today=today, said=said)
-    return [(step.id, name) for step, tool in survey.calls for name in _missing(step, tool, survey)]
 
 
 def missing_value_findings(survey: Survey) -> Iterator[Finding]:
