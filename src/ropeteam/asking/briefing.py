@@ -47,9 +47,9 @@ class Briefing:
     talk: Sequence[tuple[str, str]] = ()
     """What the person said since, each with its reply."""
 
-    def first_question(self, purpose: str, answer: type[T], text: str = "", **details: Any) -> Question[T]:
+    def first_question(self, purpose: str, answer: type[T], **details: Any) -> Question[T]:
         """No result is in view here, so none has a say in which tools are used."""
-        return _question(purpose, answer, (f"{self._opening}\n{text}".rstrip(),), details)
+        return _question(purpose, answer, (self._opening.rstrip(),), details)
 
     def question(self, purpose: str, answer: type[T], text: str, **details: Any) -> Question[T]:
         """A question with the plan and all results in view."""

@@ -60,10 +60,10 @@ async def narrow_calls(blank: Blank, briefing: Briefing, *, one: bool) -> Writte
     is_uniform = selection.is_uniform and all(each.kind != "prose" for each in others)
     if others and len(ids) > _MOST_ROWS_ONE_BY_ONE and not is_uniform:
         raise Unanswered(text_of("narrow.too_many", count=len(ids), model=briefing.model.name), None)
-    written = Written([{}])
+    written, by_id = Written([{}]), dict(rows)
     for place, (key, call) in enumerate(zip(ids, calls, strict=True)):
         if others and not (place and is_uniform):
-            written = await _values(blank, briefing, call, (name, dict(rows)[key]))
+            written = await _values(blank, briefing, call, (name, by_id[key]))
         calls[place] = {**written.calls[0], **call}
     return Written(calls, selection.formulas, [*sums.values(), *written.sums], written.reply)
 
@@ -84,9 +84,9 @@ async def _selected(
     thing: str, rows: Sequence[tuple[Json, Row]], blank: Blank, briefing: Briefing
 ) -> Selection:
     words, doing, request = _own_words(blank), _doing(blank), blank.evidence.request.strip()
-    if len(words) < len(request) and words.casefold() in request.casefold():  # "Tell her" needs the rest.
-        return await selected(words, doing, thing, rows, briefing, context=request)
-    return await selected(words, doing, thing, rows, briefing)
+    is_part = len(words) < len(request) and words.casefold() in request.casefold()
+    context = request if is_part else ""  # "Tell her" needs the rest.
+    return await selected(words, doing, thing, rows, briefing, context)
 
 
 def _is_one_record(rows: Sequence[tuple[Json, Row]], blank: Blank) -> bool:

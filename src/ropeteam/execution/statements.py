@@ -66,15 +66,18 @@ async def selected(
         whole = await _selected(split.rest, doing, thing, rows, briefing)
         finding = text_of("narrow.find", words=split.spared)
         spared = await _selected(finding, finding, thing, rows, briefing)
-        if len(spared.ids) == len(rows):  # Words that fit every row are no exception.
-            return await _selected(words, doing, thing, rows, briefing, context)
-        ids = [each for each in whole.ids if each not in spared.ids]
-        return whole._replace(
-            ids=ids,
-            formulas=[*whole.formulas, *(f"except: {each}" for each in spared.formulas)],
-            sums={key: each for key, each in whole.sums.items() if key in ids},
-        )
+        if len(spared.ids) != len(rows):  # Words that fit every row are no exception.
+            return _without(whole, spared)
     return await _selected(words, doing, thing, rows, briefing, context)
+
+
+def _without(whole: Selection, spared: Selection) -> Selection:
+    ids = [each for each in whole.ids if each not in spared.ids]
+    return whole._replace(
+        ids=ids,
+        formulas=[*whole.formulas, *(f"except: {each}" for each in spared.formulas)],
+        sums={key: each for key, each in whole.sums.items() if key in ids},
+    )
 
 
 async def _exception_in(words: str, briefing: Briefing) -> _Exception | None:
@@ -187,18 +190,18 @@ def _test_of(statement: exp.Expr) -> str:
     return " ".join(part.sql(dialect="sqlite") for part in parts if part) or "TRUE"
 
 
+def _new_values(statement: exp.Expr) -> list[exp.Expr | None]:
+    return [each.expression for each in statement.expressions] if isinstance(statement, exp.Update) else []
+
+
 def _computes(statement: exp.Expr) -> bool:
-    settings = statement.expressions if isinstance(statement, exp.Update) else []
-    return any(each.expression is None or each.expression.find(exp.Column) for each in settings)
+    return any(each is None or each.find(exp.Column) for each in _new_values(statement))
 
 
 def _sum_in(statement: exp.Expr, row: Row) -> Formula | None:
     """Its one setting such as `cm = cm / 2`, with the row's own numbers put in."""
     numbers = {column_name(key): cell for key, cell in row.items() if type(cell) in (int, float)}
-    settings = (
-        [each.expression for each in statement.expressions] if isinstance(statement, exp.Update) else []
-    )
-    sums = [each for each in settings if isinstance(each, exp.Binary) and each.find(exp.Column)]
+    sums = [each for each in _new_values(statement) if isinstance(each, exp.Binary) and each.find(exp.Column)]
     if len(sums) != 1 or any(each.name.lower() not in numbers for each in sums[0].find_all(exp.Column)):
         return None
     filled = sums[0].transform(
