@@ -236,3 +236,18 @@ def test_a_file_that_is_only_to_be_read_is_never_written(garden):
     )
     assert (status, files["beds/notes.txt"]) == ("waiting", "Water the mint.")
     assert any("Water the mint." in each.text for prompt in garden.model.prompts for each in prompt.messages)
+
+
+def test_an_exception_that_fits_no_row_changes_nothing(garden):
+    def misspelt(prompt):
+        is_finding = "Request: Find" in prompt.messages[-1].text
+        return "SELECT * FROM plants WHERE kind IN ('figs');" if is_finding else "DELETE FROM plants;"
+
+    status = garden.run(
+        "Keep the fig and clear the rest",
+        changes=call("remove_plant", plant_id="fig"),
+        exception=lambda prompt: {"word": "Keep", "spared": "the fig", "rest": "Clear all"},
+        except_word=lambda prompt: "true",
+        rows=misspelt,
+    )
+    assert (status, garden.heights) == ("waiting", Garden().heights)

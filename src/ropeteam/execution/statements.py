@@ -16,7 +16,7 @@ from sqlglot import exp
 
 from ropeteam.asking.briefing import Briefing
 from ropeteam.asking.narrow import is_so, taught
-from ropeteam.asking.question import Retry, ask, ask_or
+from ropeteam.asking.question import Retry, Unanswered, ask, ask_or
 from ropeteam.execution.calls import text_of
 from ropeteam.execution.conditions import MAX_ITEMS
 from ropeteam.execution.facts import Row, rows_in
@@ -66,6 +66,8 @@ async def selected(
         whole = await _selected(split.rest, doing, thing, rows, briefing)
         finding = text_of("narrow.find", words=split.spared)
         spared = await _selected(finding, finding, thing, rows, briefing)
+        if not spared.ids:  # A near miss here would hit the very row that was to be kept.
+            raise Unanswered(f"No row fits what is to be left out: {split.spared}.", None)
         if len(spared.ids) != len(rows):  # Words that fit every row are no exception.
             return _without(whole, spared)
     return await _selected(words, doing, thing, rows, briefing, context)
