@@ -82,14 +82,16 @@ def test_the_researcher_learns_that_the_teammate_was_stopped(tmp_path, running):
     running.append(served)
     served.api.headers["Origin"] = served.url
     served.api.get("/dashboard/preview?condition=dry")
-    person = served.participant()
+    person, pages = served.participant(), []
     for client in (person, served.api):
         go_on(client, 0)
         until(lambda client=client: "go-on" in client.get("/study/").text)
         [path] = set(re.findall(r"/study/api/rooms/\w+/plan", client.get("/study/").text))
-        assert client.post(path, json={"change": "say", "text": "Make it shorter."}).is_success
-        until(lambda client=client: "not your fault" in client.get("/study/").text)
-    assert ["used up" in each.get("/study/").text for each in (person, served.api)] == [False, True]
+        # A command lifts a fault's pause for one more try, so only a room at rest is surely paused.
+        assert client.post(f"{path}?wait=30", json={"change": "say", "text": "Make it shorter."}).is_success
+        pages.append(client.get("/study/").text)
+    assert all("not your fault" in page for page in pages)
+    assert ["used up" in page for page in pages] == [False, True]
     assert [go_on(person, position).status_code for position in (1, 2)] == [200, 200]
     assert "stopped the teammate in 1 trial." in served.api.get("/dashboard").text
     served.api.get("/dashboard/preview/end")
