@@ -70,7 +70,7 @@ class Server(LlamaProcess):
 
     def __init__(self, file: Path, folder: Path) -> None:
         self._own = {"chat_template": smollm3_template()} if "smollm3" in file.name.lower() else {}
-        super().__init__(file, CONTEXT_TOKENS, folder)
+        super().__init__(file, CONTEXT_TOKENS, folder, is_compact=bool(self._own))
         self.pid = self._child.pid
 
     def _tell(self, **settings):

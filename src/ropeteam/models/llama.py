@@ -30,8 +30,9 @@ class Loaded(NamedTuple):
 class LlamaModel:
     """It serves one call at a time. `locate` gives the file, and may download it when it is first needed."""
 
-    def __init__(self, name: str, locate: Callable[[], Path]) -> None:
+    def __init__(self, name: str, locate: Callable[[], Path], *, is_compact: bool = False) -> None:
         self.name = name
+        self._is_compact = is_compact
         self._locate = locate
         self._file: Path | None = None
         self._lock = threading.RLock()
@@ -99,7 +100,7 @@ class LlamaModel:
                 self.close()
                 path, folder = self._path(), cache_folder().absolute() / "prefixes"
                 with preparing("Loading the model"):
-                    process = LlamaProcess(path, self.context_tokens, folder)
+                    process = LlamaProcess(path, self.context_tokens, folder, self._is_compact)
                 endpoint = LlamaEndpoint(process.address, self.name, process.key)
                 prefixes = Prefixes(endpoint, PrefixFiles(folder, process.identity), PROMPT_CACHE_MIB << 20)
                 self._loaded = Loaded(process, endpoint, prefixes)

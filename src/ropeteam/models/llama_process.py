@@ -13,7 +13,7 @@ from typing import Any
 from ropeteam.models.devices import cores, import_failure
 from ropeteam.values.errors import ModelError
 
-PROMPT_CACHE_MIB = 480
+PROMPT_CACHE_MIB = 512
 
 _PARAMS = {
     "n_gpu_layers": -1,  # as many as fit, which is none in a CPU build
@@ -21,6 +21,9 @@ _PARAMS = {
     # A prompt that is less like the last one than this is looked up among earlier ones, and the last is kept.
     "slot_prompt_similarity": 0.9,
 }
+_Q8_0 = 8
+_EIGHT_BIT_STATE = {"cache_type_k": _Q8_0, "cache_type_v": _Q8_0}
+"""What has been read then takes half the memory. Not every architecture allows it."""
 _ENVIRONMENT = {
     # Threads that spin long at a barrier starve each other as soon as another program wants a core.
     "GOMP_SPINCOUNT": "5000",
@@ -32,10 +35,10 @@ _ENVIRONMENT = {
 class LlamaProcess:
     """It ends when this process does, however that comes about."""
 
-    def __init__(self, file: Path, context_tokens: int, slot_folder: Path) -> None:
+    def __init__(self, file: Path, context_tokens: int, slot_folder: Path, is_compact: bool = False) -> None:
         """It blocks until the model is loaded, and raises ModelError."""
         self.key = secrets.token_urlsafe(24)
-        params = _PARAMS | {"n_ctx": context_tokens}
+        params = _PARAMS | {"n_ctx": context_tokens} | (_EIGHT_BIT_STATE if is_compact else {})
         self._child = _started()
         atexit.register(self._child.kill)  # While it loads, it can't notice that its input has closed.
         news = self._tell(

@@ -130,7 +130,9 @@ def _local_model(spec: str) -> Model:
 def _llama(spec: str) -> LlamaModel:
     """One for each spec, so that a process loads a model once however many rooms and threads ask."""
     if spec == LOCAL:
-        model = LlamaModel(download.DEFAULT_REPO.partition("/")[2], download.default_model_file)
+        model = LlamaModel(
+            download.DEFAULT_REPO.partition("/")[2], download.default_model_file, is_compact=True
+        )
     elif hub := _hub_name(spec):
         repo, file = hub["repo"], hub["file"]
         model = LlamaModel(spec, lambda: download.gguf_file(repo, file) if file else download.repo_file(repo))
