@@ -123,6 +123,21 @@ def test_one_card_with_a_call_left_out_and_then_a_question_and_another_request(t
     assert (exit_code(child), payments()) == (0, ["1 10", "3 30", "7 5"])
 
 
+def test_a_question_at_a_card_gets_a_reply_and_decides_nothing(terminal, payments):
+    script = {
+        "plan": PAYING,
+        "arguments": THREE_CALLS,
+        "intent": {"intent": "talk"},
+        "answer": ["They are the cards that you named.", "I paid them."],
+    }
+    child = terminal(REQUEST, *OPTIONS, scripted=script)
+    reply(child, "why these three?")
+    child.expect_exact("They are the cards that you named.")
+    assert payments() == []
+    reply(child, "accept")
+    assert (leave(child), len(payments())) == (0, 3)
+
+
 def test_one_call_of_a_card_is_overridden_and_the_rest_are_asked_about_again(terminal, payments):
     script = {"plan": PAYING, "arguments": THREE_CALLS, "answer": "Paid."}
     child = terminal(REQUEST, *OPTIONS, scripted=script)

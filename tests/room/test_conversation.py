@@ -55,6 +55,27 @@ def test_a_question_and_thanks_get_replies_and_change_nothing(shopping, shop):
     assert 'Result of add_item(name="jam")' in prompts_for(model, "answer")[1]
 
 
+def test_a_follow_up_that_no_tool_serves_is_declined_and_never_claimed(shopping):
+    model = ScriptedModel(
+        plan=[ADD, NO_PLAN],
+        arguments=adding("jam"),
+        intent={"intent": "new_work"},
+        answer=["It is added.", "I have called the shop."],
+    )
+    room = shopping("Add jam", model).say("and ring the shop")
+    assert [each.status for each in (*room.view.earlier, room.view)] == ["done", "declined"]
+    assert "called the shop" not in room.answer
+
+
+@pytest.mark.parametrize("words", ["no problem, go ahead", "yes, unless it is late"])
+def test_a_sentence_is_not_taken_for_its_first_word_when_a_condition_is_asked(start, bank, words):
+    model = ScriptedModel(condition={"holds": None})
+    room = start(GYM | {"when": "the gym is open"}, model=model)
+    with pytest.raises(BadInput, match="yes or no"):
+        room.decide("answer", text=words)
+    assert (room.decide("answer", text="Yes.").status, len(bank.paid)) == ("done", 1)
+
+
 def test_rejecting_a_follow_up_leaves_the_first_request_done(start, bank):
     room = start(GYM, model=ScriptedModel(plan=PAY), planning="review").decide("accept")
     room.say("once more").decide("reject")

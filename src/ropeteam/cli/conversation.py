@@ -141,7 +141,10 @@ class Conversation:
         options = ["accept", *["leave"] * bool(wait.others), "reject", "feedback", "override", "plan", "quit"]
         options += ["always"] if view.settings.execution == "adaptive" and not wait.others else []
         options += ["all"] if len(view.waiting) > 1 else []
-        choice = self._choose(*options, note=f"for {', '.join(wait.actions)}")
+        note = f"for {', '.join(wait.actions)}, or ask about it"
+        if (choice := self._choose(*options, note=note, takes_words=True)) not in options:
+            self._say(choice)
+            return
         if choice == "always":
             permission = wait_for(self._room.allow(action.id, everywhere=True))
             self._terminal.say(f"To take that back: ropeteam revoke {permission.id}", "dim")
@@ -163,6 +166,13 @@ class Conversation:
             wait_for(self._room.decide("override", about, tool=tool, arguments=arguments))
         else:
             wait_for(self._room.return_to_plan())
+
+    def _say(self, words: str) -> None:
+        talked = len(self._room.view.talk)
+        wait_for(self._room.say(words))
+        wait_for(self._room.advance())
+        for each in self._room.view.talk[talked:]:
+            self._terminal.say(each.reply)
 
     def _one_of(self, actions: list[Action]) -> Action:
         by_id = {action.id: action for action in actions}
@@ -202,12 +212,17 @@ class Conversation:
                 arguments[name] = kept
         return tool.name, arguments
 
-    def _choose(self, *options: str, note: str = "", default: str | None = None) -> str:
+    def _choose(
+        self, *options: str, note: str = "", default: str | None = None, takes_words: bool = False
+    ) -> str:
+        """With `takes_words`, a line of several words comes back as it is. One word may be a slip."""
         self._menu(*options, note=note or (f"Enter: {default}" if default else ""))
         while True:
             line = self._read_choice()
             if choice := _chosen(line, *options) if line else default:
                 return choice
+            if takes_words and len(line.split()) > 1:
+                return line
             self._terminal.say(f"Type one of: {', '.join(options)}.", "dim")
 
     def _read_choice(self, instant_keys: str = "") -> str:

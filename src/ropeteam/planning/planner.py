@@ -7,6 +7,7 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from ropeteam.asking.briefing import Briefing
+from ropeteam.asking.narrow import wish_in
 from ropeteam.asking.question import Retry, ask, ask_or, filled_in, prompts_of, record
 from ropeteam.planning.shortlist import required_by
 from ropeteam.planning.sketch import sketched_steps
@@ -116,6 +117,13 @@ async def next_steps(briefing: Briefing, tools: Sequence[ToolSpec], taken: Colle
     before = {(step.tool, step.text) for step in briefing.steps}
     steps = [step for step in written.as_steps(tools, taken=taken) if (step.tool, step.text) not in before]
     return steps[: MAX_STEPS - len(briefing.steps)]
+
+
+async def wants_work(words: str, briefing: Briefing) -> bool:
+    """Whether words for which there is no plan ask for something to be done. In doubt they are talk."""
+    if briefing.is_narrow:
+        return (await wish_in(words, briefing)).wants == "action"
+    return await intent_of(words, "nothing", ["talk", "new_work"], briefing) == "new_work"
 
 
 async def intent_of(words: str, waiting: str, options: Sequence[str], briefing: Briefing) -> str:

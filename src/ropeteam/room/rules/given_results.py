@@ -1,7 +1,8 @@
 """Answers and results that people give. One that later steps can't use is refused, and the wait stays."""
 
-import re
 from collections.abc import Iterator
+
+from pydantic import TypeAdapter, ValidationError
 
 from ropeteam.room.state import State
 from ropeteam.values.base import Json
@@ -24,9 +25,11 @@ def usable_answer(state: State, step_id: str, text: str) -> str:
 
 
 def yes_or_no(text: str) -> str:
-    if reply := re.match(r"(?i)(?:(yes|y|true)|no|n|false)\b", text):
-        return "yes" if reply[1] else "no"
-    raise BadInput("Answer with yes or no.")
+    """It is a choice of two, as in a menu. A sentence may open with either, as "no problem" does."""
+    try:
+        return "yes" if TypeAdapter(bool).validate_python(text.strip(" .!")) else "no"
+    except ValidationError:
+        raise BadInput("Answer with yes or no, and nothing more.") from None
 
 
 def check_result(state: State, step_id: str, result: Json) -> None:

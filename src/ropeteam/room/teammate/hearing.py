@@ -23,14 +23,23 @@ async def hear(state: State, bench: Workbench) -> list[e.Event]:
     if state.is_in_doubt or any(each.action.undoes for each in state.with_status("proposed")):
         return await _talk(text, state, bench)
     if state.ended:
-        request = e.Heard(taken_as="request")
-        plan = await plan_for(text, after(state, [request]), bench)
-        if isinstance(plan, Plan):
-            return [request, e.PlanSet(plan=plan, cause="written")]
-        return await _talk(text, state, bench)
+        return await _after_the_end(text, state, bench)
     if state.stage == "unplanned":
         return [e.Heard(taken_as="change")]
     return await _while_under_way(text, state, bench)
+
+
+async def _after_the_end(text: str, state: State, bench: Workbench) -> list[e.Event]:
+    from ropeteam.planning.planner import wants_work
+
+    request = e.Heard(taken_as="request")
+    plan = await plan_for(text, after(state, [request]), bench)
+    if isinstance(plan, Plan):
+        return [request, e.PlanSet(plan=plan, cause="written")]
+    # As talk, it would pass for a success, and a model might reply that it has done it.
+    if await wants_work(text, await briefing_of(state, bench, evidence=without_results(state.evidence))):
+        return [request, e.RoomEnded(status="declined", reason=plan.reason)]
+    return await _talk(text, state, bench)
 
 
 async def _while_under_way(text: str, state: State, bench: Workbench) -> list[e.Event]:
