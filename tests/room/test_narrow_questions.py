@@ -251,3 +251,97 @@ def test_an_exception_that_fits_no_row_changes_nothing(garden):
         rows=misspelt,
     )
     assert (status, garden.heights) == ("waiting", Garden().heights)
+
+
+@pytest.mark.parametrize(
+    ("words", "stated", "called", "ending"),
+    [
+        ("Heater to 26", 26, 20, ("done", 26)),  # The call only copies the present value.
+        ("Heater down 3", 17, 3, ("waiting", 20)),
+        ("Heater to 26", 26, 26, ("done", 26)),
+    ],
+)
+def test_a_number_on_which_statement_and_call_differ(garden, words, stated, called, ending):
+    status = garden.run(
+        words,
+        changes=call("set_heater", celsius=called),
+        rows=f"UPDATE heaters SET celsius = {stated};",
+        arguments=lambda prompt: call("set_heater", celsius=called),
+    )
+    assert (status, garden.heat) == ending
+
+
+def test_a_condition_that_holds_does_not_excuse_a_change_that_found_no_row(garden):
+    status = garden.run(
+        "If anything is over 100 cm, dig it up",
+        wish={"wants": "action", "if_word": "If", "condition": "anything is over 100 cm"},
+        if_word="true",
+        changes=call("remove_plant", plant_id="x"),
+        reads=lambda prompt: call("list_plants"),
+        test="SELECT COUNT(*) > 0 FROM plants WHERE cm > 100;",
+        rows="DELETE FROM plants WHERE cm > 1000;",
+    )
+    assert status == "unfinished"
+
+
+def test_a_weekday_with_its_date_is_not_the_coming_one(garden):
+    def as_the_grammar_forces(prompt):
+        return call("book_gardener", hours=2, date=prompt.json_schema["properties"]["date"]["const"])
+
+    day = date.today() + timedelta(days=23)
+    garden.run(
+        f"Book 2 hours on {day:%A} {day.day} {day:%B}",
+        changes=call("book_gardener", hours=2),
+        day={"day": f"{day:%A}"},
+        arguments=as_the_grammar_forces,
+    )
+    assert garden.visits == [(2, str(day))]
+
+
+def test_a_wish_that_is_said_twice_is_met_once(garden):
+    garden.run(
+        "We need help, so book 2 hours, and dig up the mint",
+        parts=" We need help\n- book 2 hours\n- dig up the mint",
+        changes=[
+            call("book_gardener", hours=1),
+            call("book_gardener", hours=2),
+            call("remove_plant", plant_id="x"),
+        ],
+        rows="DELETE FROM plants WHERE kind = 'Mint';",
+        day=lambda prompt: {"day": "none"},
+        arguments=[call("book_gardener", hours=2), call("book_gardener", hours=1)],
+    )
+    assert (garden.visits, list(garden.heights)) == ([(2, None)], ["Fig", "Rose"])
+
+
+def test_where_a_part_and_the_whole_name_different_tools_the_model_chooses_between_them(garden):
+    garden.run(
+        "The gardener has been. Dig up the mint",
+        parts=" The gardener has been\n- Dig up the mint",
+        wish=lambda prompt: ACTION | {"wants": "action" if "mint" in prompt.messages[-1].text else "nothing"},
+        changes=[call("remove_plant", plant_id="mint"), call("book_gardener", hours=1)],
+        which_tool='"remove_plant"',
+        rows="DELETE FROM plants WHERE kind = 'Mint';",
+    )
+    assert (garden.visits, list(garden.heights)) == ([], ["Fig", "Rose"])
+
+
+def test_a_look_up_is_not_narrowed_by_a_filter_that_nobody_gave(garden):
+    searches = []
+
+    @tool(effect="read")
+    def search_plants(kind: str = "", bed: str = "") -> list[dict]:
+        """Search the plants."""
+        searches.append((kind, bed))
+        return [{"id": "p7", "kind": "Mint"}]
+
+    garden.tools[0] = search_plants
+    garden.run(
+        "Dig up the mint",
+        changes=call("remove_plant", plant_id="mint"),
+        reads=lambda prompt: call("search_plants"),
+        arguments=call("search_plants", kind="mint", bed="herb corner"),
+        rows="DELETE FROM plants WHERE kind = 'Mint';",
+    )
+    assert (searches, list(garden.heights)) == ([("mint", "")], ["Fig", "Rose"])
+    assert "already fit: mint" in garden.asked("rows")[0]

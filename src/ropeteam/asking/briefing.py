@@ -5,7 +5,7 @@ so that a model with a prompt cache reads only what is new.
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import Any, TypeVar
@@ -46,6 +46,8 @@ class Briefing:
     """Why a step that has ended made no call, by its id."""
     talk: Sequence[tuple[str, str]] = ()
     """What the person said since, each with its reply."""
+    called_off: Collection[str] = ()
+    """The steps whose condition didn't hold."""
 
     def first_question(self, purpose: str, answer: type[T], **details: Any) -> Question[T]:
         """No result is in view here, so none has a say in which tools are used."""

@@ -10,6 +10,7 @@ from ropeteam.asking.narrow import taught
 from ropeteam.asking.question import ask_or, record
 from ropeteam.execution.calls import text_of
 from ropeteam.execution.formulas import Formula, value_of
+from ropeteam.values.dates import dates_in
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _NEAR = ("the day before yesterday", "yesterday", "today", "tomorrow", "the day after tomorrow")
@@ -36,6 +37,10 @@ async def day_in(words: str, doing: str, briefing: Briefing) -> Day:
     named = (await ask_or(_Named(day="other"), question, briefing.model)).day
     if (ahead := days.get(named)) is None:
         return Day(is_named=named != "none")
+    # "Friday the 12th of March" need not be the coming Friday.
+    spelt = (day for day in dates_in(words, today) if f"{day:%A}" == named)
+    if (day := next((each for each in spelt if (each - today).days > len(_WEEKDAYS)), None)) is not None:
+        ahead = (day - today).days
     return Day(True, value_of(f"{today} {'-' if ahead < 0 else '+'} days({abs(ahead)})"))
 
 

@@ -50,7 +50,7 @@ class Filled(Frozen):
     removed: tuple[str, ...] = ()
     """Those that the model said have no value."""
     doubtful: tuple[str, ...] = ()
-    """Ids that are only words of the request, or other things' ids: a look-up should come first."""
+    """Ids and addresses that are made up, only words, or of other things: a look-up should come first."""
 
 
 class Chosen(NamedTuple):
@@ -271,6 +271,7 @@ async def _filled(
             origins[name] = origin.model_copy(update={"confidence": confidence_in(reply, name, value)})
         else:
             left_out.append(name)
+            doubtful += [name] if fact == "reference" and blank.tool.effect != "read" else []
     removed = tuple(name for name, value in call.items() if value is None)
     return Filled(
         arguments=arguments,

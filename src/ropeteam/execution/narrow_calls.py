@@ -16,9 +16,13 @@ from ropeteam.execution.calls import check_call, definitions_of, text_of, tidied
 from ropeteam.execution.days import day_in
 from ropeteam.execution.facts import Row, rows_for
 from ropeteam.execution.formulas import Formula
-from ropeteam.execution.statements import Selection, selected
+from ropeteam.execution.origins import trace
+from ropeteam.execution.query_tables import column_name
+from ropeteam.execution.statements import Change, Selection, selected
 from ropeteam.values.base import Arguments, Json
+from ropeteam.values.dates import dates_in
 from ropeteam.values.excerpts import chars_for_results, excerpt
+from ropeteam.values.matching import appears_in
 from ropeteam.values.model import Reply
 from ropeteam.values.origin import Evidence, StepResult
 from ropeteam.values.parameters import Parameter, readers_of
@@ -49,8 +53,15 @@ async def narrow_calls(blank: Blank, briefing: Briefing, *, one: bool) -> Writte
     # A statement can't tell the two ends of a transfer apart, and is about all the step's calls.
     if one or _is_one_record(rows, blank) or list(tables.values()).count(rows) > 1:
         return await _values(blank, briefing, {})
+    sources = (
+        _holders(name, key, blank.evidence.results, blank, briefing) for key, _ in rows[:1] + rows[-1:]
+    )
+    searches = {", ".join(map(as_text, _short(e.arguments).values())) for each in sources for e in each}
+    thing = "_".join(spaced(name).split()[:-1]) or "item"
     try:
-        selection = await _selected("_".join(spaced(name).split()[:-1]) or "item", rows, blank, briefing)
+        selection = await _selected(
+            thing, rows, blank, briefing, searches.pop() if len(searches) == 1 else ""
+        )
     except Unanswered:
         return Written([{name: None}])
     ids, number = selection.ids, _only_number(blank)
@@ -60,33 +71,63 @@ async def narrow_calls(blank: Blank, briefing: Briefing, *, one: bool) -> Writte
     is_uniform = selection.is_uniform and all(each.kind != "prose" for each in others)
     if others and len(ids) > _MOST_ROWS_ONE_BY_ONE and not is_uniform:
         raise Unanswered(text_of("narrow.too_many", count=len(ids), model=briefing.model.name), None)
-    written, by_id = Written([{}]), dict(rows)
+    written, values, by_id = Written([{}]), dict[str, Json](), dict(rows)
     for place, (key, call) in enumerate(zip(ids, calls, strict=True)):
         if others and not (place and is_uniform):
             written = await _values(blank, briefing, call, (name, by_id[key]))
-        calls[place] = {**written.calls[0], **call}
+            values = _agreed(written.calls[0], selection.settings, by_id[key], blank)
+        calls[place] = {**values, **call}
     return Written(calls, selection.formulas, [*sums.values(), *written.sums], written.reply)
+
+
+def _agreed(call: Arguments, settings: Arguments, row: Row, blank: Blank) -> Arguments:
+    """Where the statement and the call give different values, the person's words decide, or nobody does."""
+    numbers, agreed = [each for each in settings.values() if type(each) in (int, float)], dict(call)
+    for name, value in call.items() if not blank.corrections else ():
+        is_the_number = name == _only_number(blank) and len(numbers) == 1
+        other, kind = (
+            numbers[0] if is_the_number else settings.get(column_name(name), value),
+            blank.kind_of(name),
+        )
+        if kind in ("number", "choice", "flag") and other != value and not blank.problems({name: other}):
+            said = [e for e in (value, other) if appears_in(e, blank.persons_words, blank.evidence.today)]
+            # A number of theirs may be only a step, as in "down 2". It beats just a copy of the old one.
+            is_clear = kind != "number" or any(e in row.values() and e not in said for e in (value, other))
+            agreed[name] = said[0] if said and is_clear else None
+    return agreed
 
 
 async def _with_no_rows(blank: Blank, briefing: Briefing) -> Written:
     """Where a tool sets the number of the one thing of its kind, the new one may follow from the old."""
     number, readers = _only_number(blank), {each.name for each in readers_of(blank.tool, briefing.tools)}
     found = [structured(each.value) for each in blank.evidence.results if each.tool in readers]
-    if number and len(blank.open) == 1 and found and isinstance(row := found[-1], dict):
-        thing = "_".join(spaced(blank.tool.bare_name).split()[1:])
-        with suppress(Unanswered):
-            if worked := (await _selected(thing, [(_ONLY_ROW, row)], blank, briefing)).sums.get(_ONLY_ROW):
-                return Written([{number: worked.value}], sums=[worked])
-    return await _values(blank, briefing, {})
+    if not (number and len(blank.open) == 1 and found and isinstance(row := found[-1], dict)):
+        return await _values(blank, briefing, {})
+    thing, settings = "_".join(spaced(blank.tool.bare_name).split()[1:]), dict[str, Json]()
+    with suppress(Unanswered):
+        selection = await _selected(thing, [(_ONLY_ROW, row)], blank, briefing)
+        if worked := selection.sums.get(_ONLY_ROW):
+            return Written([{number: worked.value}], sums=[worked])
+        settings = selection.settings
+    written = await _values(blank, briefing, {})
+    return written._replace(calls=[_agreed(each, settings, row, blank) for each in written.calls])
 
 
 async def _selected(
-    thing: str, rows: Sequence[tuple[Json, Row]], blank: Blank, briefing: Briefing
+    thing: str, rows: Sequence[tuple[Json, Row]], blank: Blank, briefing: Briefing, searched: str = ""
 ) -> Selection:
     words, doing, request = _own_words(blank), _doing(blank), blank.evidence.request.strip()
     is_part = len(words) < len(request) and words.casefold() in request.casefold()
     context = request if is_part else ""  # "Tell her" needs the rest.
-    return await selected(words, doing, thing, rows, briefing, context)
+    return await selected(Change(words, doing, thing, context, searched), rows, briefing)
+
+
+def _holders(
+    name: str, key: Json, results: Sequence[StepResult], blank: Blank, briefing: Briefing
+) -> list[StepResult]:
+    """The results that hold the row with this id."""
+    parameter = blank.parameters[name]
+    return [each for each in results if key in dict(rows_for(parameter, _only(each, blank), briefing.tools))]
 
 
 def _is_one_record(rows: Sequence[tuple[Json, Row]], blank: Blank) -> bool:
@@ -114,9 +155,14 @@ async def foreseen_calls(blank: Blank, briefing: Briefing) -> list[Arguments]:
 
 def _needs_no_filter(blank: Blank, briefing: Briefing) -> bool:
     """A look-up that takes no words to search for. A small model would filter by the state that is wanted."""
-    is_groundwork = blank.tool.effect == "read" and any(e.id != blank.step.id for e in briefing.steps[-1:])
     is_plain = all(not each.required and each.kind not in ("prose", "text") for each in blank.open)
-    return is_groundwork and is_plain and not blank.corrections
+    return is_plain and _is_groundwork(blank, briefing)
+
+
+def _is_groundwork(blank: Blank, briefing: Briefing) -> bool:
+    """A read for a later step, of which nobody has said anything."""
+    is_last = all(each.id == blank.step.id for each in briefing.steps[-1:])
+    return blank.tool.effect == "read" and not is_last and not blank.corrections
 
 
 def _rows(parameter: Parameter, blank: Blank, briefing: Briefing) -> list[tuple[Json, Row]]:
@@ -150,7 +196,9 @@ async def _values(
     if not asked:
         return Written([{}])
     words = _request(blank, briefing)
-    if any(each.takes_date and each.name not in chosen for each in asked):
+    undated = [each for each in asked if each.takes_date and each.name not in chosen]
+    # With the week in view, a small model takes one of its days even in place of a date that is spelt out.
+    if len(undated) > len(dates_in(_own_words(blank), blank.evidence.today)):
         words += f"\n({calendar(blank.evidence.today, [tool])})"
     set_ones = {name: {"const": value} for name, value in chosen.items()}
     schema = record(**{each.name: tool.properties.get(each.name, {}) for each in asked} | set_ones)
@@ -174,7 +222,23 @@ async def _values(
             raise
         calls, reply = error.last, Reply(text="")
     written = [call | dict.fromkeys(_other_steps_files(call, blank)) for call in own(calls)]
+    if _is_groundwork(blank, briefing):
+        written = [_without_made_up_filters(call, chosen, blank) for call in written]
     return Written(written, sums=sums, reply=reply)
+
+
+def _without_made_up_filters(call: Arguments, chosen: Arguments, blank: Blank) -> Arguments:
+    """One would hide the very row that is wanted. Words to search for may be the model's own."""
+    filters = {
+        e.name for e in blank.open if not e.required and e.kind in ("choice", "number", "flag", "text")
+    }
+    return {
+        name: value
+        for name, value in call.items()
+        if name in chosen
+        or name not in filters
+        or trace(value, blank.step, blank.evidence).source != "nowhere"
+    }
 
 
 def _other_steps_files(call: Arguments, blank: Blank) -> list[str]:
@@ -219,12 +283,7 @@ def _exchanges(
     results = list(evidence.results or (evidence.earlier[-1].results if looks_back else ()))
     if chosen_row:
         name, row = chosen_row
-        key = chosen[name]
-        holders = [
-            each
-            for each in results
-            if key in dict(rows_for(blank.parameters[name], _only(each, blank), briefing.tools))
-        ]
+        holders = _holders(name, chosen[name], results, blank, briefing)
         source = (holders or evidence.all_results)[0].model_copy(update={"value": row})
         results = [*(each for each in results if each not in holders), source]
     results = results[-_MOST_ROWS_ONE_BY_ONE:]

@@ -7,7 +7,8 @@ Only the WHERE is run.
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
+from datetime import date, timedelta
+from decimal import Decimal
 from typing import NamedTuple
 
 import sqlglot
@@ -34,6 +35,17 @@ _LONGEST_CELL = 60
 _MOST_ROWS_SHOWN = 30
 
 
+class Change(NamedTuple):
+    words: str
+    doing: str
+    """What the tool does to a row."""
+    thing: str
+    context: str = ""
+    """The request that the words are a part of."""
+    searched: str = ""
+    """The values with which the rows were looked up."""
+
+
 class Selection(NamedTuple):
     ids: list[Json]
     is_uniform: bool
@@ -41,6 +53,8 @@ class Selection(NamedTuple):
     formulas: list[str]
     sums: dict[Json, Formula]
     """By a row's id, the number that the statement works out for it."""
+    settings: dict[str, Json]
+    """The plain values that a lone statement sets, by column."""
 
 
 class _Exception(BaseModel):
@@ -49,28 +63,21 @@ class _Exception(BaseModel):
     rest: str = Field(default="", max_length=300)
 
 
-async def selected(
-    words: str,
-    doing: str,
-    thing: str,
-    rows: Sequence[tuple[Json, Row]],
-    briefing: Briefing,
-    context: str = "",
-) -> Selection:
-    """The rows that `words` want `doing` done to. Raises Unanswered.
+async def selected(change: Change, rows: Sequence[tuple[Json, Row]], briefing: Briefing) -> Selection:
+    """Raises Unanswered.
 
-    `context` is the request that they are a part of.
     In one statement a small model may turn an exception round, and so choose the very rows to be spared.
     """
-    if len(rows) > 1 and (split := await _exception_in(words, briefing)):
-        whole = await _selected(split.rest, doing, thing, rows, briefing)
+    if len(rows) > 1 and (split := await _exception_in(change.words, briefing)):
+        # The whole request would bring the exception back into view.
+        whole = await _selected(change._replace(words=split.rest, context=""), rows, briefing)
         finding = text_of("narrow.find", words=split.spared)
-        spared = await _selected(finding, finding, thing, rows, briefing)
+        spared = await _selected(change._replace(words=finding, doing=finding, context=""), rows, briefing)
         if not spared.ids:  # A near miss here would hit the very row that was to be kept.
             raise Unanswered(f"No row fits what is to be left out: {split.spared}.", None)
         if len(spared.ids) != len(rows):  # Words that fit every row are no exception.
             return _without(whole, spared)
-    return await _selected(words, doing, thing, rows, briefing, context)
+    return await _selected(change, rows, briefing)
 
 
 def _without(whole: Selection, spared: Selection) -> Selection:
@@ -92,14 +99,8 @@ async def _exception_in(words: str, briefing: Briefing) -> _Exception | None:
     return split if await is_so("ropeteam.execution", "except_word", word, briefing, in_doubt=False) else None
 
 
-async def _selected(
-    words: str,
-    doing: str,
-    thing: str,
-    rows: Sequence[tuple[Json, Row]],
-    briefing: Briefing,
-    context: str = "",
-) -> Selection:
+async def _selected(change: Change, rows: Sequence[tuple[Json, Row]], briefing: Briefing) -> Selection:
+    words, doing, thing, context, searched = change
     name = column_name(f"{thing}s")
     found: list[Selection] = []
 
@@ -108,7 +109,7 @@ async def _selected(
         # A second table is that of another step. A lone statement has only misnamed this one.
         statements = [each for each in written if _table_of(each) == name or len(written) == 1]
         if not statements:
-            raise Retry(f"it is no statement on the table {name}")
+            raise Retry(f"it chooses no row of the table {name}. Use UPDATE, DELETE or SELECT")
         ids: list[Json] = []
         formulas, sums = [], dict[Json, Formula]()
         for statement in statements:
@@ -119,11 +120,15 @@ async def _selected(
             formulas.append(f"{test} fits {len(fitting)} of {counted(len(rows), 'row')}")
         if len(ids) > MAX_ITEMS:
             raise Retry(f"a step makes at most {MAX_ITEMS} calls")
-        found.append(Selection(ids, len(statements) == 1 and not _computes(statements[0]), formulas, sums))
+        is_uniform = len(statements) == 1 and not _computes(statements[0])
+        found.append(
+            Selection(ids, is_uniform, formulas, sums, _settings(statements[0]) if is_uniform else {})
+        )
 
     is_by_id = any(appears_in(as_text(key), words, briefing.evidence.today) for key, _ in rows)
     table = [row if is_by_id else {k: v for k, v in row.items() if v != key} for key, row in rows]
     shown = _tables({name: table}, f"{words} {context}", briefing)
+    shown += f"\n{text_of('narrow.searched', values=searched)}" if searched else ""
     shown += f"\n{text_of('narrow.within', context=context)}" if context else ""
     text = text_of("narrow.change", tables=shown, words=words, doing=doing)
     question = taught("ropeteam.execution", "rows", str, text, guard=guard, opening=_OPENING, max_tokens=150)
@@ -196,6 +201,17 @@ def _new_values(statement: exp.Expr) -> list[exp.Expr | None]:
     return [each.expression for each in statement.expressions] if isinstance(statement, exp.Update) else []
 
 
+def _settings(statement: exp.Expr) -> dict[str, Json]:
+    pairs = statement.expressions if isinstance(statement, exp.Update) else []
+    plain = (each for each in pairs if isinstance(each.expression, exp.Literal | exp.Boolean))
+    return {each.this.name.lower(): _value(each.expression) for each in plain}
+
+
+def _value(literal: exp.Expr) -> Json:
+    value = literal.to_py()
+    return float(value) if isinstance(value, Decimal) else value
+
+
 def _computes(statement: exp.Expr) -> bool:
     return any(each is None or each.find(exp.Column) for each in _new_values(statement))
 
@@ -230,8 +246,15 @@ def _tables(tables: Mapping[str, Sequence[Row]], words: str, briefing: Briefing)
         ]
         lines += [f"and {len(rows) - len(kept):,} more"] if len(kept) < len(rows) else []
     if any(f"'{today.year + change}-" in line for line in lines for change in (-1, 0, 1)):
-        lines.insert(0, f"Today is {today:%A %Y-%m-%d}. Tomorrow is {today + timedelta(days=1):%A %Y-%m-%d}.")
+        lines.insert(0, _days_in("\n".join(lines), today))
     return "\n".join(lines)
+
+
+def _days_in(shown: str, today: date) -> str:
+    """Today, tomorrow and the other days of the coming week that the rows hold."""
+    tomorrow, *later = (today + timedelta(days=ahead) for ahead in range(1, 8))
+    held = "".join(f" {day:%A} is {day}." for day in later if str(day) in shown)
+    return f"Today is {today:%A %Y-%m-%d}. Tomorrow is {tomorrow:%A %Y-%m-%d}.{held}"
 
 
 def _cells(row: Row) -> Row:

@@ -4,6 +4,7 @@ The model sketches the calls that it would make. Only their tools are kept, and 
 """
 
 from collections.abc import Collection, Sequence
+from itertools import groupby
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from ropeteam.tools.effects import infer_effect
 from ropeteam.values.base import Json
 from ropeteam.values.excerpts import chars_for_results, excerpt
 from ropeteam.values.matching import appears_in
-from ropeteam.values.parameters import parameters_of, readers_for, readers_of
+from ropeteam.values.parameters import needs, parameters_of, readers_for, readers_of
 from ropeteam.values.plan import Step, fresh_id
 from ropeteam.values.references import as_text
 from ropeteam.values.shapes import field_for
@@ -71,7 +72,7 @@ async def sketched_steps(briefing: Briefing, taken: Collection[str]) -> list[Ste
         if tool is None:
             steps.append(Step(id="step", text=capital(quote), author="teammate"))
             continue
-        text, condition = capital(quote) or await _text(tool, len(parts), briefing), wish.condition
+        text, condition = capital(quote) or await _text(tool, len(parts), briefing, call), wish.condition
         if condition and len(parts) > 1:
             condition = await _condition_of(text, condition, parts, briefing)
         if condition:
@@ -99,11 +100,22 @@ async def _parts(words: str, tools: Sequence[ToolSpec], briefing: Briefing) -> l
             tool = next(iter(_tools_of([call], tools)), None)
             if tool or infer_effect(call.name) != "read":
                 parts.append(_Part(quote, tool, call))
-    if len({part.tool and part.tool.name for part in parts}) > 1:
+    parts = [_joined(list(run)) for _, run in groupby(parts, lambda part: part.tool and part.tool.name)]
+    if len(parts) > 1:
         return parts
     calls = await _changes(words, tools, briefing)
     found = {tool.name: _Part("", tool, call) for call in calls for tool in _tools_of([call], tools)}
+    if parts and (own := parts[0].tool) and found and own.name not in found:
+        # The rest of the request may have led it astray, or the part alone may have.
+        rivals = [own, *_tools_of(calls, tools)[:1]]
+        if await _named_among("which_changer", words, rivals, briefing) == [own]:
+            return [parts[0]._replace(quote="")]
     return list(found.values()) or [_Part("", None, call) for call in calls[:1]]
+
+
+def _joined(parts: Sequence[_Part]) -> _Part:
+    """Neighbours with one tool are one step, or one wish that is said twice would be met twice."""
+    return parts[-1]._replace(quote=". ".join(each.quote for each in parts))
 
 
 async def _quoted_parts(briefing: Briefing) -> list[str]:
@@ -165,8 +177,10 @@ async def _groundwork(
 ) -> list[ToolSpec]:
     """The look-ups of its ids or, where it sets the one thing of its kind, the read of that."""
     found = readers_of(tool, readers) if tool.effect != "read" else []
-    for name in (each.name for each in parameters_of(tool) if each.kind == "identifier" and each.required):
-        able = [each for each in readers if name not in each.required and each != tool]
+    taken = {*tool.required, *(call.arguments if tool.effect != "read" else ())}
+    ids = [each.name for each in parameters_of(tool) if each.kind == "identifier" and each.name in taken]
+    for name in ids:
+        able = [each for each in readers if not needs(each, name) and each != tool]
         named, value = readers_for(name, able), as_text(call.arguments.get(name))
         digits = sum(map(str.isdigit, value))
         # A few digits may be only the end of a number, where some tool searches by them.
@@ -175,6 +189,9 @@ async def _groundwork(
             found += await _reader_for(words, named or able, briefing, offered=readers)
     facts = (each.name for each in parameters_of(tool) if each.required and each.kind != "prose")
     wanted = [name for name in facts if not _is_given(call.arguments.get(name), words, briefing)]
+    # An amount that the person leaves open may be a fact about the very thing, as a debt is of a card.
+    if any(each.kind == "number" and each.name in wanted for each in parameters_of(tool)):
+        found += [each for each in readers if each.required and set(each.required) <= set(ids)]
     wanted += [name for each in found for name in each.required]
     # A plain record, such as a profile, that says it holds one of the values.
     records = (each for each in readers if not each.properties and (each.returns or {}).get("properties"))
@@ -189,14 +206,22 @@ async def _reader_for(
         return list(readers)
     if chosen := _tools_of(await _sketch("reads", words, offered or readers, briefing), readers):
         return chosen[:1]
-    listed = "\n".join(f"{tool.name}: {first_sentence(tool.description)}" for tool in readers)
-    names = {"enum": [tool.name for tool in readers]}
-    text = _template("which_reader", tools=listed, words=words)
-    question = briefing.alone("reader", _Name, text, schema=names, opening=_template("the_tool_is"), tries=1)
-    return tools_named((await ask_or(_Name(""), question, briefing.model)).root.strip('"'), readers)
+    return await _named_among("which_reader", words, readers, briefing)
 
 
-async def _text(tool: ToolSpec, steps: int, briefing: Briefing) -> str:
+async def _named_among(
+    task: str, words: str, tools: Sequence[ToolSpec], briefing: Briefing
+) -> list[ToolSpec]:
+    listed = "\n".join(f"{tool.name}: {first_sentence(tool.description)}" for tool in tools)
+    names = {"enum": [tool.name for tool in tools]}
+    text = _template(task, tools=listed, words=words)
+    question = briefing.alone(
+        "which_tool", _Name, text, schema=names, opening=_template("the_tool_is"), tries=1
+    )
+    return tools_named((await ask_or(_Name(""), question, briefing.model)).root.strip('"'), tools)
+
+
+async def _text(tool: ToolSpec, steps: int, briefing: Briefing, call: FunctionCall | None = None) -> str:
     """The person's own words, where they are about this step alone and need nothing said earlier."""
     request = briefing.evidence.request.strip()
     if tool.effect == "read" and briefing.evidence.earlier:
@@ -204,7 +229,10 @@ async def _text(tool: ToolSpec, steps: int, briefing: Briefing) -> str:
     if steps == 1 and not briefing.evidence.earlier:
         is_short = len(request) <= _LONGEST_OWN_WORDS and "\n" not in request
         return capital(request) if is_short else _described(tool)
-    text = _template("part", words=_conversation(briefing, with_calls=False), doing=_described(tool))
+    words = _conversation(briefing, with_calls=False)
+    # Its sketch seldom loses what is new in a follow-up, whereas its own wording does.
+    given = [as_text(v) for v in (call.arguments.values() if call else ()) if _is_given(v, words, briefing)]
+    text = _template("part", words=words, doing=_described(tool) + f" ({', '.join(given)})" * bool(given))
     question = taught("ropeteam.planning", "step", str, text, max_tokens=100, tries=1)
     return (await ask_or("", question, briefing.model)).partition("\n")[0].rstrip(".") or _described(tool)
 

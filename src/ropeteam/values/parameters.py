@@ -71,6 +71,11 @@ def readers_for(parameter: str, tools: Sequence[ToolSpec]) -> list[ToolSpec]:
     return [tool for tool in tools if tool.effect == "read" and thing & set(stems(tool.bare_name))]
 
 
+def needs(tool: ToolSpec, parameter: str) -> bool:
+    """Whether it needs that value, and so can't find it. Where nothing is required, the first one counts."""
+    return parameter in (tool.required or list(tool.properties)[:1])
+
+
 def readers_of(tool: ToolSpec, tools: Sequence[ToolSpec]) -> list[ToolSpec]:
     """Those that read the very thing that it changes, as `get_volume` does for `set_volume`."""
     thing = spaced(tool.bare_name).split()[1:]

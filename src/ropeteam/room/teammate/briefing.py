@@ -55,7 +55,9 @@ async def briefing_of(
         evidence = masked_evidence(evidence, masker, state)
         steps = tuple(masked_step(step, masker, state) for step in steps)
         not_run = {step_id: masker.text(note) for step_id, note in not_run.items()}
-    return Briefing(model, tools, evidence.model_copy(update={"lessons": tuple(lessons)}), steps, not_run)
+    evidence = evidence.model_copy(update={"lessons": tuple(lessons)})
+    called_off = {step.id for step in steps if step.when and not state.progress_of(step.id).condition_met}
+    return Briefing(model, tools, evidence, steps, not_run, called_off=called_off)
 
 
 def without_results(evidence: Evidence) -> Evidence:

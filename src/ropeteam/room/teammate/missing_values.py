@@ -10,7 +10,7 @@ from ropeteam.room.teammate.failing import fail_step
 from ropeteam.room.teammate.questions import ask_for_values
 from ropeteam.room.teammate.slot import Draft, Slot
 from ropeteam.room.teammate.workbench import Workbench
-from ropeteam.values.parameters import parameters_of
+from ropeteam.values.parameters import needs, parameters_of
 from ropeteam.values.plan import MAX_STEPS, Step, fresh_id
 from ropeteam.values.tool import ToolSpec
 
@@ -40,6 +40,8 @@ async def lookup_step(state: State, slot: Slot, name: str, bench: Workbench) -> 
     ran = {each.action.tool for each in state.with_status("done")}
     spent = {each.name for each in state.tools_on if each.name in ran and not each.properties}
     spent |= {looked.tool for each in progress.lookups if (looked := state.step(each)) and looked.tool}
+    is_id = any(each.name == name and each.kind == "identifier" for each in parameters_of(slot.tool))
+    spent |= {each.name for each in state.tools_on if is_id and needs(each, name)}
     reads = [
         each for each in state.tools_on if each.effect == "read" and each.name not in (*spent, slot.tool.name)
     ]
