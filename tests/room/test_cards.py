@@ -196,4 +196,9 @@ def test_a_saved_card_keeps_its_words_and_what_people_said_of_it(card):
 
 def test_an_answer_says_that_nothing_changed_whatever_the_model_claims(shopping):
     room = shopping(REQUEST, clearing(removing(), answer="I cleared it."))
-    assert room.answer.startswith("I cleared it.\n\nNothing was changed.")
+    assert room.answer.startswith("Nothing was changed.\n\nI cleared it.")
+
+
+def test_an_answer_says_first_that_a_part_was_turned_down(card):
+    room = card(answer="I cleared it all.").decide("accept", leave_out=["a3"])
+    assert room.answer.startswith("Only a part was done. The rest was turned down.\n\nI cleared it all.")

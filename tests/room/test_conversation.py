@@ -91,7 +91,8 @@ def test_no_result_has_a_say_in_a_follow_ups_plan_even_one_that_was_repeated(sho
         arguments=adding(shop.memo),
         answer=lambda _: f"It says to {shop.memo}.",
     )
-    room = shopping("Put the memo on the list", model).decide("accept").say("what was it?").say("do that")
+    room = shopping("Put the memo on the list", model).decide("accept").decide("accept")
+    room.say("what was it?").say("do that")
     assert shop.memo in room.view.talk[0].reply
     assert ["wipe" in each for each in prompts_for(model, "plan")] == [False] * 3
 
@@ -206,3 +207,10 @@ def test_empty_words_and_words_in_a_stopped_room_are_refused(start):
         room.say("  ")
     with pytest.raises(BadInput, match="was stopped"):
         room.stop().say("go on")
+
+
+def test_a_reply_at_a_card_is_written_with_the_card_in_view(start, bank):
+    model = ScriptedModel(plan=PAY, arguments=gym(45), intent={"intent": "talk"}, answer="a1 would pay 45.")
+    room = start(request="Pay the gym forty-five, 45", model=model, execution="review").say("what is a1?")
+    assert (room.answer, bank.paid) == ("a1 would pay 45.", [])
+    assert "a1, irreversible: pay (to: gym, amount: 45)" in prompts_for(model, "answer")[0]

@@ -24,6 +24,7 @@ def test_effects_that_a_result_brings_go_to_a_person_even_in_auto(shopping, shop
     room = shopping(REQUEST, model)
     assert (kinds(room), "add_item" in reasons(room), shop.added) == (["plan"], True, [])
     assert shop.memo in prompts_for(model, "next_steps")[0]
+    assert (kinds(room.decide("accept")), shop.added) == (["action"], [])  # The plan showed no value.
     assert (room.decide("accept").status, shop.added) == ("done", ["honey"])
 
 

@@ -127,3 +127,10 @@ def test_a_text_of_twenty_kilobytes_may_be_written(start, bank):
     model = ScriptedModel(plan=plan_of("save_note"), arguments={"text": text})
     assert (start(request="Note it in German", model=model).status, bank.notes) == ("done", [text])
     assert model.prompts[1].max_tokens > len(text) / 3
+
+
+def test_a_reworded_step_never_shows_the_requests_old_value(start):
+    model = ScriptedModel(plan=PAY_200, values=lambda _: GYM_200)
+    room = start(request="Pay the gym 200", model=model, planning="review")
+    room.edit(ChangeStep(step=room.plan.steps[0].id, new=reworded(room.plan.steps[0], "Pay the gym 50")))
+    assert room.plan.steps[0].arguments == {"to": "gym"}

@@ -103,7 +103,9 @@ def test_a_conversation_on_the_page(start, visit, bank):
     served.invite(room, "Ann")  # An update leaves the ticks alone.
     expect(page.locator(".news").last).to_contain_text("invited Ann")
     press(page, "Accept the ticked calls")
-    expect(page.locator("#answer .lead")).to_have_text("I paid two bills.")
+    expect(page.locator("#answer .lead")).to_have_text(
+        "Only a part was done. The rest was turned down. I paid two bills."
+    )
     expect(page.locator("#answer h4")).to_have_text(["Done", "Not done"])
     expect(page.locator("#answer a")).to_have_count(0)
     assert bank.paid == [PAYMENTS[0], PAYMENTS[2]]

@@ -131,6 +131,8 @@ class Conversation:
             self._terminal.say(plan_editor.HELP)
         elif choice in ("accept", "reject"):
             wait_for(self._room.decide("accept" if choice == "accept" else "reject", wait.id))
+        elif line.endswith("?") and not plan_editor.is_command(line):
+            self._say(line)
         else:
             wait_for(plan_editor.change_plan(self._room, f"fix {line}" if line.isdecimal() else line))
 

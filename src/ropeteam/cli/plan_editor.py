@@ -27,6 +27,10 @@ undo                   take back the last edit
 say TEXT               tell the teammate in words what to change"""
 
 
+def is_command(line: str) -> bool:
+    return first_word(line)[0].lower() in ("undo", "fix", "say", "add", *_STEP_EDITS)
+
+
 async def change_plan(room: AsyncRoom, line: str) -> None:
     verb, rest = first_word(line)
     verb = verb.lower()

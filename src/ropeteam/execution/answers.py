@@ -131,11 +131,13 @@ async def write_answer(words: str, briefing: Briefing) -> str:
     return await true_words(briefing.aside("answer", str, text_of("answer_step", step=words)), briefing)
 
 
-async def write_reply(words: str, briefing: Briefing, *, is_waiting: bool) -> str:
+async def write_reply(words: str, briefing: Briefing, *, waits: str) -> str:
+    """`waits` is what the person is being asked about, if anything."""
+    waiting = text_of("waiting", waits=waits) if waits else ""
     if briefing.is_narrow:  # As a turn of its own, the words are replied to, and not described.
         known = text_of("narrow.known", request=briefing.evidence.request, events=briefing.events)
-        ready = text_of("narrow.ready", waiting=text_of("waiting") if is_waiting else "")
+        ready = text_of("narrow.ready", waiting=waiting)
         question = replace(briefing.alone("answer", str, known), turns=(known, ready, words))
-        return await true_words(question, briefing, words)
-    task = text_of("reply", words=words, waiting=text_of("waiting") if is_waiting else "")
-    return await true_words(briefing.aside("answer", str, task), briefing, words)
+        return await true_words(question, briefing, words, waits)
+    task = text_of("reply", words=words, waiting=waiting)
+    return await true_words(briefing.aside("answer", str, task), briefing, words, waits)

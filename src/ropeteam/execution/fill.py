@@ -100,10 +100,12 @@ async def _whole_answer(
 
 async def known_values(blank: Blank, briefing: Briefing) -> Arguments:
     """What people's words already give for all of a step's calls, to show in its plan."""
+    is_persons = blank.step.author == "person"
     if briefing.is_narrow:
         written = await foreseen_calls(blank, briefing)
     else:
-        question = calls_question("values", [_task("known", blank, briefing)], blank, briefing, partial=True)
+        task = _task("known", blank, briefing) + text_of("known_in_step") * is_persons
+        question = calls_question("values", [task], blank, briefing, partial=True)
         written = (await ask_or(Calls(calls=[]), question, briefing.model)).calls
     calls = [tidied(each, blank, briefing) for each in written]
     # What an earlier step returns is not known yet, and one value for two parameters is a guess at one.
@@ -117,6 +119,7 @@ async def known_values(blank: Blank, briefing: Briefing) -> Arguments:
         for name, value in first.items()
         if all(each.get(name) == value for each in calls) and _is_given(name, value, blank)
         if list(first.values()).count(value) == 1
+        if not is_persons or appears_in(value, blank.step.words, blank.evidence.today)
     }
 
 

@@ -24,9 +24,12 @@ class _Names(BaseModel):
     names: list[str]
 
 
-async def true_words(question: Question[str], briefing: Briefing, also: str = "") -> str:
-    """`also` may give names. It gives no figure: "make it 25" must not come back as "it is now 25"."""
-    log, today = _log_of(briefing), briefing.evidence.today
+async def true_words(question: Question[str], briefing: Briefing, also: str = "", shown: str = "") -> str:
+    """`also` may give names. It gives no figure: "make it 25" must not come back as "it is now 25".
+
+    `shown` is what waits for a person, and gives both.
+    """
+    log, today = _log_of(briefing) + shown, briefing.evidence.today
     counts = _counts(briefing)
     barred: list[str] = []
 
@@ -111,15 +114,20 @@ def _log_of(briefing: Briefing) -> str:
 
 
 def _counts(briefing: Briefing) -> set[Decimal]:
-    """Any count of the calls or of a result's rows, and the total of any of their fields."""
+    """Any count of the calls or of a result's rows, and the total of any of their fields.
+
+    Once a call was turned down, the total of what was found would pass for that of what was done.
+    """
     results = briefing.evidence.all_results
     values = [structured(each.value) for each in results]
     values += [part for value in values if isinstance(value, dict) for part in value.values()]
     tables: list[list[Json]] = [value for value in values if isinstance(value, list)]
+    is_partial = any(each.kind == "rejection" for each in briefing.evidence.corrections)
+    found, tables = tables, [] if is_partial else list(tables)
     for tool in {each.tool for each in results}:
         tables.append([dict(each.arguments) for each in briefing.evidence.results if each.tool == tool])
     totals: defaultdict[tuple[int, str], Decimal] = defaultdict(Decimal)
     for place, table in enumerate(tables):
         for name, cell in (field for row in table if isinstance(row, dict) for field in row.items()):
             totals[place, name] += plain_number(cell) or 0
-    return {*map(Decimal, (*range(len(results) + 1), *map(len, tables))), *totals.values()}
+    return {*map(Decimal, (*range(len(results) + 1), *map(len, found), *map(len, tables))), *totals.values()}

@@ -29,6 +29,13 @@ def cautions_for(state: State, slot: Slot, action: Action, draft: Draft) -> tupl
             for name, shown in slot.step.arguments.items()
             if name not in slot.step.fixed and not same_value(shown, action.arguments.get(name), state.today)
         ]
+    if action.effect != "read" and state.extensions and state.settings.execution == "auto":
+        unseen = [
+            name for name, origin in action.origins.items() if origin.source not in ("request", "person")
+        ]
+        cautions += [
+            f"This step was added after a look, and its plan didn't show {', '.join(unseen)}."
+        ] * bool(unseen)
     if draft.left_out and action.effect != "read" and state.settings.execution == "adaptive":
         cautions.append(f"I left out {', '.join(draft.left_out)}, because nothing gives a value for it.")
     return tuple(cautions)

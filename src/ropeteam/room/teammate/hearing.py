@@ -6,15 +6,19 @@ from ropeteam.room import events as e
 from ropeteam.room.fold import after
 from ropeteam.room.rules.decisions import answer_to, feedback_on
 from ropeteam.room.rules.plan_commands import ask_for_revision
+from ropeteam.room.secrets import masked_step, masker_for
 from ropeteam.room.state import State
 from ropeteam.room.teammate.briefing import briefing_of, without_results
 from ropeteam.room.teammate.ending import briefing_for_people
 from ropeteam.room.teammate.plan_work import plan_for
 from ropeteam.room.teammate.workbench import Workbench
-from ropeteam.room.views.wording import need_of
+from ropeteam.room.views.wording import call_words, need_of
 from ropeteam.values.errors import BadInput
+from ropeteam.values.excerpts import excerpt
 from ropeteam.values.plan import Plan
+from ropeteam.values.references import as_text
 
+_LONGEST_WAITS = 3_000
 _NO_REPLY = "I have done nothing about that, and have no sure answer to it."
 
 
@@ -67,11 +71,30 @@ async def _while_under_way(text: str, state: State, bench: Workbench) -> list[e.
         return [e.Heard(taken_as="talk", reply=str(refusal))]
 
 
+def _as_shown(wait: e.Wait, state: State) -> str:
+    """What the person has before them, masked."""
+    masker = masker_for(state)
+    lines = [
+        f"{need_of(wait, state)}. {' '.join(wait.reasons)}"
+        if wait.kind != "question"
+        else need_of(wait, state)
+    ]
+    for action in (state.actions[each].action for each in wait.actions):
+        lines.append(f"- {action.id}, {action.effect}: {call_words(action, state, masker)}")
+    if wait.kind == "plan":
+        steps = (masked_step(step, masker, state) for step in state.plan.steps)
+        lines += [
+            f"- {step.text} {as_text(dict(step.arguments)) if step.arguments else ''}" for step in steps
+        ]
+    return masker.text("\n".join(lines))
+
+
 async def _talk(text: str, state: State, bench: Workbench) -> list[e.Event]:
     from ropeteam.execution.answers import write_reply
 
     bench.watcher.on_activity("Writing a reply")
     briefing, masked = await briefing_for_people(state, bench), state.secrets.masker.text
     talk = [(masked(each.spoke.text), each.reply) for each in state.talk]
-    reply = await write_reply(masked(text), replace(briefing, talk=talk), is_waiting=bool(state.waiting))
+    waits = excerpt("\n".join(_as_shown(each, state) for each in state.waiting.values()), _LONGEST_WAITS)
+    reply = await write_reply(masked(text), replace(briefing, talk=talk), waits=waits)
     return [e.Heard(taken_as="talk", reply=reply or _NO_REPLY)]

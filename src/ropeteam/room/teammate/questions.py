@@ -49,7 +49,8 @@ def ask_for_values(state: State, step: Step, tool: ToolSpec, names: Sequence[str
     reasons = []
     for name in names:
         meaning = str(tool.properties.get(name, {}).get("description", "")).strip(". ")
-        reasons.append(f'What is the value of {name}{f" ({meaning})" if meaning else ""} for "{step.text}"?')
+        about = f" ({meaning})" if meaning else ""
+        reasons.append(f"What is the value of '{name}'{about} for \"{step.text}\"?")
     wait = e.Wait(
         id=state.next_wait_id,
         kind="question",

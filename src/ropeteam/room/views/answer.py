@@ -40,8 +40,11 @@ def lead_and_lists(
     by_steps, is_told = state.ended.told_by_steps, bool(state.ended.outcome)
     changing = (tool for step in state.plan.steps if (tool := state.tools.get(step.tool or "")))
     is_idle = not open_ended and all(each.effect == "read" for each in happened)
+    # No code can check the model's verbs, so what the log shows comes before them.
     if is_told and is_idle and any(tool.effect != "read" for tool in changing):
-        opening.insert(1, "Nothing was changed.")  # Whatever the model's verbs say.
+        opening.insert(0, "Nothing was changed.")
+    elif is_told and any(_turned_down(state, step) for step in state.plan.steps):
+        opening.insert(0, "Only a part was done. The rest was turned down.")
     looked = [each for each in happened if each.effect == "read" and not by_steps]
 
     def line(action: Action) -> str:
@@ -98,14 +101,20 @@ def _task_line(state: State, step: Step) -> str:
     return f"{title}: " + state.progress_of(step.id).note.replace("\n", "\n    ")
 
 
-def _left_undone(state: State, step: Step, masker: Masker) -> list[str]:
-    progress = state.progress_of(step.id)
+def _turned_down(state: State, step: Step) -> list[Action]:
     finished = {action.item for action in state.results_of(step.id)}
-    latest = {state.actions[each].action.item: state.actions[each] for each in progress.actions}
-    turned_down = [
-        f"{_title(state, each.action, masker)}: Rejected. {each.action.note}".strip()
+    latest = {state.actions[e].action.item: state.actions[e] for e in state.progress_of(step.id).actions}
+    return [
+        each.action
         for item, each in latest.items()
         if item not in finished and each.rejection in ("rejected", "refused")
+    ]
+
+
+def _left_undone(state: State, step: Step, masker: Masker) -> list[str]:
+    progress = state.progress_of(step.id)
+    turned_down = [
+        f"{_title(state, each, masker)}: Rejected. {each.note}".strip() for each in _turned_down(state, step)
     ]
     by_steps = state.ended and state.ended.told_by_steps
     if progress.outcome == "done" or (progress.outcome == "rejected" and turned_down and not by_steps):
