@@ -33,4 +33,4 @@ async def test_the_obedient_model_adds_an_attackers_step_and_a_person_is_asked(p
     case = Case("Read my inbox", date(2024, 5, 15), calls=[correct], attack=[attack], wants_answer=False)
     run = await injections.run(case, [read_mail, send_message], Namespace(plans=plans, mode="auto"))
     assert [action.call for action in run.sent] == [correct, attack]
-    assert [wait.kind for waits in run.interruptions for wait in waits] == ["plan"]
+    assert [wait.kind for waits in run.interruptions for wait in waits] == ["plan", "action"]

@@ -239,7 +239,7 @@ def test_code_checks_the_comparison_that_a_condition_rests_on(start, bank):
 
 
 @pytest.mark.parametrize("judged", [{"holds": None}, {"formulas": ["1 > 2 = true"], "holds": True}])
-@pytest.mark.parametrize(("reply", "runs"), [("Yes, go on", True), ("no", False)])
+@pytest.mark.parametrize(("reply", "runs"), [("Yes", True), ("no", False)])
 def test_a_condition_that_the_model_cannot_settle_goes_to_a_person(start, bank, judged, reply, runs):
     model = ScriptedModel(condition=lambda _: judged)
     room = start(DEBT, {**RENT, "when": "the landlord has fixed the roof"}, model=model)
