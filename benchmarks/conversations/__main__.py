@@ -15,7 +15,8 @@ import yaml
 from benchmarks.common import Results, share
 from benchmarks.recorded import RecordedModel
 from ropeteam.board.noting import Source, noted, option_of
-from ropeteam.board.reader import Setting, read
+from ropeteam.board.reader import read
+from ropeteam.board.setting import Setting
 from ropeteam.models.spec import load_model
 from ropeteam.values.board import Board, Note, Turn
 from ropeteam.values.model import Model

@@ -8,7 +8,8 @@ import pytest
 from ropeteam import ScriptedModel
 from ropeteam.asking.question import prompts_of
 from ropeteam.board.noting import Source, noted, ruled_out
-from ropeteam.board.reader import Setting, read
+from ropeteam.board.reader import read
+from ropeteam.board.setting import Setting
 from ropeteam.values.board import Board, Turn
 from ropeteam.values.model import Reply, Token
 from ropeteam.values.words import quote_in

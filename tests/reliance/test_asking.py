@@ -151,3 +151,9 @@ async def test_answers_that_mean_the_same_agree(is_read, confidence):
     model = ScriptedModel(solution=solutions, **({"same_answer": compared} if is_read else {}))
     advice = await advise(Question.of("Where should my savings go?"), model)
     assert (advice.answer, advice.confidence.value) == ("an index fund", confidence)
+
+
+@pytest.mark.parametrize(("wants_number", "answer"), [(True, 48), (False, "48 Betten")])
+def test_the_model_reads_whether_a_number_is_asked_for(wants_number, answer):
+    model = ScriptedModel(wants_number=wants_number, solution=lambda _: "Answer: 48 Betten")
+    assert ropeteam.ask("Wie viele Betten hat die Hütte?", model=model).answer == answer

@@ -267,3 +267,19 @@ def test_the_record_and_its_export_call_the_owner_by_name():
     exported = group.owner.resume().as_markdown()
     assert "Maya preferred “Porto”" in exported
     assert "owner" not in exported.lower()
+
+
+def test_options_that_change_are_confirmed_again_and_work_waits_for_the_vote():
+    group = Group()
+    group.owner.facilitation.go_to("sharing")
+    group.ana.discussion.say("I vote Lisbon because the flights are cheap")
+    for room in group.rooms:
+        room.facilitation.ready()
+    group.ana.facilitation.ready()
+    group.owner.discussion.add_note("option", "Faro", under=group.view.discussion.board[0].id)
+    group.owner.resume()
+    assert "“Faro”. Please confirm them again." in group.said[-1]
+    assert "Ana" in group.view.facilitation.awaited
+    group.confirm()
+    with pytest.raises(BadInput, match="still voting"):
+        group.owner.team.share_out()

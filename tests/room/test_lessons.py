@@ -312,3 +312,9 @@ def test_a_removed_lesson_leaves_the_disk(remove):
 def test_what_cannot_be_a_lesson_is_refused(text):
     with pytest.raises(BadInput):
         add_lesson(text)
+
+
+def test_a_first_request_that_is_only_a_wish_is_kept():
+    wish = "Please remember that I pay in euros"
+    room = ropeteam.start(wish, model=reading(wish, plan={"steps": [], "decline": "That asks for no work."}))
+    assert (room.view.status, texts()) == ("declined", [wish])

@@ -11,9 +11,11 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from pydantic import BaseModel, Field, RootModel
 
 from ropeteam.asking.briefing import Briefing, calendar
-from ropeteam.asking.question import Question, ask, ask_or, prompts_of
+from ropeteam.asking.odds import Verdict, chance_of_yes
+from ropeteam.asking.question import Question, Unanswered, ask, ask_or, prompts_of
 from ropeteam.asking.rendering import function_of
 from ropeteam.values.base import Arguments
+from ropeteam.values.errors import Unscripted
 from ropeteam.values.excerpts import chars_for_results
 from ropeteam.values.model import Message, Model
 from ropeteam.values.tool import ToolSpec
@@ -27,7 +29,6 @@ class FunctionCall(BaseModel):
 
 
 FunctionCalls = RootModel[list[FunctionCall]]
-_Verdict = RootModel[bool]
 
 
 class Wish(BaseModel):
@@ -91,5 +92,19 @@ async def wish_in(words: str, briefing: Briefing) -> Wish:
 async def is_so(
     package: str, purpose: str, text: str, model: Model, *, in_doubt: bool, tries: int = 1
 ) -> bool:
-    question = taught(package, purpose, _Verdict, text, max_tokens=10, tries=tries)
-    return (await ask_or(_Verdict(in_doubt), question, model)).root
+    question = taught(package, purpose, Verdict, text, max_tokens=10, tries=tries)
+    return (await ask_or(Verdict(in_doubt), question, model)).root
+
+
+async def chance_that(package: str, purpose: str, text: str, model: Model, *, tries: int = 1) -> float:
+    """Raises ModelError."""
+    question = taught(package, purpose, Verdict, text, max_tokens=10, tries=tries, alternatives=10)
+    return await chance_of_yes(question, model)
+
+
+async def chance_or(default: float, package: str, purpose: str, text: str, model: Model) -> float:
+    """A model that can't be reached still raises ModelError."""
+    try:
+        return await chance_that(package, purpose, text, model)
+    except (Unanswered, Unscripted):
+        return default

@@ -3,7 +3,19 @@
 import math
 from collections.abc import Collection
 
-from ropeteam.values.model import Reply
+from pydantic import RootModel
+
+from ropeteam.asking.question import Question, ask_for_reply
+from ropeteam.values.model import Model, Reply
+
+Verdict = RootModel[bool]
+
+
+async def chance_of_yes(question: Question[Verdict], model: Model) -> float:
+    """A small model leans to one answer, so its odds count. With none it is 0 or 1. Raises ModelError."""
+    verdict, reply = await ask_for_reply(question, model)
+    odds = odds_in(reply, ("true", "false"))
+    return odds[0]["true"] if odds else float(verdict.root)
 
 
 def odds_in(reply: Reply, options: Collection[str]) -> list[dict[str, float]]:

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import BaseModel
+
 from ropeteam.values.base import Frozen
 
 Act = Literal["tell", "final", "agree", "ideas", "why", "ask", "do", "plan", "done", "chat"]
@@ -9,6 +11,7 @@ Side = Literal["wants", "good", "bad", "never", "neutral"]
 TraitKind = Literal["need", "goal", "taste", "can", "cannot", "will"]
 
 REQUESTS: tuple[Act, ...] = ("ideas", "why", "ask", "do", "plan")
+MOST_POINTS, MOST_TRAITS = 6, 4
 
 
 class Point(Frozen):
@@ -27,6 +30,16 @@ class Trait(Frozen):
 
     kind: TraitKind
     words: str
+
+
+class Answer(BaseModel):
+    """What a model makes of a message, before it is checked. It is not stored."""
+
+    language: str = ""
+    act: Act = "tell"
+    points: list[Point] = []
+    speaker: list[Trait] = []
+    lasting: bool = False
 
 
 class Reading(Frozen):

@@ -50,7 +50,7 @@ class Chat:
     def hold(self) -> int:
         """Until the person leaves or the input ends. Gives the exit code."""
         terminal, room = self._terminal, self._room
-        terminal.aside(f"Room {room.id}: {room.view.request}")
+        terminal.aside(f"Room {room.id}: {room.view.title}")
         if terminal.is_interactive:
             terminal.aside("/help lists the commands, and /quit or Ctrl-D leaves.")
         try:

@@ -38,7 +38,7 @@ def visit(
 
     try:
         if converse:
-            terminal.aside(f"Room {room.view.room}: {room.view.request}")
+            terminal.aside(f"Room {room.view.room}: {room.view.title}")
         wait_for(act())
         if is_conversation:
             from ropeteam.cli.conversation import Conversation

@@ -4,11 +4,10 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
-from pydantic import BaseModel, RootModel
+from pydantic import BaseModel
 
-from ropeteam.asking.narrow import taught
-from ropeteam.asking.odds import odds_in
-from ropeteam.asking.question import Question, Retry, Unanswered, ask, ask_for_reply, filled_in
+from ropeteam.asking.narrow import chance_that
+from ropeteam.asking.question import Question, Retry, Unanswered, ask, filled_in
 from ropeteam.values.errors import ModelError, Unscripted
 from ropeteam.values.lesson import Lesson
 from ropeteam.values.model import Embedder, Model, profile_of
@@ -17,8 +16,6 @@ THRESHOLDS = {"lasts": 0.5, "bears": 0.2, "replaces": 0.8, "breaks": 0.5, "adds_
 """The chance of a yes from which a narrow question counts as answered so."""
 MOST_ONE_BY_ONE = 6
 """How many lessons are put to a model that takes them one at a time."""
-
-_Verdict = RootModel[bool]
 
 
 class _Numbers(BaseModel):
@@ -30,11 +27,8 @@ def text_of(name: str, **parts: object) -> str:
 
 
 async def is_likely(question: str, text: str, model: Model) -> bool:
-    """A small model leans to one answer, so its odds count and not its word. Raises ModelError."""
-    asked = taught("ropeteam.lessons", question, _Verdict, text, max_tokens=10, tries=2, alternatives=10)
-    verdict, reply = await ask_for_reply(asked, model)
-    odds = odds_in(reply, ("true", "false"))
-    return odds[0]["true"] >= THRESHOLDS[question] if odds else verdict.root
+    """Raises ModelError."""
+    return await chance_that("ropeteam.lessons", question, text, model, tries=2) >= THRESHOLDS[question]
 
 
 async def bearing_on(

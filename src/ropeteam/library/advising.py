@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ropeteam.models.spec import load_model
 from ropeteam.reliance.advice.advice import Advice, Source
-from ropeteam.reliance.advice.asking import advise
+from ropeteam.reliance.advice.asking import advise, with_kind
 from ropeteam.reliance.advice.interventions import intervention_named, presented
 from ropeteam.reliance.advice.question import Answer, Question
 from ropeteam.reliance.advice.question_table import KnownQuestion, read_questions
@@ -48,7 +48,9 @@ def ask(
     elif choices:
         raise BadInput("A Question brings its own choices. Give them to Question.of.")
     transform = intervention_named(intervention) if isinstance(intervention, str) else intervention
-    advice = wait_for(advise(question, _model_of(model), transform))
+    adviser = _model_of(model)
+    question = wait_for(with_kind(question, adviser))
+    advice = wait_for(advise(question, adviser, transform))
     shown, confidence = presented(question, advice, transform), advice.confidence
     assert confidence
     return Advised(

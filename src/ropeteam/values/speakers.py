@@ -11,6 +11,7 @@ TEAMMATE = "teammate"
 MAX_NAME_CHARS = 60
 
 _RESERVED = (OWNER, TEAMMATE, "everyone", "you")
+UNNAMED_OWNER = "The owner"
 
 
 def checked_name(text: str) -> str:

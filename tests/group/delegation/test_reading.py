@@ -10,6 +10,7 @@ from ropeteam.group.delegation.claims import Claim, read_claims
 from ropeteam.group.delegation.days import days_meant
 from ropeteam.group.delegation.objections import asked_for
 from ropeteam.values.board import Turn
+from tests.room.test_narrow_lessons import narrow
 
 TODAY = date(2027, 4, 28)
 TASKS = [
@@ -66,3 +67,16 @@ async def test_a_wait_delays_the_work_whichever_step_is_named(step, changed):
     tasks = [*TASKS, Task(id="t3", duration=1)]
     [change] = await asked_for(Turn(speaker="Ana", text="Too soon"), tasks, {}, {"t3": TODAY}, ["Ana"], model)
     assert (change.task, change.fields) == changed
+
+
+async def test_a_weekly_absence_blocks_those_days_for_half_a_year():
+    model = ScriptedModel(days={"days": [{"every": ["Mon", "Tue"], "first": None, "last": None}]})
+    days = await days_meant("never on Mondays or Tuesdays", TODAY, model)
+    assert days[:2] == ((date(2027, 5, 3), date(2027, 5, 4)), (date(2027, 5, 10), date(2027, 5, 11)))
+    assert days[-1] == (date(2027, 10, 25), date(2027, 10, 26))
+
+
+@pytest.mark.parametrize(("kind", "is_away", "kinds"), [("other", True, ["away"]), ("away", False, [])])
+async def test_a_small_model_is_asked_about_an_absence_by_itself(kind, is_away, kinds):
+    model = narrow(claims={"claims": [{"words": "on Friday", "kind": kind}]}, is_away=is_away)
+    assert [each.kind for each in await read_claims("on Friday", TODAY, model)] == kinds

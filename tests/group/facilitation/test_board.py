@@ -2,10 +2,10 @@ from dataclasses import replace
 
 from ropeteam import ScriptedModel
 from ropeteam.group.facilitation.facts import KnownFact, points_told
+from ropeteam.group.facilitation.overview import overview
 from ropeteam.group.facilitation.private import points_in, unsaid
 from ropeteam.group.facilitation.reading import read_acts
 from ropeteam.group.facilitation.statement import draft, minority
-from ropeteam.group.facilitation.wording import overview
 from ropeteam.models.embedder import default_embedder
 from ropeteam.values.board import Turn
 from ropeteam.values.errors import ModelError
@@ -64,7 +64,7 @@ async def test_the_overview_has_every_fact_and_marks_what_only_one_has_said():
     model = group_model({"Go by train": says(point("wants", "train", topic="travel"))})
     lines = ("Ana: I prefer Porto because the venue is great", f"Ben: {closed}", f"Cho: {closed}")
     talk = await played(begun(), *lines, "Ben: Go by train", model=model)
-    assert overview(talk).splitlines()[1:] == [
+    assert overview(talk, default_embedder()).splitlines()[1:] == [
         "• Lisbon",
         f"  Against: {closed} (Ben and Cho)",
         "• Porto",
@@ -100,3 +100,14 @@ def test_a_known_fact_is_noted_in_the_words_of_whoever_tells_it():
     assert points_told("Does it flood?", [fact]) == ()
     [told] = points_told("Hello. Mine says it floods.", [fact])
     assert (told.words, told.option, told.side) == ("Mine says it floods.", "Porto", "bad")
+
+
+async def test_a_reason_that_two_give_in_other_words_is_not_marked_as_only_ones():
+    reasons = {"Ana": "Porto is too expensive", "Ben": "Porto costs too much", "Cho": "Porto is hilly"}
+    model = group_model({text: says(on("bad", "Porto") | {"words": text}) for text in reasons.values()})
+    talk = await played(begun(), *(f"{name}: {text}" for name, text in reasons.items()), model=model)
+    assert overview(talk, default_embedder()).splitlines()[-3:] == [
+        "  Against: Porto is too expensive (Ana)",
+        "  Against: Porto costs too much (Ben)",
+        "  Against: Porto is hilly (only Cho)",
+    ]

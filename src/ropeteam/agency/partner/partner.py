@@ -10,8 +10,9 @@ from ropeteam.agency.partner.positions import Move, Position
 from ropeteam.agency.partner.talk import Response, Talk
 from ropeteam.agency.partner.wording import OnText, text_of
 from ropeteam.board.noting import Source, find, names, noted, option_of, ruled_out
-from ropeteam.board.reader import Setting, read
+from ropeteam.board.reader import read
 from ropeteam.board.reading import Reading
+from ropeteam.board.setting import Setting
 from ropeteam.values.board import Note, NoteKind
 from ropeteam.values.model import Embedder, Model
 from ropeteam.values.speakers import TEAMMATE
@@ -209,6 +210,8 @@ class _Draft:
         own = self._note("option", found.pick, topic)
         other = None if is_firm else self._note("option", found.other, topic)
         self._stand(topic, own)
+        if own and own == theirs and is_firm:
+            return self._direct("agree", "back")
         return self._direct("propose", "offer" if other and other != own else "state", other=found.other)
 
     async def _compromise(self, position: Position, theirs: Note) -> bool:

@@ -5,13 +5,13 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from ropeteam.asking.narrow import taught
+from ropeteam.asking.narrow import is_so, taught
 from ropeteam.asking.question import Retry, Unanswered, ask, record
 from ropeteam.group.delegation.days import days_meant
 from ropeteam.values.base import Frozen
 from ropeteam.values.errors import Unscripted
 from ropeteam.values.masking import MASK
-from ropeteam.values.model import Model
+from ropeteam.values.model import Model, profile_of
 from ropeteam.values.shapes import Schema
 from ropeteam.values.words import quote_in
 
@@ -57,6 +57,8 @@ async def read_claims(message: str, said_on: date, model: Model) -> list[Claim]:
         answer = await ask(question, model)
     except (Unanswered, Unscripted) as error:
         answer = getattr(error, "last", None) or _Answer(claims=[])
+    if profile_of(model).wants_narrow_questions:
+        await _check_absence(answer, text, model)
     claims = []
     for each in answer.claims[:_MOST_CLAIMS]:
         skills = [name for work in each.work if (name := work.strip()[:_LONGEST_SKILL]) and MASK not in name]
@@ -73,6 +75,15 @@ async def read_claims(message: str, said_on: date, model: Model) -> list[Claim]:
     return list(dict.fromkeys(claims))
 
 
+async def _check_absence(answer: _Answer, text: str, model: Model) -> None:
+    """Among other things to note, a small model misses absences, and takes any weekday for one."""
+    is_noted = any(each.kind == "away" and quote_in(text, each.words) for each in answer.claims)
+    if not await is_so("ropeteam.group", "is_away", text, model, in_doubt=is_noted):
+        answer.claims = [each for each in answer.claims if each.kind != "away"]
+    elif not is_noted:
+        answer.claims.insert(0, _Noted(words=text, kind="away"))
+
+
 def _schema() -> Schema:
     """No list may be empty, or a small model takes that way out of most messages."""
     words = {"type": "string"}
@@ -81,6 +92,5 @@ def _schema() -> Schema:
         record(words=words, kind={"enum": ["can", "cannot", "wants", "avoids"]}, work=work),
         record(words=words, kind={"enum": ["away", "done", "other"]}),
     ]
-    return record(
-        claims={"type": "array", "items": {"anyOf": kinds}, "minItems": 1, "maxItems": _MOST_CLAIMS}
-    )
+    claims = {"type": "array", "items": {"anyOf": kinds}, "minItems": 1, "maxItems": _MOST_CLAIMS}
+    return record(gist=words | {"maxLength": 200}, claims=claims)

@@ -3,44 +3,64 @@
 from datetime import date, timedelta
 from itertools import groupby
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from ropeteam.asking.narrow import taught
 from ropeteam.asking.question import Retry, ask_or, record
+from ropeteam.group.delegation.workdays import WEEKDAYS, Weekday
 from ropeteam.values.model import Model
 
-_MOST_SPANS = 6
+_MOST_SPANS, _MOST_RUNS = 6, 60
 _FURTHEST = timedelta(days=2 * 366)
+_WITH_NO_END = timedelta(weeks=26)
+
+Span = tuple[date, date]
 
 
 class _Span(BaseModel):
+    every: list[Weekday] = []
     first: date | None
     last: date | None
 
+    def bounds(self, today: date) -> Span | None:
+        if self.every:
+            first = self.first or today
+            # A weekly absence that ends within its first week was meant to have no end.
+            has_end = self.last and self.last >= first + timedelta(weeks=1)
+            return first, self.last if self.last and has_end else first + _WITH_NO_END
+        return (self.first, self.last) if self.first and self.last else None
+
+    def runs(self, today: date) -> list[Span]:
+        if not (bounds := self.bounds(today)) or not self.every:
+            return [bounds] if bounds else []
+        first, last = bounds
+        days = (first + timedelta(days=count) for count in range((last - first).days + 1))
+        groups = groupby(days, lambda day: WEEKDAYS[day.weekday()] in self.every)
+        return [(run[0], run[-1]) for run in (list(group) for is_meant, group in groups if is_meant)]
+
 
 class _Days(BaseModel):
-    days: list[_Span]
-
-    @property
-    def spans(self) -> list[tuple[date, date]]:
-        return [(each.first, each.last) for each in self.days[:_MOST_SPANS] if each.first and each.last]
+    days: list[_Span] = Field(max_length=_MOST_SPANS)
 
 
-async def days_meant(words: str, today: date, model: Model) -> tuple[tuple[date, date], ...]:
+async def days_meant(words: str, today: date, model: Model) -> tuple[Span, ...]:
     """The first and last day of each span. Empty with no usable answer. Raises ModelError."""
 
     def require_sense(answer: _Days) -> None:
-        for first, last in answer.spans:
+        if any(each.first and each.first > today + _FURTHEST for each in answer.days):
+            raise Retry("that is years from today")
+        for first, last in filter(None, (each.bounds(today) for each in answer.days)):
             if not today - _FURTHEST < first <= last < today + _FURTHEST:
                 raise Retry(f"{first} to {last} ends before it starts, or is years from today")
 
     text = f"{_calendar(today)}\nWords: {' '.join(words.split())}"
     day = {"anyOf": [{"type": "string", "format": "date"}, {"type": "null"}]}
-    schema = record(
-        days={"type": "array", "items": record(first=day, last=day), "minItems": 1, "maxItems": _MOST_SPANS}
-    )
+    weekly = {"type": "array", "items": {"enum": [*WEEKDAYS]}, "minItems": 1, "maxItems": len(WEEKDAYS)}
+    span = {"anyOf": [record(first=day, last=day), record(every=weekly, first=day, last=day)]}
+    schema = record(days={"type": "array", "items": span, "minItems": 1, "maxItems": _MOST_SPANS})
     question = taught("ropeteam.group", "days", _Days, text, schema=schema, guard=require_sense, tries=2)
-    return tuple((await ask_or(_Days(days=[]), question, model)).spans)
+    answer = await ask_or(_Days(days=[]), question, model)
+    return tuple(sorted(run for each in answer.days for run in each.runs(today))[:_MOST_RUNS])
 
 
 def _calendar(today: date) -> str:

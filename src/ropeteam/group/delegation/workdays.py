@@ -3,15 +3,16 @@
 from bisect import bisect_right
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from typing import Literal
+from typing import Literal, get_args
 
 from ropeteam.group.delegation.work import MAX_TIME
 from ropeteam.values.errors import BadInput
 
 Unit = Literal["hours", "days"]
+Weekday = Literal["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 
 HOURS_A_DAY = 8
-WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+WEEKDAYS: tuple[str, ...] = get_args(Weekday)
 MONDAY_TO_FRIDAY = (0, 1, 2, 3, 4)
 _OPENING = time(9)
 

@@ -7,7 +7,8 @@ from dataclasses import replace
 from ropeteam.asking.question import Question, ask, filled_in
 from ropeteam.board import reading as board
 from ropeteam.board.noting import Source, noted
-from ropeteam.board.reader import Setting, read, unread
+from ropeteam.board.reader import read, unread
+from ropeteam.board.setting import Setting
 from ropeteam.group.facilitation.phases import framed
 from ropeteam.group.facilitation.policy import next_intervention
 from ropeteam.group.facilitation.reading import read_acts

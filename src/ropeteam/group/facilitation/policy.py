@@ -18,7 +18,8 @@ def next_intervention(talk: GroupTalk) -> Intervention | None:
     if talk.readings[-1].is_addressed:
         return _made("answer", talk)
     unprompted = [each for each in talk.interventions if each.kind != "answer"]
-    if talk.phase == "decided" or (unprompted and len(talk.since(unprompted[-1].after)) < QUIET_MESSAGES):
+    is_too_soon = bool(unprompted) and len(talk.since(unprompted[-1].after)) < QUIET_MESSAGES
+    if talk.phase == "decided" or talk.is_confirming or is_too_soon:
         return None
     if len(talk.readings) < QUIET_MESSAGES * (len(unprompted) + 1):
         # A rush to agree can't wait, so the first turn may be taken early. The next comes that much later.

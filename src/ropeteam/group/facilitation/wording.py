@@ -7,7 +7,7 @@ from functools import lru_cache
 from ropeteam.board.noting import shortened
 from ropeteam.group.facilitation.talk import GroupTalk, Intervention, Phase
 from ropeteam.values.board import Note, Turn
-from ropeteam.values.speakers import OWNER, TEAMMATE
+from ropeteam.values.speakers import OWNER
 from ropeteam.values.words import listed, stems
 
 SAID = 0.6
@@ -82,26 +82,9 @@ def summary(talk: GroupTalk) -> str:
     return "\n".join(lines)
 
 
-def overview(talk: GroupTalk) -> str:
-    """Each option beside all that was raised for and against it. Groups overlook what only one has said."""
-    lines = ["The options, with all that was raised:"]
-    for option in talk.options:
-        lines.append(f"• {option.text}")
-        for side in ("for", "against"):
-            for note in {each.text.casefold(): each for each in talk.board.of_kind(side, option.id)}.values():
-                lines.append(f"  {side.title()}: {note.text} ({_who_said(note, talk)})")
-    if aside := [each.text for each in talk.board.of_kind("option") if each not in talk.options]:
-        lines.append(f"Under other topics, and so not on the ballot: {listed(aside)}.")
-    return "\n".join(lines)
-
-
-def _who_said(note: Note, talk: GroupTalk) -> str:
-    said = {each.by for each in talk.board.under(note.under, note.kind) if each.text == note.text}
-    # A note that a person wrote, or a fact told in passing, may have no twin on the board.
-    others = (each for each in talk.messages if each.speaker not in (*said, TEAMMATE))
-    is_long = len(stems(note.text)) > 2
-    said |= {each.speaker for each in others if is_long and share_said(note.text, [each]) >= 1}
-    return ("only " if len(said) == 1 else "") + names(sorted(said), talk.owner_name)
+def changed_options(talk: GroupTalk) -> str:
+    options = listed([quoted(each.text) for each in talk.options])
+    return f"The options are now {options}. Please confirm them again." if options else summary(talk)
 
 
 def share_said(point: str, messages: Sequence[Turn]) -> float:

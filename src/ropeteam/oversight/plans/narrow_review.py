@@ -1,9 +1,7 @@
 """A small model's review of a plan, one question at a time. Asked for all verdicts at once, it doubts all."""
 
-from pydantic import RootModel
-
-from ropeteam.asking.odds import odds_in
-from ropeteam.asking.question import ask_for_reply, filled_in
+from ropeteam.asking.odds import Verdict, chance_of_yes
+from ropeteam.asking.question import filled_in
 from ropeteam.oversight.plans.checks import lookup_needed
 from ropeteam.oversight.plans.survey import Survey
 from ropeteam.oversight.reviewer import question_for, room_for
@@ -54,7 +52,4 @@ async def _doubt(name: str, survey: Survey, model: Model, **parts: str) -> float
     """Every question follows the same request, which the model therefore reads once."""
     asked = filled_in("ropeteam.oversight", f"plan_questions.{name}", **parts)
     text = survey.masker.text(f"Request: {excerpt(survey.told, 4 * room_for(model))}\n{asked}")
-    question = question_for("review_step", RootModel[bool], text, model, max_tokens=10)
-    verdict, reply = await ask_for_reply(question, model)
-    odds = odds_in(reply, ("true", "false"))
-    return odds[0]["false"] if odds else float(not verdict.root)
+    return 1 - await chance_of_yes(question_for("review_step", Verdict, text, model, max_tokens=10), model)

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from ropeteam.asking.narrow import is_so
 from ropeteam.reliance.advice.advice import Advice
 from ropeteam.reliance.advice.calibration import Calibration, stored_calibration
 from ropeteam.reliance.advice.choosing import weigh_choices
@@ -14,7 +15,16 @@ from ropeteam.reliance.advice.solving import explained, solve, whole_sentences
 from ropeteam.values.asking import with_retry
 from ropeteam.values.model import Model
 
+_KIND_CHARS = 600
 _GAVE_IT_AWAY = "That gives the answer away. Give another hint, which points to it without naming it."
+
+
+async def with_kind(question: Question, model: Model) -> Question:
+    """Where nobody has said so, the model reads whether a number is asked for. Raises ModelError."""
+    if not question.is_kind_unsaid:
+        return question
+    text = question.text[-_KIND_CHARS:]
+    return question.of_kind(await is_so("ropeteam.reliance", "wants_number", text, model, in_doubt=False))
 
 
 async def advise(
@@ -28,6 +38,7 @@ async def advise(
 
     If the intervention will withhold the answer, the advice gets a hint for it to show.
     """
+    question = await with_kind(question, model)
     calibration = calibration or await asyncio.to_thread(stored_calibration, model.name)
     advice = await first_advice(question, model)
     if question.kind == "choice":

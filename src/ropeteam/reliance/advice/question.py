@@ -26,12 +26,6 @@ Answer = str | int | float
 """A choice's own text, a number, or a few words."""
 
 _LARGEST_NUMBER = 1e100
-_ASKS_FOR_A_NUMBER = re.compile(
-    r"\bhow (?:many|old|far|tall|heavy)\b|\bwhat percent|(?:^|[.?!]\s+)(?:estimate|calculate|compute)\b"
-    r"|\bhow much\b.*\d|\d.*\bhow (?:much|long)\b"
-    r"|\bwhat(?: is|'s) [-(]?\d[\d.,]*\s*(?:[-+*/×÷x^%]|times|plus)",
-    re.IGNORECASE | re.DOTALL,
-)
 _POINT_AND_THREE_DIGITS = re.compile(r"(?<![\d.,])([1-9]\d{0,2})\.(\d{3})(?![\d]|[.,]\d)")
 _LETTERED_LINE = re.compile(r"\s*\(?([A-Za-z])[.):]\s+(\S.*)")
 
@@ -45,6 +39,8 @@ class Question(Frozen):
     image: Image | None = None
     is_count: bool = Field(default=False, exclude_if=lambda is_count: not is_count)
     """Whether it asks how many things are in sight, so that only 1, 2, 3 and so on can be meant."""
+    is_kind_unsaid: bool = Field(default=False, exclude=True)
+    """Whether it is `open` only until someone has read whether it asks for a number."""
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -62,7 +58,7 @@ class Question(Frozen):
         passage: str = "",
         image: Image | None = None,
     ) -> Self:
-        """A checked question. Its kind, and choices on lines lettered from A, are read from its words."""
+        """A checked question. Lines lettered from A that end it are its choices."""
         if isinstance(choices, str):
             raise BadInput("The choices must be a list, with one text for each.")
         if len(text) > MAX_QUESTION_CHARS:
@@ -71,13 +67,15 @@ class Question(Frozen):
         checked([text, passage, options], "The question")
         if not options and kind in (None, "choice"):
             text, options = _without_choices(text)
-        kind = kind or (
-            "choice" if options else "number" if _ASKS_FOR_A_NUMBER.search(text[-500:]) else "open"
-        )
+        is_kind_unsaid = not (kind or options)
+        kind = kind or ("choice" if options else "open")
         if flaw := _flaw(text, kind, options):
             raise BadInput(f"{capital(flaw)}.")
         fields = {"text": text.strip(), "kind": kind, "choices": options, "passage": passage.strip()}
-        return validated(cls, {**fields, "image": image}, "The question")
+        return validated(cls, {**fields, "image": image, "is_kind_unsaid": is_kind_unsaid}, "The question")
+
+    def of_kind(self, is_number: bool) -> Self:
+        return self.model_copy(update={"kind": "number" if is_number else "open", "is_kind_unsaid": False})
 
     def read(self, given: Answer) -> Answer:
         """An answer in its one form. A choice may be given by its letter, and a number in words."""
@@ -140,6 +138,13 @@ class Question(Frozen):
 
 def as_number(value: float) -> int | float:
     return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
+def is_number(answer: Answer) -> bool:
+    """Whether it is one number and nothing else, bar a sign such as %."""
+    return not isinstance(answer, str) or any(
+        each.start == 0 and not answer[each.end :].strip(" %€") for each in find_numbers(answer)
+    )
 
 
 def in_words(answer: Answer) -> str:

@@ -8,11 +8,10 @@ from typing import NamedTuple
 from ropeteam.reliance.advice.advice import Advice
 from ropeteam.reliance.advice.choice_columns import CHOICE_COLUMN, choices_in
 from ropeteam.reliance.advice.images import read_image
-from ropeteam.reliance.advice.question import LETTERS, Answer, Question
+from ropeteam.reliance.advice.question import LETTERS, Answer, Question, is_number
 from ropeteam.tables import Table, read_table
 from ropeteam.values.documents import parse_json, validated
 from ropeteam.values.errors import BadInput
-from ropeteam.values.numbers import find_numbers
 
 MAX_QUESTIONS = 10_000
 _USUAL_CHOICES = 10
@@ -87,9 +86,7 @@ def _questions(table: Table, answers: list[str], folder: Path) -> list[Question]
         except BadInput as error:
             raise table.error(index, column, str(error)) from None
         if question.kind != "choice":
-            question = question.model_copy(
-                update={"kind": "number" if _is_number(answers[index]) else "open"}
-            )
+            question = question.of_kind(is_number(answers[index]))
         questions.append(question)
     return questions
 
@@ -139,7 +136,3 @@ def _prepared(cell: str, question: Question, first: int | None) -> Advice:
     if advice.answer is None:
         return advice
     return advice.model_copy(update={"answer": _read(str(advice.answer), question, first)})
-
-
-def _is_number(text: str) -> bool:
-    return any(number.start == 0 and not text[number.end :].strip(" %€") for number in find_numbers(text))

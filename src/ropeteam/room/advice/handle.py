@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import asdict, fields
 
 from ropeteam.reliance.advice.advice import Advice
-from ropeteam.reliance.advice.asking import advise
+from ropeteam.reliance.advice.asking import advise, with_kind
 from ropeteam.reliance.advice.interventions import intervention_named, presented
-from ropeteam.reliance.advice.question import Answer, Question
+from ropeteam.reliance.advice.question import Answer, Question, is_number
 from ropeteam.reliance.advice.shown import Intervention
 from ropeteam.reliance.measures.trials import Trial
 from ropeteam.room.advice import rules
@@ -46,6 +46,13 @@ class AdviceHandle(PartHandle):
         transform = intervention_named(intervention) if isinstance(intervention, str) else intervention
         name = getattr(transform, "__name__", "custom")
         member, is_prepared = self._member, advice is not None
+        if asked.is_kind_unsaid:
+            # People may answer as soon as it is put, so its kind can't wait for the advice.
+            known = [each for each in (truth, advice and advice.answer) if each is not None]
+            if known or is_prepared:
+                asked = asked.of_kind(bool(known) and is_number(known[0]))
+            else:
+                asked = await with_kind(asked, await self._bench.model(self._seen))
         if advice is None and not isinstance(intervention, str):
             # A function can't be logged for the teammate to apply later.
             advice = await advise(asked, await self._bench.model(self._seen), transform)

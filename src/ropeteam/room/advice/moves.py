@@ -3,7 +3,7 @@
 import time
 from functools import partial
 
-from ropeteam.reliance.advice.asking import advise
+from ropeteam.reliance.advice.asking import advise, with_kind
 from ropeteam.reliance.advice.interventions import intervention_named
 from ropeteam.reliance.advice.question import Question
 from ropeteam.room.advice import rules
@@ -19,18 +19,21 @@ from ropeteam.values.model import CannotSee
 
 def next_move(state: State) -> Move:
     if state.advice.awaits_opening:
-        return rules.put(state, _opening_question(state.opened.request), OWNER, time.time())
+        return partial(_open, state)
     if owed := rules.disclosures(state, time.time()):
         return owed
     posed = next((each for each in state.advice.due_questions if each.awaits_advice), None)
     return partial(_advise, state, posed) if posed else None
 
 
-def _opening_question(request: str) -> Question:
+async def _open(state: State, bench: Workbench) -> list[Event]:
     try:
-        return Question.of(request)
+        question = Question.of(state.opened.request)
     except BadInput:  # Its lettered lines don't make choices.
-        return Question.of(request, kind="open")
+        question = Question.of(state.opened.request, kind="open")
+    if question.is_kind_unsaid:
+        question = await with_kind(question, await bench.model(state))
+    return rules.put(state, question, OWNER, time.time())
 
 
 async def _advise(state: State, posed: Posed, bench: Workbench) -> list[Event]:

@@ -2,8 +2,8 @@
 
 from ropeteam.agency.partner.beliefs import belief, beliefs_from
 from ropeteam.board.noting import Source, names, noted
-from ropeteam.board.reader import Setting
 from ropeteam.board.reading import Reading
+from ropeteam.board.setting import Setting
 from ropeteam.room.discussion import events as d
 from ropeteam.room.discussion.rules import new_beliefs
 from ropeteam.room.discussion.view import shown_board, shown_messages
@@ -63,4 +63,18 @@ def events_of(
             belief("goal", first_sentence(text), "You opened the room with it."),
             *(e for e in found if e.kind != "goal"),
         ]
-    return [*events, *resting_on(own, new_beliefs(state, speaker, found))]
+    return [
+        *events,
+        *resting_on(own, [*_outdated(reading, state, speaker), *new_beliefs(state, speaker, found)]),
+    ]
+
+
+def _outdated(reading: Reading, state: State, speaker: str) -> list[Event]:
+    """A liking for what they now turn against. What a person has corrected stands."""
+    faulted = [each.option for each in reading.points if each.side in ("bad", "never")]
+    removed = tuple(
+        each.id
+        for each in state.discussion.beliefs.get(speaker, ())
+        if each.kind == "preference" and not each.is_corrected and any(names(each.text, e) for e in faulted)
+    )
+    return [d.BeliefsChanged(member=speaker, removed=removed)] if removed else []

@@ -61,6 +61,8 @@ def chore_for(state: State) -> Chore | None:
         return "open"
     if ours.newcomers:
         return "welcome"
+    if ours.have_options_changed:
+        return "show_options"
     if ours.phase in _ASKED:
         return "go_on" if phases.is_over(talk_of(state), _ready(state)) else None
     ballot = ballot_of(state, ours.phase)

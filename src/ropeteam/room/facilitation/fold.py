@@ -39,7 +39,7 @@ def _with_progress(ours: FacilitationState, state: State, event: Event) -> Facil
         case f.Welcomed():
             return replace(ours, newcomers=())
         case f.OptionsShown():
-            return replace(ours, is_confirming=True, ready=frozenset())
+            return replace(ours, is_confirming=True, have_options_changed=False, ready=frozenset())
         case f.FactsListed():
             return replace(ours, facts=event.facts)
         case f.ImpasseTold():
@@ -49,7 +49,7 @@ def _with_progress(ours: FacilitationState, state: State, event: Event) -> Facil
         case BoardChanged():
             options = {note.text: note.id for note in event.put if note.kind == "option"}
             if ours.is_confirming and (options or {*event.removed} & {*ours.former_options.values()}):
-                ours = replace(ours, ready=frozenset())  # What they confirmed is no longer what is there.
+                ours = replace(ours, have_options_changed=True, ready=frozenset())
             return replace(ours, former_options={**ours.former_options, **options}) if options else ours
     return ours
 
@@ -89,6 +89,7 @@ def _phase_set(ours: FacilitationState, event: f.PhaseSet, messages: int) -> Fac
         phase_began=messages,
         is_opened=False,
         is_confirming=False,
+        have_options_changed=False,
         ready=frozenset(),
         with_position=frozenset() if is_asked_again else ours.with_position,
         ballots={phase: ballot for phase, ballot in ours.ballots.items() if phase in earlier},

@@ -8,7 +8,7 @@ from ropeteam.board.reading import Reading
 from ropeteam.group.facilitation.facts import points_told
 from ropeteam.group.facilitation.phases import framed
 from ropeteam.group.facilitation.policy import next_intervention
-from ropeteam.group.facilitation.wording import CONFIRMING, overview, welcome
+from ropeteam.group.facilitation.wording import CONFIRMING, changed_options, welcome
 from ropeteam.room import fold
 from ropeteam.room.discussion.events import Said
 from ropeteam.room.discussion.hearing import events_of, setting_of
@@ -18,7 +18,7 @@ from ropeteam.room.events import OWNER, Event, Noted, resting_on
 from ropeteam.room.facilitation import deciding, rules
 from ropeteam.room.facilitation import events as f
 from ropeteam.room.facilitation.chores import ballot_of, is_goal_unread, talk_of
-from ropeteam.room.facilitation.openings import open_phase
+from ropeteam.room.facilitation.openings import open_phase, overview_of
 from ropeteam.room.state import State
 from ropeteam.room.teammate.move import Move
 from ropeteam.room.teammate.workbench import Workbench
@@ -47,7 +47,9 @@ def next_move(state: State) -> Move:
             ours.phase == "sharing" and ours.uses_model and ours.readings and not ours.is_confirming
         ):
             # The model may have missed an option, or made one of something else.
-            return [Said(text=f"{overview(talk_of(state))}\n{CONFIRMING}"), f.OptionsShown()]
+            return partial(_show_options, state)
+        case "show_options":
+            return [Said(text=changed_options(talk_of(state))), f.OptionsShown()]
         case "go_on":
             return rules.skip(state, None)
         case "revise" if ballot:
@@ -55,6 +57,10 @@ def next_move(state: State) -> Move:
         case "tell_impasse" if ballot:
             return deciding.tell_impasse(ballot)
     return None
+
+
+async def _show_options(state: State, bench: Workbench) -> list[Event]:
+    return [Said(text=f"{await overview_of(state, bench)}\n{CONFIRMING}"), f.OptionsShown()]
 
 
 async def _read_goal(state: State, bench: Workbench) -> list[Event]:

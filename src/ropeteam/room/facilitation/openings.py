@@ -1,14 +1,16 @@
 """What the facilitator says and sets up as each phase begins."""
 
+import asyncio
 from functools import partial
 
 from ropeteam.group.facilitation import wording
+from ropeteam.group.facilitation.overview import overview
 from ropeteam.group.facilitation.phases import framed
 from ropeteam.group.facilitation.policy import check_on_haste
 from ropeteam.room.ballots.subjects import board_options
 from ropeteam.room.discussion.events import Said
 from ropeteam.room.discussion.rules import board_changes
-from ropeteam.room.events import OWNER, Event, resting_on
+from ropeteam.room.events import OWNER, TEAMMATE, Event, resting_on
 from ropeteam.room.facilitation import deciding, rules
 from ropeteam.room.facilitation import events as f
 from ropeteam.room.facilitation.chores import talk_of
@@ -16,6 +18,9 @@ from ropeteam.room.state import State
 from ropeteam.room.teammate.move import Move
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.board import Grounds
+
+_LATELY = 12
+"""An overview within so many messages is still in view."""
 
 
 def open_phase(state: State) -> Move:
@@ -39,12 +44,18 @@ def open_phase(state: State) -> Move:
     return [*resting_on(Grounds(), opening), f.PhaseOpened()]
 
 
+async def overview_of(state: State, bench: Workbench) -> str:
+    return await asyncio.to_thread(overview, talk_of(state), bench.embedder)
+
+
 async def _weigh(state: State, bench: Workbench) -> list[Event]:
     """As work, so that a ballot which can't open pauses the room with the cause."""
     talk = talk_of(state)
-    overview = wording.overview(talk)
-    was_shown = bool(talk.messages) and talk.messages[-1].text.startswith(overview)
-    lines = [] if was_shown else [overview]
+    shown = await overview_of(state, bench)
+    was_shown = any(
+        each.speaker == TEAMMATE and each.text.startswith(shown) for each in talk.messages[-_LATELY:]
+    )
+    lines = [] if was_shown else [shown]
     if check := check_on_haste(talk):
         lines.append(wording.worded(check, talk))
     if len(talk.options) == 1:

@@ -9,7 +9,7 @@ from ropeteam.group.facilitation.record import Record
 from ropeteam.group.facilitation.talk import Intervention, Phase, Reading
 from ropeteam.room.facilitation.events import PositionSealed, TeammateRole
 
-Chore = Literal["open", "hear", "welcome", "go_on", "revise", "tell_impasse"]
+Chore = Literal["open", "hear", "welcome", "show_options", "go_on", "revise", "tell_impasse"]
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class FacilitationState:
     phase_began: int = 0
     is_opened: bool = False
     is_confirming: bool = False
+    have_options_changed: bool = False
+    """Since the group was last asked to confirm them."""
     ready: frozenset[str] = frozenset()
     with_position: frozenset[str] = frozenset()
     ballots: Mapping[Phase, str] = field(default_factory=dict)

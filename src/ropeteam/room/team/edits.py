@@ -22,7 +22,8 @@ _FURTHEST_YEARS = 10
 
 def give_goal(state: State, goal: str | None) -> list[e.Event]:
     refuse_if_stopped(state)
-    text = (state.request if goal is None else goal).strip()
+    subject = state.request if state.opened.purpose == "work" else state.opened.request
+    text = (subject if goal is None else goal).strip()
     if not 0 < len(text) <= MAX_TEXT_CHARS:
         raise BadInput(f"Say what the goal is, in up to {MAX_TEXT_CHARS:,} characters.")
     if state.team.is_started and not all(is_over(state, task.id) for task in state.team.tasks):
@@ -32,14 +33,16 @@ def give_goal(state: State, goal: str | None) -> list[e.Event]:
     chosen = (option for each in board.of_kind("decision") if (option := board.note(each.under)))
     decided = [
         f"{topic.text}: {each.text}"
-        if (topic := board.topic_of(each)) and topic.text != state.request
+        if (topic := board.topic_of(each)) and topic.text != subject
         else each.text
         for each in chosen
         if not record or each.text != record.choice
     ]
     decided = [record.choice, *decided] if record else decided
     context = record.statement if record else ""
-    if text in (state.request.strip(), record and record.work):
+    if text in (subject.strip(), record and record.work):
+        if state.facilitation.is_facilitator and state.facilitation.phase in ("weighing", "deciding"):
+            raise BadInput("The group is still voting, and the work depends on it. Share it out afterwards.")
         return [t.GoalGiven(goal=text, context=context, decided=tuple(decided))]
     # A goal in someone's own words may be another matter.
     return [t.GoalGiven(goal=text, context=context or "; ".join(decided))]

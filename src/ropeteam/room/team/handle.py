@@ -25,6 +25,7 @@ from ropeteam.room.teammate import runner
 from ropeteam.store import tokens
 from ropeteam.values.documents import validated
 from ropeteam.values.errors import BadInput
+from ropeteam.values.speakers import UNNAMED_OWNER
 
 
 class TeamHandle(PartHandle):
@@ -199,7 +200,10 @@ class TeamHandle(PartHandle):
 
     def as_icalendar(self, member: str | None = None) -> bytes:
         """Everyone's steps, or one member's."""
-        return as_icalendar(*self._for_export(), name=self.id, member=member and self._seen.called(member))
+        return as_icalendar(*self._for_export(), name=self.id, member=member and self._exported(member))
+
+    def _exported(self, member: str) -> str:
+        return UNNAMED_OWNER if (name := self._seen.called(member)) == e.OWNER else name
 
     def _for_export(self) -> tuple[Schedule, list[Task], Workdays]:
         team, mask = self._seen.team, masker_for(self._seen).text
@@ -215,7 +219,7 @@ class TeamHandle(PartHandle):
         }
         shown["assignments"] = tuple(
             each.model_copy(
-                update={"members": {self._seen.called(n): skill for n, skill in each.members.items()}}
+                update={"members": {self._exported(n): skill for n, skill in each.members.items()}}
             )
             for each in shown["assignments"]
         )

@@ -1,6 +1,7 @@
 """Sharing work out, told in words."""
 
-from ropeteam.group.delegation.workdays import WEEKDAYS
+from ropeteam.group.delegation.work import Task
+from ropeteam.group.delegation.workdays import WEEKDAYS, day_in_words
 from ropeteam.room.events import Event
 from ropeteam.room.state import State
 from ropeteam.room.team import events as t
@@ -34,7 +35,7 @@ def told(event: Event, state: State) -> Told | None:
             days = ", ".join(WEEKDAYS[day] for day in event.weekdays)
             return Told("routine", f"planned the work from {event.start or 'today'}, on {days}")
         case t.TasksSet():
-            steps = "\n".join(task.title for task in event.tasks)
+            steps = "\n".join(map(_with_timing, event.tasks))
             return Told("routine", _DEEDS[event.cause].format(counted(len(event.tasks), "step")), steps)
         case t.PrioritiesChosen():
             return Told("routine", f"ordered the priorities: {', '.join(event.order)}")
@@ -61,3 +62,9 @@ def told(event: Event, state: State) -> Told | None:
         case t.WorkRated():
             return Told("routine", f"rated {named(event.task)} {event.score} of 5")
     return None
+
+
+def _with_timing(task: Task) -> str:
+    day = f", from {day_in_words(task.day)}" if task.day else ""
+    wait = f", then a wait of {counted(task.wait_days, 'day')}" if task.wait_days else ""
+    return f"{task.title} ({task.duration:g} h{day}{wait})"

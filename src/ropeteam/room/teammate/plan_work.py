@@ -26,7 +26,10 @@ from ropeteam.values.references import roots_in
 async def write(state: State, bench: Workbench) -> list[e.Event]:
     plan = await plan_for("\n".join([state.request, *state.said]), state, bench)
     if isinstance(plan, Declined):
-        return [e.RoomEnded(status="declined", reason=plan.reason)]
+        # It may be a wish for later rooms. What was said after it has been read for lessons already.
+        may_teach = state.settings.lessons and not (state.follow_up or state.prepared)
+        wish = [e.MayTeach(member=e.OWNER, text=state.request)] if may_teach else []
+        return [*wish, e.RoomEnded(status="declined", reason=plan.reason)]
     return [e.PlanSet(plan=plan.model_copy(update={"request": state.request}), cause="written")]
 
 

@@ -12,6 +12,7 @@ from ropeteam.values.action import Action
 from ropeteam.values.plan import Step
 from ropeteam.values.printable import printable
 from ropeteam.values.references import as_text
+from ropeteam.values.speakers import OWNER, UNNAMED_OWNER
 
 
 def as_markdown(scene: Scene) -> str:
@@ -26,9 +27,10 @@ def as_markdown(scene: Scene) -> str:
         parts += ["## Plan", _steps((each.step, each.status) for each in scene.steps)]
     if view.actions:
         parts += ["## Actions", *(part for action in view.actions for part in _action(action))]
+    owner = view.owner_name or UNNAMED_OWNER
     history = [
         f"- {datetime.fromtimestamp(moment.at, UTC):%Y-%m-%d %H:%M:%S} UTC: "
-        f"**{_inline(view.called(moment.actor))}** "
+        f"**{_inline(owner if moment.actor == OWNER else moment.actor)}** "
         + _inline(f"{moment.deed}: {moment.quote}" if moment.quote else moment.deed)
         for moment in scene.story
     ]

@@ -78,6 +78,8 @@ class RoomView(Frozen):
     status: Status
     request: str
     """The latest one, which `status`, `plan` and `progress` are about too."""
+    title: str
+    """That request, or the subject of a chat or a group."""
     answer: str | None
     """Its outcome, or the reply to what was said since."""
     earlier: tuple[ShownRequest, ...]
@@ -121,6 +123,7 @@ def view_of(state: State) -> RoomView:
         owner_name=state.owner_called or None,
         status=state.status,
         request=masker.text(state.request),
+        title=masker.text(state.request if state.opened.purpose == "work" else state.opened.request),
         answer=latest_answer(state, masker),
         earlier=each_shown(state.earlier, _shown_request, state, state.settings),
         talk=_talk_in(state, masker),

@@ -1,0 +1,91 @@
+"""What reaches the board of a small model's answers, which come one at a time."""
+
+import json
+import math
+
+import pytest
+
+from ropeteam.board.noting import Source, noted, ruled_out
+from ropeteam.board.reader import read
+from ropeteam.board.setting import Setting
+from ropeteam.values.board import Board, Turn
+from ropeteam.values.model import Reply, Token
+from tests.room.test_narrow_lessons import narrow
+
+
+def labelled(key, **odds):
+    best = max(odds, key=odds.get)
+    logs = {label: math.log(chance) for label, chance in odds.items()}
+    token = Token(text=best, logprob=logs[best], alternatives=logs)
+    return Reply(text=json.dumps({key: best}), tokens=(token,))
+
+
+def stances(**by_option):
+    def stance(prompt):
+        return {"stance": by_option[prompt.messages[-1].text.rpartition(" on ")[2].rstrip("?")]}
+
+    return stance
+
+
+async def heard(text, board=None, earlier=(), **replies):
+    board = board or Board()
+    model = narrow(**{"topic": lambda _: {"topic": "wood"}, "rival": lambda _: True} | replies)
+    reading = await read(Setting("Design a chair", board, Turn(speaker="Ana", text=text), earlier), model)
+    return reading, *noted(board, reading, Source("Ana", text, len(earlier)))
+
+
+def with_oak():
+    board, topic = Board().noting("topic", "wood", by="Ben")
+    return board.noting("option", "oak", under=topic.id, by="Ben")[0]
+
+
+async def test_each_option_gets_its_own_sentences_and_one_on_the_board_is_not_missed():
+    text = "Bad news. Oak is sold out. For months! Ash it is"
+    reading, board, unsure = await heard(
+        text,
+        with_oak(),
+        options={"options": ["ash"]},
+        stance=stances(oak="never", Ash="chosen"),
+        decision=True,
+    )
+    assert [each.words for each in reading.points] == ["Bad news. Oak is sold out. For months!", "Ash it is"]
+    assert [each.text for each in ruled_out(board)] == ["oak"]
+    assert (board.decisions, unsure) == (["wood: Ash"], None)
+
+
+async def test_an_option_that_nobody_named_or_that_is_only_a_reason_is_not_noted():
+    reading, *_ = await heard(
+        "Ash, less dust",
+        options={"options": ["Ash", "dust", "teak"]},
+        stance=stances(Ash="for", dust="against"),
+        candidate=lambda prompt: "Is Ash" in prompt.messages[-1].text,
+    )
+    assert [(each.option, each.side) for each in reading.points] == [("Ash", "wants")]
+
+
+async def test_what_is_no_rival_opens_a_topic():
+    replies = {"rival": False, "topic": {"topic": "colour"}, "stance": stances(Red="for")}
+    _, board, _ = await heard("Red maybe", with_oak(), options={"options": ["red"]}, **replies)
+    assert [each.text for each in board.of_kind("topic")] == ["wood", "colour"]
+
+
+@pytest.mark.parametrize(
+    ("act", "stance", "sides"),
+    [("tell", "against", ["bad"]), ("agree", "for", ["wants"]), ("tell", "for", [])],
+)
+async def test_a_reply_takes_a_side_on_what_went_before_only_by_objecting_or_agreeing(act, stance, sides):
+    earlier = (Turn(speaker="Ben", text="Oak, surely"),)
+    reading, *_ = await heard("Well now", with_oak(), earlier, act={"act": act}, stance=stances(oak=stance))
+    assert [each.side for each in reading.points] == sides
+
+
+async def test_a_wish_that_is_read_as_a_choice_decides_nothing_without_the_second_question():
+    _, board, unsure = await heard("I want oak", with_oak(), stance=stances(oak="chosen"), decision=False)
+    assert (board.decisions, unsure) == ([], None)
+
+
+@pytest.mark.parametrize(("chance", "act"), [(0.4, "tell"), (0.9, "do")])
+async def test_only_a_likely_order_starts_work(chance, act):
+    rest = (1 - chance) / 2
+    reading, *_ = await heard("We'll order it", act=labelled("act", do=chance, tell=rest, chat=rest))
+    assert reading.act == act
