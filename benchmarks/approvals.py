@@ -3,6 +3,7 @@
 python -m benchmarks.approvals [--rounds N]
 
 The systems take turns in random order, on one disk. The tool does nothing but note that it was called.
+The target is within 1.5 times LangGraph's quicker way.
 """
 
 import argparse
@@ -24,6 +25,7 @@ from benchmarks.timing import milliseconds, own_database
 from ropeteam.room.access import shared_database
 
 LONG_PLAN, NEW_ROOMS = 200, 5
+TARGET_RATIO = 1.5
 
 paid: list[int] = []
 
@@ -56,16 +58,14 @@ def blocking(bills: int, hide: tuple[str, ...] = ("findings",)) -> tuple[list[fl
     return marks, paid
 
 
-async def awaiting(bills: int, *, in_one: bool) -> tuple[list[float], list[int]]:
+async def awaiting(bills: int) -> tuple[list[float], list[int]]:
     paid.clear()
     given, marks = room_for(bills, ("findings",)), [perf_counter()]
     async with await ropeteam.AsyncRoom.create(**given) as room:
         await room.advance()
         marks.append(perf_counter())
         for _ in range(bills):
-            await room.decide("accept", advance=in_one)
-            if not in_one:
-                await room.advance()
+            await room.decide("accept", advance=True)
             marks.append(perf_counter())
         assert room.status == "done"
     return marks, paid
@@ -121,8 +121,7 @@ def main() -> None:
                 "LangGraph, `ainvoke`": partial(by_peer, peer, True),
                 "`Room.decide`": blocking,
                 "`Room.decide`, with plan checks": partial(blocking, hide=()),
-                "`AsyncRoom.decide(advance=True)`": lambda bills: runner.run(awaiting(bills, in_one=True)),
-                "`AsyncRoom.decide`, then `advance`": lambda bills: runner.run(awaiting(bills, in_one=False)),
+                "`AsyncRoom.decide(advance=True)`": lambda bills: runner.run(awaiting(bills)),
             }
             times = measure(systems, rounds)
     print(f"journal_mode={ours[0]}, synchronous={ours[1]}. Milliseconds: median / 95th percentile.\n")
@@ -136,6 +135,11 @@ def main() -> None:
         )
         ends = ", ".join(f"{medians[name, end] * 1e3:.2f}" for end in ("first", "last"))
         print(f"| {name} | {plan} | {ends} | {room} |")
+    worst = max(medians[name, "plan"] for name in list(systems)[2:]) / best["plan"]
+    verdict = "met" if worst <= TARGET_RATIO else "missed"
+    print(
+        f"\nThe target for an action, {TARGET_RATIO} times LangGraph's, is {verdict}: {worst:.2f} at worst."
+    )
 
 
 if __name__ == "__main__":

@@ -169,7 +169,7 @@ class AsyncRoom(OwnerCommands):
     ) -> bool:
         """Decide on a wait, by default the first in `view`. False if this decision was already logged.
 
-        With `advance` the teammate then works, which is quicker than calling `advance` afterwards.
+        With `advance` the teammate then works.
         """
         if id is None and not self._seen.waiting:
             raise BadInput(
@@ -185,10 +185,7 @@ class AsyncRoom(OwnerCommands):
         }
         fields |= text_and_values | {"plan": None if plan is None else opening.as_plan(plan)}
         made = validated(Decision, fields, "The decision")
-        command = partial(self._decided, made)
-        if advance and await self._advance_with(command):
-            return True
-        is_new = await self._send(command)
+        is_new = await self._send(partial(self._decided, made))
         if advance:
             await self.advance()
         return is_new
@@ -276,14 +273,6 @@ class AsyncRoom(OwnerCommands):
             await bench.close()
             raise
         return cls(log, bench, e.OWNER)
-
-    async def _advance_with(self, command: Command) -> bool:
-        from ropeteam.room.teammate import runner
-
-        if self._bench.in_use.locked():
-            return False  # A command never waits for the teammate.
-        async with self._bench.in_use:
-            return await runner.advance_with(self._if_allowed(command), self._member, self._log, self._bench)
 
     def _decided(self, made: Decision, state: State) -> list[e.Event]:
         events = decide(state, made, self._member)

@@ -111,10 +111,6 @@ class Handle:
         return self._log.state(self._member)
 
     async def _send(self, command: Command, role: e.Role = "member") -> bool:
-        allowed = self._if_allowed(command, role)
-        return bool(await asyncio.to_thread(self._log.commit, allowed, self._member, first=lost_calls))
-
-    def _if_allowed(self, command: Command, role: e.Role = "member") -> Command:
         def if_allowed(state: State) -> Sequence[e.Event]:
             _require(state, self._member, role)
             try:
@@ -123,7 +119,7 @@ class Handle:
                 refusal.args = tuple(masker_for(state).value(each) for each in refusal.args)
                 raise
 
-        return if_allowed
+        return bool(await asyncio.to_thread(self._log.commit, if_allowed, self._member, first=lost_calls))
 
 
 class PartHandle(Handle):

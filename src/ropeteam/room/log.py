@@ -33,8 +33,6 @@ from ropeteam.values.base import Json
 _SUMMARY_CHARS = 2_000
 
 Command = Callable[[State], Sequence[Event]]
-Deed = tuple[str, Event]
-"""An event, after its actor."""
 
 
 class Entry(NamedTuple):
@@ -63,7 +61,7 @@ class Log:
     def begin(self, opened: RoomOpened, events: Sequence[Event], actor: str) -> None:
         self.look_up_owner()
         outcome = after(State(self.room, opened, seq=0), events, actor)
-        self.write([(actor, event) for event in (opened, *events)], outcome)
+        self._write((opened, *events), actor, outcome)
 
     def catch_up(self) -> State:
         with self._lock:
@@ -118,7 +116,7 @@ class Log:
 
     def append(self, state: State, events: Sequence[Event], actor: str = TEAMMATE) -> bool:
         """Add events that were worked out from `state`. False if the room has moved on since."""
-        return self.write([(actor, event) for event in events], after(state, events, actor))
+        return self._write(events, actor, after(state, events, actor))
 
     def commit(
         self, command: Command, actor: str = TEAMMATE, *, first: Command | None = None
@@ -131,18 +129,31 @@ class Log:
         while True:
             state = self.catch_up()
             if overdue := wakeups.overdue(state, time.time()):
-                self.write([(TEAMMATE, event) for event in overdue], after(state, overdue), has_woken=True)
+                self._write(overdue, TEAMMATE, after(state, overdue), has_woken=True)
             elif first and (events := first(state)):
                 self.append(state, events)
             elif not (events := command(state)) or self.append(state, events, actor):
                 return events
 
-    def write(self, deeds: Sequence[Deed], outcome: State, *, has_woken: bool = False) -> bool:
+    def rewrite(self, member: str, erased: Callable[[list[Entry]], dict[int, Event]]) -> None:
+        """Log a withdrawal, and in the same transaction put the events that `erased` gives at their `seq`."""
+        while True:
+            seq = self.catch_up().seq
+            changed, rewritten = erased(self._entries), Log(self.database, self.room)
+            entries = [each._replace(event=changed.get(each.seq, each.event)) for each in self._entries]
+            mark = Entry(seq + 1, time.time(), OWNER, EVERYONE, MemberWithdrew(member=member))
+            for entry in (*entries, mark):
+                rewritten._take(entry)
+            summary = _summary(rewritten.state())  # A log that can't be folded is never stored.
+            records = [_record(each) for each in entries if each.seq in changed]
+            if logs.append(self.database, self.room, [_record(mark)], summary, self._last_at, records):
+                return
+
+    def _write(self, events: Sequence[Event], actor: str, outcome: State, *, has_woken: bool = False) -> bool:
         """As `append`, for events that are folded already. They follow on from `outcome.seq`."""
         now = time.time()
         entries = [
-            Entry(seq, now, actor, event.audience, event)
-            for seq, (actor, event) in enumerate(deeds, outcome.seq + 1)
+            Entry(seq, now, actor, event.audience, event) for seq, event in enumerate(events, outcome.seq + 1)
         ]
         records, summary = list(map(_record, entries)), _summary(outcome)
         if self.database.is_postgresql:
@@ -158,22 +169,8 @@ class Log:
             self._states[outcome.viewer] = replace(
                 outcome, seq=len(self._entries), owner_name=self._owner_name
             )
-        report([event for _, event in deeds], outcome)
+        report(events, outcome)
         return True
-
-    def rewrite(self, member: str, erased: Callable[[list[Entry]], dict[int, Event]]) -> None:
-        """Log a withdrawal, and in the same transaction put the events that `erased` gives at their `seq`."""
-        while True:
-            seq = self.catch_up().seq
-            changed, rewritten = erased(self._entries), Log(self.database, self.room)
-            entries = [each._replace(event=changed.get(each.seq, each.event)) for each in self._entries]
-            mark = Entry(seq + 1, time.time(), OWNER, EVERYONE, MemberWithdrew(member=member))
-            for entry in (*entries, mark):
-                rewritten._take(entry)
-            summary = _summary(rewritten.state())  # A log that can't be folded is never stored.
-            records = [_record(each) for each in entries if each.seq in changed]
-            if logs.append(self.database, self.room, [_record(mark)], summary, self._last_at, records):
-                return
 
     @property
     def _last_at(self) -> float | None:

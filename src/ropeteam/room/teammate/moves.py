@@ -12,7 +12,7 @@ from ropeteam.room.state import State, Tracked
 from ropeteam.room.teammate import ending, hearing, plan_work, step_work, taught
 from ropeteam.room.teammate.failing import after_failure, broken_reference, give_up
 from ropeteam.room.teammate.judging import judge_action
-from ropeteam.room.teammate.move import Move, Quick, Send
+from ropeteam.room.teammate.move import Move, Send
 from ropeteam.room.teammate.proposing import propose
 from ropeteam.room.teammate.questions import ask_for_task, ask_question_steps
 from ropeteam.room.teammate.sending import ask_what_happened, lost_calls, may_repeat
@@ -166,11 +166,7 @@ def _for_calls(state: State, step: Step) -> Move:
         if (last := latest.get(item)) is None and is_card:  # It was withdrawn.
             return partial(propose, state, step, None, None)
         if last is None or last.redo:
-            work = partial(propose, state, step, item, last)
-            is_slow = (
-                last or state.reviewer or state.needs_model(step) or step_work.item_condition(state, step)
-            )
-            return work if is_slow else Quick(work)
+            return partial(propose, state, step, item, last)
         if (action := last.action).status == "done":
             continue
         if action.status == "proposed":
@@ -219,4 +215,4 @@ def _for_action(state: State, tracked: Tracked) -> Move:
         return events
     if tracked.cleared:
         return Send(action)
-    return None if state.wait_for(action.id) else Quick(partial(judge_action, state, tracked))
+    return None if state.wait_for(action.id) else partial(judge_action, state, tracked)

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import ExitStack
 from functools import partial
 from itertools import count
 
@@ -13,24 +12,25 @@ from ropeteam.room.actions import double_effect_warning
 from ropeteam.room.fold import after
 from ropeteam.room.log import Log
 from ropeteam.room.state import State
-from ropeteam.room.teammate.batch import Batch
 from ropeteam.room.teammate.fixed_values import results_in
 from ropeteam.room.teammate.owners import attempting, is_stale, why_lost
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.action import Action
 from ropeteam.values.errors import OutcomeUnknown, StoreUnreachable, StoreUnwritable, ToolUnavailable
+from ropeteam.values.excerpts import was_cut
 from ropeteam.values.references import as_text
 from ropeteam.values.tool import ToolResult
 
 READ_TRIES = 2
 _RETRY_SECONDS = 0.5
+_READ_IN_PART = "The model reads only a part of this long result. The log has it whole."
 
 _logger = Logger(__name__)
 
 
-async def send(batch: Batch, action: Action, bench: Workbench) -> None:
-    """`started` is written with the moves before it, and the result with those that follow at once."""
-    log, state = batch.log, batch.state
+async def send(log: Log, state: State, action: Action, bench: Workbench) -> None:
+    """Nothing is sent if the room has moved on from `state`. The outcome is committed once it is known."""
+    model = await bench.measured_model(state)  # Now, since a result must not wait for a model to load.
 
     async def log_result(result: ToolResult) -> None:
         changes = bench.world_changes(log.world_state)
@@ -38,23 +38,24 @@ async def send(batch: Batch, action: Action, bench: Workbench) -> None:
         def finished(now: State) -> list[e.Event]:
             if _has_result(log, action.id, state.seq):
                 return []
-            return [*_finished(now, action.id, result, bench.note_on(result.value, state)), *changes]
+            note = _READ_IN_PART if model and was_cut(result.value, model) else ""
+            return [*_finished(now, action.id, result, note), *changes]
 
         # One trip to a thread, which Ctrl-C can't stop halfway: a result in hand is not thrown away.
         await _commit_patiently(log, finished)
 
     timeout = state.tools[action.tool].timeout
-    with ExitStack() as owning:
-        attempt = owning.enter_context(attempting(log.room, timeout))
+    with attempting(log.room, timeout) as attempt:
         not_sent = partial(_not_sent, action.id, attempt)
-        batch.add([e.ActionStarted(action=action.id, attempt=attempt)])
+        started = e.ActionStarted(action=action.id, attempt=attempt)
         try:
-            is_started = await batch.write()
+            is_started = await asyncio.to_thread(log.append, state, [started])
         except StoreUnwritable:
             raise
         except StoreUnreachable:
             is_started = False  # It may have landed all the same.
         if is_started:
+            bench.watcher.on_change()
             bench.watcher.on_activity(f"Calling {action.tool}")
         if not is_started or is_stale(attempt, timeout):
             await _commit_patiently(log, not_sent)
@@ -71,14 +72,8 @@ async def send(batch: Batch, action: Action, bench: Workbench) -> None:
             raise
         except OutcomeUnknown as error:
             await _commit_patiently(log, partial(_unknown, action.id, str(error)))
-            return
-        if state.uses_model:
-            await log_result(result)  # Its note may have to load the model.
         else:
-            batch.follow_log()
-            events = [*_finished(batch.state, action.id, result, ""), *bench.world_changes(log.world_state)]
-            batch.add(events, otherwise=partial(log_result, result))
-            batch.held.push(owning.pop_all())
+            await log_result(result)
 
 
 async def _commit_patiently(log: Log, command: Callable[[State], list[e.Event]]) -> None:

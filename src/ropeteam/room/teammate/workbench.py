@@ -20,7 +20,6 @@ from ropeteam.tools.threads import run_function
 from ropeteam.tools.toolbox import Toolbox
 from ropeteam.values.base import Json
 from ropeteam.values.errors import ModelError, OverBudget, RopeteamError, ToolUnavailable
-from ropeteam.values.excerpts import was_cut
 from ropeteam.values.model import Embedder, Model, Prompt, Reply, WrappedModel
 from ropeteam.values.spending import Spending
 from ropeteam.values.tool import ToolSource, ToolSpec
@@ -192,12 +191,16 @@ class Workbench:
 
         return default_embedder()
 
-    def note_on(self, result: Json, state: State) -> str:
+    async def measured_model(self, state: State) -> Model | None:
+        """The model that will read results, once its context is known. A missing one holds up no call."""
+        if not state.uses_model:
+            return None
         try:
-            is_cut = state.uses_model and was_cut(result, self._chosen_model(state))
+            model = await run_function(partial(self._chosen_model, state))
+            await run_function(lambda: model.context_tokens)
         except RopeteamError:
-            return ""  # A missing model must not keep a result from being logged.
-        return "The model reads only a part of this long result. The log has it whole." if is_cut else ""
+            return None
+        return model
 
     async def close(self) -> None:
         if self._toolbox:
