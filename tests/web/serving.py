@@ -123,9 +123,10 @@ class Threaded(Served):
 
 
 class InThread(Threaded):
-    def __init__(self, model=None, webhook=None, public_url=None, **tools):
+    def __init__(self, model=None, public_url=None, webhook=None, webhook_secrets=(), notify=(), **tools):
         offer = Offer.of(models=[model or ScriptedModel()], **tools)
-        super().__init__(Server(offer, host="127.0.0.1", port=0, webhook=webhook, public_url=public_url))
+        told = {"webhook": webhook, "webhook_secrets": webhook_secrets, "notify": notify}
+        super().__init__(Server(offer, host="127.0.0.1", port=0, public_url=public_url, **told))
 
 
 def url_and_token_of(process):

@@ -77,7 +77,15 @@ def test_a_server_tells_what_happens_keeps_secrets_and_stops_cleanly(tmp_path):
     with (
         serving(lambda request: failure(400, f"Can't take {request.body}")) as echo,
         operated(
-            tmp_path, "serve", *tools, "--model", f"{echo}#big", "--webhook", f"{echo}/{SECRET}"
+            tmp_path,
+            "serve",
+            *tools,
+            "--model",
+            f"{echo}#big",
+            "--webhook",
+            f"{echo}/{SECRET}",
+            "--notify",
+            f"{echo.replace('http', 'ntfy')}/{SECRET}?mode=private",
         ) as served,
         ThreadPoolExecutor() as pool,
     ):

@@ -8,6 +8,7 @@ from ropeteam.cli import plan_editor
 from ropeteam.cli.keyboard import (
     Left,
     Overtaken,
+    Skipped,
     forget_typed_ahead,
     given_up_when,
     read_choice,
@@ -33,11 +34,15 @@ _YES = {"y": "accept", "yes": "accept", "n": "reject", "no": "reject"}
 
 
 class Conversation:
-    def __init__(self, room: AsyncRoom, terminal: Terminal, narrator: Narrator) -> None:
+    def __init__(
+        self, room: AsyncRoom, terminal: Terminal, narrator: Narrator, *, may_skip: bool = False
+    ) -> None:
+        """With `may_skip`, the word `skip` at a card raises `Skipped`."""
         self._room, self._terminal, self._narrator = room, terminal, narrator
+        self._may_skip = may_skip
 
-    def hold(self) -> None:
-        """Until the room ends or pauses, or the person leaves."""
+    def hold(self) -> bool:
+        """Until the room ends or pauses, or the person leaves. False if they left."""
         looked_at = {action.id for action in self._with_results()}
         shown: set[str] = set()
         while True:
@@ -61,14 +66,14 @@ class Conversation:
                 elif any(action.status == "started" for action in view.actions):
                     time.sleep(0.2)  # Another process has sent a call, and its result is due.
                 elif view.status != "working" or len(self._with_results()) == before:
-                    return
+                    return True
             except BadInput as error:
                 self._terminal.say(str(error), "red")
             except Overtaken:
                 self._terminal.say("\nThat was decided somewhere else.", "yellow")
             except Left:
                 self._terminal.say()
-                return
+                return False
 
     def take_message(self) -> bool:
         """After an answer, ask what comes next and work through it. False if the person has no more."""
@@ -110,10 +115,10 @@ class Conversation:
             self._on_question(wait)
 
     def _on_question(self, wait: Waiting) -> None:
-        self._terminal.say("Type your answer, or `reject` or `quit`.", "dim")
+        self._terminal.say(f"Type your answer, or `reject`{', `skip`' * self._may_skip} or `quit`.", "dim")
         secrets = {name for tool in self._room.tools for name in tool.secrets}
         is_secret = secrets & set(re.findall(r"\w+", " ".join(wait.reasons).lower()))
-        reply = read_secret("(hidden) > ") if is_secret else self._read_choice()
+        reply = self._unless_skipped(read_secret("(hidden) > ")) if is_secret else self._read_choice()
         if reply == "quit":
             raise Left
         if reply == "reject":
@@ -254,7 +259,12 @@ class Conversation:
             return asked != [wait.id for wait in self._room.view.waiting[:1]]
 
         with given_up_when(is_decided):
-            return read_choice(instant_keys)
+            return self._unless_skipped(read_choice(instant_keys))
+
+    def _unless_skipped(self, line: str) -> str:
+        if self._may_skip and line.lower() == "skip":
+            raise Skipped
+        return line
 
     def _menu(self, *options: str, note: str) -> None:
         initials = [option[0] for option in options]
@@ -262,6 +272,7 @@ class Conversation:
             f"[{each[0]}]{each[1:]}" if initials.index(each[0]) == n else each
             for n, each in enumerate(options)
         ]
+        labels += ["skip"] * self._may_skip
         self._terminal.say(plain("  ".join(labels), "bold") + plain(f"  {note}", "not bold dim"))
 
 

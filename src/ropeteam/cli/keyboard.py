@@ -14,6 +14,10 @@ class Left(Exception):
     """The person has walked away. The room keeps waiting."""
 
 
+class Skipped(Exception):
+    """The person goes on to another room. This one keeps waiting."""
+
+
 class Overtaken(Exception):
     """What the person was asked has been decided somewhere else."""
 

@@ -28,6 +28,22 @@ def serve(
         str | None,
         Option(metavar="URL", envvar="ROPETEAM_WEBHOOK", help="Gets a POST when a room starts waiting."),
     ] = None,
+    webhook_secret: Annotated[
+        list[str] | None,
+        Option(
+            metavar="SECRET",
+            envvar="ROPETEAM_WEBHOOK_SECRET",
+            help="Signs each POST, as Standard Webhooks specifies. Can be repeated.",
+        ),
+    ] = None,
+    notify: Annotated[
+        list[str] | None,
+        Option(
+            metavar="URL",
+            envvar="ROPETEAM_NOTIFY",
+            help="An Apprise URL that is told what waits: Slack, Telegram, ntfy or mail. Can be repeated.",
+        ),
+    ] = None,
     sign_out: Annotated[bool, Option("--sign-out", help="Revoke the owner's earlier sign-in links.")] = False,
     trusted_proxy: o.TrustedProxies = None,
     metrics_port: o.MetricsPort = None,
@@ -67,6 +83,8 @@ def serve(
                 port=port,
                 public_url=public_url,
                 webhook=webhook,
+                webhook_secrets=webhook_secret or (),
+                notify=notify or (),
                 trusted_proxies=trusted_proxy or (),
                 concurrency=0 if web_only else CONCURRENCY,
             )

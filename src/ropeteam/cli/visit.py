@@ -1,6 +1,7 @@
 """One command's stay in a room: take it up, act, let the teammate work, report, and close."""
 
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 import typer
@@ -36,7 +37,7 @@ def visit(
         if command and await command(room) is False:
             terminal.aside("That decision was already logged, so nothing new was done.", "yellow")
 
-    try:
+    with staying(room, terminal):
         if converse:
             terminal.aside(f"Room {room.view.room}: {room.view.request}")
         wait_for(act())
@@ -55,14 +56,21 @@ def visit(
                 code = conclude(room.view, terminal, with_waits=False)
         if is_message and room.purpose == "work":
             code = exit_code_after_words(room.view)
+    raise typer.Exit(code)
+
+
+@contextmanager
+def staying(room: AsyncRoom, terminal: Terminal) -> Iterator[None]:
+    """Close the room after the block. Ctrl-C pauses its work and ends the command."""
+    try:
+        yield
     except KeyboardInterrupt:
         wait_for(room.pause("It was interrupted.", hold=False))
         terminal.aside("")
         conclude(room.view, terminal, with_waits=any(wait.kind == "unknown" for wait in room.view.waiting))
-        code = INTERRUPTED
+        raise typer.Exit(INTERRUPTED) from None
     finally:
         wait_for(room.close())
-    raise typer.Exit(code)
 
 
 def _accept(room: AsyncRoom, terminal: Terminal, narrator: Narrator) -> bool:

@@ -15,7 +15,7 @@ from ropeteam.room.teammate.sending import lost_calls
 from ropeteam.room.teammate.workbench import Watcher, Workbench
 from ropeteam.room.views.saving import saved_plan
 from ropeteam.room.views.scene import Scene, scene_of
-from ropeteam.room.views.view import RoomView, Waiting, history_of, shown_waits, view_of
+from ropeteam.room.views.view import RoomView, Waiting, history_of, shown_waits, view_of, waits_for
 from ropeteam.values.base import Json
 from ropeteam.values.errors import RopeteamError
 from ropeteam.values.plan import Plan
@@ -48,6 +48,11 @@ class Handle:
     def waiting(self) -> tuple[Waiting, ...]:
         """As in `view`, without the work of showing all the rest."""
         return shown_waits(self._seen)
+
+    @property
+    def waits_for_me(self) -> bool:
+        """Not where they only observe, or have done their part of what now waits for someone else."""
+        return self.role in ("owner", "member") and waits_for(self._member, self.view)
 
     @property
     def seq(self) -> int:

@@ -43,11 +43,11 @@ class RoomSummary(Frozen):
     changed_at: datetime
 
 
-def list_rooms(token: str | None = None, search: str = "") -> list[RoomSummary]:
+def list_rooms(token: str | None = None, search: str = "", status: Status | None = None) -> list[RoomSummary]:
     """Newest first. A member's token shows only that member's room."""
     database = shared_database()
     only = None if token is None else token_holder(database, token).room
-    return find_rooms(database, among=[only] if only else None, search=search)
+    return find_rooms(database, among=[only] if only else None, status=status, search=search)
 
 
 def find_rooms(

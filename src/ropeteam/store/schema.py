@@ -20,7 +20,7 @@ rooms = sa.Table(
     sa.Column("request", Text, nullable=False),
     sa.Column("need", Text, nullable=False),
     sa.Column("wake_at", sa.Double, index=True),
-    # The last question that the webhook was told of.
+    # The last question that the webhook and the channels were told of.
     sa.Column("told_seq", sa.Integer, nullable=False, server_default="0"),
     sa.Index("ix_rooms_status", "status", "opened_at"),
 )

@@ -1,4 +1,4 @@
-"""Which of a room's waits the webhook has been told of."""
+"""Which of a room's waits the webhook and the channels have been told of."""
 
 from collections.abc import Collection
 from typing import NamedTuple

@@ -1,7 +1,7 @@
 """The routes put together, and how their errors are told."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from importlib.metadata import version
 
@@ -9,6 +9,8 @@ from fastapi import APIRouter, Depends, FastAPI
 from fastapi.telemetry import TelemetryConfig
 
 from ropeteam.monitoring import metrics
+from ropeteam.room.notifying.news import Receiver
+from ropeteam.room.notifying.notifier import Notifier
 from ropeteam.web import assets, entrance, health, home, pages
 from ropeteam.web.access_log import AccessLog
 from ropeteam.web.api.routes import API_ROUTERS
@@ -17,7 +19,6 @@ from ropeteam.web.problems import PROBLEMS, explain_errors
 from ropeteam.web.site import Site
 from ropeteam.web.templating import compile_templates
 from ropeteam.web.visitors import within_the_study
-from ropeteam.web.webhook import Webhook
 
 NO_TELEMETRY: TelemetryConfig = {"tracing": False, "metrics": False, "logs": False}
 """FastAPI would look for a collector at every request, and send it paths that hold tokens."""
@@ -25,7 +26,7 @@ NO_TELEMETRY: TelemetryConfig = {"tracing": False, "metrics": False, "logs": Fal
 
 def create_app(
     site: Site,
-    webhook: str | None = None,
+    receivers: Sequence[Receiver] = (),
     *,
     first: APIRouter | None = None,
     while_serving: AbstractAsyncContextManager[None] | None = None,
@@ -34,7 +35,8 @@ def create_app(
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        telling = asyncio.create_task(Webhook(site, webhook).keep_telling()) if webhook else None
+        notifier = Notifier(site.database, site.host.room, site.address.url, receivers)
+        telling = asyncio.create_task(notifier.keep_telling()) if receivers else None
         await asyncio.to_thread(compile_templates)
         try:
             await site.host.go_on()

@@ -7,7 +7,6 @@ from typing import Annotated, NamedTuple
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
 
-from ropeteam.room.events import OWNER
 from ropeteam.room.outside import RoomSummary, find_rooms
 from ropeteam.store import rooms
 from ropeteam.values.errors import RopeteamError
@@ -84,18 +83,8 @@ async def _page(
 
 
 async def _can_help(site: Site, visitor: Visitor, room: str) -> bool:
-    """Not where they only observe, or have done their part of what now waits for someone else."""
     try:
-        handle = await visitor.enter(site, room, "member")
+        handle = await visitor.enter(site, room)
     except RopeteamError:
         return False
-    member = OWNER if visitor.is_owner else visitor.members[room]
-    view = await asyncio.to_thread(lambda: handle.view)
-    ballots = [each for each in view.ballots.ballots if each.status == "open"] if view.ballots else []
-    # All open ballots are one of the room's needs, and no other need says whom it is for.
-    other_needs = len(view.needs) - (1 if ballots else 0)
-    if other_needs > 0 or any(member in ballot.awaited for ballot in ballots):
-        return True
-    on_ballot = view.ballots and view.ballots.holding_plan
-    waits = (wait for wait in view.waiting if not (wait.kind == "plan" and on_ballot))
-    return any(member not in wait.accepted_by and member in (wait.members or [member]) for wait in waits)
+    return await asyncio.to_thread(lambda: handle.waits_for_me)

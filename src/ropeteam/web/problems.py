@@ -78,4 +78,6 @@ async def _tell(request: Request, error: Exception) -> Response:
             reason = _NO_DATABASE
     if request.url.path.removeprefix(request.scope.get("root_path", "")).startswith("/api/"):
         return JSONResponse({"error": printable(reason)}, status, headers)
-    return HTMLResponse(await render("problem.html", status=status, reason=reason), status, headers)
+    asks_for_token = "WWW-Authenticate" in (headers or ())
+    page = await render("problem.html", status=status, reason=reason, asks_for_token=asks_for_token)
+    return HTMLResponse(page, status, headers)

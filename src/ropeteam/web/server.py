@@ -14,6 +14,8 @@ from ropeteam.room.access import shared_database
 from ropeteam.room.hosting.host import CONCURRENCY
 from ropeteam.room.hosting.last_resort import exit_if_stuck
 from ropeteam.room.hosting.offer import Offer
+from ropeteam.room.notifying.channel import channels_for
+from ropeteam.room.notifying.news import Receiver
 from ropeteam.values.errors import BadInput
 from ropeteam.web.address import Address, checked_network, checked_url
 from ropeteam.web.app import create_app
@@ -97,17 +99,34 @@ class Server(Listener):
         port: int,
         public_url: str | None = None,
         webhook: str | None = None,
+        webhook_secrets: Sequence[str] = (),
+        notify: Sequence[str] = (),
         trusted_proxies: Sequence[str] = (),
         concurrency: int = CONCURRENCY,
     ) -> None:
-        webhook = webhook and checked_url(webhook, "--webhook")
+        receivers = [*channels_for(notify), *_webhook(webhook, webhook_secrets)]
         super().__init__(
-            lambda address: create_app(Site(offer, address, shared_database(), concurrency), webhook),
+            lambda address: create_app(Site(offer, address, shared_database(), concurrency), receivers),
             host=host,
             port=port,
             public_url=public_url,
             trusted_proxies=trusted_proxies,
         )
+        if notify and not public_url:
+            _logger.warning("Links in notifications may open only on this machine. Give --public-url.")
+
+
+def _webhook(url: str | None, secrets: Sequence[str]) -> list[Receiver]:
+    if not url:
+        if secrets:
+            raise BadInput("--webhook-secret signs the posts of --webhook. Give that too, or neither.")
+        return []
+    from ropeteam.room.notifying.webhook import Webhook
+
+    webhook = Webhook(checked_url(url, "--webhook"), secrets)
+    if not secrets:
+        _logger.warning("The webhook's posts aren't signed. Set ROPETEAM_WEBHOOK_SECRET.")
+    return [webhook]
 
 
 def _listen(host: str, port: int) -> socket.socket:

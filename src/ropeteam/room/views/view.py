@@ -168,6 +168,17 @@ def with_latest(view: RoomView, count: int) -> RoomView:
     return view.model_copy(update=changes)
 
 
+def waits_for(member: str, view: RoomView) -> bool:
+    ballots = [each for each in view.ballots.ballots if each.status == "open"] if view.ballots else []
+    # All open ballots are one of the room's needs, and no other need says whom it is for.
+    other_needs = len(view.needs) - (1 if ballots else 0)
+    if other_needs > 0 or any(member in ballot.awaited for ballot in ballots):
+        return True
+    on_ballot = view.ballots and view.ballots.holding_plan
+    waits = (wait for wait in view.waiting if not (wait.kind == "plan" and on_ballot))
+    return any(member not in wait.accepted_by and member in (wait.members or [member]) for wait in waits)
+
+
 def shown_plan(plan: Plan, state: State, masker: Masker) -> Plan:
     steps = tuple(masked_step(step, masker, state) for step in plan.steps)
     return Plan.model_construct(request=masker.text(state.request), steps=steps)

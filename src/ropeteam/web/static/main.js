@@ -9,4 +9,6 @@ import { localiseTimes } from "./times.js";
 localiseTimes(document);
 restoreDrafts();
 follow();
-document.querySelector(".conversation [data-waiting]")?.scrollIntoView({ block: "nearest" });
+// A link may name a card, which is shown from its top, where its findings are.
+const linked = document.getElementById(location.hash.slice(1));
+(linked ?? document.querySelector(".conversation [data-waiting]"))?.scrollIntoView({ block: linked ? "start" : "nearest" });

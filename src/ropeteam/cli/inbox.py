@@ -1,0 +1,64 @@
+"""The rooms that wait for whoever is at the terminal, one after another."""
+
+from collections.abc import Iterator
+
+from ropeteam.cli.conversation import Conversation
+from ropeteam.cli.keyboard import Skipped
+from ropeteam.cli.narrator import Narrator, conclude
+from ropeteam.cli.options import member_token
+from ropeteam.cli.terminal import Terminal
+from ropeteam.cli.visit import staying, stored
+from ropeteam.room.async_room import AsyncRoom
+from ropeteam.room.background import wait_for
+from ropeteam.room.outside import list_rooms
+from ropeteam.room.views.view import with_latest
+from ropeteam.values.errors import RopeteamError, StoreUnreachable
+
+_FIELDS = {"room", "status", "request", "plan", "findings", "waiting", "actions", "needs"}
+
+
+def list_all(terminal: Terminal) -> int:
+    """It runs nothing. Gives the number of rooms."""
+    views = [room.view for room in _waiting_rooms(terminal)]
+    terminal.result(
+        {"rooms": [with_latest(each, 0).model_dump(mode="json", include=_FIELDS) for each in views]}
+    )
+    for view in () if terminal.as_json else views:
+        terminal.say(f"\nRoom {view.room}: {view.request}", "bold")
+        conclude(view, terminal, with_answer=False)
+    return len(views)
+
+
+def go_through(terminal: Terminal) -> int:
+    """Gives the number of rooms that still wait."""
+    for room in _waiting_rooms(terminal):
+        terminal.say(f"\nRoom {room.id}: {room.view.request}", "bold")
+        if room.status == "paused" or not room.waiting:  # A pause, or a ballot, has commands of its own.
+            conclude(room.view, terminal, with_answer=False)
+            continue
+        conversation = Conversation(room, terminal, Narrator(room, terminal), may_skip=True)
+        with staying(room, terminal):
+            try:
+                if not conversation.hold():
+                    break
+            except Skipped:
+                continue
+            conclude(room.view, terminal, with_waits=False)
+    if left := sum(1 for _ in _waiting_rooms(terminal)):
+        terminal.say(f"\nRooms that still wait for you: {left}. Go on with: ropeteam inbox")
+    return left
+
+
+def _waiting_rooms(terminal: Terminal) -> Iterator[AsyncRoom]:
+    """Each is opened in its turn, since someone else may have decided meanwhile."""
+    listed = [each for status in ("waiting", "paused") for each in list_rooms(member_token(), status=status)]
+    for summary in sorted(listed, key=lambda each: each.changed_at):
+        try:
+            room = wait_for(stored(summary.room))
+        except StoreUnreachable:
+            raise
+        except RopeteamError as error:  # One damaged room must not hide the others.
+            terminal.aside(str(error), "red")
+            continue
+        if room.waits_for_me:
+            yield room
