@@ -13,7 +13,7 @@ from ropeteam import BadInput
 from ropeteam.room.notifying import notifier
 from ropeteam.store import rooms
 from tests.models.servers import Answer, serving
-from tests.room.bank import GYM, RENT, step
+from tests.room.bank import DEBT, GYM, RENT, step
 from tests.web.on_page import press
 from tests.web.serving import until
 
@@ -139,7 +139,7 @@ def test_on_a_phone_the_link_leads_through_signing_in_to_the_card_and_decides_no
     serve, service, blank_page, bank
 ):
     served = serve(notify=[service.ntfy])
-    room = served.open(RENT)
+    room = served.open(DEBT, step("bills", "get_bills"), RENT, execution="adaptive")
     page = blank_page()
     page.set_viewport_size({"width": 375, "height": 667})
     assert page.goto(until(lambda: service.posts)[0].body["message"].split()[0]).status == 401

@@ -72,7 +72,7 @@ async def _make_moves(log: Log, bench: Workbench, may_go_on: Callable[[], bool],
 
 async def _append(log: Log, state: State, events: list[e.Event]) -> None:
     """If the room has moved on from `state`, the events are dropped, and what is new is read."""
-    if not (events and await asyncio.to_thread(log.append, state, events)):
+    if not events or not await asyncio.to_thread(log.append, state, events):
         await asyncio.to_thread(log.catch_up)
 
 

@@ -196,7 +196,7 @@ class Workbench:
         if not state.uses_model:
             return None
         try:
-            model = await run_function(partial(self._chosen_model, state))
+            model: Model = await run_function(partial(self._chosen_model, state))
             await run_function(lambda: model.context_tokens)
         except RopeteamError:
             return None

@@ -9,7 +9,9 @@ form.addEventListener("submit", async (event) => {
   clearRemarks(form);
   const token = form.querySelector("input").value.trim().split("/").pop();
   const response = await fetch(`/enter/${encodeURIComponent(token)}`, { redirect: "manual" }).catch(() => null);
-  if (response?.type === "opaqueredirect") location.reload();
-  else if (response) remark(form, "That link opens nothing here. It may have expired or been revoked.", "error");
+  if (response?.type === "opaqueredirect") {
+    history.scrollRestoration = "manual"; // Or the page would stay at its top, and not go to the card.
+    location.reload();
+  } else if (response) remark(form, "That link opens nothing here. It may have expired or been revoked.", "error");
   else remark(form, "The server didn’t answer. Try again.", "error");
 });
