@@ -15,7 +15,7 @@ from ropeteam.room.teammate.sending import lost_calls
 from ropeteam.room.teammate.workbench import Watcher, Workbench
 from ropeteam.room.views.saving import saved_plan
 from ropeteam.room.views.scene import Scene, scene_of
-from ropeteam.room.views.view import RoomView, Waiting, history_of, shown_waits, view_of
+from ropeteam.room.views.view import RoomView, Waiting, history_of, shown_waits, view_of, waits_for
 from ropeteam.values.base import Json
 from ropeteam.values.errors import RopeteamError
 from ropeteam.values.plan import Plan
@@ -48,6 +48,11 @@ class Handle:
     def waiting(self) -> tuple[Waiting, ...]:
         """As in `view`, without the work of showing all the rest."""
         return shown_waits(self._seen)
+
+    @property
+    def waits_for_me(self) -> bool:
+        """Not where they only observe, or have done their part of what now waits for someone else."""
+        return self.role in ("owner", "member") and waits_for(self._member, self.view)
 
     @property
     def seq(self) -> int:
@@ -111,10 +116,6 @@ class Handle:
         return self._log.state(self._member)
 
     async def _send(self, command: Command, role: e.Role = "member") -> bool:
-        allowed = self._if_allowed(command, role)
-        return bool(await asyncio.to_thread(self._log.commit, allowed, self._member, first=lost_calls))
-
-    def _if_allowed(self, command: Command, role: e.Role = "member") -> Command:
         def if_allowed(state: State) -> Sequence[e.Event]:
             _require(state, self._member, role)
             try:
@@ -123,7 +124,7 @@ class Handle:
                 refusal.args = tuple(masker_for(state).value(each) for each in refusal.args)
                 raise
 
-        return if_allowed
+        return bool(await asyncio.to_thread(self._log.commit, if_allowed, self._member, first=lost_calls))
 
 
 class PartHandle(Handle):
