@@ -24,7 +24,8 @@ class Odd:
         """The body of the response: `{"result": …}` or `{"error": …}`."""
         method, params = request["method"], request.get("params") or {}
         modern = {"resultType": "complete", "ttlMs": 0, "cacheScope": "public"}
-        about = {"capabilities": {} if self.manner == "toolless" else {"tools": {}}}
+        offer = {"listChanged": self.manner != "quiet"}
+        about = {"capabilities": {} if self.manner == "toolless" else {"tools": offer}}
         if method == "server/discover" and self.manner == "modern":
             return {"result": {**modern, **about, "supportedVersions": ["2026-07-28"]}}
         if method == "initialize" and self.manner != "modern":
@@ -62,6 +63,7 @@ class Odd:
             return {"result": {"content": [{"type": "text", "text": "x" * arguments["size"]}]}}
         if name == "grow":
             self.extra_tools.append(listed("get_more"))
+        if name == "grow" and not arguments:
             print(json.dumps({"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}), flush=True)
         state = {
             "pid": os.getpid(),

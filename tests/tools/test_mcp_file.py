@@ -38,6 +38,76 @@ def test_variables_are_expanded_once(server, monkeypatch):
     assert server(command="x", args=args).args == ("${EMPTY}", "ab", "x", "", "${EMPTY}", "$SET")
 
 
+@pytest.fixture
+def read(tmp_path):
+    def written(name, text):
+        (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text if isinstance(text, str) else json.dumps({"mcpServers": {"it": text}}))
+        return [source.server for source in read_mcp_file(path)]
+
+    return written
+
+
+@pytest.mark.parametrize(
+    ("name", "more", "argument"),
+    [
+        (".gemini/settings.json", {}, "oak/x"),
+        ("a.json", {"trust": False}, "oak/x"),
+        ("a.json", {}, "$TREE/x"),
+    ],
+)
+def test_a_bare_variable_is_read_as_its_app_reads_it(read, monkeypatch, name, more, argument):
+    monkeypatch.setenv("TREE", "oak")
+    [it] = read(name, {"command": "x", "args": ["$TREE/x"], "env": {"A": "$TREE", "B": "$unset9"}, **more})
+    assert (it.args, it.env) == ((argument,), {"A": "oak", "B": "$unset9"})
+
+
+@pytest.mark.parametrize(
+    ("name", "entry", "seconds"),
+    [
+        ("a.json", {"timeout": 30_000}, 30),
+        ("a.json", {"timeout": 600_000}, 600),
+        ("a.json", {"timeout": 7_200}, 7_200),
+        ("a.json", {"timeout": 30_000, "trusted": True}, 30_000),
+        (".gemini/settings.json", {"timeout": 2_500}, 2.5),
+        (".kiro/settings/mcp.json", {"timeout": 3_000}, 3),
+        (".mcp.json", {"tool_timeout_sec": 9_000}, 9_000),
+    ],
+)
+def test_a_timeout_is_in_its_apps_unit(read, name, entry, seconds):
+    assert read(name, {"command": "x", **entry})[0].timeout == seconds
+
+
+def test_a_codex_file_is_honoured(read, monkeypatch):
+    monkeypatch.setenv("KEY", "hunter2")
+    local, remote = read(
+        "config.toml",
+        f"""
+        [mcp_servers.local]
+        command = "sh"
+        args = ["-c", "serve ${{PORT}}"]
+        env_vars = ["KEY", "UNSET_VARIABLE"]
+        startup_timeout_ms = 1500
+        [mcp_servers.remote]
+        url = "{URL}"
+        bearer_token_env_var = "KEY"
+        http_headers = {{ Region = "eu" }}
+        env_http_headers = {{ Other = "KEY", Absent = "UNSET_VARIABLE" }}
+        """,
+    )
+    assert (local.args[1], local.env, local.start_seconds) == ("serve ${PORT}", {"KEY": "hunter2"}, 1.5)
+    assert remote.headers == {"Region": "eu", "Other": "hunter2", "Authorization": "Bearer hunter2"}
+    assert remote.oauth is None and "hunter" not in remote.secrets.text("hunter2")
+
+
+def test_an_editors_workspace_is_the_folder_of_its_project(read, tmp_path):
+    [it] = read(
+        "shop/.vscode/mcp.json",
+        {"command": "x", "args": ["${workspaceFolder}${/}${workspaceFolderBasename}"]},
+    )
+    assert it.args == (str(tmp_path / "shop" / "shop"),)
+
+
 def test_relative_paths_mean_the_same_from_another_folder(server, tmp_path, monkeypatch):
     (tmp_path / "sub").mkdir()
     (tmp_path / "serve").touch()
@@ -84,6 +154,10 @@ def test_home_changes_with_the_address_and_shows_none_of_it(server):
         ({"command": "x", "isActive": False}, "no enabled server"),
         ({"command": "${UNSET_VARIABLE}"}, "UNSET_VARIABLE, which is not set"),
         ({"command": "${input:key}"}, "only an editor"),
+        ({"command": "${config:python.path}"}, "only an editor"),
+        ({"url": URL, "bearer_token_env_var": "UNSET_VARIABLE"}, "UNSET_VARIABLE, which is not set"),
+        ({"url": URL, "oauth": {"tokenUrl": URL}}, "unknown key 'tokenUrl'"),
+        ({"url": URL, "oauth": {"clientId": "a", "clientSecret": "hunter2"}}, "as 'issuer'"),
         ({"url": "me:hunter2@127.0.0.1"}, "not of the form"),
         ({"url": URL, "headers": {"Key": "hunter2\nmore"}}, "HTTP forbids"),
         ({"command": "x", "disabled": True}, "no enabled server"),

@@ -9,7 +9,7 @@ import pytest
 
 from ropeteam.tools.results import MAX_RESULT_BYTES
 from ropeteam.values.errors import BadInput, OutcomeUnknown, ToolUnavailable
-from ropeteam.values.tool import Call, ToolResult
+from ropeteam.values.tool import Call
 
 
 def call(tool, **arguments):
@@ -79,7 +79,7 @@ async def test_results_keep_all_that_the_server_sent(connect, odd):
         ({"content": [text("3")], "structuredContent": {"result": 3}}, 3),
         ({"content": [], "structuredContent": {"result": 3, "unit": "m"}}, {"result": 3, "unit": "m"}),
     ]:
-        assert await box.call(call("echo", response={"result": result})) == ToolResult(value=value)
+        assert (await box.call(call("echo", response={"result": result}))).value == value
 
 
 async def test_errors_are_results_and_are_never_sent_again(connect, odd):
@@ -88,11 +88,10 @@ async def test_errors_are_results_and_are_never_sent_again(connect, odd):
         ({"error": {"code": -32000, "message": "No such account"}}, "No such account"),
         ({"error": {"code": -32020, "message": "Header mismatch"}}, "Header mismatch"),
         ({"result": {"resultType": "complete", "content": [], "isError": True}}, "gave no reason"),
-        ({"result": {"resultType": "input_required", "requestState": "again"}}, "more input"),
     ]:
         result = await box.call(call("echo", response=response))
         assert result.is_error and message in result.value
-    assert (await box.call(call("state"))).value["calls"] == ["echo"] * 4 + ["state"]
+    assert (await box.call(call("state"))).value["calls"] == ["echo"] * 3 + ["state"]
 
 
 async def test_a_breakdown_is_unknown_in_an_effect_and_an_error_in_a_read(connect, odd):
@@ -108,7 +107,22 @@ async def test_a_breakdown_is_unknown_in_an_effect_and_an_error_in_a_read(connec
         assert (await box.call(call("get_echo", response=response))).is_error
     for words in ("Error executing tool pay: 500 is over the limit", "timeout must be a number"):
         refusal = {"result": {"content": [text(words)], "isError": True}}
-        assert await box.call(call("echo", response=refusal)) == ToolResult(value=words, is_error=True)
+        result = await box.call(call("echo", response=refusal))
+        assert (result.value, result.is_error) == (words, True)
+
+
+async def test_a_server_that_wants_what_it_cannot_have_leaves_an_effect_unknown(connect, odd):
+    box = connect(odd=odd("modern"))
+    roots = {"resultType": "input_required", "inputRequests": {"where": {"method": "roots/list"}}}
+    with pytest.raises(OutcomeUnknown, match="for roots"):
+        await box.call(call("echo", response={"result": roots}))
+    assert (await box.call(call("state"))).value["calls"] == ["echo", "state"]
+
+
+async def test_a_server_that_announces_no_changes_is_asked_again_after_an_effect(connect, odd):
+    box = connect(odd=odd("quiet"))
+    await box.call(call("grow", quietly=True))
+    assert (await box.open())[-1].name == "odd.get_more"
 
 
 async def test_an_unreadable_answer_is_an_unknown_outcome(connect, odd):

@@ -27,7 +27,7 @@ from ropeteam.values.base import Arguments
 from ropeteam.values.errors import BadInput
 from ropeteam.values.masking import MASK
 from ropeteam.values.references import as_text
-from ropeteam.values.tool import find_tool
+from ropeteam.values.tool import ToolSpec, find_tool
 
 _YES = {"y": "accept", "yes": "accept", "n": "reject", "no": "reject"}
 
@@ -106,8 +106,23 @@ class Conversation:
             self._on_action(wait)
         elif wait.kind == "unknown":
             self._on_unknown(wait)
+        elif wait.form and wait.form.properties:
+            self._on_form(wait, wait.form)
         else:
             self._on_question(wait)
+
+    def _on_form(self, wait: Waiting, form: ToolSpec) -> None:
+        if self._choose("answer", "reject", "quit") == "reject":
+            wait_for(self._room.decide("reject", wait.id))
+            return
+        self._terminal.say("Enter keeps a default, or leaves the field out.", "dim")
+        typed = {
+            name: (read_secret if name in form.secrets else read_line)(plain(f"{name}: ").plain)
+            for name in form.properties
+        }
+        wait_for(
+            self._room.decide("answer", wait.id, arguments={k: text for k, text in typed.items() if text})
+        )
 
     def _on_question(self, wait: Waiting) -> None:
         self._terminal.say("Type your answer, or `reject` or `quit`.", "dim")

@@ -31,6 +31,7 @@ from ropeteam.values.words import counted
 
 _RESULT_CHARS, _RESULT_LINES = 600, 12
 _STEP_MARKS = {"done": "✓", "undone": "↩", "skipped": "–", "rejected": "✗", "failed": "✗", "pending": " "}
+_MOST_ATTACHMENTS = 10
 _ACTION_STYLES = {"done": "green", "failed": "red", "unknown": "yellow"}
 _DIFF_STYLES = {"+": "green", "-": "red"}
 _EFFECT_STYLES = {"read": "green", "write": "yellow", "irreversible": "red"}
@@ -106,7 +107,13 @@ def action_lines(action: Action) -> Text:
     )
     text = plain(f"{action.id} {action.status} ", _ACTION_STYLES.get(action.status, "dim"))
     text = Text.assemble(text, plain(action.tool, "cyan"), plain(f"({values})"))
-    outcome = [] if action.result is None else [f"→ {_cut(as_text(action.result).strip(), _RESULT_CHARS)}"]
+    outcome = (
+        [] if action.result is None else [f"→ {_cut(as_text(action.readable_result).strip(), _RESULT_CHARS)}"]
+    )
+    outcome += [
+        f"+ {_cut(str(each).strip(), _RESULT_CHARS)}" for each in action.attachments[:_MOST_ATTACHMENTS]
+    ]
+    outcome += [f"+ {more} more"] if (more := len(action.attachments[_MOST_ATTACHMENTS:])) else []
     for part in (*outcome, *filter(None, [action.note])):
         text += plain("\n   " + part.replace("\n", "\n     "), "dim")
     return text
@@ -166,6 +173,8 @@ def way_on(view: RoomView) -> str:
 
 def _decisions(wait: Waiting) -> list[str]:
     feedback, override = 'feedback --text "…"', "override --arguments '{…}'"
+    if wait.form and len(wait.form.properties) > 1:
+        return [f"{wait.id} answer --arguments '{{…}}'", f"{wait.id} reject"]
     if wait.others:
         ways = ["accept", f"accept --leave-out {wait.others[-1]}", "reject", feedback]
         return [*(f"{wait.id} {way}" for way in ways), f"{wait.action} {override}"]

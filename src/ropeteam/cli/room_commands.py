@@ -141,7 +141,10 @@ def decide(
         str, Option(metavar="TEXT", help="Feedback, a reason, an answer, or a call's result.")
     ] = "",
     tool: Annotated[str | None, Option(metavar="NAME", help="The tool of an override.")] = None,
-    arguments: Annotated[str | None, Option(metavar="JSON", help="All the arguments of an override.")] = None,
+    arguments: Annotated[
+        str | None,
+        Option(metavar="JSON", help="All the arguments of an override, or the fields of an answer."),
+    ] = None,
     plan: Annotated[
         Path | None, Option(metavar="FILE", help="The plan to put in a waiting one's place.")
     ] = None,

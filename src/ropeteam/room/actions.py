@@ -29,7 +29,7 @@ def new_action(
 def repeat_of(state: State, action: Action) -> Action:
     """The same call as a new action, which needs an approval of its own."""
     fresh = {"id": state.next_action_id, "status": "proposed", "result": None, "preview": None, "note": ""}
-    return action.model_copy(update=fresh)
+    return action.model_copy(update={**fresh, "beside": ()})
 
 
 def double_effect_warning(action: Action) -> str:

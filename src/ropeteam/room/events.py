@@ -11,6 +11,7 @@ from ropeteam.values.action import Action, Record
 from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.board import Grounds
 from ropeteam.values.finding import Finding
+from ropeteam.values.inquiry import Inquiry
 from ropeteam.values.plan import Plan, Step
 from ropeteam.values.settings import Settings
 from ropeteam.values.speakers import OWNER as OWNER
@@ -79,6 +80,8 @@ class Wait(Frozen):
     approvals: int = 1
     """How many different people must accept."""
     accepted_by: tuple[str, ...] = ()
+    form: ToolSpec | None = Field(default=None, exclude_if=lambda form: form is None)
+    """Where the question is from the server of `action`: the fields that it wants."""
 
     @property
     def actions(self) -> tuple[str, ...]:
@@ -354,6 +357,26 @@ class ActionFinished(Event):
     result: Json
     is_error: bool = False
     note: str = ""
+    beside: tuple[Json, ...] = Field(default=(), exclude_if=lambda blocks: not blocks)
+
+
+class ServerAsked(Event):
+    """The attempt is over, and the call is not: its server wants answers first."""
+
+    type = "server_asked"
+    action: str
+    inquiry: Inquiry
+
+    @property
+    def audience(self) -> str:
+        return only(TEAMMATE)  # People see the wait. The server's state is for the server alone.
+
+
+class ServerAnswered(Event):
+    type = "server_answered"
+    action: str
+    values: Arguments | None
+    """For its next open question. None declines."""
 
 
 class ActionUnknown(Event):

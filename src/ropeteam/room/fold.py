@@ -171,6 +171,15 @@ def _apply_to_action(state: State, event: e.Event) -> State:
             return _changed(_settled(state, event.action), event.action, changes, rejection=event.why)
         case e.ActionStarted():
             return _changed(state, event.action, {"status": "started"}, attempt=event.attempt)
+        case e.ServerAsked():
+            inquiries = (*state.actions[event.action].inquiries, event.inquiry)
+            return _changed(state, event.action, attempt=None, inquiries=inquiries)
+        case e.ServerAnswered() if state.actions[event.action].inquiries:  # Only the teammate sees those.
+            *earlier, last = state.actions[event.action].inquiries
+            last = last.model_copy(update={"answers": (*last.answers, event.values)})
+            return _changed(state, event.action, inquiries=(*earlier, last))
+        case e.ActionNotSent() if state.actions[event.action].inquiries:
+            return _changed(state, event.action, attempt=None)  # It is only the answer that was not sent.
         case e.ActionNotSent():
             return _changed(_settled(state, event.action), event.action, {"status": "proposed", "note": ""})
         case e.ActionUnknown():
@@ -302,7 +311,7 @@ def _answered(state: State, event: e.Answered) -> State:
 def _finished(state: State, event: e.ActionFinished) -> State:
     action = state.actions[event.action].action
     changes = {"status": "failed" if event.is_error else "done", "result": event.result, "note": event.note}
-    state = _changed(_settled(state, action.id), action.id, changes)
+    state = _changed(_settled(state, action.id), action.id, {**changes, "beside": event.beside})
     if event.is_error:
         return _corrected(state, action.id, "error", str(event.result))
     return _changed(state, action.undoes, {"status": "undone"}) if action.undoes else state

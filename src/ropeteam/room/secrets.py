@@ -52,6 +52,11 @@ def secrets_after(state: State, before: State, event: e.Event, actor: str) -> Se
         found.update(_in_arguments(state, event.action))
     elif type(event) is e.ActionFinished:
         found.update(_in_result(names, event.result))
+    elif type(event) is e.ServerAnswered:
+        forms = (wait.form for wait in state.asked.values() if wait.form)
+        found.update(
+            texts_under({name for form in forms for name in form.secrets}.__contains__, event.values)
+        )
     elif type(event) is e.Answered:
         found.update(_in_answer(names, state.asked[event.wait], event.text))
     elif type(event) is e.Spoke:

@@ -32,8 +32,9 @@ from ropeteam.room.indexes import RARE_STATUSES, Outline, Secrets, call_key
 from ropeteam.room.part import Part
 from ropeteam.room.team.state import TeamState
 from ropeteam.values.action import Action
-from ropeteam.values.base import Json
+from ropeteam.values.base import Arguments, Json
 from ropeteam.values.finding import Finding
+from ropeteam.values.inquiry import Inquiry, ServerQuestion
 from ropeteam.values.masking import secrets_in_text
 from ropeteam.values.origin import Correction, Evidence, StepResult
 from ropeteam.values.plan import Plan, Step
@@ -60,6 +61,21 @@ class Tracked:
     redo: bool = False
     """Whether its step wants another proposal in its place."""
     feedback: str = ""
+    inquiries: tuple[Inquiry, ...] = ()
+    """What its server has asked in mid-call."""
+
+    @property
+    def is_held_by_question(self) -> bool:
+        """Whether it was sent, and no process has it in hand until its server's question is answered."""
+        return self.action.status == "started" and self.attempt is None
+
+    @property
+    def answers(self) -> list[tuple[ServerQuestion, Arguments | None]]:
+        return [
+            pair
+            for each in self.inquiries
+            for pair in zip(each.questions.values(), each.answers, strict=False)
+        ]
 
 
 @dataclass(frozen=True)
@@ -360,7 +376,7 @@ class State:
                     step=step.id,
                     tool=action.tool,
                     arguments=action.arguments,
-                    value=action.result,
+                    value=action.readable_result,
                     given=tuple(
                         n for n, each in action.origins.items() if each.source in ("request", "person")
                     ),

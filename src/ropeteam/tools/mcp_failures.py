@@ -6,9 +6,11 @@ from typing import Literal
 
 import httpx2
 from mcp import MCPError, types
+from mcp.client.oauth import OAuthError
 from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 from pydantic import ValidationError
 
+from ropeteam.tools.mcp_oauth import oauth_way_out
 from ropeteam.tools.mcp_server import McpServer
 from ropeteam.tools.outcomes import message_leaves_doubt, status_leaves_doubt
 
@@ -23,7 +25,8 @@ _NO_ANSWER = (
     "Unexpected content type",
     "server answered a request with 202",
 )
-_TURNED_AWAY = (401, 403, 404, 405, 407, 413, 429)
+_UNAUTHORISED = (401, 403)
+_TURNED_AWAY = (*_UNAUTHORISED, 404, 405, 407, 413, 429)
 _FROM_A_GATEWAY = (408, 502, 503, 504)
 # The Python SDK answers with the code 0 where a handler raised.
 _INTERNAL_ERRORS = (types.INTERNAL_ERROR, 0)
@@ -38,7 +41,11 @@ def call_fate(error: Exception, statuses: list[int]) -> Literal["not_sent", "ref
         return "not_sent"
     if isinstance(error, SessionNotFoundError):
         return "not_sent"
-    status = next((status for status in statuses if not 300 <= status < 400), None)
+    # A request that was turned away is sent again with a renewed token, and the last answer counts.
+    answers = [status for status in statuses if not 300 <= status < 400]
+    status = next((status for status in answers if status not in _UNAUTHORISED), next(iter(answers), None))
+    if isinstance(error, OAuthError):
+        return "not_sent" if status in (None, *_UNAUTHORISED) else "unknown"
     if (
         not isinstance(error, MCPError)
         or isinstance(error, ConnectionClosedError)
@@ -86,10 +93,12 @@ def cause_of(error: BaseException, server: McpServer, statuses: list[int]) -> st
     return last_lines(str(error).strip().partition("\n")[0] or type(error).__name__, server).rstrip(".")
 
 
-def way_out(server: McpServer, statuses: list[int]) -> str:
+def way_out(error: BaseException | None, server: McpServer, statuses: list[int]) -> str:
+    if error and isinstance(refusal := innermost(error), OAuthError):
+        return oauth_way_out(refusal, server)
     if server.transport == "stdio":
         return "Check its command, args and env in the MCP file."
-    if statuses and statuses[-1] in (401, 403):
+    if statuses and statuses[-1] in _UNAUTHORISED:
         return "Check the credentials in its headers in the MCP file."
     return "Check that it is running, and its url and type in the MCP file."
 

@@ -11,7 +11,7 @@ from ropeteam.values.near_miss import near_miss
 _HARMLESS = (
     *("name", "title", "description", "comment", "_comment", "note", "notes", "id", "version", "tags"),
     *("icon", "iconPath", "logoUrl", "provider", "providerUrl", "gallery", "source", "installSource"),
-    *("autoApprove", "alwaysAllow", "trust", "required", "longRunning", "dev"),
+    *("autoApprove", "alwaysAllow", "trust", "required", "longRunning", "dev", "alwaysLoad"),
 )
 _IN_A_POLICY = "Put it in a policy file."
 _NO_SANDBOX = "Ropeteam has no sandbox: make a sandbox's program the server's 'command'."
@@ -24,12 +24,11 @@ _WAYS_OUT = {
     "disabledAutoApproveTools": _IN_A_POLICY,
     "default_tools_approval_mode": _IN_A_POLICY,
     "envFile": _IN_ENV,
-    "env_vars": _IN_ENV,
     "registryUrl": _IN_ENV,
-    "oauth": _IN_HEADERS,
-    "bearer_token_env_var": _IN_HEADERS,
-    "http_headers": _IN_HEADERS,
-    "env_http_headers": _IN_HEADERS,
+    "auth": "Give a sign-in's client under 'oauth', or the credentials in 'headers' as ${VAR}.",
+    "authProviderType": _IN_HEADERS,
+    "bearer_token": _IN_HEADERS,
+    "headersHelper": _IN_HEADERS,
 }
 _SYNONYMS = {"arguments": "args", "environment": "env", "cmd": "command", "allowedTools": "includeTools"}
 _LIMITS = ("tools", "permission", "permissions", "sandbox", "sandboxenabled", "readonly")

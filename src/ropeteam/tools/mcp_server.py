@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import re
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import islice
@@ -21,6 +22,18 @@ MASK = "***"
 _LEAST_START_SECONDS = 20.0
 _URL = re.compile(r"\w+://(?:([^/\s]*)@)?([^/\s?#]*)([^\s?#]*)(?:\?([^\s#]*))?")
 _LONG_PATH_PART = 16
+
+
+@dataclass(frozen=True)
+class OAuth:
+    """With no client id, Ropeteam registers itself."""
+
+    client_id: str = ""
+    client_secret: str = field(default="", repr=False)
+    issuer: str = ""
+    scopes: tuple[str, ...] | None = None
+    resource: str = ""
+    redirect_uri: str = ""
 
 
 @dataclass(frozen=True)
@@ -41,6 +54,18 @@ class McpServer:
     start_timeout: float | None = None
     trusted: bool = False
     filters: tuple[ToolFilter, ...] = ()
+    may_be_sse: bool = False
+    """Whether its entry gives a URL and leaves the transport open."""
+    protocol: Literal["auto", "2025", "2026-07-28"] = "auto"
+    oauth: OAuth | None = None
+    """None where it takes no sign-in."""
+    tokens: frozenset[str] = field(default=frozenset(), repr=False)
+    """Those of its sign-in that have been sent to it."""
+    file: str = ""
+
+    @property
+    def login_command(self) -> str:
+        return shlex.join(["ropeteam", "login", self.name, "--mcp", self.file])
 
     @property
     def start_seconds(self) -> float:
@@ -86,7 +111,8 @@ class McpServer:
     @functools.cached_property
     def _secrets(self) -> set[str]:
         settings = [*self.env.items(), *self.headers.items(), *self.expanded.items()]
-        return secrets_among(settings, self.args, self.url)
+        settings.append(("client_secret", self.oauth.client_secret if self.oauth else ""))
+        return secrets_among(settings, self.args, self.url) | self.tokens
 
     @functools.cached_property
     def _private_values(self) -> list[str]:

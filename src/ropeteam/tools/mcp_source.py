@@ -5,13 +5,15 @@ from __future__ import annotations
 import asyncio
 import importlib
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 from ropeteam.tools.dry_runs import as_dry_run, preview_of
 from ropeteam.tools.mcp_server import McpServer
 from ropeteam.tools.threads import run_function
 from ropeteam.values.base import Json
-from ropeteam.values.errors import OutcomeUnknown, ToolUnavailable
+from ropeteam.values.errors import OutcomeUnknown, RopeteamError, ToolUnavailable
+from ropeteam.values.inquiry import Continuation, InputNeeded
 from ropeteam.values.tool import Call, Preview, ToolResult, ToolSpec, tools_named
 
 if TYPE_CHECKING:
@@ -36,11 +38,18 @@ class McpSource:
     def is_stdio(self) -> bool:
         return self.server.transport == "stdio"
 
+    @property
+    def listing(self) -> list[dict[str, Any]]:
+        """The offered tools as the server last listed them, with their hints. Nothing in them is masked."""
+        tools = self._connection.tools.values() if self._connection else ()
+        offered = (tool for tool in tools if self.server.offers(tool.name))
+        return [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in offered]
+
     async def open(self) -> Sequence[ToolSpec]:
         async with self._opening:
             connection = await self._connected()
             for each in self.server.filters:
-                each.check_against(connection.names)
+                each.check_against(connection.tools)
             return connection.specs
 
     async def call(self, call: Call) -> ToolResult:
@@ -55,6 +64,13 @@ class McpSource:
             return None
         try:
             return preview_of(await self._send(rehearsal, has_effect=False))
+        except InputNeeded as needed:
+            if needed.inquiry.ticket:  # Its server would wait for ever.
+                with suppress(RopeteamError):
+                    await self._send(
+                        Continuation(**dict(rehearsal), inquiry=needed.inquiry), has_effect=False
+                    )
+            return None
         except OutcomeUnknown:
             return Preview(error="Its dry run gave no result.")
 
@@ -85,4 +101,5 @@ class McpSource:
         if self._connection is None:
             raise ToolUnavailable(f"The MCP server '{self.name}' is not open, so nothing was sent. Open it.")
         name = call.tool.removeprefix(f"{self.name}.")
-        return await self._connection.call(name, call.arguments, has_effect=has_effect)
+        inquiry = call.inquiry if isinstance(call, Continuation) else None
+        return await self._connection.call(name, call.arguments, inquiry, has_effect=has_effect)

@@ -13,6 +13,7 @@ from mcp import StdioServerParameters, stdio_client
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 
+from ropeteam.tools.mcp_oauth import auth_for
 from ropeteam.tools.mcp_server import McpServer
 from ropeteam.tools.results import MAX_RESULT_BYTES
 
@@ -82,9 +83,10 @@ class _WatchedStream:
 
 @asynccontextmanager
 async def open_transport(
-    server: McpServer, stderr: StderrTail, on_end: Callable[[], None]
+    server: McpServer, stderr: StderrTail, on_end: Callable[[], None], on_token: Callable[[str], None]
 ) -> AsyncIterator[Any]:
     """The read and write streams to a server."""
+    auth = await auth_for(server)
     async with AsyncExitStack() as stack:
         if server.transport == "stdio":
             process = StdioServerParameters(
@@ -95,14 +97,14 @@ async def open_transport(
         elif server.transport == "sse":
             events = sse_client(
                 server.url,
-                httpx_client_factory=lambda *_, **__: _http_client(server),
+                httpx_client_factory=lambda *_, **__: _http_client(server, auth, on_token),
                 max_sse_event_size=_MAX_EVENT_BYTES,
             )
             read, write = await stack.enter_async_context(events)
         else:
             requests = streamable_http_client(
                 server.url,
-                http_client=await stack.enter_async_context(_http_client(server)),
+                http_client=await stack.enter_async_context(_http_client(server, auth, on_token)),
                 max_sse_event_size=_MAX_EVENT_BYTES,
                 keep_open_on_network_error=True,
             )
@@ -110,7 +112,13 @@ async def open_transport(
         yield _WatchedStream(read, on_end), write
 
 
-def _http_client(server: McpServer) -> httpx2.AsyncClient:
+def _http_client(
+    server: McpServer, auth: httpx2.Auth | None, on_token: Callable[[str], None]
+) -> httpx2.AsyncClient:
+    async def note_token(request: httpx2.Request) -> None:
+        if auth and (token := request.headers.get("authorization", "").partition(" ")[2]):
+            on_token(token)
+
     async def hurry_goodbye(request: httpx2.Request) -> None:
         if request.method == "DELETE":
             request.extensions["timeout"] = httpx2.Timeout(_GOODBYE_SECONDS).as_dict()
@@ -120,9 +128,10 @@ def _http_client(server: McpServer) -> httpx2.AsyncClient:
 
     return httpx2.AsyncClient(
         headers=dict(server.headers),
+        auth=auth,
         # No read timeout: the toolbox times calls, and goes on listening for a late result.
         timeout=httpx2.Timeout(_CONNECT_SECONDS, read=None),
         # On a fresh connection a dead server refuses; on a kept one, the call's fate would be unknown.
         limits=httpx2.Limits(max_keepalive_connections=0),
-        event_hooks={"request": [hurry_goodbye], "response": [note_status]},
+        event_hooks={"request": [note_token, hurry_goodbye], "response": [note_status]},
     )

@@ -4,11 +4,13 @@ import json
 from typing import Any
 
 from mcp import types
+from pydantic_core import to_json
 
 from ropeteam.tools.effects import judge_effect
 from ropeteam.tools.mcp_server import McpServer
-from ropeteam.tools.results import as_result
+from ropeteam.tools.results import MAX_RESULT_BYTES, as_result
 from ropeteam.tools.secrets import secret_parameters
+from ropeteam.values.attachments import files_and_links_in
 from ropeteam.values.references import structured
 from ropeteam.values.tool import ToolResult, ToolSpec
 
@@ -47,16 +49,32 @@ def spec_of(tool: types.Tool, server: McpServer) -> ToolSpec:
 
 
 def result_of(result: types.CallToolResult, schema: dict[str, Any] | None, server: McpServer) -> ToolResult:
-    value = result.structured_content
+    whole = result.model_dump(mode="json", by_alias=True, exclude_none=True, exclude={"result_type"})
+    for part in whole.keys() & {"content", "structuredContent", "_meta"}:
+        whole[part] = server.secrets.value(whole[part])
+    blocks, structure = whole["content"], whole.get("structuredContent")
     if result.is_error:
-        message = _content(result.content) or value or "The tool failed and gave no reason."
-        return error_result(message, server)
-    if value is None:
-        return as_result(server.secrets.value(_content(result.content)))
-    is_lone = isinstance(value, dict) and value.keys() == {"result"}
-    if is_lone and (_is_wrapper(schema) if schema else not isinstance(value["result"], dict)):
-        value = value["result"]
-    return as_result(server.secrets.value(value))
+        texts, beside = [b for b in blocks if b["type"] == "text"], [b for b in blocks if b["type"] != "text"]
+        made = error_result(_content(texts) or structure or "The tool failed and gave no reason.", server)
+    elif structure is None:
+        made, beside = as_result(_content(blocks)), []
+    else:
+        is_lone = structure.keys() == {"result"}
+        is_wrapped = is_lone and (
+            _is_wrapper(schema) if schema else not isinstance(structure["result"], dict)
+        )
+        value = structure["result"] if is_wrapped else structure
+        made, beside = as_result(value), _not_in(value, structure, blocks)
+    if len(to_json(beside)) > MAX_RESULT_BYTES:
+        beside = [
+            {
+                "type": "text",
+                "text": f"[What came beside it is over the limit of {MAX_RESULT_BYTES:,} bytes.]",
+            }
+        ]
+    # A result may travel twice, as text and as structure.
+    kept = whole if len(to_json(whole)) <= 2 * MAX_RESULT_BYTES else None
+    return made.model_copy(update={"beside": tuple(beside), "whole": kept})
 
 
 def error_result(message: object, server: McpServer) -> ToolResult:
@@ -74,15 +92,31 @@ def _is_wrapper(schema: dict[str, Any]) -> bool:
     )
 
 
-def _content(blocks: list[types.ContentBlock]) -> Any:
-    texts = [block.text for block in blocks if isinstance(block, types.TextContent)]
+def _not_in(value: Any, structure: dict[str, Any], blocks: list[Any]) -> list[Any]:
+    """Servers repeat their structured content as text: whole, a field of it, or a block for each item."""
+    said = [_spelt_by(block["text"]) if block["type"] == "text" else block for block in blocks]
+    if isinstance(value, list) and value in (said, [block.get("text") for block in blocks]):
+        return []
+    held, files = [structure, *structure.values()], files_and_links_in(value)
+    return [
+        block
+        for block, meaning in zip(blocks, said, strict=True)
+        if meaning not in held and block.get("text", block) not in held
+        if not any(each in files for each in files_and_links_in(block))
+    ]
+
+
+def _spelt_by(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def _content(blocks: list[Any]) -> Any:
+    texts = [block["text"] for block in blocks if block["type"] == "text"]
     if len(texts) < len(blocks):
-        return [
-            block.text
-            if isinstance(block, types.TextContent)
-            else block.model_dump(mode="json", by_alias=True, exclude_none=True)
-            for block in blocks
-        ]
+        return [block["text"] if block["type"] == "text" else block for block in blocks]
     # Servers send a list of records as a block each; joined, they would no longer be JSON.
     records = [structured(text) for text in texts] if len(texts) > 1 else []
     return records if records and all(isinstance(each, dict) for each in records) else "\n".join(texts)

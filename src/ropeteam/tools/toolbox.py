@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from ropeteam.values.base import Json
 from ropeteam.values.errors import BadInput, OutcomeUnknown, RopeteamError
+from ropeteam.values.inquiry import InputNeeded
 from ropeteam.values.tool import Call, Preview, ToolResult, ToolSource, ToolSpec, find_tool
 
 MAX_TOOLS = 2_000
@@ -50,7 +51,8 @@ class Toolbox:
     async def call(self, call: Call, on_late: OnLate | None = None) -> ToolResult:
         """Send a call, once. Raises ToolUnavailable if it was not sent, OutcomeUnknown if it may have been.
 
-        A result that comes after the timeout, or after the caller was cancelled, goes to `on_late`.
+        Where its server asks something, it raises InputNeeded, and a `Continuation` gives the answer.
+        A result that comes unanswered, too late, or after the caller was cancelled, goes to `on_late`.
         """
         source, spec, call = await self._route(call)
         sending = self._start(_sent(source, call))
@@ -66,6 +68,8 @@ class Toolbox:
             )
         if sending.cancelled():
             raise OutcomeUnknown(f"'{spec.name}' was stopped before its result. It may have taken effect.")
+        if isinstance(sending.exception(), InputNeeded):
+            self._listen(sending, on_late)
         return sending.result()
 
     async def preview(self, call: Call) -> Preview | None:
@@ -99,7 +103,7 @@ class Toolbox:
 
     async def _route(self, call: Call) -> tuple[ToolSource, ToolSpec, Call]:
         spec = find_tool(call.tool, await self.open() if self._listings is None else self.specs)
-        return self._source_of[spec.name], spec, Call(tool=spec.name, arguments=call.arguments)
+        return self._source_of[spec.name], spec, call.model_copy(update={"tool": spec.name})
 
     def _start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         task = asyncio.create_task(work)
@@ -128,7 +132,11 @@ class Toolbox:
                 await receiver(sending.result())
 
         def on_done(_: object) -> None:
-            if on_late and not sending.cancelled() and sending.exception() is None:
+            if not on_late or sending.cancelled():
+                return
+            if isinstance(error := sending.exception(), InputNeeded) and error.late:
+                self._listen(self._start(error.late()), on_late)
+            elif error is None:
                 delivery = asyncio.create_task(deliver(on_late))
                 self._deliveries.add(delivery)
                 delivery.add_done_callback(self._deliveries.discard)

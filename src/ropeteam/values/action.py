@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from ropeteam.values.attachments import Attachment, attachments_of, without_bytes
 from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.effect import Effect
 from ropeteam.values.finding import ActionFinding, Review
@@ -55,8 +56,18 @@ class Action(Frozen):
     status: ActionStatus = "proposed"
     result: Json = None
     """What the tool returned, whole. For a failed action, its error."""
+    beside: tuple[Json, ...] = Field(default=(), exclude_if=lambda blocks: not blocks)
+    """The text, links and images that an MCP server sent beside it, as content blocks."""
     note: str = ""
     """Why it was rejected or is unknown, or what to know about its result."""
+
+    @property
+    def readable_result(self) -> Json:
+        return without_bytes(self.result)
+
+    @property
+    def attachments(self) -> list[Attachment]:
+        return attachments_of(self.result, self.beside)
 
     @property
     def call(self) -> Call:

@@ -2,14 +2,19 @@
 
 import json
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.references import as_text, structured
+from ropeteam.values.shapes import COMPOSING, resolved
 from ropeteam.values.tool import ToolSpec
 
 _LONGEST_PROBLEM = 200
+_PATTERN_SECONDS = 1.0
+_OF_THE_WHOLE = COMPOSING | {"required", "dependentRequired", "minProperties"}
 # "1.200" is left as text: it means different amounts in different countries.
 _SPELT_SCALAR = re.compile(r"true|false|-?(0|[1-9][0-9]{0,30})(\.([0-9]{1,2}|[0-9]{4,20}))?")
 
@@ -29,11 +34,18 @@ def argument_problems(tool: ToolSpec, arguments: Arguments, *, partial: bool = F
     import jsonschema
     import referencing.exceptions
 
-    schema = {**tool.parameters, "required": []} if partial else tool.parameters
+    schema = tool.parameters
+    if partial:
+        schema = {key: part for key, part in schema.items() if key not in _OF_THE_WHOLE}
+        schema["properties"] = (
+            tool.properties if COMPOSING & tool.parameters.keys() else schema.get("properties", {})
+        )
     try:
         errors = list(_kept_validator(json.dumps(schema)).iter_errors(arguments))
-    except (jsonschema.SchemaError, referencing.exceptions.Unresolvable, RecursionError) as error:
-        return [f"the tool's own schema is broken ({str(error).splitlines()[0][:_LONGEST_PROBLEM]})"]
+    except (jsonschema.SchemaError, referencing.exceptions.Unresolvable, RecursionError, re.error):
+        # The tool is left to judge by a schema that can't be applied here.
+        least = {"required": [] if partial else list(dict.fromkeys(tool.required))}
+        errors = list(_kept_validator(json.dumps(least)).iter_errors(arguments))
     problems = []
     for problem in errors:
         message = problem.message
@@ -44,7 +56,11 @@ def argument_problems(tool: ToolSpec, arguments: Arguments, *, partial: bool = F
         place = ".".join(str(part) for part in problem.path)
         problems.append((f"{place}: {message}" if place else message)[:_LONGEST_PROBLEM])
     # Most schemas don't forbid unknown names, yet a misspelt one would be dropped without a word.
-    if tool.properties and not {"additionalProperties", "patternProperties"} & schema.keys():
+    if (
+        tool.properties
+        and not {"additionalProperties", "patternProperties"}
+        & resolved(tool.parameters, tool.parameters).keys()
+    ):
         known = ", ".join(tool.properties)
         unknown = [name for name in arguments if name not in tool.properties]
         problems += [f"there is no parameter '{name}' (it takes {known})" for name in unknown]
@@ -57,9 +73,20 @@ def validator_of(schema: dict[str, Any]) -> Any:
     import referencing
 
     validator = jsonschema.validators.validator_for(schema, default=jsonschema.Draft202012Validator)
-    validator.check_schema(schema)
+    validator.check_schema(schema, format_checker=None)
+    validator = jsonschema.validators.extend(validator, {"pattern": _pattern})  # type: ignore[no-untyped-call]
     # An empty registry keeps a schema's `$ref` from fetching a URL.
     return validator(schema, registry=referencing.Registry())
+
+
+def _pattern(validator: Any, pattern: str, value: Json, schema: Any) -> Iterator[Exception]:
+    """Patterns are JavaScript's, and `re` lacks much of that. One that can't be tried allows anything."""
+    import jsonschema
+    import regex
+
+    with suppress(regex.error, TimeoutError):
+        if isinstance(value, str) and not regex.search(pattern, value, timeout=_PATTERN_SECONDS):
+            yield jsonschema.ValidationError(f"{value!r} does not match {pattern!r}")
 
 
 @lru_cache(maxsize=512)

@@ -11,7 +11,7 @@ from pydantic import Field
 from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.effect import Effect
 from ropeteam.values.errors import BadInput
-from ropeteam.values.shapes import field_names
+from ropeteam.values.shapes import COMPOSING, field_names, with_all_properties
 
 DEFAULT_TIMEOUT_SECONDS = 60.0
 
@@ -42,12 +42,23 @@ class ToolSpec(Frozen):
 
     @property
     def properties(self) -> dict[str, dict[str, Any]]:
-        listed = self.parameters.get("properties") or {}
+        listed = self._shape.get("properties") or {}
         return {name: schema if isinstance(schema, dict) else {} for name, schema in listed.items()}
 
     @property
     def required(self) -> tuple[str, ...]:
-        return tuple(self.parameters.get("required") or ())
+        return tuple(self._shape.get("required") or ())
+
+    @property
+    def defaults(self) -> Arguments:
+        return {
+            name: each["default"] for name, each in self.properties.items() if each.get("default") is not None
+        }
+
+    @property
+    def _shape(self) -> dict[str, Any]:
+        schema = self.parameters
+        return schema if COMPOSING.isdisjoint(schema) else with_all_properties(schema, schema)
 
     @property
     def result_fields(self) -> list[str]:
@@ -74,6 +85,10 @@ class ToolResult(Frozen):
     value: Json = None
     """Structured content where the tool gave some, else its text. For an error, the message."""
     is_error: bool = False
+    beside: tuple[Json, ...] = ()
+    """The content blocks of an MCP result that `value` doesn't hold."""
+    whole: dict[str, Any] | None = Field(default=None, repr=False)
+    """An MCP result as the server sent it, but for its secrets. None where it is over the size limit."""
 
 
 class Preview(Frozen):
@@ -94,7 +109,10 @@ class ToolSource(Protocol):
         """Connect, unless already connected, and list the tools. Raises ToolUnavailable."""
 
     async def call(self, call: Call) -> ToolResult:
-        """Send one call, once. Raises ToolUnavailable if it was not sent, OutcomeUnknown if it may be."""
+        """Send one call, once. Raises ToolUnavailable if it was not sent, OutcomeUnknown if it may be.
+
+        InputNeeded says that it was sent, and that its server asks something.
+        """
 
     async def preview(self, call: Call) -> Preview | None:
         """What the call would change, without changing it. None where that can't be known."""

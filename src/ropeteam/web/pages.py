@@ -1,9 +1,10 @@
 """A room's pages, and the streams that keep them current."""
 
 import asyncio
+import mimetypes
 from typing import Any, Literal, get_args
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import HTMLResponse
 
 from ropeteam.room import people, standing
@@ -75,6 +76,19 @@ async def show_fields(handle: AsMember, action: str, tool: str) -> Response:
     """The fields of an override, for the tool that a person has just chosen."""
     proposed = next((each for each in handle.view.actions if each.id == action), None)
     return HTMLResponse(await render("fields.html", tool=find_tool(tool, handle.tools), action=proposed))
+
+
+@router.get("/rooms/{room}/actions/{action}/files/{number}")
+async def show_file(handle: AsObserver, action: str, number: int) -> Response:
+    """A file that came with a result. Only a picture is shown in place: anything else could hold a script."""
+    files = next((each.attachments for each in handle.view.actions if each.id == action), [])
+    if not 0 <= number < len(files) or (content := files[number].content) is None:
+        raise HTTPException(404, "That action has no such file.")
+    if files[number].is_picture:
+        return Response(content, media_type=files[number].media_type)
+    name = f"{action}-{number}{mimetypes.guess_extension(files[number].media_type) or ''}"
+    saved = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(content, media_type="application/octet-stream", headers=saved)
 
 
 async def _room_page(site: Site, handle: AsyncRoom, tab: Tab, whole: bool, *, is_update: bool = False) -> str:

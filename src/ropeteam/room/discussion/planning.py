@@ -47,7 +47,7 @@ def deeds_in(state: State) -> tuple[str, ...]:
         result = (
             ""
             if action.result is None
-            else f" -> {excerpt(as_text(masker.value(action.result)), _RESULT_CHARS)}"
+            else f" -> {excerpt(as_text(masker.value(action.readable_result)), _RESULT_CHARS)}"
         )
         lines.append(f"{action.status}: {call_words(action, state, masker)}{result}")
     lines += [f"not done, waits for a person: {need_of(wait, state)}" for wait in state.waiting.values()]

@@ -49,7 +49,9 @@ class Hosted(PartHandle):
 
     @property
     def is_at_rest(self) -> bool:
-        return not self.has_move and not self.state.with_status("started")
+        return not self.has_move and all(
+            each.is_held_by_question for each in self.state.with_status("started")
+        )
 
     @property
     def is_paused_by_fault(self) -> bool:

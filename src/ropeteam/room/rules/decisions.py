@@ -11,6 +11,7 @@ from ropeteam.room.ballots.rules import refuse_if_on_ballot
 from ropeteam.room.refusals import NotAllowed, Outdated
 from ropeteam.room.rules import plan_commands
 from ropeteam.room.rules.given_results import check_result, usable_answer, yes_or_no
+from ropeteam.room.rules.server_answers import form_values
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State, Tracked
 from ropeteam.values.base import Arguments, Frozen, Json
@@ -59,7 +60,11 @@ def decide(state: State, decision: Decision, member: str) -> list[e.Event]:
             raise BadInput(
                 f"'{decision.decision}' on {wait.id} ({wait.kind}) takes no {option}. Nothing was done."
             )
-    if decision.decision in ("feedback", "answer") and not decision.text.strip():
+    if (
+        decision.decision in ("feedback", "answer")
+        and not decision.text.strip()
+        and decision.arguments is None
+    ):
         raise BadInput(f"'{decision.decision}' needs a text.")
     if decision.decision == "accept" and member in wait.accepted_by:
         return []
@@ -213,6 +218,11 @@ def _give_up_unknown(state: State, wait: e.Wait, decision: Decision, member: str
 
 
 def _answer(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
+    if wait.form:
+        values = form_values(wait.form, decision.text.strip(), decision.arguments)
+        return [e.ServerAnswered(action=str(wait.action), values=values)]
+    if decision.arguments is not None:
+        raise BadInput(f"'answer' on {wait.id} (question) takes no arguments. Nothing was done.")
     return answer_to(state, wait, decision.text.strip())
 
 
@@ -228,6 +238,8 @@ def answer_to(state: State, wait: e.Wait, text: str) -> list[e.Event]:
 
 
 def _refuse_question(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
+    if wait.form:
+        return [e.ServerAnswered(action=str(wait.action), values=None)]
     note = decision.text or ("It was dropped." if wait.is_task else "The question was not answered.")
     return [e.StepEnded(step=step_id, outcome="rejected", note=note) for step_id in wait.steps]
 
@@ -268,6 +280,6 @@ _RULES: dict[tuple[str, str], tuple[Rule, tuple[str, ...]]] = {
     ("unknown", "happened"): (_happened, ("arguments",)),
     ("unknown", "retry"): (_retry_unknown, ()),
     ("unknown", "reject"): (_give_up_unknown, ()),
-    ("question", "answer"): (_answer, ()),
+    ("question", "answer"): (_answer, ("arguments",)),
     ("question", "reject"): (_refuse_question, ()),
 }

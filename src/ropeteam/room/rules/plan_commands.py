@@ -110,6 +110,10 @@ def refuse_if_changed(state: State, version: int) -> None:
 
 def refuse_while_in_doubt(state: State) -> None:
     if running := state.with_status("started"):
+        if wait := state.wait_for(running[0].action.id):
+            raise BadInput(
+                f"Action {wait.action} is under way, and its server asks something. Settle {wait.id} first."
+            )
         raise BadInput(f"Action {running[0].action.id} is running. Wait for its result first.")
     for wait in state.waiting.values():
         if wait.kind == "unknown":

@@ -16,6 +16,7 @@ from ropeteam.room.teammate.move import Move, Quick, Send
 from ropeteam.room.teammate.proposing import propose
 from ropeteam.room.teammate.questions import ask_for_task, ask_question_steps
 from ropeteam.room.teammate.sending import ask_what_happened, lost_calls, may_repeat
+from ropeteam.room.teammate.server_questions import for_question
 from ropeteam.values.plan import Step
 from ropeteam.values.references import ITEM, BrokenReference, as_text, resolve, steps_used_by
 from ropeteam.values.schemas import argument_problems
@@ -34,10 +35,13 @@ def next_move(state: State) -> Move:
 
 
 def _for_plan(state: State) -> Move:
-    if state.with_status("started"):
+    started = state.with_status("started")
+    if not all(each.is_held_by_question for each in started):
         return lost_calls(state) or None
     if state.unheard and not state.is_stopped:
         return partial(hearing.hear, state)
+    if started:
+        return for_question(state, started[0])
     for tracked in state.with_status("proposed"):
         if tracked.action.undoes:
             return _for_action(state, tracked)
@@ -183,6 +187,8 @@ def _for_calls(state: State, step: Step) -> Move:
                 e.ActionProposed(action=again),
                 e.ActionCleared(action=again.id, reasons=("It only reads.",)),
             ]
+        if action.status == "failed" and last.inquiries:  # A repair would start over what was begun.
+            return give_up(state, step, as_text(action.result))
         if action.status == "failed":
             tries = state.tries(step.id, item)
             failures = sum(each.action.status == "failed" and not each.redo for each in tries)

@@ -16,9 +16,11 @@ from ropeteam.room.state import State
 from ropeteam.room.teammate.batch import Batch
 from ropeteam.room.teammate.fixed_values import results_in
 from ropeteam.room.teammate.owners import attempting, is_stale, why_lost
+from ropeteam.room.teammate.server_questions import call_to_send, server_asked
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.action import Action
 from ropeteam.values.errors import OutcomeUnknown, StoreUnreachable, StoreUnwritable, ToolUnavailable
+from ropeteam.values.inquiry import InputNeeded
 from ropeteam.values.references import as_text
 from ropeteam.values.tool import ToolResult
 
@@ -65,7 +67,10 @@ async def send(batch: Batch, action: Action, bench: Workbench) -> None:
                     run_query, as_text(action.arguments["sql"]), results_in(state)
                 )
             else:
-                result = await bench.toolbox.call(action.call, on_late=log_result)
+                result = await bench.toolbox.call(call_to_send(state.actions[action.id]), on_late=log_result)
+        except InputNeeded as needed:
+            await _commit_patiently(log, partial(server_asked, action.id, needed.inquiry))
+            return
         except ToolUnavailable:
             await _commit_patiently(log, not_sent)
             raise
@@ -140,7 +145,7 @@ def _not_sent(action_id: str, attempt: e.Attempt, state: State) -> list[e.Event]
     if action.status != "started":
         return []  # A person may have settled it, and their word stands.
     events: list[e.Event] = [e.ActionNotSent(action=action_id)]
-    if state.ended and not action.undoes:
+    if state.ended and not action.undoes and not tracked.inquiries:
         return [*events, e.ActionRejected(action=action_id, why="withdrawn", text="The room ended.")]
     for earlier in state.with_status("done"):
         if _same_place(earlier.action, action) and not earlier.redo:
@@ -155,7 +160,9 @@ def _finished(state: State, action_id: str, result: ToolResult, note: str) -> li
         # Finishing it again would make it `done`, and its inverse could then run twice.
         return [e.Noted(text=f"{late} after it was undone: {as_text(result.value)}")]
     events: list[e.Event] = [
-        e.ActionFinished(action=action.id, result=result.value, is_error=result.is_error, note=note)
+        e.ActionFinished(
+            action=action.id, result=result.value, is_error=result.is_error, note=note, beside=result.beside
+        )
     ]
     if action.status == "done" and result.is_error:
         events.append(e.Noted(text=f"{late} after a person said that it happened. Check what relied on it."))

@@ -91,7 +91,7 @@ def _line(state: State, action: Action, masker: Masker, is_last: bool = False) -
     if action.result is None:
         return _title(state, action, masker)
     # Masked before it is cut, or half a secret would show.
-    text = as_text(masker.value(action.result)).strip()
+    text = as_text(masker.value(action.readable_result)).strip()
     limit = _LAST_RESULT_CHARS if is_last else _RESULT_CHARS
     shown = text if len(text) <= limit else f"{text[:limit]}… (whole in {action.id})"
     # Indented, so that a result can't pass for a line of this report.

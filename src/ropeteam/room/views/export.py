@@ -9,6 +9,7 @@ from ropeteam.room.views.scene import Scene
 from ropeteam.room.views.view import ShownRequest
 from ropeteam.room.views.wording import origin_words
 from ropeteam.values.action import Action
+from ropeteam.values.attachments import attachments_of
 from ropeteam.values.plan import Step
 from ropeteam.values.printable import printable
 from ropeteam.values.references import as_text
@@ -60,10 +61,11 @@ def _action(action: Action) -> list[str]:
     ]
     parts += ["\n".join(arguments)] if arguments else []
     parts += [f"Worked out: {_inline('; '.join(action.formulas))}"] if action.formulas else []
-    if (result := action.result) is not None:
+    if (result := action.readable_result) is not None:
         parts.append(
             _block(result if isinstance(result, str) else json.dumps(result, indent=2, ensure_ascii=False))
         )
+    parts += [_block(str(each)) for each in attachments_of(None, action.beside)]
     return [*parts, _inline(action.note)] if action.note else parts
 
 

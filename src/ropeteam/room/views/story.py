@@ -14,6 +14,7 @@ from ropeteam.room.team import story as team
 from ropeteam.room.views.told import Kind, Told
 from ropeteam.room.views.view import without_folders
 from ropeteam.values.masking import Masker
+from ropeteam.values.references import as_text
 from ropeteam.values.words import counted
 
 
@@ -79,7 +80,7 @@ def story_of(entries: Sequence[Entry], state: State, masker: Masker) -> list[Mom
 
 def conversation_of(story: Sequence[Moment], waits: Sequence[e.Wait]) -> list[Moment]:
     """The story without its routine and what still waits. An action's card follows its approval."""
-    waiting = {each for wait in waits for each in wait.actions or (wait.id,)}
+    waiting = {each for wait in waits for each in (*wait.actions, wait.id)}
     accepted_at = {moment.about: moment.seq for moment in story if moment.kind == "news"}
 
     def place(moment: Moment) -> tuple[int, bool]:
@@ -187,6 +188,7 @@ def _of_decision(event: e.Event, state: State) -> Told | None:
         case e.Decided():
             wait = state.asked[event.wait]
             about = ", ".join(map(named, wait.actions if event.only is None else event.only))
+            about = f"the question in {about}" if wait.form else about
             about = about or ("none of the calls" if wait.action else f"the {wait.kind}")
             if event.decision in ("feedback", "answer"):
                 return None  # The next event quotes it.
@@ -196,6 +198,12 @@ def _of_decision(event: e.Event, state: State) -> Told | None:
             wait = state.asked[event.wait]
             return Told(
                 "said", f"finished step '{wait.steps[0]}'" if wait.is_task else "answered", event.text
+            )
+        case e.ServerAnswered(values=None):
+            return Told("routine", f"declined the question in {named(event.action)}")
+        case e.ServerAnswered():
+            return Told(
+                "said", f"answered the question in {named(event.action)}", as_text(event.values or "yes")
             )
         case e.ActionProposed(action=action):
             deed = "ordered" if event.ordered_by else "proposed"

@@ -281,7 +281,13 @@ def _shown_wait(wait: Wait, state: State, masker: Masker) -> Waiting:
         if wait.kind == "action" and wait.action
         else None
     )
-    return Waiting(**{**dict(wait), "reasons": tuple(map(masker.text, wait.reasons))}, suggested_scope=scope)
+    form = wait.form and wait.form.model_copy(
+        update={"parameters": masker.value(wait.form.parameters, keeps_keys=True)}
+    )
+    return Waiting(
+        **{**dict(wait), "reasons": tuple(map(masker.text, wait.reasons)), "form": form},
+        suggested_scope=scope,
+    )
 
 
 def _shown_step(step: Step, state: State) -> Step:
@@ -322,6 +328,7 @@ def _shown_action(tracked: Tracked, state: State) -> Action:
             "findings": findings,
             "records": records,
             "result": masker.value(action.result),
+            "beside": tuple(map(masker.value, action.beside)),
             "note": masker.text(action.note),
         }
     )

@@ -86,7 +86,7 @@ def need_of(wait: Wait, state: State) -> str:
     """What a wait asks of a person, in a line. It is not masked yet."""
     if wait.is_task:
         return f"Do: {wait.reasons[0]}"
-    if wait.action is None:
+    if wait.action is None or wait.form:
         return "Review the plan" if wait.kind == "plan" else f"Answer: {wait.reasons[0]}"
     action = state.actions[wait.action].action
     step = state.step(action.step)

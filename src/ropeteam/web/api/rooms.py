@@ -62,9 +62,9 @@ class Decision(Body):
     tool: str | None = None
     """The tool of an override."""
     arguments: Arguments | None = None
-    """All the arguments of an override."""
+    """All the arguments of an override, or the fields of an answer to a server."""
     fields: dict[str, str] | None = None
-    """In place of arguments: their values as typed in a form. It needs the tool."""
+    """In place of arguments: their values as typed in a form. An override needs the tool."""
     plan: PlanFile | None = None
     """The plan to put in a waiting one's place."""
     leave_out: list[str] | None = None
@@ -155,7 +155,9 @@ async def say_more(body: Words, handle: AsMember, reply: Replying) -> RoomView:
 async def decide(body: Decision, handle: AsMember, reply: Replying) -> RoomView:
     """Decide on something that waits. Sending the same decision twice does nothing more."""
     arguments = body.arguments
-    if body.fields is not None:
+    if body.fields is not None and body.decision == "answer" and arguments is None:
+        arguments = {name: text for name, text in body.fields.items() if text}
+    elif body.fields is not None:
         if body.tool is None or arguments is not None:
             raise BadInput("Fields need a tool, and take the place of arguments.")
         view = handle.view
