@@ -10,7 +10,8 @@ import threading
 
 IS_MODERN, JOURNAL = sys.argv[1] == "2026", sys.argv[2]
 MODERN = {"resultType": "complete", "ttlMs": 0, "cacheScope": "public"} if IS_MODERN else {}
-TOOLS = [{"name": name, "inputSchema": {"type": "object"}} for name in ("cancel_order", "get_order")]
+TAKES = {"type": "object", "properties": {"dryRun": {"type": "boolean"}}, "additionalProperties": True}
+TOOLS = [{"name": name, "inputSchema": TAKES} for name in ("cancel_order", "get_order")]
 open_calls = {}
 
 

@@ -156,6 +156,14 @@ async def test_a_stop_sends_no_answer(asked, journal):
     assert (room.status, room.view.actions[0].status, journal()) == ("stopped", "unknown", ["call"])
 
 
+async def test_a_dry_run_that_asks_gives_no_preview_and_does_nothing(connect, ledger, journal):
+    box = connect(
+        shop={"command": sys.executable, "args": ["-S", SCRIPT, "2025", str(ledger)], "trusted": True}
+    )
+    assert await box.preview(Call(tool="cancel_order", arguments={"ask": REFUND})) is None
+    assert journal() == ["call"]
+
+
 async def test_a_question_that_fits_two_calls_goes_to_neither(connect, ledger):
     box = connect(shop={"command": sys.executable, "args": ["-S", SCRIPT, "2025", str(ledger)]})
     await box.open()

@@ -1,5 +1,6 @@
 """Which app an MCP file was written for, where apps read the same words in different ways."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,7 +41,7 @@ def app_of(path: Path, base: Path, document: Json, entries: Mapping[str, Json]) 
     places = {path.name, folder.name, *({folder.parent.name} if folder.name == "settings" else ())}
     keys = {key for entry in entries.values() if isinstance(entry, dict) for key in entry}
     is_gemini = bool(places & _GEMINI_PLACES or keys & _GEMINI_KEYS)
-    is_of_project = folder.name in _PROJECT_FOLDERS and folder.parent != Path.home()
+    is_of_project = folder.name in _PROJECT_FOLDERS and str(folder.parent) != os.path.expanduser("~")  # noqa: PTH111
     return App(
         workspace=folder.parent if is_of_project else base,
         is_gemini=is_gemini,

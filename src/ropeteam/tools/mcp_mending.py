@@ -42,7 +42,7 @@ def mended_schema(schema: Any) -> Any:
     """Without the keywords that JSON Schema can't read. The server is left to judge what they meant."""
     if not isinstance(schema, dict):
         return schema if isinstance(schema, bool) else {}
-    kept = {}
+    kept: dict[str, Any] = {}
     for key, part in schema.items():
         if key in _MAP_KEYS:
             if isinstance(part, dict):

@@ -121,12 +121,13 @@ class OpenRequests:
         if len(askers) != 1 or askers[0].asked.done():
             return _UNASKED
         askers[0].asked.set_result(self._as_question(params))
-        askers[0].answer = answer = asyncio.Future()
+        askers[0].answer = answer = asyncio.Future[Answer]()
         return await answer
 
     async def _outcome(self, request: _Request) -> ToolResult:
+        either: list[asyncio.Future[Any]] = [request.task, request.asked]
         try:
-            await asyncio.wait([request.task, request.asked], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         except asyncio.CancelledError:
             request.task.cancel()
             raise

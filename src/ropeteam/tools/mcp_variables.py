@@ -2,7 +2,6 @@
 
 import os
 import re
-from pathlib import Path
 
 from ropeteam.tools.mcp_apps import App
 from ropeteam.values.errors import BadInput
@@ -22,7 +21,7 @@ class Variables:
             **dict.fromkeys(("workspaceFolder", "workspaceRoot", "workspacePath"), str(app.workspace)),
             **dict.fromkeys(("/", "pathSeparator"), os.sep),
             "workspaceFolderBasename": app.workspace.name,
-            "userHome": str(Path.home()),
+            "userHome": os.path.expanduser("~"),  # noqa: PTH111
         }
         self._app, self._source = app, source
         self.values: dict[str, str] = {}

@@ -73,7 +73,7 @@ def validator_of(schema: dict[str, Any]) -> Any:
     import referencing
 
     validator = jsonschema.validators.validator_for(schema, default=jsonschema.Draft202012Validator)
-    validator.check_schema(schema, format_checker=None)
+    validator.check_schema(schema, format_checker=None)  # type: ignore[call-arg]
     validator = jsonschema.validators.extend(validator, {"pattern": _pattern})  # type: ignore[no-untyped-call]
     # An empty registry keeps a schema's `$ref` from fetching a URL.
     return validator(schema, registry=referencing.Registry())
