@@ -75,7 +75,8 @@ def test_an_observer_only_reads(served, room):
     for route, status in walk(served, token, room, without=LEAVING | OWN_LESSONS).items():
         reads = route.startswith("GET") and "{room}" in route and route not in OF_MEMBERS
         expected = 200 if reads or route in OF_ANYONE_SIGNED_IN else 401 if "/enter/" in route else 403
-        is_empty = route.endswith(("/image", "/assignments.csv", "/assignments.ics")) and status in (400, 404)
+        downloads = ("/image", "/files/{number}", "/assignments.csv", "/assignments.ics")
+        is_empty = route.endswith(downloads) and status in (400, 404)
         assert is_empty or (route, status) == (route, expected)
     assert served.send(f"rooms/{room}/history.json", "GET") == before
 
