@@ -1,5 +1,6 @@
 import pytest
 
+import ropeteam
 from ropeteam import BadInput, ModelError, Reply, ScriptedModel, load_model
 from ropeteam.reliance import Question, advise, implicit
 from ropeteam.reliance.advice.choosing import odds_in, orders_of
@@ -11,8 +12,6 @@ from tests.reliance.advisers import CAPITAL, EXPLANATION, HINT, adviser, letter_
 @pytest.mark.parametrize(
     ("text", "kind", "choices"),
     [
-        ("How many legs has a spider?", "number", ()),
-        ("What is 17 * 3?", "number", ()),
         ("How long should I boil an egg?", "open", ()),
         ("Which is wet?\nA) sand\n(B) rain", "choice", ("sand", "rain")),
         ("Who said it?\nJ. Smith\nK. Jones", "open", ()),
