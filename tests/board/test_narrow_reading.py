@@ -48,7 +48,7 @@ async def test_each_option_gets_its_own_sentences_and_one_on_the_board_is_not_mi
         stance=stances(oak="never", Ash="chosen"),
         decision=True,
     )
-    assert [each.words for each in reading.points] == ["Bad news. Oak is sold out. For months!", "Ash it is"]
+    assert [each.words for each in reading.points] == ["Bad news. Oak is sold out. For months", "Ash it is"]
     assert [each.text for each in ruled_out(board)] == ["oak"]
     assert (board.decisions, unsure) == (["wood: Ash"], None)
 

@@ -32,7 +32,7 @@ def test_a_bad_question_is_refused(text, choices, cause):
 
 def test_answers_are_read_as_people_type_them():
     assert {CAPITAL.read(typed) for typed in ("d", "(D)", " canberra. ")} == {"Canberra"}
-    number = Question.of("How many?")
+    number = Question.of("How many?", kind="number")
     assert [number.read(typed) for typed in ("1,200", "3,5", "about twelve", -4.0)] == [1200, 3.5, 12, -4]
     for question, typed in ((CAPITAL, "E"), (number, "3 or 4"), (number, float("nan")), (number, "")):
         with pytest.raises(BadInput):
@@ -40,7 +40,7 @@ def test_answers_are_read_as_people_type_them():
 
 
 def test_a_word_that_may_scale_a_typed_number_is_asked_back():
-    beans = Question.of("How many beans are there?")
+    beans = Question.of("How many beans are there?", kind="number")
     assert [beans.read_typed(typed) for typed in ("about 900 Beans", "2k", "1.2 million")] == [
         900,
         2000,
@@ -108,7 +108,7 @@ async def test_the_number_that_most_samples_reach_wins():
         "Answer: 3 × 400 = 1200",
         "Hm.",
     ]
-    advice = await advise(Question.of("How many?"), ScriptedModel(solution=replies))
+    advice = await advise(Question.of("How many?", kind="number"), ScriptedModel(solution=replies))
     assert (advice.answer, advice.explanation, advice.confidence.value) == (1200, "3 × 400.", 0.6)
 
 

@@ -316,5 +316,7 @@ def test_what_cannot_be_a_lesson_is_refused(text):
 
 def test_a_first_request_that_is_only_a_wish_is_kept():
     wish = "Please remember that I pay in euros"
-    room = ropeteam.start(wish, model=reading(wish, plan={"declined": "That asks for no work."}))
+    room = ropeteam.start(
+        wish, world="cards", model=reading(wish, plan={"declined": "That asks for no work."})
+    )
     assert (room.view.status, texts()) == ("declined", [wish])
