@@ -27,9 +27,13 @@ def stances(**by_option):
     return stance
 
 
+def listing(**deeds):
+    return {"points": [{"does": does, "option": option, "topic": "wood"} for option, does in deeds.items()]}
+
+
 async def heard(text, board=None, earlier=(), **replies):
     board = board or Board()
-    model = narrow(**{"topic": lambda _: {"topic": "wood"}, "rival": lambda _: True} | replies)
+    model = narrow(**replies)
     reading = await read(Setting("Design a chair", board, Turn(speaker="Ana", text=text), earlier), model)
     return reading, *noted(board, reading, Source("Ana", text, len(earlier)))
 
@@ -44,43 +48,39 @@ async def test_each_option_gets_its_own_sentences_and_one_on_the_board_is_not_mi
     reading, board, unsure = await heard(
         text,
         with_oak(),
-        options={"options": ["ash"]},
+        points=listing(Ash="decides"),
         stance=stances(oak="never", Ash="chosen"),
         decision=True,
     )
-    assert [each.words for each in reading.points] == ["Bad news. Oak is sold out. For months", "Ash it is"]
+    assert [each.words for each in reading.points] == ["Ash it is", "Bad news. Oak is sold out. For months"]
     assert [each.text for each in ruled_out(board)] == ["oak"]
     assert (board.decisions, unsure) == (["wood: Ash"], None)
 
 
-async def test_an_option_that_nobody_named_or_that_is_only_a_reason_is_not_noted():
-    reading, *_ = await heard(
-        "Ash, less dust",
-        options={"options": ["Ash", "dust", "teak"]},
-        stance=stances(Ash="for", dust="against"),
-        candidate=lambda prompt: "Is Ash" in prompt.messages[-1].text,
-    )
-    assert [(each.option, each.side) for each in reading.points] == [("Ash", "wants")]
+async def test_an_option_that_nobody_named_is_dropped_and_the_second_question_settles_the_side():
+    replies = {"points": listing(oak="rejects", teak="wants", ash="wants"), "stance": stances(ash="against")}
+    reading, *_ = await heard("Ash is useless to me", with_oak(), **replies)
+    assert [(each.option, each.side) for each in reading.points] == [("ash", "bad")]
 
 
-async def test_what_is_no_rival_opens_a_topic():
-    replies = {"rival": False, "topic": {"topic": "colour"}, "stance": stances(Red="for")}
-    _, board, _ = await heard("Red maybe", with_oak(), options={"options": ["red"]}, **replies)
-    assert [each.text for each in board.of_kind("topic")] == ["wood", "colour"]
-
-
-@pytest.mark.parametrize(
-    ("act", "stance", "sides"),
-    [("tell", "against", ["bad"]), ("agree", "for", ["wants"]), ("tell", "for", [])],
-)
-async def test_a_reply_takes_a_side_on_what_went_before_only_by_objecting_or_agreeing(act, stance, sides):
+@pytest.mark.parametrize(("stance", "sides"), [("against", ["bad"]), ("for", []), ("none", [])])
+async def test_a_side_on_what_went_before_takes_both_answers(stance, sides):
     earlier = (Turn(speaker="Ben", text="Oak, surely"),)
-    reading, *_ = await heard("Well now", with_oak(), earlier, act={"act": act}, stance=stances(oak=stance))
+    replies = {"points": listing(oak="faults"), "stance": stances(oak=stance)}
+    reading, *_ = await heard("And who carries it?", with_oak(), earlier, **replies)
     assert [each.side for each in reading.points] == sides
 
 
+async def test_a_need_must_quote_its_message():
+    for need, found in (("firm back", ["firm back"]), ("arm rests", [])):
+        reading, *_ = await heard("It must have a firm back", trait={"need": need, "kind": "none"})
+        assert [each.words for each in reading.speaker] == found
+
+
 async def test_a_wish_that_is_read_as_a_choice_decides_nothing_without_the_second_question():
-    _, board, unsure = await heard("I want oak", with_oak(), stance=stances(oak="chosen"), decision=False)
+    _, board, unsure = await heard(
+        "I want oak", with_oak(), points=listing(oak="wants"), stance=stances(oak="chosen"), decision=False
+    )
     assert (board.decisions, unsure) == ([], None)
 
 

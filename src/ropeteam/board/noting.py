@@ -11,6 +11,7 @@ MOST_OPTIONS = 20
 """Of one topic."""
 MOST_NOTES = 400
 NOTE_CHARS = 240
+_ROOT_CHARS = 4
 
 
 class Source(NamedTuple):
@@ -79,6 +80,15 @@ def names(text: str, thing: str) -> bool:
     held, wanted = Tokens(text), Tokens(thing)
     is_unspaced = not thing.isascii() and " " not in thing and thing in text
     return is_unspaced or held.hold(wanted) or (bool(wanted.keys) and set(wanted.keys) <= set(held.keys))
+
+
+def mentions(text: str, thing: str) -> bool:
+    """As `names`, but maybe in another inflection."""
+    held, wanted = (
+        {word[:_ROOT_CHARS] if word.isalpha() else word for word in Tokens(each).keys}
+        for each in (text, thing)
+    )
+    return names(text, thing) or (bool(wanted) and wanted <= held)
 
 
 def find(notes: list[Note], name: str) -> Note | None:

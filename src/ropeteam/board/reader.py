@@ -8,21 +8,20 @@ from pydantic import BaseModel
 from ropeteam.asking.narrow import chance_or, taught
 from ropeteam.asking.question import Retry, Unanswered, ask, record
 from ropeteam.board.narrow_reading import read_narrowly
-from ropeteam.board.noting import names, option_of, shortened
+from ropeteam.board.noting import mentions, names, option_of, shortened
 from ropeteam.board.reading import MOST_POINTS, MOST_TRAITS, REQUESTS, Act, Answer, Point, Reading, Trait
 from ropeteam.board.setting import Setting
 from ropeteam.values.errors import Unscripted
 from ropeteam.values.model import Model, profile_of
-from ropeteam.values.names import Tokens
 from ropeteam.values.speakers import TEAMMATE
 from ropeteam.values.words import quote_in
 
-SURE, IN_DOUBT = 0.9, 0.4
+SURE, IN_DOUBT = 0.9, 0.2
 """The chance of a decision from which it is recorded, and put up for a yes."""
 
 _OWN_NAMES = (TEAMMATE, "facilitator", "Ropeteam")
-_NAME_CHARS, _LANGUAGE_CHARS, _ROOT_CHARS = 80, 20, 4
-_OPEN_FOR_MESSAGES = 4
+_NAME_CHARS, _LANGUAGE_CHARS = 80, 20
+_OPEN_FOR_MESSAGES, _MOST_CHOICES = 4, 3
 
 
 def unread(text: str) -> Reading:
@@ -94,13 +93,7 @@ def _require_grounds(answer: Answer, setting: Setting, model: Model) -> None:
 def _is_known(point: Point, setting: Setting, model: Model) -> bool:
     """Whether its option is on the board, or someone named it, maybe in another inflection."""
     said = "\n".join(turn.text for turn in (*setting.recent(model), setting.turn))
-    roots = set(map(_root, Tokens(point.option).keys))
-    is_inflected = bool(roots) and roots <= set(map(_root, Tokens(said).keys))
-    return bool(option_of(setting.board, point)) or names(said, point.option) or is_inflected
-
-
-def _root(word: str) -> str:
-    return word[:_ROOT_CHARS] if word.isalpha() else word
+    return bool(option_of(setting.board, point)) or mentions(said, point.option)
 
 
 def _borne_out(points: Sequence[Point], setting: Setting, model: Model) -> tuple[Point, ...]:
@@ -127,14 +120,17 @@ async def _decision(
     is_worth_asking = final or act == "agree" or profile_of(model).wants_narrow_questions
     if not (wanted and is_worth_asking):
         return None, 0
-    choice = (final or wanted)[-1]
-    chance = await chance_or(
-        0, __package__, "decision", f"{setting.new_line}\nSettled on {choice.option}?", model
-    )
+    chances = {
+        each: await chance_or(
+            0, __package__, "decision", f"{setting.new_line}\nSettled on {each.option}?", model
+        )
+        for each in reversed((final or wanted)[-_MOST_CHOICES:])
+    }
+    choice = max(chances, key=chances.__getitem__)
     if len(final) == 1 and names(text, choice.option):
-        return choice, max(chance, IN_DOUBT if act == "final" else 0)
+        return choice, max(chances[choice], IN_DOUBT)
     # A bare yes, or one of several options, leaves it open what was decided.
-    return choice, min(chance, IN_DOUBT)
+    return choice, min(chances[choice], IN_DOUBT)
 
 
 async def _answered(act: Act, setting: Setting, model: Model) -> str | None:
