@@ -22,7 +22,7 @@ Deed = Literal["decides", "wants", "praises", "faults", "rejects"]
 THRESHOLDS = {
     "act": 0.5,  # any but `tell`
     "lasting": 0.3,  # It is then read for lessons, which is a stricter question.
-    "trait": 0.6,
+    "trait": 0.9,
     "side": 0.65,  # where the list of points has none, or the other
     "implied": 0.8,  # a side on an option that only the message before names
     "reason": 0.2,
