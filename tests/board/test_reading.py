@@ -133,3 +133,17 @@ def test_the_worked_examples_quote_their_own_messages():
     for shown, answer in zip(examples[::2], map(json.loads, examples[1::2]), strict=True):
         for each in (*answer["points"], *answer["speaker"]):
             assert quote_in(shown.splitlines()[-1], each["words"])
+
+
+async def test_a_decision_that_is_taken_back_opens_its_topic_and_rules_nothing_out():
+    board, _ = await heard("We take ash", says(point("wants", "ash", "We take ash"), act="final"))
+    assert board.decisions
+    board, _ = await heard("I take it back", says(point("reopens", "ash", "I take it back")), board)
+    assert (board.decisions, board.of_kind("against")) == ([], [])
+
+
+async def test_a_wish_with_a_doubt_keeps_its_stance_and_every_reason():
+    points = [("wants", "I'd like ash"), ("good", "it is light"), ("good", "it bends"), ("bad", "it is dear")]
+    reading = says(*(point(side, "ash", words) for side, words in points))
+    board, _ = await heard("I'd like ash: it is light and it bends, though it is dear", reading)
+    assert [each.kind for each in board.notes[2:]] == ["stance", "for", "for", "against"]

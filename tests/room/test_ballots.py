@@ -1,9 +1,11 @@
+import asyncio
 import json
+from datetime import date, timedelta
 
 import pytest
 
 import ropeteam
-from ropeteam import BadInput, ScriptedModel
+from ropeteam import AsyncRoom, BadInput, ScriptedModel
 from ropeteam.room.refusals import NotAllowed, Outdated
 from ropeteam.values.edit import DeleteStep
 from tests.room.bank import GYM, NOTE, RENT, kinds, step
@@ -304,3 +306,22 @@ def test_approving_an_assignment_accepts_your_own_steps():
     owner.ballots.open("assignment")
     vote_all(people, "b1", "approve", "approve", "abstain")
     assert "Accept or decline their steps: Ben" in owner.advance().view.needs
+
+
+def test_objections_count_though_the_assignment_changes_as_its_ballot_closes():
+    model = ScriptedModel(
+        split_goal={"steps": [{"text": "Design the logo", "skill": "anyone", "hours": 2, "after": []}]},
+        objection={"changes": [{"kind": "hours", "step": 1, "hours": 5}]},
+    )
+    owner = ropeteam.start("Launch the site", purpose="group", model=model)
+    owner.team.share_out()
+    owner.ballots.open("assignment")
+    later = date.today() + timedelta(days=30)
+
+    async def at_once():
+        async with await AsyncRoom.open(owner.id, model=model) as room:
+            await room.ballots.vote("b1", "object", reason="It takes five hours")
+            await room.team.set_calendar(later)
+
+    asyncio.run(at_once())
+    assert owner.resume().team.steps[0].hours == 5

@@ -3,6 +3,10 @@ import json
 import pytest
 
 import ropeteam
+from ropeteam import ScriptedModel
+from ropeteam.room.access import shared_database
+from ropeteam.room.discussion.events import Said
+from ropeteam.room.log import Log
 from ropeteam.values.errors import BadInput
 from tests.agency.partner.models import point, says
 from tests.group.facilitation.talking import OFFSITE, group_model, on
@@ -283,3 +287,31 @@ def test_options_that_change_are_confirmed_again_and_work_waits_for_the_vote():
     group.confirm()
     with pytest.raises(BadInput, match="still voting"):
         group.owner.team.share_out()
+
+
+@pytest.mark.parametrize(("wording", "keeps_reasons"), [("Lisboa centre", True), ("Faro", False)])
+def test_a_reworded_option_keeps_its_reasons_and_another_gets_none(wording, keeps_reasons):
+    group = Group()
+    group.owner.facilitation.go_to("sharing")
+    group.ana.discussion.say("I vote Lisbon because the flights are cheap")
+    group.owner.discussion.say("I prefer Porto because the venue is great")
+    group.owner.facilitation.go_to("weighing")
+    group.owner.ballots.revise(group.view.facilitation.ballot, options=[wording, "Porto"])
+    board = group.view.discussion.board
+    option = next(each.id for each in board if each.text == wording)
+    assert any(each.kind == "for" and each.under == option for each in board) == keeps_reasons
+
+
+def test_a_message_is_read_once_though_another_comes_meanwhile():
+    texts = []
+
+    def reading(prompt):
+        texts.append(prompt.messages[-1].text.rpartition(": ")[2])
+        if texts.count("First") == 1 == len(texts):
+            Log(shared_database(), group.owner.id).commit(lambda state: [Said(text="Second")], actor="Ben")
+        return {}
+
+    group = Group(ScriptedModel(reading=reading))
+    group.owner.discussion.add_note("option", "Porto", under=group.view.discussion.board[0].id)
+    group.ana.discussion.say("First")
+    assert texts == ["First", "Second"]

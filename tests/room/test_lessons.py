@@ -319,4 +319,11 @@ def test_a_first_request_that_is_only_a_wish_is_kept():
     room = ropeteam.start(
         wish, world="cards", model=reading(wish, plan={"declined": "That asks for no work."})
     )
-    assert (room.view.status, texts()) == ("declined", [wish])
+    assert (room.view.status, texts()) == ("done", [wish])
+
+
+def test_words_that_only_cancel_a_lesson_leave_none(teach):
+    add_lesson(REFERENCE)
+    room = teach("Forget the reference rule", replaces=FIRST, only_cancels=True)
+    assert texts() == []
+    assert any("dropped the lesson “Always use the reference HOME7”" in each for each in room.view.notes)

@@ -6,7 +6,7 @@ from typing import Literal, TypeVar, get_args
 
 from pydantic import BaseModel
 
-from ropeteam.asking.narrow import taught
+from ropeteam.asking.narrow import chance_or, taught
 from ropeteam.asking.odds import odds_in
 from ropeteam.asking.question import Unanswered, ask_for_reply, record
 from ropeteam.board.noting import find, mentions, names
@@ -27,6 +27,7 @@ THRESHOLDS = {
     "implied": 0.8,  # a side on an option that only the message before names
     "reason": 0.2,
     "chosen": 0.3,
+    "reopens": 0.8,
 }
 """The chance from which each counts. They were set on the tuning half of `benchmarks.conversations`."""
 
@@ -41,7 +42,7 @@ _TRAITS: dict[str, TraitKind] = {
     "goal": "goal",
 }
 """By labels of one token each, which have odds."""
-_WORDS_OF_A_BARE_WISH = 4
+_WORDS_OF_A_BARE_WISH, _FRESH_FOR_MESSAGES = 4, 4
 _NAME: Schema = {"type": "string", "maxLength": 60}
 _SENTENCE = re.compile(r"\S.*?(?:[.!?]+(?=\s)|$)", re.MULTILINE)
 
@@ -80,6 +81,7 @@ async def read_narrowly(setting: Setting, model: Model) -> tuple[Answer, set[str
             answer.points.append(Point(option=each.option, topic=each.topic, words=words, side=side, why=why))
             if each.does == "decides" and odds["chosen"] >= THRESHOLDS["chosen"]:
                 decided.add(each.option)
+    answer.points += await _reopened(setting, answer.points, model)
     if answer.points and answer.act in ("done", "chat"):
         answer.act = "tell"
     return answer, decided
@@ -99,8 +101,9 @@ async def _act(setting: Setting, model: Model) -> Answer:
 
 async def _traits(setting: Setting, model: Model) -> list[Trait]:
     kinds, words = [*_TRAITS, "none"], {"type": "string", "maxLength": 200}
-    schema = record(need={"anyOf": [words, {"type": "null"}]}, kind={"enum": kinds}, words=words)
-    schema["required"].remove("words")
+    need = {"anyOf": [words, {"type": "null"}]}
+    more = record(need=need, kind={"enum": [*_TRAITS]}, words=words)
+    schema = {"anyOf": [record(need=need, kind={"const": "none"}), more]}
     said, reply = await _asked("trait", _Said, setting.exchange(model), schema, model)
     traits = [Trait(kind="need", words=said.need)] if said.need else []
     if said.kind in _TRAITS and _odds(reply, kinds, said.kind)[said.kind] >= THRESHOLDS["trait"]:
@@ -126,6 +129,20 @@ async def _listed(setting: Setting, model: Model) -> list[_Listed]:
             topic = setting.board.note(note.under)
             found.setdefault(note.id, _Listed(does=None, option=note.text, topic=topic.text if topic else ""))
     return [*found.values()][:MOST_POINTS]
+
+
+async def _reopened(setting: Setting, points: Sequence[Point], model: Model) -> list[Point]:
+    """It may take back a decision that it names, or a fresh one if it names no option at all."""
+    board, text = setting.board, setting.turn.text
+    for decision in reversed(board.of_kind("decision")):
+        option, topic = board.note(decision.under), board.topic_of(decision)
+        is_fresh = decision.message is None or len(setting.earlier) - decision.message <= _FRESH_FOR_MESSAGES
+        if option and (mentions(text, option.text) or (is_fresh and not points)):
+            asked = f"Decided: {option.text}\n{setting.new_line}"
+            if await chance_or(0, __package__, "reopens", asked, model) < THRESHOLDS["reopens"]:
+                break
+            return [Point(option=option.text, topic=topic.text if topic else "", words=text, side="reopens")]
+    return []
 
 
 def _side(does: Deed | None, odds: dict[str, float], is_named: bool) -> Side | None:

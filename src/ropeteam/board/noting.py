@@ -63,8 +63,9 @@ def noted(
 
 
 def _without_what_is_taken_back(board: Board, reading: Reading, goal: str | None) -> Board:
-    """Ruling out what was decided opens its topic again."""
-    barred = filter(None, (option_of(board, each) for each in reading.points if each.side == "never"))
+    """Ruling out what was decided opens its topic again, too."""
+    points = (each for each in reading.points if each.side in ("never", "reopens"))
+    barred = filter(None, (option_of(board, each) for each in points))
     options = [each for each in barred if not goal or each.under != goal]
     return board.changed(removed=[note.id for each in options for note in board.under(each.id, "decision")])
 
@@ -84,11 +85,15 @@ def names(text: str, thing: str) -> bool:
 
 def mentions(text: str, thing: str) -> bool:
     """As `names`, but maybe in another inflection."""
-    held, wanted = (
-        {word[:_ROOT_CHARS] if word.isalpha() else word for word in Tokens(each).keys}
-        for each in (text, thing)
-    )
-    return names(text, thing) or (bool(wanted) and wanted <= held)
+    return names(text, thing) or (bool(_roots(thing)) and _roots(thing) <= _roots(text))
+
+
+def long_roots(text: str) -> set[str]:
+    return {each for each in _roots(text) if len(each) >= _ROOT_CHARS}
+
+
+def _roots(text: str) -> set[str]:
+    return {word[:_ROOT_CHARS] if word.isalpha() else word for word in Tokens(text).keys}
 
 
 def find(notes: list[Note], name: str) -> Note | None:
@@ -137,8 +142,11 @@ class _Minutes:
                 self.put("for", point.why, option, self._passage(point))
         elif point.side == "good":
             self.put("for", self._passage(point), option, self._passage(point))
-        elif point.side != "neutral":
-            self.board = self.board.changed(removed=[note.id for note in own if note.kind == "stance"])
+        elif point.side in ("bad", "never"):
+            # "I'd like it, though it is dear" keeps its stance.
+            kept = self._source.number if point.side == "bad" else -1
+            given_up = [e.id for e in own if e.kind == "stance" and (e.message is None or e.message != kept)]
+            self.board = self.board.changed(removed=given_up)
             note = self.put("against", self._passage(point), option, self._passage(point))
             if note and point.side == "never":
                 self.board = self.board.changed([note.model_copy(update={"rules_out": True})])

@@ -97,12 +97,12 @@ def _is_known(point: Point, setting: Setting, model: Model) -> bool:
 
 
 def _borne_out(points: Sequence[Point], setting: Setting, model: Model) -> tuple[Point, ...]:
-    text, kept = setting.turn.text, dict[tuple[str, str], Point]()
+    text, kept = setting.turn.text, dict[tuple[str, ...], Point]()
     for point in points[:MOST_POINTS]:
         words = quote_in(text, point.words)
         if words and _is_known(point, setting, model) and len(point.option) <= _NAME_CHARS:
             changes = {"words": words, "why": quote_in(text, point.why)}
-            kept.setdefault((point.option.casefold(), point.side), point.model_copy(update=changes))
+            kept.setdefault((point.option.casefold(), point.side, words), point.model_copy(update=changes))
     return tuple(kept.values())
 
 
@@ -117,7 +117,7 @@ async def _decision(
         topic = setting.board.note(asked.under)
         return Point(words=text, option=asked.text, topic=topic.text if topic else "", side="wants"), 1
     # A small model's reading misses some decisions, so it is asked about every wish.
-    is_worth_asking = final or act == "agree" or profile_of(model).wants_narrow_questions
+    is_worth_asking = final or act in ("agree", "do") or profile_of(model).wants_narrow_questions
     if not (wanted and is_worth_asking):
         return None, 0
     chances = {

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from ropeteam.values.base import Frozen
 
 Act = Literal["tell", "final", "agree", "ideas", "why", "ask", "do", "plan", "done", "chat"]
-Side = Literal["wants", "good", "bad", "never", "neutral"]
+Side = Literal["wants", "good", "bad", "never", "reopens", "neutral"]
 TraitKind = Literal["need", "goal", "taste", "can", "cannot", "will"]
 
 REQUESTS: tuple[Act, ...] = ("ideas", "why", "ask", "do", "plan")

@@ -76,7 +76,7 @@ def _converse(room: AsyncRoom, id: str, terminal: Terminal) -> None:
 
 
 def _answer_to(question: QuestionView, terminal: Terminal) -> Answer:
-    read = Question(text=question.text, kind=question.kind, choices=question.choices).read
+    read = Question(text=question.text, kind=question.kind, choices=question.choices).read_typed
     if (first := question.first) is None:
         return _until_valid("Your own answer: ", read, terminal)
     return _until_valid(

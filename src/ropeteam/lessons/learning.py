@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel
 
-from ropeteam.asking.narrow import taught
+from ropeteam.asking.narrow import is_so, taught
 from ropeteam.asking.odds import odds_in
 from ropeteam.asking.question import Retry, Unanswered, ask, ask_for_reply, record
 from ropeteam.lessons.verdicts import THRESHOLDS, text_of
@@ -89,6 +89,11 @@ async def _lasts(text: str, model: Model) -> bool:
     answer, reply = await ask_for_reply(question, model)
     odds = odds_in(reply, get_args(_Label))
     return odds[-1]["rule"] >= THRESHOLDS["lasts"] if odds else answer.label == "rule"
+
+
+async def only_cancels(words: str, model: Model) -> bool:
+    """Of words that overrule a lesson. In doubt they are kept in its place, which can be undone."""
+    return await is_so("ropeteam.lessons", "only_cancels", words, model, in_doubt=False)
 
 
 def quotes_any(text: str, sources: Iterable[str]) -> bool:

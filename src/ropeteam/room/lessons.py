@@ -91,12 +91,12 @@ def in_force(database: Database, state: State) -> tuple[Lesson, ...]:
 
 async def learn_from(
     bench: "Workbench", state: State, speaker: str, text: str, *, tool: str | None = None
-) -> tuple[Kept, ...]:
+) -> tuple[Kept | Undone, ...]:
     """Keep what lasts of a member's own words. `tool` is that of the action which they correct.
 
     Raises ModelError only where the model is out of reach.
     """
-    from ropeteam.lessons.learning import lasting_in, quotes_any
+    from ropeteam.lessons.learning import lasting_in, only_cancels, quotes_any
     from ropeteam.lessons.verdicts import replaced_by
 
     learners = await asyncio.to_thread(_learners, bench.database, state, [speaker])
@@ -104,7 +104,7 @@ async def learn_from(
         return ()
     (learner,), model, masker = learners, await bench.model(state), masker_for(state)
     name = spec.bare_name if (spec := state.tools.get(tool or "")) else None
-    secrets, kept = [name for each in state.tools.values() for name in each.secrets], []
+    secrets, kept = [name for each in state.tools.values() for name in each.secrets], list[Kept | Undone]()
     for found in await lasting_in(masker.text(text), model, spaced(name or "")):
         if _holds_secret(found.quote, secrets) or quotes_any(found.quote, _from_tools(state)):
             continue
@@ -113,8 +113,14 @@ async def learn_from(
         new = _new(learner, found.quote).model_copy(update=details)
         old = await asyncio.to_thread(listed, bench.database, learner)
         others = [each for each in old if not _are_twins(each, new)]
-        outdated = {each.id for each in await replaced_by(new, others, model, bench.embedder)}
-        kept.append(await asyncio.to_thread(_keep, bench.database, learner, new, outdated))
+        outdated = await replaced_by(new, others, model, bench.embedder)
+        if outdated and await only_cancels(new.text, model):
+            for each in outdated:
+                await asyncio.to_thread(stored.delete, bench.database, learner.person, each.id)
+            kept += [Undone(lesson=each) for each in outdated]
+        else:
+            ids = {each.id for each in outdated}
+            kept.append(await asyncio.to_thread(_keep, bench.database, learner, new, ids))
     return tuple(kept)
 
 
@@ -159,8 +165,13 @@ def forget(database: Database, learner: Learner, lesson_id: str) -> None:
     database.erase_deleted()
 
 
-def notices(kept: Sequence[Kept]) -> list[e.Event]:
-    return [e.Confided(member=each.lesson.member, text=each.notice, kept=each.lesson.id) for each in kept]
+def notices(changes: Sequence[Kept | Undone]) -> list[e.Event]:
+    return [
+        e.Confided(member=each.lesson.member, text=each.notice, kept=each.lesson.id)
+        if isinstance(each, Kept)
+        else e.Confided(member=each.lesson.member, text=each.notice, dropped=each.lesson.id)
+        for each in changes
+    ]
 
 
 def _learners(database: Database, state: State, members: Sequence[str]) -> list[Learner]:

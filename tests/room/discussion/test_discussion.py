@@ -105,7 +105,7 @@ async def test_a_corrected_belief_is_the_one_that_counts():
     await say(room, "I need a high seat.")
     await room.discussion.correct_belief(room.view.discussion.beliefs[-1].id, "a seat of 55 cm")
     await say(room, "Is oak heavy?")
-    assert "[They said of themselves: a seat of 55 cm]" in last_prompt(model)
+    assert "counting most: a seat of 55 cm]" in last_prompt(model)
 
 
 async def test_hidden_dials_leave_no_trace_for_a_member():

@@ -90,6 +90,8 @@ class _Draft:
         elif (unsure := board.note(talk.unsure)) and self._reading.choice:
             self._turn_to(unsure)
             self._direct("confirm", "confirm")
+        elif self._talk.may_decide and {each.side for each in self._reading.points} == {"reopens"}:
+            self._direct("ask", "reopen")
         elif now := self._situation():
             await self._make(choose_move(self._dials, now), now)
         elif withdrawn:
@@ -161,6 +163,8 @@ class _Draft:
             self._direct(move, "hold" if move == "hold" else "leave")
         elif move == "correct":
             self._direct(move, "correct" if self._talk.unsure else "reconsider")
+        elif move == "agree" and position and theirs and theirs.id == position.option:
+            self._direct(move, "second" if self._dials.motivation != "low" else "agree_plainly")
         elif move == "agree":
             self._direct(move, "agree" if theirs and self._dials.motivation != "low" else "agree_plainly")
             if position and theirs and theirs.id != position.option:

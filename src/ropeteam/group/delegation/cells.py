@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from ropeteam.group.delegation.skills import is_a_phrase
+from ropeteam.group.delegation.workdays import WEEKDAYS, WITH_NO_END, weekly_spans
 from ropeteam.tables.cell_truths import truth_of
 from ropeteam.values.documents import parse_json
 from ropeteam.values.errors import BadInput
@@ -72,8 +73,9 @@ def needs_in(text: str, usual: int = 1) -> dict[str, int]:
 
 
 def days_in(text: str) -> list[tuple[date, date]]:
-    """`2027-01-04, 2027-02-01 to 2027-02-05`"""
-    spans = [_DAYS.fullmatch(item) for item in items_in(text.replace(",", ";"))]
+    """`2027-01-04, 2027-02-01 to 2027-02-05, Fri`"""
+    items, today = items_in(text.replace(",", ";")), date.today()
+    spans = [_DAYS.fullmatch(item) for item in items if item.title() not in WEEKDAYS]
     try:
         days = [
             (date.fromisoformat(span[1]), date.fromisoformat(span[2] or span[1])) for span in spans if span
@@ -81,8 +83,10 @@ def days_in(text: str) -> list[tuple[date, date]]:
     except ValueError:
         days = []
     if len(days) < len(spans):
-        raise BadInput(f"'{text[:60]}' are not days. Write such as: 2027-01-04, 2027-02-01 to 2027-02-05.")
-    return days
+        raise BadInput(
+            f"'{text[:60]}' are not days. Write such as: 2027-01-04, 2027-02-01 to 2027-02-05, Fri."
+        )
+    return days + weekly_spans([each.title() for each in items], today, today + WITH_NO_END)
 
 
 def _pairs(text: str) -> Iterator[tuple[str, str]]:

@@ -7,12 +7,11 @@ from pydantic import BaseModel, Field
 
 from ropeteam.asking.narrow import taught
 from ropeteam.asking.question import Retry, ask_or, record
-from ropeteam.group.delegation.workdays import WEEKDAYS, Weekday
+from ropeteam.group.delegation.workdays import WEEKDAYS, WITH_NO_END, Weekday, weekly_spans
 from ropeteam.values.model import Model
 
 _MOST_SPANS, _MOST_RUNS = 6, 60
 _FURTHEST = timedelta(days=2 * 366)
-_WITH_NO_END = timedelta(weeks=26)
 
 Span = tuple[date, date]
 
@@ -27,16 +26,13 @@ class _Span(BaseModel):
             first = self.first or today
             # A weekly absence that ends within its first week was meant to have no end.
             has_end = self.last and self.last >= first + timedelta(weeks=1)
-            return first, self.last if self.last and has_end else first + _WITH_NO_END
+            return first, self.last if self.last and has_end else first + WITH_NO_END
         return (self.first, self.last) if self.first and self.last else None
 
     def runs(self, today: date) -> list[Span]:
         if not (bounds := self.bounds(today)) or not self.every:
             return [bounds] if bounds else []
-        first, last = bounds
-        days = (first + timedelta(days=count) for count in range((last - first).days + 1))
-        groups = groupby(days, lambda day: WEEKDAYS[day.weekday()] in self.every)
-        return [(run[0], run[-1]) for run in (list(group) for is_meant, group in groups if is_meant)]
+        return weekly_spans(self.every, *bounds)
 
 
 class _Days(BaseModel):

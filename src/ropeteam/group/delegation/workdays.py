@@ -1,8 +1,10 @@
 """A schedule's times on the calendar: on working days, from 9 to 17."""
 
 from bisect import bisect_right
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from itertools import groupby
 from typing import Literal, get_args
 
 from ropeteam.group.delegation.work import MAX_TIME
@@ -14,6 +16,8 @@ Weekday = Literal["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 HOURS_A_DAY = 8
 WEEKDAYS: tuple[str, ...] = get_args(Weekday)
 MONDAY_TO_FRIDAY = (0, 1, 2, 3, 4)
+WITH_NO_END = timedelta(weeks=26)
+"""How far ahead a weekly absence is entered."""
 _OPENING = time(9)
 
 
@@ -79,3 +83,9 @@ class Workdays:
 
 def day_in_words(day: date) -> str:
     return f"{day:%a} {day.day} {day:%b}"
+
+
+def weekly_spans(weekdays: Collection[str], first: date, last: date) -> list[tuple[date, date]]:
+    days = (first + timedelta(days=count) for count in range((last - first).days + 1))
+    groups = groupby(days, lambda day: WEEKDAYS[day.weekday()] in weekdays)
+    return [(run[0], run[-1]) for run in (list(group) for is_meant, group in groups if is_meant)]

@@ -87,7 +87,9 @@ async def revise(
     if model:
         with suppress(ModelError):
             new = await revised_text(first, objections, model)
-            keeps_choice = talk.named_in(new) == talk.named_in(first) and choice in talk.named_in(new)
+            keeps_choice = set(talk.named_in(new)) <= set(talk.named_in(first)) and choice in talk.named_in(
+                new
+            )
             first = new if keeps_choice and "\n" not in new else first
     raised = [
         f"Raised by {names([vote.member], talk.owner_name)}: {' '.join(vote.reason.split())}"

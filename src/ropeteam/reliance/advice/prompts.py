@@ -37,7 +37,7 @@ _HINTED = (
 _SOLVE = {
     "number": (
         "Work the question out in a few short, plain sentences, one step in each. Estimate if you must. "
-        'End with a line "Answer: " and one number.'
+        'End with a line "Answer: " and one number, with no mark between thousands and a point for decimals.'
     ),
     "open": (
         'Give your reasons in one to three short, plain sentences. End with a line "Answer: " and the answer '

@@ -48,7 +48,7 @@ class AdviceHandle(PartHandle):
         member, is_prepared = self._member, advice is not None
         if asked.is_kind_unsaid:
             # People may answer as soon as it is put, so its kind can't wait for the advice.
-            known = [each for each in (truth, advice and advice.answer) if each is not None]
+            known = [each for each in (truth, advice.answer if advice else None) if each is not None]
             if known or is_prepared:
                 asked = asked.of_kind(bool(known) and is_number(known[0]))
             else:

@@ -30,12 +30,14 @@ def chore_for(state: State, ballot: Ballot) -> Chore | None:
         return "close" if is_complete else None
     if not ballot.is_pending or (ballot.subject.source == "assignment" and state.team.is_due):
         return None
+    is_wanted = ballot.terms.revise and ballot.round < MAX_UNASKED_ROUNDS
     if ballot.is_outdated:
-        return "reopen"
+        # An assignment is solved anew on any news, and what members objected to still holds.
+        is_owed = ballot.subject.source == "assignment" and ballot.result and ballot.result.objections
+        return "take_objections" if is_owed and is_wanted and not ballot.objections_taken else "reopen"
     if ballot.objections_taken:
         return None if ballot.subject.source in HELD_SOURCES else "rewrite"
     is_past = ballot.subject.source == "plan" and (state.ended or state.is_in_doubt)
-    is_wanted = ballot.terms.revise and ballot.round < MAX_UNASKED_ROUNDS
     return "take_objections" if is_wanted and not is_past else None
 
 

@@ -138,7 +138,7 @@ def take_objections(state: State, ballot: Ballot) -> list[e.Event]:
     _refuse_if_stopped(state)
     if ballot.status != "closed" or not ballot.result or not (objections := ballot.result.objections):
         raise BadInput(f"Ballot {ballot.id} has not closed with objections, so there are none to revise on.")
-    if ballot.is_outdated:
+    if ballot.is_outdated and (ballot.subject.source != "assignment" or not ballot.is_pending):
         raise Outdated(f"The {ballot.subject.kind} has changed since ballot {ballot.id}.")
     if (holder := state.ballots.holder_of(ballot.subject.source)) and holder is not ballot:
         raise BadInput(_why_held(holder))

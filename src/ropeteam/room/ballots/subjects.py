@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ropeteam.board.noting import names
+from ropeteam.board.noting import long_roots, names
 from ropeteam.group.ballot import MAX_LINE_CHARS, MAX_OPTIONS, MAX_TEXT_CHARS, Kind, Subject
 from ropeteam.room.ballots.sources import basis_of
 from ropeteam.room.secrets import masked_step, masker_for
@@ -53,14 +53,18 @@ def board_options(state: State, notes: Sequence[str] = (), *, title: str = "", t
 
 
 def notes_for(state: State, old: Subject, wordings: Sequence[str], member: str) -> tuple[Note, ...]:
-    """An option of the board for each new wording. One that only adds or drops words keeps its reasons."""
+    """An option of the board for each new wording. One that is akin to an old one keeps its reasons."""
     board = state.discussion.board
     former = [note for option in old.options if (note := board.note(option.id))]
     topic, notes = former[0].under if former else None, list[Note]()
     for place, text in enumerate(wordings):
         same = [note for note in board.of_kind("option") if note.text == text]
-        left = (note for note in former if note.text not in wordings and note.id not in {n.id for n in notes})
+        left = [note for note in former if note.text not in wordings and note.id not in {n.id for n in notes}]
         kin = same[:1] or [note for note in left if names(text, note.text) or names(note.text, text)]
+        # A wholly different line in the same place is another option, and the old reasons don't hold for it.
+        kin = kin or [
+            e for e in former[place : place + 1] if e in left and long_roots(e.text) & long_roots(text)
+        ]
         new = Note(id=board.next_id(place), kind="option", under=topic, by=member)
         notes.append((kin[0] if len(kin) == 1 else new).model_copy(update={"text": text}))
     return tuple(notes)
@@ -96,6 +100,10 @@ def _subject(**fields: object) -> Subject:
 def _text_in(state: State, kind: Kind) -> str:
     if kind == "plan":
         return _plan_text(state)
+    if kind == "assignment":
+        from ropeteam.room.team.text import assignment_text
+
+        return assignment_text(state, state.called)[:MAX_TEXT_CHARS]
     return str(basis_of(state, Subject(kind=kind, source=kind)) or "")[:MAX_TEXT_CHARS]
 
 

@@ -16,7 +16,7 @@ from ropeteam.room.discussion.view import shown_messages
 from ropeteam.room.events import OWNER, Event
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
-from ropeteam.room.teammate.move import Move
+from ropeteam.room.teammate.move import Move, PastTalk
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.room.views.answer import latest_answer
 from ropeteam.values.errors import BadInput
@@ -36,7 +36,7 @@ def next_move(state: State) -> Move:
         return [d.Heard(message=number)]
     if discussion.read and discussion.read.message == number:
         return partial(_reply, state, number, discussion.read.reading)
-    return partial(_read, state, number)
+    return PastTalk(partial(_read, state, number))
 
 
 async def _read(state: State, number: int | None, bench: Workbench) -> list[Event]:

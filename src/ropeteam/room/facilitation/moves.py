@@ -20,7 +20,7 @@ from ropeteam.room.facilitation import events as f
 from ropeteam.room.facilitation.chores import ballot_of, is_goal_unread, talk_of
 from ropeteam.room.facilitation.openings import open_phase, overview_of
 from ropeteam.room.state import State
-from ropeteam.room.teammate.move import Move
+from ropeteam.room.teammate.move import Move, PastTalk
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.board import Grounds
 from ropeteam.values.errors import ModelError
@@ -36,7 +36,7 @@ def next_move(state: State) -> Move:
         case "hear" | "open" if is_goal_unread(state) and (ours.chore, ours.phase) != ("open", "framing"):
             return partial(_read_goal, state)
         case "hear":
-            return partial(_hear, state)
+            return PastTalk(partial(_hear, state))
         case "open":
             return open_phase(state)
         case "welcome":

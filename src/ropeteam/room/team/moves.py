@@ -21,7 +21,7 @@ from ropeteam.room.team.in_plan import is_over, plan_changes
 from ropeteam.room.team.profiles import updated_profiles
 from ropeteam.room.team.tool_steps import with_tools
 from ropeteam.room.team.work import work_of
-from ropeteam.room.teammate.move import Move
+from ropeteam.room.teammate.move import Move, PastTalk
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.model import Embedder, profile_of
 
@@ -35,7 +35,7 @@ def next_move(state: State) -> Move:
     if team.are_profiles_due:
         return partial(_update_profiles, state)
     if team.unread and hearing.may_use_model(state):
-        return partial(hearing.read_messages, state)
+        return PastTalk(partial(hearing.read_messages, state))
     if team.is_split_due:
         return partial(_split, state)
     if team.objections and team.schedule and hearing.may_use_model(state):

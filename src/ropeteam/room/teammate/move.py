@@ -1,6 +1,7 @@
 """The forms that the teammate's next move can take."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from ropeteam.room.events import Event
@@ -13,6 +14,16 @@ class Send(NamedTuple):
 
 
 Work = Callable[[Workbench], Awaitable[list[Event]]]
+
+
+@dataclass(frozen=True)
+class PastTalk:
+    """Work on earlier messages. A later one doesn't cut it short, or a lively group would never be heard."""
+
+    work: Work
+
+    def __call__(self, bench: Workbench, /) -> Awaitable[list[Event]]:
+        return self.work(bench)
 
 
 Move = list[Event] | Work | Send | None

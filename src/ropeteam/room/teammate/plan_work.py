@@ -8,6 +8,7 @@ from ropeteam.planning.review import review_reasons
 from ropeteam.planning.streaming import OnSteps
 from ropeteam.planning.waiting import with_shares_kept
 from ropeteam.room import events as e
+from ropeteam.room import lessons
 from ropeteam.room.fold import after
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
@@ -26,11 +27,24 @@ from ropeteam.values.references import roots_in
 async def write(state: State, bench: Workbench) -> list[e.Event]:
     plan = await plan_for("\n".join([state.request, *state.said]), state, bench)
     if isinstance(plan, Declined):
-        # It may be a wish for later rooms. What was said after it has been read for lessons already.
-        may_teach = state.settings.lessons and not (state.follow_up or state.prepared)
-        wish = [e.MayTeach(member=e.OWNER, text=state.request)] if may_teach else []
-        return [*wish, e.RoomEnded(status="declined", reason=plan.reason)]
+        return await _without_a_plan(plan, state, bench)
     return [e.PlanSet(plan=plan.model_copy(update={"request": state.request}), cause="written")]
+
+
+async def _without_a_plan(declined: Declined, state: State, bench: Workbench) -> list[e.Event]:
+    """A first request may be only a wish for later rooms. Later words are read for lessons as they come."""
+    from ropeteam.planning.planner import wants_work
+
+    is_first = state.settings.lessons and not (state.follow_up or state.prepared)
+    notices = lessons.notices(
+        await lessons.learn_from(bench, state, e.OWNER, state.request) if is_first else ()
+    )
+    if notices and not await wants_work(state.request, await briefing_of(state, bench)):
+        return [
+            *notices,
+            e.RoomEnded(status="done", reason="That is for later rooms, and asks for no work now."),
+        ]
+    return [*notices, e.RoomEnded(status="declined", reason=declined.reason)]
 
 
 async def plan_for(request: str, state: State, bench: Workbench) -> Plan | Declined:
@@ -38,8 +52,8 @@ async def plan_for(request: str, state: State, bench: Workbench) -> Plan | Decli
 
     bench.watcher.on_activity("Writing a plan")
     evidence = state.evidence.model_copy(update={"request": request})
-    lessons = await lessons_for_plan(state, bench, request)
-    briefing = await briefing_of(state, bench, evidence=evidence, lessons=lessons)
+    bearing = await lessons_for_plan(state, bench, request)
+    briefing = await briefing_of(state, bench, evidence=evidence, lessons=bearing)
     on_steps = _showing_steps(state, bench)
     return await write_plan(briefing, tools_for_plans(state), taken=state.earlier_step_ids, on_steps=on_steps)
 

@@ -2,13 +2,15 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 from ropeteam.room import events as e
+from ropeteam.room.discussion.events import Said
 from ropeteam.room.log import Log
 from ropeteam.room.rules.commands import resume
 from ropeteam.room.state import State
 from ropeteam.room.teammate.attending import attending
-from ropeteam.room.teammate.move import Send, Work
+from ropeteam.room.teammate.move import PastTalk, Send, Work
 from ropeteam.room.teammate.moves import next_move
 from ropeteam.room.teammate.sending import lost_calls, send
 from ropeteam.room.teammate.workbench import Workbench
@@ -77,23 +79,35 @@ async def _append(log: Log, state: State, events: list[e.Event]) -> None:
 
 
 async def _work_out(work: Work, log: Log, state: State, bench: Workbench) -> None:
-    events = await _unless_outdated(work(bench), log, state)
+    is_outdated = partial(_is_outdated, log, state, (Said,) if isinstance(work, PastTalk) else ())
+    events = await _unless_outdated(work(bench), log, is_outdated)
     latest = log.state()
-    is_wanted = events and not _is_outdated(log, state)
-    await _append(log, latest, [*events, *bench.take_usage()] if is_wanted else [])
+    if events and not is_outdated():
+        events = [*events, *bench.take_usage()]
+    while events and not is_outdated():
+        if await asyncio.to_thread(log.append, latest, events):
+            return
+        latest = await asyncio.to_thread(log.catch_up)  # The news may be harmless.
+    await asyncio.to_thread(log.catch_up)
 
 
-def _is_outdated(log: Log, state: State) -> bool:
+def _is_outdated(log: Log, state: State, harmless: tuple[type[e.Event], ...]) -> bool:
     """An invitation or a note has no bearing on the work, and minutes of it shouldn't be lost to one."""
-    return any(entry.event.interrupts for entry in log.entries(e.TEAMMATE, since=state.seq))
+    news = log.entries(e.TEAMMATE, since=state.seq)
+    return any(
+        each.event.interrupts and (each.actor == e.TEAMMATE or not isinstance(each.event, harmless))
+        for each in news
+    )
 
 
-async def _unless_outdated(work: Awaitable[list[e.Event]], log: Log, state: State) -> list[e.Event]:
+async def _unless_outdated(
+    work: Awaitable[list[e.Event]], log: Log, is_outdated: Callable[[], bool]
+) -> list[e.Event]:
     """Drop the work once the log moves on, so that a pause or stop from anywhere cuts the model short."""
     task = asyncio.ensure_future(work)
     _under_way.add(task)
     try:
-        while not _is_outdated(log, state):
+        while not is_outdated():
             await asyncio.wait([task], timeout=max(_GLANCE_SECONDS, len(_under_way) / _MOST_GLANCES_A_SECOND))
             if task.done():
                 return task.result()

@@ -33,11 +33,11 @@ async def learn(state: State, bench: Workbench) -> list[e.Event]:
     read = e.LessonsRead(member=words.member)
     bench.watcher.on_activity("Reading your words for lessons")
     try:
-        kept = await lessons.learn_from(bench, state, words.member, words.text, tool=words.tool)
+        changes = await lessons.learn_from(bench, state, words.member, words.text, tool=words.tool)
     except (ModelError, OverBudget):
         note = "No model could read your words for lessons. To keep one: ropeteam lessons add TEXT"
         return [*([] if note in state.notes else [e.Confided(member=words.member, text=note)]), read]
-    return [*lessons.notices(kept), read]
+    return [*lessons.notices(changes), read]
 
 
 async def lessons_for_plan(state: State, bench: Workbench, request: str = "") -> tuple[Lesson, ...]:
