@@ -89,3 +89,14 @@ async def test_only_a_likely_order_starts_work(chance, act):
     rest = (1 - chance) / 2
     reading, *_ = await heard("We'll order it", act=labelled("act", do=chance, tell=rest, chat=rest))
     assert reading.act == act
+
+
+async def test_a_fact_about_an_option_stays_under_it_whatever_its_topic_is_called():
+    board, topic = Board().noting("topic", "Which plan?", by="Ben")
+    for name in ("Plan A", "Plan B"):
+        board = board.noting("option", name, under=topic.id, by="Ben")[0]
+    points = {"points": [{"does": "faults", "option": "Plan B", "topic": "price"}]}
+    _, board, _ = await heard(
+        "Plan B has a high price", board, points=points, stance=lambda _: {"stance": "against"}
+    )
+    assert [(each.kind, each.under) for each in board.notes[3:]] == [("against", "n3")]

@@ -119,9 +119,12 @@ async def _listed(setting: Setting, model: Model) -> list[_Listed]:
     said, _ = await _asked("points", _Said, setting.shown(model), schema, model)
     text, known = setting.turn.text, setting.board.of_kind("option")
     in_view = "\n".join(each.text for each in (*setting.recent(model), setting.turn))
-    found = dict[str, _Listed]()
+    found, topics = dict[str, _Listed](), setting.board.of_kind("topic")
     for each in said.points:
         note = find(known, each.option)
+        # It takes what is said about an option, such as its price, for a new topic.
+        if note and (topic := setting.board.note(note.under)) and not find(topics, each.topic):
+            each.topic = topic.text
         if mentions(in_view if note else text, each.option):
             found.setdefault(note.id if note else each.option.casefold(), each)
     for note in known:

@@ -80,12 +80,18 @@ def names(text: str, thing: str) -> bool:
     """Whether a text has every word of a name."""
     held, wanted = Tokens(text), Tokens(thing)
     is_unspaced = not thing.isascii() and " " not in thing and thing in text
-    return is_unspaced or held.hold(wanted) or (bool(wanted.keys) and set(wanted.keys) <= set(held.keys))
+    return is_unspaced or held.hold(wanted) or (_may_be_apart(thing) and set(wanted.keys) <= set(held.keys))
 
 
 def mentions(text: str, thing: str) -> bool:
     """As `names`, but maybe in another inflection."""
-    return names(text, thing) or (bool(_roots(thing)) and _roots(thing) <= _roots(text))
+    return names(text, thing) or (_may_be_apart(thing) and _roots(thing) <= _roots(text))
+
+
+def _may_be_apart(thing: str) -> bool:
+    """Whether its words count wherever they stand. “Plan B has a flaw” doesn't name “Plan A”."""
+    keys = Tokens(thing).keys
+    return bool(keys) and len(keys[-1]) > 1
 
 
 def long_roots(text: str) -> set[str]:
