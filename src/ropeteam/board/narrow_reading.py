@@ -118,7 +118,9 @@ async def _listed(setting: Setting, model: Model) -> list[_Listed]:
     schema = record(gist={"type": "string", "maxLength": 160}, points=points)
     said, _ = await _asked("points", _Said, setting.shown(model), schema, model)
     text, known = setting.turn.text, setting.board.of_kind("option")
-    in_view = "\n".join(each.text for each in (*setting.recent(model), setting.turn))
+    # A message that names none of the board's options may speak of those in the one before it.
+    before = () if any(names(text, each.text) for each in known) else setting.recent(model)
+    in_view = "\n".join(each.text for each in (*before, setting.turn))
     found, topics = dict[str, _Listed](), setting.board.of_kind("topic")
     for each in said.points:
         note = find(known, each.option)

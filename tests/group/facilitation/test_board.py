@@ -111,3 +111,12 @@ async def test_a_reason_that_two_give_in_other_words_is_not_marked_as_only_ones(
         "  Against: Porto costs too much (Ben)",
         "  Against: Porto is hilly (only Cho)",
     ]
+
+
+async def test_a_fact_that_the_model_gave_no_side_is_shown_all_the_same():
+    talk = await played(
+        begun(), "Ben: Hello. Porto has a marathon on that very weekend.", model=group_model()
+    )
+    assert "  Also said: Porto has a marathon on that very weekend (only Ben)" in overview(
+        talk, default_embedder()
+    )

@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 
+from ropeteam.board.noting import NOTE_CHARS, shortened
 from ropeteam.group.facilitation.talk import GroupTalk
-from ropeteam.group.facilitation.wording import names, share_said
+from ropeteam.group.facilitation.wording import names, sentences, share_said
 from ropeteam.values.board import Note
 from ropeteam.values.model import Embedder
 from ropeteam.values.speakers import TEAMMATE
 from ropeteam.values.words import listed, stems
 
+_MOST_UNNOTED, _WORDS_OF_A_VOTE = 6, 3
 _ALIKE = 0.65
 """The cosine from which two reasons may be one, in other words."""
 
 
-def overview(talk: GroupTalk, embedder: Embedder) -> str:
-    """It blocks."""
+def overview(talk: GroupTalk, embedder: Embedder, *, was_read: bool = True) -> str:
+    """It blocks. `was_read` says that a model has kept the board, and may have missed something."""
     lines = ["The options, with all that was raised:"]
     for option in talk.options:
         lines.append(f"• {option.text}")
@@ -25,9 +27,26 @@ def overview(talk: GroupTalk, embedder: Embedder) -> str:
                 said = _who_said(note, talk)
                 only = "only " if len(said) == 1 and note.id not in echoed else ""
                 lines.append(f"  {side.title()}: {note.text} ({only}{names(said, talk.owner_name)})")
+        for text, said in _unnoted(option, talk).items() if was_read else ():
+            only = "only " if len(said) == 1 else ""
+            lines.append(f"  Also said: {text} ({only}{names(said, talk.owner_name)})")
     if aside := [each.text for each in talk.board.of_kind("option") if each not in talk.options]:
         lines.append(f"Under other topics, and so not on the ballot: {listed(aside)}.")
     return "\n".join(lines)
+
+
+def _unnoted(option: Note, talk: GroupTalk) -> dict[str, list[str]]:
+    """Sentences on it from messages that gave it no note, with their speakers. A fact may have no side."""
+    noted = {each.message for each in talk.board.under(option.id)} | {option.message}
+    found: dict[str, list[str]] = {}
+    for reading in talk.readings:
+        turn = talk.messages[reading.message]
+        for text in () if reading.message in noted or reading.is_addressed else sentences(turn.text):
+            is_long = len(stems(text)) > len(stems(option.text)) + _WORDS_OF_A_VOTE
+            if is_long and not text.endswith("?") and talk.named_in(text) == [option.id]:
+                said = found.setdefault(shortened(text, NOTE_CHARS).rstrip(".,"), [])
+                said += [] if turn.speaker in said else [turn.speaker]
+    return dict([*found.items()][-_MOST_UNNOTED:])
 
 
 def _echoed(reasons: Sequence[Note], option: str, embedder: Embedder) -> set[str]:

@@ -45,7 +45,8 @@ def open_phase(state: State) -> Move:
 
 
 async def overview_of(state: State, bench: Workbench) -> str:
-    return await asyncio.to_thread(overview, talk_of(state), bench.embedder)
+    was_read = state.facilitation.uses_model
+    return await asyncio.to_thread(overview, talk_of(state), bench.embedder, was_read=was_read)
 
 
 async def _weigh(state: State, bench: Workbench) -> list[Event]:
