@@ -147,3 +147,46 @@ async def test_a_wish_with_a_doubt_keeps_its_stance_and_every_reason():
     reading = says(*(point(side, "ash", words) for side, words in points))
     board, _ = await heard("I'd like ash: it is light and it bends, though it is dear", reading)
     assert [each.kind for each in board.notes[2:]] == ["stance", "for", "for", "against"]
+
+
+async def test_a_model_written_reading_with_three_points_on_one_option_keeps_them_all():
+    text = (
+        "The council permit for a toilet is already granted, I got it last week. "
+        "But it will smell in summer. And Tomasz is right that fitting it costs nothing."
+    )
+    board, _ = await heard("A compost toilet", says(point("neutral", "compost toilet", topic="grant")))
+    board, _ = await heard(
+        text,
+        {
+            "language": "English",
+            "act": "tell",
+            "points": [
+                {
+                    "option": "compost toilet",
+                    "topic": "grant",
+                    "words": "The council permit for a toilet is already granted",
+                    "side": "good",
+                },
+                {
+                    "option": "compost toilet",
+                    "topic": "grant",
+                    "words": "it will smell in summer",
+                    "side": "bad",
+                },
+                {
+                    "option": "compost toilet",
+                    "topic": "grant",
+                    "words": "fitting it costs nothing",
+                    "side": "good",
+                },
+            ],
+            "speaker": [],
+            "lasting": False,
+        },
+        board,
+    )
+    assert [(each.kind, each.text) for each in board.notes[2:]] == [
+        ("for", "The council permit for a toilet is already granted"),
+        ("against", "it will smell in summer"),
+        ("for", "fitting it costs nothing"),
+    ]

@@ -18,7 +18,7 @@ from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.teammate.move import Move, PastTalk
 from ropeteam.room.teammate.workbench import Workbench
-from ropeteam.room.views.answer import latest_answer
+from ropeteam.room.views.answer import final_answer, latest_answer
 from ropeteam.values.errors import BadInput
 from ropeteam.values.lesson import Lesson
 from ropeteam.values.words import spaced
@@ -27,7 +27,7 @@ from ropeteam.values.words import spaced
 def next_move(state: State) -> Move:
     discussion = state.discussion
     if discussion.owes_answer:
-        return [d.Said(text=latest_answer(state, masker_for(state)) or "That is over.")]
+        return [d.Said(text=_what_came_of_it(state) or "That is over.")]
     if not discussion.unheard:
         return partial(plan_board, state) if discussion.is_plan_asked else None
     number = discussion.unheard[0]
@@ -37,6 +37,13 @@ def next_move(state: State) -> Move:
     if discussion.read and discussion.read.message == number:
         return partial(_reply, state, number, discussion.read.reading)
     return PastTalk(partial(_read, state, number))
+
+
+def _what_came_of_it(state: State) -> str | None:
+    """Where the model has told it in words, raw results stay on the room's own page."""
+    is_told = state.reply is None and state.ended and state.ended.outcome
+    masker = masker_for(state)
+    return final_answer(state, masker, with_results=False) if is_told else latest_answer(state, masker)
 
 
 async def _read(state: State, number: int | None, bench: Workbench) -> list[Event]:
