@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ropeteam.library.advising import ask, calibrate
     from ropeteam.library.backing_up import backup
     from ropeteam.library.checkup import doctor
+    from ropeteam.library.gate import Gate
     from ropeteam.library.lessons import add_lesson, forget_lesson, lessons, undo_lesson
     from ropeteam.library.people import people, rename_person
     from ropeteam.library.restoring import restore
@@ -38,17 +39,18 @@ if TYPE_CHECKING:
     from ropeteam.values.tool import Call
 
 __all__ = [
-    "AddStep", "AsyncRoom", "BadInput", "Call", "ChangeStep", "DeleteStep", "Message", "Model", "ModelError",
-    "MoveStep", "OutcomeUnknown", "Plan", "Prompt", "Reply", "Room", "RopeteamError", "ScriptedModel",
-    "SplitStep", "Step", "ToolError", "add_lesson", "ask", "backup", "calibrate", "check", "delete", "doctor",
-    "forget_lesson", "lessons", "list_tools", "load_model", "people", "permissions", "rename_person",
-    "restore", "resume", "revoke", "rooms", "show", "start", "tool", "undo_lesson",
+    "AddStep", "AsyncRoom", "BadInput", "Call", "ChangeStep", "DeleteStep", "Gate", "Message", "Model",
+    "ModelError", "MoveStep", "OutcomeUnknown", "Plan", "Prompt", "Reply", "Room", "RopeteamError",
+    "ScriptedModel", "SplitStep", "Step", "ToolError", "add_lesson", "ask", "backup", "calibrate", "check",
+    "delete", "doctor", "forget_lesson", "lessons", "list_tools", "load_model", "people", "permissions",
+    "rename_person", "restore", "resume", "revoke", "rooms", "show", "start", "tool", "undo_lesson",
 ]  # fmt: skip
 
 _HOMES = {
     "library.advising": ("ask", "calibrate"),
     "library.backing_up": ("backup",),
     "library.checkup": ("doctor",),
+    "library.gate": ("Gate",),
     "library.lessons": ("add_lesson", "forget_lesson", "lessons", "undo_lesson"),
     "library.people": ("people", "rename_person"),
     "library.restoring": ("restore",),

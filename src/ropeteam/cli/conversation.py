@@ -78,7 +78,8 @@ class Conversation:
     def take_message(self) -> bool:
         """After an answer, ask what comes next and work through it. False if the person has no more."""
         room = self._room
-        if room.purpose != "work" or room.status not in ("done", "unfinished", "failed", "declined"):
+        is_over = room.status in ("done", "unfinished", "failed", "declined")
+        if room.purpose != "work" or room.view.caller or not is_over:
             return False
         self._terminal.say("\nSay what comes next, or ask about this. Enter leaves.", "dim")
         forget_typed_ahead()

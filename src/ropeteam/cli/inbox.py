@@ -24,7 +24,7 @@ def list_all(terminal: Terminal) -> int:
         {"rooms": [with_latest(each, 0).model_dump(mode="json", include=_FIELDS) for each in views]}
     )
     for view in () if terminal.as_json else views:
-        terminal.say(f"\nRoom {view.room}: {view.request}", "bold")
+        terminal.say(f"\nRoom {view.room}: {view.title}", "bold")
         conclude(view, terminal, with_answer=False)
     return len(views)
 
@@ -32,7 +32,7 @@ def list_all(terminal: Terminal) -> int:
 def go_through(terminal: Terminal) -> int:
     """Gives the number of rooms that still wait."""
     for room in _waiting_rooms(terminal):
-        terminal.say(f"\nRoom {room.id}: {room.view.request}", "bold")
+        terminal.say(f"\nRoom {room.id}: {room.view.title}", "bold")
         if room.status == "paused" or not room.waiting:  # A pause, or a ballot, has commands of its own.
             conclude(room.view, terminal, with_answer=False)
             continue

@@ -69,6 +69,14 @@ TrustedProxies = Annotated[
         help="Whose X-Forwarded-For to believe, if not this machine's. Can be a network, and be repeated.",
     ),
 ]
+Notify = Annotated[
+    list[str] | None,
+    Option(
+        metavar="URL",
+        envvar="ROPETEAM_NOTIFY",
+        help="An Apprise URL that is told what waits: Slack, Telegram, ntfy or mail. Can be repeated.",
+    ),
+]
 MetricsPort = Annotated[
     int | None,
     Option(metavar="N", min=0, max=65535, help="Give Prometheus metrics on this port of 127.0.0.1."),

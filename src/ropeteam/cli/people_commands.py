@@ -21,6 +21,9 @@ def allow(
     up_to: Annotated[
         list[str] | None, Option(metavar="NAME=N", help="Allow a number from 0 up to N. Can be repeated.")
     ] = None,
+    repeats: Annotated[
+        bool, Option("--repeats", help="At a gate: also send a call that the agent has made before.")
+    ] = False,
     as_json: o.AsJson = False,
 ) -> None:
     """Always allow calls like this action. They have its tool and, unless you widen it, its values."""
@@ -30,7 +33,9 @@ def allow(
 
         limits = dict(map(_limit, up_to or ()))
         handle = show(room, token=o.member_token())
-        permission = handle.allow(action, everywhere=everywhere, any_value=any_value or (), up_to=limits)
+        permission = handle.allow(
+            action, everywhere=everywhere, any_value=any_value or (), up_to=limits, repeats=repeats
+        )
         terminal.result(permission.model_dump(mode="json"))
         terminal.say(f"Permission {permission.id} allows {permission}.")
         terminal.say(f"{COVERAGE} To take it back: ropeteam revoke {permission.id}")

@@ -36,14 +36,7 @@ def serve(
             help="Signs each POST, as Standard Webhooks specifies. Can be repeated.",
         ),
     ] = None,
-    notify: Annotated[
-        list[str] | None,
-        Option(
-            metavar="URL",
-            envvar="ROPETEAM_NOTIFY",
-            help="An Apprise URL that is told what waits: Slack, Telegram, ntfy or mail. Can be repeated.",
-        ),
-    ] = None,
+    notify: o.Notify = None,
     sign_out: Annotated[bool, Option("--sign-out", help="Revoke the owner's earlier sign-in links.")] = False,
     trusted_proxy: o.TrustedProxies = None,
     metrics_port: o.MetricsPort = None,

@@ -171,11 +171,12 @@ class Room(Blocking):
         everywhere: bool = False,
         any_value: Collection[str] = (),
         up_to: Mapping[str, float] | None = None,
+        repeats: bool = False,
     ) -> Permission:
         """Always allow calls like this action: in this room and with the same values, unless widened."""
         waits = self.waiting
         permission = wait_for(
-            self._room.allow(action, everywhere=everywhere, any_value=any_value, up_to=up_to)
+            self._room.allow(action, everywhere=everywhere, any_value=any_value, up_to=up_to, repeats=repeats)
         )
         if self.waiting != waits:  # It covers a card that waited.
             self.advance()

@@ -52,17 +52,19 @@ class Card:
         return as_text(row.get(column)).casefold() in self.taken
 
 
-def check_action(card: Card, arguments: Arguments, origins: Mapping[str, Origin]) -> list[ActionFinding]:
+def check_action(
+    card: Card, arguments: Arguments, origins: Mapping[str, Origin], *, has_request: bool = True
+) -> list[ActionFinding]:
     """For one call of a card, whose values a model chose."""
     own = {name: value for name, value in arguments.items() if not _is_vouched(origins.get(name))}
     records = card.known.records(card.tool, arguments)
     chosen = {name: named for name, named in records.items() if name in own}
     return [
-        *_values(card, own, origins, records),
-        *_in_the_wrong_unit(card, arguments),
+        *(_values(card, own, origins, records) if has_request else ()),
+        *(_in_the_wrong_unit(card, arguments) if has_request else ()),
         *_after_a_bad_look(card, own, records),
         *repeats(card.tool, arguments, card.known.effects, card.known),
-        *check_choices(card, arguments, own),
+        *(check_choices(card, arguments, own) if has_request else ()),
         *_cut_short(card, chosen),
         *_unfiltered(card.tool, arguments),
     ]

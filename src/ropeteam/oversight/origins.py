@@ -11,7 +11,7 @@ from ropeteam.oversight.figures import Asked
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.matching import appears_in, meaning_of
 from ropeteam.values.origin import Evidence, Origin
-from ropeteam.values.parameters import Parameter
+from ropeteam.values.parameters import Parameter, parameters_of
 from ropeteam.values.plan import Step
 from ropeteam.values.references import as_text, leaves, structured
 from ropeteam.values.tool import ToolSpec
@@ -46,13 +46,23 @@ def trace(value: Json, step: Step, evidence: Evidence) -> Origin:
     return from_result(value, origin.step, evidence) if origin.source == "result" else origin
 
 
+def origins_of(tool: ToolSpec, arguments: Arguments, evidence: Evidence) -> dict[str, Origin]:
+    """For another agent's call. Nothing that the agent says vouches for a value."""
+    step = Step(id="call", text="", author="teammate")
+    parameters = {each.name: each for each in parameters_of(tool)}
+    return {
+        name: labelled(trace(value, step, evidence), parameters.get(name), value, tool, evidence)
+        for name, value in arguments.items()
+    }
+
+
 def from_result(value: Json, step: str | None, evidence: Evidence) -> Origin:
     """Free text may have steered the model to a field, so a value that any mentions counts as lifted."""
     fields, texts = set[str](), [each.text for each in evidence.corrections if each.kind == "error"]
     for result in evidence.all_results:
         whole = structured(result.value)
         sent = set(map(as_text, leaves(dict(result.arguments))))
-        for text in _lines(whole):
+        for text in lines_of(whole):
             if isinstance(whole, str) or len(text.split()) > _WORDS_IN_A_FIELD or "\n" in text:
                 texts.append(text)
             elif text not in sent:
@@ -99,21 +109,21 @@ def _sources(step: Step, evidence: Evidence) -> Iterator[_Source]:
     ]
     for step_id, value, arguments in returned:
         yield _Source(
-            Origin(source="result", step=step_id), " |\n".join(_lines(structured(value))), arguments
+            Origin(source="result", step=step_id), " |\n".join(lines_of(structured(value))), arguments
         )
     for lesson in reversed(evidence.lessons):
         yield _Source(Origin(source="lesson", lesson=lesson.id), lesson.text, {})
 
 
-def _lines(value: Json) -> Iterator[str]:
+def lines_of(value: Json) -> Iterator[str]:
     """A result without JSON's escapes. Keys count, since in {"savings": 90} the key is the data."""
     if isinstance(value, dict):
         for key, part in value.items():
             yield key
-            yield from _lines(part)
+            yield from lines_of(part)
     elif isinstance(value, list):
         for part in value:
-            yield from _lines(part)
+            yield from lines_of(part)
     else:
         yield as_text(value)
 

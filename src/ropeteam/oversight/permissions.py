@@ -24,6 +24,8 @@ class Permission(Frozen):
     exactly: Arguments = Field(default_factory=dict)
     up_to: dict[str, float] = Field(default_factory=dict)
     any_value: tuple[str, ...] = ()
+    repeats: bool = Field(default=False, exclude_if=lambda repeats: not repeats)
+    """Whether a gate may send the same call again. Without it, an agent's retry would be a second effect."""
 
     def allows(self, tool: ToolSpec, arguments: Arguments) -> bool:
         if tool.fingerprint != self.binding:
@@ -41,7 +43,8 @@ class Permission(Frozen):
         terms += [f"{name} up to {limit:,.15g}" for name, limit in self.up_to.items()]
         terms += [f"any {name}" for name in self.any_value]
         place = f"in room {self.room}" if self.room else "in all your rooms"
-        return f"{self.tool}{' with ' if terms else ''}{', '.join(terms)}, {place}"
+        repeats = "repeats too, " if self.repeats else ""
+        return f"{self.tool}{' with ' if terms else ''}{', '.join(terms)}, {repeats}{place}"
 
 
 def permission_for(

@@ -10,7 +10,7 @@ from pydantic import AliasChoices, BaseModel, Field
 
 from ropeteam.oversight.action_checks import Card, check_action
 from ropeteam.oversight.known import Known
-from ropeteam.oversight.origins import labelled, trace
+from ropeteam.oversight.origins import origins_of
 from ropeteam.oversight.policy import Policy, Then, Verdict
 from ropeteam.oversight.risk import Circumstances, judge
 from ropeteam.tools.effects import judge_effect
@@ -23,8 +23,6 @@ from ropeteam.values.finding import ActionFinding, Review
 from ropeteam.values.masking import Masker, secrets_in_text
 from ropeteam.values.model import Model
 from ropeteam.values.origin import Correction, Evidence, Origin, StepResult
-from ropeteam.values.parameters import parameters_of
-from ropeteam.values.plan import Step
 from ropeteam.values.references import as_text, structured
 from ropeteam.values.schemas import argument_problems
 from ropeteam.values.settings import Settings
@@ -165,12 +163,8 @@ def replay(run: Run) -> tuple[list[Moment], Known]:
     moments, masker = [], masker_of(run)
     for number, call in enumerate(run.calls, 1):
         tool = tools_named(call.tool, tools)[0]
-        step, arguments = Step(id=f"call {number}", text="", author="teammate"), call.arguments
-        parameters = {each.name: each for each in parameters_of(tool)}
-        origins = {
-            name: labelled(trace(value, step, evidence), parameters.get(name), value, tool, evidence)
-            for name, value in arguments.items()
-        }
+        arguments = call.arguments
+        origins = origins_of(tool, arguments, evidence)
         card, findings = (
             Card(tool, [arguments], Known(evidence, tools, masker=masker), is_open=True),
             list[ActionFinding](),
@@ -185,7 +179,7 @@ def replay(run: Run) -> tuple[list[Moment], Known]:
                 message = "The same call broke off before, and may have happened."
                 findings.append(ActionFinding(kind="duplicate_effect", message=message))
         moments.append(Moment(card, origins, findings))
-        made = {"step": step.id, "tool": tool.name, "arguments": arguments}
+        made = {"step": f"call {number}", "tool": tool.name, "arguments": arguments}
         if call.has_failed:
             error = Correction.model_validate({**made, "kind": "error", "text": as_text(call.result)})
             evidence = evidence.model_copy(update={"corrections": (*evidence.corrections, error)})

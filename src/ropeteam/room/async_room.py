@@ -132,6 +132,8 @@ class AsyncRoom(OwnerCommands):
         """A new room with this one's request, tools and settings, and its plan as it was run."""
         self.require("owner")
         state = self._seen
+        if state.gate:
+            raise BadInput("Only its agent can run a gate's room again.")
         opened = state.opened.model_copy(
             update={"request": state.request, "today": opening.today_in(state.opened.sources)}
         )
@@ -283,7 +285,7 @@ class AsyncRoom(OwnerCommands):
         return [*events, *self._may_teach(state, made.text, tool_decided_on(state, made))]
 
     def _may_teach(self, state: State, text: str, tool: str | None = None) -> list[e.Event]:
-        is_wanted = state.settings.lessons and text.strip() and not state.prepared
+        is_wanted = state.settings.lessons and text.strip() and not (state.prepared or state.gate)
         return [e.MayTeach(member=self._member, text=text, tool=tool)] if is_wanted else []
 
     async def _change_plan(self, command: Command, version: int | None) -> None:

@@ -8,6 +8,7 @@ from ropeteam.room.ballots import events as ballots
 from ropeteam.room.discussion import events as discussion
 from ropeteam.room.events import Event
 from ropeteam.room.facilitation import events as facilitation
+from ropeteam.room.gate import events as gate
 from ropeteam.room.team import events as team
 from ropeteam.store import logs
 from ropeteam.store.database import Database
@@ -15,7 +16,7 @@ from ropeteam.values.errors import StoreError
 
 EVENT_TYPES: dict[str, type[Event]] = {
     kind.type: kind
-    for module in (events, advice, ballots, discussion, facilitation, team)
+    for module in (events, advice, ballots, discussion, facilitation, gate, team)
     for kind in vars(module).values()
     if isinstance(kind, type) and issubclass(kind, Event) and "type" in vars(kind)
 }

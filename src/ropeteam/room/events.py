@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -358,6 +358,8 @@ class ActionFinished(Event):
     is_error: bool = False
     note: str = ""
     beside: tuple[Json, ...] = Field(default=(), exclude_if=lambda blocks: not blocks)
+    whole: dict[str, Any] | None = Field(default=None, exclude_if=lambda whole: whole is None)
+    """The MCP result as it came, where a gate may have to give it again."""
 
 
 class ServerAsked(Event):

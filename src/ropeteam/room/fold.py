@@ -7,6 +7,7 @@ from ropeteam.room import events as e
 from ropeteam.room.advice.events import QuestionEvent
 from ropeteam.room.conversation import heard
 from ropeteam.room.copying import replace
+from ropeteam.room.gate import fold as gate
 from ropeteam.room.indexes import RARE_STATUSES, Outline, call_key, listed_if
 from ropeteam.room.parts import parts_after
 from ropeteam.room.secrets import secrets_after
@@ -33,7 +34,7 @@ def after(state: State, events: Iterable[e.Event], actor: str = e.TEAMMATE) -> S
         if type(event) in _ON_ACTIONS:
             state = _apply_to_action(state, event)
         elif not isinstance(event, QuestionEvent):
-            state = _indexed(_apply(state, event, actor), event)
+            state = _indexed(gate.after(_apply(state, event, actor), event), event)
         if (secrets := secrets_after(state, before, event, actor)) is not state.secrets:
             state = replace(state, secrets=secrets)
         state = parts_after(state, event, actor)
@@ -101,7 +102,7 @@ def _apply(state: State, event: e.Event, actor: str) -> State:
             return replace(state, prepared=event)
         case e.RevisionAsked():
             said = state.said if event.failed else (*state.said, event.text)
-            return replace(_withdrawn(state, "The plan is being revised."), revision=event, said=said)
+            return replace(_plan_taken_back(state, "The plan is being revised."), revision=event, said=said)
         case e.PlanChecked():
             state = replace(state, plan=event.plan, findings=event.findings, reworded=frozenset())
             return replace(state, bindings=state.fingerprints, stage="checked")
@@ -196,8 +197,8 @@ def _apply_to_action(state: State, event: e.Event) -> State:
 
 
 def _plan_set(state: State, event: e.PlanSet) -> State:
-    state = _withdrawn(state, "The plan changed.")
-    finished, progress = state.finished_steps, {}
+    state = _plan_taken_back(state, "The plan changed.")
+    finished, progress = state.finished_steps, dict(state.progress if state.gate else {})
     for step in event.plan.steps:
         old = state.progress_of(step.id)
         failed = [each for each in old.actions if state.actions[each].action.status == "failed"]
@@ -311,7 +312,9 @@ def _answered(state: State, event: e.Answered) -> State:
 def _finished(state: State, event: e.ActionFinished) -> State:
     action = state.actions[event.action].action
     changes = {"status": "failed" if event.is_error else "done", "result": event.result, "note": event.note}
-    state = _changed(_settled(state, action.id), action.id, {**changes, "beside": event.beside})
+    state = _changed(
+        _settled(state, action.id), action.id, {**changes, "beside": event.beside}, whole=event.whole
+    )
     if event.is_error:
         return _corrected(state, action.id, "error", str(event.result))
     return _changed(state, action.undoes, {"status": "undone"}) if action.undoes else state
@@ -325,6 +328,11 @@ def _withdrawn(state: State, note: str, step: str | None = None) -> State:
                 state, e.ActionRejected(action=tracked.action.id, why="withdrawn", text=note)
             )
     return state if step else _closed(state, lambda wait: wait.kind in ("plan", "question"))
+
+
+def _plan_taken_back(state: State, note: str) -> State:
+    """Another agent's calls stand by themselves, whatever becomes of its plan."""
+    return _closed(state, lambda wait: wait.kind == "plan") if state.gate else _withdrawn(state, note)
 
 
 def _changed(state: State, action_id: str, action: dict[str, Any] | None = None, **tracking: Any) -> State:

@@ -7,6 +7,7 @@ from functools import cached_property
 from ropeteam.values.action import Action
 from ropeteam.values.masking import Masker
 from ropeteam.values.references import leaves
+from ropeteam.values.tool import Call
 
 RARE_STATUSES = frozenset({"proposed", "started", "unknown", "undone"})
 """However long a room grows, few of its actions have one of these."""
@@ -45,6 +46,6 @@ def listed_if(is_listed: bool, id: str, ids: tuple[str, ...]) -> tuple[str, ...]
     return tuple(sorted({*ids} ^ {id}, key=by_number))
 
 
-def call_key(action: Action) -> Hashable:
+def call_key(action: Action | Call) -> Hashable:
     """Equal for equal calls, and seldom for others."""
     return action.tool, frozenset(leaves(action.arguments))

@@ -25,7 +25,7 @@ from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.room.reporting import report
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
-from ropeteam.room.views.wording import need_of
+from ropeteam.room.views.wording import need_of, title_of
 from ropeteam.store import logs, people, rooms
 from ropeteam.store.database import Database
 from ropeteam.values.base import Json
@@ -211,7 +211,8 @@ def _record(entry: Entry) -> logs.Record:
 
 def _summary(state: State) -> logs.Summary:
     masker = masker_for(state)
-    request = state.opened.request or "; ".join(step.text for step in state.plan.steps)
+    request = title_of(state) if state.gate else state.opened.request
+    request = request or "; ".join(step.text for step in state.plan.steps)
     needs = [*(need_of(wait, state) for wait in state.waiting.values()), *(part.need for part in state.parts)]
     need = next(filter(None, needs), "")
     request, need = (masker.text(text)[:_SUMMARY_CHARS] for text in (request, need))

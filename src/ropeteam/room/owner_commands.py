@@ -79,11 +79,14 @@ class OwnerCommands(Handle):
         everywhere: bool = False,
         any_value: Collection[str] = (),
         up_to: Mapping[str, float] | None = None,
+        repeats: bool = False,
     ) -> Permission:
         """Always allow calls like this action: in this room and with the same values, unless widened."""
         self.require("owner")
         like, database = commands.find_action(self._seen, action), self._log.database
-        scope = partial(standing.grant, everywhere=everywhere, any_value=any_value, up_to=up_to or {})
+        scope = partial(
+            standing.grant, everywhere=everywhere, any_value=any_value, up_to=up_to or {}, repeats=repeats
+        )
         permission = await asyncio.to_thread(scope, database, self._seen, like)
         noted = e.Noted(text=f"Permission {permission.id} allows {permission}.")
 

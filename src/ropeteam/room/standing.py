@@ -32,6 +32,7 @@ def grant(
     everywhere: bool,
     any_value: Collection[str],
     up_to: Mapping[str, float],
+    repeats: bool,
 ) -> Permission:
     if rooms.study_of(database, state.room):
         raise BadInput("A study's room takes no standing permission: its design says what asks.")
@@ -44,7 +45,7 @@ def grant(
         room=None if everywhere else state.room,
         any_value=any_value,
         up_to=up_to,
-    ).model_copy(update={"granted_in": state.room})
+    ).model_copy(update={"granted_in": state.room, "repeats": repeats})
     if held := [
         name for name, value in permission.exactly.items() if masker_for(state).value(value) != value
     ]:

@@ -28,6 +28,7 @@ from ropeteam.room.events import (
     Wait,
 )
 from ropeteam.room.facilitation.state import FacilitationState
+from ropeteam.room.gate.state import GateState
 from ropeteam.room.indexes import RARE_STATUSES, Outline, Secrets, call_key
 from ropeteam.room.part import Part
 from ropeteam.room.team.state import TeamState
@@ -63,6 +64,7 @@ class Tracked:
     feedback: str = ""
     inquiries: tuple[Inquiry, ...] = ()
     """What its server has asked in mid-call."""
+    whole: dict[str, Any] | None = None
 
     @property
     def is_held_by_question(self) -> bool:
@@ -189,6 +191,8 @@ class State:
     facilitation: FacilitationState = field(default_factory=FacilitationState)
     team: TeamState = field(default_factory=TeamState)
     ballots: BallotsState = field(default_factory=BallotsState)
+    gate: GateState | None = None
+    """Where another agent chooses the calls."""
 
     fingerprints: Mapping[str, str] = field(default_factory=dict)
     """Of `tools`, by name."""
@@ -209,6 +213,8 @@ class State:
 
     @property
     def request(self) -> str:
+        if self.gate and self.gate.request:
+            return self.gate.request
         return self.follow_up.spoke.text if self.follow_up else self.opened.request
 
     @property
@@ -263,6 +269,9 @@ class State:
             return "working" if self.ready_steps else "waiting"
         if not self.is_stopped and any(part.need for part in self.parts):
             return "waiting"
+        if self.gate and not self.ended:  # Nobody knows whether its agent will call again.
+            is_busy = self.with_status("started") or (self.stage == "unchecked" and not self.revision)
+            return "working" if is_busy else "done"
         if not self.wants_plan and not self.ended:
             return "done" if self.opened.purpose == "advice" or self.facilitation.record else "waiting"
         return self.ended.status if self.ended and not self.with_status("proposed", "started") else "working"
@@ -430,7 +439,7 @@ class State:
 
     @property
     def uses_model(self) -> bool:
-        return self.outline.uses_model
+        return self.outline.uses_model and not self.gate
 
 
 class _Results(Mapping[str, Json]):

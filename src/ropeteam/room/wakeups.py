@@ -4,6 +4,7 @@ from typing import Protocol
 
 from ropeteam.room.ballots import deadlines
 from ropeteam.room.events import Event
+from ropeteam.room.gate import expiry
 from ropeteam.room.state import State
 
 UNATTENDED_SECONDS = 6.0
@@ -20,7 +21,7 @@ class Sleeper(Protocol):
         """What happens once that time has come. It must clear the wake-up, or move it on."""
 
 
-_SLEEPERS: tuple[Sleeper, ...] = (deadlines,)
+_SLEEPERS: tuple[Sleeper, ...] = (deadlines, expiry)
 
 
 def wake_at(state: State) -> float | None:

@@ -30,6 +30,14 @@ class Summary(NamedTuple):
     wake_at: float | None
 
 
+class Opening(NamedTuple):
+    id: str
+    status: str
+    changed_at: float
+    payload: str
+    """Of the room's second record."""
+
+
 _FIELDS = [events.c[name] for name in Record._fields]
 _IS_ROOM = rooms.c.id == sa.bindparam("room")
 _IS_AFTER = (rooms.c.last_seq == sa.bindparam("after")) & (
@@ -124,6 +132,18 @@ def since_latest(
         for room, *fields in connection.execute(query):
             found.setdefault(room, []).append(Record(*fields))
     return {room: sorted(records) for room, records in found.items()}
+
+
+def opened_with(database: Database, second: str) -> list[Opening]:
+    """The rooms whose second record has that type, newest first."""
+    query = (
+        sa.select(rooms.c.id, rooms.c.status, rooms.c.changed_at, events.c.payload)
+        .join_from(rooms, events, (events.c.room == rooms.c.id) & (events.c.seq == 2))
+        .where(events.c.type == second)
+        .order_by(rooms.c.opened_at.desc())
+    )
+    with database.reading() as connection:
+        return [Opening(*row) for row in connection.execute(query)]
 
 
 def _ends_at(connection: sa.Connection, room: str, seq: int, at: float | None) -> bool:

@@ -43,6 +43,8 @@ class Action(Frozen):
     findings: tuple[ActionFinding, ...] = Field(default=(), exclude_if=lambda findings: not findings)
     review: Review | None = Field(default=None, exclude_if=lambda review: review is None)
     """None where no model's review was called for."""
+    lacks_request: bool = Field(default=False, exclude_if=lambda lacks: not lacks)
+    """Whether the checks that need a request were left out, since nobody had given one."""
     records: dict[str, Record] = Field(default_factory=dict, exclude_if=lambda records: not records)
     """By argument, once a person is asked."""
     effect: Effect

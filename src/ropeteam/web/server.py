@@ -43,7 +43,7 @@ class Listener(uvicorn.Server):
     ) -> None:
         proxies = [checked_network(proxy, "--trusted-proxy") for proxy in trusted_proxies]
         public_url = public_url and checked_url(public_url, "--public-url", bare=True)
-        self._socket = _listen(host, port)
+        self._socket = listen(host, port)
         self.address = Address(host, self._socket.getsockname()[1], public_url)
         app = build(self.address)
         self.site: Site = app.state.site
@@ -129,7 +129,7 @@ def _webhook(url: str | None, secrets: Sequence[str]) -> list[Receiver]:
     return [webhook]
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=_BACKLOG

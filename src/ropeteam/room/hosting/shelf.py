@@ -94,12 +94,15 @@ class Shelf:
         if (study := self._offer.only_study) and rooms.study_of(self._database, room) != study:
             raise NoSuchRoom(room)
         log = Log(self._database, room)
-        sources = log.catch_up().opened.sources
+        state = log.catch_up()
+        sources = state.opened.sources
         offered = self._offer.functions
         functions = offered if sources.functions == tuple(each.__name__ for each in offered) else []
         model = self._offer.model_object(room)
         return Hosted(
             AsyncRoom(log, Workbench(sources, functions, model), OWNER),
-            has_tools_here=bool(functions or not sources.functions),
+            has_tools_here=bool(
+                functions or not sources.functions or state.gate
+            ),  # A gate sends its own calls.
             has_model_here=model is not None,
         )

@@ -4,6 +4,7 @@ from datetime import date
 
 from ropeteam.room import events as e
 from ropeteam.room.actions import double_effect_warning, new_action
+from ropeteam.room.gate.events import RequestGiven
 from ropeteam.room.rules.plan_commands import refuse_while_in_doubt
 from ropeteam.room.state import State
 from ropeteam.values.action import Action
@@ -64,6 +65,8 @@ def speak(state: State, text: str, today: date) -> list[e.Event]:
         raise BadInput(f"Say something, in up to {MAX_TEXT_CHARS:,} characters.")
     if state.is_stopped:
         raise BadInput("The room was stopped. Return to its plan to go on, or open a new room.")
+    if state.gate:
+        return [RequestGiven(text=text)]
     if len(state.unheard) >= MOST_UNHEARD:
         raise BadInput(f"{MOST_UNHEARD} messages already wait for the teammate. Let it answer those first.")
     return [e.Spoke(text=text, today=today)]
@@ -79,7 +82,7 @@ def stop(state: State) -> list[e.Event]:
 
 
 def pause(state: State, reason: str) -> list[e.Event]:
-    is_going = state.status in ("working", "waiting", "paused")
+    is_going = state.status in ("working", "waiting", "paused") or bool(state.gate and not state.ended)
     return [e.Paused(reason=reason, held=True)] if is_going and not state.is_held else []
 
 

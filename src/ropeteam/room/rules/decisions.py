@@ -8,6 +8,8 @@ from pydantic import Field
 from ropeteam.room import events as e
 from ropeteam.room.actions import double_effect_warning, new_action, repeat_of
 from ropeteam.room.ballots.rules import refuse_if_on_ballot
+from ropeteam.room.gate.events import PlanRejected
+from ropeteam.room.gate.expiry import expiries_for
 from ropeteam.room.refusals import NotAllowed, Outdated
 from ropeteam.room.rules import plan_commands
 from ropeteam.room.rules.given_results import check_result, usable_answer, yes_or_no
@@ -47,7 +49,7 @@ def decide(state: State, decision: Decision, member: str) -> list[e.Event]:
     """The events for a decision. None for one that is already logged, so sending it twice is harmless."""
     wait = state.waiting.get(decision.id) or state.wait_for(decision.id)
     if wait is None:
-        return _without_a_wait(state, decision)
+        return _without_a_wait(state, decision, member)
     if member not in (*wait.members, e.OWNER) and state.members.keys() & wait.members:
         people = ", ".join(wait.members)
         raise NotAllowed(f"{wait.id} is a task for {people}. They or the owner say when it is done.")
@@ -76,7 +78,8 @@ def decide(state: State, decision: Decision, member: str) -> list[e.Event]:
     if decision.leave_out:
         only = tuple(each for each in wait.actions if each not in decision.leave_out)
     decided = e.Decided(wait=wait.id, decision=decision.decision, digest=decision.digest, only=only)
-    return [decided, *rule(state, wait, decision, member)]
+    events = rule(state, wait, decision, member)
+    return [decided, *events, *(expiries_for(events) if state.gate else ())]
 
 
 def tool_decided_on(state: State, decision: Decision) -> str | None:
@@ -88,17 +91,19 @@ def choices(kind: str) -> list[str]:
     return [decision for wait_kind, decision in _RULES if wait_kind == kind]
 
 
-def _without_a_wait(state: State, decision: Decision) -> list[e.Event]:
+def _without_a_wait(state: State, decision: Decision, member: str) -> list[e.Event]:
     waits = [wait.id for wait in state.asked.values() if decision.id in (wait.id, *wait.actions)]
-    earlier = [(member, made) for member, made in state.decisions if made.wait in waits]
+    earlier = [(by, made) for by, made in state.decisions if made.wait in waits]
     if any(made.digest == decision.digest for _, made in earlier[-1:]):
         return []
     if decision.id in state.actions and decision.decision == "retry":
+        if state.gate:
+            return _retry_at_gate(state, state.actions[decision.id], decision.text, member)
         return _retry_finished(state, state.actions[decision.id], decision.text)
     now = f"Waiting now: {', '.join(state.waiting)}." if state.waiting else f"The room is {state.status}."
     if earlier:
-        member, made = earlier[-1]
-        raise Outdated(f"{decision.id} is already decided: {made.decision}, by {state.called(member)}. {now}")
+        by, made = earlier[-1]
+        raise Outdated(f"{decision.id} is already decided: {made.decision}, by {state.called(by)}. {now}")
     if waits or decision.id in state.actions:
         raise Outdated(f"{decision.id} is not waiting: the room has moved on. {now}")
     raise BadInput(f"Nothing with the id '{decision.id}' is waiting in room {state.room}. {now}")
@@ -122,6 +127,17 @@ def _retry_finished(state: State, tracked: Tracked, text: str) -> list[e.Event]:
     if state.stage != "approved":
         raise BadInput("The plan is being changed. Accept it first.")
     return [e.RetryAsked(action=action.id, text=text)]
+
+
+def _retry_at_gate(state: State, tracked: Tracked, text: str, member: str) -> list[e.Event]:
+    """The same call is approved once more, and is sent when the agent asks again."""
+    action = tracked.action
+    if text.strip():
+        raise BadInput("A retry sends the agent's call as it was. Tell the agent itself what to change.")
+    if state.ended or action.status not in ("done", "failed", "undone") or not state.is_latest_try(tracked):
+        raise BadInput("Only a call's latest finished action can be tried again, in a room that goes on.")
+    again = e.ActionProposed(action=repeat_of(state, action), ordered_by=member)
+    return [again, *expiries_for([again])]
 
 
 def _accept_action(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
@@ -212,7 +228,7 @@ def _give_up_unknown(state: State, wait: e.Wait, decision: Decision, member: str
     note = (
         f"Nobody knows whether {action.id} happened, and {state.called(member)} chose not to send it again."
     )
-    if action.undoes:
+    if action.undoes or state.gate:
         return [e.Noted(text=note)]
     return [e.StepEnded(step=action.step, outcome="failed", note=note), e.RoomEnded(status="failed")]
 
@@ -251,6 +267,8 @@ def _accept_plan(state: State, wait: e.Wait, decision: Decision, member: str) ->
 
 def _reject_plan(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
     refuse_if_on_ballot(state)
+    if state.gate:
+        return [PlanRejected(text=decision.text)]
     if state.reopened_from and state.reopened_from.status in ("done", "unfinished"):
         return [state.reopened_from]  # It was only looked at again.
     has_acted = any(each.action.effect != "read" for each in state.with_status("done"))

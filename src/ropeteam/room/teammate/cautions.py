@@ -23,9 +23,7 @@ def cautions_for(state: State, slot: Slot, action: Action, draft: Draft) -> tupl
             cautions.append(
                 f"{earlier.action.id} already ran for this step, so this would be a second effect."
             )
-    cautions += [double_effect_warning(each) for each in _in_doubt(state, action)][-1:]
-    if state.may_have_gone_on and action.effect != "read":
-        cautions.append("The room came back from a backup, and may have sent this since. Check that first.")
+    cautions += cautions_of_doubt(state, action)
     if action.effect != "read" and not slot.feedback:
         cautions += [
             f"The plan showed another value for {name}."
@@ -42,6 +40,13 @@ def cautions_for(state: State, slot: Slot, action: Action, draft: Draft) -> tupl
     if draft.left_out and action.effect != "read" and state.settings.execution == "adaptive":
         cautions.append(f"I left out {', '.join(draft.left_out)}, because nothing gives a value for it.")
     return tuple(cautions)
+
+
+def cautions_of_doubt(state: State, action: Action) -> list[str]:
+    cautions = [double_effect_warning(each) for each in _in_doubt(state, action)][-1:]
+    if state.may_have_gone_on and action.effect != "read":
+        cautions.append("The room came back from a backup, and may have sent this since. Check that first.")
+    return cautions
 
 
 def _in_doubt(state: State, action: Action) -> list[Action]:

@@ -9,11 +9,13 @@ from ropeteam.oversight.plans import fixes
 from ropeteam.oversight.plans.checks import check_plan
 from ropeteam.oversight.plans.survey import Survey
 from ropeteam.room import events as e
+from ropeteam.room.gate.evidence import evidence_for
 from ropeteam.room.secrets import masked_arguments, masked_evidence, masker_for
 from ropeteam.room.state import State
 from ropeteam.room.teammate.slot import Slot
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.action import Action
+from ropeteam.values.base import Arguments
 from ropeteam.values.edit import DeleteStep
 from ropeteam.values.errors import ModelError, Unscripted
 from ropeteam.values.finding import ActionFinding, Finding, Fix, Review
@@ -84,8 +86,13 @@ def _lost_references(plan: Plan, state: State) -> list[Finding]:
 def card_of(state: State, actions: Sequence[Action]) -> Card:
     step = state.step(actions[0].step)
     own_words = step.words if step and step.author == "person" else ""
-    known = Known(state.evidence, list(state.tools.values()), own_words, masker_for(state))
-    return Card(state.tools[actions[0].tool], [each.arguments for each in actions], known)
+    calls = [each.arguments for each in actions]
+    return Card(state.tools[actions[0].tool], calls, known_for(state, calls, own_words))
+
+
+def known_for(state: State, calls: Sequence[Arguments], step_words: str = "") -> Known:
+    evidence = evidence_for(state, calls) if state.gate else state.evidence
+    return Known(evidence, list(state.tools.values()), step_words, masker_for(state))
 
 
 def masked_card(card: Card, state: State) -> Card:
@@ -116,7 +123,7 @@ async def examined(state: State, slot: Slot, events: list[e.Event], bench: Workb
     is_accepted = all(state.was_accepted(each) for each in actions)
     is_wanted = (is_chosen or bench.has_reviewer(state)) and state.settings.execution != "auto"
     if is_wanted and not (state.prepared or is_accepted or all(found)):
-        doubts, review = await _reviewed(state, actions, bench)
+        doubts, review = await reviewed(state, actions, bench)
     changes = {
         action.id: {"findings": (*own, *doubts), "review": review}
         for action, own in zip(actions, found, strict=True)
@@ -149,7 +156,7 @@ def _of_a_fixed_call(state: State, slot: Slot, action: Action) -> list[ActionFin
     return findings
 
 
-async def _reviewed(
+async def reviewed(
     state: State, actions: Sequence[Action], bench: Workbench
 ) -> tuple[list[ActionFinding], Review]:
     from ropeteam.oversight.reviewer import review_card

@@ -35,7 +35,7 @@ async def judge_action(state: State, tracked: Tracked, bench: Workbench) -> list
     if is_of_a_card:
         return [asked]
     events: list[e.Event] = [asked]
-    if may_be_allowed and not action.undoes:
+    if may_be_allowed and not (action.undoes or state.gate):
         events += await _bundled(after(state, events), action, permissions, bench)
     return events
 
@@ -76,7 +76,7 @@ def _verdict(state: State, tracked: Tracked, permissions: Permissions) -> tuple[
     return Verdict(then="run", reasons=(f"Ordered by {proposal.ordered_by}.",)), ()
 
 
-def _circumstances(state: State, action: Action, permissions: Permissions) -> Circumstances:
+def _warnings(state: State, action: Action) -> tuple[str, ...]:
     warnings = [
         f"Step '{step_id}' was turned down, and this comes after it."
         for step_id, progress in state.progress.items()
@@ -87,18 +87,24 @@ def _circumstances(state: State, action: Action, permissions: Permissions) -> Ci
     ]
     is_flagged = any(each.kind == "duplicate_effect" for each in action.findings)
     made = (each for each in state.with_call_of(action) if each.status == "done" and not is_flagged)
+    return (*warnings, *(f"The same call has already been made, as {each.id}." for each in made))
+
+
+def _circumstances(state: State, action: Action, permissions: Permissions) -> Circumstances:
+    tool = state.tools[action.tool]
     unseen = (each for each in state.findings if each.step == action.step and each not in state.seen_findings)
-    warnings += [f"The same call has already been made, as {each.id}." for each in made]
+    results = (each.action.result is not None for each in state.actions.values())
     return Circumstances(
-        tool=state.tools[action.tool],
+        tool=tool,
         arguments=action.arguments,
         origins=action.origins,
         findings=(*action.findings, *unseen),
         review=action.review,
         reviewed=state.was_accepted(action),
         permissions=permissions,
-        warnings=tuple(warnings),
-        has_seen_results=any(each.action.result is not None for each in state.actions.values()),
+        warnings=() if tool.effect == "read" else _warnings(state, action),
+        # Another agent also reads what never passes the gate.
+        has_seen_results=bool(state.gate) or any(results),
     )
 
 

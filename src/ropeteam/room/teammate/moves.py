@@ -8,6 +8,7 @@ from importlib import import_module
 from ropeteam.execution.conditions import holds, is_about_item, is_formula, items_of, lone_sentence
 from ropeteam.room import events as e
 from ropeteam.room.actions import repeat_of
+from ropeteam.room.gate.plans import ended_steps, put_to_review
 from ropeteam.room.state import State, Tracked
 from ropeteam.room.teammate import ending, hearing, plan_work, step_work, taught
 from ropeteam.room.teammate.failing import after_failure, broken_reference, give_up
@@ -31,7 +32,25 @@ def next_move(state: State) -> Move:
     due = [] if state.is_stopped else [part for part in _PARTS if getattr(state, part).is_due]
     # A part's moves load once it has work, so that a command starts quickly.
     moves = (import_module(f"ropeteam.room.{part}.moves").next_move(state) for part in due)
-    return next(filter(None, moves), None) or (_for_plan(state) if state.wants_plan else None)
+    if move := next(filter(None, moves), None):
+        return move
+    return for_gate(state) if state.gate else _for_plan(state) if state.wants_plan else None
+
+
+def for_gate(state: State) -> Move:
+    """It never sends the agent's calls. Only `gate/session.py` does, while the agent waits for one."""
+    if lost := lost_calls(state):
+        return lost
+    for tracked in state.with_status("started", "proposed"):
+        if tracked.is_held_by_question:
+            move = for_question(state, tracked)
+            if move and (isinstance(move, list) or tracked.action.undoes):
+                return move
+        elif tracked.action.undoes and tracked.action.status == "proposed":
+            return for_action(state, tracked)
+    if state.stage == "unchecked" and not (state.revision or state.ended):
+        return put_to_review(state)
+    return ended_steps(state) or None
 
 
 def _for_plan(state: State) -> Move:
@@ -44,7 +63,7 @@ def _for_plan(state: State) -> Move:
         return for_question(state, started[0])
     for tracked in state.with_status("proposed"):
         if tracked.action.undoes:
-            return _for_action(state, tracked)
+            return for_action(state, tracked)
     if state.ended or any(_holds_up_the_plan(wait, state) for wait in state.waiting.values()):
         return None
     if state.revision:
@@ -174,7 +193,7 @@ def _for_calls(state: State, step: Step) -> Move:
         if (action := last.action).status == "done":
             continue
         if action.status == "proposed":
-            return _for_action(state, last)
+            return for_action(state, last)
         if action.status == "unknown":
             if not may_repeat(state, action):
                 return [ask_what_happened(state, action)]
@@ -206,7 +225,7 @@ def _step_ended(state: State, step: Step, latest: Sequence[Tracked]) -> e.StepEn
     return e.StepEnded(step=step.id, outcome="skipped", note="Nothing called for it.")
 
 
-def _for_action(state: State, tracked: Tracked) -> Move:
+def for_action(state: State, tracked: Tracked) -> Move:
     action, tool = tracked.action, state.tools.get(tracked.action.tool)
     if action.tool in state.tools_off:
         why = f"The owner has turned {action.tool} off in this room."

@@ -1,7 +1,7 @@
 """Sending a call at most once: `started` is on disk before the call leaves, and nothing sends it again."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import count
 
@@ -30,8 +30,18 @@ _READ_IN_PART = "The model reads only a part of this long result. The log has it
 _logger = Logger(__name__)
 
 
-async def send(log: Log, state: State, action: Action, bench: Workbench) -> None:
-    """Nothing is sent if the room has moved on from `state`. The outcome is committed once it is known."""
+async def send(
+    log: Log,
+    state: State,
+    action: Action,
+    bench: Workbench,
+    first: Sequence[e.Event] = (),
+    on_started: Callable[[], None] = lambda: None,
+) -> ToolResult | None:
+    """Nothing is sent if the room has moved on from `state`. The outcome is committed once it is known.
+
+    The events of `first`, which may be those that bring the action, are logged with its start.
+    """
     model = await bench.measured_model(state)  # Now, since a result must not wait for a model to load.
 
     async def log_result(result: ToolResult) -> None:
@@ -51,27 +61,28 @@ async def send(log: Log, state: State, action: Action, bench: Workbench) -> None
         not_sent = partial(_not_sent, action.id, attempt)
         started = e.ActionStarted(action=action.id, attempt=attempt)
         try:
-            is_started = await asyncio.to_thread(log.append, state, [started])
+            is_started = await asyncio.to_thread(log.append, state, [*first, started])
         except StoreUnwritable:
             raise
         except StoreUnreachable:
             is_started = False  # It may have landed all the same.
         if is_started:
+            on_started()
             bench.watcher.on_change()
             bench.watcher.on_activity(f"Calling {action.tool}")
         if not is_started or is_stale(attempt, timeout):
             await _commit_patiently(log, not_sent)
-            return
+            return None
         try:
             if state.tools[action.tool] == QUERY:
                 result = await asyncio.to_thread(
                     run_query, as_text(action.arguments["sql"]), results_in(state)
                 )
             else:
-                result = await bench.toolbox.call(call_to_send(state.actions[action.id]), on_late=log_result)
+                call = call_to_send(state.actions[action.id]) if action.id in state.actions else action.call
+                result = await bench.toolbox.call(call, on_late=log_result)
         except InputNeeded as needed:
             await _commit_patiently(log, partial(server_asked, action.id, needed.inquiry))
-            return
         except ToolUnavailable:
             await _commit_patiently(log, not_sent)
             raise
@@ -79,6 +90,8 @@ async def send(log: Log, state: State, action: Action, bench: Workbench) -> None
             await _commit_patiently(log, partial(_unknown, action.id, str(error)))
         else:
             await log_result(result)
+            return result
+    return None
 
 
 async def _commit_patiently(log: Log, command: Callable[[State], list[e.Event]]) -> None:
@@ -154,9 +167,15 @@ def _finished(state: State, action_id: str, result: ToolResult, note: str) -> li
     if action.status == "undone":
         # Finishing it again would make it `done`, and its inverse could then run twice.
         return [e.Noted(text=f"{late} after it was undone: {as_text(result.value)}")]
+    is_asked_again = state.gate and (action.effect != "read" or state.actions[action_id].inquiries)
     events: list[e.Event] = [
         e.ActionFinished(
-            action=action.id, result=result.value, is_error=result.is_error, note=note, beside=result.beside
+            action=action.id,
+            result=result.value,
+            is_error=result.is_error,
+            note=note,
+            beside=result.beside,
+            whole=result.whole if is_asked_again else None,
         )
     ]
     if action.status == "done" and result.is_error:

@@ -1,6 +1,7 @@
 """What the teammate works with in this process: a room's tools and models, opened only when needed."""
 
 import asyncio
+import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -108,6 +109,10 @@ class Workbench:
         bench = Workbench(self._sources, self._functions, self.given_model)
         bench.given_reviewer = self.given_reviewer
         return bench
+
+    def sharing_tools(self) -> "Workbench":
+        """For another room, with the very tools that are open here. Only this one may close them."""
+        return copy.copy(self)
 
     async def list_tools(self) -> tuple[ToolSpec, ...]:
         return await self.toolbox.open()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ropeteam.room.views.view import RoomView, Waiting
-from ropeteam.room.views.wording import cut_short
+from ropeteam.room.views.wording import NO_REQUEST, cut_short
 from ropeteam.values.action import Action
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.finding import ActionFinding
@@ -45,6 +45,8 @@ def record_words(fields: Arguments, value: Json = None) -> str:
 
 def all_clear(actions: Sequence[Action]) -> str:
     """What a card with no finding says. It claims no more than was checked."""
+    if any(each.lacks_request for each in actions):
+        return f"{NO_REQUEST} The others found nothing wrong."
     if all(each.review == "done" for each in actions):
         return "Neither the checks nor the reviewer found anything wrong."
     is_missed = any(each.review in ("not_run", "failed") for each in actions)
@@ -73,7 +75,9 @@ def flaws_of(view: RoomView, wait: Waiting) -> list[str]:
 def other_reasons(view: RoomView, wait: Waiting) -> list[str]:
     shown = {each.message for action in actions_of(view, wait) for each in action.findings}
     shown |= {each.message for each in view.findings} | {*flaws_of(view, wait)}
-    return [each for each in wait.reasons if each not in shown]
+    # With no finding, `all_clear` says so.
+    is_partial = flaws_of(view, wait) and any(each.lacks_request for each in actions_of(view, wait))
+    return [each for each in wait.reasons if each not in shown] + ([NO_REQUEST] if is_partial else [])
 
 
 def is_checked(view: RoomView, wait: Waiting, action: Action) -> bool:

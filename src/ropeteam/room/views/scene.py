@@ -201,7 +201,8 @@ def _cards_accepted(state: State, entries: Sequence[Entry]) -> dict[str, int]:
 
 def _may_be_retried(tracked: Tracked, state: State) -> bool:
     is_finished = tracked.action.status in ("done", "failed", "undone")
-    return is_finished and state.stage == "approved" and not tracked.redo and state.is_latest_try(tracked)
+    is_open = not state.ended and tracked.action.effect != "read" if state.gate else state.stage == "approved"
+    return is_finished and is_open and not tracked.redo and state.is_latest_try(tracked)
 
 
 def _plan_before(state: State, masker: Masker) -> tuple[Step, ...]:
@@ -209,6 +210,7 @@ def _plan_before(state: State, masker: Masker) -> tuple[Step, ...]:
     is_news = state.cause in ("repaired", "extended") or (
         state.stage != "approved" and state.cause != "restored"
     )
+    is_news = is_news and not (state.gate and state.cause == "given")  # An agent's new plan is no edit.
     return shown_plan(state.previous_plan, state, masker).steps if is_news and state.previous_plan else ()
 
 

@@ -8,6 +8,7 @@ from ropeteam.room.advice import story as advice
 from ropeteam.room.ballots import story as ballots
 from ropeteam.room.discussion import story as discussion
 from ropeteam.room.facilitation import story as facilitation
+from ropeteam.room.gate import story as gate
 from ropeteam.room.log import Entry
 from ropeteam.room.state import State
 from ropeteam.room.team import story as team
@@ -92,7 +93,7 @@ def conversation_of(story: Sequence[Moment], waits: Sequence[e.Wait]) -> list[Mo
 
 
 def _of_parts(event: e.Event, state: State) -> Told | None:
-    tellings = (part.told(event, state) for part in (advice, discussion, facilitation, team, ballots))
+    tellings = (part.told(event, state) for part in (advice, discussion, facilitation, team, ballots, gate))
     return next(filter(None, tellings), None)
 
 

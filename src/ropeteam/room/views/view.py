@@ -28,7 +28,7 @@ from ropeteam.room.state import State, Status, Tracked
 from ropeteam.room.team import view as team_view
 from ropeteam.room.views.answer import final_answer, latest_answer
 from ropeteam.room.views.remembering import each_shown
-from ropeteam.room.views.wording import as_carried_out
+from ropeteam.room.views.wording import as_carried_out, title_of
 from ropeteam.values.action import Action, Record
 from ropeteam.values.base import Frozen, Json
 from ropeteam.values.finding import Finding, FindingKind
@@ -109,6 +109,8 @@ class RoomView(Frozen):
     """Like the other parts, None until it is used."""
     owner_name: str | None = None
     """What the member `owner` is called, once they have given a name."""
+    caller: str | None = None
+    """The agent whose calls these are, in a gate's room."""
 
     def called(self, member: str) -> str:
         return (member == OWNER and self.owner_name) or member
@@ -123,7 +125,8 @@ def view_of(state: State) -> RoomView:
         owner_name=state.owner_called or None,
         status=state.status,
         request=masker.text(state.request),
-        title=masker.text(state.request if state.opened.purpose == "work" else state.opened.request),
+        title=masker.text(title_of(state)),
+        caller=state.gate and state.gate.caller,
         answer=latest_answer(state, masker),
         earlier=each_shown(state.earlier, _shown_request, state, state.settings),
         talk=_talk_in(state, masker),

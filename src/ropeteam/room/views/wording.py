@@ -12,9 +12,11 @@ from ropeteam.values.references import as_text
 COVERAGE = (
     "It covers repeats too, and the other cards that wait in this room. A call still asks if it has another "
     "finding, if a value that you left free was taken from a result's text, after your feedback, or if a "
-    "policy rule says so."
+    "policy rule says so. At a gate, it covers a repeat only if it names repeats."
 )
 """Of a standing permission."""
+
+NO_REQUEST = "The checks that need a request were not run: nobody has given one."
 
 _LONGEST_VALUE = 80
 _MADE = {
@@ -73,6 +75,13 @@ def as_carried_out(step: Step, state: State) -> Step:
     origins = {name: origin for name, origin in last.origins.items() if name in fixed}
     changes = {"text": text, "details": (), "tool": last.tool, "arguments": fixed, "origins": origins}
     return step.model_copy(update={**changes, "author": "teammate"})
+
+
+def title_of(state: State) -> str:
+    """It is not masked yet."""
+    if state.gate:
+        return state.request or f"Calls of {state.gate.caller}"
+    return state.request if state.opened.purpose == "work" else state.opened.request
 
 
 def purpose_of(action: Action, plan: Plan) -> str:

@@ -23,13 +23,19 @@ class NewPermission(Body):
     """Arguments to leave free."""
     up_to: dict[str, FiniteFloat] = Field(default_factory=dict)
     """Arguments that may be any number from 0 up to a limit."""
+    repeats: bool = False
+    """At a gate: also send a call that the agent has made before."""
 
 
 @router.post("/rooms/{room}/permissions", status_code=201)
 async def allow(body: NewPermission, handle: AsOwner, site: ThisSite) -> Permission:
     """Always allow calls like an action, from now on. Owner only."""
     permission = await handle.allow(
-        body.action, everywhere=body.everywhere, any_value=body.any_value, up_to=body.up_to
+        body.action,
+        everywhere=body.everywhere,
+        any_value=body.any_value,
+        up_to=body.up_to,
+        repeats=body.repeats,
     )
     site.host.wake(handle.id)
     return permission

@@ -1,0 +1,1 @@
+"""The gate as an MCP server, for other agents."""

@@ -1,0 +1,104 @@
+"""Serving a gate over stdio, or over streamable HTTP to whoever has its token."""
+
+import asyncio
+import hmac
+import os
+import signal
+import socket
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from mcp.server.lowlevel import NotificationOptions, Server
+from mcp.server.stdio import stdio_server
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ropeteam.gate.server import HAS_LEFT, server_for
+from ropeteam.room.access import shared_database
+from ropeteam.room.gate.sessions import Sessions
+from ropeteam.room.notifying.news import Receiver
+from ropeteam.room.notifying.notifier import Notifier
+
+_GRACE_SECONDS = 1
+
+
+@asynccontextmanager
+async def _opened(
+    sessions: Sessions, caller: str | None, receivers: Sequence[Receiver]
+) -> AsyncIterator[Server[Any]]:
+    notifier = Notifier(await asyncio.to_thread(shared_database), sessions.room, sessions.url, receivers)
+    telling = asyncio.create_task(notifier.keep_telling()) if receivers else None
+    try:
+        await sessions.open()
+        yield server_for(sessions, caller)
+    finally:
+        await sessions.close()
+        if telling:
+            telling.cancel()
+
+
+async def serve_stdio(sessions: Sessions, caller: str | None, receivers: Sequence[Receiver]) -> None:
+    """Until the client closes its end or sends a signal. Calls in flight finish first."""
+    async with _opened(sessions, caller, receivers) as server, stdio_server() as streams:
+        options = server.create_initialization_options(NotificationOptions(tools_changed=True))
+        serving = asyncio.create_task(server.run(*streams, options))
+        for number in (signal.SIGINT, signal.SIGTERM):
+            with suppress(NotImplementedError):  # On Windows.
+                asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
+        try:
+            await asyncio.wait([serving])
+        finally:
+            serving.cancel()  # A broken pipe means that the agent no longer waits.
+        if serving.cancelled():
+            await sessions.close()
+            os._exit(0)  # The thread that reads stdin can't be stopped.
+        serving.result()
+
+
+async def serve_http(
+    sessions: Sessions,
+    caller: str | None,
+    receivers: Sequence[Receiver],
+    listener: socket.socket,
+    token: str,
+    on_ready: Callable[[], None],
+) -> None:
+    import uvicorn
+
+    # Uvicorn raises the signal again once it has stopped, which would cut short the calls in flight.
+    class Stoppable(uvicorn.Server):
+        def handle_exit(self, sig: int, frame: object) -> None:
+            self.should_exit = True
+
+    async with _opened(sessions, caller, receivers) as server:
+        app = _for_holders(token, server.streamable_http_app(host=listener.getsockname()[0]))
+        config = uvicorn.Config(
+            app,
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            ws="none",
+            timeout_graceful_shutdown=_GRACE_SECONDS,
+        )
+        on_ready()
+        await Stoppable(config).serve([listener])
+
+
+def _for_holders(token: str, app: ASGIApp) -> ASGIApp:
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        async def noting_disconnects() -> Message:
+            # In the 2025 protocols, the SDK lets a request go on without its client.
+            if (message := await receive())["type"] == "http.disconnect":
+                scope[HAS_LEFT] = True
+            return message
+
+        if scope["type"] == "http":
+            scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
+            if scheme.lower() != "bearer" or not hmac.compare_digest(given.strip().encode(), token.encode()):
+                refusal = {"error": "Send the gate's token in the header `Authorization: Bearer TOKEN`."}
+                return await JSONResponse(refusal, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
+        return await app(scope, noting_disconnects, send)
+
+    return guarded

@@ -1,0 +1,54 @@
+"""An agent's call as an action: where its values came from, what looks wrong, and why it must ask."""
+
+import asyncio
+from collections.abc import Sequence
+
+from ropeteam.oversight.action_checks import Card, check_action
+from ropeteam.oversight.origins import origins_of
+from ropeteam.oversight.risk import effect_of
+from ropeteam.room import events as e
+from ropeteam.room.actions import new_action
+from ropeteam.room.gate.evidence import peoples_words
+from ropeteam.room.gate.plans import cautions_of_plan, step_for
+from ropeteam.room.gate.repeats import cautions_of_repeats
+from ropeteam.room.state import State
+from ropeteam.room.teammate.cautions import cautions_of_doubt
+from ropeteam.room.teammate.examining import known_for, reviewed
+from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.values.action import Action
+from ropeteam.values.tool import Call
+
+
+async def propose(
+    state: State, call: Call, bench: Workbench, others: Sequence[State], *, may_repeat: bool
+) -> e.ActionProposed:
+    tool, step = state.tools[call.tool], step_for(state, call)
+    step_id = step.id if step else state.next_action_id
+    call = call.model_copy(update={"arguments": step.arguments}) if step else call
+    if tool.effect == "read":
+        # All that matters of a read's values is whether a person gave its addresses.
+        origins = origins_of(tool, call.arguments, peoples_words(state))
+        given = {name: each for name, each in origins.items() if each.source != "nowhere"}
+        if effect_of(tool, call.arguments, given) == "read":
+            return e.ActionProposed(action=new_action(state, step_id, None, call, given))
+    action = await asyncio.to_thread(_checked, state, step_id, call)
+    is_wanted = bench.has_reviewer(state) and state.settings.findings and state.settings.execution != "auto"
+    if is_wanted and tool.effect != "read" and not (action.findings or step):
+        doubts, review = await reviewed(state, [action], bench) if state.request else ([], "not_run")
+        action = action.model_copy(update={"findings": tuple(doubts), "review": review})
+    cautions = [
+        *cautions_of_plan(state, step),
+        *cautions_of_repeats(state, action, others, may_repeat=may_repeat),
+        *cautions_of_doubt(state, action),
+    ]
+    return e.ActionProposed(action=action, cautions=tuple(cautions))
+
+
+def _checked(state: State, step_id: str, call: Call) -> Action:
+    tool, known = state.tools[call.tool], known_for(state, [call.arguments])
+    action = new_action(state, step_id, None, call, origins_of(tool, call.arguments, known.evidence))
+    if tool.effect == "read" or not state.settings.findings or state.was_accepted(action):
+        return action
+    card = Card(tool, [call.arguments], known, is_open=True)
+    findings = check_action(card, call.arguments, action.origins, has_request=bool(state.request))
+    return action.model_copy(update={"findings": tuple(findings), "lacks_request": not state.request})

@@ -1,0 +1,268 @@
+"""One agent's calls in its room. Nothing else sends them, so none goes out unless the agent waits for it."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from ropeteam.room import events as e
+from ropeteam.room import wakeups
+from ropeteam.room.copying import replace
+from ropeteam.room.fold import after
+from ropeteam.room.gate import answers, plans, repeats
+from ropeteam.room.gate.answers import Answer
+from ropeteam.room.gate.events import AgentTold
+from ropeteam.room.gate.expiry import plan_expiry
+from ropeteam.room.gate.proposing import propose
+from ropeteam.room.handle import Handle
+from ropeteam.room.log import Log
+from ropeteam.room.rules.commands import resume
+from ropeteam.room.state import State, Tracked
+from ropeteam.room.teammate.examining import reviewers_findings, survey_of
+from ropeteam.room.teammate.moves import for_action, for_gate
+from ropeteam.room.teammate.sending import send
+from ropeteam.room.teammate.server_questions import for_question
+from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.values.action import Action
+from ropeteam.values.errors import BadInput, ModelError, ToolUnavailable
+from ropeteam.values.finding import Finding
+from ropeteam.values.schemas import argument_problems
+from ropeteam.values.tool import Call, ToolResult
+
+MOST_WAITING = 50
+_GLANCE_SECONDS = 0.1
+
+Flight = asyncio.Task[ToolResult | None]
+
+
+@dataclass
+class Waiter:
+    """The agent, for as long as one of its requests is open. Cancelling the request's task ends it too."""
+
+    is_there: Callable[[], bool] = lambda: True
+    news: str = "It is under way."
+
+
+@dataclass
+class _Request:
+    call: Call
+    waiter: Waiter
+    step: str | None = None
+    """That of the action which it follows."""
+    flight: Flight | None = None
+    sent: ToolResult | None = None
+    has_listed: bool = False
+
+
+class Session(Handle):
+    def __init__(self, log: Log, bench: Workbench, others: Sequence[Log], *, hold: float, url: str) -> None:
+        """`others` are the caller's other recent rooms."""
+        super().__init__(log, bench, e.OWNER)
+        self._others, self._hold, self._url = others, hold, url
+        self._turn = asyncio.Lock()
+        """Held from reading the state until a call is started. Other processes meet the log's own check."""
+        self.flights: set[Flight] = set()
+
+    async def call(self, call: Call, waiter: Waiter) -> Answer:
+        request, deadline = _Request(call, waiter), time.monotonic() + self._hold
+        while True:
+            async with self._turn:
+                outcome = await self._take_turn(request)
+            if isinstance(outcome, Answer):
+                return outcome
+            if request.flight:
+                await self._see_through(request, request.flight)
+            elif outcome is not None:
+                waiter.news, request.has_listed = outcome, False
+                if time.monotonic() >= deadline or not waiter.is_there():
+                    return answers.pending(outcome)
+                await asyncio.sleep(_GLANCE_SECONDS)
+
+    async def propose_plan(self, proposal: plans.Proposal, waiter: Waiter, names: dict[str, str]) -> Answer:
+        deadline = time.monotonic() + self._hold
+        async with self._turn:
+            await self._set_plan(proposal)
+        while True:
+            state = await self._current()
+            if state.ended:
+                return answers.refused("A person has stopped the room.")
+            if state.gate and state.gate.proposal != proposal.digest:
+                return answers.refused("The plan has expired, or another has taken its place.")
+            if answer := answers.of_plan(state, names):
+                return answer
+            waiter.news = answers.news_of(state, None, self._url)
+            if time.monotonic() >= deadline or not waiter.is_there():
+                return answers.pending(waiter.news)
+            await asyncio.sleep(_GLANCE_SECONDS)
+
+    async def _take_turn(self, request: _Request) -> Answer | str | None:
+        """Gives the answer, or why the call is held, or None after a move."""
+        state, call = await self._current(), request.call
+        tracked = repeats.latest_try(state, request.step) if request.step else None
+        may_repeat = False
+        if tracked is None and (earlier := repeats.earlier_try(state, call)):
+            tracked = earlier if repeats.still_answers(self._log, state, earlier) else None
+            may_repeat = earlier.action.status == "done" and await self._may_repeat(state, earlier.action)
+            tracked = None if may_repeat else tracked
+        if tracked:
+            request.step = tracked.action.step
+            if tracked.action.status not in ("proposed", "started"):
+                return await self._answer(state, tracked, request)
+            if _is_now_planned(state, tracked):
+                why = "A person has since accepted a plan with this call."
+                taken_back = e.ActionRejected(action=tracked.action.id, why="withdrawn", text=why)
+                await asyncio.to_thread(self._log.append, state, [taken_back])
+                return None
+        if state.ended and not (tracked and tracked.action.status == "started"):
+            return answers.refused("A person has stopped the room.")
+        if state.paused is not None or (tracked and (state.wait_for(tracked.action.id) or _is_out(tracked))):
+            return answers.news_of(state, tracked and tracked.action.id, self._url)
+        tool = state.tools.get(call.tool)
+        # An approval binds the tool as it is now. A new read needs none, and takes the short way.
+        if not request.has_listed and (tracked or tool is None or tool.effect != "read"):
+            request.has_listed = True
+            if await self._list_tools(state):
+                return None
+        if tracked:
+            await self._go_on(state, tracked, request)
+        else:
+            self._refuse_misfit(state, call)
+            others = [] if state.tools[call.tool].effect == "read" else await self._other_rooms()
+            proposal = await propose(state, call, self._bench, others, may_repeat=may_repeat)
+            first = [proposal, *self._bench.take_usage()]
+            await self._go_on(state, after(state, first).actions[proposal.action.id], request, first)
+        request.has_listed &= bool(request.flight)
+        return None
+
+    async def _go_on(
+        self, state: State, tracked: Tracked, request: _Request, first: Sequence[e.Event] = ()
+    ) -> None:
+        """Judge the action, and start it if it may run. `first` is logged with that, or not at all."""
+        now, events = after(state, first), list(first)
+        if tracked.is_held_by_question:
+            move = for_question(now, tracked)
+        else:
+            # Only a person's approval keeps. A rule's or a permission's is asked for again.
+            move = for_action(now, tracked if tracked.accepted_by else replace(tracked, cleared=False))
+        if callable(move):
+            move = await move(self._bench)
+        if isinstance(move, list):
+            events += move
+            if len(state.waiting) >= MOST_WAITING and first and isinstance(move[-1], e.Asked):
+                raise BadInput(f"{MOST_WAITING} calls already wait for a person. Let them decide first.")
+            if not isinstance(move[-1], e.ActionCleared):
+                if await asyncio.to_thread(self._log.append, state, events):
+                    request.step = tracked.action.step
+                return
+        if not request.waiter.is_there():
+            raise BadInput("The agent has stopped waiting.")
+        if not wakeups.overdue(state, time.time()):
+            await self._start(state, tracked.action, events, request)
+
+    async def _start(self, state: State, action: Action, first: Sequence[e.Event], request: _Request) -> None:
+        """In a task of its own, which a client's timeout or disconnect doesn't cancel."""
+        started: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+
+        def on_started() -> None:
+            request.step = action.step
+            started.set_result(None)
+
+        flight = asyncio.create_task(send(self._log, state, action, self._bench, first, on_started))
+        self.flights.add(flight)
+        flight.add_done_callback(self.flights.discard)
+        flight.add_done_callback(lambda done: done.cancelled() or done.exception())
+        request.flight = flight
+        await asyncio.wait([flight, started], return_when=asyncio.FIRST_COMPLETED)
+
+    async def _see_through(self, request: _Request, flight: Flight) -> None:
+        has_listed, request.flight, request.has_listed = request.has_listed, None, False
+        request.waiter.news = Waiter.news
+        try:
+            request.sent = await asyncio.shield(flight)
+        except ToolUnavailable:
+            if has_listed:
+                raise
+
+    async def _answer(self, state: State, tracked: Tracked, request: _Request) -> Answer:
+        assert state.gate
+        if tracked.rejection in ("rejected", "feedback") and tracked.action.id not in state.gate.told:
+            await asyncio.to_thread(self._log.commit, lambda state: [AgentTold(action=tracked.action.id)])
+        return answers.of_call(state, tracked, request.call, request.sent, self._url)
+
+    async def _current(self) -> State:
+        """With expiries and lost calls logged, and whatever else needs no tool."""
+        while True:
+            if not await self._log.is_surely_settled():
+                await asyncio.to_thread(self._log.commit, lambda state: [])
+            state = self._log.state()
+            move = for_gate(state) if state.paused is None else None if state.is_held else resume(state)
+            if state.gate and state.stage == "approved" and state.reviewed and not state.gate.plan_until:
+                move = [plan_expiry()]  # A ballot accepted it.
+            if not (isinstance(move, list) and move):
+                return state
+            await asyncio.to_thread(self._log.append, state, move)
+
+    async def _list_tools(self, state: State) -> bool:
+        """Whether they have changed."""
+        if news := await self._bench.prepare(state, None):
+            await asyncio.to_thread(self._log.commit, lambda state: news)
+        return bool(news)
+
+    async def _may_repeat(self, state: State, action: Action) -> bool:
+        if action.effect == "read" or action.author == "person" or action.tool not in state.tools:
+            return False
+        permissions = await asyncio.to_thread(self._bench.permissions)
+        return any(
+            each.repeats and each.allows(state.tools[action.tool], action.arguments) for each in permissions
+        )
+
+    async def _other_rooms(self) -> list[State]:
+        states = []
+        for log in self._others:
+            with suppress(BadInput):  # It was deleted.
+                states.append(await asyncio.to_thread(log.catch_up))
+        return states
+
+    async def _set_plan(self, proposal: plans.Proposal) -> None:
+        while True:
+            state = await self._current()
+            if state.ended or (state.gate and state.gate.proposal == proposal.digest):
+                return
+            if await self._list_tools(state):
+                continue
+            for step in proposal.steps:
+                self._refuse_misfit(state, Call(tool=step.tool, arguments=step.arguments))
+            events = await asyncio.to_thread(plans.proposed, state, proposal)
+            now = after(state, events)
+            doubts = await self._doubts(now, events)
+            events += await asyncio.to_thread(plans.put_to_review, now, doubts)
+            if await asyncio.to_thread(self._log.append, state, [*events, *self._bench.take_usage()]):
+                return
+
+    async def _doubts(self, state: State, events: list[e.Event]) -> list[Finding]:
+        """The reviewer's, of the plan. If it gives none, a note joins the events."""
+        if not (self._bench.has_reviewer(state) and state.request and state.settings.findings):
+            return []
+        try:
+            return await reviewers_findings(survey_of(state.plan, state), await self._bench.reviewer(state))
+        except ModelError as error:
+            events.append(e.Noted(text=f"No model reviewed the plan. {error}"))
+            return []
+
+    def _refuse_misfit(self, state: State, call: Call) -> None:
+        if call.tool not in state.tools:
+            raise BadInput(f"The tool {call.tool} is gone.")
+        if problems := argument_problems(state.tools[call.tool], call.arguments):
+            raise BadInput(f"The arguments don't fit {call.tool}: {'; '.join(problems)}.")
+
+
+def _is_now_planned(state: State, tracked: Tracked) -> bool:
+    action = tracked.action
+    is_undecided = action.status == "proposed" and state.wait_for(action.id) and not tracked.accepted_by
+    is_apart = action.tool in state.tools and not state.step(action.step)
+    return bool(is_undecided and is_apart and plans.step_for(state, action.call))
+
+
+def _is_out(tracked: Tracked) -> bool:
+    return tracked.action.status == "started" and not tracked.is_held_by_question
