@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: setup demo serve test lint check-demo check-install
+.PHONY: setup demo serve test lint check-clients check-demo check-install
 
 setup: $(INSTALLED)
 
@@ -15,7 +15,7 @@ serve: $(INSTALLED)
 
 # The language model needs every core, so its tests run alone.
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not local_model"
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not local_model and not clients"
 	$(BIN)/pytest -m "local_model and not demo"
 
 lint: $(INSTALLED)
@@ -23,6 +23,9 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
+
+check-clients: $(INSTALLED)
+	$(BIN)/pytest -m clients
 
 check-demo: $(INSTALLED)
 	$(BIN)/pytest -m demo

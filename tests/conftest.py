@@ -19,7 +19,7 @@ settings.load_profile("seeded")
 def home(tmp_path, monkeypatch):
     """Keep every test away from the developer's own rooms, default model and keys."""
     monkeypatch.setenv("ROPETEAM_HOME", str(tmp_path / "home"))
-    for name in ("DB", "MODEL", "TOKEN", "API_KEY", "NOTIFY", "WEBHOOK", "WEBHOOK_SECRET"):
+    for name in ("DB", "MODEL", "TOKEN", "GATE_TOKEN", "API_KEY", "NOTIFY", "WEBHOOK", "WEBHOOK_SECRET"):
         monkeypatch.delenv(f"ROPETEAM_{name}", raising=False)
     for provider in ("OPENAI", "ANTHROPIC", "GOOGLE", "GEMINI"):
         monkeypatch.delenv(f"{provider}_API_KEY", raising=False)

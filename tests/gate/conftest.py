@@ -1,7 +1,7 @@
 import pytest
 
 import ropeteam
-from tests.room.bank import Bank
+from tests.web.conftest import bank, blank_page, browser, running, serve, visit  # noqa: F401
 
 
 class Agent:
@@ -20,12 +20,7 @@ class Agent:
 
 
 @pytest.fixture
-def bank():
-    return Bank()
-
-
-@pytest.fixture
-def connect(bank):
+def connect(bank):  # noqa: F811
     agents = []
 
     def connected(functions=None, **options):

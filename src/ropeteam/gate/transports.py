@@ -41,9 +41,17 @@ async def _opened(
 
 async def serve_stdio(sessions: Sessions, caller: str | None, receivers: Sequence[Receiver]) -> None:
     """Until the client closes its end or sends a signal. Calls in flight finish first."""
-    async with _opened(sessions, caller, receivers) as server, stdio_server() as streams:
+    async with _opened(sessions, caller, receivers) as server:
+        try:
+            await _serve_stdio(server, sessions)
+        except* ConnectionError:
+            pass  # The client has gone, which is how a session ends.
+
+
+async def _serve_stdio(server: Server[Any], sessions: Sessions) -> None:
+    async with stdio_server() as (incoming, outgoing):
         options = server.create_initialization_options(NotificationOptions(tools_changed=True))
-        serving = asyncio.create_task(server.run(*streams, options))
+        serving = asyncio.create_task(server.run(incoming, outgoing, options))
         for number in (signal.SIGINT, signal.SIGTERM):
             with suppress(NotImplementedError):  # On Windows.
                 asyncio.get_running_loop().add_signal_handler(number, serving.cancel)

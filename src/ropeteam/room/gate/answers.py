@@ -3,6 +3,7 @@
 import json
 from typing import Literal
 
+from ropeteam.room.events import Wait
 from ropeteam.room.secrets import masked_arguments, masked_step, masker_for
 from ropeteam.room.state import State, Tracked
 from ropeteam.values.base import Frozen
@@ -19,11 +20,12 @@ class Answer(Frozen):
 
     @property
     def text(self) -> str:
-        return "\n".join(filter(None, [self.note, self.result and as_text(self.result.value)]))
+        value = self.result.value if self.result else None
+        return "\n".join(filter(None, [self.note, "" if value is None else as_text(value)]))
 
 
-def refused(why: str, state: State | None = None) -> Answer:
-    return Answer(status="refused", note=f"Not sent. {masker_for(state).text(why) if state else why}")
+def refused(why: str) -> Answer:
+    return Answer(status="refused", note=f"Not sent. {why}")
 
 
 def pending(news: str) -> Answer:
@@ -43,7 +45,7 @@ def news_of(state: State, action: str | None, url: str) -> str:
         )
     else:
         return "Pending. It is under way."
-    return f"Pending. {what} {_where(state, wait and wait.id, url)}"
+    return f"Pending. {what} {_where(state, wait, url)}"
 
 
 def of_call(state: State, tracked: Tracked, call: Call, sent: ToolResult | None, url: str) -> Answer:
@@ -69,13 +71,14 @@ def of_call(state: State, tracked: Tracked, call: Call, sent: ToolResult | None,
             return Answer(status="failed", note=words)
         wait = state.wait_for(action.id)
         notes += [f"Unknown outcome: the call was sent, and may have taken effect. {words}"]
-        notes += ["Only a person can have it sent again.", _where(state, wait and wait.id, url)]
+        notes += ["Only a person can have it sent again.", _where(state, wait, url)]
         return Answer(status="unknown", note=" ".join(notes))
     if is_repeat := sent is None and action.effect != "read":
         notes.append(
             f"Repeat: this call was already sent, as {action.id}, and was not sent again. {words}".strip()
         )
-        notes.append(f"This is its earlier result. A person can order a retry. {_where(state, None, url)}")
+        notes.append(f"A person can order a retry. {_where(state, None, url)}")
+        notes.append("It took effect." if action.result is None else "This is its earlier result.")
     result = sent or ToolResult(value=action.result, is_error=action.status == "failed", whole=tracked.whole)
     if is_changed:  # It may repeat a secret that the person typed.
         parts = result.model_dump(mode="json", include={"value", "whole"})
@@ -110,8 +113,8 @@ def of_plan(state: State, names: dict[str, str]) -> Answer | None:
     return Answer(status="accepted", note=note, result=ToolResult.model_validate({"value": steps}))
 
 
-def _where(state: State, wait: str | None, url: str) -> str:
-    link = f"{url}/rooms/{state.room}" + (f"/plan#wait-{wait}" if wait else "")
+def _where(state: State, wait: Wait | None, url: str) -> str:
+    link = f"{url}/rooms/{state.room}" + (f"/plan#wait-{wait.id}" if wait else "")
     return f"They can open {link} while `ropeteam serve` runs" + (
         ", or run `ropeteam inbox`." if wait else "."
     )

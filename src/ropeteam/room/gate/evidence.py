@@ -14,6 +14,7 @@ from ropeteam.values.references import as_text, leaves, structured
 LATEST_RESULTS = 12
 LONG_RESULT_CHARS = 100_000
 _MENTIONS = 2
+_OPENING_CHARS = 200
 _MOST_VALUES = 50
 
 
@@ -24,24 +25,26 @@ def peoples_words(state: State) -> Evidence:
     )
 
 
-def evidence_for(state: State, calls: Sequence[Arguments]) -> Evidence:
+def evidence_for(state: State, calls: Sequence[Arguments], *, whole: bool = False) -> Evidence:
     """The latest results but for long ones, and the first and last that spell out each value.
 
-    So no number of further calls hides the text that a value was taken from.
+    So no number of further calls hides the text that a value was taken from. Unless `whole`, a long
+    text is cut down to the lines that hold a value.
     """
     texts = _texts(state)
     chosen = {
         each for each in islice(reversed(texts), LATEST_RESULTS) if len(texts[each]) < LONG_RESULT_CHARS
     }
-    values = dict.fromkeys(as_text(leaf).casefold() for call in calls for leaf in leaves(dict(call)))
-    for value in islice(filter(None, values), _MOST_VALUES):
+    spelt = dict.fromkeys(as_text(leaf).casefold() for call in calls for leaf in leaves(dict(call)))
+    values = [*islice(filter(None, spelt), _MOST_VALUES)]
+    for value in values:
         first = [*islice((each for each, text in texts.items() if value in text), _MENTIONS)]
         chosen.update(first)
         if len(first) == _MENTIONS:
             chosen.update(islice((each for each in reversed(texts) if value in texts[each]), _MENTIONS))
     actions = [state.actions[each].action for each in sorted(chosen, key=lambda each: int(each[1:]))]
     words = peoples_words(state)
-    results = tuple(_result(each) for each in actions if each.status == "done")
+    results = tuple(_result(each, None if whole else values) for each in actions if each.status == "done")
     return words.model_copy(
         update={"results": results, "corrections": (*words.corrections, *_errors(actions))}
     )
@@ -60,13 +63,21 @@ def _texts(state: State) -> dict[str, str]:
     return texts
 
 
-def _result(action: Action) -> StepResult:
+def _result(action: Action, values: Sequence[str] | None) -> StepResult:
+    result = action.readable_result
+    is_long = isinstance(result, str) and len(result) >= LONG_RESULT_CHARS
+    if values is not None and is_long and isinstance(text := structured(result), str):
+        folded = text.casefold()
+        sought = {line for each in values if each in folded for line in each.splitlines() if line.strip()}
+        lines = text.splitlines() if sought else ()
+        held = (line for line in lines if any(each in line.casefold() for each in sought))
+        result = "\n".join([text[:_OPENING_CHARS], *held])
     given = tuple(name for name, each in action.origins.items() if each.source in ("request", "person"))
     return StepResult.model_construct(
         step=action.id,
         tool=action.tool,
         arguments=action.arguments,
-        value=action.readable_result,
+        value=result,
         given=given,
     )
 

@@ -4,16 +4,18 @@ import asyncio
 from collections.abc import Sequence
 
 from ropeteam.oversight.action_checks import Card, check_action
+from ropeteam.oversight.known import Known
 from ropeteam.oversight.origins import origins_of
 from ropeteam.oversight.risk import effect_of
 from ropeteam.room import events as e
 from ropeteam.room.actions import new_action
-from ropeteam.room.gate.evidence import peoples_words
+from ropeteam.room.gate.evidence import evidence_for, peoples_words
 from ropeteam.room.gate.plans import cautions_of_plan, step_for
 from ropeteam.room.gate.repeats import cautions_of_repeats
+from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.teammate.cautions import cautions_of_doubt
-from ropeteam.room.teammate.examining import known_for, reviewed
+from ropeteam.room.teammate.examining import reviewed
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.action import Action
 from ropeteam.values.tool import Call
@@ -45,10 +47,11 @@ async def propose(
 
 
 def _checked(state: State, step_id: str, call: Call) -> Action:
-    tool, known = state.tools[call.tool], known_for(state, [call.arguments])
-    action = new_action(state, step_id, None, call, origins_of(tool, call.arguments, known.evidence))
+    tool, evidence = state.tools[call.tool], evidence_for(state, [call.arguments])
+    action = new_action(state, step_id, None, call, origins_of(tool, call.arguments, evidence))
     if tool.effect == "read" or not state.settings.findings or state.was_accepted(action):
         return action
+    known = Known(evidence, list(state.tools.values()), masker=masker_for(state))
     card = Card(tool, [call.arguments], known, is_open=True)
     findings = check_action(card, call.arguments, action.origins, has_request=bool(state.request))
     return action.model_copy(update={"findings": tuple(findings), "lacks_request": not state.request})

@@ -26,7 +26,7 @@ def earlier_try(state: State, call: Call) -> Tracked | None:
     alike = (state.actions[each] for each in reversed(state.by_call.get(call_key(call), ())))
     same = (each.action for each in alike if each.rejection != "withdrawn" and not each.action.undoes)
     last = next((each for each in same if each.arguments == call.arguments), None)
-    return last and latest_try(state, last.step)
+    return latest_try(state, last.step) if last else None
 
 
 def still_answers(log: Log, state: State, tracked: Tracked) -> bool:

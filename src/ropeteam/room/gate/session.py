@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from ropeteam.room import events as e
 from ropeteam.room import wakeups
@@ -28,7 +29,7 @@ from ropeteam.values.action import Action
 from ropeteam.values.errors import BadInput, ModelError, ToolUnavailable
 from ropeteam.values.finding import Finding
 from ropeteam.values.schemas import argument_problems
-from ropeteam.values.tool import Call, ToolResult
+from ropeteam.values.tool import Call, ToolResult, ToolSpec
 
 MOST_WAITING = 50
 _GLANCE_SECONDS = 0.1
@@ -62,6 +63,8 @@ class Session(Handle):
         self._others, self._hold, self._url = others, hold, url
         self._turn = asyncio.Lock()
         """Held from reading the state until a call is started. Other processes meet the log's own check."""
+        self._listed: tuple[ToolSpec, ...] = ()
+        """The tools that the log was last compared with."""
         self.flights: set[Flight] = set()
 
     async def call(self, call: Call, waiter: Waiter) -> Answer:
@@ -117,10 +120,13 @@ class Session(Handle):
         if state.ended and not (tracked and tracked.action.status == "started"):
             return answers.refused("A person has stopped the room.")
         if state.paused is not None or (tracked and (state.wait_for(tracked.action.id) or _is_out(tracked))):
-            return answers.news_of(state, tracked and tracked.action.id, self._url)
+            return answers.news_of(state, tracked.action.id if tracked else None, self._url)
         tool = state.tools.get(call.tool)
         # An approval binds the tool as it is now. A new read needs none, and takes the short way.
-        if not request.has_listed and (tracked or tool is None or tool.effect != "read"):
+        is_short = (
+            not tracked and tool and tool.effect == "read" and self._listed is self._bench.toolbox.specs
+        )
+        if not (request.has_listed or is_short):
             request.has_listed = True
             if await self._list_tools(state):
                 return None
@@ -173,7 +179,8 @@ class Session(Handle):
         flight.add_done_callback(self.flights.discard)
         flight.add_done_callback(lambda done: done.cancelled() or done.exception())
         request.flight = flight
-        await asyncio.wait([flight, started], return_when=asyncio.FIRST_COMPLETED)
+        either: list[asyncio.Future[Any]] = [flight, started]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
 
     async def _see_through(self, request: _Request, flight: Flight) -> None:
         has_listed, request.flight, request.has_listed = request.has_listed, None, False
@@ -207,6 +214,7 @@ class Session(Handle):
         """Whether they have changed."""
         if news := await self._bench.prepare(state, None):
             await asyncio.to_thread(self._log.commit, lambda state: news)
+        self._listed = self._bench.toolbox.specs
         return bool(news)
 
     async def _may_repeat(self, state: State, action: Action) -> bool:

@@ -15,7 +15,6 @@ from ropeteam.room.state import State
 from ropeteam.room.teammate.slot import Slot
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.action import Action
-from ropeteam.values.base import Arguments
 from ropeteam.values.edit import DeleteStep
 from ropeteam.values.errors import ModelError, Unscripted
 from ropeteam.values.finding import ActionFinding, Finding, Fix, Review
@@ -87,12 +86,9 @@ def card_of(state: State, actions: Sequence[Action]) -> Card:
     step = state.step(actions[0].step)
     own_words = step.words if step and step.author == "person" else ""
     calls = [each.arguments for each in actions]
-    return Card(state.tools[actions[0].tool], calls, known_for(state, calls, own_words))
-
-
-def known_for(state: State, calls: Sequence[Arguments], step_words: str = "") -> Known:
-    evidence = evidence_for(state, calls) if state.gate else state.evidence
-    return Known(evidence, list(state.tools.values()), step_words, masker_for(state))
+    evidence = evidence_for(state, calls, whole=True) if state.gate else state.evidence
+    known = Known(evidence, list(state.tools.values()), own_words, masker_for(state))
+    return Card(state.tools[actions[0].tool], calls, known)
 
 
 def masked_card(card: Card, state: State) -> Card:

@@ -32,7 +32,8 @@ def next_move(state: State) -> Move:
     due = [] if state.is_stopped else [part for part in _PARTS if getattr(state, part).is_due]
     # A part's moves load once it has work, so that a command starts quickly.
     moves = (import_module(f"ropeteam.room.{part}.moves").next_move(state) for part in due)
-    if move := next(filter(None, moves), None):
+    move: Move = next(filter(None, moves), None)
+    if move:
         return move
     return for_gate(state) if state.gate else _for_plan(state) if state.wants_plan else None
 
