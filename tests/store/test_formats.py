@@ -87,7 +87,8 @@ def test_stored_lessons_are_followed(version, move_to, monkeypatch):
 @pytest.mark.parametrize("version", FORMATS)
 def test_a_sample_gives_the_same_history_markdown_and_saved_plan(version, home, tmp_path, monkeypatch):
     sample = lay_out(version, home, monkeypatch)
-    expected = json.loads((SAMPLES / version / "exports.json").read_text("utf-8"))
+    saved = (SAMPLES / version / "exports.json").read_text("utf-8")
+    expected = json.loads(saved.replace("**owner**", "**The owner**"))  # The owner of these gave no name.
     lines = expected["owner"][sample["rooms"]["done"]]["markdown"]
     if version < "0003":  # Those releases left it ticked.
         lines[lines.index("3. Do rent (pay, done)")] = "3. Do rent (pay, undone)"

@@ -37,6 +37,4 @@ def _noted(note: Note, state: State) -> str:
     name = option.text if option else "an option since removed"
     if note.kind == "stance":
         return f"{state.called(note.by)} is for {name}"
-    if note.kind in ("for", "against"):
-        return f"{note.kind} {name}: {note.text}"
     return f"decision: {name}" if note.kind == "decision" else f"{note.kind}: {note.text}"

@@ -35,7 +35,9 @@ def told(event: Event, state: State) -> Told | None:
             days = ", ".join(WEEKDAYS[day] for day in event.weekdays)
             return Told("routine", f"planned the work from {event.start or 'today'}, on {days}")
         case t.TasksSet():
-            steps = "\n".join(map(_with_timing, event.tasks))
+            steps = "\n".join(
+                _with_timing(each) if event.cause == "objected" else each.title for each in event.tasks
+            )
             return Told("routine", _DEEDS[event.cause].format(counted(len(event.tasks), "step")), steps)
         case t.PrioritiesChosen():
             return Told("routine", f"ordered the priorities: {', '.join(event.order)}")
