@@ -190,3 +190,8 @@ async def test_a_model_written_reading_with_three_points_on_one_option_keeps_the
         ("against", "it will smell in summer"),
         ("for", "fitting it costs nothing"),
     ]
+
+
+async def test_a_decision_counts_when_it_comes_with_a_request_for_work():
+    board, unsure = await heard("Ash, that's settled. Order it", says(point("wants", "Ash"), act="do"))
+    assert (board.decisions, unsure) == (["material: Ash"], None)

@@ -289,14 +289,14 @@ def test_options_that_change_are_confirmed_again_and_work_waits_for_the_vote():
         group.owner.team.share_out()
 
 
-@pytest.mark.parametrize(("wording", "keeps_reasons"), [("Lisboa centre", True), ("Faro", False)])
+@pytest.mark.parametrize(("wording", "keeps_reasons"), [("The capital", True), ("Faro", False)])
 def test_a_reworded_option_keeps_its_reasons_and_another_gets_none(wording, keeps_reasons):
-    group = Group()
+    group = Group(group_model(reworded=keeps_reasons))
     group.owner.facilitation.go_to("sharing")
     group.ana.discussion.say("I vote Lisbon because the flights are cheap")
     group.owner.discussion.say("I prefer Porto because the venue is great")
     group.owner.facilitation.go_to("weighing")
-    group.owner.ballots.revise(group.view.facilitation.ballot, options=[wording, "Porto"])
+    group.owner.ballots.revise(group.view.facilitation.ballot, options=["Porto", wording])
     board = group.view.discussion.board
     option = next(each.id for each in board if each.text == wording)
     assert any(each.kind == "for" and each.under == option for each in board) == keeps_reasons

@@ -51,7 +51,7 @@ def noted(
     if source.number is None:
         return Noted(board)
     if may_decide:
-        board = _without_what_is_taken_back(board, reading, goal)
+        board = _without_what_is_taken_back(board, reading, source.speaker, goal)
     option = option_of(board, reading.choice) if reading.choice else _rival_of_a_decision(board, reading)
     if option is None or (goal and option.under == goal) or board.under(option.id, "decision"):
         return Noted(board)
@@ -62,12 +62,17 @@ def noted(
     return Noted(minutes.board)
 
 
-def _without_what_is_taken_back(board: Board, reading: Reading, goal: str | None) -> Board:
+def _without_what_is_taken_back(board: Board, reading: Reading, speaker: str, goal: str | None) -> Board:
     """Ruling out what was decided opens its topic again, too."""
-    points = (each for each in reading.points if each.side in ("never", "reopens"))
-    barred = filter(None, (option_of(board, each) for each in points))
-    options = [each for each in barred if not goal or each.under != goal]
-    return board.changed(removed=[note.id for each in options for note in board.under(each.id, "decision")])
+    removed = list[str]()
+    for point in reading.points:
+        option = option_of(board, point) if point.side in ("never", "reopens") else None
+        if option and point.side == "reopens":
+            option = board.decision_on(option.under)
+        if option and (not goal or option.under != goal):
+            removed += [each.id for each in board.under(option.id, "decision")]
+            removed += [e.id for e in board.under(option.id, "stance") if e.by == speaker]
+    return board.changed(removed=removed)
 
 
 def _rival_of_a_decision(board: Board, reading: Reading) -> Note | None:
@@ -92,10 +97,6 @@ def _may_be_apart(thing: str) -> bool:
     """Whether its words count wherever they stand. “Plan B has a flaw” doesn't name “Plan A”."""
     keys = Tokens(thing).keys
     return bool(keys) and len(keys[-1]) > 1
-
-
-def long_roots(text: str) -> set[str]:
-    return {each for each in _roots(text) if len(each) >= _ROOT_CHARS}
 
 
 def _roots(text: str) -> set[str]:

@@ -19,6 +19,7 @@ from ropeteam.values.words import quote_in
 SURE, IN_DOUBT = 0.9, 0.2
 """The chance of a decision from which it is recorded, and put up for a yes."""
 
+_SAME = 0.7
 _OWN_NAMES = (TEAMMATE, "facilitator", "Ropeteam")
 _NAME_CHARS, _LANGUAGE_CHARS = 80, 20
 _OPEN_FOR_MESSAGES, _MOST_CHOICES = 4, 3
@@ -117,7 +118,8 @@ async def _decision(
         topic = setting.board.note(asked.under)
         return Point(words=text, option=asked.text, topic=topic.text if topic else "", side="wants"), 1
     # A small model's reading misses some decisions, so it is asked about every wish.
-    is_worth_asking = final or act in ("agree", "do") or profile_of(model).wants_narrow_questions
+    is_narrow = profile_of(model).wants_narrow_questions
+    is_worth_asking = final or act in ("agree", "do") or is_narrow
     if not (wanted and is_worth_asking):
         return None, 0
     chances = {
@@ -129,8 +131,16 @@ async def _decision(
     choice = max(chances, key=chances.__getitem__)
     if len(final) == 1 and names(text, choice.option):
         return choice, max(chances[choice], IN_DOUBT)
+    if act == "do" and not is_narrow and len(wanted) == 1 and names(text, choice.option):
+        return choice, chances[choice]
     # A bare yes, or one of several options, leaves it open what was decided.
     return choice, min(chances[choice], IN_DOUBT)
+
+
+async def is_rewording(old: str, new: str, model: Model) -> bool:
+    """In doubt it is another option, since the old one's reasons might be false of it."""
+    text = f"Old: {shortened(old, 300)}\nNew: {shortened(new, 300)}"
+    return await chance_or(0, __package__, "reworded", text, model) >= _SAME
 
 
 async def _answered(act: Act, setting: Setting, model: Model) -> str | None:

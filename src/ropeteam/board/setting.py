@@ -43,6 +43,8 @@ class Setting:
         ]
         topics += [each.text for each in board.under(None, "option")]
         lines = [f"Subject: {shortened(self.subject, chars)}", "Board:", "\n".join(topics)[-6 * chars :]]
+        if board.decisions and not profile_of(model).wants_narrow_questions:  # It would find them again.
+            lines.append(f"Decided: {'; '.join(board.decisions)}"[-6 * chars :])
         return "\n".join([*filter(None, lines), self.exchange(model)])
 
     def exchange(self, model: Model) -> str:

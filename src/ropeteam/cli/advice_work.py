@@ -37,11 +37,16 @@ def ask_in_room(
 ) -> NoReturn:
     from ropeteam.cli.advice_visit import visit_question
     from ropeteam.cli.visit import stored
+    from ropeteam.models.spec import load_model
+    from ropeteam.reliance.advice.asking import with_kind
     from ropeteam.room.async_room import AsyncRoom
+    from ropeteam.room.background import wait_for
 
     chosen = _own_intervention(intervention) or intervention_named(intervention).__name__
     if room is None:
         require_owner()
+        # Before the room exists, or a server would put its request as a question of its own meanwhile.
+        question = wait_for(with_kind(question, load_model(model)))
     opening = stored(room, model) if room else AsyncRoom.create(question.text, model=model, purpose="advice")
     visit_question(
         terminal,

@@ -84,7 +84,7 @@ def days_in(text: str) -> list[tuple[date, date]]:
         days = []
     if len(days) < len(spans):
         raise BadInput(
-            f"'{text[:60]}' are not days. Write such as: 2027-01-04, 2027-02-01 to 2027-02-05, Fri."
+            f"'{text[:60]}' can't be read as days. Write such as: 2027-01-04, 2027-02-01 to 2027-02-05, Fri."
         )
     return days + weekly_spans([each.title() for each in items], today, today + WITH_NO_END)
 

@@ -1,6 +1,6 @@
 """The joint statement: drafted from the board, and revised on objections. The minority's view stays in it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from ropeteam.asking.question import Question, ask, filled_in
@@ -47,8 +47,13 @@ def minority(talk: GroupTalk, choice: str, votes: Sequence[Vote]) -> tuple[View,
     return tuple(views)
 
 
-async def draft(talk: GroupTalk, choice: Note, views: Sequence[View], model: Model | None) -> str:
-    """In members' own words. A strong model may smooth the majority's part, and never the minority's."""
+async def draft(
+    talk: GroupTalk, choice: Note, views: Sequence[View], model: Model | None, weighed: Collection[str] = ()
+) -> str:
+    """In members' own words. A strong model may smooth the majority's part, and never the minority's.
+
+    `weighed` has the ids of the options that were on the ballot.
+    """
     lines = [f"We choose {quoted(choice.text)}.", f"Our goal: {goal_of(talk)}"]
     for heading, notes in (
         ("Our reasons", talk.board.of_kind("for", choice.id)),
@@ -56,7 +61,7 @@ async def draft(talk: GroupTalk, choice: Note, views: Sequence[View], model: Mod
         *(
             (f"Against {quoted(option.text)}", talk.board.of_kind("against", option.id))
             for option in talk.options
-            if option.id != choice.id
+            if option.id != choice.id and (not weighed or option.id in weighed)
         ),
     ):
         lines += [f"{heading}: {_with_names(notes, talk)}."] if notes else []

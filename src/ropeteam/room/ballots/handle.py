@@ -1,7 +1,9 @@
 """A member's commands about ballots."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
+from itertools import islice, product
 
 from ropeteam.group.ballot import Kind, Method, Stance, Terms
 from ropeteam.room.ballots import rules
@@ -13,7 +15,9 @@ from ropeteam.room.handle import PartHandle
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.values.documents import checked, validated
-from ropeteam.values.errors import BadInput
+from ropeteam.values.errors import BadInput, ModelError
+
+_MOST_COMPARISONS = 16
 
 
 class BallotsHandle(PartHandle):
@@ -86,9 +90,35 @@ class BallotsHandle(PartHandle):
     async def revise(self, ballot: str, text: str = "", *, options: Sequence[str] = ()) -> None:
         """Put your own wording to a new round. With none, the teammate revises on the objections."""
         _check_words(text, "", options, ())
+        self.require("member")
+        reworded = await self._reworded(ballot, [each.strip() for each in options if each.strip()])
         await self._send(
-            partial(rules.revise, ballot_id=ballot, member=self._member, text=text, options=options)
+            partial(
+                rules.revise,
+                ballot_id=ballot,
+                member=self._member,
+                text=text,
+                options=options,
+                reworded=reworded,
+            )
         )
+
+    async def _reworded(self, ballot_id: str, wordings: Sequence[str]) -> dict[str, str]:
+        """For new lines of a facilitator's ballot, the option that the model reads each as."""
+        from ropeteam.board.reader import is_rewording
+
+        state, found = self._seen, dict[str, str]()
+        ours, mask = state.facilitation, masker_for(state).text
+        if ballot_id not in state.ballots.rounds or ours.phase != "weighing" or not ours.uses_model:
+            return found
+        old = {each.text: each.id for each in state.ballots.rounds[ballot_id].subject.options}
+        pairs = product([e for e in wordings if e not in old], [e for e in old if e not in wordings])
+        with suppress(ModelError, BadInput):
+            for new, former in islice(pairs, _MOST_COMPARISONS):
+                is_open = new not in found and old[former] not in found.values()
+                if is_open and await is_rewording(mask(former), mask(new), await self._bench.model(state)):
+                    found[new] = old[former]
+        return found
 
 
 def _check_words(text: str, title: str, options: Sequence[str], criteria: Sequence[str]) -> None:

@@ -1,7 +1,7 @@
 """What a command about a ballot does. Each rule takes the state and gives the events to append."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ropeteam.group.ballot import Subject, Terms, Vote
 from ropeteam.room import events as e
@@ -105,7 +105,12 @@ def withdraw(state: State, ballot_id: str, member: str) -> list[e.Event]:
 
 
 def revise(
-    state: State, ballot_id: str, member: str, text: str = "", options: Sequence[str] = ()
+    state: State,
+    ballot_id: str,
+    member: str,
+    text: str = "",
+    options: Sequence[str] = (),
+    reworded: Mapping[str, str] | None = None,
 ) -> list[e.Event]:
     """Open the next round on a member's own wording. With none, the teammate revises on the objections."""
     ballot = find_ballot(state, ballot_id)
@@ -127,7 +132,7 @@ def revise(
     if new.wording == old.wording and ballot.status == "open":
         raise BadInput(f"That is what ballot {ballot.id} says already.")
     if phase == "weighing":  # Its winner must be an option on the board.
-        put = notes_for(state, old, [option.text for option in new.options], member)
+        put = notes_for(state, old, [option.text for option in new.options], member, reworded or {})
         changed: list[e.Event] = [BoardChanged(put=put)]
         new = board_options(after(state, changed), [note.id for note in put], title=old.title, text=new.text)
         return [*changed, *next_round(state, ballot, new)]

@@ -1,8 +1,8 @@
 """Putting what a room holds, or what a member typed, into the words of a ballot."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from ropeteam.board.noting import long_roots, names
+from ropeteam.board.noting import names
 from ropeteam.group.ballot import MAX_LINE_CHARS, MAX_OPTIONS, MAX_TEXT_CHARS, Kind, Subject
 from ropeteam.room.ballots.sources import basis_of
 from ropeteam.room.secrets import masked_step, masker_for
@@ -52,8 +52,13 @@ def board_options(state: State, notes: Sequence[str] = (), *, title: str = "", t
     return _choice({note.id: note.text[:MAX_LINE_CHARS] for note in found}, text, title, "board")
 
 
-def notes_for(state: State, old: Subject, wordings: Sequence[str], member: str) -> tuple[Note, ...]:
-    """An option of the board for each new wording. One that is akin to an old one keeps its reasons."""
+def notes_for(
+    state: State, old: Subject, wordings: Sequence[str], member: str, reworded: Mapping[str, str]
+) -> tuple[Note, ...]:
+    """An option of the board for each new wording.
+
+    One keeps an old one's reasons if it only adds or drops words, or if `reworded` has that one's id.
+    """
     board = state.discussion.board
     former = [note for option in old.options if (note := board.note(option.id))]
     topic, notes = former[0].under if former else None, list[Note]()
@@ -61,10 +66,7 @@ def notes_for(state: State, old: Subject, wordings: Sequence[str], member: str) 
         same = [note for note in board.of_kind("option") if note.text == text]
         left = [note for note in former if note.text not in wordings and note.id not in {n.id for n in notes}]
         kin = same[:1] or [note for note in left if names(text, note.text) or names(note.text, text)]
-        # A wholly different line in the same place is another option, and the old reasons don't hold for it.
-        kin = kin or [
-            e for e in former[place : place + 1] if e in left and long_roots(e.text) & long_roots(text)
-        ]
+        kin = kin or [note for note in left if reworded.get(text) == note.id]
         new = Note(id=board.next_id(place), kind="option", under=topic, by=member)
         notes.append((kin[0] if len(kin) == 1 else new).model_copy(update={"text": text}))
     return tuple(notes)

@@ -35,7 +35,9 @@ def open_ballot(state: State, subject: Subject, method: Method) -> list[Event]:
 async def put_statement(state: State, choice: Note, bench: Workbench) -> list[Event]:
     talk = talk_of(state)
     bench.watcher.on_activity("Writing the joint statement")
-    text = await statement.draft(talk, choice, _minority(state, choice), await model_if_any(state, bench))
+    ballot, model = ballot_of(state, "weighing"), await model_if_any(state, bench)
+    weighed = [each.id for each in ballot.subject.options] if ballot else []
+    text = await statement.draft(talk, choice, _minority(state, choice), model, weighed)
     subject = Subject(kind="statement", title="Joint statement", text=text[:MAX_TEXT_CHARS])
     lead = f"{wording.quoted(choice.text)} goes forward. {state.facilitation.how} {wording.opening(talk)}"
     said = resting_on(Grounds(notes=(choice.id,)), [Said(text=lead)])

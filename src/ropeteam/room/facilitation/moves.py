@@ -34,7 +34,7 @@ def next_move(state: State) -> Move:
     ballot = ballot_of(state, ours.phase)
     match ours.chore:
         case "hear" | "open" if is_goal_unread(state) and (ours.chore, ours.phase) != ("open", "framing"):
-            return partial(_read_goal, state)
+            return PastTalk(partial(_read_goal, state))
         case "hear":
             return PastTalk(partial(_hear, state))
         case "open":

@@ -39,7 +39,7 @@ def next_move(state: State) -> Move:
     if team.is_split_due:
         return partial(_split, state)
     if team.objections and team.schedule and hearing.may_use_model(state):
-        return partial(hearing.weigh_objections, state, team.schedule)
+        return PastTalk(partial(hearing.weigh_objections, state, team.schedule))
     return [t.ObjectionsWeighed(unmet=team.objections)] if team.objections else partial(_assign, state)
 
 
