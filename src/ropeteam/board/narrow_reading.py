@@ -27,7 +27,7 @@ THRESHOLDS = {
     "implied": 0.8,  # a side on an option that only the message before names
     "reason": 0.2,
     "chosen": 0.3,
-    "reopens": 0.8,
+    "reopens": 0.6,
 }
 """The chance from which each counts. They were set on the tuning half of `benchmarks.conversations`."""
 
@@ -143,7 +143,7 @@ async def _reopened(setting: Setting, points: Sequence[Point], model: Model) -> 
         option, topic = board.note(decision.under), board.topic_of(decision)
         is_fresh = decision.message is None or len(setting.earlier) - decision.message <= _FRESH_FOR_MESSAGES
         if option and (mentions(text, option.text) or (is_fresh and not points)):
-            asked = f"Decided: {option.text}\n{setting.new_line}"
+            asked = f"{setting.new_line}\nDo they withdraw the decision for {option.text}?"
             if await chance_or(0, __package__, "reopens", asked, model) < THRESHOLDS["reopens"]:
                 break
             return [Point(option=option.text, topic=topic.text if topic else "", words=text, side="reopens")]

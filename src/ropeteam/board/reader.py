@@ -19,7 +19,7 @@ from ropeteam.values.words import quote_in
 SURE, IN_DOUBT = 0.9, 0.2
 """The chance of a decision from which it is recorded, and put up for a yes."""
 
-_SAME = 0.7
+_SAME = 0.6
 _OWN_NAMES = (TEAMMATE, "facilitator", "Ropeteam")
 _NAME_CHARS, _LANGUAGE_CHARS = 80, 20
 _OPEN_FOR_MESSAGES, _MOST_CHOICES = 4, 3

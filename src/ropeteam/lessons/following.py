@@ -34,16 +34,24 @@ async def tools_wished_for(
     """The tools of the steps that lessons add to a plan. No result has a say in them."""
     by_name, wished = {each.name: each for each in tools}, list[ToolSpec]()
     listed = "\n".join(f"{each.name}: {first_sentence(each.description)}" for each in tools)
-    schema = record(tool={"enum": [*by_name, None]})
+    reads = [each.name for each in tools if each.effect == "read" and each not in planned]
     doing = ", ".join(each.name for each in planned if each.effect != "read")
     for lesson in lessons if doing and any(each not in planned for each in tools) else ():
         with suppress(Unanswered, Unscripted):
             if await is_likely("adds_step", lesson.text, model):
                 text = text_of("narrow.added_step.text", tools=listed, doing=doing, wish=lesson.text)
-                question = taught("ropeteam.lessons", "added_step", _Tool, text, schema=schema, max_tokens=60)
-                tool = by_name.get((await ask_or(_Tool(tool=None), question, model)).tool or "")
+                name = await _tool_among([*by_name, None], text, model)
+                # It overlooks look-ups, and a needless one does no harm.
+                tool = by_name.get(name or (await _tool_among(reads, text, model) if reads else ""))
                 wished += [tool] if tool and tool not in (*planned, *wished) else []
     return wished
+
+
+async def _tool_among(names: Sequence[str | None], text: str, model: Model) -> str:
+    schema = record(tool={"enum": [*names]})
+    question = taught("ropeteam.lessons", "added_step", _Tool, text, schema=schema, max_tokens=60)
+    name = (await ask_or(_Tool(tool=None), question, model)).tool
+    return name if name and name in names else ""
 
 
 async def row_wished_for(

@@ -12,7 +12,7 @@ from ropeteam.values.errors import ModelError, Unscripted
 from ropeteam.values.lesson import Lesson
 from ropeteam.values.model import Embedder, Model, profile_of
 
-THRESHOLDS = {"lasts": 0.5, "bears": 0.2, "replaces": 0.8, "breaks": 0.5, "adds_step": 0.5}
+THRESHOLDS = {"lasts": 0.5, "bears": 0.2, "replaces": 0.8, "breaks": 0.4, "adds_step": 0.5}
 """The chance of a yes from which a narrow question counts as answered so."""
 MOST_ONE_BY_ONE = 6
 """How many lessons are put to a model that takes them one at a time."""

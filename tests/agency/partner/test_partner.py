@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ropeteam import ScriptedModel
 from ropeteam.agency.cues import sentences_of
 from ropeteam.agency.partner.dials import PRESETS, SETTINGS, Dials
 from ropeteam.agency.partner.partner import Partner, respond
 from ropeteam.agency.partner.talk import Talk
-from ropeteam.agency.partner.wording import text_of
+from ropeteam.agency.partner.wording import text_of, write
 from ropeteam.agency.scores import FEATURES
 from ropeteam.asking.question import prompts_of
 from ropeteam.board.reading import Reading
@@ -194,3 +195,11 @@ def test_whatever_is_said_only_people_decide_and_the_board_stays_whole(lines, di
         assert all(each.under is None or response.board.note(each.under) for each in response.board.notes)
         board = board.changed(*response.board.changes_since(board))
         assert set(board.notes) == set(response.board.notes)
+
+
+async def test_a_reply_that_opens_with_its_directions_is_shown_without_them():
+    # Written by the default model.
+    reply = "[Open topics: seat material (wood, metal, cork)]\n[Move toward them.]\n\nWe can use cork."
+    streamed = []
+    text = await write(Talk("A chair"), ScriptedModel(reply=reply), "hold", "", "", streamed.append)
+    assert text == "".join(streamed) == "We can use cork."

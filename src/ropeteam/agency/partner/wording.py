@@ -3,7 +3,10 @@
 Both open with the same conversation, so a model with a prompt cache reads only what is new.
 """
 
+import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field
@@ -12,7 +15,7 @@ from ropeteam.agency.partner.dials import Dials
 from ropeteam.agency.partner.policy import holds
 from ropeteam.agency.partner.talk import Talk
 from ropeteam.agency.scores import FEATURES
-from ropeteam.asking.question import Question, Retry, ask, ask_or, filled_in, prompts_of, record
+from ropeteam.asking.question import Question, Retry, Unanswered, ask, ask_or, filled_in, prompts_of, record
 from ropeteam.board.noting import names, ruled_out, shortened
 from ropeteam.values.board import Note
 from ropeteam.values.model import Model, profile_of
@@ -21,6 +24,8 @@ from ropeteam.values.speakers import TEAMMATE
 T = TypeVar("T")
 OnText = Callable[[str], None] | None
 
+_DIRECTION = re.compile(r"\[(?:[^\]\n]*\Z|.*\][ ]*(?:\n|\Z))")
+"""A whole line in brackets, or the start of what may become one."""
 _NAME = {"type": "string", "maxLength": 60}
 
 
@@ -58,7 +63,7 @@ async def write(talk: Talk, model: Model, move: str, directions: str, language: 
     """Raises ModelError."""
 
     def guard(text: str) -> None:
-        if not text:
+        if not _said(text):
             raise Retry("it is empty")
 
     form = [text_of("form.language", text=language) if language else text_of("form.any_language")]
@@ -66,7 +71,14 @@ async def write(talk: Talk, model: Model, move: str, directions: str, language: 
     question = _question(
         "reply", str, talk, model, f"[{' '.join([directions, *form])}]", subject=move, guard=guard
     )
-    return await ask(question, model, on_text and _past_thinking(on_text))
+    if profile_of(model).wants_narrow_questions:
+        # Once it has only copied its directions it does so again, unless its reply is begun for it.
+        with suppress(Unanswered):
+            return _said(
+                await ask(replace(question, tries=1), model, on_text and _only_what_is_said(on_text))
+            )
+        question = replace(question, opening="My message:")
+    return _said(await ask(question, model, on_text and _only_what_is_said(on_text)))
 
 
 def baseline(dials: Dials) -> str:
@@ -141,17 +153,23 @@ def _open_topic(topic: Note, talk: Talk, barred: Sequence[Note]) -> str:
     return f"{topic.text} ({', '.join(options)})" if options else topic.text
 
 
-def _past_thinking(on_text: Callable[[str], None]) -> Callable[[str], None]:
-    """A reasoning model's thoughts may quote the directions, which hidden dials keep from people."""
+def _said(reply: str) -> str:
+    """Without thoughts, or an opening copy of its directions, which hidden dials keep from people."""
+    text = reply.lstrip()
+    if text.startswith("<think>"[: len(text)]):
+        text = text.partition("</think>")[2].lstrip()
+    while _DIRECTION.match(text):
+        text = text.partition("\n")[2].lstrip()
+    return text
+
+
+def _only_what_is_said(on_text: Callable[[str], None]) -> Callable[[str], None]:
     written, told = "", 0
 
     def take(piece: str) -> None:
         nonlocal written, told
         written += piece
-        text = written.lstrip()
-        if text.startswith("<think>"[: len(text)]):
-            text = text.partition("</think>")[2].lstrip()
-        if len(text) > told:
+        if len(text := _said(written)) > told:
             on_text(text[told:])
             told = len(text)
 

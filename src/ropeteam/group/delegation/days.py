@@ -5,10 +5,10 @@ from itertools import groupby
 
 from pydantic import BaseModel, Field
 
-from ropeteam.asking.narrow import taught
+from ropeteam.asking.narrow import is_so, taught
 from ropeteam.asking.question import Retry, ask_or, record
 from ropeteam.group.delegation.workdays import WEEKDAYS, WITH_NO_END, Weekday, weekly_spans
-from ropeteam.values.model import Model
+from ropeteam.values.model import Model, profile_of
 
 _MOST_SPANS, _MOST_RUNS = 6, 60
 _FURTHEST = timedelta(days=2 * 366)
@@ -52,8 +52,16 @@ async def days_meant(words: str, today: date, model: Model) -> tuple[Span, ...]:
     text = f"{_calendar(today)}\nWords: {' '.join(words.split())}"
     day = {"anyOf": [{"type": "string", "format": "date"}, {"type": "null"}]}
     weekly = {"type": "array", "items": {"enum": [*WEEKDAYS]}, "minItems": 1, "maxItems": len(WEEKDAYS)}
-    span = {"anyOf": [record(first=day, last=day), record(every=weekly, first=day, last=day)]}
-    schema = record(days={"type": "array", "items": span, "minItems": 1, "maxItems": _MOST_SPANS})
+    once, recurring = record(first=day, last=day), record(every=weekly, first=day, last=day)
+    spans = {"type": "array", "items": {"anyOf": [once, recurring]}, "minItems": 1, "maxItems": _MOST_SPANS}
+    # Left the choice, a small model blocks next week instead.
+    is_narrow = profile_of(model).wants_narrow_questions
+    if is_narrow and await is_so("ropeteam.group", "is_weekly", words, model, in_doubt=False):
+        spans |= {"items": recurring, "maxItems": 1}
+        text = (
+            f"Today is {today:%Y-%m-%d}.\nWords: {' '.join(words.split())}"  # It copies a calendar's weekday.
+        )
+    schema = record(days=spans)
     question = taught("ropeteam.group", "days", _Days, text, schema=schema, guard=require_sense, tries=2)
     answer = await ask_or(_Days(days=[]), question, model)
     return tuple(sorted(run for each in answer.days for run in each.runs(today))[:_MOST_RUNS])

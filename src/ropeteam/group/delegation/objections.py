@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from ropeteam.asking.narrow import taught
+from ropeteam.asking.narrow import chance_or, taught
 from ropeteam.asking.question import Retry, ask_or, record
 from ropeteam.group.delegation.days import days_meant
 from ropeteam.group.delegation.work import MAX_TIME, MAX_WAIT_DAYS, Priority, Task
@@ -18,9 +18,9 @@ from ropeteam.values.shapes import Schema
 Kind = Literal["wait", "weekday", "date", "hours", "away", "off", "on", "sooner", "fairer", "abler"]
 
 PRIORITY_OF: dict[Kind, Priority] = {"sooner": "finish", "fairer": "load", "abler": "fit"}
-_MOST_CHANGES = 4
+_MOST_CHANGES, _MOST_CAUSES = 4, 12
 _KEYS: dict[Kind, tuple[str, ...]] = {
-    "wait": ("step", "after", "days"),
+    "wait": ("after", "step", "days"),
     "weekday": ("step", "weekday"),
     "date": ("step",),
     "hours": ("step", "hours"),
@@ -105,6 +105,8 @@ async def asked_for(
         match each.kind:
             case "wait":
                 cause = next((e.id for number, e in enumerate(tasks, 1) if number == each.after), "")
+                if profile_of(model).wants_narrow_questions:
+                    cause = await _cause_of_wait(words, tasks, model) or cause
                 task, fields = _delayed(task, cause, each.days or 0, tasks, planned)
             case "hours":
                 fields = {"duration": each.hours}
@@ -118,6 +120,16 @@ async def asked_for(
                 continue
         changes.append(Change(each.kind, task, each.member or "", fields, days))
     return changes
+
+
+async def _cause_of_wait(words: str, tasks: Sequence[Task], model: Model) -> str:
+    """A small model names any step near the wait, so it is asked about each that another follows."""
+    awaited = [task for task in tasks if any(task.id in each.after for each in tasks)][:_MOST_CAUSES]
+    chances = {}
+    for task in awaited:
+        text = f"They say: {words}\nStep: {task.title[:150]}\nDoes the wait begin with this step?"
+        chances[task.id] = await chance_or(0, "ropeteam.group", "starts_wait", text, model)
+    return max(chances, key=chances.__getitem__) if any(chances.values()) else ""
 
 
 def _delayed(

@@ -15,6 +15,7 @@ from ropeteam.values.base import Arguments, Json
 from ropeteam.values.errors import Unscripted
 from ropeteam.values.lesson import Lesson
 from ropeteam.values.masking import MASK
+from ropeteam.values.model import profile_of
 from ropeteam.values.origin import Correction, Evidence, Origin
 from ropeteam.values.parameters import parameters_of
 from ropeteam.values.plan import Step
@@ -68,8 +69,10 @@ async def drafts_for(
     broken = await taught.broken_lessons(state, slot, drafts, bearing, bench) if is_checked else []
     if broken and asks_model and len(drafts) == 1 and not slot.feedback:
         again, more = await _mended(state, slot, drafts[0], broken, evidence, bench)
-        if again and await taught.broken_lessons(state, slot, [again], bearing, bench) == []:
-            drafts, formulas, broken = [again], tuple(dict.fromkeys((*formulas, *more))), []
+        still = await taught.broken_lessons(state, slot, [again], bearing, bench) if again else broken
+        # A small reviewer often doubts a call that was mended well. The call then keeps its caution.
+        if again and (still == [] or profile_of(await bench.reviewer(state)).wants_narrow_questions):
+            drafts, formulas, broken = [again], tuple(dict.fromkeys((*formulas, *more))), still
     return [taught.with_outcome(state, slot, each, bearing, broken) for each in drafts], formulas
 
 
