@@ -100,3 +100,11 @@ async def test_a_fact_about_an_option_stays_under_it_whatever_its_topic_is_calle
         "Plan B has a high price", board, points=points, stance=lambda _: {"stance": "against"}
     )
     assert [(each.kind, each.under) for each in board.notes[3:]] == [("against", "n3")]
+
+
+@pytest.mark.parametrize("is_yes", [True, False])
+async def test_a_reply_that_is_read_as_agreement_decides_only_if_it_is_a_yes(is_yes):
+    board = with_oak()
+    turn = Turn(speaker="Ana", text="well, now")
+    setting = Setting("Design a chair", board, turn, asked=board.of_kind("option")[0])
+    assert (await read(setting, narrow(act={"act": "agree"}, yes=is_yes))).is_sure == is_yes

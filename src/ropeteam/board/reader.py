@@ -19,7 +19,7 @@ from ropeteam.values.words import quote_in
 SURE, IN_DOUBT = 0.9, 0.2
 """The chance of a decision from which it is recorded, and put up for a yes."""
 
-_SAME = 0.6
+_SAME, _YES = 0.6, 0.8
 _OWN_NAMES = (TEAMMATE, "facilitator", "Ropeteam")
 _NAME_CHARS, _LANGUAGE_CHARS = 80, 20
 _OPEN_FOR_MESSAGES, _MOST_CHOICES = 4, 3
@@ -113,12 +113,18 @@ async def _decision(
     """What the message may decide on, and the chance that it does. `decided` is what the reading said."""
     text, wanted = setting.turn.text, [each for each in points if each.side == "wants"]
     final = [each for each in wanted if each.option in decided]
+    is_narrow = profile_of(model).wants_narrow_questions
     asked = setting.asked if act in ("agree", "final") and len(wanted) == len(points) else None
     if asked and all(option_of(setting.board, each) == asked for each in points):
+        # A small model takes any short reply to a question for a yes.
+        question = (
+            f"Question: Have you decided on {asked.text}?\nReply: {shortened(text, 1_000)}\nIs that a yes?"
+        )
+        if is_narrow and await chance_or(0, __package__, "yes", question, model) < _YES:
+            return None, 0
         topic = setting.board.note(asked.under)
         return Point(words=text, option=asked.text, topic=topic.text if topic else "", side="wants"), 1
     # A small model's reading misses some decisions, so it is asked about every wish.
-    is_narrow = profile_of(model).wants_narrow_questions
     is_worth_asking = final or act in ("agree", "do") or is_narrow
     if not (wanted and is_worth_asking):
         return None, 0
