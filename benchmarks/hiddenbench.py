@@ -16,13 +16,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.common import Results, data_file, read_rows, scratch_home, share
-from benchmarks.recorded import RecordedModel
+from benchmarks.recorded import RecordedModel, SelectiveModel
 from ropeteam.group.facilitation.wording import sentences
 from ropeteam.models.spec import load_model
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.values.asking import chat, odds_of_names
-from ropeteam.values.errors import Unscripted
-from ropeteam.values.model import Model, Prompt, WrappedModel
+from ropeteam.values.model import Model, Prompt
 from ropeteam.values.words import stems
 
 NAMES = ("Ana", "Ben", "Cho", "Dev", "Eli", "Fay", "Gus")
@@ -32,13 +31,9 @@ REACHED = 0.5
 """A fact has reached the discussion once a message has this share of the words that only it has."""
 
 
-class WithoutBeliefs(WrappedModel):
+def without_beliefs(model: Model) -> Model:
     """What it believes of a member is private, so it has no bearing on the vote."""
-
-    async def generate(self, prompt, on_text=None):
-        if prompt.purpose == "trait":
-            raise Unscripted("It is not measured.")
-        return await self.model.generate(prompt, on_text)
+    return SelectiveModel(model, lambda purpose: purpose != "trait")
 
 
 def chosen_tasks(count: int) -> list[dict]:
@@ -151,7 +146,7 @@ async def main() -> None:
     parser.add_argument("--rounds", type=int, default=2, help="How many turns each member takes.")
     parser.add_argument("--report", action="store_true", help="Only report what has been run.")
     options = parser.parse_args()
-    tasks, model = chosen_tasks(options.limit), WithoutBeliefs(RecordedModel(load_model(options.model)))
+    tasks, model = chosen_tasks(options.limit), without_beliefs(RecordedModel(load_model(options.model)))
     results = Results(f"hiddenbench_{options.rounds}_{Path(model.name).name}")
     with scratch_home():
         for task in () if options.report else tasks:

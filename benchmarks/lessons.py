@@ -21,20 +21,16 @@ from pydantic import WithJsonSchema
 
 import ropeteam
 from benchmarks.common import Results, scratch_home, share
+from benchmarks.recorded import SelectiveModel
 from ropeteam import AsyncRoom
-from ropeteam.values.errors import Unscripted
-from ropeteam.values.model import Model, WrappedModel
+from ropeteam.values.model import Model
 
 CASES = Path(__file__).parent / "lesson_scenarios"
 
 
-class WithoutRefilling(WrappedModel):
+def without_refilling(model: Model) -> Model:
     """The corrected call itself isn't judged, so the first room stops once its lessons are read."""
-
-    async def generate(self, prompt, on_text=None):
-        if prompt.purpose not in ("lasts", "lessons", "replaces"):
-            raise Unscripted("The first room ends here.")
-        return await self.model.generate(prompt, on_text)
+    return SelectiveModel(model, lambda purpose: purpose in ("lasts", "lessons", "replaces"))
 
 
 def tool_of(spec: dict, calls: list[tuple[str, dict]]):
@@ -66,7 +62,7 @@ async def teach(case: dict, toolsets: dict, model: Model) -> None:
         return
     tools = [tool_of(each, []) for each in toolsets[case["tools"]]]
     plan = [{"id": "act", "text": "Go ahead", **case["corrected"]}]
-    options = {"plan": plan, "planning": "auto", "execution": "review", "model": WithoutRefilling(model)}
+    options = {"plan": plan, "planning": "auto", "execution": "review", "model": without_refilling(model)}
     async with await AsyncRoom.create("An earlier request", tools=tools, **options) as room:
         await room.advance()
         await room.decide("feedback", text=case["said"], advance=True)

@@ -14,15 +14,14 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.common import Results, data_file, share
-from benchmarks.recorded import RecordedModel
+from benchmarks.recorded import RecordedModel, SelectiveModel
 from ropeteam.agency.partner.beliefs import beliefs_from
 from ropeteam.board.noting import Source, noted
 from ropeteam.board.reader import read
 from ropeteam.board.setting import Setting
 from ropeteam.models.spec import load_model
 from ropeteam.values.board import Board, Turn
-from ropeteam.values.errors import Unscripted
-from ropeteam.values.model import Model, WrappedModel
+from ropeteam.values.model import Model
 from ropeteam.values.speakers import TEAMMATE
 
 SUBJECT = "Share out the supplies for a camping trip"
@@ -30,13 +29,9 @@ TURNS = 8
 ITEMS = {"Firewood": ("wood", "fire"), "Water": ("water",), "Food": ("food",)}
 
 
-class OnlyTraits(WrappedModel):
+def only_traits(model: Model) -> Model:
     """A small model reads traits in a question of their own, which is all that beliefs come from."""
-
-    async def generate(self, prompt, on_text=None):
-        if prompt.purpose not in ("reading", "trait"):
-            raise Unscripted("It has no bearing on beliefs.")
-        return await self.model.generate(prompt, on_text)
+    return SelectiveModel(model, lambda purpose: purpose in ("reading", "trait"))
 
 
 def rows_of(name: str) -> list[dict]:
@@ -94,7 +89,7 @@ async def main() -> None:
     results = Results(f"needs_{options.half}_{Path(model.name).name}")
     for case in () if options.report else chosen:
         if case["id"] not in results:
-            results.add(case["id"], beliefs=await believed(case, OnlyTraits(RecordedModel(model))))
+            results.add(case["id"], beliefs=await believed(case, only_traits(RecordedModel(model))))
     guesses = [(guess(results.rows[e["id"]]["beliefs"]), e["high"]) for e in chosen if e["id"] in results]
     print(f"Named what the speaker needs most: {share(sum(a == b for a, b in guesses), len(guesses))}")
     print(f"Named no item: {sum(found is None for found, _ in guesses)}")

@@ -1,16 +1,17 @@
-"""A model that keeps its replies on disk, so that a rerun pays only for the prompts that changed."""
+"""Models that spare a benchmark work: by keeping replies on disk, or by leaving questions out."""
 
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
 
+from ropeteam.values.errors import Unscripted
 from ropeteam.values.model import Model, Prompt, Reply, WrappedModel
 
 REPLIES = Path(__file__).parent / "out" / "replies"
 
 
 class RecordedModel(WrappedModel):
-    """Never use it for a timed figure."""
+    """A rerun pays only for the prompts that changed. Never use it for a timed figure."""
 
     def __init__(self, model: Model, folder: Path = REPLIES) -> None:
         super().__init__(model)
@@ -30,3 +31,16 @@ class RecordedModel(WrappedModel):
         unfinished.write_text(reply.model_dump_json(), encoding="utf-8")
         unfinished.replace(path)
         return reply
+
+
+class SelectiveModel(WrappedModel):
+    """It answers only the purposes that `is_wanted` allows. The others get their defaults, or fail."""
+
+    def __init__(self, model: Model, is_wanted: Callable[[str], bool]) -> None:
+        super().__init__(model)
+        self.is_wanted = is_wanted
+
+    async def generate(self, prompt: Prompt, on_text: Callable[[str], None] | None = None) -> Reply:
+        if not self.is_wanted(prompt.purpose):
+            raise Unscripted(f"The benchmark leaves '{prompt.purpose}' out.")
+        return await self.model.generate(prompt, on_text)
