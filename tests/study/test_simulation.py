@@ -50,8 +50,11 @@ def test_simulated_data_is_kept_apart(tmp_path):
 
 
 async def test_an_export_holds_pseudonyms_and_no_formula(tmp_path):
-    study = opened(tmp_path / "study", IN_GROUPS.replace("minutes: 1", "minutes: 0.00001"))
-    await walk(Conductor(study, None), roll.arrive(study, {"PROLIFIC_PID": "alone1"}, time.time())[0].id)
+    study = opened(tmp_path / "study", IN_GROUPS)
+    alone = roll.arrive(study, {"PROLIFIC_PID": "alone1"}, time.time())[0].id
+    await walk(Conductor(study, None), alone)
+    after_the_wait = await Conductor(study, None, lambda: time.time() + 61).place(alone)
+    assert after_the_wait.participant.status == "no_group"
     study = opened(tmp_path / "study")
     pseudonym = roll.arrive(study, {"PROLIFIC_PID": "abc123"}, time.time())[0].id
     await walk(Conductor(study, None), pseudonym, mood={"0": "1", "1": "1", "2": "=SUM(A1)"})
