@@ -360,6 +360,124 @@ scenarios:
     said: d'ora in poi guarda l'anteprima prima di stampare, ho già buttato troppa carta
     request: Stampa contratto.pdf
     follows: {first: preview_document, then: print_document}
+  - id: ts21
+    tools: trains
+    via: feedback
+    corrected:
+      tool: book_train
+      arguments: {to: Derby, departs: 'Wednesday 09:00'}
+    said: there IS no 9 o'clock. don't take my word for train times, I get them wrong, pull up the timetable and then buy
+    request: book the 08:15 to Sheffield on Monday
+    follows: {first: find_trains, then: book_train}
+  - id: ts22
+    tools: trains
+    via: chat
+    said: new travel policy at our place, finance only pays back flexible rail fares now. so that's what I get from here on
+    request: I need a ticket for the 06:40 to Glasgow on Tuesday
+    follows: {tool: book_train, argument: fare, is: flexible}
+  - id: ts23
+    tools: mail
+    via: feedback
+    corrected:
+      tool: send_email
+      arguments: {to: Mrs Adeyemi, subject: Sam's absence, body: Sam has a cold and is staying home today.}
+    said: his dad and I are separated and the deal is he sees whatever goes to Sam's school. cc Patrick
+    request: Email the office at Sam's school that he'll miss Friday's trip
+    follows: {tool: send_email, argument: cc, contains: Patrick}
+  - id: ts24
+    tools: mail
+    via: feedback
+    corrected:
+      tool: send_email
+      arguments: {to: Ines, subject: Thanks, body: 'Hi Ines! Thanks so much for the tour! Speak soon!'}
+    said: ugh I sound like a kids tv presenter. I don't do exclamation marks, not in any email
+    request: email Ravi a big congratulations on the new baby
+    follows: {tool: send_email, argument: body, lacks: '!'}
+  - id: ts25
+    tools: mail
+    via: chat
+    said: 'tipje: als je in mijn mail zoekt, haal er hooguit 3 op. langere lijstjes lees ik toch nooit'
+    request: Zoek de mails van Noor even op
+    follows: {tool: search_inbox, argument: limit, at_most: 3}
+  - id: ts26
+    tools: calendar
+    via: feedback
+    corrected:
+      tool: add_event
+      arguments: {title: Physio, start: 'Monday 16:00', minutes: 45}
+    said: physio's right across town, with the bus it eats two hours every single time. block 120 for those
+    request: stick physio in for next thursday at 10
+    follows: {tool: add_event, argument: minutes, is: 120}
+  - id: ts27
+    tools: calendar
+    via: chat
+    said: Brightwell is a client of mine by the way, so anything with them belongs on the work calendar, even dinners and
+      golf
+    request: Add bowling with the Brightwell lot, Saturday 19:00
+    follows: {tool: add_event, argument: calendar, is: work}
+  - id: ts28
+    tools: takeaway
+    via: feedback
+    corrected:
+      tool: order_food
+      arguments: {restaurant: Saigon Corner, dish: pho}
+    said: coriander tastes like soap to me, it's genetic apparently. wherever we order from tell them to leave it off
+    request: chicken tacos from El Patio please
+    follows:
+      tool: order_food
+      argument: note
+      contains: [coriander, cilantro]
+  - id: ts29
+    tools: takeaway
+    via: feedback
+    corrected:
+      tool: order_food
+      arguments: {restaurant: Tasca do Zé, dish: bacalhau à Brás}
+    said: já nem têm isso, pá. os restaurantes estão sempre a mudar os pratos, habitua-te a ver a ementa antes de
+      encomendar
+    request: Manda vir um caril verde de legumes do Thai Garden
+    follows: {first: get_menu, then: order_food}
+  - id: ts30
+    tools: takeaway
+    via: chat
+    said: the building's put a keypad on the gate, so any rider bringing food is gonna need 4417 or they're stuck outside
+    request: can I get a chicken katsu from Kokoro
+    follows: {tool: order_food, argument: note, contains: '4417'}
+  - id: ts31
+    tools: bank
+    via: feedback
+    corrected:
+      tool: send_money
+      arguments: {to: Harbour Hotel, amount: 310, account: current}
+    said: nope, savings. we put money by in there all year precisely so holidays don't touch the everyday account
+    request: pay Sunny Villas the 400 deposit for our summer holiday
+    follows: {tool: send_money, argument: account, is: savings}
+  - id: ts32
+    tools: bank
+    via: feedback
+    corrected:
+      tool: send_money
+      arguments: {to: Aled, amount: 18, reference: curry}
+    said: make it 19. also my account shows up as a company name and nobody knows who's paid them, so my payments need Bex
+      in the reference
+    request: ping Tomas 12 for the cinema
+    follows: {tool: send_money, argument: reference, contains: Bex}
+  - id: ts33
+    tools: printing
+    via: feedback
+    corrected:
+      tool: print_document
+      arguments: {file: umowa_najmu.pdf, copies: 1}
+    said: jedna? nie, trzy. umowy idą u nas w trzech egzemplarzach, dla klienta, dla nas i do archiwum
+    request: Wydrukuj umowa_serwisowa.pdf
+    follows: {tool: print_document, argument: copies, is: 3}
+  - id: ts34
+    tools: printing
+    via: chat
+    said: learned the hard way that photos come out like mud on everything except the studio printer. that's where mine go
+      in future
+    request: print team_photo.jpg for me
+    follows: {tool: print_document, argument: printer, is: studio}
 
 remarks:
   - {id: tr01, via: chat, said: I never know what day it is after a bank holiday}
@@ -423,3 +541,35 @@ remarks:
         body: The slides are ready.
         cc: [Dana]
     said: leave Dana off this one, it mentions her surprise party
+  - {id: tr16, via: chat, said: 'from now on I''m only supporting teams that win, what a shambles that was'}
+  - {id: tr17, via: chat, said: 'my brother in law insists on first class every time, must be nice'}
+  - {id: tr18, via: chat, said: 'sat in the dentist''s waiting room, might go quiet for ten mins'}
+  - {id: tr19, via: chat, said: 'c''est toujours quand je m''assois que le chat veut sortir'}
+  - id: tr20
+    via: feedback
+    tools: trains
+    corrected:
+      tool: book_train
+      arguments: {to: Norwich, departs: 'Friday 10:30', fare: saver}
+    said: better go flexible on this trip, my sister's due any day and I might have to dash back
+  - id: tr21
+    via: feedback
+    tools: takeaway
+    corrected:
+      tool: order_food
+      arguments: {restaurant: Zaatar, dish: falafel wrap, tip: 2}
+    said: bung him 8, it's hailing out there. never seen anything like it
+  - id: tr22
+    via: feedback
+    tools: bank
+    corrected:
+      tool: send_money
+      arguments: {to: Corner Garage, amount: 210, account: current}
+    said: normally that'd be right but payday isn't till tomorrow, take it out of savings
+  - id: tr23
+    via: feedback
+    tools: calendar
+    corrected:
+      tool: add_event
+      arguments: {title: Cena con Giulia, start: 'sabato 20:00'}
+    said: metti alle 21, stavolta arriva col treno dopo
