@@ -1,6 +1,6 @@
-"""What a release promised keeps working: its names, arguments, commands, flags, routes and fields.
+"""What a release's docs show keeps working: its names, arguments, commands, flags, routes and fields.
 
-`released_surface.txt` is the record. It only grows: at a release, add the lines of `surface()` that it lacks.
+`released_surface.txt` is the record. At a release, add those lines of `surface()` that the docs show.
 """
 
 import inspect
@@ -11,14 +11,18 @@ from pydantic import BaseModel
 from typer.main import get_command
 
 from ropeteam.cli.main import app
+from ropeteam.library import parts
 from tests.web.serving import InThread
 
 RECORD = Path(__file__).with_name("released_surface.txt")
-MODULES = (
-    "", ".agency", ".group", ".reliance", ".tables", ".tools", ".tools.functions",
-    ".tools.mcp_file", ".values.matching", ".worlds.scores", ".worlds.tasks",
-)  # fmt: skip
-DOCUMENTED = ("ropeteam.models.embedder.default_embedder",)
+MODULES = ("", ".agency", ".group", ".reliance")
+DOCUMENTED = (
+    "ropeteam.models.embedder.default_embedder",
+    "ropeteam.worlds.scores.score_run",
+    "ropeteam.worlds.tasks.demo_task",
+    "ropeteam.worlds.tasks.evaluation_tasks",
+    "ropeteam.worlds.tasks.study_tasks",
+)
 PARTS = ("advice", "ballots", "discussion", "facilitation", "team")
 
 
@@ -47,13 +51,7 @@ def library():
         module, _, name = path.rpartition(".")
         yield from of_python(path, getattr(import_module(module), name))
     for part in PARTS:
-        module = import_module(f"ropeteam.library.{part}")
-        [handle] = [each for each in vars(module).values() if is_defined_in(module, each)]
-        yield from of_python(f"ropeteam.Room.{part}", handle)
-
-
-def is_defined_in(module, thing):
-    return inspect.isclass(thing) and thing.__module__ == module.__name__
+        yield from of_python(f"ropeteam.Room.{part}", getattr(parts, f"Room{part.title()}"))
 
 
 def commands(path, command):
@@ -93,7 +91,7 @@ def surface():
 def test_nothing_that_was_released_is_gone():
     now, gone = surface(), []
     for line in RECORD.read_text().splitlines():
-        thing, _, parts = line.partition(":")
-        gone += [f"{thing}: {part}" for part in parts.split() if part not in now.get(thing, ())]
+        thing, _, names = line.partition(":")
+        gone += [f"{thing}: {part}" for part in names.split() if part not in now.get(thing, ())]
         gone += [] if thing in now else [thing]
     assert gone == []

@@ -12,7 +12,7 @@ from ropeteam.cli.terminal import DONE, WAITING, Terminal, command_terminal
 from ropeteam.values.errors import BadInput
 
 if TYPE_CHECKING:
-    from ropeteam.library.ballots import RoomBallots
+    from ropeteam.library.parts import RoomBallots
     from ropeteam.room.ballots.view import BallotView
 
 app = typer.Typer()
@@ -58,7 +58,7 @@ def tally(
         for note in found.notes:
             terminal.aside(note)
         if skill is not None:
-            from ropeteam.library.ballots import feed_profiles
+            from ropeteam.library.people import feed_profiles
 
             o.require_owner()
             fed = feed_profiles(found, skill, source=answers.name)

@@ -1,38 +1,64 @@
 """Rooms and their plans, for blocking programs."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Coroutine
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
-from ropeteam.library.advice import RoomAdvice
-from ropeteam.library.ballots import RoomBallots
-from ropeteam.library.blocking import Blocking
-from ropeteam.library.discussion import RoomDiscussion
-from ropeteam.library.facilitation import RoomFacilitation
-from ropeteam.library.team import RoomTeam
+from ropeteam.library.twins import Blocking, P, chained, giving, like, same
 from ropeteam.oversight.permissions import Permission
 from ropeteam.planning.plan_file import write_plan_file
 from ropeteam.room import opening, outside, standing
-from ropeteam.room.access import INVITATION_DAYS, shared_database
+from ropeteam.room.access import shared_database
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import wait_for
-from ropeteam.room.events import DecisionKind, Purpose
-from ropeteam.room.owner_commands import Invitation
 from ropeteam.room.state import Status
 from ropeteam.room.views.export import as_markdown
 from ropeteam.room.views.view import RoomView, ShownFinding, Waiting
 from ropeteam.values.action import Action
-from ropeteam.values.base import Arguments, Json
-from ropeteam.values.edit import Edit
 from ropeteam.values.model import Model
 from ropeteam.values.plan import Plan
-from ropeteam.values.settings import Mode
 from ropeteam.values.tool import ToolSpec
 
+if TYPE_CHECKING:  # The parts load on first use, so that a command starts quickly.
+    from ropeteam.library import parts
 
-class Room(Blocking):
+
+def _may_share_out_again(room: AsyncRoom, waited: tuple[Waiting, ...]) -> bool:
+    """Who is in the room bears on its ballots, discussion and shared work, and not on a plain plan."""
+    view = room.view
+    return view.status != "paused" and bool(view.purpose != "work" or view.team or view.ballots)
+
+
+def _has_covered_a_card(room: AsyncRoom, waited: tuple[Waiting, ...]) -> bool:
+    return room.waiting != waited
+
+
+class Room(Blocking[AsyncRoom]):
     """A member's handle on a room. Get one from `start`, `resume` or `show`."""
+
+    decide = chained(AsyncRoom.decide)
+    say = chained(AsyncRoom.say)
+    edit = chained(AsyncRoom.edit)
+    revise = chained(AsyncRoom.revise)
+    apply_fix = chained(AsyncRoom.apply_fix)
+    undo_edit = chained(AsyncRoom.undo_edit)
+    return_to_plan = chained(AsyncRoom.return_to_plan)
+    undo = chained(AsyncRoom.undo)
+    resume = chained(AsyncRoom.resume)
+    stop = chained(AsyncRoom.stop)
+    change_settings = chained(AsyncRoom.change_settings)
+    set_budget = chained(AsyncRoom.set_budget)
+    allow = giving(AsyncRoom.allow, _has_covered_a_card)
+    add_member = giving(AsyncRoom.add_member, _may_share_out_again)
+    invite = giving(AsyncRoom.invite, _may_share_out_again)
+    uninvite = giving(AsyncRoom.uninvite, _may_share_out_again)
+    leave = giving(AsyncRoom.leave)
+    close = giving(AsyncRoom.close)
+    history = same(AsyncRoom.history)
+
+    def __init__(self, room: AsyncRoom) -> None:
+        super().__init__(room, room)
 
     @property
     def view(self) -> RoomView:
@@ -74,158 +100,51 @@ class Room(Blocking):
         return self.view.problem
 
     @property
-    def advice(self) -> RoomAdvice:
-        return RoomAdvice(self._room)
+    def advice(self) -> "parts.RoomAdvice":
+        from ropeteam.library.parts import RoomAdvice
+
+        return RoomAdvice(self._room, self._room.advice)
 
     @property
-    def discussion(self) -> RoomDiscussion:
-        return RoomDiscussion(self._room)
+    def discussion(self) -> "parts.RoomDiscussion":
+        from ropeteam.library.parts import RoomDiscussion
+
+        return RoomDiscussion(self._room, self._room.discussion)
 
     @property
-    def facilitation(self) -> RoomFacilitation:
-        return RoomFacilitation(self._room)
+    def facilitation(self) -> "parts.RoomFacilitation":
+        from ropeteam.library.parts import RoomFacilitation
+
+        return RoomFacilitation(self._room, self._room.facilitation)
 
     @property
-    def team(self) -> RoomTeam:
-        return RoomTeam(self._room)
+    def team(self) -> "parts.RoomTeam":
+        from ropeteam.library.parts import RoomTeam
+
+        return RoomTeam(self._room, self._room.team)
 
     @property
-    def ballots(self) -> RoomBallots:
-        return RoomBallots(self._room)
+    def ballots(self) -> "parts.RoomBallots":
+        from ropeteam.library.parts import RoomBallots
 
-    def decide(
-        self,
-        decision: DecisionKind,
-        id: str | None = None,
-        *,
-        text: str = "",
-        tool: str | None = None,
-        arguments: Arguments | None = None,
-        plan: opening.PlanLike | None = None,
-        leave_out: Collection[str] | None = None,
-    ) -> Self:
-        """Decide on a wait, by default the first in `waiting`. `leave_out` names calls of its card."""
-        wait_for(
-            self._room.decide(
-                decision,
-                id,
-                text=text,
-                tool=tool,
-                arguments=arguments,
-                plan=plan,
-                leave_out=leave_out,
-                advance=True,
-            )
-        )
-        return self
-
-    def say(self, text: str) -> Self:
-        """Go on with the conversation: a new request, a question, or a change to what waits."""
-        return self._then_advance(self._room.say(text))
-
-    def set_budget(self, dollars: float | None = None, *, tokens: int | None = None) -> Self:
-        """What the room may spend on its model in all, before it pauses. With neither, there is no limit."""
-        return self._then_advance(self._room.set_budget(dollars, tokens=tokens))
-
-    def edit(self, *edits: Edit) -> Self:
-        """Change the plan, which is then checked again and waits for you."""
-        return self._then_advance(self._room.edit(*edits))
-
-    def apply_fix(self, finding: int = 0) -> Self:
-        """Apply the fix of one of `findings`."""
-        return self._then_advance(self._room.apply_fix(finding))
-
-    def undo_edit(self) -> Self:
-        return self._then_advance(self._room.undo_edit())
-
-    def return_to_plan(self) -> Self:
-        return self._then_advance(self._room.return_to_plan())
-
-    def undo(self, action: str) -> Self:
-        """Run the inverse of a finished action."""
-        return self._then_advance(self._room.undo(action))
+        return RoomBallots(self._room, self._room.ballots)
 
     def advance(self) -> Self:
         """Catch up with the log and let the teammate work. A room that an error paused goes on."""
-        return self._then_advance(self._room.refresh())
+        wait_for(self._room.refresh())
+        wait_for(self._room.advance())
+        return self
 
     def pause(self) -> Self:
         """Hold the room until `resume`, in whichever process is at work on it."""
         wait_for(self._room.pause())
         return self
 
-    def resume(self) -> Self:
-        return self._then_advance(self._room.resume())
-
-    def change_settings(self, **changes: Mode | bool) -> Self:
-        """Change modes and aids by name: `change_settings(previews=False)`."""
-        return self._then_advance(self._room.change_settings(changes))
-
-    def stop(self) -> Self:
-        return self._then_advance(self._room.stop())
-
-    def allow(
-        self,
-        action: str,
-        *,
-        everywhere: bool = False,
-        any_value: Collection[str] = (),
-        up_to: Mapping[str, float] | None = None,
-        repeats: bool = False,
-    ) -> Permission:
-        """Always allow calls like this action: in this room and with the same values, unless widened."""
-        waits = self.waiting
-        permission = wait_for(
-            self._room.allow(action, everywhere=everywhere, any_value=any_value, up_to=up_to, repeats=repeats)
-        )
-        if self.waiting != waits:  # It covers a card that waited.
-            self.advance()
-        return permission
-
-    def add_member(
-        self,
-        name: str = "",
-        *,
-        person: str | None = None,
-        observer: bool = False,
-        days: float = INVITATION_DAYS,
-    ) -> Invitation:
-        """Invite someone new, or a known `person`, whose earlier token for this room then ends."""
-        invitation = wait_for(self._room.add_member(name, person=person, observer=observer, days=days))
-        self._share_out_again()
-        return invitation
-
-    def invite(
-        self,
-        name: str = "",
-        *,
-        person: str | None = None,
-        observer: bool = False,
-        days: float = INVITATION_DAYS,
-    ) -> str:
-        """As `add_member`, and gives just the token."""
-        return self.add_member(name, person=person, observer=observer, days=days).token
-
-    def uninvite(self, name: str) -> None:
-        wait_for(self._room.uninvite(name))
-        self._share_out_again()
-
-    def leave(self) -> None:
-        """Leave the room, which ends your invitation."""
-        wait_for(self._room.leave())
-
     def as_markdown(self) -> str:
         return as_markdown(self._room.scene())
 
-    def history(self) -> list[dict[str, Json]]:
-        return self._room.history()
-
     def save_plan(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         write_plan_file(self._room.saved_plan(), Path(path), overwrite=overwrite)
-
-    def close(self) -> None:
-        """Stop this process's servers. The room stays in the database."""
-        wait_for(self._room.close())
 
     def __enter__(self) -> Self:
         return self
@@ -233,53 +152,20 @@ class Room(Blocking):
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def _share_out_again(self) -> None:
-        """Who is in the room bears on its ballots, discussion and shared work, and not on a plain plan."""
-        view = self.view
-        if view.status != "paused" and (view.purpose != "work" or view.team or view.ballots):
-            wait_for(self._room.advance())
-
     def __repr__(self) -> str:
         return f"<Room {self.id}: {self.status}>"
 
 
-def start(
-    request: str | None = None,
-    *,
-    tools: opening.Tools = (),
-    world: str | None = None,
-    mcp: opening.Files = (),
-    plan: opening.PlanLike | None = None,
-    policy: opening.File | None = None,
-    model: str | Model | None = None,
-    planning: Mode = "adaptive",
-    execution: Mode = "adaptive",
-    hide: Collection[str] = (),
-    purpose: Purpose = "work",
-    owner_takes_part: bool = True,
-    budget: float | None = None,
-    token_budget: int | None = None,
-    reviewer: str | Model | None = None,
-) -> Room:
-    """Open a room and work on the request. `tools` takes functions and Python files."""
-    creating = AsyncRoom.create(
-        request,
-        tools=tools,
-        world=world,
-        mcp=mcp,
-        plan=plan,
-        policy=policy,
-        model=model,
-        planning=planning,
-        execution=execution,
-        hide=hide,
-        purpose=purpose,
-        owner_takes_part=owner_takes_part,
-        budget=budget,
-        token_budget=token_budget,
-        reviewer=reviewer,
-    )
-    return Room(wait_for(creating)).advance()
+def _then_at_work(create: Callable[P, Coroutine[Any, Any, AsyncRoom]]) -> Callable[P, Room]:
+    def start(*args: P.args, **kwargs: P.kwargs) -> Room:
+        return Room(wait_for(create(*args, **kwargs))).advance()
+
+    like(create, start, Room).__name__ = "start"
+    return start
+
+
+start = _then_at_work(AsyncRoom.create)
+"""Open a room and work on the request. `tools` takes functions and Python files."""
 
 
 def show(

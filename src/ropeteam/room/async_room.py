@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from ropeteam.room import events as e
 from ropeteam.room import opening
 from ropeteam.room.access import member_for, shared_database
+from ropeteam.room.handle import Text, command
 from ropeteam.room.log import Command, Log
 from ropeteam.room.owner_commands import OwnerCommands
 from ropeteam.room.rules import commands, plan_commands
@@ -128,9 +129,9 @@ class AsyncRoom(OwnerCommands):
 
         return BallotsHandle(self)
 
+    @command(owner_only=True)
     async def run_again(self) -> Self:
         """A new room with this one's request, tools and settings, and its plan as it was run."""
-        self.require("owner")
         state = self._seen
         if state.gate:
             raise BadInput("Only its agent can run a gate's room again.")
@@ -171,7 +172,7 @@ class AsyncRoom(OwnerCommands):
     ) -> bool:
         """Decide on a wait, by default the first in `view`. False if this decision was already logged.
 
-        With `advance` the teammate then works.
+        `leave_out` names calls of its card. With `advance` the teammate then works, as always in a `Room`.
         """
         if id is None and not self._seen.waiting:
             raise BadInput(
@@ -215,8 +216,13 @@ class AsyncRoom(OwnerCommands):
             lambda state: [*plan_commands.ask_for_revision(state, text), *self._may_teach(state, text)]
         )
 
-    async def say(self, text: str) -> None:
-        """Go on with the conversation: a new request, a question, or a change to what waits."""
+    @command("POST /say")
+    async def say(self, text: Text) -> None:
+        """Go on with the conversation. Words never accept anything: that takes a decision.
+
+        Args:
+            text: A new request, a question about what happened, or a change to what waits.
+        """
         if self.purpose != "work":
             return await self.discussion.say(text)
         checked(text, "The message")
@@ -241,7 +247,7 @@ class AsyncRoom(OwnerCommands):
         await self._send(lambda state: commands.undo(state, done.id, inverse, self._member))
 
     async def pause(self, reason: str = "It was paused.", *, hold: bool = True) -> None:
-        """Halt the teammate at once, until `resume`. Without `hold`, only until the next `advance`."""
+        """Halt the teammate in any process, until `resume`. Without `hold`, only until an `advance`."""
         from ropeteam.room.teammate import runner
 
         if hold:
@@ -249,10 +255,14 @@ class AsyncRoom(OwnerCommands):
         else:
             await asyncio.to_thread(runner.pause, self._log, reason)
 
+    @command("POST /resume")
     async def resume(self) -> None:
+        """Go on with a room that is paused, or that another process left."""
         await self._send(commands.resume)
 
+    @command("POST /stop", wakes=False)
     async def stop(self) -> None:
+        """End the room. What has not been sent never will be."""
         await self._send(commands.stop)
 
     @classmethod
@@ -288,11 +298,11 @@ class AsyncRoom(OwnerCommands):
         is_wanted = state.settings.lessons and text.strip() and not (state.prepared or state.gate)
         return [e.MayTeach(member=self._member, text=text, tool=tool)] if is_wanted else []
 
-    async def _change_plan(self, command: Command, version: int | None) -> None:
+    async def _change_plan(self, rule: Command, version: int | None) -> None:
         seen = self.expect_plan(version)
 
         def unless_changed(state: State) -> Sequence[e.Event]:
             plan_commands.refuse_if_changed(state, seen)
-            return command(state)
+            return rule(state)
 
         await self._send(unless_changed)

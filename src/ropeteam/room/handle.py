@@ -1,9 +1,15 @@
-"""One member's hold on a room: what they can read of it, and how their commands reach its log."""
+"""One member's hold on a room: what they can read of it, and how their commands reach its log.
+
+A command is declared once, as an async method. `web/api/commands.py` makes its route from that, and
+`library/twins.py` its blocking twin.
+"""
 
 import asyncio
-from collections.abc import Sequence
-from functools import partial
-from typing import Self
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial, wraps
+from typing import Annotated, Any, NamedTuple, Self, TypeVar, cast
+
+from pydantic import Field
 
 from ropeteam.room import events as e
 from ropeteam.room import standing
@@ -18,11 +24,45 @@ from ropeteam.room.views.scene import Scene, scene_of
 from ropeteam.room.views.view import RoomView, Waiting, history_of, shown_waits, view_of, waits_for
 from ropeteam.values.base import Json
 from ropeteam.values.errors import RopeteamError
-from ropeteam.values.plan import Plan
+from ropeteam.values.plan import MAX_TEXT_CHARS, Plan
 from ropeteam.values.tool import ToolSpec
 
+Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS)]
+Method = TypeVar("Method", bound=Callable[..., Awaitable[Any]])
 
-class Handle:
+
+class Declared(NamedTuple):
+    route: str
+    owner_only: bool
+    wakes: bool
+    status: int
+
+
+def command(
+    route: str = "", *, owner_only: bool = False, wakes: bool = True, status: int = 200
+) -> Callable[[Method], Method]:
+    """Declare a command, and any route such as `POST /steps/{step}/pin`.
+
+    The parameters that its path doesn't name are its body, described by the docstring's `Args`. It `wakes`
+    the teammate, unless it can leave it nothing new to do.
+    """
+
+    def declare(method: Method) -> Method:
+        @wraps(method)
+        async def by_the_owner(self: Sender, /, *args: Any, **kwargs: Any) -> Any:
+            self.require("owner")
+            return await method(self, *args, **kwargs)
+
+        checked = by_the_owner if owner_only else method
+        vars(checked)["declared"] = Declared(route, owner_only, wakes, status)
+        return cast(Method, checked)
+
+    return declare
+
+
+class Sender:
+    """Sends one member's commands."""
+
     def __init__(self, log: Log, bench: Workbench, member: str) -> None:
         self._log, self._bench, self._member = log, bench, member
         bench.permissions = partial(standing.listed, log.database, log.room)
@@ -32,6 +72,40 @@ class Handle:
     def id(self) -> str:
         return self._log.room
 
+    async def refresh(self) -> None:
+        if not self._log.is_of_a_study:
+            await self._log.database.look_up(self._log.look_up_owner)
+        if not await self._log.is_surely_settled():
+            await asyncio.to_thread(self._log.commit, lost_calls)
+
+    def require(self, role: e.Role) -> None:
+        """Refuse unless this member has that role or a higher one."""
+        _require(self._seen, self._member, role)
+
+    @property
+    def _seen(self) -> State:
+        return self._log.state(self._member)
+
+    async def _send(self, rule: Command, role: e.Role = "member") -> bool:
+        def if_allowed(state: State) -> Sequence[e.Event]:
+            _require(state, self._member, role)
+            try:
+                return rule(state)
+            except RopeteamError as refusal:  # It may quote a step or a value.
+                refusal.args = tuple(masker_for(state).value(each) for each in refusal.args)
+                raise
+
+        return bool(await asyncio.to_thread(self._log.commit, if_allowed, self._member, first=lost_calls))
+
+
+class PartCommands(Sender):
+    """The same member's commands in one part of the room."""
+
+    def __init__(self, room: Sender) -> None:
+        super().__init__(room._log, room._bench, room._member)
+
+
+class Handle(Sender):
     @property
     def role(self) -> e.Role | None:
         return self._seen.members.get(self._member)
@@ -87,16 +161,6 @@ class Handle:
     def watch(self, watcher: Watcher) -> None:
         self._bench.watcher = watcher
 
-    async def refresh(self) -> None:
-        if not self._log.is_of_a_study:
-            await self._log.database.look_up(self._log.look_up_owner)
-        if not await self._log.is_surely_settled():
-            await asyncio.to_thread(self._log.commit, lost_calls)
-
-    def require(self, role: e.Role) -> None:
-        """Refuse unless this member has that role or a higher one."""
-        _require(self._seen, self._member, role)
-
     async def close(self) -> None:
         """Stop this process's servers. The room stays in the database."""
         await self._bench.close()
@@ -111,24 +175,9 @@ class Handle:
     async def __aexit__(self, *error: object) -> None:
         await self.close()
 
-    @property
-    def _seen(self) -> State:
-        return self._log.state(self._member)
-
-    async def _send(self, command: Command, role: e.Role = "member") -> bool:
-        def if_allowed(state: State) -> Sequence[e.Event]:
-            _require(state, self._member, role)
-            try:
-                return command(state)
-            except RopeteamError as refusal:  # It may quote a step or a value.
-                refusal.args = tuple(masker_for(state).value(each) for each in refusal.args)
-                raise
-
-        return bool(await asyncio.to_thread(self._log.commit, if_allowed, self._member, first=lost_calls))
-
 
 class PartHandle(Handle):
-    """The same member's hold on one part of the room."""
+    """A second hold on the same room, as the same member."""
 
     def __init__(self, room: Handle) -> None:
         super().__init__(room._log, room._bench, room._member)

@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict, fields
 
+from pydantic import StrictFloat, StrictInt
+
 from ropeteam.reliance.advice.advice import Advice
 from ropeteam.reliance.advice.asking import advise, with_kind
 from ropeteam.reliance.advice.interventions import intervention_named, presented
@@ -13,19 +15,27 @@ from ropeteam.reliance.advice.shown import Intervention
 from ropeteam.reliance.measures.trials import Trial
 from ropeteam.room.advice import rules
 from ropeteam.room.advice.events import Stage
-from ropeteam.room.advice.record import trials_for
-from ropeteam.room.advice.view import QuestionView, question_view
+from ropeteam.room.advice.record import Record, record_of, trials_for
+from ropeteam.room.advice.view import QuestionView, question_view, view_of
 from ropeteam.room.events import Event
 from ropeteam.room.fold import after
-from ropeteam.room.handle import PartHandle
+from ropeteam.room.handle import PartCommands, command
 from ropeteam.room.state import State
 from ropeteam.tables import csv_bytes
 from ropeteam.values.documents import checked
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Image
 
+GivenAnswer = str | StrictInt | StrictFloat
+"""Over HTTP, `true` must not pass for 1."""
 
-class AdviceHandle(PartHandle):
+
+class AdviceHandle(PartCommands):
+    @property
+    def record(self) -> Record | None:
+        """Your own record. None until you have finished a question and been shown its truth."""
+        return record_of(self._seen)
+
     async def ask(
         self,
         question: Question | str,
@@ -85,32 +95,48 @@ class AdviceHandle(PartHandle):
     def question(self, id: str | None = None) -> QuestionView:
         """A question as you see it: by default the first that awaits you, else the latest."""
         if id is None:
-            questions = view.questions if (view := self.view.advice) else ()
+            questions = view.questions if (view := view_of(self._seen)) else ()
             awaiting = (each.id for each in questions if each.awaits and each.answer_first)
             id = next(awaiting, self.latest_question)
         state = self._seen
         return question_view(rules.find(state, id), state)
 
+    @command("POST /questions/{question}/start", wakes=False)
     async def start(self, question: str) -> None:
         """Start your clock, as the question is shown to you. Only the first start counts."""
         await self._command(lambda state, now: rules.start(state, question, self._member, now))
 
+    @command("POST /questions/{question}/answers")
     async def answer(
-        self, question: str, stage: Stage, answer: Answer, confidence: float | None = None
+        self, question: str, stage: Stage, answer: GivenAnswer, confidence: float | None = None
     ) -> None:
-        """Give your first or final answer, and how sure you are of it, from 0 to 1."""
+        """Give your first answer, which lets you see the advice, or your final one.
+
+        Args:
+            answer: A choice's text or letter, a number, or a few words.
+            confidence: From 0 to 1.
+        """
         if stage not in ("first", "final"):
             raise BadInput(f"An answer's stage is first or final, not '{stage}'.")
         await self._command(
             lambda state, now: rules.answer(state, question, self._member, stage, answer, confidence, now)
         )
 
-    async def enter_truth(self, question: str, truth: Answer, *, sealed: bool = False) -> None:
-        """Enter or correct the right answer. Each member is shown it once they have finished."""
+    @command("POST /questions/{question}/truth", wakes=False)
+    async def enter_truth(self, question: str, truth: GivenAnswer, *, sealed: bool = False) -> None:
+        """Enter or correct the right answer, as the owner or whoever asked.
+
+        Args:
+            sealed: Whether it is kept from everyone. Otherwise members see it once they have finished.
+        """
         await self._command(lambda state, _: rules.enter_truth(state, question, self._member, truth, sealed))
 
+    @command("POST /questions/{question}/close")
     async def close_question(self, question: str) -> None:
-        """Take no more answers, and show everyone the advice. Advice that isn't made yet never will be."""
+        """As the owner or whoever asked, take no more answers and show everyone the advice.
+
+        Advice that isn't made yet never will be.
+        """
         await self._command(lambda state, _: rules.close(state, question, self._member))
 
     def image(self, question: str) -> Image | None:

@@ -11,7 +11,7 @@ from ropeteam.room.ballots.subjects import subject_of
 from ropeteam.room.ballots.view import BallotView, ballot_view
 from ropeteam.room.ballots.votes import Ranking, Scores, vote_on
 from ropeteam.room.events import Event
-from ropeteam.room.handle import PartHandle
+from ropeteam.room.handle import PartCommands, command
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.values.documents import checked, validated
@@ -20,7 +20,7 @@ from ropeteam.values.errors import BadInput, ModelError
 _MOST_COMPARISONS = 16
 
 
-class BallotsHandle(PartHandle):
+class BallotsHandle(PartCommands):
     def get(self, ballot: str | None = None) -> BallotView:
         """One round of a ballot. By default, the newest in the room."""
         state = self._seen
@@ -29,6 +29,7 @@ class BallotsHandle(PartHandle):
         found = rules.find_ballot(state, ballot or list(state.ballots.rounds)[-1])
         return ballot_view(state, found, masker_for(state))
 
+    @command("POST", status=201)
     async def open(
         self,
         about: Kind,
@@ -43,7 +44,16 @@ class BallotsHandle(PartHandle):
         veto: bool = False,
         revise: bool = True,
     ) -> str:
-        """Open a ballot and return its id. Criteria are scored, options ranked, and all else approved."""
+        """Put something to a ballot. It is then the last of the room's `ballots`.
+
+        Args:
+            about: With no text or options, the room's own plan, assignment, answer or board.
+            method: By default, criteria are scored, options ranked, and all else approved.
+            quorum: How many must vote. By default, more than half.
+            seconds: How long it stays open. By default, until all have voted.
+            veto: Whether one objection is enough to block.
+            revise: Whether the teammate revises what is turned down, without being asked.
+        """
         _check_words(text, title, options, criteria)
         criteria = [criterion for criterion in criteria if criterion.strip()]
         method = method or ("score" if criteria else "rank" if about == "options" else "approve")
@@ -61,6 +71,7 @@ class BallotsHandle(PartHandle):
         await self._send(opening)
         return opened
 
+    @command("POST /{ballot}/votes")
     async def vote(
         self,
         ballot: str,
@@ -70,7 +81,13 @@ class BallotsHandle(PartHandle):
         ranking: Ranking = (),
         scores: Scores | None = None,
     ) -> None:
-        """Vote, or change your vote. It stays sealed until the ballot closes."""
+        """Vote, or change your vote. It stays sealed until the ballot closes.
+
+        Args:
+            reason: An objection needs one.
+            ranking: Options from best to worst with equals in one list, each option's place, or `A > B = C`.
+            scores: From 1 to 5: by criterion, or by option and then criterion.
+        """
         checked(reason, "The reason")
 
         def voting(state: State) -> list[Event]:
@@ -79,16 +96,19 @@ class BallotsHandle(PartHandle):
 
         await self._send(voting)
 
-    async def close_early(self, ballot: str) -> None:
+    @command("POST /{ballot}/close")
+    async def close(self, ballot: str) -> None:
         """Count the votes so far. For the owner, or whoever opened it."""
         await self._send(partial(rules.close, ballot_id=ballot, member=self._member))
 
+    @command("POST /{ballot}/withdraw")
     async def withdraw(self, ballot: str) -> None:
         """Drop an open ballot uncounted, or as the owner, set aside one that turned its subject down."""
         await self._send(partial(rules.withdraw, ballot_id=ballot, member=self._member))
 
+    @command("POST /{ballot}/revision")
     async def revise(self, ballot: str, text: str = "", *, options: Sequence[str] = ()) -> None:
-        """Put your own wording to a new round. With none, the teammate revises on the objections."""
+        """Start a new round on your own wording. With none, the teammate revises on the objections."""
         _check_words(text, "", options, ())
         self.require("member")
         reworded = await self._reworded(ballot, [each.strip() for each in options if each.strip()])

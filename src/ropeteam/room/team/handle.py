@@ -1,34 +1,45 @@
 """One member's hold on the team."""
 
 import asyncio
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import partial
 from typing import Any, Literal
 
+from ropeteam.group.delegation.cells import needs_in
 from ropeteam.group.delegation.exports import as_csv, as_icalendar
 from ropeteam.group.delegation.profile import Profile
 from ropeteam.group.delegation.sheets import Sheet, read_team
 from ropeteam.group.delegation.task_sheets import Tasks, read_tasks
-from ropeteam.group.delegation.work import Schedule, Task, as_priorities
+from ropeteam.group.delegation.work import Schedule, Task, Time, as_priorities
 from ropeteam.group.delegation.workdays import MONDAY_TO_FRIDAY, Workdays
 from ropeteam.room import events as e
 from ropeteam.room.fold import after
-from ropeteam.room.handle import PartHandle
+from ropeteam.room.handle import PartCommands, Text, command
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.team import edits, rules
 from ropeteam.room.team.declaring import check_declarer, declare, picked, settle
 from ropeteam.room.team.events import PrioritiesChosen, ProfileChanged
 from ropeteam.room.team.tool_steps import with_tools
-from ropeteam.room.teammate import runner
+from ropeteam.room.team.view import SharedStep, TeamView
+from ropeteam.room.views.view import view_of
 from ropeteam.store import tokens
 from ropeteam.values.documents import validated
 from ropeteam.values.errors import BadInput
 from ropeteam.values.speakers import UNNAMED_OWNER
 
 
-class TeamHandle(PartHandle):
+class TeamHandle(PartCommands):
+    @property
+    def view(self) -> TeamView | None:
+        """None until there is a goal, a step or a profile."""
+        return view_of(self._seen).team
+
+    @property
+    def steps(self) -> tuple[SharedStep, ...]:
+        return view.steps if (view := self.view) else ()
+
     async def declare(
         self,
         skills: Mapping[str, float | None] | None = None,
@@ -52,25 +63,34 @@ class TeamHandle(PartHandle):
 
         await self._send(declared)
 
+    @command("POST /claims/{claim}")
     async def confirm(self, claim: str, is_right: bool = True) -> None:
-        """Save to your profile what was read from your words, or drop it."""
+        """Save to your profile what was read from your words, or drop it. The team's `claims` has the ids."""
         await self._send(lambda state: settle(self._log.database, state, claim, self._member, is_right))
 
+    @command("PUT /calendar")
     async def set_calendar(
-        self, start: date | None = None, weekdays: Iterable[int] = MONDAY_TO_FRIDAY
+        self, start: date | None = None, weekdays: Sequence[int] = MONDAY_TO_FRIDAY
     ) -> None:
-        """With no `start`, the work is planned from today. Monday is 0."""
+        """Choose the start date, by default today, and the working days. Monday is 0."""
         await self._send(partial(edits.choose_calendar, start=start, weekdays=tuple(weekdays)))
 
+    @command(owner_only=True)
     async def add_person(self, person: str, name: str = "") -> str:
-        """Put someone whom you know on the team, uninvited, and give their name here. Owner only."""
-        await self._send(lambda state: picked(self._log.database, state, person, name), "owner")
+        """Put someone whom you know on the team, uninvited, and give their name here."""
+        await self._send(lambda state: picked(self._log.database, state, person, name))
         return self._seen.team.people[-1]
 
-    async def share_out(self, goal: str | None = None) -> None:
-        """Have a goal split into steps and assigned. By default it is the room's request."""
+    @command("POST /goal")
+    async def share_out(self, goal: Text | None = None) -> None:
+        """Have a goal split into steps and assigned. It takes the place of steps that were not started.
+
+        Args:
+            goal: By default the room's request.
+        """
         await self._send(partial(edits.give_goal, goal=goal))
 
+    @command(owner_only=True)
     async def load(
         self,
         team: Sheet | None = None,
@@ -78,8 +98,7 @@ class TeamHandle(PartHandle):
         *,
         columns: Mapping[str, str] | None = None,
     ) -> None:
-        """Add people, steps or both from tables. What was skipped or assumed is noted. Owner only."""
-        self.require("owner")
+        """Add people, steps or both from tables. What was skipped or assumed is noted."""
         if not (team or tasks):
             raise BadInput("Give a team table, a tasks table or both.")
         people, notes = await asyncio.to_thread(read_team, team, columns) if team else ([], [])
@@ -100,43 +119,64 @@ class TeamHandle(PartHandle):
             ]
             return [*saved, *added, *(e.Noted(text=note) for note in notes + more_notes)]
 
-        await self._send(loaded, "owner")
+        await self._send(loaded)
 
+    @command("POST /steps")
     async def add_step(
         self,
-        text: str,
-        hours: float,
-        needs: Mapping[str, int] | None = None,
-        after: Sequence[str] = (),
+        text: Text,
+        hours: Time | None = None,
+        needs: Mapping[str, int] | Text | None = None,
+        after: Sequence[str] | None = None,
         *,
-        wait_days: int = 0,
-        day: date | None = None,
+        wait_days: int | None = None,
+        day: date | Literal[""] | None = None,
     ) -> None:
-        """`needs` counts people per skill. With none, anyone can do it."""
-        fields = {"id": "new", "text": text, "duration": hours, "needs": needs or {}, "after": after}
-        fields |= {"wait_days": wait_days, "day": day}
+        """Add a step to share out.
+
+        Args:
+            hours: By default 1.
+            needs: People per skill. Or as typed: `design, python: 2`. With none, anyone can do it.
+            after: The steps that it waits for.
+            wait_days: Calendar days that must pass before the steps that wait for it.
+            day: The day to do it on. Empty for any.
+        """
         if not text.strip():
             raise BadInput("A step needs a text.")
+        fields = {
+            "id": "new",
+            "text": text,
+            "duration": 1 if hours is None else hours,
+            "needs": _needs(needs) or {},
+            "after": after or (),
+            "wait_days": wait_days or 0,
+            "day": day or None,
+        }
         tasks = await with_tools([validated(Task, fields, "The step")], self._seen, self._bench)
         await self._send(partial(edits.add_tasks, tasks=tasks, cause="edited"))
 
+    @command("PUT /steps/{step}")
     async def edit_step(
         self,
         step: str,
         *,
-        text: str | None = None,
-        hours: float | None = None,
-        needs: Mapping[str, int] | None = None,
+        text: Text | None = None,
+        hours: Time | None = None,
+        needs: Mapping[str, int] | Text | None = None,
         after: Sequence[str] | None = None,
         tool: str | None = None,
         wait_days: int | None = None,
         day: date | Literal[""] | None = None,
     ) -> None:
-        """What is left out stays. `tool` is what the teammate could do it with. "" is no tool, or no day."""
+        """Change a step, with the fields that add one. What is left out stays.
+
+        Args:
+            tool: What the teammate could do it with. Empty for none.
+        """
         fields = {
             "text": text,
             "duration": hours,
-            "needs": needs,
+            "needs": _needs(needs),
             "after": after,
             "tool": tool,
             "wait_days": wait_days,
@@ -145,43 +185,63 @@ class TeamHandle(PartHandle):
         changes |= {} if day is None else {"day": day or None}
         await self._send(partial(edits.edit_task, task_id=step, changes=changes))
 
+    @command("DELETE /steps/{step}")
     async def remove_step(self, step: str) -> None:
+        """Remove a step."""
         await self._send(partial(edits.remove_task, task_id=step))
 
-    async def prioritise(self, order: str | Iterable[str]) -> None:
-        """Order finish, fit and load. Steps that are not yet accepted may then move."""
+    @command("PUT /priorities")
+    async def prioritise(self, order: str | Sequence[str]) -> None:
+        """Order finish, fit and load, most important first. Steps not yet accepted may then move."""
         chosen = PrioritiesChosen(order=as_priorities(order))
         await self._send(lambda state: [] if state.team.priorities == chosen.order else [chosen])
 
+    @command("POST /steps/{step}/accept")
     async def accept(self, step: str, member: str | None = None) -> None:
-        """The owner names a `member` to answer for someone who is not in the room."""
+        """Accept a step that is assigned to you, or that you are asked to take.
+
+        Args:
+            member: By default yourself. The owner may answer for someone who is not in the room.
+        """
         await self._send(partial(rules.accept, task_id=step, sender=self._member, member=member))
 
+    @command("POST /steps/{step}/decline")
     async def decline(self, step: str, reason: str = "", member: str | None = None) -> None:
-        """Anyone may decline for the teammate."""
+        """Decline a step, which then goes to someone else.
+
+        Args:
+            member: By default yourself. Anyone may decline for the teammate.
+        """
         await self._send(
             partial(rules.decline, task_id=step, sender=self._member, member=member, reason=reason)
         )
 
+    @command("POST /steps/{step}/swap")
     async def swap(self, step: str, other: str) -> None:
-        """Trade your step for another's. If they have accepted theirs, it waits for their own `swap`."""
+        """Trade your step for the `other`. If that was accepted, it waits until they ask for the same."""
         await self._send(partial(rules.swap, task_id=step, other_id=other, sender=self._member))
 
+    @command("POST /steps/{step}/pin")
     async def pin(self, step: str, member: str | None = None) -> None:
         """Keep someone on a step, by default yourself, whatever their skills."""
         await self._send(partial(rules.pin, task_id=step, sender=self._member, member=member))
 
+    @command("DELETE /steps/{step}/pin")
     async def unpin(self, step: str) -> None:
+        """Let a step change hands again."""
         await self._send(partial(rules.unpin, task_id=step))
 
+    @command("POST /start", owner_only=True)
     async def start(self) -> None:
-        """Turn the assignment into the room's plan. Owner only."""
-        await self._send(rules.start, "owner")
+        """Turn the assignment into the room's plan."""
+        await self._send(rules.start)
 
-    async def finish(self, step: str, result: str = "") -> None:
+    @command("POST /steps/{step}/finish")
+    async def finish(self, step: str, result: Text = "") -> None:
         """Say that a person's step is done. Later steps can use the result."""
         await self._send(partial(rules.finish, step_id=step, sender=self._member, result=result))
 
+    @command("POST /steps/{step}/rate")
     async def rate(self, step: str, score: int) -> None:
         """Rate someone else's finished step from 1 to 5. It counts in their profile."""
         await self._send(partial(rules.rate, task_id=step, sender=self._member, score=score))
@@ -192,6 +252,8 @@ class TeamHandle(PartHandle):
         await self._send(partial(rules.leave, sender=self._member, member=name))
         await asyncio.to_thread(tokens.revoke, self._log.database, self.id, name)
         if then_advance:
+            from ropeteam.room.teammate import runner
+
             async with self._bench.in_use:
                 await runner.advance(self._log, self._bench)
 
@@ -225,6 +287,10 @@ class TeamHandle(PartHandle):
         )
         tasks = [task.model_copy(update={"text": mask(task.title)}) for task in team.tasks]
         return team.schedule.model_copy(update=shown), tasks, team.workdays
+
+
+def _needs(given: Mapping[str, int] | str | None) -> Mapping[str, int] | None:
+    return needs_in(given) if isinstance(given, str) else given
 
 
 def _filled(profile: Profile) -> dict[str, Any]:

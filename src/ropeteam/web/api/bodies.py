@@ -8,10 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ropeteam.planning.plan_file import parse_plan
 from ropeteam.values.documents import checked, parse_json, parse_yaml
-from ropeteam.values.plan import MAX_TEXT_CHARS, Plan
+from ropeteam.values.plan import Plan
 
 PlanFile = dict[str, Any] | list[Any] | str
-Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS)]
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Tokens = Annotated[int, Field(ge=0, lt=10**15)]
 

@@ -1,18 +1,22 @@
-"""The people whom the owner knows, inviting them to a room, and leaving it."""
+"""The people whom the owner knows, inviting them to a room, leaving it, and standing permissions."""
 
 import asyncio
 
 from fastapi import APIRouter, Request
 
-from ropeteam.room import people
+from ropeteam.oversight.permissions import Permission
+from ropeteam.room import outside, people, standing
 from ropeteam.room.access import INVITATION_DAYS
 from ropeteam.room.async_room import AsyncRoom
+from ropeteam.room.owner_commands import OwnerCommands
 from ropeteam.store import notices
 from ropeteam.web.api.bodies import Body, Fields
+from ropeteam.web.api.commands import room_router
 from ropeteam.web.site import Site, ThisSite
 from ropeteam.web.visitors import OWNER_ONLY, AsObserver, AsOwner
 
 router = APIRouter(tags=["People and permissions"])
+commands = room_router("People and permissions", OwnerCommands)
 
 
 class NewInvitation(Body):
@@ -81,3 +85,17 @@ def _take_note(site: Site, handle: AsyncRoom) -> None:
     """Who is in the room bears on its shared work. It is no reason to go on with a paused room."""
     if handle.view.status != "paused":
         site.host.wake(handle.id)
+
+
+@router.get("/permissions", dependencies=OWNER_ONLY)
+async def list_permissions(site: ThisSite) -> dict[str, tuple[Permission, ...]]:
+    """Your standing permissions. Owner only."""
+    return {"permissions": await asyncio.to_thread(standing.listed, site.database)}
+
+
+@router.delete("/permissions/{permission}", dependencies=OWNER_ONLY)
+async def revoke_permission(permission: str, site: ThisSite) -> dict[str, str]:
+    """Take back a standing permission. Owner only."""
+    await asyncio.to_thread(outside.revoke_permission, site.database, permission)
+    site.pulse.beat()
+    return {"revoked": permission}

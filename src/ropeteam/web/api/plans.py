@@ -7,6 +7,7 @@ from pydantic import Field
 
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import hand_over
+from ropeteam.room.handle import Text
 from ropeteam.room.outside import check_plan
 from ropeteam.room.rules import step_changes
 from ropeteam.room.views.view import RoomView, ShownFinding
@@ -14,8 +15,8 @@ from ropeteam.values.edit import ChangeStep, DeleteStep, Edit, MoveStep
 from ropeteam.values.errors import BadInput
 from ropeteam.values.plan import MAX_STEPS, Step
 from ropeteam.values.tool import find_tool
-from ropeteam.web.api.bodies import Body, PlanFile, Text, download, plan_in
-from ropeteam.web.api.replies import Replying
+from ropeteam.web.api.bodies import Body, PlanFile, download, plan_in
+from ropeteam.web.api.commands import Replying
 from ropeteam.web.site import ThisSite
 from ropeteam.web.visitors import OWNER_ONLY, AsMember, AsObserver, AsOwner
 

@@ -18,8 +18,8 @@ from ropeteam.values.base import Arguments
 from ropeteam.values.errors import BadInput
 from ropeteam.values.settings import Mode
 from ropeteam.values.tool import find_tool
-from ropeteam.web.api.bodies import Body, Dollars, PlanFile, Text, Tokens, plan_in
-from ropeteam.web.api.replies import Replying
+from ropeteam.web.api.bodies import Body, Dollars, PlanFile, Tokens, plan_in
+from ropeteam.web.api.commands import Replying, room_router
 from ropeteam.web.site import ThisSite
 from ropeteam.web.streams import stream
 from ropeteam.web.visitors import OWNER_ONLY, Anyone, AsMember, AsObserver, AsOwner, Visitor
@@ -27,6 +27,7 @@ from ropeteam.web.visitors import OWNER_ONLY, Anyone, AsMember, AsObserver, AsOw
 _MOST_ROOMS = 10_000_000
 
 router = APIRouter(tags=["Rooms"])
+commands = room_router("Rooms", AsyncRoom)
 
 
 class NewRoom(Body):
@@ -46,11 +47,6 @@ class NewRoom(Body):
     """In US dollars: the room pauses once its model has cost this much. 0 is no limit."""
     token_budget: Tokens | None = None
     """The same in tokens."""
-
-
-class Words(Body):
-    text: Text
-    """A new request, a question about what happened, or a change to what waits."""
 
 
 class Decision(Body):
@@ -144,13 +140,6 @@ async def stream_room(site: ThisSite, visitor: Anyone, handle: AsObserver) -> Re
     return stream(site, visitor, look, [handle.id])
 
 
-@router.post("/rooms/{room}/say")
-async def say_more(body: Words, handle: AsMember, reply: Replying) -> RoomView:
-    """Go on with the conversation. Words never accept anything: that takes a decision."""
-    await handle.say(body.text)
-    return await reply.going_on(handle)
-
-
 @router.post("/rooms/{room}/decisions")
 async def decide(body: Decision, handle: AsMember, reply: Replying) -> RoomView:
     """Decide on something that waits. Sending the same decision twice does nothing more."""
@@ -192,20 +181,6 @@ async def undo_action(body: Undo, site: ThisSite, handle: AsMember, reply: Reply
 async def pause_room(handle: AsMember, reply: Replying) -> RoomView:
     """Halt the teammate until someone resumes. A call that was already sent still gets its result."""
     await handle.pause()
-    return await reply.as_it_stands(handle)
-
-
-@router.post("/rooms/{room}/resume")
-async def resume_room(handle: AsMember, reply: Replying) -> RoomView:
-    """Go on with a room that is paused, or that another process left."""
-    await handle.resume()
-    return await reply.going_on(handle)
-
-
-@router.post("/rooms/{room}/stop")
-async def stop_room(handle: AsMember, reply: Replying) -> RoomView:
-    """End the room. What has not been sent never will be."""
-    await handle.stop()
     return await reply.as_it_stands(handle)
 
 

@@ -1,24 +1,8 @@
 """All parts of the API, in the order in which its reference lists them."""
 
-from ropeteam.web.api import (
-    advice,
-    ballots,
-    discussion,
-    facilitation,
-    history,
-    lessons,
-    people,
-    permissions,
-    plans,
-    rooms,
-    settings,
-    team,
-)
+from ropeteam.web.api import lessons, parts, people, plans, rooms, settings
 
 API_ROUTERS = [
-    part.router
-    for part in (
-        *(rooms, plans, history, settings, people, permissions),
-        *(advice, discussion, facilitation, team, ballots, lessons),
-    )
+    *(rooms.router, rooms.commands, plans.router, settings.router, people.router, people.commands),
+    *(parts.advice, parts.discussion, parts.facilitation, parts.team, parts.ballots, lessons.router),
 ]

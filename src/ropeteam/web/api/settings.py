@@ -1,18 +1,36 @@
-"""A room's settings and tools."""
+"""A room's history, tools and settings."""
 
 import asyncio
+import json
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 
+from ropeteam.room.views.export import as_markdown
 from ropeteam.room.views.view import RoomView
 from ropeteam.values.effect import Effect
 from ropeteam.values.settings import Mode, Settings
-from ropeteam.web.api.bodies import Body, Dollars, Fields, Tokens
-from ropeteam.web.api.replies import Replying
+from ropeteam.web.api.bodies import Body, Dollars, Fields, Tokens, download
+from ropeteam.web.api.commands import Replying
 from ropeteam.web.site import ThisSite
 from ropeteam.web.visitors import AsObserver, AsOwner
 
 router = APIRouter(tags=["History and settings"])
+
+
+@router.get("/rooms/{room}/history.json", response_class=Response)
+async def download_events(handle: AsObserver) -> Response:
+    """Every event that you may see, as `ropeteam show --history --json` prints them."""
+    text = await asyncio.to_thread(
+        lambda: json.dumps({"room": handle.id, "events": handle.history()}, indent=2)
+    )
+    return download(text + "\n", f"room-{handle.id}.json", "application/json")
+
+
+@router.get("/rooms/{room}/history.md", response_class=Response)
+async def download_markdown(handle: AsObserver) -> Response:
+    """The request, answer, plan, actions and history as a Markdown document."""
+    text = await asyncio.to_thread(lambda: as_markdown(handle.scene()))
+    return download(text, f"room-{handle.id}.md", "text/markdown")
 
 
 class SettingsChange(Body):
