@@ -1,7 +1,7 @@
 import pytest
 from genai_prices import Usage as Billed
 
-from ropeteam.models.catalog import cost_of
+from ropeteam.models.limits import cost_of
 from ropeteam.models.service import url_service
 from ropeteam.values.model import Usage
 from tests.models.servers import anthropic_answer, failure, openai_answer

@@ -4,10 +4,10 @@ import os
 
 import pytest
 
-from ropeteam.models import prefix_files
+from ropeteam.models import prefixes
 from ropeteam.models.download import converted_file
 from ropeteam.models.llama import LlamaModel
-from ropeteam.models.prefix_files import PrefixFiles
+from ropeteam.models.prefixes import PrefixFiles
 from ropeteam.values.asking import chat
 from ropeteam.values.model import Prompt
 
@@ -80,7 +80,7 @@ async def test_a_cache_that_cannot_be_written_and_a_server_that_died_cost_only_t
 
 
 def test_files_are_found_only_by_their_model_and_the_least_used_go(tmp_path, monkeypatch):
-    monkeypatch.setattr(prefix_files, "MOST_BYTES", 250)
+    monkeypatch.setattr(prefixes, "MOST_BYTES", 250)
     files = PrefixFiles(tmp_path, "model")
 
     def keep(prefix):

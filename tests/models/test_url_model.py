@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from ropeteam.models import probing
+from ropeteam.models import url_model
 from ropeteam.models.download import converted_file
 from ropeteam.models.spec import load_model
 from ropeteam.values.errors import ModelError
@@ -50,7 +50,7 @@ async def test_a_small_model_is_recognised_and_continues_a_prefill(url):
 @pytest.mark.parametrize("small", [True, False])
 async def test_streams_schemas_scores_and_counts(url, monkeypatch, small):
     if not small:
-        monkeypatch.setattr(probing, "SMALL_BELOW_PARAMETERS", 1)
+        monkeypatch.setattr(url_model, "SMALL_BELOW_PARAMETERS", 1)
     model, pieces = load_model(url), []
     reply = await model.generate(prompt(alternatives=3), pieces.append)
     assert model.small == small

@@ -1,5 +1,6 @@
 """Converting a Llama or SmolLM3 safetensors model to a 4-bit GGUF file, without torch."""
 
+import json
 import math
 import os
 from collections.abc import Iterator, Sequence
@@ -10,10 +11,13 @@ from typing import Any
 import gguf
 import numpy as np
 from gguf import GGMLQuantizationType as Quantisation
+from numpy.typing import NDArray
 
 from ropeteam.models.hub import require_space
 from ropeteam.models.progress import ProgressBar
-from ropeteam.models.weights import Tensor, tensors_in
+
+_STORED_AS = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
+_MAX_HEADER_BYTES = 100_000_000
 
 _ROWS_AT_ONCE = 256
 _ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "smollm3": gguf.MODEL_ARCH.SMOLLM3}
@@ -32,6 +36,51 @@ _SMOLLM3_TEMPLATE = (
     "{% endfor %}"
     "{{ '<|im_start|>assistant\\n<think>\\n\\n</think>\\n' if add_generation_prompt else '' }}"
 )
+
+
+@dataclass(frozen=True)
+class Tensor:
+    name: str
+    file: Path
+    offset: int
+    shape: tuple[int, ...]
+    kind: str
+
+    @property
+    def size(self) -> int:
+        """Its bytes in the file."""
+        return math.prod(self.shape) * np.dtype(_STORED_AS[self.kind]).itemsize
+
+    def blocks(self, rows: int) -> Iterator[NDArray[np.float32]]:
+        """Its rows, so many at a time. They are read, not mapped: mapped pages count as memory in use."""
+        width, height = self.shape[-1], math.prod(self.shape[:-1])
+        with self.file.open("rb") as file:
+            file.seek(self.offset)
+            for first in range(0, height, rows):
+                raw = np.fromfile(file, _STORED_AS[self.kind], min(rows, height - first) * width)
+                if self.kind == "BF16":
+                    raw = (raw.astype(np.uint32) << 16).view(np.float32)
+                yield raw.astype(np.float32, copy=False).reshape(-1, width)
+
+
+def _tensors_in(path: Path) -> list[Tensor]:
+    """Raises ValueError if the file is cut short or holds anything but floats."""
+    with path.open("rb") as file:
+        length = int.from_bytes(file.read(8), "little")
+        if length > _MAX_HEADER_BYTES:
+            raise ValueError(f"{path} is not a safetensors file")
+        header = json.loads(file.read(length))
+    header.pop("__metadata__", None)
+    tensors = [
+        Tensor(name, path, 8 + length + entry["data_offsets"][0], tuple(entry["shape"]), entry["dtype"])
+        for name, entry in header.items()
+    ]
+    for tensor in tensors:
+        if tensor.kind not in _STORED_AS:
+            raise ValueError(f"its weights are {tensor.kind}, not plain floats")
+        if tensor.offset + tensor.size > path.stat().st_size:
+            raise ValueError(f"{path} is cut short")
+    return tensors
 
 
 @dataclass(frozen=True)
@@ -81,7 +130,7 @@ class Description:
 def convert(model: Description, weights: Sequence[Path], target: Path) -> None:
     """Write `target`, holding only a few rows in memory at a time. Raises ValueError and OSError."""
     names = gguf.get_tensor_name_map(_ARCHITECTURES[model.architecture], model.config["num_hidden_layers"])
-    tensors = [tensor for file in weights for tensor in tensors_in(file) if "inv_freq" not in tensor.name]
+    tensors = [tensor for file in weights for tensor in _tensors_in(file) if "inv_freq" not in tensor.name]
     writer = gguf.GGUFWriter(target, model.architecture)
     _add_architecture(writer, model)
     _add_vocabulary(writer, model)

@@ -1,11 +1,15 @@
-"""A JSON schema as a llama.cpp grammar that spends no tokens on layout.
+"""Holding a llama.cpp model's reply to a form: a JSON schema, or function calls in its own tags.
 
-Rules that a grammar can't hold, such as ranges and patterns, are left to validation afterwards.
+A grammar spends no tokens on layout. What it can't hold, such as ranges and patterns, is left to validation.
+In the tags that it was trained on, a small model chooses tools and values far better than in any other form.
 """
 
 import json
+import re
 from typing import Any
 
+from ropeteam.models.control_tokens import neutralise
+from ropeteam.values.model import Message, Prompt
 from ropeteam.values.shapes import resolved
 
 _MAX_DEPTH = 12
@@ -27,6 +31,26 @@ day ::= [0-9]{4} "-" [01] [0-9] "-" [0-3] [0-9]
 clock ::= [0-2] [0-9] ":" [0-5] [0-9] (":" [0-5] [0-9])? ("Z" | [-+] [0-9]{2} ":" [0-9]{2})?
 """
 _FORMATS = {"date": "day", "time": "clock", "date-time": 'day "T" clock'}
+
+# The wording is that of the format, as the publishers' chat templates have it.
+_OFFER = """
+
+### Tools
+
+You may call one or more functions to assist with the user query.
+You are provided with function signatures within <tools></tools> XML tags:
+
+<tools>
+{}
+</tools>
+
+For each function call, return a json object with function name and arguments within \
+<tool_call></tool_call> XML tags:
+<tool_call>
+{{"name": <function-name>, "arguments": <args-json-object>}}
+</tool_call>"""
+_OPEN, _CLOSE, _NAME = "<tool_call>\n", "\n</tool_call>", '{"name": "'
+_NAMED = re.compile(r'<tool_call>\s*(\{\s*"name":\s*"([^"\\]+)")')
 
 
 def grammar_for(schema: dict[str, Any], *, continues: bool = False, is_opened: bool = False) -> str:
@@ -98,3 +122,54 @@ def opening_of(schema: dict[str, Any]) -> str:
 
 def _literal(value: Any) -> str:
     return json.dumps(json.dumps(value, ensure_ascii=False), ensure_ascii=False)
+
+
+def text_of(message: Message, prompt: Prompt | None = None) -> str:
+    """A message as the model reads it. Only the tags that are added here can act as tags."""
+    if message.holds == "calls":
+        calls = (json.dumps(each, ensure_ascii=False) for each in json.loads(message.text))
+        return "\n".join(f"{_OPEN}{neutralise(each)}{_CLOSE}" for each in calls)
+    text = neutralise(message.text)
+    if message.holds == "result":
+        return f"<tool_response>\n{text}\n</tool_response>"
+    if message.role == "system" and prompt and prompt.functions:
+        listed = "\n".join(json.dumps(each, ensure_ascii=False) for each in prompt.functions)
+        return text + _OFFER.format(neutralise(listed))
+    return text
+
+
+def opening_of_calls(prompt: Prompt) -> str:
+    """What the reply must open with, which the model reads and need not write."""
+    return _OPEN + (_head(prompt) if prompt.json_schema else _NAME)
+
+
+def grammar_of_calls(prompt: Prompt) -> str | None:
+    """For what follows the opening. A reply that turns to something else ends there."""
+    if not prompt.json_schema:
+        return None
+    arguments = grammar_for(prompt.json_schema).replace("root ::=", 'arguments ::= " "?', 1)
+    call = f"arguments {_quoted('}' + _CLOSE)}"
+    # With no other tool to turn to, even one that it makes up, a model is forced into this one without end.
+    another = f'{_quoted(_NAME)} [^"]{{1,100}} {_quoted(chr(34))} ","?'
+    later = f"{_quoted(_head(prompt))} root | {another}"
+    return f"root ::= {call} ({_quoted(chr(10) + _OPEN)} ({later}))?\n{arguments}"
+
+
+def calls_in(text: str) -> str:
+    """A reply's calls as a JSON list. One that is broken or cut off keeps its name."""
+    calls: list[Any] = []
+    for found in _NAMED.finditer(text):
+        try:
+            arguments = json.JSONDecoder(strict=False).raw_decode(text, found.start(1))[0].get("arguments")
+        except (ValueError, RecursionError):
+            arguments = None
+        calls.append({"name": found[2], "arguments": arguments if isinstance(arguments, dict) else {}})
+    return json.dumps(calls, ensure_ascii=False)
+
+
+def _head(prompt: Prompt) -> str:
+    return f'{{"name": {neutralise(json.dumps(prompt.subject, ensure_ascii=False))}, "arguments":'
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

@@ -8,18 +8,17 @@ import importlib
 import json
 from typing import TYPE_CHECKING
 
-from ropeteam.models import catalog
+from ropeteam.models import limits
 from ropeteam.models.json_replies import has_open_object, read_json
 from ropeteam.models.limits import Limits
-from ropeteam.models.retries import OnText, with_retries
+from ropeteam.models.retries import OnText, Tally, with_retries
 from ropeteam.models.service import Refused, Service, named_small
-from ropeteam.models.tally import Tally
 from ropeteam.values.asking import with_retry
 from ropeteam.values.errors import ModelError
 from ropeteam.values.model import Message, Profile, Prompt, Reply
 
 if TYPE_CHECKING:
-    from ropeteam.models.provider_replies import Response
+    from ropeteam.models.providers import Response
 
 THINKING_TOKENS = 8192
 _LONG_REPLY_TOKENS = 1024
@@ -71,7 +70,7 @@ class HostedModel:
     @property
     def limits(self) -> Limits:
         """Looked up at first use, since the libraries that know them are slow to import."""
-        self._limits = self._limits or catalog.provider_limits(self.service)
+        self._limits = self._limits or limits.provider_limits(self.service)
         return self._limits
 
     @limits.setter
@@ -133,13 +132,12 @@ class HostedModel:
 
     def _reply_tokens(self, prompt: Prompt) -> int:
         # Hidden reasoning counts against the limit, which was meant for the reply alone.
-        thinks = self._thinks or catalog.thinks_by_default(self.service)
+        thinks = self._thinks or limits.thinks_by_default(self.service)
         extra = min(THINKING_TOKENS, self.context_tokens // 4) if thinks else 0
         return self.limits.fitted(prompt, prompt.max_tokens + extra)
 
     async def _send(self, prompt: Prompt, tally: Tally, on_text: OnText) -> Response:
-        from ropeteam.models.provider_replies import Response
-        from ropeteam.models.providers import request
+        from ropeteam.models.providers import Response, request
 
         streamed = on_text is not None or prompt.max_tokens > _LONG_REPLY_TOKENS
         wanted = features = self._features(prompt, streamed)
@@ -178,7 +176,7 @@ class HostedModel:
         used = dict.fromkeys(_FEATURE_WORDS, True) | {
             "logprobs": logprobs,
             "schema": not cannot_bind,
-            "temperature": not catalog.keeps_its_temperature(self.service),
+            "temperature": not limits.keeps_its_temperature(self.service),
             # Ollama thinks unless told not to, which is slow, and its scores are then the thinking's.
             "no_thinking": self._on_ollama,
             "stream": streamed and not (logprobs and api == "google"),

@@ -1,14 +1,23 @@
-"""Files from the Hugging Face hub, with its errors put in plain words."""
+"""Files from the Hugging Face hub. A broken download goes on later, and errors are put in plain words."""
 
 import errno
+import hashlib
 import re
 import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ropeteam.values.errors import ModelError
+
+if TYPE_CHECKING:
+    from huggingface_hub import HfFileMetadata
+
+
+_SMALL_BYTES = 10 * 1024 * 1024
+"""Up to this size a file arrives as one chunk, and its tag may be git's hash rather than a checksum."""
 
 
 class MissingFromHub(ModelError):
@@ -26,7 +35,6 @@ def hub_file(repo: str, name: str) -> Path:
     """The file in the hub's cache. The network is used only if it is not there yet."""
     from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
 
-    from ropeteam.models import resuming
     from ropeteam.models.progress import ProgressBar
 
     if found := cached_file(repo, name):
@@ -41,10 +49,10 @@ def hub_file(repo: str, name: str) -> Path:
         blobs, size = cache / folder / "blobs", about.size or 0
         for abandoned in blobs.glob(f"{about.etag}.*.incomplete"):
             abandoned.unlink(missing_ok=True)
-        blob = blobs / str(about.etag) if resuming.can_resume(about) else None
-        require_space(cache, size - (resuming.bytes_at_hand(blob) if blob else 0), "HF_HOME")
+        blob = blobs / str(about.etag) if _can_resume(about) else None
+        require_space(cache, size - (_bytes_at_hand(blob) if blob else 0), "HF_HOME")
         if blob and not blob.exists():
-            resuming.download(url, name, size, blob)
+            _resumable_download(url, name, size, blob)
         # Where the blob is there already, this only links it into the cache.
         file = Path(hf_hub_download(repo, name, tqdm_class=ProgressBar))
         if blob and not file.is_symlink():  # Without links, it has made a copy.
@@ -135,3 +143,64 @@ def _plain_errors(repo: str, name: str) -> Iterator[None]:
         # Download links are signed, so they stay out of the message.
         cause = re.sub(r"https?://\S+", "the hub", str(error).partition("\n")[0])[:200]
         raise ModelError(f"{failed}: {cause.rstrip('.')}. Try again.") from None
+
+
+def _can_resume(about: "HfFileMetadata") -> bool:
+    from huggingface_hub import constants
+
+    names_a_file = re.fullmatch(r"[\w-]{1,128}", about.etag or "", re.ASCII)
+    return bool(names_a_file) and _SMALL_BYTES < (about.size or 0) <= constants.MAX_HTTP_DOWNLOAD_SIZE
+
+
+def _partial_file(blob: Path) -> Path:
+    """A blob is named by its content's tag, so the parts of two versions are never joined."""
+    return blob.with_name(f"{blob.name}-resumable.incomplete")
+
+
+def _bytes_at_hand(blob: Path) -> int:
+    return next((file.stat().st_size for file in (blob, _partial_file(blob)) if file.exists()), 0)
+
+
+def _resumable_download(url: str, name: str, size: int, blob: Path) -> None:
+    """The blob appears only once it has the hub's size and checksum.
+
+    huggingface_hub resumes only within one call: it deletes its partial file after a failure or Ctrl-C.
+    """
+    from huggingface_hub.file_download import http_get
+    from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
+
+    from ropeteam.models.progress import ProgressBar
+
+    partial = _partial_file(blob)
+    blob.parent.mkdir(parents=True, exist_ok=True)
+    while True:
+        with partial.open("ab") as file:
+            had = file.tell()
+            if had < size:
+                http_get(
+                    url,
+                    file,
+                    resume_size=had,
+                    headers=build_hf_headers(),
+                    expected_size=size,
+                    displayed_filename=name,
+                    tqdm_class=ProgressBar,
+                )
+        if _is_sound(partial, size, blob.name):
+            partial.replace(blob)
+            return
+        partial.unlink()
+        if not had:  # Otherwise the damage may be in the part that was kept.
+            raise ModelError(
+                f"{name} arrived damaged: it doesn't match the hub's checksum. "
+                "Try again, and check any proxy or mirror (HF_ENDPOINT)."
+            )
+
+
+def _is_sound(file: Path, size: int, tag: str) -> bool:
+    if file.stat().st_size != size:
+        return False
+    if not re.fullmatch(r"[0-9a-f]{64}", tag):  # A mirror may give no checksum.
+        return True
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest() == tag

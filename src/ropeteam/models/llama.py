@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from ropeteam.models.llama_endpoint import LlamaEndpoint
 from ropeteam.models.llama_process import PROMPT_CACHE_MIB, LlamaProcess
-from ropeteam.models.prefix_files import PrefixFiles
-from ropeteam.models.prefixes import Prefixes
+from ropeteam.models.prefixes import Prefixes, PrefixFiles
 from ropeteam.models.readiness import preparing
 from ropeteam.values.errors import ModelError
 from ropeteam.values.folders import cache_folder

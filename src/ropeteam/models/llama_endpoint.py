@@ -6,8 +6,14 @@ from contextlib import asynccontextmanager
 from typing import Any, Literal, TypeVar
 
 from ropeteam.models.control_tokens import neutralise
-from ropeteam.models.function_calls import calls_in, grammar_of_calls, opening_of_calls, text_of
-from ropeteam.models.grammar import grammar_for, opening_of
+from ropeteam.models.grammar import (
+    calls_in,
+    grammar_for,
+    grammar_of_calls,
+    opening_of,
+    opening_of_calls,
+    text_of,
+)
 from ropeteam.models.service import client_options
 from ropeteam.values.errors import ModelError
 from ropeteam.values.model import Message, Prompt, Reply, Token, Usage

@@ -1,4 +1,4 @@
-"""Bounded retries for rate limits and outages."""
+"""Bounded retries for rate limits and outages, and what all the tries of one call used."""
 
 import asyncio
 import random
@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from ropeteam.values.errors import ModelError
-from ropeteam.values.model import Reply
+from ropeteam.values.model import Reply, Usage
 
 OnText = Callable[[str], None] | None
 
@@ -16,6 +16,20 @@ UNREACHABLE_WAITS = (0.5, 1.0, 1.5)
 BUSY_WAITS = (1.0, 2.0, 4.0, 8.0)
 LONGEST_WAIT_SECONDS = 60
 _LAST_TRY_SECONDS = 240
+
+
+class Tally:
+    def __init__(self) -> None:
+        self._usage = Usage()
+        self._cost: float | None = None
+
+    def add(self, usage: Usage, cost: float | None) -> None:
+        self._usage = Usage(**{name: count + getattr(usage, name) for name, count in self._usage})
+        if cost is not None:
+            self._cost = (self._cost or 0) + cost
+
+    def on(self, reply: Reply) -> Reply:
+        return reply.model_copy(update={"usage": self._usage, "cost": self._cost})
 
 
 class Outage(ModelError):
