@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ropeteam.oversight.matches import Matches
+from ropeteam.oversight.policy_patterns import Matches
 
 
 @pytest.fixture(autouse=True)
@@ -134,3 +134,10 @@ PIECES = [
 def test_any_text_is_read_and_what_is_allowed_is_also_stopped(text):
     for pattern in map(Matches, ("a/*", "/a/*", "https://a/*", text.replace("\\", "") + "?")):
         assert pattern.stops(text) >= pattern.allows(text)
+
+
+def test_a_home_folder_with_backslashes_is_a_place_as_any_other(monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, r"C:\Users\ana")
+    assert Matches("~/keys/*").holds("C:/Users/ana/keys")
+    assert Matches("^~/keys/").stops(r"C:\Users\ana\keys\a")

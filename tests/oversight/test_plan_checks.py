@@ -1,15 +1,17 @@
+import asyncio
 import math
 from datetime import date
 
 import pytest
 
 import ropeteam
-from ropeteam import ScriptedModel
+from ropeteam import ModelError, ScriptedModel
 from ropeteam.oversight.plans.checks import check_plan
 from ropeteam.oversight.plans.review import findings_in, review_plan
 from ropeteam.oversight.plans.survey import Survey
 from ropeteam.oversight.plans.uncalled_tools import what_it_misses
 from ropeteam.planning.edits import apply_edits
+from ropeteam.room.teammate.examining import reviewers_findings
 from ropeteam.values.model import Profile, Reply, Token
 from ropeteam.values.plan import Plan, Step
 from ropeteam.values.tool import ToolSpec
@@ -187,6 +189,18 @@ def test_beside_a_small_model_words_about_a_tool_that_no_step_calls_are_flagged(
     assert what_it_misses(model, plan) == []
     model.profile = Profile(context_tokens=8192, output_tokens=2048, wants_narrow_questions=True)
     assert [each.kind for each in what_it_misses(model, plan)] == kinds
+
+
+def test_an_embedder_that_fails_costs_only_its_own_findings(monkeypatch):
+    class Damaged:
+        def embed(self, texts):
+            raise ModelError("Its files are damaged.")
+
+    monkeypatch.setattr("ropeteam.oversight.plans.uncalled_tools.default_embedder", Damaged)
+    model = ScriptedModel(review_step=lambda prompt: "false")
+    model.profile = Profile(context_tokens=8192, output_tokens=2048, wants_narrow_questions=True)
+    plan = survey("Write the notes. Then delete the event", do("write", "Write the notes", "write_file"))
+    assert "unasked_effect" in [each.kind for each in asyncio.run(reviewers_findings(plan, model))]
 
 
 def test_check_asks_a_model_only_where_it_is_given_one():

@@ -1,29 +1,40 @@
-"""What the model says of results: whether a condition holds, whether the request is met, and the answer."""
+"""What the model says of results: whether a condition holds, whether the request is met, and the answer.
 
+Its sentences are held to the log: each figure, address and name in them must be there.
+"""
+
+import re
+from calendar import month_name
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 from pydantic import BaseModel, PrivateAttr, model_validator
 
-from ropeteam.asking.briefing import THOUGHT, Briefing
+from ropeteam.asking.briefing import THOUGHT, Briefing, calendar
 from ropeteam.asking.narrow import taught, wish_in
-from ropeteam.asking.question import ask, ask_or, record
+from ropeteam.asking.question import Question, Retry, ask, ask_or, record
 from ropeteam.asking.rendering import call_text, result_texts
 from ropeteam.execution.calls import FORMULAS, Reasoned, text_of
 from ropeteam.execution.statements import tables_found, tested
-from ropeteam.execution.true_words import true_words
+from ropeteam.oversight.exact import plain_number
 from ropeteam.oversight.facts import Row, rows_in
 from ropeteam.values.base import Json
 from ropeteam.values.excerpts import excerpt
+from ropeteam.values.matching import appears_in, numbers_in
 from ropeteam.values.parameters import parameters_of
 from ropeteam.values.plan import Step
-from ropeteam.values.references import structured
+from ropeteam.values.references import as_text, structured
 from ropeteam.values.words import first_sentence
 
 _QUOTED_REQUEST = 120
 _LONGEST_RESULT_TOLD = 300
 _MOST_CHANGES_TOLD = 6
+
+_LONGEST_LEAD_TOKENS = 400
+_MARKUP = "\"'“”‘’«»()[]{}*_`¿¡.,;:!?…"
 
 
 class Condition(Reasoned):
@@ -78,11 +89,11 @@ async def write_outcome(briefing: Briefing) -> str:
     """A sentence or two. Empty where the model can't keep to the log."""
     request = excerpt(briefing.evidence.request, _QUOTED_REQUEST)
     if not briefing.is_narrow:
-        return await true_words(
+        return await _true_words(
             briefing.question("answer", str, text_of("answer", request=request)), briefing
         )
     if not _changing_steps(briefing):
-        return await true_words(briefing.aside("answer", str, text_of("narrow.found")), briefing)
+        return await _true_words(briefing.aside("answer", str, text_of("narrow.found")), briefing)
     if not (done := _changes_made(briefing)):
         return ""  # The list of what was not done says why, and a small model would garble that.
     # With the request in view, a small model reports all of it as done.
@@ -90,7 +101,7 @@ async def write_outcome(briefing: Briefing) -> str:
     language = (await ask_or("English", naming, briefing.model)).partition("\n")[0].strip(". ")
     wishes = [text_of("narrow.wish", text=each.text) for each in briefing.evidence.lessons]
     text = text_of("narrow.report", done="\n".join([*done, *wishes]), language=language)
-    return await true_words(taught("ropeteam.execution", "answer", str, text), briefing)
+    return await _true_words(taught("ropeteam.execution", "answer", str, text), briefing)
 
 
 def _changing_steps(briefing: Briefing) -> list[Step]:
@@ -128,7 +139,7 @@ def _news_in(record: Row, ids: Sequence[Json], briefing: Briefing) -> Row:
 
 
 async def write_answer(words: str, briefing: Briefing) -> str:
-    return await true_words(briefing.aside("answer", str, text_of("answer_step", step=words)), briefing)
+    return await _true_words(briefing.aside("answer", str, text_of("answer_step", step=words)), briefing)
 
 
 async def write_reply(words: str, briefing: Briefing, *, waits: str) -> str:
@@ -138,6 +149,119 @@ async def write_reply(words: str, briefing: Briefing, *, waits: str) -> str:
         known = text_of("narrow.known", request=briefing.evidence.request, events=briefing.events)
         ready = text_of("narrow.ready", waiting=waiting)
         question = replace(briefing.alone("answer", str, known), turns=(known, ready, words))
-        return await true_words(question, briefing, words, waits)
+        return await _true_words(question, briefing, words, waits)
     task = text_of("reply", words=words, waiting=waiting)
-    return await true_words(briefing.aside("answer", str, task), briefing, words, waits)
+    return await _true_words(briefing.aside("answer", str, task), briefing, words, waits)
+
+
+class _Names(BaseModel):
+    names: list[str]
+
+
+async def _true_words(question: Question[str], briefing: Briefing, also: str = "", shown: str = "") -> str:
+    """`also` may give names. It gives no figure: "make it 25" must not come back as "it is now 25".
+
+    `shown` is what waits for a person, and gives both.
+    """
+    log, today = _log_of(briefing) + shown, briefing.evidence.today
+    counts = _counts(briefing)
+    barred: list[str] = []
+
+    def guard(text: str) -> None:
+        if not isinstance(structured(text), str):
+            raise Retry("it is JSON. Write plain sentences")
+        figures = [
+            word
+            for word in _words(text)
+            if re.search(r"[\d@]|://", word) and not _is_logged(word, log, counts, briefing)
+        ]
+        if unfounded := [*figures, *(name for name in barred if name in text)]:
+            raise Retry(f"nothing above gives {', '.join(unfounded[:5])}. Say only what the results show")
+
+    question = replace(question, guard=guard, max_tokens=_LONGEST_LEAD_TOKENS, tries=2)
+    for _ in range(2):
+        text = await ask_or("", question, briefing.model)
+        unknown = [word for word in _capitalised(text) if not appears_in(word, log + also, today)]
+        if not (names := await _names_among(unknown, text, briefing) if unknown else []):
+            return text
+        barred += names
+    return ""
+
+
+async def _names_among(words: list[str], text: str, briefing: Briefing) -> list[str]:
+    """Capitals don't tell a name in every language, so the model is asked. In doubt, all are names."""
+    schema = record(names={"type": "array", "items": {"enum": words}, "maxItems": len(words)})
+    task = text_of("names", text=text, words=", ".join(words))
+    asking = briefing.alone if briefing.is_narrow else briefing.question
+    question = asking("names", _Names, task, schema=schema, max_tokens=200)
+    return [
+        each for each in (await ask_or(_Names(names=words), question, briefing.model)).names if each in words
+    ]
+
+
+def _words(text: str) -> list[str]:
+    return [word for each in text.split() if (word := each.strip(_MARKUP))]
+
+
+def _capitalised(text: str) -> list[str]:
+    """The words with a capital, but for those that open a sentence."""
+    later = (word for sentence in re.split(r"(?<=[.!?:])\s+|\n", text) for word in _words(sentence)[1:])
+    stems = (re.split("['’]", word)[0] for word in later)
+    return list(dict.fromkeys(word for word in stems if word.istitle() and len(word) > 1 and word.isalpha()))
+
+
+def _is_logged(word: str, log: str, counts: set[Decimal], briefing: Briefing) -> bool:
+    if appears_in(word, log, briefing.evidence.today):
+        return True
+    if re.search(r"@|://", word):
+        return False
+    is_short_hash = re.fullmatch(r"(?=.*[a-f])[0-9a-f]{7,}", word) and re.search(rf"\b{word}", log)
+    if is_short_hash or re.search(rf"[/\\]{re.escape(word)}(?![\w-])", log):  # Or the end of a path.
+        return True
+    # Spelt another way, as in "12,50 €", "7pm" or "3rd".
+    plain = re.sub(r"(?<=\d),(?=\d\d?(?!\d))", ".", word)
+    is_code = re.match(r"[^\W\d]", plain)
+    numbers = (
+        [] if is_code else [Decimal(each) for each in re.findall(r"\d+(?:\.\d+)?", plain.replace(",", ""))]
+    )
+    parts = re.findall(r"(?<=\d[-:])\d\d\b|\b\d{2,4}(?=[-:]\d)", log)  # Of dates and times.
+    known = {*numbers_in(log), *map(int, parts), *counts}
+    hours = {hour - 12 for hour in map(int, re.findall(r"\b(1[3-9]|2[0-3]):\d\d", log))}
+    return bool(numbers) and all(each in known or each in hours for each in numbers)
+
+
+def _log_of(briefing: Briefing) -> str:
+    """People's words, the calls that ran and their results. No step's wording: the model wrote that."""
+    evidence = briefing.evidence
+    lines = [calendar(evidence.today, briefing.tools), *briefing.not_run.values()]
+    for each in (*evidence.earlier, evidence):
+        lines += [each.request, *each.said, *(correction.text for correction in each.corrections)]
+        for call in each.results:
+            lines += [
+                call.tool,
+                as_text(dict(call.arguments)),
+                as_text(structured(call.value)).replace("\\n", " "),
+            ]
+    log = "\n".join(lines)
+    months = {month_name[int(each)] for each in re.findall(r"\b\d{4}-(0[1-9]|1[0-2])-\d\d", log)}
+    return f"{log}\n{' '.join(sorted(months))}\n"
+
+
+def _counts(briefing: Briefing) -> set[Decimal]:
+    """Any count of the calls or of a result's rows, and the total of any of their fields.
+
+    Once a call was turned down, the total of what was found would pass for that of what was done.
+    """
+    results = briefing.evidence.all_results
+    values = [structured(each.value) for each in results]
+    values += [part for value in values if isinstance(value, dict) for part in value.values()]
+    tables: list[list[Json]] = [value for value in values if isinstance(value, list)]
+    is_partial = any(each.kind == "rejection" for each in briefing.evidence.corrections)
+    found, tables = tables, [] if is_partial else list(tables)
+    for tool in {each.tool for each in results}:
+        tables.append([dict(each.arguments) for each in briefing.evidence.results if each.tool == tool])
+    totals: defaultdict[tuple[int, str], Decimal] = defaultdict(Decimal)
+    for place, table in enumerate(tables):
+        for name, cell in (field for row in table if isinstance(row, dict) for field in row.items()):
+            totals[place, name] += plain_number(cell) or 0
+    return {*map(Decimal, (*range(len(results) + 1), *map(len, found), *map(len, tables))), *totals.values()}

@@ -1,11 +1,12 @@
 """A call whose arguments are still to be filled."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from ropeteam.oversight.origins import trace
 from ropeteam.values.base import Arguments, Json
-from ropeteam.values.origin import Correction, Evidence
+from ropeteam.values.matching import appears_in
+from ropeteam.values.origin import Correction, Evidence, Origin
 from ropeteam.values.parameters import Kind, Parameter, parameters_of
 from ropeteam.values.plan import Step
 from ropeteam.values.schemas import argument_problems
@@ -35,6 +36,10 @@ class Blank:
         """Those of this step."""
         return [each for each in self.evidence.corrections if each.step == self.step.id]
 
+    @property
+    def feedback(self) -> list[str]:
+        return [each.text for each in self.corrections if each.kind != "error"]
+
     @cached_property
     def lines(self) -> list[str]:
         """The step's lines, but for one that only repeats the tool's description and so gives no value."""
@@ -42,23 +47,14 @@ class Blank:
         return [line for line in self.step.words.splitlines() if line.lower() not in ("", described)]
 
     @cached_property
-    def own_texts(self) -> list[str]:
-        """The words that are about this step, the weightiest first."""
-        words = [each.text for each in reversed(self.corrections) if each.kind != "error"]
-        return [*words, *self.lines]
-
-    @cached_property
-    def other_texts(self) -> list[str]:
-        """What people said later, then the sentences of the request, going back from the step's own."""
-        request = self.evidence.request
-        places = (request.lower().find(line.lower()) for line in self.lines)
-        at = next((place for place in places if place >= 0), 0)
-        before, after = (re.split(r"(?<=[.!?])\s+(?=[A-Z])", part) for part in (request[:at], request[at:]))
-        return [*reversed(self.evidence.said), *([*reversed(before), *after] if at > 0 else [request])]
-
-    @cached_property
     def persons_words(self) -> str:
-        return "\n".join([self.evidence.request, *self.evidence.said, *reversed(self.own_texts)])
+        return "\n".join([self.evidence.request, *self.evidence.said, *reversed(self.lines), *self.feedback])
+
+    def is_said(self, value: Json) -> bool:
+        return appears_in(value, self.persons_words, self.evidence.today)
+
+    def origin_of(self, value: Json) -> Origin:
+        return trace(value, self.step, self.evidence)
 
     def kind_of(self, name: str) -> Kind | None:
         return self.parameters[name].kind if name in self.parameters else None

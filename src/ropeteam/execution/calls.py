@@ -5,6 +5,7 @@ import json
 import math
 import re
 from collections.abc import Sequence
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -15,8 +16,7 @@ from ropeteam.asking.question import Question, Retry, filled_in, record
 from ropeteam.asking.rendering import parameter_lines
 from ropeteam.execution.blank import Blank
 from ropeteam.execution.conditions import MAX_ITEMS
-from ropeteam.execution.formulas import Formula, worked_out
-from ropeteam.execution.selecting import ids_where
+from ropeteam.execution.formulas import Formula, ids_where, worked_out
 from ropeteam.oversight.facts import ids_named, rows_for
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.excerpts import chars_for_results
@@ -31,6 +31,7 @@ from ropeteam.values.words import counted
 
 _MOST_GIVEN_IDS = 20
 FORMULAS = {"type": "array", "items": {"type": "string", "maxLength": 200}, "minItems": 1, "maxItems": 12}
+text_of = partial(filled_in, "ropeteam.execution")
 
 
 class Reasoned(BaseModel):
@@ -88,11 +89,8 @@ class Calls(Reasoned):
         self.calls, self._is_settled = settled, True
 
     async def _values(self, name: str, value: Json, blank: Blank, briefing: Briefing) -> list[Json]:
-        if not (
-            isinstance(value, dict) and value.keys() - {"except"} == {"where"} and name in blank.parameters
-        ):
-            return [value]
-        if blank.parameters[name].kind != "identifier":
+        is_id = blank.kind_of(name) == "identifier"
+        if not (is_id and isinstance(value, dict) and value.keys() - {"except"} == {"where"}):
             return [value]
         if not (rows := rows_for(blank.parameters[name], blank.evidence, briefing.tools)):
             return [None]
@@ -119,12 +117,8 @@ class Calls(Reasoned):
             return {"calls": data}
         if not isinstance(data, dict):
             raise ValueError("it holds no JSON object")
-        is_whole = isinstance(data.get("calls"), list) and data.keys() <= {
-            "thought",
-            "only_if",
-            "formulas",
-            "calls",
-        }
+        keys = {"thought", "only_if", "formulas", "calls"}
+        is_whole = isinstance(data.get("calls"), list) and data.keys() <= keys
         return data if is_whole else {"calls": [data]}
 
 
@@ -135,10 +129,10 @@ def calls_question(
     briefing: Briefing,
     *,
     one: bool = False,
-    partial: bool = False,
+    partly: bool = False,
     selects: bool = False,
 ) -> Question[Calls]:
-    """`task` is its lines. With `partial` no value is required, and nothing is guarded.
+    """`task` is its lines. With `partly` no value is required, and nothing is guarded.
 
     With `selects`, the model is told to choose rows by a `where`.
     """
@@ -162,14 +156,10 @@ def calls_question(
         Calls,
         "\n".join(lines),
         subject=blank.tool.name,
-        schema=_schema(blank, one, partial, named),
-        guard=(lambda answer: None) if partial else guard,
-        alternatives=int(not partial and blank.tool.effect != "read"),
+        schema=_schema(blank, one, partly, named),
+        guard=(lambda answer: None) if partly else guard,
+        alternatives=int(not partly and blank.tool.effect != "read"),
     )
-
-
-def text_of(name: str, **parts: object) -> str:
-    return filled_in("ropeteam.execution", name, **parts)
 
 
 def tidied(call: Arguments, blank: Blank, briefing: Briefing) -> Arguments:
@@ -210,19 +200,14 @@ def _check_shared_values(
 ) -> None:
     """An amount that is one row's own must not go to all the rows of a `where`."""
     for selector, ids in zip(call, choices, strict=True):
-        if len(ids) > 1:
-            rows = [
-                row
-                for key, row in rows_for(blank.parameters[selector], blank.evidence, briefing.tools)
-                if key in ids
-            ]
-            for name, value in call.items():
-                if type(value) in (int, float) and not appears_in(
-                    value, blank.persons_words, blank.evidence.today
-                ):
-                    holders = sum(value in row.values() for row in rows)
-                    if 0 < holders < len(rows):
-                        raise Retry(f"{name} {value} is only one row's. Give a call for each row")
+        if len(ids) < 2:
+            continue
+        found = rows_for(blank.parameters[selector], blank.evidence, briefing.tools)
+        rows = [row for key, row in found if key in ids]
+        for name, value in call.items():
+            is_unsaid = type(value) in (int, float) and not blank.is_said(value)
+            if is_unsaid and 0 < sum(value in row.values() for row in rows) < len(rows):
+                raise Retry(f"{name} {value} is only one row's. Give a call for each row")
 
 
 def _as_test(condition: str) -> str:
@@ -244,7 +229,7 @@ def check_call(call: Arguments, blank: Blank, briefing: Briefing) -> None:
         raise Retry("; ".join(problems))
 
 
-def _schema(blank: Blank, one: bool, partial: bool, named: Sequence[Parameter]) -> Schema:
+def _schema(blank: Blank, one: bool, partly: bool, named: Sequence[Parameter]) -> Schema:
     # Under a grammar, rows are always chosen by a condition, unless the person gave the id.
     given = list(dict.fromkeys(re.findall(r"[\w-]*\d[\w-]*", blank.persons_words)))[:_MOST_GIVEN_IDS]
     test = {"type": "string", "maxLength": 300}
@@ -254,10 +239,10 @@ def _schema(blank: Blank, one: bool, partial: bool, named: Sequence[Parameter]) 
         each.name: {"anyOf": [where, {"enum": [*given, None]}]} for each in named
     }
     open_ones = {each.name: {"anyOf": [declared.get(each.name, {}), {"type": "null"}]} for each in blank.open}
-    required = [] if partial else [each.name for each in blank.open if each.required]
+    required = [] if partly else [each.name for each in blank.open if each.required]
     call = record(**open_ones) | {"required": required}
     calls = {"type": "array", "items": call, "maxItems": 1 if one else 50}
-    is_conditional = blank.tool.effect != "read" and bool(blank.evidence.results) and not partial
+    is_conditional = blank.tool.effect != "read" and bool(blank.evidence.results) and not partly
     condition: dict[str, Schema] = (
         {"only_if": {"type": ["string", "null"], "maxLength": 200}} if is_conditional else {}
     )

@@ -16,24 +16,17 @@ from ropeteam.execution.calls import Calls, calls_question, confidence_in, text_
 from ropeteam.execution.formulas import Formula, worked_out
 from ropeteam.execution.narrow_calls import foreseen_calls, narrow_calls
 from ropeteam.execution.query import QUERY
-from ropeteam.oversight.facts import (
-    fact_in,
-    ids_named,
-    is_name_for_id,
-    is_of_another_thing,
-    rows_for,
-)
-from ropeteam.oversight.origins import labelled, trace
+from ropeteam.oversight.facts import fact_in, ids_named, is_name_for_id, is_of_another_thing, rows_for
+from ropeteam.oversight.origins import labelled
 from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.excerpts import chars_for_results, excerpt
 from ropeteam.values.matching import appears_in, numbers_in, same_value
 from ropeteam.values.model import Reply
 from ropeteam.values.origin import Origin
-from ropeteam.values.parameters import readers_for
+from ropeteam.values.parameters import field_for, readers_for
 from ropeteam.values.plan import Step
 from ropeteam.values.references import as_text
-from ropeteam.values.shapes import field_for
-from ropeteam.values.tool import ToolSpec
+from ropeteam.values.tool import ToolSpec, tools_by_name
 
 _LONGEST_QUOTE_WORDS = 6
 _LARGEST_FACTOR = 100
@@ -111,7 +104,7 @@ async def known_values(blank: Blank, briefing: Briefing) -> Arguments:
         written = await foreseen_calls(blank, briefing)
     else:
         task = _task("known", blank, briefing) + text_of("known_in_step") * is_persons
-        question = calls_question("values", [task], blank, briefing, partial=True)
+        question = calls_question("values", [task], blank, briefing, partly=True)
         written = (await ask_or(Calls(calls=[]), question, briefing.model)).calls
     calls = [tidied(each, blank, briefing) for each in written]
     # What an earlier step returns is not known yet, and one value for two parameters is a guess at one.
@@ -136,7 +129,7 @@ async def reworded_values(
     task = text_of(
         "reworded", step=blank.step.words, tool=blank.tool.name, call=call_text(blank.tool.name, old)
     )
-    question = calls_question("values", [task], blank, briefing, one=True, partial=True)
+    question = calls_question("values", [task], blank, briefing, one=True, partly=True)
     calls = (await ask_or(Calls(calls=[]), question, briefing.model)).calls
     words, today = blank.step.words, blank.evidence.today
     if not calls:
@@ -182,7 +175,7 @@ async def lookup_for(name: str, blank: Blank, reads: Sequence[ToolSpec], briefin
 
 async def tool_wanted(words: str, used: ToolSpec, tools: Sequence[ToolSpec], briefing: Briefing) -> ToolSpec:
     """The tool that a person's words want for a step. The briefing must hold no result."""
-    by_name = {each.bare_name: each for each in tools} | {each.name: each for each in tools}
+    by_name = tools_by_name(tools)
     # The documented command: "Use TOOL", and after a mark whatever else is to change.
     command = re.fullmatch(r"(?is)use (\S+?)(?: instead)?(?:[.,:;!](?:\s.*)?)?", words.strip())
     if command and command[1] in by_name:
@@ -234,7 +227,7 @@ def _task(name: str, blank: Blank, briefing: Briefing) -> str:
 def _is_given(name: str, value: Json, blank: Blank) -> bool:
     if value is None or name not in blank.parameters or blank.problems({name: value}):
         return False
-    is_peoples = trace(value, blank.step, blank.evidence).source in ("request", "person")
+    is_peoples = blank.origin_of(value).source in ("request", "person")
     return is_peoples and not is_name_for_id(blank.parameters[name], value)
 
 
@@ -248,7 +241,7 @@ async def _filled(
         parameter = blank.parameters.get(name)
         if value is None or (value == "" and parameter and not parameter.required):
             continue
-        origin = trace(value, blank.step, blank.evidence)
+        origin = blank.origin_of(value)
         fact = parameter and fact_in(parameter, value, blank.tool)
         is_sourced = (
             origin.source != "nowhere" or _in_item(value, blank) or _is_beside_a_known_file(value, blank)
@@ -300,8 +293,7 @@ def _formula_for(value: Json, formulas: Sequence[Formula], blank: Blank) -> Form
         unsourced = [
             each
             for each in formula.operands
-            if each not in (*reached, today.isoformat())
-            and trace(each, blank.step, blank.evidence).source == "nowhere"
+            if each not in (*reached, today.isoformat()) and blank.origin_of(each).source == "nowhere"
         ]
         # The 2 of "half" and the 100 of a percentage are nowhere in the words.
         is_factor = (
@@ -350,7 +342,7 @@ def _is_beside_a_known_file(value: Json, blank: Blank) -> bool:
     if not isinstance(value, str) or not (parts := re.fullmatch(r"(.+[/\\])([^/\\]+)", value)):
         return False
     known = [blank.persons_words, *(as_text(each.value) for each in blank.evidence.all_results)]
-    is_named = trace(parts[2], blank.step, blank.evidence).source != "nowhere"
+    is_named = blank.origin_of(parts[2]).source != "nowhere"
     return is_named and "://" not in value and any(parts[1] in text for text in known)
 
 

@@ -4,35 +4,76 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from datetime import date
 from pathlib import PurePath
 from typing import NamedTuple
 
+from pydantic import BaseModel
+
 from ropeteam.asking.briefing import Briefing, calendar
-from ropeteam.asking.narrow import Exchange, FunctionCall, FunctionCalls, calling, peers_of
-from ropeteam.asking.question import Retry, Unanswered, ask_for_reply, record
+from ropeteam.asking.narrow import Exchange, FunctionCall, FunctionCalls, calling, peers_of, taught
+from ropeteam.asking.question import Retry, Unanswered, ask_for_reply, ask_or, record
 from ropeteam.asking.rendering import result_texts
 from ropeteam.execution.blank import Blank
 from ropeteam.execution.calls import check_call, definitions_of, text_of, tidied
-from ropeteam.execution.days import day_in
-from ropeteam.execution.formulas import Formula
+from ropeteam.execution.formulas import Formula, value_of
 from ropeteam.execution.query_tables import column_name
 from ropeteam.execution.statements import Change, Selection, rivals_in, selected
 from ropeteam.lessons.following import row_wished_for
 from ropeteam.oversight.facts import Row, rows_for
-from ropeteam.oversight.origins import trace
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.dates import dates_in
 from ropeteam.values.excerpts import chars_for_results, excerpt
-from ropeteam.values.matching import appears_in
 from ropeteam.values.model import Reply
 from ropeteam.values.origin import Evidence, StepResult
 from ropeteam.values.parameters import Parameter, readers_of
 from ropeteam.values.references import as_text, leaves, structured
 from ropeteam.values.words import first_sentence, spaced
 
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_NEAR = ("the day before yesterday", "yesterday", "today", "tomorrow", "the day after tomorrow")
+
 _MOST_ROWS_ONE_BY_ONE = 25
 _FILE_NAME = re.compile(r"[\w.-]*\w\.[^\W\d]\w*")
 _ONLY_ROW = "only_row"
+
+
+class Day(NamedTuple):
+    is_named: bool
+    formula: Formula | None = None
+    """None where it isn't counted from today."""
+
+
+class _Named(BaseModel):
+    day: str
+
+
+async def _day_in(words: str, doing: str, briefing: Briefing) -> Day:
+    """The model says which day it is from today, and code works out its date."""
+    today = briefing.evidence.today
+    days = _days_from(today)
+    text, schema = (
+        text_of("narrow.which_day", words=words, doing=doing),
+        record(day={"enum": [*days, "none", "other"]}),
+    )
+    question = taught("ropeteam.execution", "day", _Named, text, schema=schema, max_tokens=30, tries=1)
+    named = (await ask_or(_Named(day="other"), question, briefing.model)).day
+    if (ahead := days.get(named)) is None:
+        return Day(is_named=named != "none")
+    # "Friday the 12th of March" need not be the coming Friday.
+    spelt = (day for day in dates_in(words, today) if f"{day:%A}" == named)
+    if (day := next((each for each in spelt if (each - today).days > len(_WEEKDAYS)), None)) is not None:
+        ahead = (day - today).days
+    return Day(True, value_of(f"{today} {'-' if ahead < 0 else '+'} days({abs(ahead)})"))
+
+
+def _days_from(today: date) -> dict[str, int]:
+    """The answers that the model may give, each with its days from today."""
+    days = {name: place - _NEAR.index("today") for place, name in enumerate(_NEAR)}
+    for place, name in enumerate(_WEEKDAYS):
+        ahead = (place - today.weekday()) % len(_WEEKDAYS)
+        days |= {name: ahead or len(_WEEKDAYS), f"last {name}": ahead - len(_WEEKDAYS)}
+    return days
 
 
 class Written(NamedTuple):
@@ -130,7 +171,7 @@ def _agreed(call: Arguments, settings: Arguments, row: Row, blank: Blank) -> Arg
             blank.kind_of(name),
         )
         if kind in ("number", "choice", "flag") and other != value and not blank.problems({name: other}):
-            said = [e for e in (value, other) if appears_in(e, blank.persons_words, blank.evidence.today)]
+            said = [e for e in (value, other) if blank.is_said(e)]
             # A number of theirs may be only a step, as in "down 2". It beats just a copy of the old one.
             is_clear = kind != "number" or any(e in row.values() and e not in said for e in (value, other))
             agreed[name] = said[0] if said and is_clear else None
@@ -227,7 +268,7 @@ async def _values(
 
     asked, sums = blank.open, list[Formula]()
     if len(dates := [each for each in asked if each.kind == "date"]) == 1 and blank.item is None:
-        day = await day_in(_own_words(blank), _doing(blank), briefing)
+        day = await _day_in(_own_words(blank), _doing(blank), briefing)
         if day.formula:
             chosen, sums = chosen | {dates[0].name: day.formula.value}, [day.formula]
         elif not (day.is_named or dates[0].required or blank.corrections):
@@ -275,9 +316,7 @@ def _without_made_up_filters(call: Arguments, chosen: Arguments, blank: Blank) -
     return {
         name: value
         for name, value in call.items()
-        if name in chosen
-        or name not in filters
-        or trace(value, blank.step, blank.evidence).source != "nowhere"
+        if name in chosen or name not in filters or blank.origin_of(value).source != "nowhere"
     }
 
 
@@ -295,9 +334,7 @@ def _other_steps_files(call: Arguments, blank: Blank) -> list[str]:
 
 def _own_words(blank: Blank) -> str:
     """The step's words, or the request where they only repeat the tool's description, and later ones."""
-    evidence = blank.evidence
-    corrections = (each.text for each in blank.corrections if each.kind != "error")
-    return "\n".join([*(blank.lines or [evidence.request]), *evidence.said, *corrections])
+    return "\n".join([*(blank.lines or [blank.evidence.request]), *blank.evidence.said, *blank.feedback])
 
 
 def _request(blank: Blank, briefing: Briefing) -> str:

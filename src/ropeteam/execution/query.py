@@ -1,7 +1,6 @@
 """A built-in step that filters, joins and sums earlier results with SQL, so that no model does the sums.
 
-`query_tables.py` finds the tables, `query_columns.py` reads their numbers, `query_sql.py` rewrites the
-statement, and `query_process.py` runs it.
+`query_tables.py` finds the tables, `query_sql.py` rewrites the statement, and `query_process.py` runs it.
 """
 
 import json

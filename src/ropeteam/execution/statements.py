@@ -21,9 +21,8 @@ from ropeteam.asking.narrow import is_so, taught
 from ropeteam.asking.question import Retry, Unanswered, ask, ask_or
 from ropeteam.execution.calls import text_of
 from ropeteam.execution.conditions import MAX_ITEMS
-from ropeteam.execution.formulas import Formula, value_of
+from ropeteam.execution.formulas import Formula, ids_where, rows_of_query, value_of
 from ropeteam.execution.query_tables import column_name
-from ropeteam.execution.selecting import ids_where, rows_of_query
 from ropeteam.oversight.facts import Row, rows_in
 from ropeteam.values.base import Json
 from ropeteam.values.excerpts import chars_for_results

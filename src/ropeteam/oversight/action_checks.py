@@ -7,8 +7,7 @@ from functools import cached_property
 
 from ropeteam.oversight.facts import Row, fact_in, is_of_another_thing
 from ropeteam.oversight.figures import Asked, Clash, addresses_in
-from ropeteam.oversight.known import Known, references_of
-from ropeteam.oversight.records import Named, Table, in_brief
+from ropeteam.oversight.known import Known, Named, Table, in_brief, references_of
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.finding import ActionFinding
 from ropeteam.values.matching import appears_in, meaning_of, numbers_in, same_value

@@ -6,12 +6,10 @@ from pathlib import PurePath
 
 from ropeteam.oversight.action_checks import Card
 from ropeteam.oversight.facts import Row, rows_in
-from ropeteam.oversight.known import Known
-from ropeteam.oversight.records import Named, plain_cells
+from ropeteam.oversight.known import Known, Named, plain_cells
 from ropeteam.values.action import OtherRecord, Record
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.matching import appears_in
-from ropeteam.values.origin import StepResult
 from ropeteam.values.parameters import parameters_of
 from ropeteam.values.references import as_text, leaves, structured
 from ropeteam.values.tool import Preview, ToolSpec
@@ -81,15 +79,9 @@ def foreseen(card: Card, arguments: Arguments) -> Preview | None:
 
 
 def _was_changed_since(named: Named, known: Known) -> bool:
-    return any(named.key in each.arguments.values() for each in _effects_after(named.table.result, known))
-
-
-def _effects_after(result: StepResult, known: Known) -> list[StepResult]:
     results = known.evidence.all_results
-    place = next(at for at, each in enumerate(results) if each is result)
-    return [
-        each for each in results[place + 1 :] if (tool := known.tool(each.tool)) and tool.effect != "read"
-    ]
+    place = next(at for at, each in enumerate(results) if each is named.table.result)
+    return any(named.key in each.arguments.values() for each in results[place + 1 :] if known.is_effect(each))
 
 
 def _changes(row: Row, arguments: Arguments) -> Iterator[str]:

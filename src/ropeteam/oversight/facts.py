@@ -9,9 +9,8 @@ from typing import Literal
 
 from ropeteam.values.base import Json
 from ropeteam.values.origin import Evidence
-from ropeteam.values.parameters import Parameter, readers_for
+from ropeteam.values.parameters import Parameter, field_for, readers_for
 from ropeteam.values.references import as_text, leaves, structured
-from ropeteam.values.shapes import field_for
 from ropeteam.values.tool import ToolSpec
 from ropeteam.values.words import stems
 

@@ -9,16 +9,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, time
 from decimal import Decimal
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import permutations
 from operator import ne
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ropeteam.values.base import Json
-from ropeteam.values.currencies import currency_named
 from ropeteam.values.dates import find_dates
 from ropeteam.values.matching import appears_in, meaning_of
-from ropeteam.values.numbers import find_numbers
+from ropeteam.values.numbers import currency_named, find_numbers
 from ropeteam.values.parameters import Parameter
 from ropeteam.values.references import REFERENCE, as_text
 from ropeteam.values.times import find_times
@@ -41,6 +40,11 @@ _SMALL_UNITS = frozenset(stems("cents pence minor smallest percent fraction mill
 _IN_CENTS = re.compile(r"(?i)\bin (?:cents|pence)\b")
 # A thousand and more to a German, and one with three decimals to a Briton.
 _TWO_READINGS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+
+_LANGUAGES = "ar cs de es fr hi id it ja ko nl pl pt ru sv tr uk zh"
+_SHORTEST_NUMBER_WORD = 4
+"""In Latin letters. A shorter word for a number is too often another language's word for something else."""
+_LARGEST_IN_WORDS = 10**9
 
 
 class Figure(NamedTuple):
@@ -131,9 +135,8 @@ class Asked:
         respelt = (other for each in self._figures if (other := _other_reading(each)))
         if any(abs(each - number) < Decimal("0.01") for each in (*scaled, *respelt, *self._combined)):
             return True
-        from ropeteam.oversight.number_words import is_written_in  # Slow to load, and seldom needed.
 
-        return is_written_in(number, self.words[:_LONGEST_WORDS])
+        return _is_written_in(number, self.words[:_LONGEST_WORDS])
 
     def misscaled(self, value: Json, parameter: Parameter) -> tuple[str, Json] | None:
         """Where a number repeats people's digits on another scale: why, and its value if that is sure."""
@@ -291,3 +294,27 @@ def _in_place(value: Json, wrong: Figure, right: Figure) -> Json:
         return None if number is None else int(number) if number == int(number) else float(number)
     spelt = right.text if isinstance(wrong.value, str) else _spelt(right)
     return value.replace(wrong.text, spelt + ":00" * (wrong.text.count(":") == 2), 1)
+
+
+def _is_written_in(number: Decimal, text: str) -> bool:
+    """In the words of any of the commoner languages, or in another script's digits."""
+    if not 0 < number < _LARGEST_IN_WORDS or number % 1:
+        return False
+    plain = "".join(str(unicodedata.decimal(each, each)) for each in text.casefold())
+    return any(
+        re.search(rf"(?<![a-zà-ɏа-я\d]){re.escape(each)}(?![a-zà-ɏа-я\d])", plain)
+        for each in (*_spellings(int(number)), *[str(int(number))] * (plain != text.casefold()))
+    )
+
+
+@lru_cache(maxsize=256)
+def _spellings(number: int) -> set[str]:
+    found = (text for each in _engines() for text in each.format_number(number).text_by_ruleset.values())
+    return {text.casefold() for text in found if len(text) >= _SHORTEST_NUMBER_WORD or not text.isascii()}
+
+
+@cache
+def _engines() -> list[Any]:
+    from unicode_rbnf import RbnfEngine  # Slow to load, and seldom needed.
+
+    return [RbnfEngine.for_language(each) for each in _LANGUAGES.split()]

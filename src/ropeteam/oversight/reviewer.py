@@ -12,8 +12,7 @@ from ropeteam.asking.odds import odds_in
 from ropeteam.asking.question import Question, ask_for_reply, filled_in, record
 from ropeteam.asking.rendering import call_text, result_texts
 from ropeteam.oversight.action_checks import Card, is_empty
-from ropeteam.oversight.known import Known, quoted
-from ropeteam.oversight.records import tables_in
+from ropeteam.oversight.known import Known, quoted, tables_in
 from ropeteam.values.base import Arguments
 from ropeteam.values.excerpts import chars_for_results, excerpt
 from ropeteam.values.finding import ActionFinding, FindingKind

@@ -165,10 +165,8 @@ def replay(run: Run) -> tuple[list[Moment], Known]:
         tool = tools_named(call.tool, tools)[0]
         arguments = call.arguments
         origins = origins_of(tool, arguments, evidence)
-        card, findings = (
-            Card(tool, [arguments], Known(evidence, tools, masker=masker), is_open=True),
-            list[ActionFinding](),
-        )
+        card = Card(tool, [arguments], Known(evidence, tools, masker=masker), is_open=True)
+        findings: list[ActionFinding] = []
         if tool.effect != "read":
             findings = check_action(card, arguments, origins)
             if problems := argument_problems(tool, arguments):

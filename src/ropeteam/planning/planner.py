@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 
 from pydantic import BaseModel
 
@@ -19,6 +20,7 @@ from ropeteam.values.tool import ToolSpec, find_tool, required_by
 from ropeteam.values.words import first_sentence
 
 _LONGEST_ERROR = 1000
+_text = partial(filled_in, "ropeteam.planning")
 
 
 class _Intent(BaseModel):
@@ -170,7 +172,3 @@ def _staging(tool: ToolSpec, tools: Sequence[ToolSpec]) -> list[ToolSpec]:
     """The `git_add` of a `git_commit`, without which the plan's own changes would not be committed."""
     is_commit = tool.name.endswith("commit")
     return [each for each in tools if is_commit and each.name == f"{tool.name.removesuffix('commit')}add"]
-
-
-def _text(name: str, **parts: object) -> str:
-    return filled_in("ropeteam.planning", name, **parts)

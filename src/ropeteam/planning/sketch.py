@@ -19,10 +19,9 @@ from ropeteam.tools.effects import infer_effect
 from ropeteam.values.base import Json
 from ropeteam.values.excerpts import chars_for_results, excerpt
 from ropeteam.values.matching import appears_in
-from ropeteam.values.parameters import needs, parameters_of, readers_for, readers_of
+from ropeteam.values.parameters import field_for, needs, parameters_of, readers_for, readers_of
 from ropeteam.values.plan import Step, fresh_id
 from ropeteam.values.references import as_text
-from ropeteam.values.shapes import field_for
 from ropeteam.values.tool import ToolSpec, tools_named
 from ropeteam.values.words import capital, first_sentence
 
@@ -159,14 +158,7 @@ async def _sketch(
     if not tools:
         return []
     question = calling(
-        purpose,
-        FunctionCalls,
-        briefing,
-        tools,
-        words,
-        exchanges,
-        max_tokens=_SKETCH_TOKENS,
-        tries=1,
+        purpose, FunctionCalls, briefing, tools, words, exchanges, max_tokens=_SKETCH_TOKENS, tries=1
     )
     return (await ask_or(_NO_CALLS, question, briefing.model)).root
 

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from ropeteam.values.numbers import ORDINALS, SMALL, numbers_in
+from ropeteam.values.words import compiled_on_use
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -35,7 +36,7 @@ _YEAR = r"(?:19|20|21)\d\d\b"
 _WEEKDAY = "|".join(_WEEKDAYS)
 _COUNT = rf"(?:\d{{1,4}}|an?|(?:{'|'.join(SMALL)})(?:[ -](?:{'|'.join(SMALL)}))?)"
 _SPAN = r"(?:day|week|fortnight|month|year)"
-_DATE = re.compile(
+_DATE = compiled_on_use(
     r"(?<![\w/.@])(?:(?:(?:next |this |last )?(?:" + _WEEKDAY + r"),? (?:the )?)?(?:"
     r"(?P<iso>\d{4}(?P<mark>[-/.])\d\d?(?P=mark)\d\d?)(?![\d]|-\d)"
     r"|(?P<short>\d\d?(?P<short_mark>[-/.])\d\d?(?P=short_mark)\d{4})\b"
@@ -65,7 +66,7 @@ def dates_in(text: str, today: date) -> list[date]:
 
 
 def find_dates(text: str, today: date) -> Iterator[Day]:
-    for match in _DATE.finditer(text):
+    for match in _DATE().finditer(text):
         yearless = bool((match["month"] or match["month2"]) and not (match["year"] or match["year2"]))
         try:
             values = _read(match, today)

@@ -24,7 +24,6 @@ FindingKind = Literal[
 ]
 Review = Literal["done", "not_run", "failed"]
 """A model with no script for it doesn't run a review. One that can't be reached or understood fails it."""
-"""Whether a model was able to review it."""
 
 
 class Fix(Frozen):

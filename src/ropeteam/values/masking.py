@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterable
 from urllib.parse import quote, quote_plus
 
 from ropeteam.values.base import Json
-from ropeteam.values.secrets.keys import keys_in
 from ropeteam.values.secrets.labels import labelled_in
+from ropeteam.values.secrets.looks import keys_in
 
 MASK = "••••••"
 _SHORT_SECRET = 6

@@ -10,10 +10,9 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 
 from ropeteam.values.base import Json
-from ropeteam.values.currencies import CURRENCY, currencies_in, currency_named
 from ropeteam.values.dates import Day, dates_in, find_dates
 from ropeteam.values.names import Tokens
-from ropeteam.values.numbers import find_numbers, numbers_in
+from ropeteam.values.numbers import CURRENCY, currencies_in, currency_named, find_numbers, numbers_in
 from ropeteam.values.references import as_text, leaves
 from ropeteam.values.times import find_times, times_in
 
@@ -122,7 +121,7 @@ def _moment(text: str, today: date) -> tuple[Meaning, ...]:
 
 
 def _amount(text: str) -> tuple[Meaning, ...]:
-    bare = CURRENCY.sub("", text).strip()
+    bare = CURRENCY().sub("", text).strip()
     found = list(find_numbers(bare))
     # Leading zeros make a code, and a unit is part of the value: 0042 is not 42, and 5kg is not 5.
     if (

@@ -90,7 +90,7 @@ class Reply(Frozen):
     text: str
     tokens: tuple[Token, ...] | None = None
     """None where log-probabilities were not asked for or are not offered."""
-    usage: Usage = Usage()
+    usage: Usage = Field(default_factory=Usage)
     truncated: bool = False
     """Whether `max_tokens` cut the reply short."""
     cost: float | None = None

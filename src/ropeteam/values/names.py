@@ -6,9 +6,10 @@ from functools import lru_cache
 from itertools import accumulate
 
 from ropeteam.values.numbers import GROUPED_CODE
+from ropeteam.values.words import compiled_on_use
 
 _BREAKS = r"\s\"“”«»()\[\]{}<>|*`;，。、：；！？"
-_CHUNK = re.compile(
+_CHUNK = compiled_on_use(
     rf"(?:https?://|www\.)[^\s\"“”<>()\[\]`]++|(?:{GROUPED_CODE})"
     rf"|(?:[^{_BREAKS},:=]|(?<=\d),(?=\d)|:(?=[/\\])|(?<=\d):(?=\d)|(?<=[a-z]):(?=\d++/))++|[<>|*=]"
 )
@@ -22,7 +23,7 @@ class Tokens:
     """A text with case, accents, punctuation, spacing and plurals taken out, and its token edges kept."""
 
     def __init__(self, text: str) -> None:
-        self.keys = [key for chunk in _CHUNK.findall(text) if (key := _key(chunk))]
+        self.keys = [key for chunk in _CHUNK().findall(text) if (key := _key(chunk))]
         self.joined = "".join(self.keys)
         self._single = set(self.keys)
         self._edges = set(accumulate(map(len, self.keys), initial=0))

@@ -1,9 +1,11 @@
-"""Numbers as people write them: 10,000, 10.000,50, 1 200, ten thousand, 5k, $1.5 million."""
+"""Numbers and currencies as people write them: 10,000, 10.000,50, ten thousand, 5k, $1.5 million, euros."""
 
 import re
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
+
+from ropeteam.values.words import compiled_on_use
 
 SMALL = {
     word: number
@@ -62,7 +64,7 @@ _DIGITS = (
     r"|\d++(?:[.,]\d++)*+(?:e[-+]?\d{1,3}\b)?|(?<![\w.])\.\d++"
 )
 # Codes, dates and words are matched too, so that the scan steps over the digits inside them.
-_TOKEN = re.compile(
+_TOKEN = compiled_on_use(
     rf"(?-i:{GROUPED_CODE})|(?P<words>{_IN_WORDS})|{_DATE_OR_CLOCK}"
     rf"|(?P<sign>(?<![^\s(\[:=,\"])[-−])?(?P<money>[$€£¥₹] ?|{_MONEY_CODE})?(?P<digits>{_DIGITS})"
     rf"(?:(?P<eastern>[{''.join(_EASTERN_SCALES)}])|(?P<short>k|mn?|bn)\b|"
@@ -74,6 +76,44 @@ _TOKEN = re.compile(
 _PERCENT = re.compile(r" ?(?:%|per ?cent\b)", re.IGNORECASE)
 _EURO = re.compile(r"€|eur", re.IGNORECASE)
 _LONGEST_NUMBER = 60
+
+# A bare dollar, pound or yen sign means the most traded currency of that name.
+_SPELLINGS = {
+    "CAD": r"canadian dollars?|ca?\$",
+    "AUD": r"australian dollars?|au?\$",
+    "NZD": r"new zealand dollars?|nz\$",
+    "HKD": r"hong kong dollars?|hk\$",
+    "SGD": r"singapore(?:an)? dollars?|s\$",
+    "TWD": r"(?:new )?taiwan(?:ese)? dollars?|nt\$",
+    "BRL": r"brazilian reals?|reais|r\$",
+    "USD": r"(?:(?:u\.?s\.?|american|united states) )?dollars?|bucks|(?:us)?\$",
+    "EUR": r"euros?|€",
+    "EGP": r"egyptian pounds?",
+    "GBP": r"(?:british )?pounds?(?: sterling)?(?! of\b)|sterling|quid|£",
+    "CNY": r"(?:chinese )?(?:yuan|renminbi)|rmb|cn¥",
+    "JPY": r"(?:japanese )?yen|¥",
+    "CHF": r"(?:swiss )?francs?",
+    "PKR": r"pakistani rupees?",
+    "INR": r"(?:indian )?rupees?|₹",
+    "KRW": r"(?:south )?korean won|₩",
+    "MXN": r"mexican pesos?",
+    "SEK": r"swedish kron(?:a|or)",
+    "NOK": r"norwegian kroner?",
+    "DKK": r"danish kroner?",
+    "PLN": r"(?:polish )?z[lł]otys?",
+    "RUB": r"(?:russian )?ro?ubles?|₽",
+    "TRY": r"turkish liras?|₺",
+    "THB": r"(?:thai )?baht|฿",
+    "ZAR": r"south african rands?",
+    "AED": r"(?:uae|emirati) dirhams?",
+    "BTC": r"bitcoins?|₿",
+}
+CURRENCY = compiled_on_use(
+    r"(?<![^\W\d])(?<![@/.])(?:"
+    + "|".join(f"(?P<{code}>{names}|(?-i:{code}))" for code, names in _SPELLINGS.items())
+    + r")(?:(?<!\w)|(?![^\W\d]|@|\.\w))|(?<=[A-Z]{3}/)(?-i:(?P<quoted>[A-Z]{3}))\b",
+    re.IGNORECASE,
+)
 
 
 class Number(NamedTuple):
@@ -89,7 +129,7 @@ def numbers_in(text: str) -> list[Decimal]:
 
 
 def find_numbers(text: str) -> Iterator[Number]:
-    for match in _TOKEN.finditer(text):
+    for match in _TOKEN().finditer(text):
         if match["words"]:
             values = _from_words(match["words"].lower())
         elif match["digits"] and not match["tail"] and len(match["digits"]) <= _LONGEST_NUMBER:
@@ -155,3 +195,15 @@ def _from_words(words: str) -> list[Decimal]:
             joins_below = 10 if SMALL[word] >= 20 else 0
         last = word
     return [*found, total + part]
+
+
+def currencies_in(text: str) -> list[str]:
+    """The ISO codes of the currencies that a text names, in order."""
+    codes = (match["quoted"] or match.lastgroup for match in CURRENCY().finditer(text))
+    return [code for code in codes if code in _SPELLINGS]
+
+
+def currency_named(text: str) -> str | None:
+    """The code of the currency, where the whole text names one."""
+    match = CURRENCY().fullmatch(text.strip().upper())
+    return match.lastgroup if match else None

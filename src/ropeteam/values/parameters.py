@@ -49,12 +49,6 @@ class Parameter(NamedTuple):
     def is_list(self) -> bool:
         return self.shape.get("type") == "array"
 
-    @property
-    def item_shape(self) -> Schema:
-        """The shape of a list's items, or else its own."""
-        items = self.shape.get("items")
-        return items if self.is_list and isinstance(items, dict) else self.shape
-
 
 def parameters_of(tool: ToolSpec) -> list[Parameter]:
     """Required ones first."""
@@ -63,6 +57,13 @@ def parameters_of(tool: ToolSpec) -> list[Parameter]:
         shape = plain(tool.properties.get(name), tool.parameters)
         found.append(Parameter(name, shape, _kind(name, shape), name in tool.required))
     return sorted(found, key=lambda parameter: not parameter.required)
+
+
+def field_for(parameter: str, fields: list[str]) -> str | None:
+    """The field that holds a parameter's value: `flight_id` is in `flightId`, or else in plain `id`."""
+    words = spaced(parameter)
+    same = next((field for field in fields if spaced(field) == words), None)
+    return same or next((field for field in fields if field.lower() == "id" and words.endswith(" id")), None)
 
 
 def readers_for(parameter: str, tools: Sequence[ToolSpec]) -> list[ToolSpec]:

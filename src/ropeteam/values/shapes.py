@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from ropeteam.values.words import spaced
-
 Schema = dict[str, Any]
 
 COMPOSING = frozenset(("$ref", "allOf", "anyOf", "oneOf", "if"))
@@ -83,10 +81,3 @@ def field_names(part: Any, root: Schema, depth: int = 3) -> list[str]:
     for name, inner in shape.get("properties", {}).items():
         names += [name, *field_names(inner, root, depth - 1)]
     return list(dict.fromkeys(names))
-
-
-def field_for(parameter: str, fields: list[str]) -> str | None:
-    """The field that holds a parameter's value: `flight_id` is in `flightId`, or else in plain `id`."""
-    words = spaced(parameter)
-    same = next((field for field in fields if spaced(field) == words), None)
-    return same or next((field for field in fields if field.lower() == "id" and words.endswith(" id")), None)

@@ -6,13 +6,14 @@ from datetime import time
 from typing import NamedTuple
 
 from ropeteam.values.numbers import SMALL, numbers_in
+from ropeteam.values.words import compiled_on_use
 
 _HOUR = r"\d\d?|" + "|".join(word for word, number in SMALL.items() if 1 <= number <= 12)
 _MINUTES = r"(?:twenty|thirty|forty|fifty)(?:[ -]five)?|fifteen|ten"
 _HALF_DAY = (
     r"[ap]\.?m\b\.?|(?:in the|this|tomorrow|every) (?:morning|afternoon|evening|night)|at night|tonight"
 )
-_TIME = re.compile(
+_TIME = compiled_on_use(
     r"(?:(?<![\w:.,$€£/+@])|(?<=\dT))(?<!:\d\d:\d\d-)(?:(?P<named>noon|midday|midnight)\b|"
     rf"(?:(?P<offset>half|quarter|\d\d?(?= past)|{_MINUTES}|five)(?: minutes)? (?P<way>past|to) )?"
     rf"(?P<hour>{_HOUR})(?:(?P<mark>[:.h])(?P<minute>\d\d)(?::(?P<second>\d\d))?|[ -](?P<spoken>{_MINUTES}))?"
@@ -38,7 +39,7 @@ def times_in(text: str) -> list[time]:
 
 
 def find_times(text: str) -> Iterator[Clock]:
-    for match in _TIME.finditer(text):
+    for match in _TIME().finditer(text):
         if (value := _read(match)) is not None:
             yield Clock(value, match.start(), match.end())
 

@@ -123,6 +123,11 @@ class ToolSource(Protocol):
     async def close(self) -> None: ...
 
 
+def tools_by_name(tools: Sequence[ToolSpec]) -> dict[str, ToolSpec]:
+    """Under their bare names and their full ones."""
+    return {tool.bare_name: tool for tool in tools} | {tool.name: tool for tool in tools}
+
+
 def tools_named(name: str, tools: Sequence[ToolSpec]) -> list[ToolSpec]:
     """Those with this full name, or else those with this bare name."""
     return [tool for tool in tools if tool.name == name] or [tool for tool in tools if tool.bare_name == name]
@@ -135,9 +140,10 @@ def find_tool(name: str, tools: Sequence[ToolSpec]) -> ToolSpec:
         return matches[0]
     if matches:
         raise BadInput(f"The name '{name}' fits {' and '.join(t.name for t in matches)}. Use the full name.")
-    names = {tool.bare_name: tool.name for tool in tools} | {tool.name: tool.name for tool in tools}
+    names = tools_by_name(tools)
     close = difflib.get_close_matches(name, names, n=1)
-    way_out = f"Did you mean '{names[close[0]]}'?" if close else "`ropeteam tools` lists the tools on offer."
+    way_out = "`ropeteam tools` lists the tools on offer."
+    way_out = f"Did you mean '{names[close[0]].name}'?" if close else way_out
     raise BadInput(f"There is no tool named '{name}'. {way_out}")
 
 

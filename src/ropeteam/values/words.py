@@ -1,8 +1,8 @@
 """Small tools for English: comparing a person's words with those of tools, and putting words together."""
 
 import re
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache, partial
 
 _LONGEST_SENTENCE = 200
 _FILLER = frozenset(
@@ -56,3 +56,8 @@ def quote_in(text: str, words: str) -> str:
     parts = re.findall(r"\w+", words)
     found = re.search(r"\W*".join(map(re.escape, parts)), text, re.IGNORECASE) if parts else None
     return found[0] if found else ""
+
+
+def compiled_on_use(pattern: str, flags: int = 0) -> Callable[[], re.Pattern[str]]:
+    """For a pattern so long that compiling it at import would slow every command."""
+    return cache(partial(re.compile, pattern, flags))

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from ropeteam.oversight.action_checks import contradiction
 from ropeteam.oversight.figures import Asked, Clash, figures_in
 from ropeteam.oversight.plans import fixes
-from ropeteam.oversight.plans.references import broken_references
 from ropeteam.oversight.plans.survey import Survey, spelled
+from ropeteam.values.edit import ChangeStep
 from ropeteam.values.finding import Finding, Fix
 from ropeteam.values.matching import appears_in, same_value
-from ropeteam.values.parameters import parameters_of, readers_for
+from ropeteam.values.parameters import field_for, parameters_of, readers_for
 from ropeteam.values.plan import Detail, Step
-from ropeteam.values.shapes import field_for
-from ropeteam.values.tool import ToolSpec, required_by, tools_named
+from ropeteam.values.references import ITEM, REFERENCE, leaves, root_of, roots_in
+from ropeteam.values.tool import ToolSpec, required_by, tools_by_name, tools_named
 from ropeteam.values.words import listed, spaced
 
 NEEDS_A_MODEL = (
@@ -22,6 +22,8 @@ NEEDS_A_MODEL = (
     "order, and words that say something else than the request"
 )
 """What only `review.py` can find."""
+
+_PATH = r"[^\W\d][\w-]*(?:[.\[][\w.\[\]-]+)"
 
 
 def check_plan(survey: Survey) -> list[Finding]:
@@ -38,7 +40,7 @@ def _unknown_tools(survey: Survey) -> Iterator[Finding]:
         if tools_named(step.tool, survey.tools):
             yield Finding(kind="no_tool", step=step.id, message=f"More than one tool is named {step.tool}.")
             continue
-        names = {tool.bare_name: tool for tool in survey.tools} | {tool.name: tool for tool in survey.tools}
+        names = tools_by_name(survey.tools)
         close = difflib.get_close_matches(step.tool, names, n=1, cutoff=0.8)
         message = f"There is no tool named {survey.quote(step.tool)}."
         fix = fixes.with_tool(step, names[close[0]]) if close else None
@@ -107,7 +109,7 @@ def _repeats(step: Step, first: Step, tool: ToolSpec, survey: Survey) -> bool:
 def _prerequisites(survey: Survey) -> Iterator[Finding]:
     offered: set[str] = set()
     for step in survey.open:
-        for message, fix in broken_references(step, survey):
+        for message, fix in _broken_references(step, survey):
             yield Finding(kind="prerequisite", step=step.id, message=message, fix=fix)
         for needed in required_by(tool, survey.tools) if (tool := survey.tool(step)) else ():
             has_run = needed is tool or any(survey.tool(other) is needed for other in survey.earlier(step))
@@ -202,3 +204,52 @@ def lookup_needed(step: Step, tool: ToolSpec, survey: Survey) -> tuple[str, Tool
             ):
                 return each.name, sources[0]
     return None
+
+
+def _broken_references(step: Step, survey: Survey) -> Iterator[tuple[str, Fix]]:
+    earlier = [other.id for other in survey.earlier(step)]
+    for used in survey.uses[step.id]:
+        if used not in earlier:
+            late = survey.steps[survey.place[used]]
+            source = "its own result" if late is step else f"the result of {survey.quote(late.text)}"
+            message = f"It uses {source}, which doesn't exist yet when it runs."
+            yield message, fixes.move_ahead(late, step, survey) or _without(used, step, survey)
+    for name in _unknown_names(step, survey):
+        fix = _without(name, step, survey)
+        if close := difflib.get_close_matches(name, earlier, n=1, cutoff=0.75):
+            new = fixes.repointed(step, name, close[0], survey.place)
+            fix = Fix(label=f"Refer to {close[0]} instead", edits=(ChangeStep(step=step.id, new=new),))
+        lack = "the step is not a loop" if name == ITEM else "the plan has no such step"
+        yield f"It refers to {survey.quote(name)}, but {lack}.", fix
+
+
+def _unknown_names(step: Step, survey: Survey) -> list[str]:
+    """A lone word in braces inside longer text may be a template's blank, so it is left alone."""
+    texts = [leaf for leaf in leaves([dict(step.arguments), step.when]) if isinstance(leaf, str)]
+    paths = [
+        found[1]
+        for text in texts
+        for found in REFERENCE.finditer(text)
+        if found[0] == text or found[1] == ITEM or re.fullmatch(_PATH, found[1])
+    ]
+    if step.for_each:
+        paths.append(step.for_each.strip("{} "))
+    if formula := re.match(rf"\s*({_PATH})\s*(?:[<>=]|!=|contains |is (?:not )?empty)", step.when or ""):
+        paths.append(formula[1])
+    known = {*survey.place, *([ITEM] if step.for_each else [])}
+    return list(dict.fromkeys(re.split(r"[.\[]", path)[0] for path in paths if not root_of(path, known)))
+
+
+def _without(name: str, step: Step, survey: Survey) -> Fix:
+    names = {*survey.place, name, ITEM}
+    loops_on_it = root_of((step.for_each or "").strip("{} "), names) == name
+    gone = {name, ITEM} if loops_on_it else {name}
+    arguments = {
+        key: value for key, value in step.arguments.items() if gone.isdisjoint(roots_in(value, names))
+    }
+    when = step.when
+    if when and fixes.bare_reference(name).search(when):
+        # Dropping the condition would run the step whatever the facts, so it is kept, in words.
+        when = "it holds that " + re.sub(r"[{}\[\]]|(?<!\d)\.|\.(?!\d)", " ", when)
+    for_each = None if loops_on_it else step.for_each
+    return fixes.change("Drop the reference", step, arguments=arguments, for_each=for_each, when=when)

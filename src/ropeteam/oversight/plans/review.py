@@ -151,13 +151,9 @@ def _fix(flaw: str, step: Step, survey: Survey) -> Fix | None:
     if flaw == "repeat":
         first = next(other for other in survey.earlier(step) if other.tool == step.tool)
         return fixes.without_repeat(step, first, survey)
-    return (
-        fixes.split(step, survey)
-        if flaw == "double"
-        else fixes.removal(step, survey)
-        if flaw == "extra"
-        else None
-    )
+    if flaw == "double":
+        return fixes.split(step, survey)
+    return fixes.removal(step, survey) if flaw == "extra" else None
 
 
 def _tools(survey: Survey, limit: int) -> list[str]:

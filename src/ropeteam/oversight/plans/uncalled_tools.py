@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from ropeteam.asking.shortlist import tool_scores
 from ropeteam.models.embedder import default_embedder
+from ropeteam.monitoring.logger import Logger
 from ropeteam.oversight.plans.survey import Survey
+from ropeteam.values.errors import ModelError
 from ropeteam.values.finding import Finding
 from ropeteam.values.model import Model, profile_of
 from ropeteam.values.tool import ToolSpec
@@ -13,10 +15,11 @@ _IN_A_STEP, _IN_THE_REQUEST = (0.5, 0.2), (0.6, 0.1)
 """The least cosine to the tool, and its least lead over every tool that is called. Fitted on UltraTool."""
 
 _WORDS_AT_A_TIME, _MOST_PIECES = 7, 60
+_logger = Logger(__name__)
 
 
 def what_it_misses(reviewer: Model, survey: Survey) -> list[Finding]:
-    """Nothing while some step's tool is open, since it may be the one. It blocks, and raises ModelError."""
+    """Nothing while some step's tool is open, since it may be the one. It blocks."""
     is_open = any(each.kind != "answer" and not survey.tool(each) for each in survey.steps)
     if is_open or not (survey.open_calls and profile_of(reviewer).wants_narrow_questions):
         return []
@@ -46,7 +49,11 @@ def _about(
 ) -> ToolSpec | None:
     if not (pieces and tools):
         return None
-    scores = tool_scores(pieces[:_MOST_PIECES], [*tools, *called], default_embedder())
+    try:
+        scores = tool_scores(pieces[:_MOST_PIECES], [*tools, *called], default_embedder())
+    except ModelError as error:  # It only adds to the reviewer's findings, which must not go with it.
+        _logger.warning("Embedding failed", error)
+        return None
     own, rivals = scores[:, : len(tools)], scores[:, len(tools) :].max(axis=1, keepdims=True)
     clear = (own * ((own >= least) & (own - rivals >= lead))).max(axis=0)
     return tools[int(clear.argmax())] if clear.any() else None

@@ -1,9 +1,10 @@
-"""What the value beside each kind of label may look like."""
+"""What a secret looks like: beside each kind of label, or with no label at all."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import Literal, NamedTuple
+from urllib.parse import unquote
 
 from ropeteam.values.secrets.words import CLAUSE_ENDS, ORDINARY_WORDS, UNITS
 
@@ -27,6 +28,26 @@ _STAND_IN = (
     r"|\$\{\w+\}?|\$[A-Z]+_[A-Z_]+|[~.]?/[a-z]+/.*|[a-z_]+(?:\.[a-z_]+)+[(\[].*"
 )
 _ADDRESS = r"[\w.+-]+@[\w-]+(?:\.[A-Za-z]{2,})+|\w+://.*|0x[0-9a-fA-F]{40}|\d{4}-\d\d-\d\d|\d\d?:\d\d|#\d+"
+
+_KEYS = (
+    r"sk-(?=[\w-]{0,40}?(?:[0-9A-Z]|[a-z]{16}))[\w-]{12,}",  # OpenAI, Anthropic and their like
+    r"[sr]k_(?:live|test)_\w{10,}|whsec_[\w+/=]{16,}",  # Stripe
+    r"gh[pousr]_\w{12,}|github_pat_\w{20,}|glpat-[\w-]{16,}",
+    r"(?:AKIA|ASIA)[0-9A-Z]{12,}",  # AWS
+    r"AIza[\w-]{30,}|ya29\.[\w-]{20,}|GOCSPX-[\w-]{20,}",  # Google
+    r"(?:xox[a-z]|xapp)-[\w-]{10,}",  # Slack
+    r"(?:hf|npm|gsk|ntn|secret|lin_api|shpat|dop_v1)_[0-9A-Za-z]{24,}|xai-[0-9A-Za-z]{24,}|pypi-AgE[\w-]{20,}",
+    r"SG\.[\w-]{16,}\.[\w-]{16,}",  # SendGrid
+    r"[0-9]{8,10}:AA[\w-]{30,}",  # Telegram
+    r"AGE-SECRET-KEY-1\w{20,}",
+    r"r[st]_[\w-]{43}",  # Ropeteam's own tokens
+    r"eyJ[\w-]{10,}(?:\.[\w-]+){1,4}",  # JWT
+)
+# A key begins where a word does, so that no run of characters is read twice.
+_KEY = rf"(?a)(?<![\w-])(?:{'|'.join(_KEYS)})"
+_IN_URL = r"://[^\s/:@]*:([^\s/?#\"]+|[^\s/\"]+)@|hooks\.slack\.com/services/(\w+/\w+/\w+)"
+_PEM = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----((?:[^-]++|-(?!----))*+)(-----END )?"
+_PEM_LINE = r"(?<!\\)[A-Za-z0-9+/=]{16,}|(?<=\\n)[A-Za-z0-9+/=]{16,}"
 
 
 class Found(NamedTuple):
@@ -103,3 +124,15 @@ def _is_ordinary(word: str) -> bool:
         not part or part in ORDINARY_WORDS or re.fullmatch(r"[a-z]{2,}[a-df-z]ed|used", part)
         for part in parts
     )
+
+
+def keys_in(text: str) -> Iterator[str]:
+    yield from re.findall(_KEY, text)
+    if "://" in text:
+        for password, path in re.findall(_IN_URL, text):
+            yield from (password or path, unquote(password or path))
+    if "-----" in text:
+        for body, has_end in re.findall(_PEM, text):
+            # Each line too, since whatever quotes a key may wrap it anew.
+            yield from re.findall(_PEM_LINE, body)
+            yield from [body.strip()] if has_end else ()

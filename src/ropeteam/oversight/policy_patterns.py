@@ -1,4 +1,8 @@
-"""A rule's `matches`. To allow a value, every reading of it must fit; to stop one, any is enough."""
+"""A rule's `matches`: a glob or a regular expression, against the places that a value may name.
+
+Tools differ in how they read a path or URL. To allow a value, every reading of it must fit; to stop one, any
+is enough.
+"""
 
 import contextlib
 import fnmatch
@@ -11,10 +15,14 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice, takewhile
 from pathlib import Path, PurePosixPath
-from urllib.parse import unquote
+from typing import TYPE_CHECKING
+from urllib.parse import SplitResult, unquote, urlsplit, urlunsplit
 
-from ropeteam.oversight.normal_forms import parsed_urls, path_forms, readings
-from ropeteam.oversight.patterns import is_found
+from pydantic_core import Url
+
+if TYPE_CHECKING:
+    import regex
+
 
 _REGEX_SYNTAX = re.compile(r"[\^$\\|(]|\.[*+]|\][+{]")
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:\\(?!\\)")
@@ -25,6 +33,14 @@ _MOST_WORDS = 200
 _LONGEST_PLACE = 10_000
 _ANY_NAME = "qzq"
 _ANY_PLACES = ("{0}", "{0}/{0}/", "/{0}/{0}/", "../{0}", "http://{0}/", "https://{0}/")
+
+_DEFAULT_PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443, "ftp": 21}
+_MOST_DECODINGS = 3
+
+MATCH_SECONDS = 0.25
+MAX_UNROLLED = 100_000
+
+_REGEX_PART = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|\{[0-9]+|.", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -55,7 +71,7 @@ class Matches:
     def allows(self, text: str) -> bool:
         """Raises TimeoutError or UnusablePattern where it can't tell, as `stops` does."""
         found = readings(text, keep_credentials="@" in self.written)
-        if parsed_urls(text):
+        if _parsed_urls(text):
             if not all(map(self._allows_site, found)):
                 return False
         elif any(map(self._leads_out, found)):
@@ -115,7 +131,7 @@ class Matches:
     def _fits(self, text: str, *, whole: bool = False) -> bool:
         if self.is_regex:
             spellings = {text, text.replace("/", "\\")} if "\\\\" in self.written else {text}
-            return any(is_found(form, each, whole=whole) for form in self._forms for each in spellings)
+            return any(_is_found(form, each, whole=whole) for form in self._forms for each in spellings)
         globs = self._forms if whole else (f"*{form}*" for form in self._stopping_forms)
         return any(_glob(glob).match(text) for glob in globs)
 
@@ -177,23 +193,28 @@ def _current_folder() -> str:
 
 
 def _from_home(path: str) -> str:
+    path = re.sub(r"^\$(?:HOME\b|\{HOME\})", "~", path)
+    rest = "".join(path.partition("/")[1:])
     with contextlib.suppress(ValueError):  # A user's name can't hold a null.
         # Unlike Path's, this leaves the rest as it is, and doesn't raise for an unknown `~user`.
-        path = os.path.expanduser(re.sub(r"^\$(?:HOME\b|\{HOME\})", "~", path))  # noqa: PTH111
+        if (whole := os.path.expanduser(path)) != path:  # noqa: PTH111
+            return whole.removesuffix(rest).replace("\\", "/") + rest  # Windows' own has backslashes.
     return path
 
 
 def _as_paths(place: str) -> set[str]:
-    urls = parsed_urls(place)
+    urls = _parsed_urls(place)
     spellings = {url.path for url in urls if url.scheme == "file"} if urls else readings(place)
-    paths = {form for each in spellings for path in path_forms(each) for form in path_forms(_from_home(path))}
+    paths = {
+        form for each in spellings for path in _path_forms(each) for form in _path_forms(_from_home(path))
+    }
     # `file:///C:/a` and `//a` have a slash too many.
     return {unicodedata.normalize("NFC", re.sub(r"^/+(?=/|[A-Za-z]:/)", "", path)) for path in paths}
 
 
 def _as_urls(place: str) -> set[str]:
     """Also without its query, with its root's slash, and with its host's letters decoded."""
-    urls = parsed_urls(place)
+    urls = _parsed_urls(place)
     forms = readings(place) if urls else set[str]()
     for url in urls:
         bare = url._replace(path=url.path or "/", query="", fragment="")
@@ -201,3 +222,107 @@ def _as_urls(place: str) -> set[str]:
         with contextlib.suppress(UnicodeError):
             forms |= readings(bare._replace(netloc=url.netloc.encode().decode("idna")).geturl())
     return forms
+
+
+def readings(text: str, *, keep_credentials: bool = False) -> set[str]:
+    """The text's normal forms as a URL, or else as a path. Other text keeps all but its Unicode form."""
+    found = set[str]()
+    for spelling in {unicodedata.normalize("NFC", text), unicodedata.normalize("NFKC", text)}:
+        urls = _parsed_urls(spelling)
+        if urls:
+            found.update(form for url in urls for form in _url_forms(url, keep_credentials))
+            if len(spelling.split()) > 1:
+                found.add(spelling)  # It may be more than a URL.
+        elif "://" in spelling and ".." not in spelling:
+            found.add(spelling)  # A sentence that holds a URL is no path.
+        else:
+            found |= _path_forms(spelling)
+    return {unicodedata.normalize("NFC", each) for each in found}
+
+
+def _parsed_urls(text: str) -> list[SplitResult]:
+    """As Python reads it and as a browser does: they disagree even on the host of `http://a\\@b`."""
+    parsed = []
+    with contextlib.suppress(ValueError):
+        parsed.append(urlsplit(text.strip()))
+    with contextlib.suppress(ValueError):
+        url = urlsplit(str(Url(text)))
+        has_gained_slash = url.path == "/" and not text.rstrip().endswith("/")
+        parsed.append(url._replace(path="") if has_gained_slash else url)
+    # A scheme of one letter is a drive.
+    return [url for url in parsed if url.scheme == "file" or (len(url.scheme) > 1 and url.netloc)]
+
+
+def _path_forms(path: str) -> set[str]:
+    """With and without its escapes decoded, its backslashes turned and its `..` followed."""
+    spellings = {path}
+    for _ in range(_MOST_DECODINGS):
+        spellings |= {unquote(each) for each in spellings}
+    forms = set[str]()
+    for each in spellings | {each.replace("\\", "/") for each in spellings}:
+        if "/" in each:
+            ending = "/" if each.endswith("/") else ""
+            tidied = (str(PurePosixPath(each)), posixpath.normpath(each))
+            forms.update(form.rstrip("/") + ending or "/" for form in tidied)
+        else:
+            forms.add(each)
+    return forms
+
+
+def _url_forms(url: SplitResult, keep_credentials: bool) -> set[str]:
+    credentials, at, host = url.netloc.rpartition("@")
+    host = re.sub(rf":(?:0*{_DEFAULT_PORTS.get(url.scheme, 0)})?$", "", host.lower())
+    host = re.sub(r"\.(?=(?::\d+)?$)", "", host)
+    hosts = {credentials + at + host} if keep_credentials else {credentials + at + host, host}
+    path = url.path or ("/" if url.query or url.fragment else "")
+    paths = {_unescaped(re.sub("^/+", "/", each)) for each in _path_forms(path)}
+    return {urlunsplit(url._replace(netloc=host, path=path)) for host in hosts for path in paths}
+
+
+def _unescaped(path: str) -> str:
+    """An escaped slash stays, since it parts no folders."""
+    return "/".join(unquote(segment).replace("/", "%2F") for segment in path.split("/"))
+
+
+class UnusablePattern(Exception):
+    pass
+
+
+def _is_found(pattern: str, text: str, *, whole: bool) -> bool:
+    """In any letter case. Raises TimeoutError, since one slow match would hold up every room."""
+    compiled = compiled_pattern(pattern)
+    match = compiled.fullmatch if whole else compiled.search
+    return bool(match(text, concurrent=True, timeout=MATCH_SECONDS))
+
+
+@lru_cache(maxsize=2048)
+def compiled_pattern(pattern: str) -> "regex.Pattern[str]":
+    import regex
+
+    if _unrolled_length(pattern) > MAX_UNROLLED:
+        raise UnusablePattern(f"written out, its repeats come to over {MAX_UNROLLED:,} characters")
+    try:
+        return regex.compile(pattern, regex.IGNORECASE)
+    except RecursionError:
+        raise UnusablePattern("its brackets are nested too deep") from None
+    except (regex.error, ValueError, LookupError, OverflowError) as error:
+        raise UnusablePattern(str(error)) from None
+
+
+def _unrolled_length(pattern: str) -> int:
+    """`regex` compiles `(a{999}){999}` by writing it out."""
+    groups, last = [0], 1
+    for part in _REGEX_PART.findall(pattern):
+        if part == "(":
+            groups.append(0)
+            continue
+        if part == ")" and len(groups) > 1:
+            last = groups.pop()
+        elif part[0] == "{" and part[1:]:
+            last *= int(part[1:12])
+        elif part != "+":
+            last = 1
+        groups[-1] += last
+        if groups[-1] > MAX_UNROLLED:
+            break
+    return sum(groups)
