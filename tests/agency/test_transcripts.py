@@ -7,7 +7,7 @@ import pytest
 
 from ropeteam import BadInput
 from ropeteam.agency import FastScorer, Turn, read_conversations
-from ropeteam.agency.own_words import own_words
+from ropeteam.agency.cues import own_words
 
 SAID = [("Mia Ek", "I want slate. One thing: it lasts."), ("Tom", "Tiles & glue?")]
 

@@ -1,14 +1,17 @@
 """A person at a real terminal."""
 
+import io
 import json
 import signal
 import sys
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
 import ropeteam
 from ropeteam.cli import keyboard
+from ropeteam.cli.terminal import command_terminal
 from tests.cli.scripts import OPTIONS, PAYING, REQUEST, THREE_CALLS
 
 pexpect = pytest.importorskip("pexpect")
@@ -159,3 +162,21 @@ def test_ctrl_d_at_a_hidden_prompt_leaves_as_at_any_other(monkeypatch):
     monkeypatch.setattr(keyboard, "getpass", end_of_input)
     with pytest.raises(keyboard.Left):
         keyboard.read_secret("password: ")
+
+
+def test_on_windows_too_keys_that_were_typed_ahead_answer_nothing(monkeypatch):
+    typed = list("a\r")
+    monkeypatch.setitem(sys.modules, "msvcrt", SimpleNamespace(kbhit=typed.__len__, getwch=typed.pop))
+    monkeypatch.setattr(keyboard, "sys", SimpleNamespace(platform="win32"))
+    keyboard.forget_typed_ahead()
+    assert typed == []
+
+
+def test_on_windows_output_that_goes_to_a_file_keeps_every_letter(monkeypatch):
+    file = io.TextIOWrapper(io.BytesIO(), encoding="cp1252")
+    windows = SimpleNamespace(platform="win32", stdout=file, stderr=file, stdin=None)
+    monkeypatch.setattr("ropeteam.cli.terminal.sys", windows)
+    monkeypatch.delenv("PYTHONIOENCODING", raising=False)
+    with command_terminal(as_json=False) as shown:
+        shown.say("Łódź ✓")
+    assert file.buffer.getvalue().decode().strip() == "Łódź ✓"

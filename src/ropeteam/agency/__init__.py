@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from ropeteam.values.exports import exported
 
 if TYPE_CHECKING:
-    from ropeteam.agency.evaluation import cross_validated, evaluate
     from ropeteam.agency.fast import FastScorer
     from ropeteam.agency.judge import Judge
     from ropeteam.agency.partner.dials import PRESETS, Dials
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
     from ropeteam.agency.partner.talk import Response, Talk
     from ropeteam.agency.report import write_report
     from ropeteam.agency.scores import Scorer, SpeakerScore, TurnScore, by_speaker, by_topic
-    from ropeteam.agency.training import train
+    from ropeteam.agency.training import cross_validated, evaluate, train
     from ropeteam.agency.transcripts import read_conversations
     from ropeteam.agency.weights import Weights
     from ropeteam.values.board import Turn
@@ -29,7 +28,6 @@ __all__ = [
 ]  # fmt: skip
 
 _HOMES = {
-    "agency.evaluation": ("cross_validated", "evaluate"),
     "agency.fast": ("FastScorer",),
     "agency.judge": ("Judge",),
     "agency.partner.dials": ("PRESETS", "Dials"),
@@ -37,7 +35,7 @@ _HOMES = {
     "agency.partner.talk": ("Response", "Talk"),
     "agency.report": ("write_report",),
     "agency.scores": ("Scorer", "SpeakerScore", "TurnScore", "by_speaker", "by_topic"),
-    "agency.training": ("train",),
+    "agency.training": ("cross_validated", "evaluate", "train"),
     "agency.transcripts": ("read_conversations",),
     "agency.weights": ("Weights",),
     "values.board": ("Turn",),

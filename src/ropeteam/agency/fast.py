@@ -7,10 +7,10 @@ from itertools import islice
 
 import numpy as np
 
+from ropeteam.agency.cues import topic_raised_in
 from ropeteam.agency.disputes import ACTS, Act, Reading
 from ropeteam.agency.scores import OPENING, TurnScore
 from ropeteam.agency.signals import Numbers, Said, Thread, taken_apart
-from ropeteam.agency.topics import topic_raised_in
 from ropeteam.agency.weights import PER_SENTENCE, Weights, shipped_weights
 from ropeteam.models.embedder import default_embedder
 from ropeteam.values.board import Turn

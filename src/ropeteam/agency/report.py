@@ -1,15 +1,18 @@
-"""Who led, and when: one HTML page with no script and nothing to fetch."""
+"""Who led, and when: as one HTML page with no script and nothing to fetch, or as one JSON document."""
 
 import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ropeteam.agency.cues import DATA
 from ropeteam.agency.scores import (
     FEATURE_NAMES,
+    FEATURES,
     OPENING,
+    Scores,
     SpeakerScore,
     TurnScore,
     by_speaker,
@@ -89,3 +92,40 @@ def _bars(scores: Sequence[TurnScore], speaker: str) -> list[_Bar]:
         if own := [score.agency for score in turns if score.speaker == speaker]:
             found.append(_Bar(first, len(turns), sum(own) / len(own)))
     return found
+
+
+def as_document(
+    conversations: Sequence[Conversation], scored: Sequence[Sequence[TurnScore]]
+) -> dict[str, Any]:
+    """Turns are in the table's order. Speakers are summed up within each conversation."""
+    turns, speakers, topics, leaders = {}, [], [], []
+    for conversation, scores in zip(conversations, scored, strict=True):
+        within = {"conversation": conversation.name}
+        for row, turn, score in zip(conversation.rows, conversation.turns, scores, strict=True):
+            turns[row] = {**within, **turn.model_dump(), "topic": score.topic, **_flat(score)}
+        speakers += [
+            {**within, "speaker": each.speaker, "turns": each.turns, **_flat(each)}
+            for each in by_speaker(scores)
+        ]
+        topics += [
+            {**within, "topic": each.topic, "speaker": each.speaker, "turns": each.turns, **_flat(each)}
+            for each in by_topic(scores)
+        ]
+        leaders.append({**within, "leader": leader(by_speaker(scores))})
+    return {
+        "turns": [turns[row] for row in sorted(turns)],
+        "speakers": speakers,
+        "topics": topics,
+        "conversations": leaders,
+    }
+
+
+def _flat(scores: Scores) -> dict[str, Any]:
+    each = {feature: scores.of(feature) for feature in FEATURES}
+    return {
+        **{feature: shown and shown.score for feature, shown in each.items()},
+        "levels": {feature: shown and shown.level for feature, shown in each.items()},
+        "words": {feature: shown and shown.words for feature, shown in each.items()},
+        "agency": scores.agency,
+        "overall": scores.overall,
+    }

@@ -1,23 +1,43 @@
-"""What the `agency` commands do, once their options are read."""
+"""What the `agency` commands do and print, once their options are read."""
 
 import asyncio
 import time
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from ropeteam.agency import evaluation, training
+from rich.text import Text
+
+from ropeteam.agency import training
 from ropeteam.agency.fast import FastScorer
 from ropeteam.agency.judge import Judge
-from ropeteam.agency.report import write_report
-from ropeteam.agency.results import as_document
-from ropeteam.agency.scores import Scorer, TurnScore
+from ropeteam.agency.report import as_document, write_report
+from ropeteam.agency.scores import (
+    FEATURE_NAMES,
+    OPENING,
+    Feature,
+    Scorer,
+    Scores,
+    TurnScore,
+    by_speaker,
+    by_topic,
+    leader,
+)
+from ropeteam.agency.training import Agreement
 from ropeteam.agency.transcripts import Conversation, read_conversations
 from ropeteam.agency.weights import Weights
-from ropeteam.cli.agency_render import CROSS_VALIDATED, dumped, show_agreement, show_scores
+from ropeteam.cli.frames import plain_table
 from ropeteam.cli.outputs import check_output
-from ropeteam.cli.terminal import Terminal
+from ropeteam.cli.terminal import Terminal, plain
 from ropeteam.models.spec import load_model
 from ropeteam.tables import parse_columns
 from ropeteam.values.errors import BadInput
+
+CROSS_VALIDATED = "Each conversation was scored by a scorer trained only on other conversations."
+
+_STYLES = {"none": "dim", "moderate": "", "strong": "bold"}
+_HEADINGS = ("Intention.", "Motivation", "Efficacy", "Regulation", "Overall")
+_KEY = "Moderate is from 0.33 and strong from 0.67. A dash: no occasion to hold or change a position."
 
 
 def score(
@@ -57,8 +77,8 @@ def train(
     check_output(out, "--out", overwrite, endings=(".json",), inputs=[labelled])
     conversations = _read(labelled, columns, encoding, terminal, labelled=True)
     shipped = FastScorer()
-    after = evaluation.evaluate(conversations, evaluation.cross_validated(conversations, shipped))
-    before = evaluation.evaluate(conversations, _scored(conversations, shipped, terminal))
+    after = training.evaluate(conversations, training.cross_validated(conversations, shipped))
+    before = training.evaluate(conversations, _scored(conversations, shipped, terminal))
     training.train(conversations, shipped).weights.write(out, overwrite=overwrite)
     terminal.result(
         {
@@ -94,13 +114,13 @@ def evaluate(
     elif seen <= FastScorer().weights.trained_on:
         raise BadInput("These are the conversations that the scorer was built from. Test it on others.")
     else:
-        scored = evaluation.cross_validated(conversations, FastScorer())
+        scored = training.cross_validated(conversations, FastScorer())
         terminal.aside(
             f"The scorer was trained on all of these, so it was refitted. {CROSS_VALIDATED}", "yellow"
         )
-    found = evaluation.evaluate(conversations, scored)
+    found = training.evaluate(conversations, scored)
     each_one = [
-        {"conversation": each.name, "features": dumped(evaluation.evaluate([each], [scores]))}
+        {"conversation": each.name, "features": dumped(training.evaluate([each], [scores]))}
         for each, scores in zip(conversations, scored, strict=True)
     ]
     terminal.result(
@@ -145,3 +165,60 @@ def _scored(conversations: list[Conversation], scorer: Scorer, terminal: Termina
         return scored
 
     return asyncio.run(each_in_turn())
+
+
+def show_scores(
+    conversations: Sequence[Conversation],
+    scored: Sequence[Sequence[TurnScore]],
+    each_turn: bool,
+    terminal: Terminal,
+) -> None:
+    for conversation, scores in zip(conversations, scored, strict=True):
+        speakers, topics = by_speaker(scores), [each for each in by_topic(scores) if each.topic != OPENING]
+        led = leader(speakers)
+        terminal.say(f"Conversation {conversation.name}: {led or 'nobody clearly'} led", "bold")
+        if each_turn:
+            _show_turns(conversation, scores, terminal)
+        table = plain_table("Speaker", *_HEADINGS)
+        for speaker in speakers:
+            table.add_row(plain(speaker.speaker, "cyan"), *_cells(speaker))
+            own = [each for each in topics if each.speaker == speaker.speaker]
+            if len(own) > 1:
+                for each in own:
+                    table.add_row(plain(f"  {each.topic}"), *_cells(each))
+        terminal.say(table)
+        terminal.say()
+    terminal.aside(_KEY)
+
+
+def show_agreement(
+    found: Mapping[Feature, Agreement], before: Mapping[Feature, Agreement] | None, terminal: Terminal
+) -> None:
+    table = plain_table(
+        "Feature", "Turns", "Accuracy", "Macro-F1", "Majority class", *(["Before training"] if before else [])
+    )
+    for feature, each in found.items():
+        cells = [f"{each.turns:,}", f"{each.accuracy:.2f}", f"{each.macro_f1:.2f}"]
+        cells.append(f"{each.majority_accuracy:.2f}, F1 {each.majority_macro_f1:.2f}")
+        if before:
+            cells.append(f"{before[feature].accuracy:.2f}, F1 {before[feature].macro_f1:.2f}")
+        table.add_row(FEATURE_NAMES[feature], *cells)
+    terminal.say(table)
+
+
+def dumped(found: Mapping[Feature, Agreement]) -> dict[str, Any]:
+    return {feature: each.model_dump() for feature, each in found.items()}
+
+
+def _show_turns(conversation: Conversation, scores: Sequence[TurnScore], terminal: Terminal) -> None:
+    for turn, score in zip(conversation.turns, scores, strict=True):
+        terminal.say(f"{turn.speaker}: {turn.text}")
+        for feature, name in FEATURE_NAMES.items():
+            if (shown := score.of(feature)) and shown.words:
+                terminal.say(f"    {name} {shown.score:.2f} {shown.level}: “{shown.words}”", "dim")
+
+
+def _cells(scores: Scores) -> list[Text]:
+    shown = [scores.of(feature) for feature in FEATURE_NAMES]
+    cells = [Text(f"{each.score:.2f}", _STYLES[each.level]) if each else Text("–", "dim") for each in shown]
+    return [*cells, Text(f"{scores.agency:.2f} {scores.overall}")]

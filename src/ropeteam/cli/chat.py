@@ -1,25 +1,208 @@
-"""A discussion in the terminal, at the keyboard or from a pipe."""
+"""A discussion in the terminal, at the keyboard or from a pipe, and its slash commands."""
 
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from rich.console import Group
+from rich.table import Table
 from rich.text import Text
 
+from ropeteam.agency.partner.beliefs import SKILLED, UNSKILLED, Belief
+from ropeteam.agency.partner.dials import MEANINGS
+from ropeteam.agency.scores import FEATURES, by_speaker
+from ropeteam.board.noting import find
 from ropeteam.cli import render
 from ropeteam.cli.conversation import Conversation
-from ropeteam.cli.keyboard import Left, read_line
+from ropeteam.cli.keyboard import Left, first_word, read_line
 from ropeteam.cli.narrator import Narrator, exit_code_after_words
-from ropeteam.cli.slash_commands import Commands
+from ropeteam.cli.options import member_token
 from ropeteam.cli.terminal import BAD_INPUT, DONE, FAILED, INTERRUPTED, WAITING, Terminal, plain
+from ropeteam.library.lessons import forget_lesson, lessons
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import wait_for
-from ropeteam.values.board import Board
+from ropeteam.values.board import Board, Note, NoteKind
 from ropeteam.values.errors import BadInput
 from ropeteam.values.speakers import TEAMMATE
+from ropeteam.values.words import capital
+
+HELP = """\
+/dials [PRESET] [NAME=SETTING]…   show or set the dials: /dials leader motivation=low
+/board                            show the board, with each note's id
+/add KIND [ID] TEXT               add a topic, option, for, against, question or task under the note ID
+/edit ID TEXT, /remove ID         correct or remove a note
+/decide OPTION                    decide on an option, by its id or its words
+/yes, /no                         say whether the option in doubt was decided on
+/me [N TEXT | N good | N bad]     what it believes about you; correct belief N, or rate a skill
+/lessons                          what you have taught it for later rooms
+/forget N | LESSON                remove a belief or a lesson
+/scores                           how much agency each of you has shown
+/plan                             make a plan of the board
+/quit                             leave; the room is kept"""
+
+_KINDS: tuple[NoteKind, ...] = ("topic", "option", "for", "against", "question", "task")
+_LABELS = {"for": "+ ", "against": "- ", "question": "? ", "task": "To do: "}
 
 _RECALLED_MESSAGES = 6
+
+
+def dials_in(pairs: Iterable[str]) -> dict[str, str]:
+    changes = dict(pair.partition("=")[::2] for pair in pairs)
+    if wrong := [name for name, setting in changes.items() if not setting or name in ("preset", "hidden")]:
+        raise BadInput(f"Give a dial as NAME=SETTING, such as motivation=low, not '{wrong[0][:60]}'.")
+    return changes
+
+
+class SlashCommands:
+    def __init__(self, room: AsyncRoom, terminal: Terminal) -> None:
+        self._room, self._discussion, self._terminal = room, room.discussion, terminal
+        self._me = room.scene().member
+        self.asked: str | None = None
+        """The option in doubt that the person was last shown."""
+
+    def run(self, line: str) -> None:
+        name, words = first_word(line)
+        commands: dict[str, Callable[[str], object]] = {
+            "help": lambda _: self._terminal.say(HELP),
+            "dials": self._dials,
+            "board": self._show_board,
+            "add": self._add,
+            "edit": self._edit,
+            "remove": self._remove,
+            "decide": self._decide,
+            "yes": lambda _: self._confirm(True),
+            "no": lambda _: self._confirm(False),
+            "me": self._beliefs,
+            "lessons": self._lessons,
+            "forget": self._forget,
+            "scores": self._scores,
+            "plan": lambda _: wait_for(self._discussion.make_plan()),
+        }
+        if name.lower() in ("quit", "exit"):
+            raise Left
+        if name.lower() not in commands:
+            raise BadInput(f"There is no command /{name[:40]}. /help lists them.")
+        commands[name.lower()](words)
+
+    @property
+    def _board(self) -> Board:
+        return Board(notes=view.board if (view := self._room.view.discussion) else ())
+
+    @property
+    def _held(self) -> tuple[Belief, ...]:
+        return view.beliefs if (view := self._room.view.discussion) else ()
+
+    def _dials(self, words: str) -> None:
+        parts = re.sub(r"\s*=\s*|\s+(?=(?:low|medium|high)\b)", "=", words, flags=re.IGNORECASE).split()
+        preset = parts.pop(0) if parts and "=" not in parts[0] else None
+        if preset or parts:
+            wait_for(self._discussion.set_dials(preset, hidden=None, **dials_in(parts)))
+        if (view := self._room.view.discussion) is None or (dials := view.dials) is None:
+            raise BadInput("This room shows you no dials just now.")
+        self._terminal.say(f"Preset: {dials.preset or 'none'}. Control: {dials.control}.", "bold")
+        for feature in FEATURES:
+            self._terminal.say(
+                f"  {feature:<16} {dials.of(feature):<7} {MEANINGS[feature][dials.of(feature)]}"
+            )
+
+    def _show_board(self, _: str = "") -> None:
+        lines = list(self._lines_under(self._board, None, 0))
+        self._terminal.say(Text("\n").join(lines) if lines else "The board is empty.")
+
+    def _lines_under(self, board: Board, above: str | None, depth: int) -> Iterator[Text]:
+        for note in board.under(above):
+            who = "you" if note.by == self._me else self._room.view.called(note.by)
+            text, style = {
+                "topic": (capital(note.text), "bold"),
+                "option": (note.text, ""),
+                "stance": (f"favoured by {who}", "cyan"),
+                "decision": (f"decided by {who}", "bold green"),
+            }.get(note.kind, (f"{_LABELS.get(note.kind)}{note.text} ({who})", ""))
+            text += ", ruled out" if note.rules_out else ""
+            yield Text.assemble(plain(f"{note.id:<5}", "dim"), "  " * depth, plain(text, style))
+            yield from self._lines_under(board, note.id, depth + 1)
+
+    def _add(self, words: str) -> None:
+        name, text = first_word(words)
+        if (kind := next((each for each in _KINDS if each == name.lower()), None)) is None:
+            raise BadInput(f"Say what to add, one of {', '.join(_KINDS)}, as in: /add option n1 oak")
+        first, rest = first_word(text)
+        under, text = (first, rest) if re.fullmatch(r"n\d+", first) else (None, text)
+        wait_for(self._discussion.add_note(kind, text, under=under))
+        self._show_board()
+
+    def _edit(self, words: str) -> None:
+        note, text = first_word(words)
+        wait_for(self._discussion.change_note(note, text=text))
+        self._show_board()
+
+    def _remove(self, words: str) -> None:
+        wait_for(self._discussion.remove_note(words))
+        self._show_board()
+
+    def _decide(self, words: str) -> None:
+        options = self._board.of_kind("option")
+        found: list[Note] = [each for each in options if words.casefold() in (each.id, each.text.casefold())]
+        found = found or [each for each in options if each == find(options, words)]
+        if len(found) != 1:
+            raise BadInput("Name one option on the board, by its id or its words. /board shows them.")
+        wait_for(self._discussion.add_note("decision", under=found[0].id))
+        self._terminal.say(f"Decided: {found[0].text}", "green")
+
+    def _confirm(self, is_decided: bool) -> None:
+        option = self._board.note(self.asked)
+        wait_for(self._discussion.confirm(is_decided, option=self.asked))
+        self._terminal.say(f"Decided: {option.text}" if is_decided and option else "Not decided.", "green")
+
+    def _beliefs(self, words: str) -> None:
+        if words:
+            number, text = first_word(words)
+            old = self._belief(number)
+            level = {"good": SKILLED, "bad": UNSKILLED}.get(text.lower()) if old.kind == "skill" else None
+            wait_for(self._discussion.correct_belief(old.id, None if level else text, level=level))
+        for place, each in enumerate(self._held, 1):
+            rating = "" if each.level is None else f" (level {each.level:g} of 1)"
+            self._terminal.say(f"{place}. {capital(each.kind)}: {each.text}{rating}")
+            quote = each.evidence if each.message is None else f"You said: “{each.evidence}”"
+            self._terminal.say(f"   {'Corrected by you.' if each.is_corrected else quote}", "dim")
+        if not self._held:
+            self._terminal.say("It believes nothing about you yet.")
+
+    def _belief(self, number: str) -> Belief:
+        numbered = {str(place): each for place, each in enumerate(self._held, 1)}
+        if number not in numbered:
+            raise BadInput(f"There is no belief '{number[:40]}'. /me numbers them.")
+        return numbered[number]
+
+    def _lessons(self, _: str) -> None:
+        kept = lessons(token=member_token())
+        none = 'You have no lessons. Feedback such as "Shorter, please" becomes one.'
+        self._terminal.say("\n".join(f"{each.id}  {each.text}" for each in kept) or none)
+
+    def _forget(self, words: str) -> None:
+        if words.isdecimal():
+            wait_for(self._discussion.forget_belief(self._belief(words).id))
+        else:
+            forget_lesson(words, token=member_token())
+        self._terminal.say("Forgotten.")
+
+    def _scores(self, _: str) -> None:
+        speakers = by_speaker(wait_for(self._discussion.scores()))
+        if not speakers:
+            raise BadInput("There are no scores to show you.")
+        table = Table("", box=None)
+        for speaker in speakers:
+            table.add_column(
+                plain("you" if speaker.speaker == self._me else self._room.view.called(speaker.speaker))
+            )
+        for feature in FEATURES:
+            found = (speaker.of(feature) for speaker in speakers)
+            table.add_row(
+                feature, *(f"{each.score:.2f} {each.level}" if each else "no occasion" for each in found)
+            )
+        table.add_row("overall", *(speaker.overall for speaker in speakers))
+        self._terminal.say(table)
 
 
 def ask_for_subject(terminal: Terminal) -> str:
@@ -39,7 +222,7 @@ def ask_for_subject(terminal: Terminal) -> str:
 class Chat:
     def __init__(self, room: AsyncRoom, terminal: Terminal) -> None:
         self._room, self._terminal, self._me = room, terminal, room.scene().member
-        self._narrator, self._commands = Narrator(room, terminal), Commands(room, terminal)
+        self._narrator, self._commands = Narrator(room, terminal), SlashCommands(room, terminal)
         view = room.view
         self._shown = max(len(view.discussion.messages) - _RECALLED_MESSAGES, 0) if view.discussion else 0
         self._plan_version, self._answer = view.plan_version, view.answer

@@ -1,17 +1,24 @@
 """Commands that only look."""
 
+from collections.abc import AsyncIterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from ropeteam.cli import options as o
-from ropeteam.cli.terminal import DONE, FAILED, command_terminal, plain
+from ropeteam.cli.terminal import DONE, FAILED, Terminal, command_terminal, plain
+from ropeteam.values.words import counted
+
+if TYPE_CHECKING:
+    from ropeteam.oversight.runs import JudgedCall
 
 _TOOL_FIELDS = {
     "name", "effect", "effect_basis", "description", "parameters", "requires", "secrets", "has_inverse",
 }  # fmt: skip
+
+_STYLES = {"run": "green", "ask": "yellow", "refuse": "red"}
 
 
 def rooms(
@@ -44,8 +51,7 @@ def show(
     """Print a room. Nothing is run."""
     with command_terminal(as_json) as terminal:
         from ropeteam.cli import render
-        from ropeteam.cli.narrator import conclude
-        from ropeteam.cli.recounting import recount
+        from ropeteam.cli.narrator import conclude, recount
         from ropeteam.cli.visit import stored
         from ropeteam.room.background import wait_for
         from ropeteam.room.views.export import as_markdown
@@ -61,14 +67,14 @@ def show(
             document = as_markdown(handle.scene())
             terminal.result({"room": view.room, "markdown": document})
             terminal.say("" if as_json else document, end="")
-            raise typer.Exit(DONE)
+            return
         if history:
             events = handle.history()
             terminal.result({"room": view.room, "events": events})
             if not as_json:
                 for event in events:
                     terminal.say(render.event_line(event))
-            raise typer.Exit(DONE)
+            return
         if not as_json:
             recount(handle, terminal)
         raise typer.Exit(conclude(view, terminal, with_answer=False))
@@ -132,11 +138,46 @@ def review(
 ) -> None:
     """Judge any agent's recorded calls, and send none. Exits 1 if there is a finding."""
     with command_terminal(as_json) as terminal:
-        from ropeteam.cli.review_render import report_runs
         from ropeteam.room.background import wait_for
         from ropeteam.room.outside import review_runs
 
-        has_findings = wait_for(report_runs(review_runs(runs, policy, model), terminal, as_json))
+        has_findings = wait_for(_report_runs(review_runs(runs, policy, model), terminal))
         if model is None:
             terminal.aside("Only code checked these. With --model, a model reviews them too.", "yellow")
         raise typer.Exit(FAILED if has_findings else DONE)
+
+
+async def _report_runs(runs: AsyncIterator[list["JudgedCall"]], terminal: Terminal) -> bool:
+    """Each run as soon as it is judged. True if any has a finding, or a review that failed."""
+    judged = []
+    async for calls in runs:
+        judged.append(calls)
+        if not terminal.as_json:
+            _show_run(len(judged), calls, terminal)
+    flagged = sum(any(call.findings for call in calls) for calls in judged)
+    stopped = sum(any(call.verdict != "run" for call in calls) for calls in judged)
+    terminal.result(
+        {"runs": [{"calls": [call.model_dump(mode="json") for call in calls]} for calls in judged]}
+    )
+    if not terminal.as_json:
+        total = counted(len(judged), "run")
+        terminal.say(
+            f"Of {total}, {flagged:,} had a finding, and {stopped:,} would ask or be refused.", "bold"
+        )
+    failed = sum(call.review == "failed" for calls in judged for call in calls)
+    if failed:
+        terminal.aside(f"The model failed to review {counted(failed, 'call')}.", "yellow")
+    return bool(flagged or failed)
+
+
+def _show_run(number: int, calls: list["JudgedCall"], terminal: Terminal) -> None:
+    terminal.say(f"Run {number}", "bold")
+    for place, call in enumerate(calls, 1):
+        terminal.say(plain(f"{place:>3}. {call.tool} ") + plain(call.verdict, _STYLES[call.verdict]))
+        for finding in call.findings:
+            terminal.say(f"     ! {finding.message} ({finding.kind})", "yellow")
+        found = {finding.message for finding in call.findings}
+        if call.verdict != "run" and (rest := [each for each in call.reasons if each not in found]):
+            terminal.say(f"     {' '.join(rest)}", "dim")
+        if call.review in ("not_run", "failed"):
+            terminal.say("     The model gave no review.", "dim")

@@ -46,18 +46,12 @@ def given_up_when(is_decided: Callable[[], bool]) -> Iterator[None]:
 def read_line(prompt: str) -> str:
     with suppress(ImportError):
         import readline  # noqa: F401  (importing it gives `input` line editing)
-    try:
-        return input(prompt).strip()
-    except EOFError:
-        raise Left from None
+    return _read(input, prompt).strip()
 
 
 def read_secret(prompt: str) -> str:
     """A line that is not shown as it is typed."""
-    try:
-        return getpass(prompt)
-    except EOFError:
-        raise Left from None
+    return _read(getpass, prompt)
 
 
 def read_choice(instant_keys: str = "") -> str:
@@ -80,7 +74,8 @@ def read_choice(instant_keys: str = "") -> str:
     if key in instant_keys or not key.isalpha():
         print(key if key.isprintable() else "")
         return key.strip()
-    return _read_line_after(key)
+    print("\r", end="")
+    return (key + _read(input, f"> {key}")).strip()
 
 
 def first_word(line: str) -> tuple[str, str]:
@@ -91,15 +86,19 @@ def first_word(line: str) -> tuple[str, str]:
 
 def forget_typed_ahead() -> None:
     """Keys pressed before a question was shown must not answer it."""
-    if sys.platform != "win32":
+    if sys.platform == "win32":
+        import msvcrt
+
+        while msvcrt.kbhit():
+            msvcrt.getwch()
+    else:
         import termios
 
         termios.tcflush(sys.stdin.fileno(), termios.TCIFLUSH)
 
 
-def _read_line_after(key: str) -> str:
-    print("\r", end="")
+def _read(reader: Callable[[str], str], prompt: str) -> str:
     try:
-        return (key + input(f"> {key}")).strip()
+        return reader(prompt)
     except EOFError:
         raise Left from None

@@ -3,39 +3,28 @@
 import atexit
 import gc
 import sys
+from collections.abc import Callable, Iterable
 from typing import Annotated
 
 import typer
 
 from ropeteam.cli import (
+    admin_commands,
     advice_commands,
-    agency_commands,
-    backup_commands,
+    analysis_commands,
     ballot_commands,
-    chat_command,
-    delegate_command,
-    doctor_command,
     gate_command,
     inbox_command,
     inspect_commands,
-    lesson_commands,
-    login_commands,
     people_commands,
-    reliance_command,
     room_commands,
-    serve_command,
     study_commands,
-    worker_command,
 )
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 """Imports and a long log make many objects and little garbage. Python's 700 searches them over and over."""
 
-app = typer.Typer(
-    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-)
-
-for command in (
+_COMMANDS: tuple[Callable[..., None], ...] = (
     room_commands.demo,
     room_commands.run,
     inspect_commands.rooms,
@@ -50,8 +39,8 @@ for command in (
     room_commands.stop,
     room_commands.delete,
     inspect_commands.tools,
-    login_commands.login,
-    login_commands.logout,
+    admin_commands.login,
+    admin_commands.logout,
     inspect_commands.check,
     inspect_commands.review,
     people_commands.allow,
@@ -62,25 +51,34 @@ for command in (
     people_commands.people,
     people_commands.rename,
     gate_command.gate,
-    serve_command.serve,
-    worker_command.worker,
-    backup_commands.backup,
-    backup_commands.restore,
-    doctor_command.doctor,
-):
-    app.command()(command)
-
-for topic in (
-    advice_commands,
-    reliance_command,
-    agency_commands,
-    chat_command,
-    lesson_commands,
-    delegate_command,
-    ballot_commands,
-    study_commands,
-):
-    app.add_typer(topic.app)
+    admin_commands.serve,
+    admin_commands.worker,
+    admin_commands.backup,
+    admin_commands.restore,
+    admin_commands.doctor,
+    room_commands.chat,
+)
+_TOPICS = (
+    advice_commands.app,
+    analysis_commands.app,
+    people_commands.app,
+    ballot_commands.app,
+    study_commands.app,
+)
+_ON_ROOMS = (
+    "demo",
+    "run",
+    "resume",
+    "say",
+    "decide",
+    "edit",
+    "undo",
+    "pause",
+    "stop",
+    "chat",
+    "inbox",
+    "check",
+)
 
 
 def _print_version(wanted: bool) -> None:
@@ -91,7 +89,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     _: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
@@ -103,10 +100,38 @@ def _options(
     """
 
 
+def _app_of(commands: Iterable[Callable[..., None]], topics: Iterable[typer.Typer] = ()) -> typer.Typer:
+    made = typer.Typer(
+        callback=_options,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for command in commands:
+        made.command()(command)
+    for topic in topics:
+        made.add_typer(topic)
+    return made
+
+
+app = _app_of(_COMMANDS, _TOPICS)
+
+
 def main() -> None:
+    name = "".join(sys.argv[1:2])
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    if sys.argv[1:2] in (["show"], ["rooms"]):
+    if name in ("show", "rooms"):
         # Collecting garbage would take a third of their time. They run no tool, whose files might need it.
         gc.disable()
         atexit.register(gc.freeze)
-    app(prog_name="ropeteam")
+    elif name in _ON_ROOMS and "--help" not in sys.argv:
+        # What the imports make is never garbage, so no collection need search it, not even the one at exit.
+        gc.disable()
+        import ropeteam.cli.visit  # noqa: F401
+
+        gc.freeze()
+        gc.enable()
+    # Typer reads the signature of every command that it is given.
+    named = [command for command in _COMMANDS if command.__name__ == name]
+    (_app_of(named) if named else app)(prog_name="ropeteam")

@@ -88,8 +88,10 @@ def command_terminal(as_json: bool) -> Iterator[Terminal]:
 @contextmanager
 def _stdout_kept(as_json: bool) -> Iterator[TextIO]:
     """With --json, whatever tools and libraries print goes to stderr, even from a child process."""
+    # Windows writes to a file or pipe in a code page that lacks most of the world's letters.
+    encoding = "utf-8" if sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING") else None
     with suppress(AttributeError):
-        sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+        sys.stdout.reconfigure(encoding=encoding, errors="replace")  # type: ignore[union-attr]
     stdout = sys.stdout
     if not as_json:
         yield stdout
