@@ -17,7 +17,7 @@ _MAX_CHARS = 8000
 _GIST_WORDS = 14
 _LITTLE_WORDS = frozenset({"a", "an", "the", "of", "is", "are", "am", "be", "do", "some", "s"})
 
-_CHAT_SPELLINGS = {
+_SPELLINGS = {
     "im": "i am", "id": "i would", "ill": "i will", "ive": "i have", "lets": "let us", "let's": "let us",
     "can't": "can not", "cant": "can not", "cannot": "can not", "won't": "will not", "wont": "will not",
     "dont": "do not", "doesnt": "does not", "isnt": "is not", "didnt": "did not", "thats": "that is",
@@ -120,7 +120,7 @@ def sentences_of(text: str) -> tuple[Sentence, ...]:
 def _spelt_out(text: str) -> str:
     """In lower case, with contractions and chat spellings written in full."""
     text = " ".join(text.lower().replace("’", "'").split())
-    text = re.sub(r"[\w']+", lambda word: _CHAT_SPELLINGS.get(word[0], word[0]), text)
+    text = re.sub(r"[\w']+", lambda word: _SPELLINGS.get(word[0], word[0]), text)
     text = re.sub(r"\b(it|that|there|what|he|she|here|how)'s\b", r"\1 is", text)
     return re.sub(r"(?:n't|'d|'ll|'m|'re|'ve)\b", lambda ending: _ENDINGS[ending[0]], text)
 

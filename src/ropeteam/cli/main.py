@@ -65,20 +65,6 @@ _TOPICS = (
     ballot_commands.app,
     study_commands.app,
 )
-_ON_ROOMS = (
-    "demo",
-    "run",
-    "resume",
-    "say",
-    "decide",
-    "edit",
-    "undo",
-    "pause",
-    "stop",
-    "chat",
-    "inbox",
-    "check",
-)
 
 
 def _print_version(wanted: bool) -> None:
@@ -120,18 +106,18 @@ app = _app_of(_COMMANDS, _TOPICS)
 
 def main() -> None:
     name = "".join(sys.argv[1:2])
+    # Typer reads the signature of every command that it is given.
+    named = [command for command in _COMMANDS if command.__name__ == name]
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if name in ("show", "rooms"):
         # Collecting garbage would take a third of their time. They run no tool, whose files might need it.
         gc.disable()
         atexit.register(gc.freeze)
-    elif name in _ON_ROOMS and "--help" not in sys.argv:
+    elif named and "--help" not in sys.argv:
         # What the imports make is never garbage, so no collection need search it, not even the one at exit.
         gc.disable()
         import ropeteam.cli.visit  # noqa: F401
 
         gc.freeze()
         gc.enable()
-    # Typer reads the signature of every command that it is given.
-    named = [command for command in _COMMANDS if command.__name__ == name]
     (_app_of(named) if named else app)(prog_name="ropeteam")
