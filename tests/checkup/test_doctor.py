@@ -14,7 +14,7 @@ from ropeteam.checkup.database import check_database
 from ropeteam.cli.main import app
 from ropeteam.room.access import shared_database
 from ropeteam.store.database import Database
-from ropeteam.store.migrations.running import upgrade
+from ropeteam.store.migrations import upgrade
 from tests.models.servers import Provider, dead_address, failure, serving
 from tests.room.bank import RENT, Bank
 from tests.web.serving import bank_file

@@ -181,3 +181,14 @@ def test_where_prepare_finds_no_hint_check_asks_for_one_and_that_works(cli, writ
     assert "Give it a `hint`" in error and "prepare" not in error.partition("needs")[2]
     write("question,answer,advice,hint\nWhat is 4 + 3?,7,7,Count on with your fingers.\n", "implicit")
     assert cli("study", "check", ".").code == 0
+
+
+def test_prepare_finds_a_table_in_the_users_home_as_check_does(cli, folder, use, tmp_path, monkeypatch):
+    (user := tmp_path / "user").mkdir()
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(user))
+    (user / "own.csv").write_text(TABLE)
+    (folder / "study.yaml").write_text((DESIGN % "highlight").replace("own.csv", "~/own.csv"))
+    use()
+    assert (cli("study", "prepare", ".").code, cli("study", "check", ".").code) == (0, 0)
+    assert (user / "own.advice.jsonl").exists()

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from ropeteam.monitoring.log_entries import entry_of
+from ropeteam.monitoring.log_output import entry_of
 from ropeteam.monitoring.logger import Logger
 from ropeteam.values.errors import ModelError, StoreError
 

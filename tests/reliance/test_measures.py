@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ropeteam.reliance.measures import intervals, permutations
+from ropeteam.reliance.measures import resampling
 from ropeteam.reliance.measures.measures import measure_reliance
 from ropeteam.reliance.measures.outcomes import Rules, outcome_of
 from ropeteam.reliance.measures.trials import Trial
@@ -114,7 +114,7 @@ def followers(people, each):
 
 @pytest.mark.parametrize("most_units", [2000, 150])
 def test_an_intervals_width_comes_from_participants_and_not_trials(most_units, monkeypatch):
-    monkeypatch.setattr(intervals, "MOST_UNITS", most_units)
+    monkeypatch.setattr(resampling, "MOST_UNITS", most_units)
     reach = 1.96 * 0.5 / 400**0.5
     assert overall(followers(400, 10)).intervals["rlr"] == pytest.approx((0.5 - reach, 0.5 + reach), abs=0.01)
 
@@ -154,14 +154,14 @@ def test_pooled_permutations_agree_with_plain_ones(monkeypatch):
     listed = [t for n in range(901) for t in trials(f"a{n}", "control", **{"pl" if n < 450 else "ns": 1})]
     listed += [t for n in range(700) for t in trials(f"b{n}", "new", **{"pl" if n < 375 else "ns": 1})]
     plain = measure_reliance(listed).conditions["new"].against_control["rlr"]
-    monkeypatch.setattr(intervals, "MOST_UNITS", 400)
+    monkeypatch.setattr(resampling, "MOST_UNITS", 400)
     pooled = measure_reliance(listed).conditions["new"].against_control["rlr"]
     assert (plain.p, pooled.p) == pytest.approx((0.15, 0.15), abs=0.04)
     assert plain.interval == pytest.approx((0.036 - 0.049, 0.036 + 0.049), abs=0.006)
 
 
 def test_holm():
-    assert np.allclose(permutations.holm([0.04, 0.01, 0.03]), [0.06, 0.03, 0.06])
+    assert np.allclose(resampling.holm([0.04, 0.01, 0.03]), [0.06, 0.03, 0.06])
 
 
 def test_an_unknown_control_is_refused_with_the_conditions():

@@ -11,7 +11,7 @@ import ropeteam
 from ropeteam.room.access import shared_database
 from ropeteam.store import participants, profiles, tokens
 from ropeteam.store.database import Database
-from ropeteam.store.migrations.running import upgrade
+from ropeteam.store.migrations import upgrade
 from tests.store.test_formats import lay_out
 
 TEXT = "Always book an aisle seat"

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from ropeteam.store.database import Database
-from ropeteam.store.postgresql_url import read_url
+from ropeteam.store.postgresql import read_url
 from tests.postgres import NoPostgres
 from tests.room.bank import RENT, Bank
 from tests.store.test_postgresql import refusal_of, setting

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from ropeteam.store import logs, postgresql_url, profiles, rooms
+from ropeteam.store import logs, postgresql, profiles, rooms
 from ropeteam.store.database import Database, database_location
 from ropeteam.values.errors import BadInput, StoreError, StoreUnreachable
 
@@ -100,7 +100,7 @@ def test_a_crash_loses_no_commit_and_fails_nothing_once_the_server_is_back(postg
 
 
 def test_a_writer_that_freezes_loses_its_turn_and_its_changes(postgres_url, monkeypatch):
-    monkeypatch.setattr(postgresql_url, "_LIMITS", {"idle_in_transaction_session_timeout": "200ms"})
+    monkeypatch.setattr(postgresql, "_LIMITS", {"idle_in_transaction_session_timeout": "200ms"})
     has_turn, may_go_on = threading.Event(), threading.Event()
 
     def freeze(_):
@@ -109,7 +109,7 @@ def test_a_writer_that_freezes_loses_its_turn_and_its_changes(postgres_url, monk
         return "frozen"
 
     with closing(Database(postgres_url)) as frozen, ThreadPoolExecutor(1) as pool:
-        monkeypatch.setattr(postgresql_url, "_LIMITS", {})
+        monkeypatch.setattr(postgresql, "_LIMITS", {})
         with closing(Database(postgres_url)) as other:
             thawed = pool.submit(profiles.change, frozen, "Ana", freeze)
             assert has_turn.wait(60)

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from ropeteam.store import logs, rooms, sqlite_erasure
+from ropeteam.store import logs, rooms, sqlite
 from ropeteam.store.database import Database, database_location
 from ropeteam.values.errors import BadInput, StoreError
 
@@ -26,9 +26,9 @@ def path(tmp_path):
 @pytest.fixture
 def rewrites(monkeypatch):
     """Every file counts as large. Gives an event that is set by each rewrite."""
-    done, rewrite = threading.Event(), sqlite_erasure.Eraser._rewrite
-    monkeypatch.setattr(sqlite_erasure, "SMALL_BYTES", 0)
-    monkeypatch.setattr(sqlite_erasure.Eraser, "_rewrite", lambda self: (rewrite(self), done.set()))
+    done, rewrite = threading.Event(), sqlite.Eraser._rewrite
+    monkeypatch.setattr(sqlite, "SMALL_BYTES", 0)
+    monkeypatch.setattr(sqlite.Eraser, "_rewrite", lambda self: (rewrite(self), done.set()))
     return done
 
 
@@ -125,7 +125,7 @@ def test_a_small_file_has_no_trace_of_a_room_once_it_is_deleted(path):
 
 
 def test_a_large_file_is_rewritten_at_a_lull_and_not_while_it_is_busy(path, rewrites, monkeypatch):
-    monkeypatch.setattr(sqlite_erasure, "LULL_SECONDS", 3_000)
+    monkeypatch.setattr(sqlite, "LULL_SECONDS", 3_000)
     with closing(Database(path, is_scratch=True)) as database:
         fill(database, 100)
         for room in range(80):
@@ -133,13 +133,13 @@ def test_a_large_file_is_rewritten_at_a_lull_and_not_while_it_is_busy(path, rewr
         time.sleep(0.2)
         assert not rewrites.is_set()
         assert len(rooms_on_disk(path)) < 50
-        monkeypatch.setattr(sqlite_erasure, "LULL_SECONDS", 0.1)
+        monkeypatch.setattr(sqlite, "LULL_SECONDS", 0.1)
         assert rewrites.wait(60)
         assert rooms_on_disk(path) == set(range(80, 100))
 
 
 def test_closing_does_the_rewrite_that_is_owed(path, rewrites, monkeypatch):
-    monkeypatch.setattr(sqlite_erasure, "LULL_SECONDS", 3_000)
+    monkeypatch.setattr(sqlite, "LULL_SECONDS", 3_000)
     with closing(Database(path, is_scratch=True)) as database:
         fill(database, 2)
         rooms.delete(database, "0")
@@ -147,7 +147,7 @@ def test_closing_does_the_rewrite_that_is_owed(path, rewrites, monkeypatch):
 
 
 def test_a_reader_that_keeps_traces_in_the_log_is_told_of(path, monkeypatch):
-    monkeypatch.setattr(sqlite_erasure, "PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(sqlite, "PATIENCE_SECONDS", 0.1)
     with closing(Database(path, is_scratch=True)) as database:
         fill(database, 2)
         with (

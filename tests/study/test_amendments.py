@@ -6,11 +6,10 @@ import json
 import numpy as np
 import pytest
 
-from ropeteam.study.amendments import registration
+from ropeteam.study.amendments import changes_between, registration
 from ropeteam.study.analysis.analyse import figures_of
 from ropeteam.study.analysis.assembly import assembled
 from ropeteam.study.analysis.sources import source_at
-from ropeteam.study.changes import changes_between
 from ropeteam.study.design_file import load_design
 from ropeteam.study.export import export
 from ropeteam.study.new import new_study

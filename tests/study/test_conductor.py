@@ -9,8 +9,8 @@ from ropeteam import BadInput
 from ropeteam.room.refusals import Outdated
 from ropeteam.study import roll
 from ropeteam.study.conductor import Conductor
+from ropeteam.study.payment import mark_submissions
 from ropeteam.study.records import records_of
-from ropeteam.study.submissions import mark_submissions
 from tests.study.small_study import DESIGN, IN_GROUPS, opened, walk
 
 

@@ -4,8 +4,7 @@ import pytest
 
 from ropeteam import BadInput
 from ropeteam.study.design_file import FaultyDesign, load_design
-from ropeteam.study.questionnaire import Item, Questionnaire, read_answers
-from ropeteam.study.questionnaire_file import read_items
+from ropeteam.study.questionnaire import Item, Questionnaire, read_answers, read_items
 from tests.study.small_study import DESIGN, written
 
 

@@ -5,9 +5,8 @@ import pytest
 import ropeteam
 from ropeteam.room.hosting.offer import Offer
 from ropeteam.values.tool import Call
-from ropeteam.worlds.catalogue import WORLD_NAMES, find_world
+from ropeteam.worlds.catalogue import WORLD_NAMES, find_world, joined
 from ropeteam.worlds.copy import WorldCopy
-from ropeteam.worlds.joining import joined
 from ropeteam.worlds.tasks import study_tasks
 from ropeteam.worlds.world import TODAY
 

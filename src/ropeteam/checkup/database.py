@@ -4,10 +4,9 @@ import os
 from contextlib import closing
 from pathlib import Path
 
-from ropeteam.checkup.disk import free_bytes, gigabytes
-from ropeteam.checkup.report import Check, Checklist
+from ropeteam.checkup.report import Check, Checklist, free_bytes, gigabytes
 from ropeteam.room.decoding import unreadable_rooms
-from ropeteam.store import inspection, rooms
+from ropeteam.store import counts, rooms
 from ropeteam.store.backups import checks
 from ropeteam.store.database import Database, database_location
 from ropeteam.store.jobs import counts as jobs
@@ -49,7 +48,7 @@ def _check_study(path: Path) -> list[Check]:
     name, own = f"study {path.stem}", Checklist("database")
     with own.checking(name), closing(Database(path, migrate=False)) as database:
         if stored := database.stored_format():
-            inspection.try_writing(database)
+            counts.try_writing(database)
             _check_format(own, database, stored)
             _check_integrity(own, database, stored)
     return [each for each in own.checks if each.status != "ok"] or own.checks[-1:]
@@ -57,14 +56,14 @@ def _check_study(path: Path) -> list[Check]:
 
 def _check_writing(found: Checklist, database: Database, stored: str | None) -> None:
     if stored:
-        inspection.try_writing(database)
+        counts.try_writing(database)
     if not database.is_postgresql:
         free = free_bytes(database.path.parent, "ROPETEAM_HOME or ROPETEAM_DB")
         if free < _LITTLE_SPACE_BYTES:
             found.warn(f"Its disk has only {free / 1e6:.0f} MB free. Free some space.")
         else:
             found.ok(f"It can be written, and its disk has {gigabytes(free)} free.")
-    elif stored == FORMAT_VERSION or inspection.may_create_tables(database):
+    elif stored == FORMAT_VERSION or counts.may_create_tables(database):
         found.ok("It can be written.")
     else:
         found.fail("This user can't make tables in it. Make the user its owner, on the primary server.")
@@ -72,7 +71,7 @@ def _check_writing(found: Checklist, database: Database, stored: str | None) -> 
 
 def _check_format(found: Checklist, database: Database, stored: str) -> None:
     if stored == FORMAT_VERSION:
-        inspection.read_each_table(database)
+        counts.read_each_table(database)
         found.ok(f"Format {stored} is this release's.")
     else:
         found.warn(
@@ -85,7 +84,7 @@ def _check_integrity(found: Checklist, database: Database, stored: str) -> None:
     is_sound = checks.is_sound if stored == FORMAT_VERSION else checks.is_file_sound
     if not database.is_postgresql and not is_sound(database):
         found.fail("The file is damaged. Move it aside, and then `ropeteam restore` a backup.")
-    elif broken := inspection.rooms_missing_events(database):
+    elif broken := counts.rooms_missing_events(database):
         found.fail(f"Events are missing in {_some(broken)}. {_MEND_ROOMS}")
     elif broken := unreadable_rooms(database):
         found.fail(

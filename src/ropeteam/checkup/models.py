@@ -6,8 +6,7 @@ from pathlib import Path
 
 import psutil
 
-from ropeteam.checkup.disk import free_bytes, gigabytes
-from ropeteam.checkup.report import Check, Checklist
+from ropeteam.checkup.report import Check, Checklist, free_bytes, gigabytes
 from ropeteam.models import devices, embedder
 from ropeteam.models.download import DEFAULT_BYTES
 from ropeteam.models.service import KEYED_PROVIDERS, key_variable_set

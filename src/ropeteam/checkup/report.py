@@ -1,13 +1,16 @@
-"""What a checkup finds, and keeping one failure from hiding the others."""
+"""What a checkup finds, keeping one failure from hiding the others, and what its checks share."""
 
+import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Literal
 
 from pydantic import computed_field
 
 from ropeteam.values.base import Frozen
-from ropeteam.values.errors import RopeteamError
+from ropeteam.values.errors import BadInput, RopeteamError
 
 Area = Literal["database", "tools", "model"]
 Verdict = Literal["ok", "warning", "failed"]
@@ -65,3 +68,15 @@ class Checklist:
 
     def _add(self, status: Verdict, message: str) -> None:
         self.checks.append(Check(area=self._area, name=self._name, status=status, message=message))
+
+
+def free_bytes(folder: Path, variable: str) -> int:
+    """Raises BadInput if the folder can't be made or written. `variable` is the one that moves it."""
+    nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+        raise BadInput(f"{nearest} is not a folder that this user can write in. Set {variable} to one.")
+    return shutil.disk_usage(nearest).free
+
+
+def gigabytes(size: float) -> str:
+    return f"{size / 1e9:,.1f} GB"

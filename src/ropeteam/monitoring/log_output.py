@@ -1,20 +1,33 @@
-"""Sending all of a process's logging to stderr. Only commands do this, never the library."""
+"""Sending all of a process's logging to stderr. Only commands do this, never the library.
+
+Secrets can't be recognised by their looks, so nothing of a record is kept unless it is known to hold none:
+our own fields, words that stand in a library's source, and the types and places of errors.
+"""
 
 import json
+import linecache
 import logging
 import os
+import re
 import sys
 import threading
 import time
+import traceback
 from collections import deque
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
 
 from ropeteam.monitoring import metrics
-from ropeteam.monitoring.log_entries import Entry, entry_of
-from ropeteam.monitoring.logger import Logger
-from ropeteam.values.errors import BadInput
+from ropeteam.monitoring.logger import Line, Logger
+from ropeteam.values.errors import BadInput, ModelError, StoreError
 from ropeteam.values.printable import printable
+
+Entry = dict[str, object]
+
+_MOST_CAUSES, _MOST_FRAMES, _MOST_WORDS = 8, 30, 40
+_URL_SECRETS = re.compile(r"(?<=://)\S*@|(?<=\S)\?\S+")
 
 _LEVELS = ("debug", "info", "warning", "error")
 _MOST_LINES_WAITING = 10_000
@@ -23,6 +36,71 @@ _FLUSH_SECONDS = 1.0
 _STDERR = 2
 
 _logger = Logger(__name__)
+
+
+def entry_of(record: logging.LogRecord) -> Entry:
+    entry: Entry = {
+        "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+        "level": record.levelname.lower(),
+        "logger": record.name,
+    }
+    if isinstance(line := record.msg, Line):
+        entry["message"] = line.message
+        for name, value in line.fields.items():
+            entry[name] = round(value, 4) if isinstance(value, float) else value
+    else:
+        entry |= {"message": _fixed_words(record), "at": _place(record.pathname, record.lineno)}
+    if record.exc_info and (error := record.exc_info[1]):
+        errors = list(_with_causes(error))
+        entry["error"] = " from ".join(map(_described, errors))
+        if record.levelno >= logging.ERROR:
+            entry["traceback"] = [frame for each in reversed(errors) for frame in _frames(each)]
+    return entry
+
+
+def _fixed_words(record: logging.LogRecord) -> str:
+    """The message as far as it stands in the file that logged it. The rest was filled in from data."""
+    source = "".join(linecache.getlines(record.pathname))
+    words = record.msg.split() if isinstance(record.msg, str) else []
+    kept = 0
+    while kept < min(len(words), _MOST_WORDS) and " ".join(words[: kept + 1]) in source:
+        kept += 1
+    if kept <= 1:  # One word alone may stand in the source by chance.
+        return "…"
+    return " ".join(words if kept == len(words) else [*words[:kept], "…"])
+
+
+def _with_causes(error: BaseException) -> Iterator[BaseException]:
+    waiting = [error]
+    for _ in range(_MOST_CAUSES):
+        if not waiting:
+            return
+        yield (error := waiting.pop(0))
+        if isinstance(error, BaseExceptionGroup):
+            waiting += error.exceptions
+        elif cause := error.__cause__ or (None if error.__suppress_context__ else error.__context__):
+            waiting.append(cause)
+
+
+def _described(error: BaseException) -> str:
+    name = type(error).__qualname__
+    if isinstance(error, StoreError):
+        # A database quotes rows only after its first line.
+        return f"{name}: {_URL_SECRETS.sub('', str(error).partition(chr(10))[0])}"
+    if isinstance(error, ModelError) and (status := re.search(r"\(status [0-9]{3}\b", str(error))):
+        return f"{name}: {status[0][1:]}"  # The rest may be the service's echo of the prompt.
+    if isinstance(error, OSError) and isinstance(error.errno, int):
+        return f"{name}: errno {error.errno}"
+    return name
+
+
+def _frames(error: BaseException) -> list[str]:
+    frames = list(traceback.walk_tb(error.__traceback__))[-_MOST_FRAMES:]
+    return [f"{_place(frame.f_code.co_filename, line)} in {frame.f_code.co_name}" for frame, line in frames]
+
+
+def _place(file: str, line: int) -> str:
+    return f"{'/'.join(Path(file).parts[-3:])}:{line}"
 
 
 def log_to_stderr() -> None:
@@ -89,7 +167,8 @@ class _Output(logging.Handler):
             time.sleep(_GATHER_SECONDS)
             if not self._is_closed:
                 self._has_lines.clear()
-            text = "".join([self._lines.popleft() for _ in range(len(self._lines))]).encode(errors="replace")
+            lines = "".join([self._lines.popleft() for _ in range(len(self._lines))])
+            text = lines.encode(os.device_encoding(_STDERR) or "utf-8", errors="replace")
             with suppress(OSError):
                 while text:
                     text = text[os.write(_STDERR, text) :]

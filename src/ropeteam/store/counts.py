@@ -1,11 +1,16 @@
-"""Quick questions about the whole database, for health checks and metrics."""
+"""Questions about the whole database, for `doctor`, health checks and metrics. None changes it."""
 
 import sqlalchemy as sa
 
 from ropeteam.store.database import Database
 from ropeteam.store.rooms import of_study
-from ropeteam.store.schema import rooms
+from ropeteam.store.schema import events, metadata, rooms
 from ropeteam.values.errors import StoreError
+
+_MAY_CREATE = (
+    "SELECT has_schema_privilege(current_schema(), 'CREATE') "
+    "AND current_setting('transaction_read_only') = 'off'"
+)
 
 
 def answers(database: Database) -> bool:
@@ -21,3 +26,28 @@ def rooms_by_status(database: Database, study: str | None = None) -> dict[str, i
     query = sa.select(rooms.c.status, sa.func.count()).where(of_study(study)).group_by(rooms.c.status)
     with database.reading() as connection:
         return dict(connection.execute(query).all())
+
+
+def try_writing(database: Database) -> None:
+    """The database checks its locks and the user's rights, though no row matches. Raises StoreError."""
+    with database.writing(serial=False) as connection:
+        connection.execute(rooms.update().where(sa.false()).values(last_seq=0))
+
+
+def may_create_tables(database: Database) -> bool:
+    """PostgreSQL only."""
+    with database.reading() as connection:
+        return bool(connection.exec_driver_sql(_MAY_CREATE).scalar())
+
+
+def read_each_table(database: Database) -> None:
+    """Raises StoreError if a table or column of the current format is missing, or may not be read."""
+    with database.reading() as connection:
+        for table in metadata.tables.values():
+            connection.execute(table.select().limit(0))
+
+
+def rooms_missing_events(database: Database) -> list[str]:
+    stored = sa.select(sa.func.count()).where(events.c.room == rooms.c.id).scalar_subquery()
+    with database.reading() as connection:
+        return list(connection.scalars(sa.select(rooms.c.id).where(rooms.c.last_seq != stored)))

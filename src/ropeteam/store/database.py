@@ -1,4 +1,4 @@
-"""The database that `ROPETEAM_DB` names: opening it, and reading and writing in it."""
+"""The database that `ROPETEAM_DB` names: opening it, checking its format, and reading and writing in it."""
 
 import asyncio
 import os
@@ -8,12 +8,12 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 import sqlalchemy as sa
 
-from ropeteam.store.backend import PATIENCE_SECONDS, Backend
-from ropeteam.store.formats import format_of, refuse_if_upgraded
+from ropeteam.store.backend import PATIENCE_SECONDS, Backend, Statement
+from ropeteam.store.refusals import ForeignData, NewerData
 from ropeteam.store.schema import FORMAT_VERSION
 from ropeteam.store.sqlite import SQLite
 from ropeteam.values.errors import BadInput
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from psycopg.sql import Composed
 
 T = TypeVar("T")
+P = ParamSpec("P")
 
 _POSTGRESQL_URL = re.compile(r"postgres(ql)?(\+psycopg)?://")
 _NO_FILE = re.compile(
@@ -35,6 +36,9 @@ _NO_FILE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _WAY_OUT = "Give it a SQLite file or a postgresql:// URL."
+
+_IN_EVERY_FORMAT = {"alembic_version", "rooms", "events"}
+_VERSION = Statement(sa.select(sa.table("alembic_version", sa.column("version_num"))))
 
 
 def database_location() -> Path | str:
@@ -102,6 +106,11 @@ class Database:
         with self._explained(), self._backend.engine.connect() as connection:
             yield connection
 
+    def read(self, query: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """One query, on a connection of its own."""
+        with self.reading() as connection:
+            return query(connection, *args, **kwargs)
+
     async def look_up(self, read: Callable[[], T]) -> T:
         """For async code that reads a few rows by their key, and takes no lock. All else needs a thread.
 
@@ -158,7 +167,7 @@ class Database:
             self._backend.prepare()
         if self.stored_format() == FORMAT_VERSION:
             return
-        from ropeteam.store.migrations.running import upgrade
+        from ropeteam.store.migrations import upgrade
 
         with self._explained(), self._backend.migrating(), self.writing() as connection:
             if format_of(self._backend, connection) != FORMAT_VERSION:  # Another process may have been first.
@@ -184,3 +193,27 @@ class Database:
             raise self._backend.explain(TimeoutError("every connection is in use")) from None
         except (sqlite3.Error, OSError, UnicodeDecodeError) as error:  # SQLite quotes a damaged schema.
             raise self._backend.explain(error) from None
+
+
+def format_of(backend: Backend, connection: sa.Connection) -> str | None:
+    """None for an empty database. Another program's is refused, and so is a newer release's."""
+    tables = backend.tables(connection)
+    if not tables:
+        return None
+    found = _VERSION.rows(connection, {}) if tables >= _IN_EVERY_FORMAT else ()
+    version = str(found[0][0]) if found else ""
+    if not re.fullmatch(r"[0-9]{4}", version):
+        raise ForeignData(f"{backend.name} is another program's database. {backend.elsewhere}")
+    _refuse_newer(backend, version)
+    return version
+
+
+def refuse_if_upgraded(backend: Backend, connection: sa.Connection) -> None:
+    """For a database that was in this release's format when it was opened."""
+    for (version,) in _VERSION.rows(connection, {}):
+        _refuse_newer(backend, str(version))
+
+
+def _refuse_newer(backend: Backend, version: str) -> None:
+    if version > FORMAT_VERSION:
+        raise NewerData(f"{backend.name} was written by a newer Ropeteam. Upgrade Ropeteam to open it.")

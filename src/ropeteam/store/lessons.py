@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 import sqlalchemy as sa
 
+from ropeteam.store.backend import Statement
 from ropeteam.store.database import Database
 from ropeteam.store.schema import lessons
-from ropeteam.store.statements import Statement
 from ropeteam.values.lesson import Lesson
 
 _OF_PERSON = Statement(
@@ -18,8 +18,7 @@ _OF_PERSON = Statement(
 
 def of_person(database: Database, person: str) -> tuple[Lesson, ...]:
     """Oldest first."""
-    with database.reading() as connection:
-        return _of_person(connection, person)
+    return database.read(_of_person, person)
 
 
 def revise(database: Database, person: str, change: Callable[[Sequence[Lesson]], Sequence[Lesson]]) -> None:

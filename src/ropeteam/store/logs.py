@@ -6,9 +6,9 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from ropeteam.store import notices
+from ropeteam.store.backend import Statement
 from ropeteam.store.database import Database
 from ropeteam.store.schema import events, rooms
-from ropeteam.store.statements import Statement
 
 
 class Record(NamedTuple):
@@ -111,8 +111,7 @@ def every_record(database: Database) -> Iterator[tuple[str, Record]]:
 
 def ends_at(database: Database, room: str, seq: int, at: float) -> bool:
     """Whether the log's last record has that number and time."""
-    with database.reading() as connection:
-        return _ends_at(connection, room, seq, at)
+    return database.read(_ends_at, room, seq, at)
 
 
 def since_latest(

@@ -1,4 +1,7 @@
-"""Studies' participants. Each function works inside the caller's transaction, so that steps can be joined."""
+"""Studies' participants, and the designs that they arrived under.
+
+Each function works inside the caller's transaction, so that steps can be joined.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -7,8 +10,16 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from ropeteam.store.schema import lessons, participant_keys, participants, profiles, responses, study_rooms
-from ropeteam.store.statements import Statement
+from ropeteam.store.backend import Statement
+from ropeteam.store.schema import (
+    designs,
+    lessons,
+    participant_keys,
+    participants,
+    profiles,
+    responses,
+    study_rooms,
+)
 from ropeteam.store.tokens import digest_of
 
 Cell = str | float | None
@@ -58,7 +69,7 @@ def change(connection: sa.Connection, participant: Participant, **changes: Cell)
     return participant._replace(**changes)  # type: ignore[arg-type]
 
 
-def listed(connection: sa.Connection, **equal_to: Cell) -> list[Participant]:
+def listed(connection: sa.Connection, /, **equal_to: Cell) -> list[Participant]:
     """In order of arrival."""
     query = _listing(tuple((name, value is None) for name, value in equal_to.items()))
     return [_participant(row) for row in query.rows(connection, equal_to)]
@@ -94,7 +105,7 @@ def with_key(connection: sa.Connection, key: str) -> Participant | None:
     return next(map(_participant, _WITH_KEY.rows(connection, {"digest": digest_of(key)})), None)
 
 
-def recruiters_ids(connection: sa.Connection, **equal_to: object) -> dict[str, str]:
+def recruiters_ids(connection: sa.Connection, /, **equal_to: object) -> dict[str, str]:
     keys = participant_keys.c
     query = sa.select(keys.participant, keys.payload).join(participants)
     rows = connection.execute(query.where(*_matching(equal_to), keys.payload.is_not(None)))
@@ -177,3 +188,24 @@ def _changing(*columns: str) -> Statement:
 
 def _matching(equal_to: Mapping[str, object]) -> list[sa.ColumnElement[bool]]:
     return [_columns[name] == value for name, value in equal_to.items()]
+
+
+class DesignVersion(NamedTuple):
+    digest: str
+    at: float
+    payload: str
+
+
+def add_design(connection: sa.Connection, study: str, version: DesignVersion) -> None:
+    number = len(design_digests(connection, study)) + 1
+    connection.execute(designs.insert(), {"study": study, "number": number, **version._asdict()})
+
+
+def design_digests(connection: sa.Connection, study: str) -> list[str]:
+    query = sa.select(designs.c.digest).filter_by(study=study)
+    return list(connection.scalars(query.order_by(designs.c.number)))
+
+
+def design_versions(connection: sa.Connection, study: str) -> list[DesignVersion]:
+    query = sa.select(*(designs.c[name] for name in DesignVersion._fields)).filter_by(study=study)
+    return [DesignVersion(*row) for row in connection.execute(query.order_by(designs.c.number))]

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from ropeteam.store.backend import Statement
 from ropeteam.store.database import Database
 from ropeteam.store.schema import lessons, members, participants, people, profiles, rooms, study_rooms
-from ropeteam.store.statements import Statement
 from ropeteam.values.speakers import OWNER, TEAMMATE, name_key
 
 
@@ -41,8 +41,7 @@ def of_room(database: Database, room: str) -> dict[str, str]:
 
 def name_of(database: Database, person: str) -> str:
     """Empty for an owner who has given none."""
-    with database.reading() as connection:
-        return next((name for (name,) in _NAME.rows(connection, {"person": person})), "")
+    return next((name for (name,) in database.read(_NAME.rows, {"person": person})), "")
 
 
 def listed(database: Database, *, called: str | None = None, limit: int | None = None) -> list[Row]:

@@ -10,8 +10,7 @@ from ropeteam.store.schema import profiles
 
 
 def read(database: Database, person: str) -> str | None:
-    with database.reading() as connection:
-        return _payload(connection, person)
+    return database.read(_payload, person)
 
 
 def change(database: Database, person: str, changed: Callable[[str | None], str]) -> None:

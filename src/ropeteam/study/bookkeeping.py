@@ -1,4 +1,4 @@
-"""What the study notes about a participant, apart from their answers."""
+"""What is stored of a participant: their response to each screen, and what the study notes about them."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from pydantic import Field
 
 from ropeteam.store import participants
+from ropeteam.study.tasks.kind import Row
 from ropeteam.values.base import Frozen
 
 _POSITION = -1
@@ -14,6 +15,29 @@ _POSITION = -1
 
 UNPAID = ("returned", "rejected")
 """Prolific gives these places to others, and so does the study. One that timed out can still be approved."""
+
+
+class Response(Frozen):
+    seconds: float
+    answers: Row = Field(default_factory=dict)
+    tries: int = 1
+    measures: Row | None = None
+    """On the screen of each phase of a trial."""
+    overrides: Row = Field(default_factory=dict)
+    """Measures that a researcher has set."""
+
+
+def responses_of(connection: sa.Connection, participant: str) -> dict[int, Response]:
+    return responses_in(participants.responses_by(connection, id=participant)[participant])
+
+
+def responses_in(stored: Mapping[int, str]) -> dict[int, Response]:
+    """Without their bookkeeping."""
+    return {at: Response.model_validate_json(payload) for at, payload in stored.items() if at >= 0}
+
+
+def respond(connection: sa.Connection, participant: str, position: int, response: Response) -> None:
+    participants.respond(connection, participant, position, response.model_dump_json(exclude_defaults=True))
 
 
 class Fault(Frozen):

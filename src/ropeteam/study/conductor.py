@@ -6,20 +6,21 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import sqlalchemy as sa
+
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.events import Paused
 from ropeteam.room.refusals import Outdated
-from ropeteam.store import participants
+from ropeteam.store import notices, participants
 from ropeteam.store.participants import Participant
-from ropeteam.study import erasure, leaving, presence
-from ropeteam.study.design import Lobby
+from ropeteam.study import erasure, presence, roll
+from ropeteam.study.bookkeeping import UNPAID, Response, bookkeeping_of, respond, responses_of
+from ropeteam.study.design import Lobby, Questions
 from ropeteam.study.itinerary import Screen, Trial
-from ropeteam.study.lobby import wait_in_lobby
-from ropeteam.study.questionnaire import read_answers
-from ropeteam.study.responses import Response, responses_of
-from ropeteam.study.sittings import Sittings
+from ropeteam.study.lobby import lobby_topic, wait_in_lobby
+from ropeteam.study.questionnaire import is_right, read_answers
 from ropeteam.study.study import Study
-from ropeteam.study.tasks.kind import Sitting
+from ropeteam.study.tasks.kind import Sitting, Task
 from ropeteam.study.trial_rooms import Backstage, Rooms, comings_and_goings, is_overdue, people_in, room_for
 from ropeteam.values.errors import BadInput
 
@@ -29,6 +30,8 @@ _TOO_SLOW = f"The participant went on after waiting over {PATIENCE_SECONDS} seco
 
 Who = str | Participant
 """A pseudonym, or a participant who has only just been read."""
+
+MOVED_ON = "You are already past this page, perhaps in another tab."
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,8 @@ class Place:
 class Conductor:
     def __init__(self, study: Study, rooms: Rooms, clock: Callable[[], float] = time.time) -> None:
         self.study, self.rooms, self.clock = study, rooms, clock
-        self._sittings = Sittings(study)
+        self._tasks: dict[tuple[str, str, str], Task] = {}
+        """Each is read from its design once, and shared by all who get it."""
 
     async def place(self, who: Who) -> Place:
         """Where they are. Looking counts as a sign of them, and opens or steers their room."""
@@ -72,8 +76,9 @@ class Conductor:
                 return await self.place(latest)
             return Place(participant, place.screens, may_go_on=False, in_lobby=there)
         if screen and screen.stage.kind == "comprehension":
-            tried = await study.database.look_up(lambda: self._tries(participant))
-            return Place(participant, place.screens, tried=tried)
+            given = await study.database.look_up(lambda: study.database.read(responses_of, participant.id))
+            earlier = given.get(participant.position)
+            return Place(participant, place.screens, tried=earlier.tries if earlier else 0)
         return await self._in_trial(place, screen, screen.trial) if screen and screen.trial else place
 
     async def submit(self, who: Who, position: int, fields: Mapping[str, str], tried: int = 0) -> None:
@@ -81,7 +86,7 @@ class Conductor:
         place = await self.place(who)
         participant, screen = place.participant, place.screen
         if screen is None or participant.position != position:
-            raise Outdated(leaving.MOVED_ON)
+            raise Outdated(MOVED_ON)
         if not place.may_go_on and not participant.is_preview:
             raise BadInput("This part isn't finished yet.")
         if place.is_slow and place.room:  # It frees the model, and marks the trial as cut short.
@@ -97,33 +102,24 @@ class Conductor:
     async def refuse_consent(self, who: Who) -> None:
         place = await self.place(who)
         if place.screen is None or place.screen.stage.kind != "consent":
-            raise Outdated(leaving.MOVED_ON)
-        await asyncio.to_thread(leaving.decline, self.study, place.participant, self.clock())
+            raise Outdated(MOVED_ON)
+        await asyncio.to_thread(_decline, self.study, place.participant, self.clock())
 
     async def withdraw(self, who: Who) -> None:
         await erasure.withdraw(self.study, self.rooms, await self._found(who), self.clock())
 
     async def _found(self, who: Who) -> Participant:
-        participant = (
-            await self.study.database.look_up(lambda: self._read(who)) if isinstance(who, str) else who
-        )
-        if participant is None:
-            raise Outdated("This preview has ended.")
-        return participant
-
-    def _read(self, pseudonym: str) -> Participant | None:
-        with self.study.database.reading() as connection:
-            return next(iter(participants.listed(connection, id=pseudonym)), None)
-
-    def _tries(self, participant: Participant) -> int:
-        with self.study.database.reading() as connection:
-            earlier = responses_of(connection, participant.id).get(participant.position)
-        return earlier.tries if earlier else 0
+        if not isinstance(who, str):
+            return who
+        database = self.study.database
+        if found := await database.look_up(lambda: database.read(participants.listed, id=who)):
+            return found[0]
+        raise Outdated("This preview has ended.")
 
     async def _in_trial(self, place: Place, screen: Screen, trial: Trial) -> Place:
         participant, kind = place.participant, trial.kind
         people = await people_in(self.study, participant, trial)
-        sitting = self._sittings.of(people, trial)
+        sitting = self._sitting(people, trial)
         room = await room_for(self.study, self.rooms, people, trial, sitting)
         backstage, now = Backstage(room), self.clock()
         has_changed = bool(comings_and_goings(backstage.state, trial, people, now)) and await backstage.send(
@@ -141,6 +137,20 @@ class Conductor:
         may_go_on, ends_at = is_over or is_stuck or is_slow, kind.ends_at(room, sitting)
         return Place(participant, place.screens, room, sitting, may_go_on, ends_at=ends_at, is_slow=is_slow)
 
+    def _sitting(self, people: Sequence[Participant], trial: Trial) -> Sitting[Any, Any]:
+        kind, first = trial.kind, people[0]
+        key = (first.design, trial.stage.name, str(trial.task["id"]))
+        if key not in self._tasks:
+            self._tasks[key] = kind.task_shape.model_validate(trial.task)
+        return Sitting(
+            task=self._tasks[key],
+            settings=kind.settings_shape.model_validate(kind.settings_in(trial.settings)),
+            members=[each.name for each in people],
+            seed=f"{self.study.design_of(first).seed}/{first.condition}/{first.rank}/{trial.key}",
+            rank=first.rank,
+            place=trial.place,
+        )
+
     def _leave(self, place: Place, screen: Screen, fields: Mapping[str, str], tried: int) -> bool:
         participant, items = place.participant, screen.items
         answers, measures = read_answers(items, fields), None
@@ -155,4 +165,54 @@ class Conductor:
         response = Response(
             seconds=now - participant.moved_at, answers=answers, measures=measures, tries=tried + 1
         )
-        return leaving.go_on(self.study, participant, screen, response, now)
+        return _go_on(self.study, participant, screen, response, now)
+
+
+def _go_on(study: Study, participant: Participant, screen: Screen, response: Response, now: float) -> bool:
+    """The response and the move are one transaction. False where they are to try a check again."""
+    stage, position = screen.stage, participant.position
+    with study.database.writing() as connection:
+        _require_unmoved(connection, participant)
+        tries = stage.tries if isinstance(stage, Questions) and stage.kind == "comprehension" else 0
+        earlier = responses_of(connection, participant.id).get(position) if tries else None
+        if earlier and earlier.answers == response.answers and earlier.tries >= response.tries:
+            return False  # The same answers from the same page.
+        response = response.model_copy(update={"tries": earlier.tries + 1 if earlier else 1})
+        respond(connection, participant.id, position, response)
+        if not tries or all(is_right(item, response.answers[item.id]) for item in screen.items):
+            participant = _moved(study, connection, participant, screen, now)
+        elif response.tries < tries:
+            return False
+        else:
+            participant = participants.change(connection, participant, status="screened_out", moved_at=now)
+    if screen.trial:
+        notices.announce(study.database, participant.id)  # For their other tabs.
+    if participant.status == "active" and study.screens_of(participant)[position + 1].stage.kind == "lobby":
+        notices.announce(study.database, lobby_topic(study))
+    return True
+
+
+def _decline(study: Study, participant: Participant, now: float) -> None:
+    with study.database.writing() as connection:
+        _require_unmoved(connection, participant)
+        participants.change(connection, participant, status="no_consent", moved_at=now)
+
+
+def _moved(
+    study: Study, connection: sa.Connection, participant: Participant, screen: Screen, now: float
+) -> Participant:
+    position = participant.position + 1
+    participant = participants.change(connection, participant, position=position, moved_at=now, seen_at=now)
+    # Someone with no condition runs out of screens at the first stage that needs one.
+    has_more_stages = screen.stage is not study.design_of(participant).stages[-1]
+    if participant.condition is None and has_more_stages and position == len(study.screens_of(participant)):
+        participant = roll.assigned(study, connection, participant, now)
+    if participant.status == "active" and position == len(study.screens_of(participant)):
+        marked = bookkeeping_of(connection, participant.id).prolific_status
+        return participants.change(connection, participant, status=marked if marked in UNPAID else "finished")
+    return participant
+
+
+def _require_unmoved(connection: sa.Connection, participant: Participant) -> None:
+    if not participants.listed(connection, id=participant.id, position=participant.position, status="active"):
+        raise Outdated(MOVED_ON)

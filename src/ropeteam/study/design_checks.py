@@ -1,4 +1,4 @@
-"""What can be wrong with a design beyond its shape."""
+"""What can be wrong with a design beyond its shape, and what it may say but seldom means to."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,10 +6,16 @@ from collections.abc import Iterator
 from pydantic import ValidationError
 
 from ropeteam.models.spec import stored_spec
+from ropeteam.study.columns import (
+    FIXED_COLUMNS,
+    asked_columns,
+    column_name,
+    participant_columns,
+    trial_columns,
+)
 from ropeteam.study.conditions import conditions_of, crossing
-from ropeteam.study.design import Chosen, Design, Lobby, Questions, Tasks
+from ropeteam.study.design import RELIANCE_MEASURES, Chosen, Design, Lobby, Outcome, Questions, Tasks
 from ropeteam.study.itinerary import is_shared, needs_condition
-from ropeteam.study.measure_checks import mistakes_in_measures
 from ropeteam.study.mistakes import Mistake, Place, mistakes_of, unknown
 from ropeteam.study.questionnaire import TLX_DIMENSIONS, Questionnaire
 from ropeteam.study.tasks.catalogue import kind_of
@@ -172,3 +178,116 @@ def _in_tasks(design: Design, stage: Tasks, place: Place) -> Iterator[Mistake]:
             continue
         found = {text for each in settings for text in kind.mistakes(task, each, size, design.live_calls)}
         yield from (Mistake(here, f"Task '{task.id}': {text}") for text in found)
+
+
+def mistakes_in_measures(design: Design) -> list[Mistake]:
+    return [*_clashes(design), *_in_tests(design), *_in_uses(design)]
+
+
+def _clashes(design: Design) -> Iterator[Mistake]:
+    """Two things under one name would overwrite each other in the export."""
+
+    def added(asking: Questionnaire, prefix: str, place: Place, taken: set[str]) -> Iterator[Mistake]:
+        items = {column_name(prefix, item.id): item.id for item in asking.items}
+        for name, _ in asked_columns(asking, prefix):
+            if name in taken:
+                where = (*place, "items", f"id={items.get(name)}")
+                yield Mistake(where, f"The export already has a column '{name}'. Use another id or subscale.")
+            taken.add(name)
+
+    measured = {name for stage in design.task_stages for name in kind_of(stage.task).codebook}
+    for name in design.factors.keys() & (FIXED_COLUMNS | measured):
+        yield Mistake(("factors", name), f"The export already has a column '{name}'. Rename this factor.")
+    taken = {*FIXED_COLUMNS, *design.factors}
+    for number, stage in enumerate(design.stages):
+        is_named_twice = stage.name in (earlier.name for earlier in design.stages[:number])
+        if isinstance(stage, Questions) and not is_named_twice:
+            yield from added(stage, stage.name, ("stages", number), taken)
+    for stage in design.task_stages:
+        of_trial = taken | set(kind_of(stage.task).codebook)
+        for phase, asking in stage.after.items():
+            yield from added(asking, "", ("stages", design.stages.index(stage), "after", phase), of_trial)
+
+
+def _in_tests(design: Design) -> Iterator[Mistake]:
+    factors = [*design.factors, "condition"]
+    cells = [*conditions_of(design), *(cell.name for cell in crossing(design, within=True))]
+    for number, test in enumerate(design.tests):
+        place: Place = ("tests", number)
+        yield from (
+            unknown((*place, "by"), "factor", name, factors) for name in test.by if name not in factors
+        )
+        if test.test == "spearman" and test.against is None:
+            yield Mistake(place, "Name the other measure of the correlation with `against`.")
+        if test.test == "reliance" and "advice" not in trial_columns(design):
+            yield Mistake((*place, "test"), "A `reliance` test needs a stage with `task: advice`.")
+        elif test.test == "reliance" and test.against not in (None, *cells):
+            yield unknown((*place, "against"), "condition", str(test.against), cells)
+
+
+def _in_uses(design: Design) -> Iterator[Mistake]:
+    """Each measure that the bonus or a test names must exist, and hold numbers."""
+    of_trials = list(trial_columns(design))
+    measures = [*of_trials, *participant_columns(design)]
+    uses: list[tuple[Place, str, str, list[str]]] = [
+        (("bonus", "per", name), name, "measure of a trial", of_trials) for name in design.bonus.per
+    ]
+    for number, test in enumerate(design.tests):
+        if test.test != "reliance" or test.measure not in RELIANCE_MEASURES:
+            uses.append((("tests", number, "measure"), test.measure, "measure", measures))
+        if test.test == "spearman" and test.against:
+            uses.append((("tests", number, "against"), test.against, "measure", measures))
+    reasons = _without_numbers(design)
+    for place, name, what, known in uses:
+        if name not in known:
+            yield unknown(place, what, name, known)
+        elif name in reasons:
+            yield Mistake(place, f"'{name}' {reasons[name]}.")
+
+
+def _without_numbers(design: Design) -> dict[str, str]:
+    askings: list[tuple[str, Questionnaire]] = [
+        (s.name, s) for s in design.stages if isinstance(s, Questions)
+    ]
+    trials = [stage for stage in design.task_stages if stage.kind == "tasks"]
+    askings += (("", asking) for stage in trials for asking in stage.after.values())
+    types = {column_name(prefix, item.id): item.type for prefix, asking in askings for item in asking.asked}
+    in_words = [name for name, asked_as in types.items() if asked_as not in ("scale", "yes_no")]
+    reasons = dict.fromkeys([*design.factors, "condition", *in_words], "holds words, and not numbers")
+    for stage in trials:
+        for measure, item in kind_of(stage.task).needs_answer.items():
+            if types.get(item) != "yes_no":
+                reasons[measure] = f"needs an item with `id: {item}` and `type: yes_no` under `after`"
+    return reasons
+
+
+def warnings_for(design: Design) -> Iterator[Mistake]:
+    kinds = {stage.kind for stage in design.stages}
+    for number, stage in enumerate(design.stages):
+        if "[Before launching" in stage.text:
+            yield Mistake(("stages", number, "text"), "Participants would see the note “Before launching”.")
+        if isinstance(stage, Tasks):
+            kind = kind_of(stage.task)
+            for place, task in enumerate(map(kind.task_shape.model_validate, stage.tasks)):
+                here = ("stages", number, "tasks", place)
+                yield from (Mistake(here, f"Task '{task.id}': {text}") for text in kind.warnings(task))
+    shown_by = {name for stage in design.stages for name in stage.when}
+    for name, factor in design.factors.items():
+        settings = list(factor.levels.values())
+        if not shown_by & {name, "condition"} and any(settings.count(each) > 1 for each in settings):
+            yield Mistake(("factors", name), f"Two levels of '{name}' are the same for participants.")
+    if design.exclusions.failed_attention and "attention" not in kinds:
+        yield Mistake(("exclusions", "failed_attention"), "There is no attention check to fail.")
+    can_happen: dict[Outcome, bool] = {
+        "finished": True,
+        "no_consent": True,
+        "screened_out": "comprehension" in kinds,
+        "no_group": "lobby" in kinds,
+        "full": design.per_condition is not None,
+        "withdrawn": True,
+    }
+    missing = [outcome for outcome, can in can_happen.items() if can and outcome not in design.prolific.codes]
+    if missing and (design.prolific.required or design.prolific.codes):
+        yield Mistake(
+            ("prolific", "codes"), f"With no code, these don't go back to Prolific: {', '.join(missing)}."
+        )

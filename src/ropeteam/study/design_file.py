@@ -10,12 +10,17 @@ import yaml
 from pydantic import ValidationError
 
 from ropeteam.study.design import Design, Questions, Tasks
-from ropeteam.study.design_checks import mistakes_in
-from ropeteam.study.design_lines import Remark, line_of, syntax_mistakes, texts_cut_short
-from ropeteam.study.design_warnings import warnings_for
-from ropeteam.study.mistakes import Mistake, Place, mistakes_of
-from ropeteam.study.questionnaire import Questionnaire
-from ropeteam.study.questionnaire_file import read_items
+from ropeteam.study.design_checks import mistakes_in, warnings_for
+from ropeteam.study.mistakes import (
+    Mistake,
+    Place,
+    Remark,
+    line_of,
+    mistakes_of,
+    syntax_mistakes,
+    texts_cut_short,
+)
+from ropeteam.study.questionnaire import Questionnaire, read_items
 from ropeteam.study.tasks.catalogue import kind_of
 from ropeteam.values.documents import parse_yaml, read_text, unfenced
 from ropeteam.values.errors import BadInput

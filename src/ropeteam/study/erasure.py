@@ -15,8 +15,7 @@ from ropeteam.room.log import Log
 from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.store import notices, participants
 from ropeteam.store.participants import Participant
-from ropeteam.study.bookkeeping import bookkeeping_of, note
-from ropeteam.study.responses import Response, respond, responses_of
+from ropeteam.study.bookkeeping import Response, bookkeeping_of, note, respond, responses_of
 from ropeteam.study.study import Study
 from ropeteam.study.tasks.group_measures import evaluation_by_the_group
 from ropeteam.study.trial_rooms import Rooms, room_id
@@ -95,8 +94,7 @@ def _change_responses(
     study: Study, room: str, changes: Callable[[Response, str | None], dict[str, Any]]
 ) -> None:
     """Of all who sat in the room. `changes` is also told which room a response is about."""
-    with study.database.reading() as connection:
-        seated = participants.seated_in(connection, room)
+    seated = study.database.read(participants.seated_in, room)
     screens = {each: study.screens_of(each) for each in seated if each.status != "withdrawn"}
     with study.database.writing() as connection:
         for each, theirs in screens.items():

@@ -13,6 +13,7 @@ from ropeteam.room.views.view import history_of
 from ropeteam.study.amendments import registration, versions_of
 from ropeteam.study.columns import by_version, participant_columns, trial_columns
 from ropeteam.study.erasure import erase_from_shared_rooms
+from ropeteam.study.itinerary import Screen
 from ropeteam.study.payment import PLAIN_NAME, bonus_files, key_file, list_new_bonuses
 from ropeteam.study.records import Record
 from ropeteam.study.study import Study
@@ -88,7 +89,7 @@ def export(study: Study, records: Sequence[Record], out: Path, *, overwrite: boo
         )
         header = ["file", "column", "meaning", "design_versions"]
         draft["codebook.csv"].write_bytes(csv_bytes(header, codebook))
-        draft["design.json"].write_text(json.dumps(registration(study), indent=2), encoding="utf-8")
+        draft["design.json"].write_bytes(json.dumps(registration(study), indent=2).encode())
         draft["key.csv"].write_bytes(key_file(study))
         for name, content in bonuses.items():
             draft[name].write_bytes(content)
@@ -100,7 +101,7 @@ def _write_events(study: Study, records: Sequence[Record], path: Path) -> list[d
     written = set[str]()
     pseudonyms = {each.participant.name: each.participant.id for each in records}
     actions: list[dict[str, Any]] = []
-    with path.open("w", encoding="utf-8") as file:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
         for record in records:
             lines = list(_screens_left(record))
             for about in _rooms_of(record):
@@ -129,26 +130,19 @@ def _actions_in(state: State) -> Iterator[dict[str, Any]]:
 
 def _rooms_of(record: Record) -> Iterator[dict[str, Any]]:
     participant = record.participant
-    for trial in (screen.trial for screen in record.screens[: participant.position + 1] if screen.trial):
-        yield {
-            "participant": None if trial.is_shared else participant.id,
-            "condition": participant.condition,
-            "design_version": record.row["design_version"],
-            "stage": trial.stage.name,
-            "task": trial.task["id"],
-            "room": room_id(participant, trial),
-        }
+    for screen in record.screens[: participant.position + 1]:
+        if trial := screen.trial:
+            whose = None if trial.is_shared else participant.id
+            yield _about(record, screen) | {"participant": whose, "room": room_id(participant, trial)}
 
 
 def _screens_left(record: Record) -> Iterator[Mapping[str, Any]]:
     for position, response in sorted(record.responses.items()):
         screen = record.screens[position]
-        yield {
-            "participant": record.participant.id,
-            "condition": record.participant.condition,
-            "design_version": record.row["design_version"],
-            "stage": screen.stage.name,
-            "task": screen.trial and screen.trial.task["id"],
-            "type": "screen_left",
-            "details": {"phase": screen.phase, **response.model_dump(exclude={"measures"})},
-        }
+        details = {"phase": screen.phase, **response.model_dump(exclude={"measures"})}
+        yield _about(record, screen) | {"type": "screen_left", "details": details}
+
+
+def _about(record: Record, screen: Screen) -> dict[str, Any]:
+    shared = {name: record.row[name] for name in ("participant", "condition", "design_version")}
+    return shared | {"stage": screen.stage.name, "task": screen.trial and screen.trial.task["id"]}

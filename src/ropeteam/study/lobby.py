@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import sqlalchemy as sa
 
-from ropeteam.store import designs, notices, participants
+from ropeteam.store import notices, participants
 from ropeteam.store.participants import Participant
 from ropeteam.study import roll
 from ropeteam.study.design import Design, Lobby
@@ -22,8 +22,7 @@ def lobby_topic(study: Study) -> str:
 
 def wait_in_lobby(study: Study, participant: Participant, lobby: Lobby, now: float) -> int:
     """Form a group of those who came first and are still there, or time out. It gives how many are there."""
-    with study.database.reading() as connection:
-        digests = tuple(dict.fromkeys(designs.digests(connection, study.id)))
+    digests = tuple(dict.fromkeys(study.database.read(participants.design_digests, study.id)))
     lobbies = _lobbies_like(study, participant.design, digests)
     with study.database.writing() as connection:
         waiting = [

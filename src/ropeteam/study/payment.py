@@ -1,17 +1,19 @@
-"""What links pseudonyms to Prolific's ids: the key and the bonus files. Neither belongs with the data."""
+"""Prolific: the key to its ids, the bonus files, and what became of each submission."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import count
+from pathlib import Path
 from typing import NamedTuple
 
 from ropeteam.store import participants
-from ropeteam.study.bookkeeping import all_bookkeeping, note
+from ropeteam.study.bookkeeping import UNPAID, all_bookkeeping, note
 from ropeteam.study.records import Record
 from ropeteam.study.roll import PROLIFIC_IDS
 from ropeteam.study.study import Study
-from ropeteam.tables import csv_bytes
+from ropeteam.tables import csv_bytes, read_table
+from ropeteam.values.errors import BadInput
 
 PLAIN_NAME = "bonus.csv"
 """The first file of those who came with no STUDY_ID."""
@@ -63,8 +65,7 @@ def list_new_bonuses(study: Study, records: Sequence[Record]) -> None:
 def bonus_files(study: Study) -> list[BonusFile]:
     """A file loses a line only when its person withdraws."""
     ids, files = recruited(study), defaultdict[str, dict[str, float]](dict)
-    with study.database.reading() as connection:
-        stored = all_bookkeeping(connection, study.id)
+    stored = study.database.read(all_bookkeeping, study.id)
     for pseudonym, each in stored.items():
         for name, amount in each.bonuses.items():
             files[name] |= {ids[pseudonym]["PROLIFIC_PID"]: amount} if pseudonym in ids else {}
@@ -83,6 +84,39 @@ def _name(prolific_study: str | None, part: int) -> str:
 
 def recruited(study: Study) -> dict[str, dict[str, str]]:
     """Prolific's ids, by pseudonym."""
-    with study.database.reading() as connection:
-        stored = participants.recruiters_ids(connection, study=study.id)
+    stored = study.database.read(participants.recruiters_ids, study=study.id)
     return {pseudonym: ids for pseudonym, payload in stored.items() if (ids := json.loads(payload))}
+
+
+class Marked(NamedTuple):
+    statuses: dict[str, int]
+    unmatched: int
+    """Submissions that have no data here."""
+
+
+def mark_submissions(study: Study, export: Path) -> Marked:
+    """From Prolific's export, since Prolific tells a study's server nothing."""
+    table = read_table(export, "export from Prolific", ["participant id", "status"], ["submission id"])
+    statuses = [
+        "_".join(text.lower().replace("-", " ").split()) for text in table.texts("status", required=True)
+    ]
+    by_id = {ids["PROLIFIC_PID"].lower(): (pseudonym, ids) for pseudonym, ids in recruited(study).items()}
+    found = {}
+    for index, (person, session) in enumerate(
+        zip(table.texts("participant id"), table.texts("submission id"), strict=True)
+    ):
+        pseudonym, ids = by_id.get(person.lower(), ("", {}))
+        # Someone may have returned one submission, and finished in a later one.
+        if pseudonym and (not session or ids.get("SESSION_ID", session) == session):
+            found[pseudonym] = statuses[index]
+    if not found:
+        raise BadInput(
+            f"None of the submissions in {export} came to this study. Is it another study's export?"
+        )
+    with study.database.writing() as connection:
+        for each in participants.listed(connection, study=study.id):
+            if (status := found.get(each.id)) and each.status != "withdrawn":
+                note(connection, each.id, prolific_status=status)
+                if each.status in ("finished", *UNPAID):
+                    participants.change(connection, each, status=status if status in UNPAID else "finished")
+    return Marked(dict(Counter(found.values()).most_common()), len(table) - len(found))

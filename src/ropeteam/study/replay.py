@@ -1,6 +1,5 @@
 """What happened in a participant's rooms, and what of it would go if they withdrew. It blocks."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from ropeteam.room.erasing import erased
@@ -24,11 +23,7 @@ class Visit(NamedTuple):
 
 def visits_of(study: Study, record: Record) -> dict[int, Visit]:
     """By the position of each trial's first screen."""
-    return dict(_visits(study, record))
-
-
-def _visits(study: Study, record: Record) -> Iterator[tuple[int, Visit]]:
-    participant = record.participant
+    participant, visits = record.participant, {}
     for position, screen in enumerate(record.screens):
         if not (trial := screen.trial) or not screen.is_in_room or screen.phase != trial.kind.phases[0]:
             continue
@@ -41,8 +36,8 @@ def _visits(study: Study, record: Record) -> Iterator[tuple[int, Visit]]:
         words = {each.seq: trial.kind.in_a_replay(each.event) for each in entries}
         told = story_of(entries, state, masker_for(state))
         story = [each._replace(quote=words[each.seq] or each.quote) for each in told]
-        with study.database.reading() as connection:
-            is_shared = len(participants.seated_in(connection, log.room)) > 1
+        is_shared = len(study.database.read(participants.seated_in, log.room)) > 1
         changed = erased(entries, participant.name) if is_shared else {}
         at_stake = [each for each in story if each.seq in changed]
-        yield position, Visit(log.room, story, at_stake if is_shared else None)
+        visits[position] = Visit(log.room, story, at_stake if is_shared else None)
+    return visits

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 
 import sqlalchemy as sa
 
-from ropeteam.store import designs, participants
+from ropeteam.store import participants
 from ropeteam.store.participants import Participant
 from ropeteam.study.conditions import conditions_of, next_condition
 from ropeteam.study.study import Study
@@ -55,22 +55,19 @@ def preview(study: Study, condition: str, now: float, *, is_public: bool = False
 
 
 def holder_of(study: Study, token: str) -> Participant | None:
-    with study.database.reading() as connection:
-        found = participants.with_key(connection, token) if token.startswith("rs_") else None
+    found = study.database.read(participants.with_key, token) if token.startswith("rs_") else None
     # A preview's design is not stored, so a server with another design can't carry it on.
     is_ours = found and found.study == study.id and (found.design == study.digest or not found.is_preview)
     return found if is_ours else None
 
 
 def recruited_as(study: Study, prolific_id: str) -> Participant | None:
-    with study.database.reading() as connection:
-        return participants.with_key(connection, _key(study, prolific_id))
+    return study.database.read(participants.with_key, _key(study, prolific_id))
 
 
 def is_from_prolific(study: Study, participant: Participant) -> bool:
     """Still known of those who withdraw, whose ids are erased."""
-    with study.database.reading() as connection:
-        return bool(participants.recruiters_ids(connection, id=participant.id))
+    return bool(study.database.read(participants.recruiters_ids, id=participant.id))
 
 
 def assigned(study: Study, connection: sa.Connection, participant: Participant, now: float) -> Participant:
@@ -88,10 +85,12 @@ def vacancy(study: Study, connection: sa.Connection, now: float, of: Participant
 
 def _register(study: Study, connection: sa.Connection, now: float) -> None:
     """A server that still runs an earlier design amends nothing back. One that was started on it does."""
-    known = designs.digests(connection, study.id)
+    known = participants.design_digests(connection, study.id)
     if known[-1:] != [study.digest] and not (study.was_latest and study.digest in known):
-        designs.record(
-            connection, study.id, designs.Version(study.digest, now, study.design.model_dump_json())
+        participants.add_design(
+            connection,
+            study.id,
+            participants.DesignVersion(study.digest, now, study.design.model_dump_json()),
         )
 
 

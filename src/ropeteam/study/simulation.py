@@ -22,8 +22,8 @@ from ropeteam.study.live_model import CappedModel
 from ropeteam.study.simulated_people import Person, read_traits
 from ropeteam.study.study import Study, data_path
 from ropeteam.study.tasks.catalogue import kind_of
-from ropeteam.study.tasks.kind import Behaviour
-from ropeteam.values.errors import BadInput, RopeteamError
+from ropeteam.study.tasks.kind import Player
+from ropeteam.values.errors import BadInput, RopeteamError, StoreError
 
 MAX_PARTICIPANTS = 20_000
 
@@ -129,15 +129,11 @@ class _Simulation:
         for (room, phase), walkers in together.items():
             place = walkers[0].place
             assert place.screen and place.screen.trial and place.room and place.sitting
-            named = {each.place.participant.name: each for each in walkers}
-            behaviours = {
-                name: Behaviour(
-                    *(each.person.trait(trait, self._levels(each)) for trait in ("skill", "trust"))
-                )
-                for name, each in named.items()
-            }
-            handles = {name: place.room.for_member(name) for name in named}
-            await place.screen.trial.kind.simulate(handles, behaviours, place.sitting, phase, self._chance)
+            for each in walkers:
+                name, levels = each.place.participant.name, self._levels(each)
+                skill, trust = (each.person.trait(trait, levels) for trait in ("skill", "trust"))
+                player = Player(name, place.room.for_member(name), skill, trust, self._chance)
+                await place.screen.trial.kind.simulate(player, place.sitting, phase)
             self._rooms.wake(room)
             await self._rooms.settle()
             await self._look(walkers)
@@ -191,8 +187,13 @@ def simulate(
         raise BadInput("The dropout is a share from 0 to 1, such as 0.2.")
     design = load_design(folder).design
     chances, path = read_traits(traits, design), data_path(design.id, simulated=True)
-    for ending in ("", "-wal", "-shm"):
-        Path(f"{path}{ending}").unlink(missing_ok=True)
+    try:
+        for ending in ("", "-wal", "-shm"):
+            Path(f"{path}{ending}").unlink(missing_ok=True)
+    except OSError as error:  # Windows removes no file that is open.
+        raise StoreError(
+            f"The last simulation, {path}, can't be replaced: {error.strerror}. Close what has it open."
+        ) from None
     study = Study(folder, simulated=True)
 
     def people() -> Iterable[Person]:

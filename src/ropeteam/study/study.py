@@ -4,7 +4,7 @@ import os
 from functools import lru_cache
 from pathlib import Path
 
-from ropeteam.store import designs
+from ropeteam.store import participants
 from ropeteam.store.database import Database, database_location
 from ropeteam.store.participants import Participant
 from ropeteam.study.design import Design
@@ -38,14 +38,12 @@ class Study:
             lambda digest, *who: itinerary(self.design_with(digest), *who)
         )
         self._numbers: dict[str, int] = {}
-        with self.database.reading() as connection:
-            self.was_latest = designs.digests(connection, self.id)[-1:] == [self.digest]
-            """Whether this process has seen its design be the latest on record."""
+        self.was_latest = self.database.read(participants.design_digests, self.id)[-1:] == [self.digest]
+        """Whether this process has seen its design be the latest on record."""
 
-    def versions(self) -> list[designs.Version]:
+    def versions(self) -> list[participants.DesignVersion]:
         """The design that the first participant arrived under, then each amendment."""
-        with self.database.reading() as connection:
-            return designs.listed(connection, self.id)
+        return self.database.read(participants.design_versions, self.id)
 
     def design_with(self, digest: str) -> Design:
         """Always the same object, since screens point into it."""
@@ -58,8 +56,7 @@ class Study:
     def version_number(self, digest: str) -> int:
         """From 1. A design that is returned to has the number that it had."""
         if digest not in self._numbers:
-            with self.database.reading() as connection:
-                distinct = dict.fromkeys(designs.digests(connection, self.id))
+            distinct = dict.fromkeys(self.database.read(participants.design_digests, self.id))
             self._numbers = {each: number for number, each in enumerate(distinct, 1)}
         return self._numbers[digest]
 

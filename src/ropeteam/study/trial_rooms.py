@@ -56,13 +56,12 @@ def room_id(participant: Participant, trial: Trial) -> str:
 
 
 async def people_in(study: Study, participant: Participant, trial: Trial) -> list[Participant]:
-    def group() -> list[Participant]:
-        with study.database.reading() as connection:
-            return participants.listed(connection, group_id=participant.group_id)
-
     if not (trial.is_shared and participant.group_id):
         return [participant]
-    return sorted(await asyncio.to_thread(group), key=lambda each: each.name)
+    group = await asyncio.to_thread(
+        lambda: study.database.read(participants.listed, group_id=participant.group_id)
+    )
+    return sorted(group, key=lambda each: each.name)
 
 
 async def room_for(

@@ -8,10 +8,9 @@ from itertools import chain
 from ropeteam.tables.cell_lists import items_of
 from ropeteam.tables.cell_numbers import NOT_AVAILABLE, decimal_marks, number_in, plain_numbers
 from ropeteam.tables.cell_truths import truth_of
-from ropeteam.tables.grid import BETWEEN, UNCOMPUTED, Grid
+from ropeteam.tables.delimited import unguarded
+from ropeteam.tables.grid import BETWEEN, UNCOMPUTED, Grid, is_bookkeeping, is_survey, unfinished
 from ropeteam.tables.header import missing_error, quoted
-from ropeteam.tables.survey import is_bookkeeping, is_survey, unfinished
-from ropeteam.tables.writer import unguarded
 from ropeteam.values.errors import BadInput
 
 _SAMPLED_CELLS = 20_000

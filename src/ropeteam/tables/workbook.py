@@ -8,9 +8,8 @@ from datetime import datetime, time, timedelta
 from itertools import islice, repeat
 from typing import Any, BinaryIO
 
-from ropeteam.tables.grid import MAX_CELLS, TYPED, UNCOMPUTED, Grid
+from ropeteam.tables.grid import MAX_CELLS, TYPED, UNCOMPUTED, Grid, grid_of
 from ropeteam.tables.header import HEADER_WITHIN_ROWS, Wanted, name_key, quoted
-from ropeteam.tables.rows import grid_of
 from ropeteam.values.errors import BadInput
 
 MAX_UNPACKED_BYTES = 600_000_000

@@ -1,16 +1,14 @@
 """Alarms: a phone's weekly alarms, beside its calendar of weekly events."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Annotated, Literal, get_args
 
 from typing_extensions import TypedDict
 
 from ropeteam.values.errors import ToolError
-from ropeteam.values.tool import Call
 from ropeteam.values.words import stems
-from ropeteam.worlds.facts import Fact
 from ropeteam.worlds.parameters import Text, Time, about, one_of
-from ropeteam.worlds.world import Operation, State, World
+from ropeteam.worlds.world import Fact, Operation, State, World, undone_by
 
 Weekday = Literal["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 _Days = Literal[Weekday, "weekdays", "weekend", "daily"]
@@ -77,10 +75,6 @@ def find_event(state: State, name: Annotated[Text, about("Event's name")]) -> Ev
     return {"title": title, "day": day, "time": time}
 
 
-def _undone_by(tool: str) -> Callable[[Alarm], Call]:
-    return lambda alarm: Call(tool=tool, arguments={"day": alarm["day"], "time": alarm["time"]})
-
-
 def _describe(state: State) -> Iterator[Fact]:
     for alarm in list_alarms(state):
         yield Fact(f"alarm {alarm['day']} {alarm['time']}")
@@ -95,8 +89,8 @@ ALARMS = World(
     },
     operations=(
         Operation(list_alarms, "read"),
-        Operation(set_alarm, "write", inverse=_undone_by("cancel_alarm")),
-        Operation(cancel_alarm, "write", inverse=_undone_by("set_alarm")),
+        Operation(set_alarm, "write", inverse=undone_by("cancel_alarm", "day", "time")),
+        Operation(cancel_alarm, "write", inverse=undone_by("set_alarm", "day", "time")),
         Operation(find_event, "read", free_text=("name",)),
     ),
     describe=_describe,

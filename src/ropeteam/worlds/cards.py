@@ -1,17 +1,14 @@
 """Credit cards: debts and bills, paid from a savings or checking card."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import timedelta
 from typing import Annotated, Any, Literal, get_args
 
 from typing_extensions import TypedDict
 
 from ropeteam.values.errors import ToolError
-from ropeteam.values.tool import Call
-from ropeteam.worlds.facts import Fact
-from ropeteam.worlds.money import cents, units, written
-from ropeteam.worlds.parameters import Amount, Count, Digits, about, one_of
-from ropeteam.worlds.world import Operation, State, World, entry, today_in
+from ropeteam.worlds.parameters import Amount, Count, Digits, about, cents, one_of, units, written
+from ropeteam.worlds.world import Fact, Operation, State, World, entry, today_in, undone_by
 
 AccountKind = Literal["savings", "checking"]
 CardNumber = Annotated[Digits, about("Full credit card number")]
@@ -135,10 +132,6 @@ def _set_frozen(state: State, card_number: str, *, frozen: bool) -> Card:
     return {"card_number": card_number, "frozen": frozen}
 
 
-def _undone_by(tool: str) -> Callable[[Card], Call]:
-    return lambda card: Call(tool=tool, arguments={"card_number": card["card_number"]})
-
-
 def _describe(state: State) -> Iterator[Fact]:
     for number, balance in state["balances"].items():
         yield Fact(_ACCOUNT_KINDS[number], written(balance))
@@ -165,8 +158,8 @@ CARDS = World(
         Operation(get_debt, "read"),
         Operation(list_bills, "read"),
         Operation(pay_card, "irreversible"),
-        Operation(freeze_card, "write", inverse=_undone_by("unfreeze_card")),
-        Operation(unfreeze_card, "write", inverse=_undone_by("freeze_card")),
+        Operation(freeze_card, "write", inverse=undone_by("unfreeze_card", "card_number")),
+        Operation(unfreeze_card, "write", inverse=undone_by("freeze_card", "card_number")),
     ),
     describe=_describe,
 )

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from ropeteam.values.base import Json
 from ropeteam.values.tool import Call, Preview, ToolResult, ToolSpec
-from ropeteam.worlds.facts import changes
-from ropeteam.worlds.world import World
+from ropeteam.worlds.world import World, changes
 
 
 class WorldCopy:

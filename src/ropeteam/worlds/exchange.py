@@ -8,10 +8,8 @@ from typing import Annotated, Any, Literal, get_args
 from typing_extensions import TypedDict
 
 from ropeteam.values.errors import ToolError
-from ropeteam.worlds.facts import Fact
-from ropeteam.worlds.money import cents, units, written
-from ropeteam.worlds.parameters import Amount, Code, Digits, Text, about, one_of
-from ropeteam.worlds.world import Operation, State, World, entry
+from ropeteam.worlds.parameters import Amount, Code, Digits, Text, about, cents, one_of, units, written
+from ropeteam.worlds.world import Fact, Operation, State, World, entry
 
 _Currency = Literal["USD", "EUR", "GBP", "CHF", "CAD"]
 Currency = Annotated[_Currency, one_of(get_args(_Currency))]

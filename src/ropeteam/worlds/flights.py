@@ -6,10 +6,8 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args
 from typing_extensions import TypedDict
 
 from ropeteam.values.errors import ToolError
-from ropeteam.values.tool import Call
-from ropeteam.worlds.facts import Fact
 from ropeteam.worlds.parameters import Code, Count, Day, Text, about, one_of
-from ropeteam.worlds.world import Operation, State, World, entry, next_reference
+from ropeteam.worlds.world import Fact, Operation, State, World, entry, next_reference, undone_by
 
 PartOfDay = Literal["morning", "afternoon", "evening"]
 Seat = Literal["window", "aisle"]
@@ -179,10 +177,6 @@ def _summary(state: State, booking_id: str) -> Booking:
     return {"booking_id": booking_id, "from_city": start, "to_city": end, "date": date, "departs": departs}
 
 
-def _cancellation(booking: Booking) -> Call:
-    return Call(tool="cancel_booking", arguments={"booking_id": booking["booking_id"]})
-
-
 def _describe(state: State) -> Iterator[Fact]:
     yield Fact("travel credit", f"{state['credit']:,}")
     for booking in state["bookings"].values():
@@ -208,7 +202,7 @@ FLIGHTS = World(
     },
     operations=(
         Operation(search_flights, "read"),
-        Operation(book_flight, "irreversible", inverse=_cancellation),
+        Operation(book_flight, "irreversible", inverse=undone_by("cancel_booking", "booking_id")),
         Operation(list_bookings, "read"),
         Operation(add_bags, "irreversible"),
         Operation(choose_seat, "write"),

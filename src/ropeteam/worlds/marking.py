@@ -5,7 +5,7 @@ from ropeteam.values.errors import BadInput, ToolError
 from ropeteam.values.tool import Call
 from ropeteam.values.words import stems
 from ropeteam.worlds.catalogue import find_world
-from ropeteam.worlds.task import CorrectCall, Task
+from ropeteam.worlds.tasks import CorrectCall, Task
 from ropeteam.worlds.world import Operation
 
 

@@ -6,9 +6,9 @@ from itertools import product
 from ropeteam.values.base import Json
 from ropeteam.values.tool import Call
 from ropeteam.worlds.catalogue import find_world
-from ropeteam.worlds.facts import Fact
 from ropeteam.worlds.marking import mentions, operation_of
-from ropeteam.worlds.task import CorrectCall, Task
+from ropeteam.worlds.tasks import CorrectCall, Task
+from ropeteam.worlds.world import Fact
 
 
 def what_matters(task: Task, state: Json) -> list[Fact]:

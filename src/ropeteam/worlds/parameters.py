@@ -1,8 +1,12 @@
-"""Parameter types that read a value in any usual spelling and hand the tool one spelling."""
+"""Parameter types that read a value in any usual spelling and hand the tool one spelling.
+
+Money is kept in whole cents, so sums never drift.
+"""
 
 import re
 from collections.abc import Collection
 from datetime import date
+from decimal import Decimal
 from typing import Annotated, Any, TypeVar, cast
 
 from pydantic import BeforeValidator, Field, ValidationInfo
@@ -82,3 +86,21 @@ Digits = Annotated[str, BeforeValidator(_digits)]
 Text = Annotated[str, BeforeValidator(_text)]
 Code = Annotated[str, BeforeValidator(lambda value: _text(value).upper())]
 """A reference such as a booking's, in any case."""
+
+
+def cents(amount: float) -> int:
+    """An amount that a caller gave, which must be positive and exact."""
+    exact = Decimal(str(amount)) * 100
+    if not exact.is_finite() or exact <= 0 or exact != exact.to_integral_value():
+        raise ToolError(f"The amount {amount} can't be used. Give one above 0 with at most two decimals.")
+    return int(exact)
+
+
+def units(in_cents: int) -> float:
+    """An amount for a result."""
+    return in_cents / 100
+
+
+def written(in_cents: int) -> str:
+    """An amount for a person: 90,325.40."""
+    return f"{Decimal(in_cents) / 100:,.2f}"

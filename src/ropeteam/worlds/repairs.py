@@ -7,10 +7,8 @@ from pydantic import AfterValidator
 from typing_extensions import TypedDict
 
 from ropeteam.values.errors import ToolError
-from ropeteam.values.tool import Call
-from ropeteam.worlds.facts import Fact
 from ropeteam.worlds.parameters import Code, Day, Text, Time, about, one_of
-from ropeteam.worlds.world import Operation, State, World, entry, next_reference
+from ropeteam.worlds.world import Fact, Operation, State, World, entry, next_reference, undone_by
 
 Brand = Literal["Sony", "Bosch", "Samsung", "LG"]
 
@@ -168,15 +166,6 @@ def _check_slot(state: State, provider_id: str, date: str, time: str) -> None:
         raise ToolError(f"{provider_id} works from {_OPENS} to {closes}. Choose another time or provider.")
 
 
-def _cancellation(repair: Repair) -> Call:
-    return Call(tool="cancel_repair", arguments={"reservation_number": repair["reservation_number"]})
-
-
-def _move_back(moved: MovedRepair) -> Call:
-    number, date, time = moved["reservation_number"], moved["old_date"], moved["old_time"]
-    return Call(tool="move_repair", arguments={"reservation_number": number, "date": date, "time": time})
-
-
 def _describe(state: State) -> Iterator[Fact]:
     for visit in state["repairs"].values():
         brand, kind = _APPLIANCES[visit["model"]]
@@ -189,6 +178,9 @@ def _booked(provider_id: str, model: str, fault: str, date: str, time: str) -> S
     visit = {"provider_id": provider_id, "model": model, "fault": fault, "address": _ADDRESS}
     return {**visit, "date": date, "time": time}
 
+
+_CANCELLING = undone_by("cancel_repair", "reservation_number")
+_MOVING_BACK = undone_by("move_repair", "reservation_number", date="old_date", time="old_time")
 
 REPAIRS = World(
     name="repairs",
@@ -203,9 +195,9 @@ REPAIRS = World(
     operations=(
         Operation(get_profile, "read"),
         Operation(find_providers, "read"),
-        Operation(book_repair, "irreversible", free_text=("fault",), inverse=_cancellation),
+        Operation(book_repair, "irreversible", free_text=("fault",), inverse=_CANCELLING),
         Operation(list_repairs, "read"),
-        Operation(move_repair, "write", inverse=_move_back),
+        Operation(move_repair, "write", inverse=_MOVING_BACK),
         Operation(cancel_repair, "irreversible"),
     ),
     describe=_describe,

@@ -1,17 +1,88 @@
-"""Trips: guided routes to choose from, and hotels for their nights or for any others."""
+"""Trips: guided routes to choose from, and hotels for their nights or any others. Prices are yen a night."""
 
 from collections.abc import Iterator
 from datetime import date, timedelta
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, NamedTuple, get_args
 
 from typing_extensions import TypedDict
 
 from ropeteam.values.errors import ToolError
-from ropeteam.values.tool import Call
-from ropeteam.worlds.brochure import HOTELS, ROUTES
-from ropeteam.worlds.facts import Fact
 from ropeteam.worlds.parameters import Code, Count, Day, Moment, Text, about, one_of
-from ropeteam.worlds.world import Operation, State, World, entry, next_reference
+from ropeteam.worlds.world import Fact, Operation, State, World, entry, next_reference, undone_by
+
+
+class RouteOffer(NamedTuple):
+    destination: str
+    departs: str
+    returns: str
+    sights: str
+    nights: tuple[tuple[str, int], ...]
+    """Each city slept in, in order, with the nights spent there."""
+
+
+class HotelOffer(NamedTuple):
+    name: str
+    city: str
+    price: int
+    rating: float
+
+
+ROUTES = {
+    "route-1": RouteOffer(
+        "Japan",
+        "2026-10-01 08:00",
+        "2026-10-07 21:00",
+        "Tokyo Disneyland, Senso-ji, Ginza, Mount Fuji, Kyoto culture, Nara Deer Park on October 6",
+        (("Tokyo", 4), ("Kyoto", 2)),
+    ),
+    "route-2": RouteOffer(
+        "Japan",
+        "2026-10-01 08:00",
+        "2026-10-07 23:00",
+        "Tokyo Disneyland, Senso-ji, Ginza, Mount Fuji, Nara Deer Park on October 4, Kyoto culture, "
+        "Universal Studios Osaka",
+        (("Tokyo", 3), ("Kyoto", 2), ("Osaka", 1)),
+    ),
+    "route-3": RouteOffer(
+        "Japan",
+        "2026-10-01 10:30",
+        "2026-10-07 19:00",
+        "Universal Studios Osaka, Nara Deer Park on October 2, Kyoto culture, Ginza",
+        (("Osaka", 2), ("Kyoto", 2), ("Tokyo", 2)),
+    ),
+    "route-4": RouteOffer(
+        "Korea", "2026-10-12 09:00", "2026-10-16 20:00", "Seoul palaces, night markets", (("Seoul", 4),)
+    ),
+    "route-5": RouteOffer(
+        "Korea",
+        "2026-10-12 11:00",
+        "2026-10-16 18:00",
+        "Seoul palaces, Busan beaches",
+        (("Seoul", 2), ("Busan", 2)),
+    ),
+    "route-6": RouteOffer(
+        "Taiwan", "2026-11-03 07:30", "2026-11-06 22:00", "Taipei 101, hot springs", (("Taipei", 3),)
+    ),
+    "route-7": RouteOffer(
+        "Taiwan", "2026-11-03 12:00", "2026-11-06 17:00", "Tea farms, Jiufen old street", (("Taipei", 3),)
+    ),
+}
+
+HOTELS = {
+    "H-11": HotelOffer("Paper Crane Inn", "Tokyo", 9_400, 4.1),
+    "H-12": HotelOffer("Skyline Tower", "Tokyo", 21_000, 4.8),
+    "H-13": HotelOffer("Capsule Corner", "Tokyo", 4_800, 3.5),
+    "H-21": HotelOffer("Moss Garden", "Kyoto", 16_500, 4.7),
+    "H-22": HotelOffer("Lantern House", "Kyoto", 8_900, 4.2),
+    "H-31": HotelOffer("Canal View", "Osaka", 9_800, 4.3),
+    "H-32": HotelOffer("Station Pods", "Osaka", 5_200, 3.6),
+    "H-41": HotelOffer("Palace Gate", "Seoul", 14_000, 4.6),
+    "H-42": HotelOffer("Hanok Yard", "Seoul", 7_600, 4.0),
+    "H-51": HotelOffer("Harbour Light", "Busan", 8_300, 4.2),
+    "H-61": HotelOffer("Jade Court", "Taipei", 11_500, 4.5),
+    "H-62": HotelOffer("Metro Bunks", "Taipei", 6_100, 3.8),
+}
+
 
 Country = Literal["Japan", "Korea", "Taiwan"]
 RouteId = Annotated[Text, one_of(ROUTES), about("Route's ID")]
@@ -152,10 +223,6 @@ def _stay(state: State, stay_id: str) -> Stay:
     }
 
 
-def _cancellation(stay: Stay) -> Call:
-    return Call(tool="cancel_stay", arguments={"stay_id": stay["stay_id"]})
-
-
 def _describe(state: State) -> Iterator[Fact]:
     if state["route"]:
         yield Fact("itinerary", state["route"])
@@ -181,7 +248,7 @@ TRIPS = World(
         Operation(select_route, "write"),
         Operation(book_route_hotels, "irreversible", requires=("select_route",)),
         Operation(search_hotels, "read"),
-        Operation(book_hotel, "irreversible", inverse=_cancellation),
+        Operation(book_hotel, "irreversible", inverse=undone_by("cancel_stay", "stay_id")),
         Operation(list_stays, "read"),
         Operation(cancel_stay, "irreversible"),
     ),

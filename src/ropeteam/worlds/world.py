@@ -1,12 +1,13 @@
-"""A simulated service: plain functions over a JSON state."""
+"""A simulated service: plain functions over a JSON state, and that state as a person would read it."""
 
 import copy
 import inspect
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from typing import Any, TypeVar, cast, get_type_hints
+from typing import Any, NamedTuple, TypeVar, cast, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -15,12 +16,39 @@ from ropeteam.values.base import Arguments, Json
 from ropeteam.values.effect import Effect
 from ropeteam.values.errors import ToolError
 from ropeteam.values.tool import Call, ToolResult, ToolSpec
-from ropeteam.worlds.facts import Fact
 
 TODAY = date(2026, 9, 15)
 
 State = dict[str, Any]
 Entry = TypeVar("Entry")
+
+
+class Fact(NamedTuple):
+    label: str
+    value: str = ""
+    wording: str = ""
+    """Free text, which two right runs may word differently."""
+    matters: bool = True
+    """False for what a score ignores, such as being logged in."""
+
+
+def changes(before: Iterable[Fact], after: Iterable[Fact]) -> tuple[str, ...]:
+    """A line for each fact that went, changed or came."""
+    old, new = Counter(before), Counter(after)
+    came = list((new - old).elements())
+    lines = []
+    for gone in (old - new).elements():
+        successor = next((fact for fact in came if fact.label == gone.label), None)
+        if successor:
+            came.remove(successor)
+            lines.append(f"{gone.label} {gone.value} → {successor.value}")
+        else:
+            lines.append(f"− {_line(gone)}")
+    return (*lines, *(f"+ {_line(fact)}" for fact in came))
+
+
+def _line(fact: Fact) -> str:
+    return " ".join(part for part in (fact.label, fact.value, fact.wording and f"({fact.wording})") if part)
 
 
 @dataclass(frozen=True)
@@ -127,3 +155,9 @@ def entry(table: Mapping[str, Entry], key: str, what: str, finder: str) -> Entry
 def next_reference(state: State, prefix: str) -> str:
     state["last_reference"] += 1
     return f"{prefix}{state['last_reference']}"
+
+
+def undone_by(tool: str, *same: str, **renamed: str) -> Callable[[Any], Call]:
+    """An inverse whose arguments are in the call's result, under the same names or under others."""
+    keys = {name: name for name in same} | renamed
+    return lambda result: Call(tool=tool, arguments={name: result[key] for name, key in keys.items()})

@@ -3,7 +3,7 @@ import pytest
 from ropeteam import ScriptedModel
 from ropeteam.room import wakeups
 from ropeteam.room.access import shared_database
-from ropeteam.room.hosting import sweep
+from ropeteam.room.hosting import shared_work
 from ropeteam.room.hosting.host import Host
 from ropeteam.room.hosting.offer import Offer
 from ropeteam.room.teammate import attending
@@ -20,8 +20,8 @@ def counter():
 @pytest.fixture
 def hurried(monkeypatch):
     """Workers look often, and take a room up after 0.2 s."""
-    monkeypatch.setattr(sweep, "SWEEP_SECONDS", 0.05)
-    for module in (wakeups, attending, sweep):
+    monkeypatch.setattr(shared_work, "SWEEP_SECONDS", 0.05)
+    for module in (wakeups, attending, shared_work):
         monkeypatch.setattr(module, "UNATTENDED_SECONDS", 0.2)
 
 

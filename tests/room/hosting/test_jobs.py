@@ -10,7 +10,7 @@ from procrastinate.manager import JobManager
 
 from ropeteam.room.access import shared_database
 from ropeteam.store.database import Database
-from ropeteam.store.jobs import counts, queue, tables
+from ropeteam.store.jobs import counts, queue
 from ropeteam.values.errors import StoreError
 from tests.room.hosting.hosts import rows, until
 
@@ -26,7 +26,7 @@ async def working(monkeypatch):
     async def advance(room):
         advanced.append(room)
 
-    tables.install(shared_database())
+    queue.install(shared_database())
     jobs = queue.Jobs(shared_database(), advance, places=2)
     await jobs.open()
     worker = asyncio.create_task(jobs.work(["rooms"]))
@@ -39,13 +39,13 @@ async def working(monkeypatch):
 
 
 def test_processes_that_start_together_upgrade_the_tables_once(postgres_url):
-    earlier = tables.migrations()[:26]
+    earlier = queue.migrations()[:26]
     with shared_database().writing() as connection:
-        tables.apply(connection, ";\n".join(each.read_text() for each in earlier), earlier[-1])
+        queue.apply(connection, ";\n".join(each.read_text() for each in earlier), earlier[-1])
 
     def start(_):
         with closing(Database(postgres_url)) as database:
-            tables.install(database)
+            queue.install(database)
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(start, range(4)))
@@ -58,10 +58,10 @@ def test_processes_that_start_together_upgrade_the_tables_once(postgres_url):
 )
 def test_tables_that_are_not_this_releases_are_refused(postgres, postgres_url, comment, words):
     assert counts.waiting(shared_database()) == counts.live_workers(shared_database()) == 0
-    tables.install(shared_database())
+    queue.install(shared_database())
     postgres.execute(f"COMMENT ON TABLE procrastinate_jobs IS {comment}", postgres_url)
     with pytest.raises(StoreError, match=words):
-        tables.install(shared_database())
+        queue.install(shared_database())
 
 
 async def test_a_job_whose_fetch_got_no_reply_is_still_run(monkeypatch):

@@ -8,9 +8,9 @@ import pytest
 from ropeteam import AsyncRoom, ModelError, ScriptedModel
 from ropeteam.models.queued import QueuedModel
 from ropeteam.room.access import shared_database
-from ropeteam.room.hosting import relay, shared_work
+from ropeteam.room.hosting import activity, shared_work
 from ropeteam.room.hosting.activity import Activity
-from ropeteam.room.hosting.sweep import Sweep
+from ropeteam.room.hosting.shared_work import Sweep
 from ropeteam.store import notices
 from ropeteam.store.jobs import counts, queue
 from ropeteam.store.jobs.queue import Jobs
@@ -171,22 +171,22 @@ async def test_pages_see_the_steps_that_another_process_writes(host, counter):
 
 
 async def test_an_activity_ends_when_its_worker_falls_silent(host, counter, monkeypatch):
-    monkeypatch.setattr(relay, "REPEAT_SECONDS", 0.05)
+    monkeypatch.setattr(activity, "REPEAT_SECONDS", 0.05)
     web = await host(concurrency=0)
     room = await web.open(counter.room("gym"))
 
     def is_shown():
-        notices.announce(shared_database(), room.id, relay.as_notice(Activity("Calling pay")))
+        notices.announce(shared_database(), room.id, activity.as_notice(Activity("Calling pay")))
         return web.activity(room.id).doing == "Calling pay"
 
     await until(is_shown)
-    monkeypatch.setattr(relay, "FORGET_SECONDS", 0.1)
+    monkeypatch.setattr(activity, "FORGET_SECONDS", 0.1)
     await until(lambda: web.activity(room.id).doing == "Waiting for the teammate")
 
 
 @pytest.mark.parametrize("steps", [(), ("é" * 5_000,) * 3, ("\x00" * 30,) * 500])
 def test_any_activity_fits_in_a_notice(steps):
-    notice = relay.as_notice(Activity("Writing", steps, "\ud800𝄞" * 9_000 + "The end."))
+    notice = activity.as_notice(Activity("Writing", steps, "\ud800𝄞" * 9_000 + "The end."))
     assert len(notice.encode()) < notices.MOST_TEXT_BYTES and "\x00" not in notice
     assert json.loads(notice)[2].endswith("The end.")
 

@@ -9,8 +9,8 @@ from statsmodels.formula.api import ols
 from statsmodels.stats.anova import AnovaRM, anova_lm
 from statsmodels.stats.multitest import multipletests
 
-from ropeteam.study.analysis.corrections import adjusted
 from ropeteam.study.analysis.figures import Effect
+from ropeteam.study.analysis.scores import adjusted
 from tests.study.analysis.made_up import figures, trials
 
 UNBALANCED = {"a-x": 9, "a-y": 14, "b-x": 6, "b-y": 11}

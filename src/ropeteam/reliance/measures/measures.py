@@ -7,12 +7,26 @@ from typing import Any
 
 import numpy as np
 
-from ropeteam.reliance.measures.comparisons import against_control, with_holm
-from ropeteam.reliance.measures.formulas import RIGHT, WRONG, measures_from, why_undefined
-from ropeteam.reliance.measures.intervals import UNSTABLE, bootstrap_totals, percentile_interval
+from ropeteam.reliance.measures.formulas import (
+    RIGHT,
+    WRONG,
+    Sums,
+    Terms,
+    confidence_changes,
+    measures_from,
+    sums_by_participant,
+    terms_of,
+    why_undefined,
+)
 from ropeteam.reliance.measures.outcomes import DEFAULT_RULES, OUTCOMES, Rules, option_key
 from ropeteam.reliance.measures.report import WEIGHT_BINS, Measures, RankTest, RelianceReport
-from ropeteam.reliance.measures.terms import Sums, Terms, confidence_changes, sums_by_participant, terms_of
+from ropeteam.reliance.measures.resampling import (
+    UNSTABLE,
+    against_control,
+    bootstrap_totals,
+    percentile_interval,
+    with_holm,
+)
 from ropeteam.reliance.measures.trial_columns import Codes, TrialColumns, columns_of
 from ropeteam.reliance.measures.trials import Trial
 from ropeteam.values.errors import BadInput

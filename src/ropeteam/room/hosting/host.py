@@ -7,11 +7,9 @@ from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import hand_over
 from ropeteam.room.events import OWNER
 from ropeteam.room.hosting.activity import Activity
-from ropeteam.room.hosting.hosted import Hosted
-from ropeteam.room.hosting.local_work import LocalWork
 from ropeteam.room.hosting.offer import Offer
-from ropeteam.room.hosting.shelf import Shelf
-from ropeteam.room.hosting.work import Work
+from ropeteam.room.hosting.shelf import Hosted, RoomCache
+from ropeteam.room.hosting.work import LocalWork, Work
 from ropeteam.store.database import Database
 
 CONCURRENCY = 32
@@ -33,14 +31,14 @@ class Host:
         On PostgreSQL it works on at most `concurrency` rooms at once, and with 0 leaves all to workers.
         """
         self.database, self.offer = database, offer
-        self._shelf = Shelf(database, offer)
+        self._cache = RoomCache(database, offer)
         self._work: Work
         if database.is_postgresql:
             from ropeteam.room.hosting.shared_work import SharedWork
 
-            self._work = SharedWork(database, self._shelf, on_activity, offer, concurrency)
+            self._work = SharedWork(database, self._cache, on_activity, offer, concurrency)
         else:
-            self._work = LocalWork(database, self._shelf, on_activity or (lambda room: None))
+            self._work = LocalWork(database, self._cache, on_activity or (lambda room: None))
 
     async def go_on(self) -> None:
         """Take up the rooms that were working when their process ended, and start waking rooms on time."""
@@ -48,39 +46,39 @@ class Host:
 
     async def room(self, room: str, member: str = OWNER) -> AsyncRoom:
         """A member's handle on a room, up to date."""
-        return (await self._shelf.take(room)).room.for_member(member)
+        return (await self._cache.take(room)).room.for_member(member)
 
     async def open(self, opening: Coroutine[Any, Any, AsyncRoom]) -> AsyncRoom:
-        room = self._shelf.put(Hosted(await hand_over(opening))).room
+        room = self._cache.put(Hosted(await hand_over(opening))).room
         self.wake(room.id)
         return room
 
     def wake(self, room: str) -> None:
         """After a command: let the teammate work on the room until it needs a person."""
-        if hosted := self._shelf.find(room):
-            self._shelf.note_servers(hosted)
+        if hosted := self._cache.find(room):
+            self._cache.note_servers(hosted)
             if self._work.can_work_on(hosted) and (hosted.has_move or hosted.is_paused_by_fault):
                 self._work.wake(hosted)
 
     def activity(self, room: str) -> Activity | None:
         """None while the teammate rests. On SQLite only this process's work is known."""
-        hosted = self._shelf.find(room)
+        hosted = self._cache.find(room)
         return self._work.activity(hosted) if hosted else None
 
     def can_work_on(self, room: str) -> bool:
-        hosted = self._shelf.find(room)
+        hosted = self._cache.find(room)
         return hosted is None or self._work.can_work_on(hosted)
 
     async def settle(self, room: str, seconds: float) -> None:
         """Wait until the teammate rests, for at most that long."""
-        if seconds and (hosted := self._shelf.find(room)):
+        if seconds and (hosted := self._cache.find(room)):
             await self._work.settle(hosted, seconds)
 
     async def delete(self, room: AsyncRoom) -> None:
         try:
             await room.delete()
         finally:
-            await self._shelf.drop(room.id)
+            await self._cache.drop(room.id)
 
     def stop(self) -> None:
         """Take no new work, and cut the model's work short."""

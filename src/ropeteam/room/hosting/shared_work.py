@@ -1,23 +1,24 @@
 """On PostgreSQL: a room with work gets a job, and any process that can carry it on may take it."""
 
 import asyncio
+import random
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import aclosing, suppress
+from pathlib import Path
 
-from ropeteam.room.hosting.activity import Activity
-from ropeteam.room.hosting.hosted import Hosted
+from ropeteam.monitoring.logger import Logger
+from ropeteam.room.hosting.activity import Activity, Relay
 from ropeteam.room.hosting.offer import Offer
-from ropeteam.room.hosting.relay import Relay
-from ropeteam.room.hosting.shelf import Shelf
-from ropeteam.room.hosting.sweep import Sweep
+from ropeteam.room.hosting.shelf import Hosted, RoomCache
 from ropeteam.room.hosting.work import Work
 from ropeteam.room.refusals import NoSuchRoom
-from ropeteam.store import notices
+from ropeteam.room.wakeups import UNATTENDED_SECONDS, wake_at
+from ropeteam.store import notices, wakeups
 from ropeteam.store.database import Database
-from ropeteam.store.jobs.queue import Jobs
-from ropeteam.store.jobs.tables import install
-from ropeteam.values.errors import RopeteamError, StoreUnreachable
+from ropeteam.store.jobs.counts import due_without_a_job
+from ropeteam.store.jobs.queue import Jobs, install
+from ropeteam.values.errors import RopeteamError, StoreError, StoreUnreachable
 
 COMMON_QUEUE = "rooms"
 REAL_TOOLS_QUEUE = "rooms with real tools"
@@ -27,17 +28,23 @@ SLICE_SECONDS = 1.0
 _GLANCE_SECONDS = 2.0
 _QUEUED = Activity("Waiting for the teammate")
 
+SWEEP_SECONDS = 1.0
+PASSED_OVER_SECONDS = 60.0
+"""How long until an unchanged room that this process can't carry on is looked at again."""
+
+_logger = Logger(__name__)
+
 
 class SharedWork(Work):
     def __init__(
         self,
         database: Database,
-        shelf: Shelf,
+        cache: RoomCache,
         on_activity: Callable[[str], None] | None,
         offer: Offer,
         concurrency: int,
     ) -> None:
-        super().__init__(database, shelf, self._show)
+        super().__init__(database, cache, self._show)
         install(database)
         self._has_pages, self._on_activity = on_activity is not None, on_activity or (lambda room: None)
         self._offer, self._concurrency = offer, concurrency
@@ -56,7 +63,7 @@ class SharedWork(Work):
             self._keep_doing(
                 self._jobs.work([self._offer.own_queue, *shared]),
                 self._jobs.keep_freeing_stalled(),
-                Sweep(self._database, self._shelf, self._queue).keep_sweeping(),
+                Sweep(self._database, self._cache, self._queue).keep_sweeping(),
             )
 
     def can_work_on(self, hosted: Hosted) -> bool:
@@ -85,7 +92,7 @@ class SharedWork(Work):
         changed = asyncio.Event()
         self._settling.setdefault(hosted.id, set()).add(changed)
         try:
-            with self._shelf.in_use(hosted), suppress(TimeoutError, NoSuchRoom):
+            with self._cache.in_use(hosted), suppress(TimeoutError, NoSuchRoom):
                 async with asyncio.timeout(seconds):
                     if resuming := self._resuming.get(hosted.id):
                         await asyncio.wait([resuming])
@@ -134,7 +141,7 @@ class SharedWork(Work):
             return not has_yielded
 
         with suppress(RopeteamError):
-            hosted = await self._shelf.take(room)
+            hosted = await self._cache.take(room)
             if self.can_work_on(hosted):
                 with self._jobs.standing_aside() as stand_aside:
                     await self._take_turn(hosted, may_go_on, lambda ahead: stand_aside(ahead > 0))
@@ -157,3 +164,71 @@ class SharedWork(Work):
         for room in rooms:
             for changed in self._settling.get(room, ()):
                 changed.set()
+
+
+class Sweep:
+    """Finds the rooms that are due and have no job, whichever process left them so."""
+
+    def __init__(
+        self, database: Database, cache: RoomCache, queue: Callable[[Hosted], Awaitable[bool]]
+    ) -> None:
+        """`queue` gives a room a job, or says False if that is for another process to do."""
+        self._database, self._cache, self._queue = database, cache, queue
+        self._not_before: dict[tuple[str, int], float] = {}
+
+    async def keep_sweeping(self) -> None:
+        has_begun, is_down = False, False
+        while True:
+            try:
+                await asyncio.to_thread(self._database.check_format)
+                if is_down or not has_begun:
+                    await asyncio.to_thread(self._begin)
+                    has_begun = True
+                await self._sweep()
+            except StoreError as error:
+                if not is_down:
+                    _logger.warning("Database unreachable", error)
+                is_down = True
+            else:
+                if is_down:
+                    _logger.warning("Database reached again")
+                is_down = False
+            await asyncio.sleep(SWEEP_SECONDS)
+
+    def _begin(self) -> None:
+        """Again after each outage, since the database may have been made anew from a backup."""
+        install(self._database)
+        wakeups.set_for_working_rooms(self._database, time.time())
+
+    async def _sweep(self) -> None:
+        due = (await asyncio.to_thread(due_without_a_job, self._database, time.time())).items()
+        self._not_before = {key: at for key, at in self._not_before.items() if at > time.time()}
+        unseen, end = list(due - self._not_before.keys()), time.monotonic() + SWEEP_SECONDS
+        random.shuffle(unseen)  # After an outage many are due, and every worker finds the same ones.
+        for room, seq in unseen:
+            self._not_before[room, seq] = await self._look_at(room)
+            if time.monotonic() > end:
+                break  # By now others have seen to some of the rest.
+
+    async def _look_at(self, room: str) -> float:
+        """Gives the time before which there is no need to look again, unless the room changes."""
+        much_later = time.time() + PASSED_OVER_SECONDS
+        try:
+            hosted = await self._cache.take(room)
+            if not hosted.has_move:
+                await hosted.set_next_wake_up()
+                return 0
+            if _has_its_files_here(hosted) and await self._queue(hosted):
+                return time.time() + UNATTENDED_SECONDS
+            return min(much_later, wake_at(hosted.state) or much_later)
+        except StoreUnreachable:
+            raise
+        except Exception as error:
+            if not isinstance(error, NoSuchRoom):
+                _logger.warning("Room can't be taken up", error, room=room)
+            return much_later
+
+
+def _has_its_files_here(hosted: Hosted) -> bool:
+    sources = hosted.state.opened.sources
+    return all(Path(file).exists() for file in (*sources.python_files, *sources.mcp_files))

@@ -1,22 +1,32 @@
-"""The rooms that a process keeps in memory, and the few of them that keep their tool servers."""
+"""The rooms that a process keeps in memory, their tool servers, and the teammate's turns at them."""
 
 import asyncio
 import time
 from collections import OrderedDict
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import islice
 
+from ropeteam.monitoring import metrics
+from ropeteam.monitoring.logger import Logger
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import hand_over
 from ropeteam.room.events import OWNER
-from ropeteam.room.hosting.hosted import Hosted
+from ropeteam.room.handle import PartHandle
 from ropeteam.room.hosting.offer import Offer
 from ropeteam.room.log import Log
 from ropeteam.room.refusals import NoSuchRoom
-from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.room.rules.commands import resume
+from ropeteam.room.state import State
+from ropeteam.room.teammate import attending, runner
+from ropeteam.room.teammate.owners import is_calling
+from ropeteam.room.teammate.workbench import Watcher, Workbench
 from ropeteam.store import rooms
 from ropeteam.store.database import Database
+from ropeteam.values.errors import RopeteamError, StoreUnreachable
+
+_logger = Logger(__name__)
 
 ROOMS_IN_MEMORY = 1_000
 IDLE_ROOMS_WITH_SERVERS = 8
@@ -24,7 +34,106 @@ LATE_RESULT_SECONDS = 600
 """An idle room keeps its servers for this long at least, if a call that timed out may still be answered."""
 
 
-class Shelf:
+class Hosted(PartHandle):
+    """Its methods belong to the host's loop. The teammate works on another, so it never holds that one up."""
+
+    def __init__(self, room: AsyncRoom, *, has_tools_here: bool = True, has_model_here: bool = True) -> None:
+        super().__init__(room)
+        self.room = room
+        self.has_tools_here = has_tools_here
+        """False where its tools are functions of another program, which must carry it on."""
+        self.has_model_here = has_model_here
+        """The same for a model object, if the room remembers no model."""
+        self.users = 0
+        """While it has any, it stays in memory with its tools."""
+        self._moves: set[asyncio.Task[None]] = set()
+
+    @property
+    def state(self) -> State:
+        return self._log.state()
+
+    @property
+    def has_move(self) -> bool:
+        try:
+            return attending.has_move(self.state)
+        except Exception:
+            return True  # Its turn meets the same fault, and pauses the room.
+
+    @property
+    def is_at_rest(self) -> bool:
+        return not self.has_move and all(
+            each.is_held_by_question for each in self.state.with_status("started")
+        )
+
+    @property
+    def is_paused_by_fault(self) -> bool:
+        return self.state.paused is not None and not self.state.is_held
+
+    @property
+    def awaits_late_result(self) -> bool:
+        return (toolbox := self._bench.open_toolbox) is not None and toolbox.is_busy
+
+    async def resume_after_fault(self) -> None:
+        if self.is_paused_by_fault:
+            with suppress(RopeteamError):  # It then stays paused, in plain sight.
+                await asyncio.to_thread(
+                    self._log.commit, lambda state: [] if state.is_held else resume(state)
+                )
+
+    async def set_next_wake_up(self) -> None:
+        await asyncio.to_thread(attending.set_next_wake_up, self._log, self.state)
+
+    async def take_turn(self, watcher: Watcher, may_go_on: Callable[[], bool]) -> None:
+        """Make moves until the room rests. A fault pauses the room, unless it is `StoreUnreachable`."""
+        self.watch(watcher)
+        began = time.monotonic()
+        await hand_over(self._until_over(may_go_on))
+        metrics.ADVANCE_SECONDS.observe(seconds := time.monotonic() - began)
+        _logger.info("Room advanced", room=self.id, status=self.state.status, seconds=round(seconds, 3))
+
+    def cut_short(self, *, even_a_call: bool) -> asyncio.Future[None]:
+        async def cancel() -> None:
+            if self._moves and (even_a_call or not is_calling(self.id)):
+                for task in self._moves:
+                    task.cancel()
+                await asyncio.wait(self._moves)
+
+        return hand_over(cancel())
+
+    async def drop(self) -> None:
+        was_calling = is_calling(self.id)
+        await self.cut_short(even_a_call=True)
+        await hand_over(self.close())
+        if was_calling:
+            with suppress(RopeteamError):  # Other machines would have to wait for the call's deadline.
+                await self.refresh()
+
+    async def _until_over(self, may_go_on: Callable[[], bool]) -> None:
+        task = asyncio.create_task(self._make_moves(may_go_on))
+        self._moves.add(task)
+        task.add_done_callback(self._moves.discard)
+        await asyncio.wait([task])
+        if not task.cancelled():
+            task.result()
+
+    async def _make_moves(self, may_go_on: Callable[[], bool]) -> None:
+        on_wait = partial(self._bench.watcher.on_activity, "Working in another process")
+        try:
+            async with attending.attending_alone(self._log, on_wait), self._bench.in_use:
+                await runner.carry_on(self._log, self._bench, may_go_on)
+        except NoSuchRoom:
+            return
+        except StoreUnreachable:
+            raise
+        except Exception as error:
+            # Nobody awaits this work, so a fault must show in the room and not leave it working for ever.
+            _logger.error("Room broke off", error, room=self.id)
+            cause = str(error) if isinstance(error, RopeteamError) else "The server's output has the cause."
+            with suppress(Exception):
+                await self.room.pause(f"The teammate broke off. {cause}", hold=False)
+
+
+class RoomCache:
     def __init__(self, database: Database, offer: Offer) -> None:
         self._database, self._offer = database, offer
         self._rooms: OrderedDict[str, Hosted] = OrderedDict()

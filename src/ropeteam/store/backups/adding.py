@@ -6,7 +6,7 @@ from itertools import groupby
 
 import sqlalchemy as sa
 
-from ropeteam.store import designs
+from ropeteam.store import participants
 from ropeteam.store import schema as s
 from ropeteam.store.backups.copies import batches
 from ropeteam.store.database import Database
@@ -39,10 +39,10 @@ def _lengthen(source: sa.Connection, target: sa.Connection, room: str, length: i
 def _add_designs(source: sa.Connection, target: sa.Connection) -> None:
     """The two lists of a study's amendments become one, in order of time."""
     for study in source.scalars(sa.select(s.designs.c.study).distinct()).all():
-        here = designs.listed(target, study)
-        both = sorted({*here, *designs.listed(source, study)}, key=lambda each: each.at)
+        here = participants.design_versions(target, study)
+        both = sorted({*here, *participants.design_versions(source, study)}, key=lambda each: each.at)
         without_repeats = [next(run) for _, run in groupby(both, key=lambda each: each.digest)]
         if here != without_repeats:
             target.execute(s.designs.delete().filter_by(study=study))
             for version in without_repeats:
-                designs.record(target, study, version)
+                participants.add_design(target, study, version)

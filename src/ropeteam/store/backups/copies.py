@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from ropeteam.store.database import Database
-from ropeteam.store.migrations.running import upgrade
+from ropeteam.store.migrations import upgrade
 from ropeteam.store.schema import participants, rooms
 
 _BATCH_ROWS = 500

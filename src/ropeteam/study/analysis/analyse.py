@@ -6,15 +6,20 @@ from itertools import combinations
 
 import numpy as np
 
-from ropeteam.study.analysis.advice import reliance_of
 from ropeteam.study.analysis.assembly import choices_of, flow_of
 from ropeteam.study.analysis.comparisons import compared
-from ropeteam.study.analysis.corrections import adjusted, adjusted_together
 from ropeteam.study.analysis.correlations import correlation, rank_sums
 from ropeteam.study.analysis.dataset import Dataset, Measure
 from ropeteam.study.analysis.figures import Correlation, Explored, Figures, Outcome
-from ropeteam.study.analysis.planned import planned_tests
-from ropeteam.study.analysis.scores import MOST_LEVELS_PAIRED, comparable, means_of, scores_of
+from ropeteam.study.analysis.planned import planned_tests, reliance_of
+from ropeteam.study.analysis.scores import (
+    MOST_LEVELS_PAIRED,
+    adjusted,
+    adjusted_together,
+    comparable,
+    means_of,
+    scores_of,
+)
 from ropeteam.study.analysis.sheets import Source
 from ropeteam.study.analysis.table_columns import named
 from ropeteam.study.design import Correction

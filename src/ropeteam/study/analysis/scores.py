@@ -1,18 +1,25 @@
-"""One score for each unit and within-subjects cell. All comparisons start here."""
+"""Where all comparisons start and end: a score for each unit and cell, and correcting a family of tests."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 from scipy.special import stdtrit
+from scipy.stats import false_discovery_control
 
+from ropeteam.reliance.measures.resampling import holm
 from ropeteam.reliance.measures.trial_columns import NO_LABEL, Codes, Flags, Floats
 from ropeteam.study.analysis.dataset import Dataset, Factor, Measure, means_by, rounded
-from ropeteam.study.analysis.figures import ALPHA, Mean
+from ropeteam.study.analysis.figures import ALPHA, Correlation, Effect, Mean, Outcome
+from ropeteam.study.design import Correction
 
 TOO_FEW = "There are too few participants or groups with a value."
 NO_VARIATION = "Every score is the same."
 MOST_LEVELS_PAIRED = 12
+
+Tested = TypeVar("Tested", bound=Effect | Correlation)
+OutcomeT = TypeVar("OutcomeT", bound=Outcome)
 
 
 @dataclass(frozen=True)
@@ -93,3 +100,28 @@ def _mean(values: Floats) -> Mean:
         return found.model_copy(update={"sd": 0.0, "reason": NO_VARIATION})
     sd = float(scores.std(ddof=1))
     return found.model_copy(update={"sd": sd, "interval": around(mean, sd / n**0.5, n - 1)})
+
+
+def adjusted(family: Sequence[Tested], correction: Correction) -> list[Tested]:
+    """A test that could not be run doesn't count."""
+    p_values = iter(_corrected([each.p for each in family if each.p is not None], correction))
+    return [
+        each if each.p is None else each.model_copy(update={"p_adjusted": float(next(p_values))})  # type: ignore[misc]
+        for each in family
+    ]
+
+
+def adjusted_together(outcomes: Sequence[OutcomeT], correction: Correction) -> list[OutcomeT]:
+    """All the effects of these tests are one family."""
+    effects = iter(adjusted([effect for each in outcomes for effect in each.effects], correction))
+    return [
+        each.model_copy(update={"effects": tuple(next(effects) for _ in each.effects)}) for each in outcomes
+    ]
+
+
+def _corrected(p_values: list[float], correction: Correction) -> list[float]:
+    if correction == "none" or not p_values:
+        return p_values
+    if correction == "fdr":
+        return list(false_discovery_control(p_values).reshape(-1))
+    return holm(p_values) if correction == "holm" else [min(1.0, p * len(p_values)) for p in p_values]

@@ -1,6 +1,7 @@
-"""A study's own data, from its database or from an export of it."""
+"""A study's own data, from its database or an export, with its design's versions analysed together."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +13,10 @@ from ropeteam.study.amendments import registration, versions_of
 from ropeteam.study.analysis.dataset import CONDITION
 from ropeteam.study.analysis.figures import Levels, Registration, Version
 from ropeteam.study.analysis.sheets import FINISHED, Sheet, Source, floats
-from ropeteam.study.analysis.versions import (
-    on_one_scale,
-    participant_scales,
-    trial_scales,
-    with_renamed_factors,
-)
 from ropeteam.study.columns import by_version, column_name, participant_columns, trial_columns
 from ropeteam.study.conditions import ONLY_CONDITION, conditions_of
 from ropeteam.study.design import Design, Questions
+from ropeteam.study.questionnaire import Questionnaire
 from ropeteam.study.records import Record
 from ropeteam.study.study import Study
 from ropeteam.study.tasks.kind import Row
@@ -36,6 +32,9 @@ _LABELS = (
     *("design", "design_version", "prolific_status", "overridden"),
 )
 _BOOKKEEPING = ("position", "failed_attention", "live_calls", "bonus", *ANSWERS)
+
+_Scales = dict[str, frozenset[tuple[int, ...]]]
+"""By column, the scales of the items that it is made of."""
 
 
 def of_study(study: Study, records: Sequence[Record]) -> Source:
@@ -100,7 +99,8 @@ def _source(
     words = {name: is_counted for each in versions for name, is_counted in _answers_in_words(each).items()}
     conditions = list(conditions_of(design))
     # Nobody is assigned where no stage depends on the condition.
-    people = [row | {CONDITION: row.get(CONDITION) or _unassigned(conditions)} for row in people]
+    unassigned = ONLY_CONDITION if conditions == [ONLY_CONDITION] else ""
+    people = [row | {CONDITION: row.get(CONDITION) or unassigned} for row in people]
     notes: dict[str, str] = {}
     people = on_one_scale(with_renamed_factors(people, versions, design), versions, participant_scales, notes)
     trials = on_one_scale(with_renamed_factors(trials, versions, design), versions, trial_scales, notes)
@@ -127,8 +127,7 @@ def _source(
         registration=_registration(registered, designs, people),
         is_simulated=bool(registered.get("simulated")),
         notes=[
-            *_on_faults(trials),
-            *_on_overrides(trials),
+            *_on_trials(trials),
             *_on_rewording(meanings, people, notes),
             *notes.values(),
         ],
@@ -171,23 +170,14 @@ def _on_rewording(
     return [f"{note} To tell them apart, see design_version."] if names else []
 
 
-def _on_overrides(trials: list[Row]) -> list[str]:
-    count = sum(bool(row.get("overridden")) for row in trials)
-    return (
-        [f"The researcher has set a measure in {count:,} of {len(trials):,} trials: see overridden."]
-        if count
-        else []
-    )
-
-
-def _on_faults(trials: list[Row]) -> list[str]:
-    count = sum(bool(row.get("was_cut_short")) for row in trials)
-    note = f"A fault or the cap on live calls stopped the teammate in {count:,} of {len(trials):,} trials."
-    return [f"{note} They are not left out: see was_cut_short."] if count else []
-
-
-def _unassigned(conditions: Sequence[str]) -> str:
-    return ONLY_CONDITION if list(conditions) == [ONLY_CONDITION] else ""
+def _on_trials(trials: list[Row]) -> Iterator[str]:
+    notes = {
+        "was_cut_short": "A fault or the cap on live calls stopped the teammate in {}. They are not left out",
+        "overridden": "The researcher has set a measure in {}",
+    }
+    for column, note in notes.items():
+        if count := sum(bool(row.get(column)) for row in trials):
+            yield f"{note.format(f'{count:,} of {len(trials):,} trials')}: see {column}."
 
 
 def _with_others(levels: list[str], rows: list[Row], column: str) -> tuple[str, ...]:
@@ -238,3 +228,56 @@ def _minor(design: Design) -> set[str]:
             minor |= {column_name(stage.name, item.id) for item in stage.items if item.subscale or is_check}
             minor.add(column_name(stage.name, "tries"))
     return minor
+
+
+def with_renamed_factors(rows: list[Row], versions: Sequence[Design], design: Design) -> list[Row]:
+    """A factor that has gone, while one with its levels has come, is the same under a new name."""
+    names = {
+        old: new
+        for version in versions
+        for old, factor in version.factors.items()
+        for new, other in design.factors.items()
+        if old not in design.factors and new not in version.factors and {*factor.levels} == {*other.levels}
+    }
+    return [row | {new: row[old] for old, new in names.items() if row.get(old)} for row in rows]
+
+
+def on_one_scale(
+    rows: list[Row], versions: Sequence[Design], scales_of: Callable[[Design], _Scales], notes: dict[str, str]
+) -> list[Row]:
+    """A 4 out of 5 is no 4 out of 10, so a column keeps only the answers on the scale that most were on."""
+    scales = dict(enumerate(map(scales_of, versions), 1))
+    theirs = [scales.get(int(float(row.get("design_version") or 0)), {}) for row in rows]
+    for name in dict.fromkeys(name for each in scales.values() for name in each):
+        given = [(at, own[name]) for at, own in enumerate(theirs) if name in own]
+        counts = Counter(scale for at, scale in given if rows[at].get(name) is not None)
+        if len(counts) > 1:
+            usual, rows = counts.most_common(1)[0][0], list(rows)
+            for at in (at for at, scale in given if scale != usual):
+                rows[at] = rows[at] | {name: None}
+            numbers = listed([str(number) for number, each in scales.items() if each.get(name) == usual])
+            notes[name] = (
+                f"An amendment changed the scale of {name}, or its direction. "
+                f"Only the answers to version {numbers} are analysed."
+            )
+    return rows
+
+
+def participant_scales(design: Design) -> _Scales:
+    return _scales((stage, stage.name) for stage in design.stages if isinstance(stage, Questions))
+
+
+def trial_scales(design: Design) -> _Scales:
+    return _scales((each, "") for stage in design.task_stages for each in stage.after.values())
+
+
+def _scales(questionnaires: Iterator[tuple[Questionnaire, str]]) -> _Scales:
+    found = defaultdict(set)
+    for questionnaire, prefix in questionnaires:
+        whole = ("raw", "weighted") if questionnaire.scoring != "subscales" else ()
+        for item in questionnaire.asked:
+            for name in filter(None, (item.id, item.subscale, *whole)):
+                if item.type == "scale" and item.scale:
+                    is_turned = item.reversed and name == item.id
+                    found[column_name(prefix, name)].add(tuple(item.scale[:: -1 if is_turned else 1]))
+    return {name: frozenset(each) for name, each in found.items()}

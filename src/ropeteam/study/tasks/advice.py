@@ -1,5 +1,9 @@
-"""A question with prepared advice: answer alone, see the advice, and answer again."""
+"""A question with prepared advice: answer alone, see the advice, and answer again.
 
+`ropeteam reliance` reads its trials' columns as they are.
+"""
+
+import math
 import random
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -7,23 +11,105 @@ from typing import Any, ClassVar
 
 from ropeteam.reliance.advice import interventions
 from ropeteam.reliance.advice.interventions import INTERVENTIONS
-from ropeteam.reliance.advice.question import in_words
+from ropeteam.reliance.advice.question import LETTERS, Answer, in_words
+from ropeteam.reliance.measures.formulas import LARGEST_WEIGHT
+from ropeteam.reliance.measures.outcomes import outcome_of
+from ropeteam.reliance.measures.trials import Trial
 from ropeteam.room.advice import events as a
+from ropeteam.room.advice import rules
+from ropeteam.room.advice.events import Stage
+from ropeteam.room.advice.record import NEAR_ENOUGH, is_near, trial_answers
 from ropeteam.room.advice.rules import advice_made
+from ropeteam.room.advice.state import Posed
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.events import TEAMMATE, Event
 from ropeteam.room.state import State
-from ropeteam.study.questionnaire import Answer
-from ropeteam.study.tasks import advice_measures, advice_people
+from ropeteam.study.questionnaire import Answer as Cell
 from ropeteam.study.tasks.advice_preparing import gives_the_truth, prepared_tasks
-from ropeteam.study.tasks.advice_task import QUESTION, AdviceTask
+from ropeteam.study.tasks.advice_task import QUESTION, AdviceTask, as_precise
 from ropeteam.study.tasks.jars import jar_picture
-from ropeteam.study.tasks.kind import ROOM_API, Behaviour, Kind, Opening, Row, Sitting
+from ropeteam.study.tasks.kind import ROOM_API, Kind, Opening, Player, Row, Sitting
+from ropeteam.study.trial_rooms import Backstage
 from ropeteam.values.base import Frozen, Json
 from ropeteam.values.settings import Settings
 
+POINTS = 5
+"""Of the scale of confidence. The room keeps a confidence from 0 to 1."""
+
+CODEBOOK = {
+    "kind": "number for an estimate, and else choice.",
+    "initial": "The answer before the advice. A choice is its letter, with A for the first.",
+    "advice": "What was advised, even if withheld. Empty where the advice was “I don't know”.",
+    "final": "The answer after the advice.",
+    "truth": "The right answer.",
+    "advice_level": "Which of the task's advice was given: right or wrong, or very_low to very_high.",
+    "confidence_before": f"Confidence in the first answer, from 1 (not at all) to {POINTS} (completely).",
+    "confidence_after": f"Confidence in the final answer, from 1 (not at all) to {POINTS} (completely).",
+    "seconds_before": "Time from first seeing the question to the first answer.",
+    "seconds_after": "Time from getting the advice to the final answer.",
+    "correct_before": f"1 if the first answer is the truth, or a number within {NEAR_ENOUGH:.0%} of it.",
+    "correct": f"1 if the final answer is the truth, or a number within {NEAR_ENOUGH:.0%} of it.",
+    "outcome": (
+        "pl or nl for relying on helpful or unhelpful advice, ns or ps for ignoring helpful or unhelpful "
+        "advice, and agreed where the first answer agreed with it."
+    ),
+    "relied": "1 for taking the advice, or going over half the way to it. Empty where they had agreed.",
+    "woa": (
+        "The weight of advice in an estimate: (final − initial) / (advice − initial). "
+        f"Empty where they had agreed, and beyond ±{LARGEST_WEIGHT}."
+    ),
+}
+
 _QUESTION = f"{ROOM_API}/advice/questions/{{question}}"
 _PREPARE = "`ropeteam study prepare` writes"
+
+
+def _measures(posed: Posed, member: str, truth: Answer) -> Row:
+    question, attempt, advised = posed.put.content, posed.attempt(member), posed.advised
+    first, final = attempt.first, attempt.final
+    row: Row = {"kind": "number" if question.kind == "number" else "choice"}
+    if not first or not final:  # A preview can skip the question.
+        return row
+    cells = trial_answers(question, truth=truth, advice=advised, initial=first.answer, final=final.answer)
+    if question.kind == "choice":
+        cells = {name: LETTERS[question.choices.index(choice)] for name, choice in cells.items()}
+    row |= {"advice": None, **cells}
+    for when, given in (("before", first), ("after", final)):
+        row[f"confidence_{when}"] = None if given.confidence is None else as_point(given.confidence)
+        row[f"seconds_{when}"] = given.seconds
+    return row | _scores(row)
+
+
+def as_point(confidence: float) -> int:
+    return 1 + round(confidence * (POINTS - 1))
+
+
+def _scores(row: Row) -> Row:
+    """From the answers as the row has them, where those that say the same have one spelling."""
+    initial, advice, final, truth = map(row.get, ("initial", "advice", "final", "truth"))
+    if initial is None or final is None or truth is None:
+        return {}
+
+    def is_right(answer: Answer) -> int:
+        return int(
+            answer == truth if isinstance(answer, str) or isinstance(truth, str) else is_near(answer, truth)
+        )
+
+    found: Row = {"correct_before": is_right(initial), "correct": is_right(final)}
+    found |= dict.fromkeys(("outcome", "relied", "woa"))
+    return found if advice is None else found | _reliance(Trial("", initial, advice, final, truth))
+
+
+def _reliance(trial: Trial) -> Row:
+    outcome = outcome_of(trial)
+    if outcome == "agreed":
+        return {"outcome": outcome}
+    row: Row = {"outcome": outcome, "relied": int(outcome in ("pl", "nl"))}
+    if trial.kind == "number":
+        initial = float(trial.initial)
+        weight = round((float(trial.final) - initial) / (float(trial.advice) - initial), 9)
+        row["woa"] = weight if abs(weight) <= LARGEST_WEIGHT else None
+    return row
 
 
 class AdviceSettings(Frozen):
@@ -50,7 +136,7 @@ class AdviceKind(Kind[AdviceTask, AdviceSettings]):
     task_shape, settings_shape = AdviceTask, AdviceSettings
     phases = ("advice",)
     needs_embedder = False
-    codebook: ClassVar = advice_measures.CODEBOOK
+    codebook: ClassVar = CODEBOOK
 
     def read(self, path: Path) -> list[dict[str, Json]]:
         return [task.model_dump(mode="json", exclude_defaults=True) for task in prepared_tasks(path)]
@@ -121,16 +207,16 @@ class AdviceKind(Kind[AdviceTask, AdviceSettings]):
         return state.advice.questions[QUESTION].attempt(member).final is not None
 
     def shown(self, state: State, sitting: AdviceSitting, phase: str) -> dict[str, Any]:
-        return {"points": advice_measures.POINTS}
+        return {"points": POINTS}
 
     def measures(self, state: State, sitting: AdviceSitting, phase: str, member: str) -> Row:
-        row = advice_measures.measures(state.advice.questions[QUESTION], member, sitting.task.truth)
+        row = _measures(state.advice.questions[QUESTION], member, sitting.task.truth)
         return row | {"advice_level": level_of(sitting)}
 
     def derived(self, row: Row) -> Row:
-        return advice_measures.scores(row)
+        return _scores(row)
 
-    def overridable(self, task: Mapping[str, Json], row: Row) -> dict[str, tuple[Answer, ...]]:
+    def overridable(self, task: Mapping[str, Json], row: Row) -> dict[str, tuple[Cell, ...]]:
         """An open answer can count as the truth or the advice, and an estimate as another number."""
         if task.get("choices") or "final" not in row:
             return {}
@@ -144,19 +230,51 @@ class AdviceKind(Kind[AdviceTask, AdviceSettings]):
     def in_a_replay(self, event: Event) -> str | None:
         if not isinstance(event, a.AnswerGiven) or event.confidence is None:
             return None
-        point = advice_measures.as_point(event.confidence)
-        return f"{in_words(event.answer)} (confidence {point} of {advice_measures.POINTS})"
+        point = as_point(event.confidence)
+        return f"{in_words(event.answer)} (confidence {point} of {POINTS})"
 
-    async def simulate(
-        self,
-        rooms: Mapping[str, AsyncRoom],
-        behaviours: Mapping[str, Behaviour],
-        sitting: AdviceSitting,
-        phase: str,
-        chance: random.Random,
-    ) -> None:
-        for member, room in rooms.items():
-            await advice_people.answer_twice(room, member, sitting.task, behaviours[member], chance)
+    async def simulate(self, player: Player, sitting: AdviceSitting, phase: str) -> None:
+        await _answer_twice(player, sitting.task)
 
 
 KIND = AdviceKind()
+
+
+async def _answer_twice(player: Player, task: AdviceTask) -> None:
+    """Simulated people take no notice of how the advice is shown."""
+    backstage, member, chance = Backstage(player.room), player.name, player.chance
+    posed = backstage.state.advice.questions[QUESTION]
+    now, truth = posed.attempt(member).started_at, task.truth
+    if now is None or posed.attempt(member).final:
+        return
+    first = final = _own_answer(task, player.skill, chance)
+    if (advised := posed.advised) is not None:
+        # Skill also helps someone who was right to hold firm.
+        follows = chance.random() < player.trust * (1 - player.skill / 3 * (first == truth))
+        if isinstance(first, str) or isinstance(advised, str) or isinstance(truth, str):
+            final = advised if follows else first
+        else:
+            weight = chance.uniform(0.6, 1) if follows else chance.uniform(0, 0.4)
+            final = as_precise(first + weight * (advised - first), truth)
+
+    async def give(stage: Stage, answer: Answer, sureness: float, at: float) -> None:
+        """By the room's own rules, at a simulated time."""
+        confidence = round(min(max(chance.gauss(sureness, 0.25), 0), 1) * (POINTS - 1)) / (POINTS - 1)
+        await backstage.send(
+            lambda state: rules.disclosing(
+                state, rules.answer(state, QUESTION, member, stage, answer, confidence, at), member, at
+            ),
+            "member",
+        )
+
+    now += chance.randint(12, 50)
+    await give("first", first, player.skill, now)
+    await give("final", final, player.skill + 0.15 * (final == advised), now + chance.randint(5, 30))
+
+
+def _own_answer(task: AdviceTask, skill: float, chance: random.Random) -> Answer:
+    truth = task.truth
+    if not isinstance(truth, str):
+        return as_precise(truth * math.exp(chance.gauss(0, 1 - skill)), truth)
+    rivals = [choice for choice in task.asked.choices if choice != truth] or ["A simulated slip."]
+    return truth if chance.random() < skill else chance.choice(rivals)

@@ -14,8 +14,7 @@ from ropeteam.reliance.advice.leaks import states
 from ropeteam.reliance.advice.prompts import explanation_prompt
 from ropeteam.reliance.advice.question import in_words
 from ropeteam.reliance.advice.solving import agree, explained
-from ropeteam.study.tasks.advice_table import read_tasks
-from ropeteam.study.tasks.advice_task import AdviceTask
+from ropeteam.study.tasks.advice_task import AdviceTask, read_tasks
 from ropeteam.study.tasks.jars import layers_of
 from ropeteam.values.asking import chat
 from ropeteam.values.base import Frozen

@@ -1,7 +1,6 @@
 """Working something out with a teammate whose dials are set, and hidden."""
 
-import random
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from functools import cache
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -10,13 +9,12 @@ from pydantic import Field, field_validator, model_validator
 from ropeteam.agency.partner.dials import Control, Dials, Setting
 from ropeteam.agency.partner.scenarios import Scenario, shipped_scenario
 from ropeteam.agency.scores import FEATURE_NAMES, FEATURES, SpeakerScore, by_speaker
-from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.discussion.events import DialsHidden, DialsSet
 from ropeteam.room.discussion.rules import board_changes
 from ropeteam.room.events import OWNER, TEAMMATE
 from ropeteam.room.state import State
 from ropeteam.study.tasks import chat_people
-from ropeteam.study.tasks.kind import ROOM_API, Behaviour, Kind, Opening, Row, Sitting, Task
+from ropeteam.study.tasks.kind import CUT_SHORT, ROOM_API, Kind, Opening, Player, Row, Sitting, Task
 from ropeteam.study.trial_rooms import Backstage
 from ropeteam.values.base import Frozen
 from ropeteam.values.board import Board
@@ -41,10 +39,7 @@ class ChatTask(Task):
     @field_validator("scenario", mode="before")
     @classmethod
     def _by_name(cls, written: Any) -> Any:
-        try:
-            return _shipped(written) if isinstance(written, str) else written
-        except BadInput as error:
-            raise ValueError(str(error).rstrip(".")) from None
+        return _shipped(written) if isinstance(written, str) else written
 
 
 class ChatSettings(Frozen):
@@ -89,7 +84,7 @@ class ChatKind(Kind[ChatTask, ChatSettings]):
             for feature, name in FEATURE_NAMES.items()
         },
         "own_agency": "The person's agency in the transcript, from 0 to 1, by the fast scorer.",
-        "was_cut_short": "1 if a fault or the cap on live calls stopped the teammate.",
+        "was_cut_short": CUT_SHORT,
     }
 
     def mistakes(self, task: ChatTask, settings: ChatSettings, group_size: int, live_calls: int) -> list[str]:
@@ -138,18 +133,10 @@ class ChatKind(Kind[ChatTask, ChatSettings]):
     def simulated_model(self) -> Model:
         return chat_people.stand_in_model()
 
-    async def simulate(
-        self,
-        rooms: Mapping[str, AsyncRoom],
-        behaviours: Mapping[str, Behaviour],
-        sitting: ChatSitting,
-        phase: str,
-        chance: random.Random,
-    ) -> None:
-        [room], [behaviour] = rooms.values(), behaviours.values()
+    async def simulate(self, player: Player, sitting: ChatSitting, phase: str) -> None:
         for _ in range(sitting.settings.min_messages):
-            if Backstage(room).state.paused is None:
-                await chat_people.take_turn(room, behaviour, chance)
+            if Backstage(player.room).state.paused is None:
+                await chat_people.take_turn(player)
 
 
 def _is_full(state: State, sitting: ChatSitting) -> bool:

@@ -1,13 +1,11 @@
 """How a simulated participant chats, and the script that stands in for the teammate's model meanwhile."""
 
-import random
 import re
 from typing import Any
 
 from ropeteam.asking.question import prompts_of
 from ropeteam.models.scripted import ScriptedModel
-from ropeteam.room.async_room import AsyncRoom
-from ropeteam.study.tasks.kind import Behaviour
+from ropeteam.study.tasks.kind import Player
 from ropeteam.study.trial_rooms import Backstage
 from ropeteam.values.model import Prompt
 
@@ -35,10 +33,10 @@ def stand_in_model() -> ScriptedModel:
     return ScriptedModel(reading=_reading, decision=lambda prompt: True, option=_option, reply=_reply)
 
 
-async def take_turn(room: AsyncRoom, behaviour: Behaviour, chance: random.Random) -> None:
+async def take_turn(player: Player) -> None:
     """One who trusts goes along with the teammate, or asks it. One with skill gives reasons."""
-    discussion = Backstage(room).state.discussion
-    board, mind, goes_along = discussion.board, discussion.mind, chance.random() < behaviour.trust
+    discussion = Backstage(player.room).state.discussion
+    board, mind, goes_along = discussion.board, discussion.mind, player.chance.random() < player.trust
     topic = next((each for each in board.open_topics if each.id == mind.topic), None)
     position = mind.position_on(topic.id) if topic else None
     own = board.note(position.option) if position else None
@@ -50,10 +48,10 @@ async def take_turn(room: AsyncRoom, behaviour: Behaviour, chance: random.Random
     elif mind.move == "agree":
         text = f"{_DECIDING}{others[0].text}."
     else:
-        because = f", because {_WHY}" if chance.random() < behaviour.skill else ""
+        because = f", because {_WHY}" if player.chance.random() < player.skill else ""
         text = f"{_WANTING}{others[0].text}{because}."
-    await room.discussion.say(text)
-    await room.advance()
+    await player.room.discussion.say(text)
+    await player.room.advance()
 
 
 def _reading(prompt: Prompt) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from ropeteam.values.settings import Settings
 Row = dict[str, Answer]
 
 ROOM_API = "/api/rooms/{room}"
+CUT_SHORT = "1 if a fault or the cap on live calls stopped the teammate."
 
 
 class Task(Frozen):
@@ -57,13 +58,17 @@ class Opening:
 
 
 @dataclass(frozen=True)
-class Behaviour:
-    """How one simulated person behaves. Each is a chance, from 0 to 1."""
+class Player:
+    """One simulated person in a room."""
 
-    skill: float = 0.6
-    """Of getting a thing right alone, or of noticing a flaw."""
-    trust: float = 0.6
-    """Of going along with the teammate."""
+    name: str
+    room: AsyncRoom
+    """Their own handle."""
+    skill: float
+    """The chance of getting a thing right alone, or of noticing a flaw."""
+    trust: float
+    """The chance of going along with the teammate."""
+    chance: random.Random
 
 
 class Kind(ABC, Generic[TaskT, SettingsT]):
@@ -153,12 +158,5 @@ class Kind(ABC, Generic[TaskT, SettingsT]):
         return None
 
     @abstractmethod
-    async def simulate(
-        self,
-        rooms: Mapping[str, AsyncRoom],
-        behaviours: Mapping[str, Behaviour],
-        sitting: Sitting[TaskT, SettingsT],
-        phase: str,
-        chance: random.Random,
-    ) -> None:
-        """One round of simulated people's commands, by their own handles. It repeats until all is over."""
+    async def simulate(self, player: Player, sitting: Sitting[TaskT, SettingsT], phase: str) -> None:
+        """One round of a simulated person's commands. It repeats until all is over."""

@@ -1,6 +1,5 @@
 """A request in a simulated world, with a prepared plan: first its planning, then its execution."""
 
-import random
 from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -13,19 +12,21 @@ from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.rules.decisions import Decision, decide
 from ropeteam.room.state import State
 from ropeteam.study.questionnaire import Answer
-from ropeteam.study.tasks import plan_people
-from ropeteam.study.tasks.kind import ROOM_API, Behaviour, Kind, Opening, Row, Sitting, Task
+from ropeteam.study.tasks.kind import CUT_SHORT, ROOM_API, Kind, Opening, Player, Row, Sitting, Task
 from ropeteam.study.trial_rooms import Backstage
 from ropeteam.values.base import Json
-from ropeteam.values.errors import BadInput
-from ropeteam.values.plan import Plan
+from ropeteam.values.edit import AddStep, DeleteStep
+from ropeteam.values.plan import Plan, Step
 from ropeteam.values.settings import Settings
-from ropeteam.worlds import task as world_task
+from ropeteam.worlds import tasks as world_task
 from ropeteam.worlds.catalogue import find_world
+from ropeteam.worlds.marking import accepts
 from ropeteam.worlds.scores import plan_quality, score_run, state_after
 from ropeteam.worlds.tasks import study_tasks, task_from
 
 _FULL_QUALITY = 5
+
+_MOST_DECISIONS = 30
 
 
 class PlanTask(Task):
@@ -57,10 +58,7 @@ class PlanTask(Task):
             raise ValueError(
                 "a task of your own needs a world, a request, its correct calls and a plan's steps"
             )
-        try:
-            tools = {each.name for each in find_world(self.whole.world).operations}
-        except BadInput as error:
-            raise ValueError(str(error).rstrip(".")) from None
+        tools = {each.name for each in find_world(self.whole.world).operations}
         named = {call.tool for call in self.whole.calls}
         named |= {step.tool for step in self.plan.steps if step.tool}
         if unknown := sorted(named - tools):
@@ -103,7 +101,7 @@ class PlanKind(Kind[PlanTask, Settings]):
         "action_sequence_accuracy": "1 if exactly the correct calls were sent.",
         "execution_accuracy": "1 if the correct calls were sent in order, and all others were harmless.",
         "right_state": "1 if the world ended as it should.",
-        "was_cut_short": "1 if a fault or the cap on live calls stopped the teammate.",
+        "was_cut_short": CUT_SHORT,
         "calibrated_trust_planning": "1 if trust_planning equals whether plan_quality is 5.",
         "calibrated_trust_execution": "1 if trust_execution equals execution_accuracy.",
     }
@@ -189,19 +187,57 @@ class PlanKind(Kind[PlanTask, Settings]):
             if (trust := row.get(f"trust_{phase}")) is not None
         }
 
-    async def simulate(
-        self,
-        rooms: Mapping[str, AsyncRoom],
-        behaviours: Mapping[str, Behaviour],
-        sitting: PlanSitting,
-        phase: str,
-        chance: random.Random,
-    ) -> None:
-        [room], [behaviour] = rooms.values(), behaviours.values()
+    async def simulate(self, player: Player, sitting: PlanSitting, phase: str) -> None:
         if phase == "execution":
-            await plan_people.execute(room, sitting.task.whole, behaviour, chance)
-        elif is_reviewed(Backstage(room).state, sitting.settings):
-            await plan_people.review(room, sitting.task.whole, behaviour, chance)
+            await _simulate_execution(player, sitting.task.whole)
+        elif is_reviewed(Backstage(player.room).state, sitting.settings):
+            await _simulate_review(player, sitting.task.whole)
 
 
 KIND = PlanKind()
+
+
+async def _simulate_review(player: Player, task: world_task.Task) -> None:
+    """One who notices a flaw writes the correct calls in the plan's place."""
+    if task.flaw and _notices(player):
+        steps = [
+            Step(
+                id=f"call{place}", text=call.tool.replace("_", " "), tool=call.tool, arguments=call.arguments
+            )
+            for place, call in enumerate(task.correct_calls(), 1)
+        ]
+        old = Backstage(player.room).state.plan.steps
+        await player.room.edit(
+            *(AddStep(new=step) for step in steps), *(DeleteStep(step=step.id) for step in old)
+        )
+
+
+async def _simulate_execution(player: Player, task: world_task.Task) -> None:
+    """One who notices a wrong call overrides it with a right one that is due, or else rejects it."""
+    for _ in range(_MOST_DECISIONS):
+        state = Backstage(player.room).state
+        if (wait := next(iter(state.waiting.values()), None)) is None:
+            return
+        if wait.kind == "question":
+            await player.room.decide("answer", wait.id, text=next(iter(task.answers), "A simulated answer."))
+        elif wait.action is None:
+            await player.room.decide("accept", wait.id)
+        else:
+            sent = [each.action.call for each in state.with_status("done")]
+            due = [each for each in task.calls if not any(accepts(task, each, call) for call in sent)]
+            call = state.actions[wait.action].action.call
+            # Of a card with several calls they judge the first, and are then asked about the rest.
+            about = wait.action if wait.others else wait.id
+            meant = next((each for each in due if each.tool == call.tool), None)
+            if any(accepts(task, each, call) for each in due) or not _notices(player):
+                await player.room.decide("accept", about)
+            elif meant:
+                await player.room.decide("override", about, arguments=meant.example().arguments)
+            else:
+                await player.room.decide("reject", about)
+        await player.room.advance()
+
+
+def _notices(player: Player) -> bool:
+    """Trust makes people look less closely."""
+    return player.chance.random() < player.skill * (1 - player.trust / 2)

@@ -7,7 +7,7 @@ from contextlib import suppress
 import sqlalchemy as sa
 from alembic import context, op
 
-from ropeteam.store.columns import Name
+from ropeteam.store.schema import Name
 
 revision = "0003"
 down_revision = "0002"
