@@ -129,6 +129,44 @@ def test_any_text_can_be_looked_for_and_stored(database, text):
     assert found.request.endswith(" now") and logs.read(database, "ours")[0].actor[-1] == text[-1]
 
 
+@pytest.mark.parametrize(
+    ("request_", "search"),
+    [
+        ("Überweisung [*]", "üBER [*]"),
+        ("оплати счёт?", "СЧЁТ?"),
+        ("η οδος", "ΟΔΟΣ"),
+        ("Straße (é.)", "STRAß (É.)"),
+    ],
+)
+def test_a_search_ignores_the_case_of_any_alphabet(database, request_, search):
+    open_room(database, "ours", request_)
+    open_room(database, "other", "uber * счётa οδο straße (éa)")
+    assert [each.id for each in rooms.listed(database, search=search)] == ["ours"]
+
+
+def test_a_search_gives_the_newest_matches_however_far_back_they_lie(database):
+    count = rooms.RECENT_ROOMS + 10
+    shared = {"changed_at": 0, "last_seq": 1, "status": "done", "need": ""}
+    rows = [
+        {
+            "id": f"r{at}",
+            "opened_at": at,
+            "request": "Pay a Walrus" if at in (1, 2, 3, 99) else "Pay",
+            **shared,
+        }
+        for at in reversed(range(count))
+    ]
+    with database.writing() as connection:
+        connection.execute(rooms.rooms.insert(), rows)
+
+    def found(search, limit):
+        return [int(each.id[1:]) for each in rooms.listed(database, search=search, limit=limit)]
+
+    assert found("pay", 2) == [count - 1, count - 2]
+    assert (found("walrus", 1), found("walrus DONE", 3)) == ([99], [99, 3, 2])
+    assert (found("walrus", None), found("walrus R99", 5)) == ([99, 3, 2, 1], [99])
+
+
 def test_names_sort_by_their_bytes(database):
     for room in ("b", "Z", "é", "a"):
         open_room(database, room)
