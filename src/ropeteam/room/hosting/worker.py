@@ -12,6 +12,8 @@ from ropeteam.room.hosting.offer import Offer
 from ropeteam.room.hosting.warm_up import WarmUp
 from ropeteam.store.database import Database
 
+_STOPPING = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGBREAK")]
+"""On Windows, another program can ask for a clean stop only by Ctrl-Break."""
 _logger = Logger(__name__)
 
 
@@ -28,7 +30,7 @@ def work_until_signalled(
             loop.call_soon_threadsafe(signalled.set)
 
         host = Host(database, offer, concurrency=concurrency)
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in _STOPPING:
             signal.signal(number, on_signal)
         try:
             await host.go_on()
@@ -42,4 +44,6 @@ def work_until_signalled(
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
             await host.close()
 
-    asyncio.run(work())
+    # psycopg can't run on the loop that Windows has by default.
+    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+        runner.run(work())
