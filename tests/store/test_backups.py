@@ -104,13 +104,13 @@ def test_every_row_moves_to_either_engine_and_only_once(sample, file, move_to, t
     before = all_rows()
     assert all(before.values())
     made = ropeteam.backup(file)
-    assert (made.rooms, made.participants, stat.S_IMODE(file.stat().st_mode)) == (17, 3, 0o600)
+    assert (made.rooms, made.participants, stat.S_IMODE(file.stat().st_mode)) == (20, 3, 0o600)
     move_to(target)
     restored = ropeteam.restore(file)
-    assert (restored.rooms, restored.participants, all_rows()) == (17, 3, before)
-    assert rooms.count(shared_database()) == (14 if target == "sqlite" else 17)
+    assert (restored.rooms, restored.participants, all_rows()) == (20, 3, before)
+    assert rooms.count(shared_database()) == (17 if target == "sqlite" else 20)
     again = ropeteam.restore(file)
-    assert (again.rooms, again.kept_rooms, again.kept_participants, all_rows()) == (0, 14, 3, before)
+    assert (again.rooms, again.kept_rooms, again.kept_participants, all_rows()) == (0, 17, 3, before)
 
 
 def test_a_backup_made_amid_writes_is_of_one_moment(database, file, move_to):

@@ -1,6 +1,7 @@
 """Makes the sample of the present format: `python -m tests.store.samples.make`.
 
-Run it once, on the code that is released with the format. A sample never changes afterwards.
+Until the format is released, delete its sample and make it again whenever an event is added. From then on it
+never changes.
 """
 
 import json

@@ -3,16 +3,23 @@
 import asyncio
 import json
 import tempfile
+from datetime import date
 from unittest.mock import patch
 
 import ropeteam
 from ropeteam import OutcomeUnknown, Reply, ScriptedModel
+from ropeteam.group.facilitation.facts import KnownFact
 from ropeteam.reliance import Advice
 from ropeteam.room.access import shared_database
+from ropeteam.room.discussion.events import DecisionDenied
 from ropeteam.room.erasing import erased
+from ropeteam.room.facilitation.events import FactsListed
 from ropeteam.room.log import Log
+from ropeteam.room.team.events import MentionRead
 from ropeteam.values.errors import ToolUnavailable
+from ropeteam.values.inquiry import InputNeeded, Inquiry, ServerQuestion
 from ropeteam.values.model import Usage
+from ropeteam.values.tool import ToolResult, ToolSpec
 from tests.agency.partner.models import RATHER, partner_model, says
 from tests.group.facilitation.talking import OFFSITE, group_model
 from tests.room.bank import DEBT, GYM, NOTE, RENT, Bank, step
@@ -41,11 +48,14 @@ def play_all():
         group,
         tie,
         team,
+        claims,
         namesakes,
         conversation,
         loop,
         restored,
         withdrawn,
+        gate,
+        asked_by_a_server,
     ):
         room, token = story()
         rooms[story.__name__] = room.id
@@ -59,14 +69,12 @@ def done():
     model = ScriptedModel(
         revision={"steps": steps},
         arguments=lambda _: {"text": "Bezahlt: 600 € ✓"},
-        lessons={"lessons": [{"quote": "Never pay the gym before the rent", "about": "bills"}]},
+        lessons=lambda _: {"lessons": [{"quote": "Never pay the gym before the rent", "about": "bills"}]},
     )
     room = ropeteam.start(
         "Pay Zoë's bills", tools=Bank().tools, plan=steps, model=model, planning="review", execution="review"
     )
-    room.decide("feedback", text="Check it once more. Never pay the gym before the rent").decide(
-        "accept"
-    ).decide("accept")
+    room.decide("feedback", text="Check it once more").decide("accept").decide("accept")
     room.decide("answer", text="May").decide("accept")
     room.allow(room.actions[1].id, everywhere=True, up_to={"amount": 700})
     room.decide("reject", text="Never pay the gym before the rent").decide("accept")
@@ -179,6 +187,26 @@ def team():
     return room, token
 
 
+def claims():
+    words = "I have drawn logos for years"
+    model = ScriptedModel(
+        split_goal={"steps": TASKS},
+        claims=lambda _: {"claims": [{"words": words, "kind": "can", "work": ["design"]}]},
+    )
+    room, (ana, _), token = _gathered("Launch the shop", model)
+    ana.discussion.say(words)
+    room.team.set_calendar(date(2030, 1, 7)).share_out()
+    ana.resume().team.confirm(room.team.view.claims[0].id)
+    # These come only of long talks and of studies, so they are logged as they would be.
+    rare = [
+        MentionRead(member="Ben", phrase="no frontend for me", skill="frontend", is_claimed=False),
+        DecisionDenied(),
+        FactsListed(facts=(KnownFact(text="The hall is free", option="Porto", side="good"),)),
+    ]
+    Log(shared_database(), room.id).commit(lambda state: rare)
+    return room, token
+
+
 def conversation():
     plan = Reply(text=json.dumps(plan_of("remove_item")), usage=Usage(read=90, written=10))
     model = ScriptedModel(
@@ -238,6 +266,37 @@ def withdrawn():
     ben.facilitation.ready()
     Log(shared_database(), room.id).rewrite("Ben", lambda entries: erased(entries, "Ben"))
     return room, token
+
+
+def gate():
+    """No approval is left unused, since it would expire before the sample is read."""
+    bank, gym = Bank(), {"to": "gym", "amount": 40}
+    with ropeteam.Gate(bank.tools, hold=0, caller="an agent") as gated:
+        call = {each.__name__: each for each in gated.tools}
+
+        def room():
+            return ropeteam.show(gated.room, tools=bank.tools)
+
+        room().say("Pay 120 for card 4411")
+        for decision, to in (("accept", call["get_debt"]("4411")["holder"]), ("reject", "mallory")):
+            call["pay"](to, 120)
+            room().decide(decision, text="Not to them" if decision == "reject" else "")
+            call["pay"](to, 120)
+        gated.propose_plan([{"tool": "pay", "arguments": gym | {"amount": 400}}])
+        room().decide("reject", text="Too much")
+        gated.propose_plan([{"tool": "pay", "arguments": gym}])
+        with patch("ropeteam.room.gate.expiry.PLAN_SECONDS", 0):
+            room().decide("accept")
+        return room(), None
+
+
+def asked_by_a_server():
+    form = ToolSpec(name="bank", parameters={"type": "object", "properties": {"memo": {"type": "string"}}})
+    inquiry = Inquiry(questions={"memo": ServerQuestion(message="What is it for?", form=form)}, state="begun")
+    outcomes = [InputNeeded(inquiry), ToolResult(value={"receipt": 1})]
+    with patch("ropeteam.tools.functions.FunctionSource.call", side_effect=outcomes):
+        room = ropeteam.start("Pay the gym", tools=Bank().tools, plan=[GYM], **AUTO)
+        return room.decide("answer", text="May's fee"), None
 
 
 def _invite(room, name):
