@@ -65,10 +65,10 @@ def test_a_bare_variable_is_read_as_its_app_reads_it(read, monkeypatch, name, mo
 @pytest.mark.parametrize(
     ("name", "entry", "seconds"),
     [
-        ("a.json", {"timeout": 30_000}, 30),
+        ("a.json", {"timeout": 30_000, "trust": False}, 30),
         ("a.json", {"timeout": 600_000}, 600),
-        ("a.json", {"timeout": 7_200}, 7_200),
-        ("a.json", {"timeout": 30_000, "trusted": True}, 30_000),
+        ("a.json", {"timeout": 3_600}, 3_600),
+        (".mcp.json", {"timeout": 30_000, "trusted": True}, 30),
         (".gemini/settings.json", {"timeout": 2_500}, 2.5),
         (".kiro/settings/mcp.json", {"timeout": 3_000}, 3),
         (".mcp.json", {"tool_timeout_sec": 9_000}, 9_000),
@@ -142,6 +142,7 @@ def test_home_changes_with_the_address_and_shows_none_of_it(server):
         ({"command": "x", "arg": []}, "Did you mean 'args'"),
         ({"Command": "x"}, "Did you mean 'command'"),
         ({"command": "x", "timeout": 0}, "timeout is wrong"),
+        ({"command": "x", "timeout": 30_000}, "'timeout' of 30000.*'tool_timeout_sec' in its place: 30 if"),
         ({"command": "x", "type": "sse"}, "has the type 'sse'"),
         ({"command": "x", "envFile": ".env"}, "'envFile', which is not read"),
         ({"command": "x", "sandboxEnabled": True}, "'sandboxEnabled', which is not read"),

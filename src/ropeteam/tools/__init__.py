@@ -5,7 +5,8 @@ Start at `toolbox.py`, through which every call goes. Its sources are `functions
 
 from ropeteam.tools.effects import infer_effect
 from ropeteam.tools.functions import FileSource, FunctionSource, Tool, function_spec, tool
-from ropeteam.tools.mcp_file import McpSource, read_mcp_file
+from ropeteam.tools.mcp_file import read_mcp_file
+from ropeteam.tools.mcp_source import McpSource
 from ropeteam.tools.toolbox import Toolbox
 
 __all__ = [

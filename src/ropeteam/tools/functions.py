@@ -8,7 +8,7 @@ from typing import Any
 
 from ropeteam.tools.decorator import Tool, tool
 from ropeteam.tools.outcomes import error_leaves_doubt
-from ropeteam.tools.results import as_json, as_result, text_of
+from ropeteam.tools.results import as_json, as_result, is_small, text_of
 from ropeteam.tools.signatures import function_spec
 from ropeteam.tools.threads import run_function
 from ropeteam.tools.tools_file import load_tools
@@ -19,7 +19,6 @@ from ropeteam.values.tool import Call, Preview, ToolResult, ToolSpec
 
 __all__ = ["FileSource", "FunctionSource", "Tool", "function_spec", "tool"]
 
-_SMALL_PARTS, _SMALL_CHARS = 16, 2_000
 _LONGEST_CAUSE = 500
 
 
@@ -57,7 +56,7 @@ class FunctionSource:
                     "It may have taken effect."
                 ) from error
             return as_result(failure_text(error), is_error=True)
-        if _is_small(value):
+        if is_small(value):
             return as_result(value)
         result: ToolResult = await run_function(as_result, value)
         return result
@@ -139,18 +138,6 @@ def failure_text(error: BaseException) -> str:
     if isinstance(error, SystemExit):
         return f"The tool tried to exit the program ({text_of(error.code)})."
     return f"{type(error).__name__}: {text_of(error)}".removesuffix(": ")
-
-
-def _is_small(value: Any, depth: int = 2) -> bool:
-    """Whether it is so plain that turning it into JSON takes less time than starting a thread."""
-    if type(value) in (dict, list) and depth and len(value) <= _SMALL_PARTS:
-        parts = [*value, *value.values()] if isinstance(value, dict) else value
-        return all(_is_small(part, depth - 1) for part in parts)
-    return (
-        value is None
-        or type(value) in (bool, int, float)
-        or (type(value) is str and len(value) <= _SMALL_CHARS)
-    )
 
 
 def _undoing_arguments(undoer: ToolSpec, arguments: Arguments, result: Json) -> Arguments:

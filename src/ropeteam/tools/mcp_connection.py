@@ -21,12 +21,10 @@ from ropeteam.tools.mcp_failures import (
     tells_of_breakdown,
     way_out,
 )
-from ropeteam.tools.mcp_mending import mending
 from ropeteam.tools.mcp_questions import OpenRequests, answer_of, question_of
 from ropeteam.tools.mcp_server import McpServer
 from ropeteam.tools.mcp_transports import StderrTail, http_statuses, open_transport
-from ropeteam.tools.mcp_values import error_result, result_of, spec_of
-from ropeteam.tools.threads import run_function
+from ropeteam.tools.mcp_values import error_result, mending, result_of, spec_of
 from ropeteam.tools.toolbox import MAX_TOOLS
 from ropeteam.values.base import Arguments
 from ropeteam.values.errors import OutcomeUnknown, ToolUnavailable
@@ -51,7 +49,7 @@ class Connection:
         self._title = f"The MCP server '{server.name}'"
         self._session: ClientSession | None = None
         self._requests = OpenRequests(lambda asked: question_of(asked, self._server))
-        self._is_stale = self._may_be_stale = self._announces_changes = False
+        self.is_stale = self._may_be_stale = self._announces_changes = False
         self._stderr = StderrTail()
         self._statuses: list[int] = []
         self._junk: list[str] = []
@@ -84,7 +82,7 @@ class Connection:
     async def is_usable(self) -> bool:
         """Whether it is alive, with `specs` up to date."""
         # A server that takes one request at a time would seem dead while a call is out.
-        if self._session and (self._is_stale or (self._may_be_stale and self._requests.is_empty)):
+        if self._session and (self.is_stale or (self._may_be_stale and self._requests.is_empty)):
             try:
                 await asyncio.wait_for(self._list_tools(self._session), self._server.start_seconds)
             except Exception:
@@ -168,7 +166,7 @@ class Connection:
             if isinstance(answer, types.InputRequiredResult):
                 return answer
             schema = self.tools[name].output_schema if name in self.tools else None
-            result, has_broken_down = await run_function(result_of, answer, schema, self._server), False
+            result, has_broken_down = await result_of(answer, schema, self._server), False
         if has_effect and result.is_error and (has_broken_down or tells_of_breakdown(str(result.value))):
             return self._broken_down(
                 name, last_lines(str(result.value), self._server).rstrip("."), has_effect
@@ -261,7 +259,7 @@ class Connection:
                     self._announces_changes = bool(changes.honored.tools_list_changed)
                     self._may_be_stale = True  # For what changed while nobody listened.
                     async for _ in changes:
-                        self._is_stale = True
+                        self.is_stale = True
             except Exception as error:
                 if isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError):
                     self._announces_changes = False
@@ -278,7 +276,7 @@ class Connection:
         self._ended.set()
 
     async def _list_tools(self, session: ClientSession) -> None:
-        self._is_stale = self._may_be_stale = False
+        self.is_stale = self._may_be_stale = False
         tools: dict[str, types.Tool] = {}
         cursor: str | None = None
         empty_pages = 0
@@ -298,7 +296,7 @@ class Connection:
 
     async def _notice(self, message: object) -> None:
         if isinstance(message, types.ToolListChangedNotification):
-            self._is_stale = True
+            self.is_stale = True
         elif isinstance(message, ValidationError) and not self._settled.is_set():
             if line := last_lines(str(message.errors()[0]["input"]), self._server):
                 self._junk.append(line)
@@ -312,7 +310,7 @@ class Connection:
             detail = f" ({error.data})" if error.data else ""
             return error_result(error.message + detail, self._server)
         # The next `open` asks for the tools again, which shows whether the server is still there.
-        self._is_stale = True
+        self.is_stale = True
         cause = cause_of(error, self._server, statuses)
         if fate == "not_sent":
             raise ToolUnavailable(

@@ -9,18 +9,20 @@ from urllib.parse import urlsplit
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
-from ropeteam.tools.mcp_apps import LONGEST_SECONDS, App, app_of
-from ropeteam.tools.mcp_filters import EXCLUDING_KEYS, INCLUDING_KEYS, ToolFilter
-from ropeteam.tools.mcp_keys import refuse_limits_beside_servers, refuse_unheeded_keys
-from ropeteam.tools.mcp_server import McpServer, OAuth
+from ropeteam.tools.mcp_apps import (
+    LONGEST_SECONDS,
+    App,
+    Variables,
+    app_of,
+    refuse_limits_beside_servers,
+    refuse_unheeded_keys,
+)
+from ropeteam.tools.mcp_server import EXCLUDING_KEYS, INCLUDING_KEYS, McpServer, OAuth, ToolFilter
 from ropeteam.tools.mcp_source import McpSource
-from ropeteam.tools.mcp_variables import Variables
 from ropeteam.values.base import Json
 from ropeteam.values.documents import read_document, validated
 from ropeteam.values.errors import BadInput
 from ropeteam.values.tool import DEFAULT_TIMEOUT_SECONDS
-
-__all__ = ["McpSource", "read_mcp_file"]
 
 MAX_SERVERS = 50
 _SERVER_LISTS = ("mcpServers", "servers", "mcp_servers")
@@ -161,7 +163,7 @@ def _server(name: str, entry: _Entry, app: App, base: Path, file: Path, source: 
     return McpServer(
         name=name,
         transport=transport,
-        timeout=entry.tool_timeout_sec or app.seconds(entry.timeout),
+        timeout=entry.tool_timeout_sec or app.seconds(entry.timeout, source),
         start_timeout=entry.start_timeout or (entry.startup_timeout_ms and entry.startup_timeout_ms / 1_000),
         protocol=entry.protocol,
         file=str(file),

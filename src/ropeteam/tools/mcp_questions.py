@@ -9,8 +9,8 @@ from typing import Any
 
 from mcp import types
 
-from ropeteam.tools.mcp_mending import mended_schema
 from ropeteam.tools.mcp_server import McpServer
+from ropeteam.tools.mcp_values import mended_schema
 from ropeteam.tools.secrets import secret_parameters
 from ropeteam.values.base import Arguments
 from ropeteam.values.errors import OutcomeUnknown

@@ -1,27 +1,58 @@
-"""How to reach one MCP server, and which parts of that must stay private."""
+"""One MCP server's entry: how to reach it, which of its tools it offers, and what must stay private."""
 
+import fnmatch
 import functools
 import hashlib
 import json
 import os
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote, urlsplit
 
-from ropeteam.tools.mcp_filters import ToolFilter
 from ropeteam.tools.server_secrets import secrets_among
+from ropeteam.values.errors import BadInput
 from ropeteam.values.masking import Masker
+from ropeteam.values.near_miss import near_miss
 from ropeteam.values.tool import DEFAULT_TIMEOUT_SECONDS
+
+INCLUDING_KEYS = ("includeTools", "enabledTools", "enabled_tools", "tools")
+EXCLUDING_KEYS = ("excludeTools", "disabledTools", "disabled_tools")
 
 MASK = "***"
 _LEAST_START_SECONDS = 20.0
 _URL = re.compile(r"\w+://(?:([^/\s]*)@)?([^/\s?#]*)([^\s?#]*)(?:\?([^\s#]*))?")
 _LONG_PATH_PART = 16
+
+
+@dataclass(frozen=True)
+class ToolFilter:
+    server: str
+    key: str
+    patterns: tuple[str, ...]
+    """Bare or full names, or globs over either."""
+
+    def offers(self, tool: str) -> bool:
+        return any(self._fits(pattern, tool) for pattern in self.patterns) == (self.key in INCLUDING_KEYS)
+
+    def check_against(self, tools: Collection[str]) -> None:
+        """Raises BadInput for a pattern that matches nothing, since the tool that was meant would run."""
+        for pattern in self.patterns:
+            if pattern != "*" and not any(self._fits(pattern, tool) for tool in tools):
+                close = near_miss(pattern.removeprefix(f"{self.server}."), tools)
+                way_out = f"Did you mean '{close}'?" if close else "Correct it or remove it."
+                raise BadInput(
+                    f"The MCP server '{self.server}' has no tool that matches '{pattern}' "
+                    f"in its '{self.key}'. {way_out}"
+                )
+
+    def _fits(self, pattern: str, tool: str) -> bool:
+        names = (tool, f"{self.server}.{tool}")
+        return pattern in names or any(fnmatch.fnmatchcase(name, pattern) for name in names)
 
 
 @dataclass(frozen=True)

@@ -1,23 +1,30 @@
-"""An MCP server as a source of tools."""
+"""An MCP server as a source of tools, with previews from those that can rehearse a call."""
 
 from __future__ import annotations
 
 import asyncio
 import importlib
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from ropeteam.tools.dry_runs import as_dry_run, preview_of
 from ropeteam.tools.mcp_server import McpServer
 from ropeteam.tools.threads import run_function
+from ropeteam.tools.words import name_words
 from ropeteam.values.base import Json
 from ropeteam.values.errors import OutcomeUnknown, RopeteamError, ToolUnavailable
 from ropeteam.values.inquiry import Continuation, InputNeeded
+from ropeteam.values.references import as_text
+from ropeteam.values.shapes import plain
 from ropeteam.values.tool import Call, Preview, ToolResult, ToolSpec, tools_named
 
 if TYPE_CHECKING:
     from ropeteam.tools.mcp_connection import Connection
+
+_LONGEST_PREVIEW = 100_000
+_FENCED = re.compile(r"^(`{3,})\w*\n(.*?)^\1$", re.MULTILINE | re.DOTALL)
+_DIFF_START = re.compile(r"^--- .*\n\+\+\+ |^@@ -\d+(?:,\d+)? \+\d", re.MULTILINE)
 
 
 class McpSource:
@@ -37,6 +44,11 @@ class McpSource:
     @property
     def is_stdio(self) -> bool:
         return self.server.transport == "stdio"
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether it has announced a change to its tools, or has failed a call, since they were listed."""
+        return bool(self._connection and self._connection.is_stale)
 
     @property
     def listing(self) -> list[dict[str, Any]]:
@@ -103,3 +115,39 @@ class McpSource:
         name = call.tool.removeprefix(f"{self.name}.")
         inquiry = call.inquiry if isinstance(call, Continuation) else None
         return await self._connection.call(name, call.arguments, inquiry, has_effect=has_effect)
+
+
+def as_dry_run(call: Call, tool: ToolSpec) -> Call | None:
+    """The call with its dry run switched on. None if it has no such switch, or is a dry run already."""
+    for name, part in plain(tool.parameters, tool.parameters).get("properties", {}).items():
+        shape = plain(part, tool.parameters)
+        if "".join(name_words(name)) == "dryrun" and shape.get("type") == "boolean":
+            if call.arguments.get(name, shape.get("default")) is True:
+                return None
+            return Call(tool=call.tool, arguments={**call.arguments, name: True})
+    return None
+
+
+def preview_of(result: ToolResult) -> Preview | None:
+    value = result.value
+    if isinstance(value, dict) and len(value) == 1 and isinstance(lone := next(iter(value.values())), str):
+        value = lone
+    text = "" if value is None else as_text(value)
+    if result.is_error:
+        return Preview(error=_cut(text))
+    if not text.strip():
+        return None  # No lines would read as "it changes nothing".
+    fenced = _FENCED.search(text, endpos=_LONGEST_PREVIEW) or _FENCED.match(text)
+    body, around = (fenced[2], text[: fenced.start()] + text[fenced.end() :]) if fenced else (text, "")
+    if start := _DIFF_START.search(body):
+        return Preview(diff=_cut(body[start.start() :]), changes=_lines(around))
+    return Preview(changes=_lines(text))
+
+
+def _lines(text: str) -> tuple[str, ...]:
+    return tuple(line for line in _cut(text).splitlines() if line.strip())
+
+
+def _cut(text: str) -> str:
+    rest = len(text) - _LONGEST_PREVIEW
+    return f"{text[:_LONGEST_PREVIEW]}\n[{rest:,} more characters are not shown.]" if rest > 0 else text

@@ -20,6 +20,7 @@ MAX_RESULT_BYTES = 20_000_000
 _KEPT_BYTES = 100_000
 _MAX_ITEMS_DRAWN = 1_000_000
 _LONGEST_INTEGER_BITS = 10_000
+_SMALL_PARTS, _SMALL_CHARS = 16, 10_000
 
 
 def as_result(value: Any, *, is_error: bool = False) -> ToolResult:
@@ -48,9 +49,29 @@ def as_json(value: Any, parents: tuple[int, ...] = ()) -> Json:
 def text_of(value: object) -> str:
     try:
         plain = str.__str__(str(value))  # `str` alone may give an instance of a subclass.
-        return SURROGATE.sub("\ufffd", plain)
+        return plain if _is_unicode(plain) else SURROGATE.sub("\ufffd", plain)
     except Exception:
         return f"[a {type(value).__name__} that can't be shown]"
+
+
+def is_small(value: Any, depth: int = 2) -> bool:
+    """Whether it is so plain that turning it into a result takes less time than waking a thread."""
+    if type(value) in (dict, list) and depth and len(value) <= _SMALL_PARTS:
+        parts = [*value, *value.values()] if isinstance(value, dict) else value
+        return all(is_small(part, depth - 1) for part in parts)
+    return (
+        value is None
+        or type(value) in (bool, int, float)
+        or (type(value) is str and len(value) <= _SMALL_CHARS)
+    )
+
+
+def _is_unicode(text: str) -> bool:
+    """Many times quicker than a search for surrogates."""
+    try:
+        return text.isascii() or bool(text.encode())
+    except UnicodeEncodeError:
+        return False
 
 
 def _convert(value: Any, parents: tuple[int, ...]) -> Json:

@@ -2,18 +2,21 @@
 
 import functools
 import inspect
+import operator
+import sys
+import types
 import typing
 from collections.abc import Callable, Iterable
 from types import SimpleNamespace
 from typing import Annotated, Any
 
+import typing_extensions
 from pydantic import ConfigDict, Field, PydanticUserError, TypeAdapter, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
 
 from ropeteam.tools.docstrings import read_docstring
 from ropeteam.tools.effects import infer_effect
 from ropeteam.tools.secrets import secret_parameters
-from ropeteam.tools.typed_dicts import readable_by_pydantic
 from ropeteam.values.base import Arguments
 from ropeteam.values.effect import Effect
 from ropeteam.values.errors import BadInput, ToolError
@@ -159,3 +162,26 @@ def _tidied(schema: dict[str, Any]) -> dict[str, Any]:
     if recursive:
         result["$defs"] = {name: tidy(part, (name,)) for name, part in definitions.items()}
     return result
+
+
+def readable_by_pydantic(annotation: Any, parents: tuple[Any, ...] = ()) -> Any:
+    """On Python 3.11 pydantic refuses `typing.TypedDict`, so each is rebuilt as the kind that it takes."""
+    if sys.version_info >= (3, 12):
+        return annotation
+    if annotation in parents:
+        return dict[str, Any]
+    if typing.is_typeddict(annotation):
+        fields = {
+            name: readable_by_pydantic(hint, (*parents, annotation))
+            for name, hint in typing.get_type_hints(annotation, include_extras=True).items()
+        }
+        rebuild: Any = typing_extensions.TypedDict
+        return rebuild(annotation.__name__, fields, total=annotation.__total__)
+    old = typing.get_args(annotation)
+    new = tuple(readable_by_pydantic(part, parents) for part in old)
+    if new == old:
+        return annotation
+    origin = typing.get_origin(annotation)
+    if origin is types.UnionType:
+        return functools.reduce(operator.or_, new)
+    return origin[new if len(new) > 1 else new[0]]

@@ -1,13 +1,29 @@
-"""Sending the news of a wait to people, in Slack, Telegram, ntfy, mail or any other service of Apprise."""
+"""The news of a wait in a few lines, for Slack, Telegram, ntfy, mail or any other service of Apprise.
+
+We don't control a channel, and can't take a message back from it.
+"""
 
 import asyncio
 import logging
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
-from ropeteam.room.notifying.message import TITLE, message_for
 from ropeteam.room.notifying.news import News
+from ropeteam.room.views.card import actions_of, flaws_of
+from ropeteam.room.views.view import RoomView, Waiting
+from ropeteam.room.views.wording import cut_short, purpose_of
 from ropeteam.tools.threads import run_function
+from ropeteam.values.action import Action
 from ropeteam.values.errors import BadInput
+from ropeteam.values.masking import Masker, secrets_in_text
+from ropeteam.values.printable import printable
+from ropeteam.values.references import as_text
+
+TITLE = "Ropeteam is waiting for a decision"
+
+_MOST_LINES, _LONGEST_LINE = 6, 200
+_LOOK_ALIKES = dict(zip("@<>[]*`~|#/\\.:_", "＠＜＞［］∗ˋ∼∣＃∕∖․∶＿", strict=True))
+_MARK = re.compile(r"[@<>\[\]*`~|#/\\]|[.:](?=\S)|(?<![^\W_])_|_(?![^\W_])")
 
 
 def channels_for(urls: Sequence[str]) -> list["Channel"]:
@@ -43,3 +59,49 @@ class Channel:
             return bool(
                 await run_function(lambda: self._apprise.notify(message_for(news), TITLE, body_format="text"))
             )
+
+
+def message_for(news: News) -> str:
+    """The link comes first, so that a service which cuts the message short keeps it."""
+    view = news.view
+    lines = [f"Request: {_masked(view.request)}"] if view.request else []
+    lines += [line for wait in news.waits for line in _lines(view, wait)]
+    shown = [_inert(line) for line in lines[:_MOST_LINES]]
+    return "\n".join([news.card_url, *shown, *["There is more on the page."] * (len(lines) > _MOST_LINES)])
+
+
+def _lines(view: RoomView, wait: Waiting) -> Iterator[str]:
+    """Each opens with our own words, so that others' can't pass for a line of ours."""
+    if wait.kind == "plan":
+        yield f"Plan: {_masked('; '.join(step.text for step in view.plan.steps))}"
+        yield from (f"Finding: {_masked(each.message)}" for each in view.findings)
+    elif wait.kind == "question":
+        yield f"{'Task' if wait.is_task else 'Question'}: {_masked(' '.join(wait.reasons))}"
+    else:
+        actions = actions_of(view, wait)
+        heading = "Action" if wait.kind == "action" else "Unknown outcome"
+        yield f"{heading}: {_masked(purpose_of(actions[0], view.plan))}"
+        yield from (f"Finding: {_masked(each)}" for each in flaws_of(view, wait))
+        yield from (f"Call: {_call(each)}" for each in actions)
+
+
+def _call(action: Action) -> str:
+    values = (cut_short(_masked(f"{name}: {as_text(value)}")) for name, value in action.arguments.items())
+    return f"{action.tool} ({', '.join(values)})"
+
+
+def _masked(text: str) -> str:
+    """A card shows a secret that a tool or the model wrote, so that neither can hide a value from whoever
+    decides. Nobody decides from a message, so here it is hidden too."""
+    return Masker(secrets_in_text(text)).text(text)
+
+
+def _inert(text: str) -> str:
+    """One short line that no service reads as markup, a mention or a link.
+
+    Escaping isn't enough: chat services find those in plain text too. One that fetched a link for a preview
+    would send its values to a stranger before anyone had accepted the call.
+    """
+    line = printable(" ".join(text.split()))
+    line = line[:_LONGEST_LINE] + "…" * (len(line) > _LONGEST_LINE)
+    return _MARK.sub(lambda mark: _LOOK_ALIKES[mark[0]], line)
