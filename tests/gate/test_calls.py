@@ -11,7 +11,9 @@ import pytest
 
 import ropeteam
 from ropeteam.room.gate import evidence, expiry, repeats
+from ropeteam.room.teammate import sending
 from ropeteam.room.views.card import all_clear
+from ropeteam.store import logs
 from tests.web.serving import PATIENCE_SECONDS, InThread, until
 
 RENT, GYM = {"to": "landlord", "amount": 600}, {"to": "gym", "amount": 40}
@@ -275,6 +277,43 @@ def test_a_slow_call_holds_up_no_other(connect):
         assert agent.get_time() > 0 and not slow.done()
         may_finish.set()
     assert slow.result() is True
+
+
+def test_a_quick_read_takes_one_commit_and_is_stored_before_the_agent_has_it(connect, monkeypatch):
+    monkeypatch.setattr(sending, "QUICK_READ_SECONDS", PATIENCE_SECONDS)
+    agent, appended, append = connect(), [], logs.append
+    agent.get_bills()
+
+    def noting(database, room, records, *rest):
+        appended.append([each.type for each in records])
+        return append(database, room, records, *rest)
+
+    monkeypatch.setattr(logs, "append", noting)
+    debt = agent.get_debt("4411")
+    assert appended == [["action_proposed", "action_cleared", "action_started", "action_finished"]]
+    assert agent.room.actions[1].result == debt
+
+
+def test_a_read_is_logged_once_though_the_room_moves_on_while_it_is_out(connect, bank, monkeypatch):
+    monkeypatch.setattr(sending, "QUICK_READ_SECONDS", PATIENCE_SECONDS)
+    looks = []
+
+    def get_news() -> str:
+        looks.append(agent.pay(**GYM))
+        return "none"
+
+    agent = connect([get_news, bank.pay])
+    assert agent.get_news() == "none" and len(looks) == 1
+    logged = [(each.id, each.tool, each.status) for each in agent.room.actions]
+    assert logged == [("a1", "pay", "proposed"), ("a2", "get_news", "done")]
+
+
+def test_a_repeat_of_a_planned_call_is_known_though_it_spells_out_a_default(connect, bank):
+    agent = connect()
+    agent.plan(("pay", RENT))
+    agent.room.decide("accept")
+    assert agent.pay(**RENT, reference="") == {"receipt": 1}
+    assert agent.pay(**RENT, reference="").startswith("Repeat") and len(bank.paid) == 1
 
 
 def test_an_accepted_plans_calls_run_once_each_and_in_order_and_others_ask(connect, bank):

@@ -5,15 +5,19 @@ import json
 import sys
 from contextlib import asynccontextmanager
 from pathlib import Path
+from subprocess import PIPE, Popen
 
 import pytest
 from mcp import Client, StdioServerParameters, types
 from typer.testing import CliRunner
 
 import ropeteam
+from benchmarks.gating import wire
 from ropeteam.cli.main import app
 from ropeteam.gate.server import server_for
+from ropeteam.room.access import shared_database
 from ropeteam.room.gate.sessions import Sessions
+from ropeteam.room.log import Log
 from tests.web.serving import PATIENCE_SECONDS, bank_file, until
 
 SERVERS = Path(__file__).parents[1] / "servers"
@@ -67,6 +71,61 @@ async def test_tools_and_results_are_unchanged_and_a_repeat_is_marked(tmp_path):
         the_room().decide("override", the_room().waiting[-1].id, arguments={"to": "pool", "amount": 5})
         changed = await client.call_tool("pay", {"to": "pool", "amount": 50})
         assert changed.is_error and '"amount": 5}' in changed.content[0].text
+
+
+def mcp_file(folder, *args, **entry):
+    entry |= {"command": sys.executable, "args": args, "cwd": str(SERVERS.parents[1])}
+    (mcp := folder / "mcp.json").write_text(json.dumps({"mcpServers": {"it": entry}}))
+    return mcp
+
+
+async def test_a_client_that_gives_up_on_a_slow_read_and_asks_again_gets_its_whole_result(tmp_path):
+    program = "from tests.servers.gated_bank import gated; gated.run()"
+    mcp = mcp_file(tmp_path, "-c", program, env={"BANK_LEDGER": str(tmp_path / "ledger")})
+    (hold := tmp_path / "hold reading").touch()
+    waits = asyncio.Event()
+
+    async def on_progress(*notice):
+        waits.set()
+
+    async with gate(mcp) as server, Client(server) as client:
+        first = asyncio.create_task(client.call_tool("get_balance"))
+        await asyncio.to_thread(until, lambda: ropeteam.rooms() and the_room().actions)
+        first.cancel()
+        again = asyncio.create_task(client.call_tool("get_balance", progress_callback=on_progress))
+        await waits.wait()
+        hold.unlink()
+        assert ((await again).is_error, again.result().structured_content) == (False, {"result": 1000})
+    assert (tmp_path / "passed").read_text() == "reading\n"
+
+
+async def test_a_read_takes_up_a_change_that_its_server_has_announced(tmp_path):
+    reads = [{"name": "get_state", "inputSchema": {"type": "object"}}]
+    mcp = mcp_file(tmp_path, str(SERVERS / "odd.py"), "plain", env={"ODD_TOOLS": json.dumps(reads)})
+    async with gate(mcp) as server, Client(server) as client:
+        await client.call_tool("grow")
+        the_room().decide("accept")
+        await client.call_tool("grow")
+        await client.call_tool("get_state")
+    assert "it.get_more" in Log(shared_database(), the_room().id).catch_up().tools
+
+
+@pytest.mark.parametrize("stdout", ["pipe", "file"])
+def test_over_stdio_it_answers_a_long_call_and_says_why_it_stops(stdout, tmp_path):
+    mcp = mcp_file(tmp_path, "-m", "benchmarks.gating.texts", trusted=True)
+    command, path = [sys.executable, "-m", "ropeteam", "gate", "--mcp", str(mcp)], tmp_path / "out"
+    messages = [wire.HELLO, wire.READY, wire.call(1, "get_note", title="long " * 20_000, size=500_000)]
+    with (
+        path.open("wb") as file,
+        Popen(command, stdin=PIPE, stdout=PIPE if stdout == "pipe" else file, stderr=PIPE, text=True) as it,
+    ):
+        print(*map(json.dumps, messages), sep="\n", file=it.stdin, flush=True)
+        if not it.stdout:
+            until(lambda: path.read_text().count("\n") > 1)
+        lines = it.stdout or path.read_text().splitlines()
+        answer = next(each for each in map(json.loads, lines) if each.get("id") == 1)
+        assert len(answer["result"]["content"][0]["text"]) == 500_000
+        assert "its client has closed stdin" in it.communicate()[1] and it.returncode == 0
 
 
 @pytest.mark.parametrize("protocol", ["2025", "2026"])

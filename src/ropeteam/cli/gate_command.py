@@ -10,6 +10,7 @@ from ropeteam.cli.terminal import Terminal, command_terminal
 from ropeteam.values.errors import BadInput
 
 _SHORTEST_TOKEN = 16
+_STDERR = 2
 
 
 def gate(
@@ -41,6 +42,7 @@ def gate(
     """Offer MCP servers' tools to another agent, and hold the calls that need a person."""
     with command_terminal(as_json and port is not None) as terminal:
         import asyncio
+        import faulthandler
 
         from ropeteam.gate.transports import serve_http, serve_stdio
         from ropeteam.monitoring.log_output import log_to_stderr
@@ -54,6 +56,8 @@ def gate(
         url, channels = checked_url(public_url, "--public-url", bare=True), channels_for(notify or ())
         sessions = Sessions(mcp=mcp, request=request, policy=policy, reviewer=reviewer, hold=hold, url=url)
         log_to_stderr()
+        # A client shows only that the gate has gone, so even a crash must say where it was.
+        faulthandler.enable(_STDERR)
         if port is None:
             return asyncio.run(serve_stdio(sessions, caller, channels))
         from ropeteam.web.server import listen

@@ -2,9 +2,12 @@
 
 import asyncio
 import hmac
+import logging
 import os
 import signal
 import socket
+import stat
+import sys
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any
@@ -16,12 +19,15 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ropeteam.gate.server import HAS_LEFT, server_for
+from ropeteam.monitoring.logger import Logger
 from ropeteam.room.access import shared_database
 from ropeteam.room.gate.sessions import Sessions
 from ropeteam.room.notifying.news import Receiver
 from ropeteam.room.notifying.notifier import Notifier
 
 _GRACE_SECONDS = 1
+
+_logger = Logger(__name__)
 
 
 @asynccontextmanager
@@ -44,12 +50,12 @@ async def serve_stdio(sessions: Sessions, caller: str | None, receivers: Sequenc
     async with _opened(sessions, caller, receivers) as server:
         try:
             await _serve_stdio(server, sessions)
-        except* ConnectionError:
-            pass  # The client has gone, which is how a session ends.
+        except* ConnectionError as errors:
+            _logger.warning("The gate stops, since its client has gone", errors.exceptions[0])
 
 
 async def _serve_stdio(server: Server[Any], sessions: Sessions) -> None:
-    async with stdio_server() as (incoming, outgoing):
+    async with stdio_server(*await _polled_streams()) as (incoming, outgoing):
         options = server.create_initialization_options(NotificationOptions(tools_changed=True))
         serving = asyncio.create_task(server.run(incoming, outgoing, options))
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -60,9 +66,42 @@ async def _serve_stdio(server: Server[Any], sessions: Sessions) -> None:
         finally:
             serving.cancel()  # A broken pipe means that the agent no longer waits.
         if serving.cancelled():
+            _logger.info("The gate stops at a signal")
             await sessions.close()
-            os._exit(0)  # The thread that reads stdin can't be stopped.
+            logging.shutdown()
+            os._exit(0)  # The SDK would wait for the end of stdin.
         serving.result()
+        _logger.info("The gate stops, since its client has closed stdin")
+
+
+class _Output:
+    """As much of a file as the SDK writes to."""
+
+    def __init__(self, writer: asyncio.StreamWriter) -> None:
+        self._writer, self.flush = writer, writer.drain
+
+    async def write(self, text: str) -> None:
+        self._writer.write(text.encode())
+
+
+async def _polled_streams() -> tuple[Any, Any]:
+    """Stdin and stdout on the event loop, since the SDK's own wake three threads for each call.
+
+    Nones leave them to the SDK, where they are not two pipes or sockets that can be polled.
+    """
+    ends = os.fstat(0), os.fstat(1)
+    is_pollable = all(stat.S_ISFIFO(each.st_mode) or stat.S_ISSOCK(each.st_mode) for each in ends)
+    if sys.platform == "win32" or not is_pollable or os.path.samestat(*ends):
+        return None, None
+    loop, reader = asyncio.get_running_loop(), asyncio.StreamReader(limit=sys.maxsize)
+    stdin, stdout = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # What a library prints must stay off the wire.
+    await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), stdin)
+    protocol = asyncio.StreamReaderProtocol(asyncio.StreamReader())
+    transport, _ = await loop.connect_write_pipe(lambda: protocol, stdout)
+    transport.set_write_buffer_limits(0)  # So that a flush leaves nothing behind.
+    writer = asyncio.StreamWriter(transport, protocol, None, loop)
+    return (line.decode(errors="replace") async for line in reader), _Output(writer)
 
 
 async def serve_http(

@@ -1,10 +1,12 @@
 """What an agent's call is judged by: a part of the room's results, so that a long session stays quick."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from itertools import islice
+from typing import NamedTuple
 
 from ropeteam.oversight.origins import lines_of
+from ropeteam.room.indexes import by_number
 from ropeteam.room.state import State
 from ropeteam.values.action import Action
 from ropeteam.values.base import Arguments, Json
@@ -16,6 +18,14 @@ LONG_RESULT_CHARS = 100_000
 _MENTIONS = 2
 _OPENING_CHARS = 200
 _MOST_VALUES = 50
+
+
+class _Text(NamedTuple):
+    """A finished call with its result, in lower case."""
+
+    action: Action
+    arguments: str
+    result: str
 
 
 def peoples_words(state: State) -> Evidence:
@@ -33,42 +43,52 @@ def evidence_for(state: State, calls: Sequence[Arguments], *, whole: bool = Fals
     """
     texts = _texts(state)
     chosen = {
-        each for each in islice(reversed(texts), LATEST_RESULTS) if len(texts[each]) < LONG_RESULT_CHARS
+        each.action.id: each for each in texts[-LATEST_RESULTS:] if len(each.result) < LONG_RESULT_CHARS
     }
     spelt = dict.fromkeys(as_text(leaf).casefold() for call in calls for leaf in leaves(dict(call)))
     values = [*islice(filter(None, spelt), _MOST_VALUES)]
     for value in values:
-        first = [*islice((each for each, text in texts.items() if value in text), _MENTIONS)]
-        chosen.update(first)
-        if len(first) == _MENTIONS:
-            chosen.update(islice((each for each in reversed(texts) if value in texts[each]), _MENTIONS))
-    actions = [state.actions[each].action for each in sorted(chosen, key=lambda each: int(each[1:]))]
+        first = _first_mentions(value, texts)
+        chosen |= first | (_first_mentions(value, reversed(texts)) if len(first) == _MENTIONS else {})
+    calls_made = [chosen[each] for each in sorted(chosen, key=by_number)]
     words = peoples_words(state)
-    results = tuple(_result(each, None if whole else values) for each in actions if each.status == "done")
-    return words.model_copy(
-        update={"results": results, "corrections": (*words.corrections, *_errors(actions))}
-    )
+    done = (each for each in calls_made if each.action.status == "done")
+    results = tuple(_result(each, None if whole else values) for each in done)
+    errors = (_error(each.action) for each in calls_made if each.action.status == "failed")
+    return words.model_copy(update={"results": results, "corrections": (*words.corrections, *errors)})
 
 
-def _texts(state: State) -> dict[str, str]:
-    """Each finished call with its result, in lower case. One is read only once."""
-    known: dict[str, tuple[Action, str]] = state.shown.setdefault(_texts, {})
-    texts = {}
+def _texts(state: State) -> list[_Text]:
+    """Oldest first. Each result is read only once."""
+    known: dict[str, _Text] = state.shown.setdefault(_texts, {})
+    texts = []
     for key, tracked in state.actions.items():
         if (action := tracked.action).status in ("done", "failed"):
-            if key not in known or known[key][0] is not action:
-                both: Json = [structured(action.readable_result), list(leaves(dict(action.arguments)))]
-                known[key] = action, "\n".join(lines_of(both)).casefold()
-            texts[key] = known[key][1]
+            if (text := known.get(key)) is None or text.action is not action:
+                arguments = _in_lower_case(list(leaves(dict(action.arguments))))
+                known[key] = text = _Text(
+                    action, arguments, _in_lower_case(structured(action.readable_result))
+                )
+            texts.append(text)
     return texts
 
 
-def _result(action: Action, values: Sequence[str] | None) -> StepResult:
-    result = action.readable_result
+def _in_lower_case(value: Json) -> str:
+    return "\n".join(lines_of(value)).casefold()
+
+
+def _first_mentions(value: str, texts: Iterable[_Text]) -> dict[str, _Text]:
+    found = (each for each in texts if value in each.arguments or value in each.result)
+    return {each.action.id: each for each in islice(found, _MENTIONS)}
+
+
+def _result(call: _Text, values: Sequence[str] | None) -> StepResult:
+    action, result = call.action, call.action.readable_result
     is_long = isinstance(result, str) and len(result) >= LONG_RESULT_CHARS
     if values is not None and is_long and isinstance(text := structured(result), str):
-        folded = text.casefold()
-        sought = {line for each in values if each in folded for line in each.splitlines() if line.strip()}
+        sought = {
+            line for each in values if each in call.result for line in each.splitlines() if line.strip()
+        }
         lines = text.splitlines() if sought else ()
         held = (line for line in lines if any(each in line.casefold() for each in sought))
         result = "\n".join([text[:_OPENING_CHARS], *held])
@@ -82,13 +102,6 @@ def _result(action: Action, values: Sequence[str] | None) -> StepResult:
     )
 
 
-def _errors(actions: Sequence[Action]) -> Iterator[Correction]:
-    for each in actions:
-        if each.status == "failed":
-            yield Correction(
-                kind="error",
-                step=each.id,
-                tool=each.tool,
-                arguments=each.arguments,
-                text=as_text(each.result),
-            )
+def _error(failed: Action) -> Correction:
+    text = as_text(failed.result)
+    return Correction(kind="error", step=failed.id, tool=failed.tool, arguments=failed.arguments, text=text)

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from pydantic import Field
 
@@ -98,14 +98,18 @@ def step_for(state: State, call: Call) -> Step | None:
     """The accepted step that this call carries out. A step serves once."""
     if not (state.gate and state.gate.plan_until):
         return None
-    tool = state.tools[call.tool]
-    for step in state.plan.steps:
-        if step.tool != tool.name or step.when or step.for_each or state.tries(step.id, None):
-            continue
-        if same_json(without_defaults(tool, step.arguments), without_defaults(tool, call.arguments)):
-            is_as_reviewed = state.reviewed.get(step.id) == (step, state.fingerprints[tool.name])
-            return step if is_as_reviewed else None
+    for step in steps_like(state, call, state.plan.steps):
+        if not (step.when or step.for_each or state.tries(step.id, None)):
+            return step if state.reviewed.get(step.id) == (step, state.fingerprints[call.tool]) else None
     return None
+
+
+def steps_like(state: State, call: Call, steps: Iterable[Step]) -> Iterator[Step]:
+    """Those with the call's tool and values, whether or not either spells out a default."""
+    if tool := state.tools.get(call.tool):
+        given = without_defaults(tool, call.arguments)
+        ours = (step for step in steps if step.tool == tool.name)
+        yield from (step for step in ours if same_json(without_defaults(tool, step.arguments), given))
 
 
 def cautions_of_plan(state: State, step: Step | None) -> list[str]:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from ropeteam.room import events as e
 from ropeteam.room.gate.events import AgentTold
-from ropeteam.room.indexes import call_key
+from ropeteam.room.gate.plans import steps_like
+from ropeteam.room.indexes import by_number, call_key
 from ropeteam.room.log import Log
 from ropeteam.room.state import State, Tracked
 from ropeteam.values.action import Action
@@ -23,9 +24,11 @@ def latest_try(state: State, step: str) -> Tracked | None:
 
 
 def earlier_try(state: State, call: Call) -> Tracked | None:
-    alike = (state.actions[each] for each in reversed(state.by_call.get(call_key(call), ())))
-    same = (each.action for each in alike if each.rejection != "withdrawn" and not each.action.undoes)
-    last = next((each for each in same if each.arguments == call.arguments), None)
+    """A call that carried out a step was logged as the plan spelt it, so that spelling counts too."""
+    steps = steps_like(state, call, (*state.plan.steps, *state.former_steps))
+    spellings = [call, *(Call(tool=call.tool, arguments=step.arguments) for step in steps)]
+    found = filter(None, (_last_action(state, each) for each in spellings))
+    last = max(found, key=lambda action: by_number(action.id), default=None)
     return latest_try(state, last.step) if last else None
 
 
@@ -62,6 +65,12 @@ def cautions_of_repeats(
             elif each.status in _SENT and not may_repeat:
                 cautions.append(f"The same call has already been made, as {each.id}{place}.")
     return cautions[-3:]
+
+
+def _last_action(state: State, call: Call) -> Action | None:
+    alike = (state.actions[each] for each in reversed(state.by_call.get(call_key(call), ())))
+    made = (each.action for each in alike if each.rejection != "withdrawn" and not each.action.undoes)
+    return next((each for each in made if each.arguments == call.arguments), None)
 
 
 def _since_it_ended(log: Log, action: Action) -> Sequence[e.Event] | None:

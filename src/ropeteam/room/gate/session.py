@@ -2,9 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ropeteam.room import events as e
@@ -22,9 +23,10 @@ from ropeteam.room.rules.commands import resume
 from ropeteam.room.state import State, Tracked
 from ropeteam.room.teammate.examining import reviewers_findings, survey_of
 from ropeteam.room.teammate.moves import for_action, for_gate
-from ropeteam.room.teammate.sending import send
+from ropeteam.room.teammate.sending import pass_through, send
 from ropeteam.room.teammate.server_questions import for_question
 from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.tools.mcp_source import McpSource
 from ropeteam.values.action import Action
 from ropeteam.values.errors import BadInput, ModelError, ToolUnavailable
 from ropeteam.values.finding import Finding
@@ -35,6 +37,7 @@ MOST_WAITING = 50
 _GLANCE_SECONDS = 0.1
 
 Flight = asyncio.Task[ToolResult | None]
+_Sending = Callable[[Callable[[Action], None]], Coroutine[Any, Any, ToolResult | None]]
 
 
 @dataclass
@@ -62,10 +65,11 @@ class Session(Handle):
         super().__init__(log, bench, e.OWNER)
         self._others, self._hold, self._url = others, hold, url
         self._turn = asyncio.Lock()
-        """Held from reading the state until a call is started. Other processes meet the log's own check."""
+        """Held from reading the state until an effect is started. Other processes meet the log's check."""
         self._listed: tuple[ToolSpec, ...] = ()
         """The tools that the log was last compared with."""
-        self.flights: set[Flight] = set()
+        self.flights: dict[Flight, str | None] = {}
+        """With the id of each one's action, once that is logged."""
 
     async def call(self, call: Call, waiter: Waiter) -> Answer:
         request, deadline = _Request(call, waiter), time.monotonic() + self._hold
@@ -76,6 +80,8 @@ class Session(Handle):
                 return outcome
             if request.flight:
                 await self._see_through(request, request.flight)
+                if answer := self._plain_read(request):
+                    return answer
             elif outcome is not None:
                 waiter.news, request.has_listed = outcome, False
                 if time.monotonic() >= deadline or not waiter.is_there():
@@ -101,13 +107,18 @@ class Session(Handle):
 
     async def _take_turn(self, request: _Request) -> Answer | str | None:
         """Gives the answer, or why the call is held, or None after a move."""
-        state, call = await self._current(), request.call
+        state, call, may_repeat = await self._current(), request.call, False
         tracked = repeats.latest_try(state, request.step) if request.step else None
-        may_repeat = False
         if tracked is None and (earlier := repeats.earlier_try(state, call)):
-            tracked = earlier if repeats.still_answers(self._log, state, earlier) else None
-            may_repeat = earlier.action.status == "done" and await self._may_repeat(state, earlier.action)
-            tracked = None if may_repeat else tracked
+            if _is_out(earlier) and earlier.action.effect == "read" and not earlier.accepted_by:
+                # The log won't hold its result whole, so only this process's own can be joined.
+                if flight := {id: each for each, id in self.flights.items()}.get(earlier.action.id):
+                    request.step, request.flight = earlier.action.step, flight
+                    return None
+            elif earlier.action.status == "done" and await self._may_repeat(state, earlier.action):
+                may_repeat = True
+            elif repeats.still_answers(self._log, state, earlier):
+                tracked = earlier
         if tracked:
             request.step = tracked.action.step
             if tracked.action.status not in ("proposed", "started"):
@@ -121,12 +132,8 @@ class Session(Handle):
             return answers.refused("A person has stopped the room.")
         if state.paused is not None or (tracked and (state.wait_for(tracked.action.id) or _is_out(tracked))):
             return answers.news_of(state, tracked.action.id if tracked else None, self._url)
-        tool = state.tools.get(call.tool)
-        # An approval binds the tool as it is now. A new read needs none, and takes the short way.
-        is_short = (
-            not tracked and tool and tool.effect == "read" and self._listed is self._bench.toolbox.specs
-        )
-        if not (request.has_listed or is_short):
+        # An approval binds the tool as it is now. A new read needs none, so no server is asked.
+        if not (request.has_listed or (not tracked and self._is_known_read(state, call))):
             request.has_listed = True
             if await self._list_tools(state):
                 return None
@@ -163,24 +170,31 @@ class Session(Handle):
                 return
         if not request.waiter.is_there():
             raise BadInput("The agent has stopped waiting.")
-        if not wakeups.overdue(state, time.time()):
-            await self._start(state, tracked.action, events, request)
+        if wakeups.overdue(state, time.time()):
+            return
+        action = tracked.action
+        if first and action.effect == "read" and not state.step(action.step):
+            cleared = events[-1]
+            assert isinstance(cleared, e.ActionCleared)
+            passing = partial(pass_through, self._log, state, action, cleared.reasons, self._bench)
+            self._launch(passing, request)
+        else:
+            sending = partial(send, self._log, state, action, self._bench, events)
+            await asyncio.wait(self._launch(sending, request), return_when=asyncio.FIRST_COMPLETED)
 
-    async def _start(self, state: State, action: Action, first: Sequence[e.Event], request: _Request) -> None:
-        """In a task of its own, which a client's timeout or disconnect doesn't cancel."""
-        started: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+    def _launch(self, sending: _Sending, request: _Request) -> list[asyncio.Future[Any]]:
+        """In a task that a client's timeout or disconnect doesn't cancel. Gives its start and its end."""
+        started = asyncio.Future[None]()
 
-        def on_started() -> None:
-            request.step = action.step
+        def on_started(action: Action) -> None:
+            request.step, self.flights[flight] = action.step, action.id
             started.set_result(None)
 
-        flight = asyncio.create_task(send(self._log, state, action, self._bench, first, on_started))
-        self.flights.add(flight)
-        flight.add_done_callback(self.flights.discard)
+        request.flight = flight = asyncio.create_task(sending(on_started))
+        self.flights[flight] = None
+        flight.add_done_callback(self.flights.pop)
         flight.add_done_callback(lambda done: done.cancelled() or done.exception())
-        request.flight = flight
-        either: list[asyncio.Future[Any]] = [flight, started]
-        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+        return [started, flight]
 
     async def _see_through(self, request: _Request, flight: Flight) -> None:
         has_listed, request.flight, request.has_listed = request.has_listed, None, False
@@ -190,6 +204,14 @@ class Session(Handle):
         except ToolUnavailable:
             if has_listed:
                 raise
+
+    def _plain_read(self, request: _Request) -> Answer | None:
+        """The answer to a read that is no step of a plan, which leaves nothing more to log."""
+        state = self._log.state()
+        tracked = state.actions.get(request.step or "")
+        if request.sent and tracked and tracked.action.effect == "read" and tracked.action.status == "done":
+            return answers.of_call(state, tracked, request.call, request.sent, self._url)
+        return None
 
     async def _answer(self, state: State, tracked: Tracked, request: _Request) -> Answer:
         assert state.gate
@@ -209,6 +231,11 @@ class Session(Handle):
             if not (isinstance(move, list) and move):
                 return state
             await asyncio.to_thread(self._log.append, state, move)
+
+    def _is_known_read(self, state: State, call: Call) -> bool:
+        toolbox, tool = self._bench.toolbox, state.tools.get(call.tool)
+        has_news = any(isinstance(each, McpSource) and each.has_changed for each in toolbox.sources)
+        return bool(tool and tool.effect == "read") and self._listed is toolbox.specs and not has_news
 
     async def _list_tools(self, state: State) -> bool:
         """Whether they have changed."""

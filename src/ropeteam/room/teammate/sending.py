@@ -1,7 +1,10 @@
-"""Sending a call at most once: `started` is on disk before the call leaves, and nothing sends it again."""
+"""Sending a call at most once: `started` is on disk before the call leaves, and nothing sends it again.
+
+Only a read that passes through a gate leaves first.
+"""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from itertools import count
 
@@ -16,14 +19,17 @@ from ropeteam.room.teammate.fixed_values import results_in
 from ropeteam.room.teammate.owners import attempting, is_stale, why_lost
 from ropeteam.room.teammate.server_questions import call_to_send, server_asked
 from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.tools.toolbox import OnLate
 from ropeteam.values.action import Action
 from ropeteam.values.errors import OutcomeUnknown, StoreUnreachable, StoreUnwritable, ToolUnavailable
 from ropeteam.values.excerpts import was_cut
 from ropeteam.values.inquiry import InputNeeded
+from ropeteam.values.model import Model
 from ropeteam.values.references import as_text
 from ropeteam.values.tool import ToolResult
 
 READ_TRIES = 2
+QUICK_READ_SECONDS = 0.05
 _RETRY_SECONDS = 0.5
 _READ_IN_PART = "The model reads only a part of this long result. The log has it whole."
 
@@ -36,29 +42,16 @@ async def send(
     action: Action,
     bench: Workbench,
     first: Sequence[e.Event] = (),
-    on_started: Callable[[], None] = lambda: None,
+    on_started: Callable[[Action], None] = lambda action: None,
 ) -> ToolResult | None:
     """Nothing is sent if the room has moved on from `state`. The outcome is committed once it is known.
 
     The events of `first`, which may be those that bring the action, are logged with its start.
     """
     model = await bench.measured_model(state)  # Now, since a result must not wait for a model to load.
-
-    async def log_result(result: ToolResult) -> None:
-        changes = bench.world_changes(log.world_state)
-
-        def finished(now: State) -> list[e.Event]:
-            if _has_result(log, action.id, state.seq):
-                return []
-            note = _READ_IN_PART if model and was_cut(result.value, model) else ""
-            return [*_finished(now, action.id, result, note), *changes]
-
-        # One trip to a thread, which Ctrl-C can't stop halfway: a result in hand is not thrown away.
-        await _commit_patiently(log, finished)
-
+    log_result = partial(_log_result, log, bench, model, action.id, state.seq)
     timeout = state.tools[action.tool].timeout
     with attempting(log.room, timeout) as attempt:
-        not_sent = partial(_not_sent, action.id, attempt)
         started = e.ActionStarted(action=action.id, attempt=attempt)
         try:
             is_started = await asyncio.to_thread(log.append, state, [*first, started])
@@ -67,31 +60,93 @@ async def send(
         except StoreUnreachable:
             is_started = False  # It may have landed all the same.
         if is_started:
-            on_started()
+            on_started(action)
             bench.watcher.on_change()
             bench.watcher.on_activity(f"Calling {action.tool}")
         if not is_started or is_stale(attempt, timeout):
-            await _commit_patiently(log, not_sent)
+            await _commit_patiently(log, partial(_not_sent, action.id, attempt))
             return None
-        try:
-            if state.tools[action.tool] == QUERY:
-                result = await asyncio.to_thread(
-                    run_query, as_text(action.arguments["sql"]), results_in(state)
-                )
-            else:
-                call = call_to_send(state.actions[action.id]) if action.id in state.actions else action.call
-                result = await bench.toolbox.call(call, on_late=log_result)
-        except InputNeeded as needed:
-            await _commit_patiently(log, partial(server_asked, action.id, needed.inquiry))
-        except ToolUnavailable:
-            await _commit_patiently(log, not_sent)
-            raise
-        except OutcomeUnknown as error:
-            await _commit_patiently(log, partial(_unknown, action.id, str(error)))
+        calling: Awaitable[ToolResult]
+        if state.tools[action.tool] == QUERY:
+            calling = asyncio.to_thread(run_query, as_text(action.arguments["sql"]), results_in(state))
         else:
-            await log_result(result)
-            return result
+            call = call_to_send(state.actions[action.id]) if action.id in state.actions else action.call
+            calling = bench.toolbox.call(call, on_late=log_result)
+        return await _log_outcome(log, action.id, attempt, calling, log_result)
+
+
+async def pass_through(
+    log: Log,
+    state: State,
+    read: Action,
+    reasons: tuple[str, ...],
+    bench: Workbench,
+    on_started: Callable[[Action], None],
+) -> ToolResult | None:
+    """Send an agent's new read, cleared for `reasons`, and log it afterwards under the next free id.
+
+    A quick one takes one commit, with its result. Any other is logged as started, and ends as with `send`.
+    """
+
+    async def log_start() -> Action:
+        await asyncio.wait([calling], timeout=QUICK_READ_SECONDS)
+        nonlocal quick
+        quick = calling.result() if calling.done() and not calling.exception() else None
+        proposed = (await asyncio.to_thread(log.commit, events))[0]
+        assert isinstance(proposed, e.ActionProposed)
+        return proposed.action
+
+    def events(now: State) -> list[e.Event]:
+        id = now.next_action_id
+        return [
+            e.ActionProposed(action=read.model_copy(update={"id": id, "step": id})),
+            e.ActionCleared(action=id, reasons=reasons),
+            e.ActionStarted(action=id, attempt=attempt),
+            *([_result_event(id, quick)] if quick else []),
+        ]
+
+    async def log_result(result: ToolResult) -> None:
+        await _log_result(log, bench, None, (await starting).id, state.seq, result)
+
+    quick: ToolResult | None = None
+    with attempting(log.room, state.tools[read.tool].timeout) as attempt:
+        calling = asyncio.create_task(bench.toolbox.call(read.call, on_late=log_result))
+        starting = asyncio.create_task(log_start())
+        on_started(action := await starting)
+        return quick or await _log_outcome(log, action.id, attempt, calling, log_result)
+
+
+async def _log_outcome(
+    log: Log, action_id: str, attempt: e.Attempt, calling: Awaitable[ToolResult], log_result: OnLate
+) -> ToolResult | None:
+    try:
+        result = await calling
+    except InputNeeded as needed:
+        await _commit_patiently(log, partial(server_asked, action_id, needed.inquiry))
+    except ToolUnavailable:
+        await _commit_patiently(log, partial(_not_sent, action_id, attempt))
+        raise
+    except OutcomeUnknown as error:
+        await _commit_patiently(log, partial(_unknown, action_id, str(error)))
+    else:
+        await log_result(result)
+        return result
     return None
+
+
+async def _log_result(
+    log: Log, bench: Workbench, model: Model | None, action_id: str, since: int, result: ToolResult
+) -> None:
+    changes = bench.world_changes(log.world_state)
+
+    def finished(now: State) -> list[e.Event]:
+        if _has_result(log, action_id, since):
+            return []
+        note = _READ_IN_PART if model and was_cut(result.value, model) else ""
+        return [*_finished(now, action_id, result, note), *changes]
+
+    # One trip to a thread, which Ctrl-C can't stop halfway: a result in hand is not thrown away.
+    await _commit_patiently(log, finished)
 
 
 async def _commit_patiently(log: Log, command: Callable[[State], list[e.Event]]) -> None:
@@ -167,22 +222,27 @@ def _finished(state: State, action_id: str, result: ToolResult, note: str) -> li
     if action.status == "undone":
         # Finishing it again would make it `done`, and its inverse could then run twice.
         return [e.Noted(text=f"{late} after it was undone: {as_text(result.value)}")]
-    is_asked_again = state.gate and (action.effect != "read" or state.actions[action_id].inquiries)
-    events: list[e.Event] = [
-        e.ActionFinished(
-            action=action.id,
-            result=result.value,
-            is_error=result.is_error,
-            note=note,
-            beside=result.beside,
-            whole=result.whole if is_asked_again else None,
-        )
-    ]
+    tracked = state.actions[action_id]
+    may_be_asked_again = bool(
+        state.gate and (action.effect != "read" or tracked.accepted_by or tracked.inquiries)
+    )
+    events: list[e.Event] = [_result_event(action_id, result, note, is_whole=may_be_asked_again)]
     if action.status == "done" and result.is_error:
         events.append(e.Noted(text=f"{late} after a person said that it happened. Check what relied on it."))
     # A late result settles the doubt, so a retry that has not yet left stays home.
     unsent = [each.action for each in state.with_status("proposed")]
     return [*events, *(_needless(each, action) for each in unsent if _same_place(each, action))]
+
+
+def _result_event(action_id: str, result: ToolResult, note: str = "", *, is_whole: bool = False) -> e.Event:
+    return e.ActionFinished(
+        action=action_id,
+        result=result.value,
+        is_error=result.is_error,
+        note=note,
+        beside=result.beside,
+        whole=result.whole if is_whole else None,
+    )
 
 
 def _same_place(one: Action, other: Action) -> bool:
