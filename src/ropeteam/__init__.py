@@ -4,78 +4,57 @@ The names here are the public library. They load on first use, so that importing
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from ropeteam.values.exports import exported
+from ropeteam.values.exports import lazy_exports
 
 if TYPE_CHECKING:
-    from ropeteam.library.advising import ask, calibrate
-    from ropeteam.library.backing_up import backup
-    from ropeteam.library.checkup import doctor
-    from ropeteam.library.gate import Gate
-    from ropeteam.library.lessons import add_lesson, forget_lesson, lessons, undo_lesson
-    from ropeteam.library.people import people, rename_person
-    from ropeteam.library.restoring import restore
-    from ropeteam.library.room import (
-        Room,
-        check,
-        delete,
-        list_tools,
-        permissions,
-        resume,
-        revoke,
-        rooms,
-        show,
-        start,
-    )
-    from ropeteam.models.scripted import ScriptedModel
-    from ropeteam.models.spec import load_model
-    from ropeteam.room.async_room import AsyncRoom
-    from ropeteam.tools.decorator import tool
-    from ropeteam.values.edit import AddStep, ChangeStep, DeleteStep, MoveStep, SplitStep
-    from ropeteam.values.errors import BadInput, ModelError, OutcomeUnknown, RopeteamError, ToolError
-    from ropeteam.values.model import Message, Model, Prompt, Reply
-    from ropeteam.values.plan import Plan, Step
-    from ropeteam.values.tool import Call
-
-__all__ = [
-    "AddStep", "AsyncRoom", "BadInput", "Call", "ChangeStep", "DeleteStep", "Gate", "Message", "Model",
-    "ModelError", "MoveStep", "OutcomeUnknown", "Plan", "Prompt", "Reply", "Room", "RopeteamError",
-    "ScriptedModel", "SplitStep", "Step", "ToolError", "add_lesson", "ask", "backup", "calibrate", "check",
-    "delete", "doctor", "forget_lesson", "lessons", "list_tools", "load_model", "people", "permissions",
-    "rename_person", "restore", "resume", "revoke", "rooms", "show", "start", "tool", "undo_lesson",
-]  # fmt: skip
-
-_HOMES = {
-    "library.advising": ("ask", "calibrate"),
-    "library.backing_up": ("backup",),
-    "library.checkup": ("doctor",),
-    "library.gate": ("Gate",),
-    "library.lessons": ("add_lesson", "forget_lesson", "lessons", "undo_lesson"),
-    "library.people": ("people", "rename_person"),
-    "library.restoring": ("restore",),
-    "library.room": (
-        "Room", "check", "delete", "list_tools", "permissions", "resume", "revoke", "rooms", "show", "start",
-    ),
-    "models.scripted": ("ScriptedModel",),
-    "models.spec": ("load_model",),
-    "room.async_room": ("AsyncRoom",),
-    "tools.decorator": ("tool",),
-    "values.edit": ("AddStep", "ChangeStep", "DeleteStep", "MoveStep", "SplitStep"),
-    "values.errors": ("BadInput", "ModelError", "OutcomeUnknown", "RopeteamError", "ToolError"),
-    "values.model": ("Message", "Model", "Prompt", "Reply"),
-    "values.plan": ("Plan", "Step"),
-    "values.tool": ("Call",),
-}  # fmt: skip
+    from ropeteam.library.advising import ask as ask
+    from ropeteam.library.advising import calibrate as calibrate
+    from ropeteam.library.backing_up import backup as backup
+    from ropeteam.library.checkup import doctor as doctor
+    from ropeteam.library.gate import Gate as Gate
+    from ropeteam.library.lessons import add_lesson as add_lesson
+    from ropeteam.library.lessons import forget_lesson as forget_lesson
+    from ropeteam.library.lessons import lessons as lessons
+    from ropeteam.library.lessons import undo_lesson as undo_lesson
+    from ropeteam.library.people import people as people
+    from ropeteam.library.people import rename_person as rename_person
+    from ropeteam.library.restoring import restore as restore
+    from ropeteam.library.room import Room as Room
+    from ropeteam.library.room import check as check
+    from ropeteam.library.room import delete as delete
+    from ropeteam.library.room import list_tools as list_tools
+    from ropeteam.library.room import permissions as permissions
+    from ropeteam.library.room import resume as resume
+    from ropeteam.library.room import revoke as revoke
+    from ropeteam.library.room import rooms as rooms
+    from ropeteam.library.room import show as show
+    from ropeteam.library.room import start as start
+    from ropeteam.models.scripted import ScriptedModel as ScriptedModel
+    from ropeteam.models.spec import load_model as load_model
+    from ropeteam.room.async_room import AsyncRoom as AsyncRoom
+    from ropeteam.tools.decorator import tool as tool
+    from ropeteam.values.edit import AddStep as AddStep
+    from ropeteam.values.edit import ChangeStep as ChangeStep
+    from ropeteam.values.edit import DeleteStep as DeleteStep
+    from ropeteam.values.edit import MoveStep as MoveStep
+    from ropeteam.values.edit import SplitStep as SplitStep
+    from ropeteam.values.errors import BadInput as BadInput
+    from ropeteam.values.errors import ModelError as ModelError
+    from ropeteam.values.errors import OutcomeUnknown as OutcomeUnknown
+    from ropeteam.values.errors import RopeteamError as RopeteamError
+    from ropeteam.values.errors import ToolError as ToolError
+    from ropeteam.values.model import Message as Message
+    from ropeteam.values.model import Model as Model
+    from ropeteam.values.model import Prompt as Prompt
+    from ropeteam.values.model import Reply as Reply
+    from ropeteam.values.plan import Plan as Plan
+    from ropeteam.values.plan import Step as Step
+    from ropeteam.values.tool import Call as Call
 
 # Python binds a package to its parent's name when it first loads, which would hide the function `lessons`.
 import_module("ropeteam.lessons")
 del globals()["lessons"]
 
-
-def __getattr__(name: str) -> Any:
-    return exported(name, __name__, _HOMES)
-
-
-def __dir__() -> list[str]:
-    return list(__all__)
+__getattr__, __dir__ = lazy_exports(__file__)

@@ -164,3 +164,21 @@ async def test_a_number_is_right_within_a_tenth_of_the_truth_on_either_side():
         await room.advice.answer(id, "final", final)
     record = room.view.advice.record
     assert (record.right_before, record.right_after) == (0, 2)
+
+
+async def test_asking_returns_before_the_model_has_read_the_kind():
+    model = ScriptedModel(wants_number=True, solution=lambda _: "Answer: 900")
+    (room,) = await room_of(model)
+    await room.advice.ask(BEANS, answer_first=True)
+    assert (model.prompts, room.advice.question().awaits) == ([], "advice")
+    async with await AsyncRoom.open(room.id, model=model) as again:
+        await again.advance()
+        assert (again.advice.question().kind, again.advice.question().awaits) == ("number", "first")
+
+
+@pytest.mark.parametrize(("given", "kind", "read"), [("400", "number", 400), ("plenty", "open", "plenty")])
+async def test_an_answer_that_comes_before_the_kind_is_read_settles_it(given, kind, read):
+    (room,) = await room_of(ScriptedModel(wants_number=kind == "open", solution=lambda _: "Answer: 900"))
+    await room.advice.answer(await room.advice.ask(BEANS, answer_first=True), "first", given)
+    await room.advance()
+    assert (room.advice.question().kind, room.advice.question().first.answer) == (kind, read)

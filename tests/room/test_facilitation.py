@@ -1,3 +1,4 @@
+import asyncio
 import json
 
 import pytest
@@ -300,6 +301,45 @@ def test_a_reworded_option_keeps_its_reasons_and_another_gets_none(wording, keep
     board = group.view.discussion.board
     option = next(each.id for each in board if each.text == wording)
     assert any(each.kind == "for" and each.under == option for each in board) == keeps_reasons
+
+
+def comparisons(group):
+    return sum(prompt.purpose == "reworded" for prompt in group.model.prompts)
+
+
+def test_lines_that_match_by_their_words_are_not_put_to_the_model():
+    group = Group()
+    group.owner.facilitation.go_to("weighing")
+    assert group.ana.ballots.revise("b1", options=["Lisbon", "Porto in June", "Faro"]).next_round == "b2"
+    assert comparisons(group) == 0
+
+
+def reword_without_advancing(group):
+    group.owner.facilitation.go_to("weighing")
+    asyncio.run(group.ana._room.ballots.revise("b1", options=["Porto", "The capital"]))
+
+
+def test_rewording_returns_before_the_model_compares_and_no_vote_overtakes_it():
+    group = Group(group_model(reworded=True))
+    reword_without_advancing(group)
+    assert (comparisons(group), group.ana.ballots.get("b1").is_being_revised) == (0, True)
+    with pytest.raises(BadInput, match="is being reworded"):
+        group.ben.ballots.revise("b1", options=["Porto", "Faro"])
+    for room in group.rooms:
+        asyncio.run(room._room.ballots.vote("b1", ranking=["Porto"]))
+    group.owner.advance()
+    assert (comparisons(group), group.phase) == (1, "weighing")
+    assert {each.text for each in group.owner.ballots.get("b2").subject.options} == {"Porto", "The capital"}
+
+
+def test_a_rewording_is_dropped_if_the_owner_has_gone_on_meanwhile():
+    group = Group(group_model(reworded=True))
+    reword_without_advancing(group)
+    asyncio.run(group.ben._room.ballots.vote("b1", ranking=["Porto"]))
+    group.owner.facilitation.go_to("deciding", "Porto")
+    ballot = group.owner.ballots.get("b1")
+    assert (ballot.next_round, ballot.is_being_revised, ballot.is_final) == (None, False, True)
+    assert "b1 was not reworded" in group.view.notes[-1]
 
 
 def test_a_message_is_read_once_though_another_comes_meanwhile():

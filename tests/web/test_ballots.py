@@ -3,6 +3,7 @@ import time
 from playwright.sync_api import expect
 
 from ropeteam import ScriptedModel
+from tests.group.facilitation.talking import OFFSITE, group_model
 from tests.reliance.advisers import CAPITAL, adviser
 from tests.room.bank import NOTE, RENT
 from tests.web.on_page import press, tab_to
@@ -66,3 +67,15 @@ def test_the_page_offers_the_rooms_answer_and_advice_for_a_ballot(serve):
     page = served.api.get(f"/rooms/{room}/ballots").text
     assert 'id="open-weigh-final"' in page
     assert "Canberra" in page.partition('<form id="weigh-advice"')[2].partition("</form>")[0]
+
+
+def test_a_ballot_that_has_settled_its_question_offers_no_rewording(serve):
+    served = serve(group_model())
+    room = served.send("rooms", request=OFFSITE, purpose="group")["room"]
+    served.invite(room, "Ana")
+    served.send(f"rooms/{room}/facilitation/phase", "PUT", phase="weighing")
+    served.send(f"rooms/{room}/ballots/b1/votes", ranking=["Porto"])
+    assert "reword-b1" in served.api.get(f"/rooms/{room}/ballots").text
+    served.send(f"rooms/{room}/facilitation/phase", "PUT", phase="deciding", option="Porto")
+    page = served.api.get(f"/rooms/{room}/ballots").text
+    assert "reword-b1" not in page and "reword-b2" in page

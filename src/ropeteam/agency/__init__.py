@@ -4,47 +4,29 @@ Start at `scores.py` for what is measured. `fast.py` and `judge.py` read what ea
 `disputes.py` scores that. `partner/` speaks.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from ropeteam.values.exports import exported
+from ropeteam.values.exports import lazy_exports
 
 if TYPE_CHECKING:
-    from ropeteam.agency.fast import FastScorer
-    from ropeteam.agency.judge import Judge
-    from ropeteam.agency.partner.dials import PRESETS, Dials
-    from ropeteam.agency.partner.partner import Partner
-    from ropeteam.agency.partner.talk import Response, Talk
-    from ropeteam.agency.report import write_report
-    from ropeteam.agency.scores import Scorer, SpeakerScore, TurnScore, by_speaker, by_topic
-    from ropeteam.agency.training import cross_validated, evaluate, train
-    from ropeteam.agency.transcripts import read_conversations
-    from ropeteam.agency.weights import Weights
-    from ropeteam.values.board import Turn
+    from ropeteam.agency.fast import FastScorer as FastScorer
+    from ropeteam.agency.judge import Judge as Judge
+    from ropeteam.agency.partner.dials import PRESETS as PRESETS
+    from ropeteam.agency.partner.dials import Dials as Dials
+    from ropeteam.agency.partner.partner import Partner as Partner
+    from ropeteam.agency.partner.talk import Response as Response
+    from ropeteam.agency.partner.talk import Talk as Talk
+    from ropeteam.agency.report import write_report as write_report
+    from ropeteam.agency.scores import Scorer as Scorer
+    from ropeteam.agency.scores import SpeakerScore as SpeakerScore
+    from ropeteam.agency.scores import TurnScore as TurnScore
+    from ropeteam.agency.scores import by_speaker as by_speaker
+    from ropeteam.agency.scores import by_topic as by_topic
+    from ropeteam.agency.training import cross_validated as cross_validated
+    from ropeteam.agency.training import evaluate as evaluate
+    from ropeteam.agency.training import train as train
+    from ropeteam.agency.transcripts import read_conversations as read_conversations
+    from ropeteam.agency.weights import Weights as Weights
+    from ropeteam.values.board import Turn as Turn
 
-__all__ = [
-    "PRESETS", "Dials", "FastScorer", "Judge", "Partner", "Response", "Scorer", "SpeakerScore", "Talk",
-    "Turn", "TurnScore", "Weights", "by_speaker", "by_topic", "cross_validated", "evaluate",
-    "read_conversations", "train", "write_report",
-]  # fmt: skip
-
-_HOMES = {
-    "agency.fast": ("FastScorer",),
-    "agency.judge": ("Judge",),
-    "agency.partner.dials": ("PRESETS", "Dials"),
-    "agency.partner.partner": ("Partner",),
-    "agency.partner.talk": ("Response", "Talk"),
-    "agency.report": ("write_report",),
-    "agency.scores": ("Scorer", "SpeakerScore", "TurnScore", "by_speaker", "by_topic"),
-    "agency.training": ("cross_validated", "evaluate", "train"),
-    "agency.transcripts": ("read_conversations",),
-    "agency.weights": ("Weights",),
-    "values.board": ("Turn",),
-}
-
-
-def __getattr__(name: str) -> Any:
-    return exported(name, __name__, _HOMES)
-
-
-def __dir__() -> list[str]:
-    return list(__all__)
+__getattr__, __dir__ = lazy_exports(__file__)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option, Typer
 
 from ropeteam.cli import options as o
+from ropeteam.cli.listed_names import listing
 from ropeteam.cli.terminal import command_terminal
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ QuestionId = Annotated[
 _TAKES_NEGATIVE_NUMBERS = {"ignore_unknown_options": True}
 
 
-@app.command()
+@app.command(cls=listing("ropeteam.reliance.advice.interventions:INTERVENTIONS"))
 def ask(
     question: Annotated[str, Argument(metavar="QUESTION", help="What you want advice on.")],
     choice: Annotated[
@@ -32,8 +33,7 @@ def ask(
         str | None,
         Option(
             metavar="NAME",
-            help="control, disclaimer, highlight, implicit, adaptive, or your own as FILE.py:FUNCTION. "
-            "By default control, and adaptive in a room.",
+            help="{names}, or your own as FILE.py:FUNCTION. By default control, and adaptive in a room.",
         ),
     ] = None,
     kind: Annotated[

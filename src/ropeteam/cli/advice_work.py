@@ -39,6 +39,7 @@ def ask_in_room(
     from ropeteam.cli.visit import stored
     from ropeteam.models.spec import load_model
     from ropeteam.reliance.advice.asking import with_kind
+    from ropeteam.room.advice.handle import AdviceHandle
     from ropeteam.room.async_room import AsyncRoom
     from ropeteam.room.background import wait_for
 
@@ -48,12 +49,14 @@ def ask_in_room(
         # Before the room exists, or a server would put its request as a question of its own meanwhile.
         question = wait_for(with_kind(question, load_model(model)))
     opening = stored(room, model) if room else AsyncRoom.create(question.text, model=model, purpose="advice")
-    visit_question(
-        terminal,
-        opening,
-        lambda advice: advice.ask(question, intervention=chosen, answer_first=answer_first),
-        converse=True,
-    )
+
+    async def put(advice: AdviceHandle) -> str:
+        # With its kind read first, the person can answer before the advice is made.
+        return await advice.ask(
+            await advice.with_kind(question), intervention=chosen, answer_first=answer_first
+        )
+
+    visit_question(terminal, opening, put, converse=True)
 
 
 def run_calibration(

@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from ropeteam.cli import options as o
+from ropeteam.cli.listed_names import listing
 from ropeteam.cli.terminal import DONE, WAITING, Terminal, command_terminal
 from ropeteam.values.errors import BadInput
 
@@ -24,7 +25,7 @@ Options = Annotated[list[str] | None, Option("--option", metavar="TEXT", help="A
 Veto = Annotated[bool, Option("--veto", help="One objection is enough to block.")]
 
 
-@app.command()
+@app.command(cls=listing("ropeteam.group.tallying:METHODS"))
 def tally(
     answers: Annotated[
         Path,
@@ -33,9 +34,7 @@ def tally(
             help="A table of item, member and answer, a poll with a row for each voter, or a PrefLib file.",
         ),
     ],
-    method: Annotated[
-        str, Option(metavar="NAME", help="majority, reliability, approve, schulze (or rank), or score.")
-    ] = "majority",
+    method: Annotated[str, Option(metavar="NAME", help="{names}. Schulze is also called rank.")] = "majority",
     quorum: Annotated[int, Option(metavar="N", help="How many members an item needs.")] = 1,
     veto: Veto = False,
     skill: Annotated[
@@ -69,7 +68,7 @@ def tally(
             show_tally(found, terminal)
 
 
-@ballot_app.command("open")
+@ballot_app.command("open", cls=listing("ropeteam.group.counting:METHODS"))
 def open_ballot(
     room: o.RoomId,
     about: Annotated[
@@ -81,8 +80,11 @@ def open_ballot(
     options: Options = None,
     title: Annotated[str, Option(metavar="TEXT", help="The question that voters see.")] = "",
     method: Annotated[
-        Literal["approve", "rank", "score"] | None,
-        Option(help="By default, criteria are scored, options ranked, and all else approved."),
+        str | None,
+        Option(
+            metavar="NAME",
+            help="{names}. By default, criteria are scored, options ranked, and all else approved.",
+        ),
     ] = None,
     criteria: Annotated[
         list[str] | None,

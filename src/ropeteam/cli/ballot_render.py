@@ -8,6 +8,7 @@ from rich.text import Text
 
 from ropeteam.cli.terminal import Terminal, plain
 from ropeteam.group.ballot import Result, Spread, Subject
+from ropeteam.group.counting import method_named
 from ropeteam.group.verdict import vote_line
 from ropeteam.values.words import listed
 
@@ -60,10 +61,10 @@ def _show_open(ballot: BallotView, view: RoomView, terminal: Terminal) -> None:
     if ballot.own_vote:
         terminal.say(f"Sealed until it closes: {vote_line(subject, ballot.own_vote, view.called)}", "green")
     how = {
-        "approve": "approve|object|abstain [--reason TEXT]",
-        "rank": f"--rank '{' > '.join(option.id for option in subject.options)}'",
-        "score": f"--score '{'OPTION:' * bool(subject.options)}CRITERION=N' …, for {listed(terms.criteria)}",
-    }[terms.method]
+        "stance": "approve|object|abstain [--reason TEXT]",
+        "ranking": f"--rank '{' > '.join(option.id for option in subject.options)}'",
+        "scores": f"--score '{'OPTION:' * bool(subject.options)}CRITERION=N' …, for {listed(terms.criteria)}",
+    }[method_named(terms.method).takes]
     terminal.say(
         f"To {'change it' if ballot.own_vote else 'vote'}: ropeteam ballot vote {view.room} {ballot.id} {how}"
     )

@@ -4,49 +4,29 @@
 `counting.py`; for a table of answers, at `tallying.py`.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from ropeteam.values.exports import exported
+from ropeteam.values.exports import lazy_exports
 
 if TYPE_CHECKING:
-    from ropeteam.group.delegation.exports import as_csv, as_icalendar
-    from ropeteam.group.delegation.files import parse_work, read_work
-    from ropeteam.group.delegation.scheduling import delegate
-    from ropeteam.group.delegation.splitting import split_goal
-    from ropeteam.group.delegation.work import Member, Schedule, Task, Work
-    from ropeteam.group.delegation.workdays import Workdays
-    from ropeteam.group.facilitation.facilitator import facilitate
-    from ropeteam.group.facilitation.policy import next_intervention
-    from ropeteam.group.facilitation.reading import read_acts
-    from ropeteam.group.facilitation.talk import GroupTalk, Intervention
-    from ropeteam.group.tallying import Tally, tally
-    from ropeteam.values.board import Turn
+    from ropeteam.group.delegation.exports import as_csv as as_csv
+    from ropeteam.group.delegation.exports import as_icalendar as as_icalendar
+    from ropeteam.group.delegation.files import parse_work as parse_work
+    from ropeteam.group.delegation.files import read_work as read_work
+    from ropeteam.group.delegation.scheduling import delegate as delegate
+    from ropeteam.group.delegation.splitting import split_goal as split_goal
+    from ropeteam.group.delegation.work import Member as Member
+    from ropeteam.group.delegation.work import Schedule as Schedule
+    from ropeteam.group.delegation.work import Task as Task
+    from ropeteam.group.delegation.work import Work as Work
+    from ropeteam.group.delegation.workdays import Workdays as Workdays
+    from ropeteam.group.facilitation.facilitator import facilitate as facilitate
+    from ropeteam.group.facilitation.policy import next_intervention as next_intervention
+    from ropeteam.group.facilitation.reading import read_acts as read_acts
+    from ropeteam.group.facilitation.talk import GroupTalk as GroupTalk
+    from ropeteam.group.facilitation.talk import Intervention as Intervention
+    from ropeteam.group.tallying import Tally as Tally
+    from ropeteam.group.tallying import tally as tally
+    from ropeteam.values.board import Turn as Turn
 
-__all__ = [
-    "GroupTalk", "Intervention", "Member", "Schedule", "Tally", "Task", "Turn", "Work", "Workdays", "as_csv",
-    "as_icalendar", "delegate", "facilitate", "next_intervention", "parse_work", "read_acts", "read_work",
-    "split_goal", "tally",
-]  # fmt: skip
-
-_HOMES = {
-    "group.delegation.exports": ("as_csv", "as_icalendar"),
-    "group.delegation.files": ("parse_work", "read_work"),
-    "group.delegation.scheduling": ("delegate",),
-    "group.delegation.splitting": ("split_goal",),
-    "group.delegation.work": ("Member", "Schedule", "Task", "Work"),
-    "group.delegation.workdays": ("Workdays",),
-    "group.facilitation.facilitator": ("facilitate",),
-    "group.facilitation.policy": ("next_intervention",),
-    "group.facilitation.reading": ("read_acts",),
-    "group.facilitation.talk": ("Intervention", "GroupTalk"),
-    "group.tallying": ("Tally", "tally"),
-    "values.board": ("Turn",),
-}
-
-
-def __getattr__(name: str) -> Any:
-    return exported(name, __name__, _HOMES)
-
-
-def __dir__() -> list[str]:
-    return list(__all__)
+__getattr__, __dir__ = lazy_exports(__file__)

@@ -7,10 +7,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ropeteam.group.answers import Answer, spelt_alike
-from ropeteam.group.polls import poll_answers, question_columns, time_column
+from ropeteam.group.polls import (
+    latest_votes,
+    many_repeat,
+    poll_answers,
+    question_columns,
+    time_column,
+    voter_column,
+    voters_in,
+)
 from ropeteam.group.preflib import is_preflib, preflib_answers
 from ropeteam.group.ticked_boxes import ticks_in
-from ropeteam.group.voters import latest_votes, many_repeat, voter_column, voters_in
 from ropeteam.tables import Table, read_table
 from ropeteam.tables.cell_truths import truth_of
 from ropeteam.tables.header import Layout, name_key, quoted

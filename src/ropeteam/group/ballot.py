@@ -16,7 +16,8 @@ WHOLE = "whole"
 """Stands for the subject itself, where it is scored and has no options."""
 
 Kind = Literal["plan", "assignment", "statement", "answer", "options"]
-Method = Literal["approve", "rank", "score"]
+Method = str
+"""A name in `counting.METHODS`."""
 Stance = Literal["approve", "object", "abstain"]
 Outcome = Literal["approved", "rejected", "vetoed", "chosen", "scored", "tie", "too_few"]
 

@@ -1,23 +1,43 @@
-"""Counting a ballot's votes. A tie or too few votes is an outcome like any other, and is never broken."""
+"""The ballot methods, and counting by them. A tie or too few votes is an outcome, and is never broken.
+
+To add a method, write its count and list it in `METHODS`. Menus, help, checks and the API follow.
+"""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from statistics import fmean
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ropeteam.group.ballot import WHOLE, Outcome, Result, Spread, Standing, Subject, Terms, Vote
-from ropeteam.group.schulze import preferences, schulze
+from ropeteam.values.errors import BadInput
 
 _DIGITS = 9
 """Means that differ only beyond this differ by rounding, and tie."""
 
 
-class _Count(NamedTuple):
+class Count(NamedTuple):
     outcome: Outcome
     winners: tuple[str, ...] = ()
     standings: tuple[Standing, ...] = ()
     dissent: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class BallotMethod:
+    title: str
+    hint: str
+    takes: Literal["stance", "ranking", "scores"]
+    """The part of a `Vote` that it counts. That settles what it can weigh, and how people vote."""
+    count: Callable[[Subject, Terms, Sequence[Vote]], Count]
+    """It gets at least one vote, and no abstention."""
+
+
+def method_named(name: str) -> BallotMethod:
+    if name not in METHODS:
+        raise BadInput(f"There is no ballot method '{name[:60]}'. Use one of {', '.join(METHODS)}.")
+    return METHODS[name]
 
 
 def count_votes(subject: Subject, terms: Terms, votes: Sequence[Vote], voters: Iterable[str] = ()) -> Result:
@@ -26,15 +46,9 @@ def count_votes(subject: Subject, terms: Terms, votes: Sequence[Vote], voters: I
     absent = tuple(name for name in voters if name not in voted)
     quorum = terms.quorum_among(len(votes) + len(absent))
     given = [vote for vote in votes if vote.stance != "abstain"]
-    options = [option.id for option in subject.options]
-    if not given:
-        count = _Count("too_few")
-    elif terms.method == "approve":
-        count = _approved(given, terms.veto)
-    else:
-        count = _ranked(options, given) if terms.method == "rank" else _scored(given)
+    count = method_named(terms.method).count(subject, terms, given) if given else Count("too_few")
     if len(votes) < quorum and count.outcome != "vetoed":
-        count = _Count("too_few", standings=count.standings)
+        count = Count("too_few", standings=count.standings)
     return Result(**count._asdict(), votes=tuple(votes), absent=absent, quorum=quorum)
 
 
@@ -60,15 +74,18 @@ def places_in(order: Iterable[Sequence[str]]) -> dict[str, int]:
     return places
 
 
-def _approved(votes: Sequence[Vote], veto: bool) -> _Count:
+def _approved(subject: Subject, terms: Terms, votes: Sequence[Vote]) -> Count:
     against = tuple(vote.member for vote in votes if vote.stance == "object")
     in_favour = tuple(vote.member for vote in votes if vote.stance == "approve")
-    if len(against) > (0 if veto else len(in_favour)):
-        return _Count("vetoed" if veto else "rejected", dissent=in_favour)
-    return _Count("tie") if len(against) == len(in_favour) else _Count("approved", dissent=against)
+    if len(against) > (0 if terms.veto else len(in_favour)):
+        return Count("vetoed" if terms.veto else "rejected", dissent=in_favour)
+    return Count("tie") if len(against) == len(in_favour) else Count("approved", dissent=against)
 
 
-def _ranked(options: Sequence[str], votes: Sequence[Vote]) -> _Count:
+def _ranked(subject: Subject, terms: Terms, votes: Sequence[Vote]) -> Count:
+    from ropeteam.group.schulze import preferences, schulze  # It loads NumPy.
+
+    options = [option.id for option in subject.options]
     rankings = {vote.member: places_in(vote.ranking) for vote in votes}
     order, counts = schulze(options, rankings.values()), preferences(options, rankings.values())
     standings = tuple(
@@ -87,7 +104,7 @@ def _ranked(options: Sequence[str], votes: Sequence[Vote]) -> _Count:
     return _chosen(order[0], standings, {vote.member: vote.ranking[0] for vote in votes if vote.ranking})
 
 
-def _scored(votes: Sequence[Vote]) -> _Count:
+def _scored(subject: Subject, terms: Terms, votes: Sequence[Vote]) -> Count:
     means = {
         vote.member: {key: fmean(given.values()) for key, given in vote.scores.items()} for vote in votes
     }
@@ -101,7 +118,7 @@ def _scored(votes: Sequence[Vote]) -> _Count:
     if list(options) != [WHOLE]:
         return _chosen(order[0], standings, {name: best_first(each)[0] for name, each in means.items()})
     far = tuple(name for name, each in means.items() if abs(each[WHOLE] - spreads[WHOLE].mean) > 1)
-    return _Count("scored", standings=standings, dissent=far)
+    return Count("scored", standings=standings, dissent=far)
 
 
 def _by_criterion(option: str, votes: Sequence[Vote]) -> dict[str, Spread]:
@@ -114,8 +131,15 @@ def _by_criterion(option: str, votes: Sequence[Vote]) -> dict[str, Spread]:
 
 def _chosen(
     first: Sequence[str], standings: tuple[Standing, ...], favourites: Mapping[str, Sequence[str]]
-) -> _Count:
+) -> Count:
     if len(first) > 1:
-        return _Count("tie", tuple(first), standings)
+        return Count("tie", tuple(first), standings)
     dissent = tuple(name for name, liked in favourites.items() if first[0] not in liked)
-    return _Count("chosen", tuple(first), standings, dissent)
+    return Count("chosen", tuple(first), standings, dissent)
+
+
+METHODS = {
+    "approve": BallotMethod("Approve or object", "An objection gives its reason.", "stance", _approved),
+    "rank": BallotMethod("Rank", "The Schulze method finds the group’s order.", "ranking", _ranked),
+    "score": BallotMethod("Score", "From 1 to 5, against criteria.", "scores", _scored),
+}

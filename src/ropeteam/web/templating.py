@@ -13,6 +13,9 @@ import jinja2
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from ropeteam.group.counting import METHODS
+from ropeteam.reliance.advice.interventions import SUMMARIES
+from ropeteam.room.advice.rules import DEFAULT_INTERVENTION
 from ropeteam.room.rules.step_changes import details_as_text, types_of
 from ropeteam.room.views import card
 from ropeteam.room.views.wording import COVERAGE, is_made_up, origin_words, purpose_of
@@ -111,8 +114,12 @@ _environment.globals |= {
     "in_study": False,
     "now": time.time,
     "owner_name": _owner_name.get,
+    "card": card,
+    "COVERAGE": COVERAGE,
+    "BALLOT_METHODS": METHODS,
+    "INTERVENTIONS": SUMMARIES,
+    "DEFAULT_INTERVENTION": DEFAULT_INTERVENTION,
 }
-_environment.globals |= {"card": card, "COVERAGE": COVERAGE}
 _environment.filters |= {
     "as_text": as_text,
     "called": lambda member: (member == OWNER and _owner_name.get()) or member,

@@ -1,8 +1,10 @@
-"""Ways to present advice. The first four follow Bo, Wan and Anderson (CHI 2025)."""
+"""Ways to present advice. The first four follow Bo, Wan and Anderson (CHI 2025).
 
-from collections.abc import Mapping
-from types import MappingProxyType
-from typing import Literal
+To ship another, write it here under `@shipped`. The menu, the help, the API and the exports follow.
+"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from ropeteam.reliance.advice.advice import Advice
 from ropeteam.reliance.advice.highlights import marked
@@ -12,7 +14,11 @@ from ropeteam.reliance.advice.shown import Intervention, Shown, unmarked
 from ropeteam.values.documents import validated
 from ropeteam.values.errors import BadInput
 
-Name = Literal["control", "disclaimer", "highlight", "implicit", "adaptive"]
+Function = TypeVar("Function", bound=Intervention)
+
+INTERVENTIONS: dict[str, Intervention] = {}
+SUMMARIES: dict[str, str] = {}
+"""For a menu."""
 
 SURE, FAIRLY_SURE, UNSURE, GUESSING = 0.8, 0.65, 0.5, 0.35
 _ABOVE_CHANCE = 0.1
@@ -23,6 +29,15 @@ _NONE_MARKED = "No word was uncertain enough to be marked, which doesn't make th
 _DONT_KNOW = Shown(note="I don't know. Use your own judgement, or check another source.", abstains=True)
 
 
+def shipped(summary: str) -> Callable[[Function], Function]:
+    def register(intervention: Function) -> Function:
+        INTERVENTIONS[intervention.__name__], SUMMARIES[intervention.__name__] = intervention, summary
+        return intervention
+
+    return register
+
+
+@shipped("answer and explanation")
 def control(question: Question, advice: Advice) -> Shown:
     """The answer and its explanation."""
     if advice.answer is None:
@@ -30,11 +45,13 @@ def control(question: Question, advice: Advice) -> Shown:
     return Shown(answer=advice.answer, explanation=unmarked(advice.explanation))
 
 
+@shipped("a reminder to verify")
 def disclaimer(question: Question, advice: Advice) -> Shown:
     """The same, with a lasting reminder to verify."""
     return control(question, advice).model_copy(update={"reminder": _REMINDER})
 
 
+@shipped("uncertain words marked")
 def highlight(question: Question, advice: Advice) -> Shown:
     """The same, with the words marked that the model was unsure of."""
     shown = control(question, advice)
@@ -46,6 +63,7 @@ def highlight(question: Question, advice: Advice) -> Shown:
     return shown if shown.has_doubts else shown.model_copy(update={"note": _NONE_MARKED})
 
 
+@shipped("reasoning without the answer")
 def implicit(question: Question, advice: Advice) -> Shown:
     """The reasoning without the answer or the last calculation."""
     if advice.answer is None:
@@ -57,6 +75,7 @@ def implicit(question: Question, advice: Advice) -> Shown:
     return Shown(note="The last step is left to you.", explanation=unmarked(reasoning))
 
 
+@shipped("more caution when unsure")
 def adaptive(question: Question, advice: Advice) -> Shown:
     """More friction as the confidence falls. It has not been tested on people."""
     if advice.confidence is None or advice.answer is None:
@@ -77,9 +96,10 @@ def adaptive(question: Question, advice: Advice) -> Shown:
     return _DONT_KNOW if shown.abstains else shown.model_copy(update={"note": note, "reminder": _REMINDER})
 
 
-INTERVENTIONS: Mapping[str, Intervention] = MappingProxyType(
-    {each.__name__: each for each in (control, disclaimer, highlight, implicit, adaptive)}
-)
+if TYPE_CHECKING:
+    Name = str
+else:
+    Name = Literal[tuple(INTERVENTIONS)]
 
 
 def intervention_named(name: str) -> Intervention:

@@ -39,6 +39,15 @@ class QuestionPut(QuestionEvent):
     answer_first: bool = False
     is_prepared: bool = False
     """Whether the asker brought the advice, and so has seen it."""
+    awaits_kind: bool = False
+    """Whether it is `open` only until its kind is read."""
+
+
+class KindRead(QuestionEvent):
+    """By the model, or from an answer or a truth that came first. Only the first reading counts."""
+
+    type = "advice_kind_read"
+    is_number: bool
 
 
 class InterventionChosen(_Sealed):

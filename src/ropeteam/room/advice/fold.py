@@ -40,6 +40,9 @@ def _with(advice: AdviceState, posed: Posed) -> AdviceState:
 
 def _changed(posed: Posed, event: a.QuestionEvent) -> Posed:
     match event:
+        case a.KindRead() if posed.put.awaits_kind:
+            read = {"content": posed.put.content.of_kind(event.is_number), "awaits_kind": False}
+            return replace(posed, put=posed.put.model_copy(update=read))
         case a.InterventionChosen():
             return replace(posed, chosen=event)
         case a.AdviceMade():

@@ -56,15 +56,12 @@ class AdviceHandle(PartCommands):
         transform = intervention_named(intervention) if isinstance(intervention, str) else intervention
         name = getattr(transform, "__name__", "custom")
         member, is_prepared = self._member, advice is not None
-        if asked.is_kind_unsaid:
-            # People may answer as soon as it is put, so its kind can't wait for the advice.
-            known = [each for each in (truth, advice.answer if advice else None) if each is not None]
-            if known or is_prepared:
-                asked = asked.of_kind(bool(known) and is_number(known[0]))
-            else:
-                asked = await with_kind(asked, await self._bench.model(self._seen))
+        known = [each for each in (truth, advice.answer if advice else None) if each is not None]
+        if asked.is_kind_unsaid and (known or is_prepared):
+            asked = asked.of_kind(bool(known) and is_number(known[0]))
         if advice is None and not isinstance(intervention, str):
-            # A function can't be logged for the teammate to apply later.
+            # A function can't be logged for the teammate to apply later, so this alone waits on the model.
+            asked = await self.with_kind(asked)
             advice = await advise(asked, await self._bench.model(self._seen), transform)
         elif advice and advice.answer is not None:
             advice = advice.model_copy(update={"answer": asked.read_typed(advice.answer)})
@@ -87,6 +84,14 @@ class AdviceHandle(PartCommands):
 
         await self._command(put)
         return id
+
+    async def with_kind(self, question: Question) -> Question:
+        """Have the room's model read now what the teammate would later: whether a number is asked for."""
+        return (
+            await with_kind(question, await self._bench.model(self._seen))
+            if question.is_kind_unsaid
+            else question
+        )
 
     @property
     def latest_question(self) -> str:

@@ -7,7 +7,7 @@ from ropeteam.reliance.advice.asking import advise, with_kind
 from ropeteam.reliance.advice.interventions import intervention_named
 from ropeteam.reliance.advice.question import Question
 from ropeteam.room.advice import rules
-from ropeteam.room.advice.events import AdviceSettled
+from ropeteam.room.advice.events import AdviceSettled, KindRead
 from ropeteam.room.advice.state import Posed
 from ropeteam.room.events import OWNER, Event
 from ropeteam.room.state import State
@@ -19,21 +19,27 @@ from ropeteam.values.model import CannotSee
 
 def next_move(state: State) -> Move:
     if state.advice.awaits_opening:
-        return partial(_open, state)
+        return rules.put(state, _opening_question(state), OWNER, time.time())
     if owed := rules.disclosures(state, time.time()):
         return owed
     posed = next((each for each in state.advice.due_questions if each.awaits_advice), None)
-    return partial(_advise, state, posed) if posed else None
+    if posed is None:
+        return None
+    return partial(_read_kind if posed.put.awaits_kind else _advise, state, posed)
 
 
-async def _open(state: State, bench: Workbench) -> list[Event]:
+def _opening_question(state: State) -> Question:
     try:
-        question = Question.of(state.opened.request)
+        return Question.of(state.opened.request)
     except BadInput:  # Its lettered lines don't make choices.
-        question = Question.of(state.opened.request, kind="open")
-    if question.is_kind_unsaid:
-        question = await with_kind(question, await bench.model(state))
-    return rules.put(state, question, OWNER, time.time())
+        return Question.of(state.opened.request, kind="open")
+
+
+async def _read_kind(state: State, posed: Posed, bench: Workbench) -> list[Event]:
+    bench.watcher.on_activity("Reading the question")
+    unsaid = posed.put.content.model_copy(update={"is_kind_unsaid": True})
+    read = await with_kind(unsaid, await bench.model(state))
+    return [KindRead(question=posed.id, is_number=read.kind == "number")]
 
 
 async def _advise(state: State, posed: Posed, bench: Workbench) -> list[Event]:

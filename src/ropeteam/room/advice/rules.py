@@ -1,7 +1,7 @@
 """Members' commands on questions, as pure functions from a state to events."""
 
 from ropeteam.reliance.advice.advice import Advice
-from ropeteam.reliance.advice.question import Answer, Question
+from ropeteam.reliance.advice.question import Answer, Question, is_number
 from ropeteam.reliance.advice.shown import Shown
 from ropeteam.room.advice import events as a
 from ropeteam.room.advice.state import Posed
@@ -33,9 +33,15 @@ def put(
     _refuse_if_stopped(state)
     if len(state.advice.questions) >= MAX_QUESTIONS:
         raise BadInput(f"A room holds at most {MAX_QUESTIONS} questions. Open another.")
-    id = next_id(state)
+    id, awaits_kind = next_id(state), question.is_kind_unsaid and not is_prepared
     events: list[Event] = [
-        a.QuestionPut(question=id, content=question, answer_first=answer_first, is_prepared=is_prepared),
+        a.QuestionPut(
+            question=id,
+            content=question.of_kind(False) if awaits_kind else question,  # As it is read back.
+            answer_first=answer_first,
+            is_prepared=is_prepared,
+            awaits_kind=awaits_kind,
+        ),
         a.InterventionChosen(question=id, intervention=intervention, condition=condition or intervention),
     ]
     is_thinking = answer_first and not is_prepared
@@ -56,7 +62,7 @@ def answer(
     state: State, id: str, member: str, stage: a.Stage, given: Answer, confidence: float | None, now: float
 ) -> list[Event]:
     posed = _answerable(state, id)
-    attempt, read = posed.attempt(member), posed.put.content.read_typed(given)
+    attempt, (read, kind) = posed.attempt(member), _read(posed, given)
     if confidence is not None and not 0 <= confidence <= 1:
         raise BadInput(f"A confidence is from 0 to 1, and {confidence:g} is not.")
     if earlier := attempt.first if stage == "first" else attempt.final:
@@ -68,6 +74,7 @@ def answer(
     since = attempt.showing.at if attempt.showing else attempt.started_at
     seconds = None if since is None else round(max(now - since, 0), 3)
     return [
+        *kind,
         a.AnswerGiven(
             question=id, member=member, stage=stage, answer=read, confidence=confidence, seconds=seconds
         ),
@@ -77,9 +84,9 @@ def answer(
 
 def enter_truth(state: State, id: str, member: str, truth: Answer, sealed: bool) -> list[Event]:
     posed = _managed(state, id, member)
-    read = posed.put.content.read_typed(truth)
+    read, kind = _read(posed, truth)
     event = a.TruthEntered(question=id, member=TEAMMATE if sealed else member, truth=read)
-    return [] if event == posed.truth else [event]
+    return [] if event == posed.truth else [*kind, event]
 
 
 def close(state: State, id: str, member: str) -> list[Event]:
@@ -121,6 +128,14 @@ def find(state: State, id: str) -> Posed:
 def may_manage(state: State, posed: Posed, member: str) -> bool:
     role = state.members.get(member)
     return role == "owner" or (role == "member" and member == posed.asked_by)
+
+
+def _read(posed: Posed, given: Answer) -> tuple[Answer, list[Event]]:
+    """An answer that comes before the model has read the question's kind settles that itself."""
+    if not posed.put.awaits_kind:
+        return posed.put.content.read_typed(given), []
+    kind = a.KindRead(question=posed.id, is_number=is_number(given))
+    return posed.put.content.of_kind(kind.is_number).read_typed(given), [kind]
 
 
 def _managed(state: State, id: str, member: str) -> Posed:

@@ -130,4 +130,6 @@ def _awaited(posed: Posed, state: State) -> Awaited | None:
         return None
     if attempt.first:
         return "final" if attempt.showing else "advice"
-    return "start" if attempt.started_at is None else "first"
+    if attempt.started_at is None:
+        return "start"
+    return "advice" if posed.put.awaits_kind else "first"

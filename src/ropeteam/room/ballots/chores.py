@@ -15,7 +15,20 @@ def quorum_of(state: State, ballot: Ballot) -> int:
     return ballot.terms.quorum_among(len(ballot.voted) + len(awaited(state, ballot)))
 
 
+def phase_of(state: State, ballot: Ballot) -> str | None:
+    """The facilitator's phase whose latest round this is."""
+    firsts = state.facilitation.ballots.items()
+    return next((phase for phase, first in firsts if state.ballots.latest(first).id == ballot.id), None)
+
+
+def settled_phase(state: State, ballot: Ballot) -> str | None:
+    """The same, once the group has gone on from there."""
+    return phase if (phase := phase_of(state, ballot)) != state.facilitation.phase else None
+
+
 def chore_for(state: State, ballot: Ballot) -> Chore | None:
+    if ballot.rewording and not state.is_stopped:
+        return "reword"
     if ballot.next_round or ballot.is_past or ballot.status == "withdrawn":
         return None
     if ballot.subject.source == "plan" and not state.ended:

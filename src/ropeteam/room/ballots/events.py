@@ -57,3 +57,18 @@ class ObjectionsTaken(Event):
 
     type = "objections_taken"
     ballot: str
+
+
+class RewordingAsked(Event):
+    """A member's new options. Their round opens once the model has read which are old ones in other words."""
+
+    type = "rewording_asked"
+    ballot: str
+    member: str
+    text: str
+    options: tuple[str, ...]
+
+
+class RewordingDropped(Event):
+    type = "rewording_dropped"
+    ballot: str

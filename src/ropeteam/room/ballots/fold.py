@@ -3,13 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from ropeteam.group.ballot import Subject
 from ropeteam.room.ballots import events as b
 from ropeteam.room.ballots.chores import chore_for, need_for
-from ropeteam.room.ballots.sources import basis_of
 from ropeteam.room.ballots.state import Ballot, BallotsState
 from ropeteam.room.events import Event, Heard
 from ropeteam.room.indexes import by_number
 from ropeteam.room.state import State
+from ropeteam.room.views.answer import final_answer
+from ropeteam.values.masking import Masker
+
+_NO_MASK = Masker(())
 
 
 def after(state: State, event: Event, actor: str) -> BallotsState:
@@ -26,6 +30,23 @@ def after(state: State, event: Event, actor: str) -> BallotsState:
         return before
     staying = tuple(key for key, ballot in current.items() if key in chores or not _is_over(ballot))
     return BallotsState({**before.rounds, **current}, chores, need, staying)
+
+
+def basis_of(state: State, subject: Subject) -> object:
+    """A value that changes exactly when the subject's source does, the same for every viewer."""
+    match subject.source:
+        case "plan":
+            return state.plan.steps
+        case "assignment":
+            from ropeteam.room.team.text import assignment_text
+
+            return assignment_text(state)
+        case "answer":
+            return final_answer(state, _NO_MASK)
+        case "board":
+            notes = (state.discussion.board.note(option.id) for option in subject.options)
+            return tuple(note and note.text for note in notes)
+    return None
 
 
 def _is_over(ballot: Ballot) -> bool:
@@ -47,7 +68,11 @@ def _changed(state: State, event: Event, actor: str) -> list[Ballot]:
         case b.BallotClosed():
             return [replace(rounds[event.ballot], status="closed", result=event.result)]
         case b.BallotWithdrawn():
-            return [replace(rounds[event.ballot], status="withdrawn")]
+            return [replace(rounds[event.ballot], status="withdrawn", rewording=None)]
+        case b.RewordingAsked():
+            return [replace(rounds[event.ballot], rewording=event)]
+        case b.RewordingDropped():
+            return [replace(rounds[event.ballot], rewording=None)]
         case b.ObjectionsTaken():
             return [replace(rounds[event.ballot], objections_taken=True)]
         case Heard(taken_as="request"):
@@ -67,7 +92,7 @@ def _opened(rounds: Mapping[str, Ballot], new: Ballot, event: b.BallotOpened) ->
         return [*(replace(each, is_spent=True) for each in overtaken), new]
     old = rounds[event.revises]
     return [
-        replace(_outdated(old), next_round=new.id),
+        replace(_outdated(old), next_round=new.id, rewording=None),
         replace(new, opened_by=old.opened_by, round=old.round + 1, revises=old.id),
     ]
 

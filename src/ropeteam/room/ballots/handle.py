@@ -1,11 +1,13 @@
 """A member's commands about ballots."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
-from itertools import islice, product
+from typing import Annotated
+
+from pydantic import Field
 
 from ropeteam.group.ballot import Kind, Method, Stance, Terms
+from ropeteam.group.counting import METHODS
 from ropeteam.room.ballots import rules
 from ropeteam.room.ballots.subjects import subject_of
 from ropeteam.room.ballots.view import BallotView, ballot_view
@@ -15,9 +17,9 @@ from ropeteam.room.handle import PartCommands, command
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.values.documents import checked, validated
-from ropeteam.values.errors import BadInput, ModelError
+from ropeteam.values.errors import BadInput
 
-_MOST_COMPARISONS = 16
+ListedMethod = Annotated[Method, Field(json_schema_extra={"enum": [*METHODS]})]
 
 
 class BallotsHandle(PartCommands):
@@ -37,7 +39,7 @@ class BallotsHandle(PartCommands):
         text: str = "",
         options: Sequence[str] = (),
         title: str = "",
-        method: Method | None = None,
+        method: ListedMethod | None = None,
         criteria: Sequence[str] = (),
         quorum: int | None = None,
         seconds: float | None = None,
@@ -110,35 +112,7 @@ class BallotsHandle(PartCommands):
     async def revise(self, ballot: str, text: str = "", *, options: Sequence[str] = ()) -> None:
         """Start a new round on your own wording. With none, the teammate revises on the objections."""
         _check_words(text, "", options, ())
-        self.require("member")
-        reworded = await self._reworded(ballot, [each.strip() for each in options if each.strip()])
-        await self._send(
-            partial(
-                rules.revise,
-                ballot_id=ballot,
-                member=self._member,
-                text=text,
-                options=options,
-                reworded=reworded,
-            )
-        )
-
-    async def _reworded(self, ballot_id: str, wordings: Sequence[str]) -> dict[str, str]:
-        """For new lines of a facilitator's ballot, the option that the model reads each as."""
-        from ropeteam.board.reader import is_rewording
-
-        state, found = self._seen, dict[str, str]()
-        ours, mask = state.facilitation, masker_for(state).text
-        if ballot_id not in state.ballots.rounds or ours.phase != "weighing" or not ours.uses_model:
-            return found
-        old = {each.text: each.id for each in state.ballots.rounds[ballot_id].subject.options}
-        pairs = product([e for e in wordings if e not in old], [e for e in old if e not in wordings])
-        with suppress(ModelError, BadInput):
-            for new, former in islice(pairs, _MOST_COMPARISONS):
-                is_open = new not in found and old[former] not in found.values()
-                if is_open and await is_rewording(mask(former), mask(new), await self._bench.model(state)):
-                    found[new] = old[former]
-        return found
+        await self._send(lambda state: rules.revise(state, ballot, self._member, text, options))
 
 
 def _check_words(text: str, title: str, options: Sequence[str], criteria: Sequence[str]) -> None:

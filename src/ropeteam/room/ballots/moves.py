@@ -1,25 +1,30 @@
 """The teammate's part in ballots: closing them, acting on their results, and opening the next round."""
 
+from contextlib import suppress
 from functools import partial
 
 from ropeteam.group.ballot import MAX_TEXT_CHARS
 from ropeteam.group.revising import revised_text
 from ropeteam.room import events as e
 from ropeteam.room.ballots import rules
-from ropeteam.room.ballots.events import BallotWithdrawn
+from ropeteam.room.ballots.events import BallotWithdrawn, RewordingDropped
 from ropeteam.room.ballots.state import Ballot
-from ropeteam.room.ballots.subjects import as_it_is_now
+from ropeteam.room.ballots.subjects import as_it_is_now, maybe_reworded
+from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.teammate.move import Move
 from ropeteam.room.teammate.workbench import Workbench
-from ropeteam.values.errors import BadInput
+from ropeteam.values.errors import BadInput, ModelError
+
+_NEED_THE_MODEL = ("rewrite", "reword")
+_MOST_COMPARISONS = 16
 
 
 def next_move(state: State) -> Move:
     if not state.ballots.chores:
         return None
     # What needs the model comes last, so that a model that is down holds up no other ballot.
-    ballot_id, chore = min(state.ballots.chores.items(), key=lambda each: each[1] == "rewrite")
+    ballot_id, chore = min(state.ballots.chores.items(), key=lambda each: each[1] in _NEED_THE_MODEL)
     ballot = state.ballots.rounds[ballot_id]
     match chore:
         case "hold_plan":
@@ -34,6 +39,8 @@ def next_move(state: State) -> Move:
             return _reopened(state, ballot)
         case "rewrite":
             return partial(_rewrite, state, ballot)
+        case "reword":
+            return partial(_reword, state, ballot)
 
 
 def _reopened(state: State, ballot: Ballot) -> list[e.Event]:
@@ -50,3 +57,24 @@ async def _rewrite(state: State, ballot: Ballot, bench: Workbench) -> list[e.Eve
     text = await revised_text(ballot.subject.text, ballot.result.objections, await bench.model(state))
     revised = ballot.subject.model_copy(update={"text": text[:MAX_TEXT_CHARS], "source": None})
     return rules.next_round(state, ballot, revised)
+
+
+async def _reword(state: State, ballot: Ballot, bench: Workbench) -> list[e.Event]:
+    """With the model out of reach, each line in doubt is a new option."""
+    from ropeteam.board.reader import is_rewording
+
+    asked, mask, found = ballot.rewording, masker_for(state).text, dict[str, str]()
+    assert asked is not None
+    bench.watcher.on_activity("Comparing the options")
+    with suppress(ModelError, BadInput):
+        for new, old in maybe_reworded(state, ballot.subject, asked.options)[:_MOST_COMPARISONS]:
+            is_open = new not in found and old.id not in found.values()
+            if is_open and await is_rewording(mask(old.text), mask(new), await bench.model(state)):
+                found[new] = old.id
+    try:
+        return rules.revise(state, ballot.id, asked.member, asked.text, asked.options, found)
+    except BadInput as late:
+        return [
+            RewordingDropped(ballot=ballot.id),
+            e.Noted(text=f"Ballot {ballot.id} was not reworded. {late}"),
+        ]

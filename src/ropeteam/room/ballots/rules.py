@@ -4,10 +4,12 @@ import time
 from collections.abc import Mapping, Sequence
 
 from ropeteam.group.ballot import Subject, Terms, Vote
+from ropeteam.group.counting import count_votes, method_named
 from ropeteam.room import events as e
 from ropeteam.room.ballots import events as b
+from ropeteam.room.ballots.chores import phase_of, settled_phase
 from ropeteam.room.ballots.state import HELD_SOURCES, Ballot
-from ropeteam.room.ballots.subjects import board_options, notes_for, subject_of
+from ropeteam.room.ballots.subjects import board_options, maybe_reworded, notes_for, subject_of
 from ropeteam.room.discussion.events import BoardChanged
 from ropeteam.room.fold import after
 from ropeteam.room.refusals import NotAllowed, Outdated
@@ -35,22 +37,23 @@ def open_ballot(state: State, subject: Subject, terms: Terms) -> list[e.Event]:
         raise BadInput(f"{MAX_OPEN} ballots are open, which is the limit. Close one first.")
     if holder := state.ballots.holder_of(subject.source):
         raise BadInput(_why_held(holder))
-    if terms.method == "approve" and subject.options:
+    takes = method_named(terms.method).takes
+    if takes == "stance" and subject.options:
         raise BadInput("Options are ranked or scored, not approved.")
-    if terms.method == "rank" and not subject.options:
+    if takes == "ranking" and not subject.options:
         raise BadInput(f"Ranking needs options. The {subject.kind} can be approved or scored.")
-    if terms.veto and terms.method != "approve":
+    if terms.veto and takes != "stance":
         raise BadInput("A veto is an objection, so only an `approve` ballot can have one.")
     if terms.quorum and terms.quorum > max(len(state.people), 1):
         raise BadInput(
             f"A quorum of {terms.quorum} can't be met by {counted(len(state.people), 'voter')}. "
             "Lower it, or invite the others first."
         )
-    if terms.criteria and terms.method != "score":
+    if terms.criteria and takes != "scores":
         raise BadInput("Only a `score` ballot takes criteria.")
     if len(set(map(label_key, terms.criteria))) < len(terms.criteria):
         raise BadInput("A criterion is listed twice. Keep one.")
-    if terms.method == "score" and not terms.criteria:
+    if takes == "scores" and not terms.criteria:
         terms = terms.model_copy(update={"criteria": CRITERIA})
     return _opened(state, subject, terms, None)
 
@@ -79,8 +82,6 @@ def cast(ballot: Ballot, vote: Vote) -> list[e.Event]:
 
 
 def close(state: State, ballot_id: str, member: str, cause: b.Closing = "early") -> list[e.Event]:
-    from ropeteam.group.counting import count_votes
-
     ballot = find_ballot(state, ballot_id)
     if ballot.status != "open":
         _refuse_if_revised(ballot)
@@ -112,14 +113,15 @@ def revise(
     options: Sequence[str] = (),
     reworded: Mapping[str, str] | None = None,
 ) -> list[e.Event]:
-    """Open the next round on a member's own wording. With none, the teammate revises on the objections."""
+    """Open the next round on a member's own wording. With none, the teammate revises on the objections.
+
+    `reworded` has the option that the model reads a new line as. With None, it is yet to be asked.
+    """
     ballot = find_ballot(state, ballot_id)
     _refuse_if_revised(ballot)
-    ours = state.facilitation
-    phase = next(
-        (each for each, first in ours.ballots.items() if state.ballots.latest(first) is ballot), None
-    )
-    if phase not in (None, ours.phase):
+    if ballot.rewording and reworded is None:
+        raise Outdated(f"Ballot {ballot.id} is being reworded. Wait for its next round.")
+    if phase := settled_phase(state, ballot):
         raise BadInput(
             f"Ballot {ballot.id} has settled its question. The owner can return to {phase} to reopen it."
         )
@@ -131,8 +133,12 @@ def revise(
     new = subject_of(state, old.kind, text=text, options=options, title=old.title)
     if new.wording == old.wording and ballot.status == "open":
         raise BadInput(f"That is what ballot {ballot.id} says already.")
-    if phase == "weighing":  # Its winner must be an option on the board.
-        put = notes_for(state, old, [option.text for option in new.options], member, reworded or {})
+    ours, wordings = state.facilitation, tuple(option.text for option in new.options)
+    if phase_of(state, ballot) == "weighing":  # Its winner must be an option on the board.
+        if reworded is None and ours.uses_model and maybe_reworded(state, old, wordings):
+            _refuse_if_stopped(state)
+            return [b.RewordingAsked(ballot=ballot.id, member=member, text=new.text, options=wordings)]
+        put = notes_for(state, old, wordings, member, reworded or {})
         changed: list[e.Event] = [BoardChanged(put=put)]
         new = board_options(after(state, changed), [note.id for note in put], title=old.title, text=new.text)
         return [*changed, *next_round(state, ballot, new)]

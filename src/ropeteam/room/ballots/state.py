@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ropeteam.group.ballot import Result, Subject, Terms, Vote
+from ropeteam.room.ballots.events import RewordingAsked
 
 Status = Literal["open", "closed", "void", "withdrawn"]
-Chore = Literal["hold_plan", "close", "reopen", "take_objections", "rewrite", "start_plan"]
+Chore = Literal["hold_plan", "close", "reopen", "take_objections", "rewrite", "reword", "start_plan"]
 
 HELD_SOURCES = ("plan", "assignment")
 """What can be carried out, and so must wait for its ballot."""
@@ -35,6 +36,7 @@ class Ballot:
     is_outdated: bool = False
     """Whether its subject has changed since it opened."""
     objections_taken: bool = False
+    rewording: RewordingAsked | None = None
     is_spent: bool = False
     """Whether its approval has started the plan, which it does only once."""
     is_past: bool = False

@@ -32,6 +32,8 @@ def told(event: Event, state: State) -> Told | None:
         case b.BallotWithdrawn():
             was_closed = state.ballots.rounds[event.ballot].result is not None
             return Told("news", f"{'set aside' if was_closed else 'withdrew'} ballot {event.ballot}")
+        case b.RewordingAsked():
+            return Told("routine", f"reworded the options of ballot {event.ballot}")
         case b.ObjectionsTaken():
             return Told("routine", f"took the objections of ballot {event.ballot} into a revision")
     return None

@@ -1,10 +1,11 @@
 """Putting what a room holds, or what a member typed, into the words of a ballot."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 
 from ropeteam.board.noting import names
 from ropeteam.group.ballot import MAX_LINE_CHARS, MAX_OPTIONS, MAX_TEXT_CHARS, Kind, Subject
-from ropeteam.room.ballots.sources import basis_of
+from ropeteam.room.ballots.fold import basis_of
 from ropeteam.room.secrets import masked_step, masker_for
 from ropeteam.room.state import State
 from ropeteam.tables import label_key
@@ -65,11 +66,22 @@ def notes_for(
     for place, text in enumerate(wordings):
         same = [note for note in board.of_kind("option") if note.text == text]
         left = [note for note in former if note.text not in wordings and note.id not in {n.id for n in notes}]
-        kin = same[:1] or [note for note in left if names(text, note.text) or names(note.text, text)]
+        kin = same[:1] or [note for note in left if _adds_or_drops_words(text, note)]
         kin = kin or [note for note in left if reworded.get(text) == note.id]
         new = Note(id=board.next_id(place), kind="option", under=topic, by=member)
         notes.append((kin[0] if len(kin) == 1 else new).model_copy(update={"text": text}))
     return tuple(notes)
+
+
+def maybe_reworded(state: State, old: Subject, wordings: Sequence[str]) -> list[tuple[str, Note]]:
+    """Each line that its words match to no option, with each option that they leave over."""
+    board, notes = state.discussion.board, notes_for(state, old, wordings, "", {})
+    kept = {note.id for note in notes}
+    left = [note for option in old.options if option.id not in kept and (note := board.note(option.id))]
+    new = (note.text for note in notes if board.note(note.id) is None)
+    return list(
+        product([text for text in new if not any(_adds_or_drops_words(text, each) for each in left)], left)
+    )
 
 
 def as_it_is_now(state: State, subject: Subject) -> Subject:
@@ -78,6 +90,10 @@ def as_it_is_now(state: State, subject: Subject) -> Subject:
         notes = [option.id for option in subject.options]
         return board_options(state, notes, title=subject.title, text=subject.text)
     return subject_of(state, subject.kind, title=subject.title)
+
+
+def _adds_or_drops_words(text: str, note: Note) -> bool:
+    return names(text, note.text) or names(note.text, text)
 
 
 def _typed_options(options: Sequence[str], text: str, title: str) -> Subject:

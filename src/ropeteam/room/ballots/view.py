@@ -6,7 +6,7 @@ from functools import lru_cache
 from ropeteam.group.ballot import Option, Result, Subject, Terms, Vote
 from ropeteam.group.marks import Mark, marked_changes
 from ropeteam.group.verdict import verdict, vote_words
-from ropeteam.room.ballots.chores import awaited, quorum_of
+from ropeteam.room.ballots.chores import awaited, quorum_of, settled_phase
 from ropeteam.room.ballots.state import Ballot, Status
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
@@ -42,6 +42,8 @@ class BallotView(Frozen):
     is_holding: bool
     """Whether it keeps its plan or assignment from starting."""
     is_being_revised: bool
+    is_final: bool
+    """Whether it has settled a facilitator's question, and so can't be revised."""
 
 
 class BallotsView(Frozen):
@@ -91,13 +93,14 @@ def ballot_view(state: State, ballot: Ballot, masker: Masker) -> BallotView:
             for each in (result.votes if result else filter(None, [own]))
         },
         is_holding=ballot.is_holding,
-        is_being_revised=ballot.is_pending and _is_being_revised(state, ballot),
+        is_being_revised=bool(ballot.rewording) or (ballot.is_pending and _is_being_revised(state, ballot)),
+        is_final=settled_phase(state, ballot) is not None,
     )
 
 
 def _ballot_views(state: State, masker: Masker) -> tuple[BallotView, ...]:
-    rounds = state.ballots.rounds.values()
-    over = each_shown(rounds, _if_over, state, state.members, state.owner_name)
+    rounds, ours = state.ballots.rounds.values(), state.facilitation
+    over = each_shown(rounds, _if_over, state, state.members, state.owner_name, ours.phase, ours.ballots)
     return tuple(
         [shown or ballot_view(state, ballot, masker) for ballot, shown in zip(rounds, over, strict=True)]
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 from ropeteam.group.ballot import SCALE, WHOLE, Stance, Subject, Vote
+from ropeteam.group.counting import method_named
 from ropeteam.room.ballots.state import Ballot
 from ropeteam.tables import label_key
 from ropeteam.values.documents import validated
@@ -15,20 +16,20 @@ Scores = Mapping[str, float | Mapping[str, float]]
 """By criterion, or by option and then criterion. `"OPTION:CRITERION"` names both at once."""
 
 _TAKES = {
-    "approve": "approve, object or abstain",
-    "rank": "a ranking, or abstain",
-    "score": "scores, or abstain",
+    "stance": "approve, object or abstain",
+    "ranking": "a ranking, or abstain",
+    "scores": "scores, or abstain",
 }
 
 
 def vote_on(
     ballot: Ballot, member: str, stance: Stance | None, ranking: Ranking, scores: Scores, reason: str
 ) -> Vote:
-    method = ballot.terms.method
-    parts = {"approve": stance, "rank": ranking, "score": scores}
+    takes = method_named(ballot.terms.method).takes
+    parts = {"stance": stance, "ranking": ranking, "scores": scores}
     given = [name for name, part in parts.items() if part]
-    if given != (["approve"] if stance == "abstain" else [method]):
-        raise BadInput(f"Ballot {ballot.id} takes {_TAKES[method]}.")
+    if given != ["stance" if stance == "abstain" else takes]:
+        raise BadInput(f"Ballot {ballot.id} takes {_TAKES[takes]}.")
     if stance == "object" and not reason.strip():
         raise BadInput("An objection needs a reason, so that a revision can meet it.")
     fields = {

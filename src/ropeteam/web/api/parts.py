@@ -19,6 +19,7 @@ from ropeteam.reliance.advice.images import image_from
 from ropeteam.reliance.advice.interventions import Name
 from ropeteam.reliance.advice.question import Kind, Question
 from ropeteam.room.advice.handle import AdviceHandle, GivenAnswer
+from ropeteam.room.advice.rules import DEFAULT_INTERVENTION
 from ropeteam.room.ballots.handle import BallotsHandle
 from ropeteam.room.discussion.handle import DiscussionHandle
 from ropeteam.room.facilitation.handle import FacilitationHandle
@@ -50,7 +51,7 @@ class NewQuestion(Body):
     passage: str = ""
     image: str | None = None
     """An image file in base64, or as a data URL."""
-    intervention: Name = "adaptive"
+    intervention: Name = DEFAULT_INTERVENTION
     answer_first: bool = False
     """Whether each member answers alone, then sees the advice, then answers again."""
     advice: Advice | None = None
