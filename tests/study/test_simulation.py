@@ -12,7 +12,8 @@ from ropeteam.study.export import export
 from ropeteam.study.overview import overview_of
 from ropeteam.study.records import collected
 from ropeteam.study.simulation import simulate
-from ropeteam.study.study import Study
+from ropeteam.study.study import Study, data_path
+from ropeteam.values.errors import StoreError
 from tests.study.small_study import DESIGN, IN_GROUPS, opened, walk, written
 
 
@@ -72,3 +73,10 @@ async def test_an_export_holds_pseudonyms_and_no_formula(tmp_path):
     assert explained == row.keys()
     with pytest.raises(BadInput, match="key"):
         export(study, collected(study, time.time()), tmp_path)
+
+
+def test_a_last_simulation_that_cant_be_removed_is_named(tmp_path):
+    folder = written(tmp_path, DESIGN)
+    data_path(Study(folder).id, simulated=True).mkdir()
+    with pytest.raises(StoreError, match=r"simulated\.db, can't be replaced"):
+        simulate(folder, 1)

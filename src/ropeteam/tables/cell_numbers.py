@@ -5,8 +5,10 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from ropeteam.tables.grid import BETWEEN, TYPED
-
+BETWEEN = "\0"
+"""Parts the cells of a batch."""
+TYPED = "\x1f"
+"""Starts a cell that the file itself says is a number or a list. To `str.strip` it is a space."""
 NOT_AVAILABLE = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n"})
 """Spellings of an empty cell that are never anyone's answer or name."""
 _NO_NUMBER = NOT_AVAILABLE | {"none", "nil", "n.a.", "missing", "-", "--", "–", "—", ".", "?"}

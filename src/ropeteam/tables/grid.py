@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from itertools import chain, compress, islice, zip_longest
 
+from ropeteam.tables.cell_numbers import BETWEEN, TYPED
 from ropeteam.tables.cell_truths import truth_of
 from ropeteam.tables.header import HEADER_WITHIN_ROWS, MAX_COLUMNS, Wanted, name_key
 from ropeteam.values.errors import BadInput
@@ -18,9 +19,6 @@ MAX_ROWS = 5_000_000
 MAX_CELLS = 60_000_000
 BATCH_ROWS = 2_000
 
-BETWEEN = "\0"
-TYPED = "\x1f"
-"""Starts a cell that the file itself says is a number or a list. To `str.strip` it is a space."""
 UNCOMPUTED = "\x1e="
 """Stands for a formula that was saved without its value."""
 

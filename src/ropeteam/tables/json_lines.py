@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from ropeteam.tables.grid import BATCH_ROWS, BETWEEN, TYPED, Grid
+from ropeteam.tables.cell_numbers import BETWEEN, TYPED
+from ropeteam.tables.grid import BATCH_ROWS, Grid
 from ropeteam.tables.header import Wanted, name_key, quoted
 from ropeteam.values.errors import BadInput
 from ropeteam.values.printable import SURROGATE

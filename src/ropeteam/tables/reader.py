@@ -9,8 +9,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from ropeteam.tables.cell_numbers import BETWEEN
 from ropeteam.tables.delimited import read_delimited, unguarded
-from ropeteam.tables.grid import BETWEEN, Grid, is_empty, is_survey, real_responses
+from ropeteam.tables.grid import Grid, is_empty, is_survey, real_responses
 from ropeteam.tables.header import HEADER_WITHIN_ROWS, Layout, Wanted, name_key, quoted
 from ropeteam.tables.json_lines import COMMENTS, read_json_lines
 from ropeteam.tables.table import Table

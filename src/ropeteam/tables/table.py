@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 
 from ropeteam.tables.cell_lists import items_of
-from ropeteam.tables.cell_numbers import NOT_AVAILABLE, decimal_marks, number_in, plain_numbers
+from ropeteam.tables.cell_numbers import BETWEEN, NOT_AVAILABLE, decimal_marks, number_in, plain_numbers
 from ropeteam.tables.cell_truths import truth_of
 from ropeteam.tables.delimited import unguarded
-from ropeteam.tables.grid import BETWEEN, UNCOMPUTED, Grid, is_bookkeeping, is_survey, unfinished
+from ropeteam.tables.grid import UNCOMPUTED, Grid, is_bookkeeping, is_survey, unfinished
 from ropeteam.tables.header import missing_error, quoted
 from ropeteam.values.errors import BadInput
 
