@@ -24,7 +24,7 @@ def test_generated_requests_find_no_fault_but_one_that_is_planted(folder, monkey
         raise KeyError
 
     monkeypatch.setattr(OwnerCommands, "leave", leave)
-    client = fuzz_rooms(1, ["acting", "advice", "group"], rounds=1, effort=2, cases=4)
+    client = fuzz_rooms(2, ["acting", "advice", "group"], rounds=1, effort=2, cases=4)
     logged, answered = sorted(client.faults.counts, reverse=True)[:2]
     assert logged.startswith("logged: KeyError at api/people.py"), client.faults
     assert answered == "500 from POST /api/rooms/{room}/leave"
