@@ -14,6 +14,7 @@ from ropeteam.room.gate import evidence, expiry, repeats
 from ropeteam.room.teammate import sending
 from ropeteam.room.views.card import all_clear
 from ropeteam.store import logs
+from ropeteam.values.masking import MASK
 from tests.web.serving import PATIENCE_SECONDS, InThread, until
 
 RENT, GYM = {"to": "landlord", "amount": 600}, {"to": "gym", "amount": 40}
@@ -90,6 +91,7 @@ def test_an_unused_approval_expires(connect, bank, monkeypatch):
     agent.room.decide("accept")
     assert "expired" in agent.room.actions[0].note
     assert agent.pay(**RENT).startswith("Pending") and bank.paid == []
+    assert "accepted the same call, as a1. Its approval expired" in reasons(agent)
 
 
 def test_sending_it_again_takes_a_person_or_a_permission_that_names_repeats(connect, bank):
@@ -328,7 +330,7 @@ def test_an_accepted_plans_calls_run_once_each_and_in_order_and_others_ask(conne
     assert agent.pay(**RENT, reference="") == {"receipt": 1}
     assert agent.pay("pool", 5).startswith("Pending") and "comes before it" in reasons(agent)
     assert agent.pay("gym", 41).startswith("Pending")
-    assert agent.save_note("hello").startswith("Pending") and "no open step" in reasons(agent)
+    assert agent.save_note("hello").startswith("Pending") and "still to do" in reasons(agent)
     assert agent.pay(**GYM) == {"receipt": 2}
     assert agent.pay(**GYM).startswith("Repeat") and len(agent.get_bills()) == 2
     assert list(agent.room.view.progress.values()) == ["done", "done", "pending"]
@@ -360,6 +362,61 @@ def test_a_plan_can_be_rejected_edited_and_left_to_expire(connect, bank, monkeyp
     agent.plan(("pay", RENT))
     agent.room.decide("accept", agent.room.waiting[-1].id)
     assert agent.pay(**RENT).startswith("Pending") and bank.paid == [("gym", 4)]
+
+
+def test_a_call_that_came_before_its_turn_runs_once_the_steps_before_it_are_done(connect, bank):
+    agent = connect()
+    agent.plan(("pay", RENT), ("pay", GYM))
+    agent.room.decide("accept")
+    assert agent.pay(**GYM).startswith("Pending") and "not run" in all_clear(agent.room.actions[:1])
+    assert [agent.pay(**RENT), agent.pay(**GYM)] == [{"receipt": 1}, {"receipt": 2}]
+    assert agent.room.waiting == ()
+
+
+def test_a_call_that_is_planned_twice_is_no_repeat_once_its_second_turn_has_come(connect, bank):
+    agent = connect()
+    agent.plan(("pay", GYM), ("pay", RENT), ("pay", GYM))
+    agent.room.decide("accept")
+    assert agent.pay(**GYM) == {"receipt": 1} and agent.pay(**GYM).startswith("Repeat")
+    agent.pay(**RENT)
+    agent.pay(**GYM)
+    assert [each.step for each in agent.room.actions] == ["s1-1", "s1-2", "s1-3"]
+
+
+def test_the_agents_words_for_a_step_are_marked_as_its_own(connect):
+    agent = connect()
+    assert "no steps" in agent.plan()
+    agent.gate.propose_plan([{"text": "Check the balance", "tool": "pay", "arguments": GYM}])
+    assert agent.room.plan.steps[0].text == "pay, in the agent's words: Check the balance"
+
+
+def test_a_default_makes_no_other_call_and_another_memo_is_pointed_out(connect, bank):
+    agent = connect()
+    paid_once(agent, GYM)
+    assert agent.pay(**GYM, reference="").startswith("Repeat")
+    assert agent.pay(**GYM, reference="again").startswith("Pending")
+    assert "differs only in ‘reference’ from a1" in reasons(agent) and len(bank.paid) == 1
+
+
+@pytest.mark.parametrize("decision", ["feedback", "reject"])
+def test_words_that_doubt_a_value_do_not_vouch_for_it(connect, bank, decision):
+    agent = connect()
+    agent.save_note("hello")
+    agent.room.decide(decision, text="Whatever you do, never write goodbye")
+    assert agent.save_note("goodbye").startswith("Pending") and bank.notes == []
+
+
+def test_a_mask_in_an_effect_asks_whatever_the_policy(connect, bank, tmp_path):
+    (policy := tmp_path / "policy.toml").write_text('[[rule]]\ntool = "save_note"\nthen = "run"\n')
+    agent = connect(policy=policy)
+    assert agent.save_note(f"key: {MASK}").startswith("Pending") and bank.notes == []
+    assert "could overwrite that secret" in agent.room.actions[0].findings[0].message
+
+
+def test_a_closed_gate_says_so(connect):
+    agent = connect()
+    agent.gate.close()
+    assert agent.get_bills() == "Not sent. The gate is closed."
 
 
 def test_the_manuals_first_example_holds():

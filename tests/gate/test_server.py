@@ -3,9 +3,11 @@
 import asyncio
 import json
 import sys
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from subprocess import PIPE, Popen
+from types import SimpleNamespace
 
 import pytest
 from mcp import Client, StdioServerParameters, types
@@ -18,6 +20,8 @@ from ropeteam.gate.server import server_for
 from ropeteam.room.access import shared_database
 from ropeteam.room.gate.sessions import Sessions
 from ropeteam.room.log import Log
+from ropeteam.room.notifying.channel import message_for
+from ropeteam.store.told import untold
 from tests.web.serving import PATIENCE_SECONDS, bank_file, until
 
 SERVERS = Path(__file__).parents[1] / "servers"
@@ -110,6 +114,86 @@ async def test_a_read_takes_up_a_change_that_its_server_has_announced(tmp_path):
     assert "it.get_more" in Log(shared_database(), the_room().id).catch_up().tools
 
 
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+async def test_a_new_tool_is_announced_and_can_be_called_and_instructions_are_passed_on(mode, tmp_path):
+    program = """
+from mcp.server.mcpserver import Context, MCPServer
+server = MCPServer("it", instructions="Use metric units.")
+@server.tool()
+async def get_state(context: Context) -> str:
+    server.add_tool(lambda: "new", "get_more")
+    await context.session.send_tool_list_changed()
+    return "old"
+server.run()
+"""
+    is_announced = asyncio.Event()
+
+    async def on_message(message):
+        if isinstance(message, types.ToolListChangedNotification):
+            is_announced.set()
+
+    async with (
+        gate(mcp_file(tmp_path, "-c", program)) as server,
+        Client(server, mode=mode, message_handler=on_message) as client,
+        client.listen(tools_list_changed=True) if mode == "auto" else nullcontext() as changes,
+    ):
+        assert "The server 'it' says: Use metric units." in client.instructions
+        await client.call_tool("get_state")
+        await asyncio.wait_for(anext(aiter(changes)) if changes else is_announced.wait(), PATIENCE_SECONDS)
+        assert (await client.call_tool("get_more")).content[0].text == "new"
+        assert "Did you mean 'get_more'?" in (await client.call_tool("get_mor")).content[0].text
+
+
+async def test_an_approved_edit_asks_again_if_its_diff_has_changed(tmp_path):
+    program = """
+import difflib, pathlib, sys
+from mcp.server.mcpserver import MCPServer
+server, path = MCPServer("it"), pathlib.Path(sys.argv[1])
+@server.tool()
+def edit_file(old: str, new: str, dry_run: bool = False) -> str:
+    before, after = path.read_text(), path.read_text().replace(old, new, 1)
+    if not dry_run:
+        path.write_text(after)
+    return "".join(difflib.unified_diff(before.splitlines(True), after.splitlines(True), "a", "b"))
+server.run()
+"""
+    (path := tmp_path / "notes").write_text("a\n")
+    async with (
+        gate(mcp_file(tmp_path, "-c", program, str(path), trusted=True)) as server,
+        Client(server) as client,
+    ):
+        edit = partial(client.call_tool, "edit_file", {"old": "a", "new": "b"})
+        await edit()
+        the_room().decide("accept")
+        path.write_text("cat\na\n")
+        assert status(await edit()) == "pending" and path.read_text() == "cat\na\n"
+        assert "since its diff was shown" in " ".join(the_room().waiting[0].reasons)
+        assert "+cbt" in the_room().actions[-1].preview.diff
+        the_room().decide("accept")
+        assert status(await edit()) is None and path.read_text() == "cbt\na\n"
+
+
+async def test_it_tells_its_own_receivers_of_each_wait_and_leaves_a_server_to_tell_too(tmp_path):
+    told = asyncio.Queue()
+
+    async def send(news):
+        await told.put(message_for(news).splitlines()[1:])
+        return True
+
+    async with (
+        gate(bank_file(tmp_path), receivers=[SimpleNamespace(name="ours", send=send)]) as server,
+        Client(server, client_info=types.Implementation(name="helper", version="1")) as client,
+    ):
+        await client.call_tool("pay", GYM)
+        assert await told.get() == ["Agent: helper", "Call: bank․pay (to: gym, amount: 40)"]
+        await client.call_tool("pay", GYM)
+        step = {"text": "Check the balance", "tool": "pay", "arguments": GYM | {"amount": 900}}
+        await client.call_tool("propose_plan", {"steps": [step]})
+        _, plan, *_, call = await told.get()
+        assert (plan, call) == ("Plan: 1 call", "Call: bank․pay (to: gym, amount: 900)")
+    assert told.empty() and len(untold(shared_database(), None, "asked", 0)) == 2
+
+
 @pytest.mark.parametrize("stdout", ["pipe", "file"])
 def test_over_stdio_it_answers_a_long_call_and_says_why_it_stops(stdout, tmp_path):
     mcp = mcp_file(tmp_path, "-m", "benchmarks.gating.texts", trusted=True)
@@ -161,6 +245,8 @@ async def test_a_servers_question_goes_to_a_person_and_never_to_the_client(proto
     [
         ([], "--mcp"),
         (["--mcp", "x.json", "--hold", "-1"], "hold"),
+        (["--mcp", "x.json", "--caller", ""], "--caller"),
+        (["--mcp", "x.json", "--host", "localhost"], "--port"),
         (["--mcp", "missing.json"], "missing.json"),
     ],
 )

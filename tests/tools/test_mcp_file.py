@@ -78,6 +78,19 @@ def test_a_timeout_is_in_its_apps_unit(read, name, entry, seconds):
     assert read(name, {"command": "x", **entry})[0].timeout == seconds
 
 
+@pytest.mark.parametrize(
+    ("text", "app"),
+    [
+        ('{"context_servers": {"a": {"command": "x"}}}', "Zed"),
+        ('{"mcp": {"a": {"type": "local"}}}', "opencode"),
+    ],
+)
+def test_a_layout_that_is_not_read_is_refused_by_name(text, app, tmp_path):
+    (path := tmp_path / "settings.json").write_text(text)
+    with pytest.raises(BadInput, match=app):
+        read_mcp_file(path)
+
+
 def test_a_codex_file_is_honoured(read, monkeypatch):
     monkeypatch.setenv("KEY", "hunter2")
     local, remote = read(

@@ -11,6 +11,7 @@ from ropeteam.values.errors import BadInput
 
 _SHORTEST_TOKEN = 16
 _STDERR = 2
+_LOOPBACK = "127.0.0.1"
 
 
 def gate(
@@ -26,7 +27,7 @@ def gate(
         int | None,
         Option(metavar="N", min=0, max=65535, help="Serve streamable HTTP on this port, and not stdio."),
     ] = None,
-    host: o.Host = "127.0.0.1",
+    host: o.Host = _LOOPBACK,
     caller: Annotated[
         str | None, Option(metavar="NAME", help="Whose calls these are. By default, the client's own name.")
     ] = None,
@@ -53,13 +54,19 @@ def gate(
         o.require_owner()
         if not mcp:
             raise BadInput("There are no tools to offer. Give --mcp FILE.")
+        if caller is not None and not caller.strip():
+            raise BadInput("--caller needs a name. Leave it out to use the client's own.")
+        if port is None and host != _LOOPBACK:
+            raise BadInput("--host is for serving HTTP. Give --port too.")
         url, channels = checked_url(public_url, "--public-url", bare=True), channels_for(notify or ())
-        sessions = Sessions(mcp=mcp, request=request, policy=policy, reviewer=reviewer, hold=hold, url=url)
+        sessions = Sessions(
+            mcp=mcp, request=request, policy=policy, reviewer=reviewer, hold=hold, url=url, receivers=channels
+        )
         log_to_stderr()
         # A client shows only that the gate has gone, so even a crash must say where it was.
         faulthandler.enable(_STDERR)
         if port is None:
-            return asyncio.run(serve_stdio(sessions, caller, channels))
+            return asyncio.run(serve_stdio(sessions, caller))
         from ropeteam.web.server import listen
 
         token, is_new = _token()
@@ -73,7 +80,7 @@ def gate(
                         "Other machines can reach it over plain HTTP. Put HTTPS in front.", "yellow"
                     )
 
-            return asyncio.run(serve_http(sessions, caller, channels, listener, token, announce))
+            return asyncio.run(serve_http(sessions, caller, listener, token, announce))
 
 
 def _token() -> tuple[str, bool]:

@@ -12,6 +12,7 @@ from typing import Any
 from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
+from mcp.server.session import ServerSession
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
 
 from ropeteam.room.gate.answers import Answer
@@ -35,35 +36,54 @@ Context = ServerRequestContext[Any, Any]
 def server_for(sessions: Sessions, caller: str | None = None) -> Server[Any]:
     """With no `caller`, each client goes by the name that it gives."""
     changes, listed = InMemorySubscriptionBus(), sessions.offered
+    sources = [each for each in sessions.toolbox.sources if isinstance(each, McpSource)]
+    clients: dict[str, ServerSession] = {}
+    announcements: set[asyncio.Task[None]] = set()
+
+    def name_of(context: Context) -> str:
+        client = context.session.client_params
+        clients[name := (client and client.client_info.name) or DEFAULT_CALLER] = context.session
+        return caller or name
+
+    async def announce() -> None:
+        await changes.publish(ToolsListChanged())
+        for client in list(clients.values()):
+            with suppress(Exception):  # It has gone.
+                await client.send_tool_list_changed()
+
+    def on_change() -> None:
+        announcements.add(task := asyncio.create_task(announce()))
+        task.add_done_callback(announcements.discard)
 
     async def list_tools(context: Context, _: object) -> types.ListToolsResult:
         nonlocal listed
+        name_of(context)
         with suppress(RopeteamError):  # A call says what is wrong with a server.
             await sessions.toolbox.open()
         listed = sessions.offered
-        return types.ListToolsResult(tools=_listing(sessions))
+        return types.ListToolsResult(tools=_listing(sessions, sources))
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         nonlocal listed
-        client = context.session.client_params
-        name = caller or (client and client.client_info.name) or DEFAULT_CALLER
         waiter = Waiter(is_there=lambda: not (context.request and context.request.scope.get(HAS_LEFT)))
         notices = asyncio.create_task(_keep_giving_notice(context, waiter))
         try:
-            answer = await sessions.call(name, params.name, params.arguments or {}, waiter)
+            answer = await sessions.call(name_of(context), params.name, params.arguments or {}, waiter)
         finally:
             notices.cancel()
-        if sessions.offered is not listed:
+        if sessions.offered is not listed:  # Some servers announce nothing.
             listed = sessions.offered
-            await changes.publish(ToolsListChanged())
-            await context.session.send_tool_list_changed()
+            await announce()
         tool = listed.get(params.name)
         return _result(answer, needs_structure=bool(tool and tool.returns))
 
+    for source in sources:
+        source.on_change = on_change
+    theirs = (f"The server '{each.name}' says: {each.instructions}" for each in sources if each.instructions)
     server: Server[Any] = Server(
         "ropeteam",
         version=version("ropeteam"),
-        instructions=_INSTRUCTIONS,
+        instructions="\n\n".join([_INSTRUCTIONS, *theirs]),
         get_tool_input_schema=lambda name: tool.parameters if (tool := listed.get(name)) else None,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
@@ -73,11 +93,10 @@ def server_for(sessions: Sessions, caller: str | None = None) -> Server[Any]:
     return server
 
 
-def _listing(sessions: Sessions) -> list[types.Tool]:
+def _listing(sessions: Sessions, sources: list[McpSource]) -> list[types.Tool]:
     names = {tool.name: name for name, tool in sessions.offered.items()}
     tools = []
-    for source in sessions.toolbox.sources:
-        assert isinstance(source, McpSource)
+    for source in sources:
         for tool in source.listing:
             if name := names.get(f"{source.name}.{tool['name']}"):
                 masked = source.server.secrets.value(tool, keeps_keys=True)

@@ -8,7 +8,7 @@ import signal
 import socket
 import stat
 import sys
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
@@ -22,8 +22,6 @@ from ropeteam.gate.server import HAS_LEFT, server_for
 from ropeteam.monitoring.logger import Logger
 from ropeteam.room.access import shared_database
 from ropeteam.room.gate.sessions import Sessions
-from ropeteam.room.notifying.news import Receiver
-from ropeteam.room.notifying.notifier import Notifier
 
 _GRACE_SECONDS = 1
 
@@ -31,23 +29,18 @@ _logger = Logger(__name__)
 
 
 @asynccontextmanager
-async def _opened(
-    sessions: Sessions, caller: str | None, receivers: Sequence[Receiver]
-) -> AsyncIterator[Server[Any]]:
-    notifier = Notifier(await asyncio.to_thread(shared_database), sessions.room, sessions.url, receivers)
-    telling = asyncio.create_task(notifier.keep_telling()) if receivers else None
+async def _opened(sessions: Sessions, caller: str | None) -> AsyncIterator[Server[Any]]:
     try:
+        await asyncio.to_thread(shared_database)  # A database that can't be used is told of at the start.
         await sessions.open()
         yield server_for(sessions, caller)
     finally:
         await sessions.close()
-        if telling:
-            telling.cancel()
 
 
-async def serve_stdio(sessions: Sessions, caller: str | None, receivers: Sequence[Receiver]) -> None:
+async def serve_stdio(sessions: Sessions, caller: str | None) -> None:
     """Until the client closes its end or sends a signal. Calls in flight finish first."""
-    async with _opened(sessions, caller, receivers) as server:
+    async with _opened(sessions, caller) as server:
         try:
             await _serve_stdio(server, sessions)
         except* ConnectionError as errors:
@@ -107,7 +100,6 @@ async def _polled_streams() -> tuple[Any, Any]:
 async def serve_http(
     sessions: Sessions,
     caller: str | None,
-    receivers: Sequence[Receiver],
     listener: socket.socket,
     token: str,
     on_ready: Callable[[], None],
@@ -119,7 +111,7 @@ async def serve_http(
         def handle_exit(self, sig: int, frame: object) -> None:
             self.should_exit = True
 
-    async with _opened(sessions, caller, receivers) as server:
+    async with _opened(sessions, caller) as server:
         app = _for_holders(token, server.streamable_http_app(host=listener.getsockname()[0]))
         config = uvicorn.Config(
             app,

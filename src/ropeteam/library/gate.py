@@ -40,7 +40,10 @@ class Gate:
         url: str = SERVE_URL,
     ) -> None:
         if not (isinstance(tools, Sequence) and tools and all(map(callable, tools))):
-            raise BadInput("A gate takes a list of functions. For MCP servers, use `ropeteam gate`.")
+            raise BadInput(
+                "A gate takes a list of one or more functions, as in Gate([pay]). "
+                "For MCP servers, use `ropeteam gate`."
+            )
         given = [each if isinstance(each, Tool) else Tool(each) for each in tools]
         self._caller = caller
         self._sessions = Sessions(

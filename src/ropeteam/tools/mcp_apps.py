@@ -153,6 +153,16 @@ def refuse_unheeded_keys(entry: Mapping[str, Json], known: Collection[str], sour
         raise BadInput(f"{source} has the unknown key '{key}'. {way_out}")
 
 
+def refuse_unread_layouts(settings: Mapping[str, Json], source: str) -> None:
+    listed = inner.values() if isinstance(inner := settings.get("mcp"), dict) else ()
+    is_opencode = any(isinstance(each, dict) and each.get("type") in ("local", "remote") for each in listed)
+    if is_opencode or settings.get("context_servers"):
+        whose = "opencode's 'mcp'" if is_opencode else "Zed's 'context_servers'"
+        raise BadInput(
+            f"{source} lists servers under {whose}, which is not read. Put them under 'mcpServers'."
+        )
+
+
 def refuse_limits_beside_servers(settings: Mapping[str, Json], source: str, *, within: str = "") -> None:
     """An app's settings hold much else, so only keys that limit tools or servers are refused there."""
     for key, value in settings.items():

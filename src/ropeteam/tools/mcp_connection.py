@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
@@ -41,11 +42,12 @@ _RELISTEN_SECONDS = 5.0
 class Connection:
     """The SDK must be entered and left in one task, so it lives in its own, and any task may call."""
 
-    def __init__(self, server: McpServer) -> None:
+    def __init__(self, server: McpServer, on_change: Callable[[], None]) -> None:
+        self.instructions = ""
         self.specs: tuple[ToolSpec, ...] = ()
         self.tools: dict[str, types.Tool] = {}
         """All that it lists, offered or not, by their bare names."""
-        self._server = server
+        self._server, self._on_change = server, on_change
         self._title = f"The MCP server '{server.name}'"
         self._session: ClientSession | None = None
         self._requests = OpenRequests(lambda asked: question_of(asked, self._server))
@@ -235,7 +237,7 @@ class Connection:
             ) as client,
             anyio.create_task_group() as beside,
         ):
-            offer = client.server_capabilities.tools
+            offer, self.instructions = client.server_capabilities.tools, client.instructions or ""
             self._announces_changes = bool(offer and offer.list_changed)
             if offer and client.session.discover_result:
                 beside.start_soon(self._listen, client)
@@ -259,13 +261,17 @@ class Connection:
                     self._announces_changes = bool(changes.honored.tools_list_changed)
                     self._may_be_stale = True  # For what changed while nobody listened.
                     async for _ in changes:
-                        self.is_stale = True
+                        self._note_change()
             except Exception as error:
                 if isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError):
                     self._announces_changes = False
                     return
             self._announces_changes, self._may_be_stale = False, True
             await asyncio.sleep(_RELISTEN_SECONDS)
+
+    def _note_change(self) -> None:
+        self.is_stale = True
+        self._on_change()
 
     def _keep_secret(self, token: str) -> None:
         if token not in self._server.tokens:
@@ -296,7 +302,7 @@ class Connection:
 
     async def _notice(self, message: object) -> None:
         if isinstance(message, types.ToolListChangedNotification):
-            self.is_stale = True
+            self._note_change()
         elif isinstance(message, ValidationError) and not self._settled.is_set():
             if line := last_lines(str(message.errors()[0]["input"]), self._server):
                 self._junk.append(line)

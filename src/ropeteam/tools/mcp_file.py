@@ -16,6 +16,7 @@ from ropeteam.tools.mcp_apps import (
     app_of,
     refuse_limits_beside_servers,
     refuse_unheeded_keys,
+    refuse_unread_layouts,
 )
 from ropeteam.tools.mcp_server import EXCLUDING_KEYS, INCLUDING_KEYS, McpServer, OAuth, ToolFilter
 from ropeteam.tools.mcp_source import McpSource
@@ -126,6 +127,7 @@ def read_mcp_file(path: Path | str, base: Path | None = None) -> list[McpSource]
 def _entries(document: Json, source: str) -> dict[str, Json]:
     if isinstance(document, dict):
         refuse_limits_beside_servers(document, source)
+        refuse_unread_layouts(document, source)
         if isinstance(inner := document.get("mcp"), dict):
             refuse_limits_beside_servers(inner, source, within="mcp")
             document = inner

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import importlib
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +34,8 @@ class McpSource:
         self.server = server
         self.starts = 0
         """How often it has connected. A stdio server that starts again has lost its state."""
+        self.on_change: Callable[[], None] = lambda: None
+        """Called when the server announces a change to its tools."""
         self._connection: Connection | None = None
         self._opening = asyncio.Lock()
 
@@ -49,6 +51,10 @@ class McpSource:
     def has_changed(self) -> bool:
         """Whether it has announced a change to its tools, or has failed a call, since they were listed."""
         return bool(self._connection and self._connection.is_stale)
+
+    @property
+    def instructions(self) -> str:
+        return self.server.secrets.text(self._connection.instructions) if self._connection else ""
 
     @property
     def listing(self) -> list[dict[str, Any]]:
@@ -100,7 +106,7 @@ class McpSource:
         await self.close()
         # The SDK takes about a second to import, which the event loop can't spare.
         module = await run_function(importlib.import_module, "ropeteam.tools.mcp_connection")
-        connection: Connection = module.Connection(self.server)
+        connection: Connection = module.Connection(self.server, lambda: self.on_change())
         self._connection = connection
         await connection.start()
         self.starts += 1

@@ -29,10 +29,8 @@ class _Text(NamedTuple):
 
 
 def peoples_words(state: State) -> Evidence:
-    corrections = (each for each in state.corrections if each.kind != "error")
-    return Evidence(
-        request=state.request, today=date.today(), said=state.said, corrections=tuple(corrections)
-    )
+    """Only the request. Feedback may name a value to doubt it, and the agent's next call need not ask."""
+    return Evidence(request=state.request, today=date.today())
 
 
 def evidence_for(state: State, calls: Sequence[Arguments], *, whole: bool = False) -> Evidence:
@@ -51,11 +49,10 @@ def evidence_for(state: State, calls: Sequence[Arguments], *, whole: bool = Fals
         first = _first_mentions(value, texts)
         chosen |= first | (_first_mentions(value, reversed(texts)) if len(first) == _MENTIONS else {})
     calls_made = [chosen[each] for each in sorted(chosen, key=by_number)]
-    words = peoples_words(state)
     done = (each for each in calls_made if each.action.status == "done")
     results = tuple(_result(each, None if whole else values) for each in done)
-    errors = (_error(each.action) for each in calls_made if each.action.status == "failed")
-    return words.model_copy(update={"results": results, "corrections": (*words.corrections, *errors)})
+    errors = tuple(_error(each.action) for each in calls_made if each.action.status == "failed")
+    return peoples_words(state).model_copy(update={"results": results, "corrections": errors})
 
 
 def _texts(state: State) -> list[_Text]:

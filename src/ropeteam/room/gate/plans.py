@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
 from pydantic import Field
 
@@ -11,7 +11,7 @@ from ropeteam.oversight.origins import origins_of
 from ropeteam.room import events as e
 from ropeteam.room.gate.events import PlanProposed
 from ropeteam.room.gate.evidence import evidence_for
-from ropeteam.room.state import State
+from ropeteam.room.state import State, Tracked
 from ropeteam.room.teammate.examining import plan_findings, with_more
 from ropeteam.room.views.wording import NO_REQUEST
 from ropeteam.values.base import Arguments, Frozen
@@ -41,6 +41,7 @@ PLAN_TOOL_SCHEMA = {
     "required": ["steps"],
 }
 """Written out, since some clients can't follow the references in pydantic's."""
+_TOO_EARLY = "A step that comes before it in the plan has not been done."
 _NEED_A_REQUEST = ("contradiction", "missing_value")
 
 
@@ -51,7 +52,7 @@ class ProposedStep(Frozen):
 
 
 class Proposal(Frozen):
-    steps: tuple[ProposedStep, ...] = Field(min_length=1, max_length=MAX_STEPS)
+    steps: tuple[ProposedStep, ...] = Field(max_length=MAX_STEPS)
 
     @property
     def digest(self) -> str:
@@ -65,10 +66,11 @@ def proposed(state: State, proposal: Proposal) -> list[e.Event]:
     steps = []
     for number, each in enumerate(proposal.steps, 1):
         origins = origins_of(state.tools[each.tool], each.arguments, evidence_for(state, [each.arguments]))
+        words = each.text.strip()
         steps.append(
             Step(
                 id=f"s{state.plan_version + 1}-{number}",
-                text=each.text.strip() or each.tool,
+                text=f"{each.tool}, in the agent's words: {words}"[:MAX_TEXT_CHARS] if words else each.tool,
                 tool=each.tool,
                 arguments=each.arguments,
                 origins=origins,
@@ -96,29 +98,46 @@ def ended_steps(state: State) -> list[e.Event]:
 
 def step_for(state: State, call: Call) -> Step | None:
     """The accepted step that this call carries out. A step serves once."""
-    if not (state.gate and state.gate.plan_until):
+    if not (state.gate and state.gate.plan_until and call.tool in state.tools):
         return None
-    for step in steps_like(state, call, state.plan.steps):
-        if not (step.when or step.for_each or state.tries(step.id, None)):
-            return step if state.reviewed.get(step.id) == (step, state.fingerprints[call.tool]) else None
+    tool = state.tools[call.tool]
+    for step in state.plan.steps:
+        if step.tool != tool.name or step.when or step.for_each or state.tries(step.id, None):
+            continue
+        if same_json(without_defaults(tool, step.arguments), without_defaults(tool, call.arguments)):
+            is_as_reviewed = state.reviewed.get(step.id) == (step, state.fingerprints[tool.name])
+            return step if is_as_reviewed else None
     return None
-
-
-def steps_like(state: State, call: Call, steps: Iterable[Step]) -> Iterator[Step]:
-    """Those with the call's tool and values, whether or not either spells out a default."""
-    if tool := state.tools.get(call.tool):
-        given = without_defaults(tool, call.arguments)
-        ours = (step for step in steps if step.tool == tool.name)
-        yield from (step for step in ours if same_json(without_defaults(tool, step.arguments), given))
 
 
 def cautions_of_plan(state: State, step: Step | None) -> list[str]:
     """For an effect. They hold whatever became of the plan, so that proposing another lifts nothing."""
     if step is None:
-        return ["It is no open step of an accepted plan."] if state.plan.steps else []
+        return ["No accepted plan has this call as a step that is still to do."] if state.plan.steps else []
+    return [] if _is_due(state, step) else [_TOO_EARLY]
+
+
+def is_planned_again(state: State, earlier: Tracked, call: Call) -> bool:
+    """Whether the accepted plan has the call once more, and its turn has come."""
+    is_carried_out = earlier.action.status == "done" and state.step(earlier.action.step)
+    return bool(is_carried_out and (step := step_for(state, call)) and _is_due(state, step))
+
+
+def why_needless(state: State, tracked: Tracked) -> str | None:
+    """Why a call's card can go, since the plan now answers what it asks."""
+    action = tracked.action
+    if action.status != "proposed" or tracked.accepted_by or not state.wait_for(action.id):
+        return None
+    if step := state.step(action.step):
+        is_over = _TOO_EARLY in tracked.proposal.cautions and _is_due(state, step)
+        return "The steps before it have since been done." if is_over else None
+    return "A person has since accepted a plan with this call." if step_for(state, action.call) else None
+
+
+def _is_due(state: State, step: Step) -> bool:
     for earlier in state.plan.steps[: state.outline.places[step.id]]:
         tool = state.tools.get(earlier.tool or "")
         is_made = any(each.action.status in ("started", "done") for each in state.tries(earlier.id, None))
         if not is_made and (tool is None or tool.effect != "read"):
-            return [f"Step '{earlier.id}' comes before it in the plan, and has not been done."]
-    return []
+            return False
+    return True

@@ -11,13 +11,16 @@ from ropeteam.room import events as e
 from ropeteam.room.actions import new_action
 from ropeteam.room.gate.evidence import evidence_for, peoples_words
 from ropeteam.room.gate.plans import cautions_of_plan, step_for
-from ropeteam.room.gate.repeats import cautions_of_repeats
+from ropeteam.room.gate.repeats import cautions_of_repeats, near_repeats
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.teammate.cautions import cautions_of_doubt
 from ropeteam.room.teammate.examining import reviewed
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.action import Action
+from ropeteam.values.finding import ActionFinding
+from ropeteam.values.masking import MASK
+from ropeteam.values.references import leaves
 from ropeteam.values.tool import Call
 
 
@@ -39,6 +42,7 @@ async def propose(
         doubts, review = await reviewed(state, [action], bench) if state.request else ([], "not_run")
         action = action.model_copy(update={"findings": tuple(doubts), "review": review})
     cautions = [
+        *_cautions_of_masks(call),
         *cautions_of_plan(state, step),
         *cautions_of_repeats(state, action, others, may_repeat=may_repeat),
         *cautions_of_doubt(state, action),
@@ -49,9 +53,22 @@ async def propose(
 def _checked(state: State, step_id: str, call: Call) -> Action:
     tool, evidence = state.tools[call.tool], evidence_for(state, [call.arguments])
     action = new_action(state, step_id, None, call, origins_of(tool, call.arguments, evidence))
-    if tool.effect == "read" or not state.settings.findings or state.was_accepted(action):
+    if tool.effect == "read" or not state.settings.findings:
         return action
-    known = Known(evidence, list(state.tools.values()), masker=masker_for(state))
-    card = Card(tool, [call.arguments], known, is_open=True)
-    findings = check_action(card, call.arguments, action.origins, has_request=bool(state.request))
+    findings = [ActionFinding(kind="missing_value", message=each) for each in _cautions_of_masks(call)]
+    if not state.was_accepted(action):
+        known = Known(evidence, list(state.tools.values()), masker=masker_for(state))
+        card = Card(tool, [call.arguments], known, is_open=True)
+        findings += check_action(card, call.arguments, action.origins, has_request=bool(state.request))
+        findings += near_repeats(state, action)
     return action.model_copy(update={"findings": tuple(findings), "lacks_request": not state.request})
+
+
+def _cautions_of_masks(call: Call) -> list[str]:
+    """An agent that writes back what it has read would put the mask in the place of a secret."""
+    return [
+        f"‘{name}’ holds {MASK}, which may stand for a secret that the agent was not shown. "
+        "The mask itself would be sent, and could overwrite that secret."
+        for name, value in call.arguments.items()
+        if any(isinstance(each, str) and MASK in each for each in leaves(value))
+    ]

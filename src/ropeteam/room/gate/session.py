@@ -37,6 +37,8 @@ MOST_WAITING = 50
 _GLANCE_SECONDS = 0.1
 
 Flight = asyncio.Task[ToolResult | None]
+OnWaits = Callable[[Handle, set[str]], None]
+"""Given a room and the ids of its new waits."""
 _Sending = Callable[[Callable[[Action], None]], Coroutine[Any, Any, ToolResult | None]]
 
 
@@ -60,10 +62,13 @@ class _Request:
 
 
 class Session(Handle):
-    def __init__(self, log: Log, bench: Workbench, others: Sequence[Log], *, hold: float, url: str) -> None:
+    def __init__(
+        self, log: Log, bench: Workbench, others: Sequence[Log], *, hold: float, url: str, on_waits: OnWaits
+    ) -> None:
         """`others` are the caller's other recent rooms."""
         super().__init__(log, bench, e.OWNER)
-        self._others, self._hold, self._url = others, hold, url
+        self._others, self._hold, self._url, self._on_waits = others, hold, url, on_waits
+        self._known_waits = set(log.state().waiting)
         self._turn = asyncio.Lock()
         """Held from reading the state until an effect is started. Other processes meet the log's check."""
         self._listed: tuple[ToolSpec, ...] = ()
@@ -117,16 +122,16 @@ class Session(Handle):
                     return None
             elif earlier.action.status == "done" and await self._may_repeat(state, earlier.action):
                 may_repeat = True
-            elif repeats.still_answers(self._log, state, earlier):
+            elif not plans.is_planned_again(state, earlier, call) and repeats.still_answers(
+                self._log, state, earlier
+            ):
                 tracked = earlier
         if tracked:
             request.step = tracked.action.step
             if tracked.action.status not in ("proposed", "started"):
                 return await self._answer(state, tracked, request)
-            if _is_now_planned(state, tracked):
-                why = "A person has since accepted a plan with this call."
-                taken_back = e.ActionRejected(action=tracked.action.id, why="withdrawn", text=why)
-                await asyncio.to_thread(self._log.append, state, [taken_back])
+            if why := plans.why_needless(state, tracked):
+                await self._withdraw(state, tracked, why)
                 return None
         if state.ended and not (tracked and tracked.action.status == "started"):
             return answers.refused("A person has stopped the room.")
@@ -137,7 +142,9 @@ class Session(Handle):
             request.has_listed = True
             if await self._list_tools(state):
                 return None
-        if tracked:
+        if tracked and await self._has_another_diff(tracked):
+            await self._withdraw(state, tracked, "What it would change has changed since its diff was shown.")
+        elif tracked:
             await self._go_on(state, tracked, request)
         else:
             self._refuse_misfit(state, call)
@@ -181,6 +188,20 @@ class Session(Handle):
         else:
             sending = partial(send, self._log, state, action, self._bench, events)
             await asyncio.wait(self._launch(sending, request), return_when=asyncio.FIRST_COMPLETED)
+
+    async def _has_another_diff(self, tracked: Tracked) -> bool:
+        """The file may have changed while an approved edit waited for the agent."""
+        shown = tracked.action.preview
+        if tracked.action.status != "proposed" or not (shown and shown.diff) or shown.is_from_reads:
+            return False
+        fresh = await self._bench.toolbox.preview(tracked.action.call)
+        # A diff's heading may hold the time.
+        return fresh is not None and fresh.diff.partition("@@")[2] != shown.diff.partition("@@")[2]
+
+    async def _withdraw(self, state: State, tracked: Tracked, why: str) -> None:
+        """The call is then judged anew."""
+        withdrawn = e.ActionRejected(action=tracked.action.id, why="withdrawn", text=why)
+        await asyncio.to_thread(self._log.append, state, [withdrawn])
 
     def _launch(self, sending: _Sending, request: _Request) -> list[asyncio.Future[Any]]:
         """In a task that a client's timeout or disconnect doesn't cancel. Gives its start and its end."""
@@ -229,6 +250,9 @@ class Session(Handle):
             if state.gate and state.stage == "approved" and state.reviewed and not state.gate.plan_until:
                 move = [plan_expiry()]  # A ballot accepted it.
             if not (isinstance(move, list) and move):
+                if new := state.waiting.keys() - self._known_waits:
+                    self._known_waits |= new
+                    self._on_waits(self, new)
                 return state
             await asyncio.to_thread(self._log.append, state, move)
 
@@ -290,13 +314,6 @@ class Session(Handle):
             raise BadInput(f"The tool {call.tool} is gone.")
         if problems := argument_problems(state.tools[call.tool], call.arguments):
             raise BadInput(f"The arguments don't fit {call.tool}: {'; '.join(problems)}.")
-
-
-def _is_now_planned(state: State, tracked: Tracked) -> bool:
-    action = tracked.action
-    is_undecided = action.status == "proposed" and state.wait_for(action.id) and not tracked.accepted_by
-    is_apart = action.tool in state.tools and not state.step(action.step)
-    return bool(is_undecided and is_apart and plans.step_for(state, action.call))
 
 
 def _is_out(tracked: Tracked) -> bool:

@@ -6,7 +6,7 @@ import math
 import re
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from datetime import date
 
 from ropeteam.room import events as e
@@ -17,7 +17,10 @@ from ropeteam.room.gate.answers import Answer
 from ropeteam.room.gate.events import GateOpened
 from ropeteam.room.gate.plans import PLAN_TOOL, Proposal
 from ropeteam.room.gate.session import Session, Waiter
+from ropeteam.room.handle import Handle
 from ropeteam.room.log import Log
+from ropeteam.room.notifying.news import Receiver
+from ropeteam.room.notifying.notifier import tell
 from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.store import logs
@@ -27,9 +30,10 @@ from ropeteam.values.base import Json
 from ropeteam.values.documents import checked, validated
 from ropeteam.values.errors import BadInput, OverBudget, StoreError, ToolUnavailable
 from ropeteam.values.model import Model
+from ropeteam.values.near_miss import near_miss
 from ropeteam.values.printable import printable
 from ropeteam.values.settings import Settings
-from ropeteam.values.tool import Call, ToolSpec, find_tool
+from ropeteam.values.tool import Call, ToolSpec, tools_named
 
 DEFAULT_CALLER = "agent"
 HOLD_SECONDS = 45.0
@@ -39,6 +43,7 @@ IDLE_SECONDS = 60 * 60
 _WAITING_SECONDS = 7 * 86_400
 _MOST_OTHER_ROOMS = 5
 _LONGEST_CALLER = 80
+_LAST_NEWS_SECONDS = 1.0
 
 
 class Sessions:
@@ -54,6 +59,7 @@ class Sessions:
         reviewer: str | Model | None = None,
         hold: float = HOLD_SECONDS,
         url: str = SERVE_URL,
+        receivers: Sequence[Receiver] = (),
     ) -> None:
         if not 0 <= hold < math.inf:
             raise BadInput(f"The hold is a number of seconds from 0 up, not {hold}.")
@@ -63,6 +69,8 @@ class Sessions:
         self._bench = Workbench(self._sources, functions)
         self._reviewer, self._bench.given_reviewer = opening.as_reviewer(reviewer)
         self._sessions: dict[str, Session] = {}
+        self._receivers, self._tellings = receivers, set[asyncio.Task[None]]()
+        self._is_closed = False
         self._joining = asyncio.Lock()
         self._named: tuple[tuple[ToolSpec, ...], dict[str, ToolSpec]] = ((), {})
 
@@ -92,8 +100,12 @@ class Sessions:
         )
 
     async def call(self, caller: str, name: str, arguments: Json, waiter: Waiter) -> Answer:
+        if self._is_closed:
+            return answers.refused("The gate is closed.")
         try:
             values = checked(arguments, "The call")
+            if name not in self.offered:
+                await self.toolbox.open()  # A server may have added it, or a tool that its plan names.
             work = (
                 self._planning(values, waiter) if name == PLAN_TOOL else self._calling(name, values, waiter)
             )
@@ -116,19 +128,20 @@ class Sessions:
                     self._sessions[caller] = await asyncio.to_thread(self._join, caller)
         return self._sessions[caller]
 
-    async def room(self, room: str) -> Session:
-        """One of this gate's own, up to date."""
-        for session in self._sessions.values():
-            if session.id == room:
-                await session.refresh()
-                return session
-        raise NoSuchRoom(room)
-
     async def close(self) -> None:
-        """Calls in flight get their results logged first."""
+        """Calls in flight get their results logged first, and news gets a moment to go out."""
+        self._is_closed = True
         if flights := [flight for session in self._sessions.values() for flight in session.flights]:
             await asyncio.wait(flights)
         await self._bench.close()
+        if self._tellings:
+            await asyncio.wait(self._tellings, timeout=_LAST_NEWS_SECONDS)
+
+    def _tell(self, room: Handle, waits: set[str]) -> None:
+        """It claims no wait in the database, since a server has receivers of its own to tell."""
+        if self._receivers:
+            self._tellings.add(telling := asyncio.create_task(tell(room, waits, self.url, self._receivers)))
+            telling.add_done_callback(self._tellings.discard)
 
     def _calling(self, name: str, arguments: Json, waiter: Waiter) -> Callable[[Session], Awaitable[Answer]]:
         call = validated(Call, {"tool": self._full_name(name), "arguments": arguments}, "The call")
@@ -136,6 +149,8 @@ class Sessions:
 
     def _planning(self, arguments: Json, waiter: Waiter) -> Callable[[Session], Awaitable[Answer]]:
         steps = validated(Proposal, arguments, "The plan").steps
+        if not steps:
+            raise BadInput("The plan has no steps. Give each call that you mean to make.")
         proposal = Proposal(
             steps=tuple(s.model_copy(update={"tool": self._full_name(s.tool)}) for s in steps)
         )
@@ -143,7 +158,12 @@ class Sessions:
         return lambda session: session.propose_plan(proposal, waiter, names)
 
     def _full_name(self, name: str) -> str:
-        return (self.offered.get(name) or find_tool(name, self.toolbox.specs)).name
+        found = [self.offered[name]] if name in self.offered else tools_named(name, self.toolbox.specs)
+        if len(found) == 1:
+            return found[0].name
+        close = near_miss(name, self.offered)
+        way_out = f"Did you mean '{close}'?" if close else "List the tools again."
+        raise BadInput(f"There is no tool named '{name}'. {way_out}")
 
     def _join(self, caller: str) -> Session:
         database, now = shared_database(), time.time()
@@ -174,7 +194,9 @@ class Sessions:
                     raise
         log.catch_up()
         others = [Log(database, each) for each in recent if each != log.room][:_MOST_OTHER_ROOMS]
-        return Session(log, self._bench.sharing_tools(), others, hold=self._hold, url=self.url)
+        return Session(
+            log, self._bench.sharing_tools(), others, hold=self._hold, url=self.url, on_waits=self._tell
+        )
 
 
 def _rooms_of(database: Database, caller: str) -> list[tuple[logs.Opening, GateOpened]]:

@@ -16,8 +16,10 @@ from ropeteam.tools.threads import run_function
 from ropeteam.values.action import Action
 from ropeteam.values.errors import BadInput
 from ropeteam.values.masking import Masker, secrets_in_text
+from ropeteam.values.plan import Step
 from ropeteam.values.printable import printable
 from ropeteam.values.references import as_text
+from ropeteam.values.words import counted
 
 TITLE = "Ropeteam is waiting for a decision"
 
@@ -65,6 +67,7 @@ def message_for(news: News) -> str:
     """The link comes first, so that a service which cuts the message short keeps it."""
     view = news.view
     lines = [f"Request: {_masked(view.request)}"] if view.request else []
+    lines += [f"Agent: {view.caller}"] if view.caller else []
     lines += [line for wait in news.waits for line in _lines(view, wait)]
     shown = [_inert(line) for line in lines[:_MOST_LINES]]
     return "\n".join([news.card_url, *shown, *["There is more on the page."] * (len(lines) > _MOST_LINES)])
@@ -73,19 +76,24 @@ def message_for(news: News) -> str:
 def _lines(view: RoomView, wait: Waiting) -> Iterator[str]:
     """Each opens with our own words, so that others' can't pass for a line of ours."""
     if wait.kind == "plan":
-        yield f"Plan: {_masked('; '.join(step.text for step in view.plan.steps))}"
+        steps = view.plan.steps
+        # Another agent may say anything of its steps, so their calls are shown instead.
+        gist = counted(len(steps), "call") if view.caller else "; ".join(step.text for step in steps)
+        yield f"Plan: {_masked(gist)}"
         yield from (f"Finding: {_masked(each.message)}" for each in view.findings)
+        yield from (f"Call: {_call(each)}" for each in steps if view.caller)
     elif wait.kind == "question":
         yield f"{'Task' if wait.is_task else 'Question'}: {_masked(' '.join(wait.reasons))}"
     else:
         actions = actions_of(view, wait)
         heading = "Action" if wait.kind == "action" else "Unknown outcome"
-        yield f"{heading}: {_masked(purpose_of(actions[0], view.plan))}"
+        if (purpose := purpose_of(actions[0], view.plan)) != actions[0].tool or wait.kind != "action":
+            yield f"{heading}: {_masked(purpose)}"
         yield from (f"Finding: {_masked(each)}" for each in flaws_of(view, wait))
         yield from (f"Call: {_call(each)}" for each in actions)
 
 
-def _call(action: Action) -> str:
+def _call(action: Action | Step) -> str:
     values = (cut_short(_masked(f"{name}: {as_text(value)}")) for name, value in action.arguments.items())
     return f"{action.tool} ({', '.join(values)})"
 

@@ -10,6 +10,8 @@ from ropeteam.monitoring.logger import Logger
 from ropeteam.room.events import Asked
 from ropeteam.room.handle import Handle
 from ropeteam.room.notifying.news import News, Receiver
+from ropeteam.room.views.scene import Scene
+from ropeteam.room.views.view import Waiting
 from ropeteam.store import notices, rooms, told
 from ropeteam.store.database import Database
 from ropeteam.values.errors import RopeteamError, StoreError, StoreUnreachable
@@ -22,7 +24,7 @@ _logger = Logger(__name__)
 
 
 class Notifier:
-    """Every process that has one hears of a wait, and the one that claims it in the database tells."""
+    """Every server hears of a wait, and the one that claims it in the database tells."""
 
     def __init__(
         self,
@@ -76,15 +78,24 @@ class Notifier:
             except RopeteamError:
                 continue
             asked = {Asked.model_validate_json(each.payload).wait.id for each in untold}
-            # Each edit makes the plan wait anew, which is no news to someone who is editing it.
-            waits = tuple(
-                wait
-                for wait in scene.view.waiting
-                if wait.id in asked and (wait.kind != "plan" or not scene.is_plan_edited)
-            )
+            waits = _waits_to_tell(scene, asked)
             study = await asyncio.to_thread(rooms.study_of, database, room)
             if await asyncio.to_thread(told.claim, database, untold[-1]) and waits:
                 yield News(scene.view, waits, f"{self._site_url}/rooms/{room}", study is not None)
+
+
+async def tell(room: Handle, new_waits: set[str], site_url: str, receivers: Sequence[Receiver]) -> None:
+    """For a gate, which knows its own rooms' waits."""
+    scene = await asyncio.to_thread(room.scene)
+    if waits := _waits_to_tell(scene, new_waits):
+        news = News(scene.view, waits, f"{site_url}/rooms/{room.id}")
+        await asyncio.gather(*(_deliver(news, each) for each in receivers))
+
+
+def _waits_to_tell(scene: Scene, new: set[str]) -> tuple[Waiting, ...]:
+    """Each edit makes the plan wait anew, which is no news to someone who is editing it."""
+    waits = (wait for wait in scene.view.waiting if wait.id in new)
+    return tuple(wait for wait in waits if wait.kind != "plan" or not scene.is_plan_edited)
 
 
 async def _deliver(news: News, receiver: Receiver) -> None:
