@@ -31,7 +31,8 @@ async def run(results: Results, numbers: list[int]) -> None:
             continue
         question = Question.of(row["question"], row["choices"])
         choice, confidence = await weigh_choices(question, model)
-        orders = [await odds_in(order, question, model) for order in orders_of(question)[: confidence.out_of]]
+        used = (await orders_of(question, model))[: confidence.out_of]
+        orders = [await odds_in(order, question, model) for order in used]
         right = choice == question.choices[row["answer"]]
         results.add(
             row["id"],

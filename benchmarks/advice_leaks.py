@@ -42,7 +42,7 @@ async def run(results: Results) -> None:
                 advice = await first_advice(question, model)
             else:  # One sample, since further ones only give the confidence.
                 advice = solution_in(
-                    await model.generate(solution_prompt(question, True, sampled=False)), question
+                    await model.generate(solution_prompt(question, model, sampled=False)), question
                 )
             results.add(
                 case, advice=(await with_hint(question, advice, model)).model_dump(exclude={"tokens"})

@@ -68,9 +68,10 @@ async def test_two_sure_orders_are_enough():
     assert (await advise(CAPITAL, adviser(0.95))).confidence.out_of == 2
 
 
-def test_choices_that_speak_of_others_keep_their_place():
-    assert orders_of(Question.of("Q", ["x", "y", "None of the above"])) == [(0, 1, 2), (1, 0, 2)]
-    assert orders_of(Question.of("Q", ["x", "y", "Both A and B"])) == [(0, 1, 2)]
+async def test_choices_that_speak_of_others_keep_their_order():
+    question = Question.of("Q", ["x", "y", "Keine von beiden"])
+    assert await orders_of(question, ScriptedModel(cites_choices=[True])) == [(0, 1, 2)]
+    assert len(await orders_of(question, ScriptedModel(cites_choices=[False]))) == 3
 
 
 async def test_without_log_probabilities_the_confidence_is_agreement_among_samples():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ropeteam.group.ballot import Vote
 from ropeteam.values.asking import chat
-from ropeteam.values.model import Model, Prompt
+from ropeteam.values.model import Model, Prompt, profile_of
 from ropeteam.values.words import stems
 
 _SYSTEM = (
@@ -26,13 +26,13 @@ _LEAST_KEPT = 0.3
 async def revised_text(text: str, objections: Sequence[Vote], model: Model) -> str:
     """It always differs from `text`: objections that the model can't work in are added as they were put."""
     reasons = list(dict.fromkeys(" ".join(vote.reason.split()) for vote in objections))
-    new = await _rewritten(text, reasons, model)
-    if new is None or (model.small and not _is_kin(new, text)):
+    new, is_checked = await _rewritten(text, reasons, model), profile_of(model).wants_examples
+    if new is None or (is_checked and not _is_kin(new, text)):
         new, unmet = text.rstrip(), reasons
     else:
         # A small model passes over an objection without a word.
         gained = set(stems(new)) - set(stems(text))
-        unmet = [reason for reason in reasons if model.small and gained and gained.isdisjoint(stems(reason))]
+        unmet = [reason for reason in reasons if is_checked and gained and gained.isdisjoint(stems(reason))]
     return "\n".join([new, "", *(f"Not all agree: {reason}" for reason in unmet)]) if unmet else new
 
 

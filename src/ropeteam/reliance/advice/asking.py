@@ -42,7 +42,7 @@ async def advise(
     calibration = calibration or await asyncio.to_thread(stored_calibration, model.name)
     advice = await first_advice(question, model)
     if question.kind == "choice":
-        reply = await model.generate(explanation_prompt(question, str(advice.answer), model.small))
+        reply = await model.generate(explanation_prompt(question, str(advice.answer), model))
         advice = explained(advice.answer, reply.text, reply).model_copy(
             update={"confidence": advice.confidence}
         )
@@ -70,7 +70,7 @@ async def with_hint(question: Question, advice: Advice, model: Model) -> Advice:
         without_answer(advice.explanation, question, answer), question
     ):
         return advice
-    prompt = hint_prompt(question, answer, model.small)
+    prompt = hint_prompt(question, answer, model)
     for _ in range(2):
         reply = await model.generate(prompt)
         hint = (whole_sentences(reply.text) if reply.truncated else reply.text.strip())[:MAX_QUESTION_CHARS]

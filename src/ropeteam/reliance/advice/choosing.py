@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from ropeteam.asking.narrow import is_so
 from ropeteam.reliance.advice.advice import Confidence
 from ropeteam.reliance.advice.prompts import choice_prompt
 from ropeteam.reliance.advice.question import LETTERS, Question
@@ -17,10 +18,7 @@ SETTLED = 0.8
 """Where the first two orders both give one choice this much, more orders would change little."""
 
 _LEAST_ON_LETTERS = 0.05
-_SUMS_UP = re.compile(r"(?:all|none|both|neither|any) of (?:the above|these|them)", re.IGNORECASE)
-_NAMES_LETTERS = re.compile(
-    r"(?:[Bb]oth |[Nn]either )?\(?[A-H]\)?(?:(?:,| and| or| nor| &)+ \(?[A-H]\)?)+\W*"
-)
+_CHOICE_CHARS = 40
 _LETTER_REPLY = re.compile(
     r"\W*(?:(?i:(?:the )?(?:answer|option|choice)(?: is)?)\W*)?([A-Z])(?![\w'’]| [a-z])"
 )
@@ -34,7 +32,7 @@ class Weighed(NamedTuple):
 
 
 async def weigh_choices(question: Question, model: Model) -> Weighed:
-    orders = orders_of(question)
+    orders = await orders_of(question, model)
     found: list[list[float]] = []
     # One after the other, so that a local model reads the question once.
     for order in orders:
@@ -50,24 +48,19 @@ async def weigh_choices(question: Question, model: Model) -> Weighed:
     return Weighed(question.choices[means.index(max(means))], confidence)
 
 
-def orders_of(question: Question) -> list[Order]:
-    """Rotations, the most different first. "None of the above" stays last, and "A and B" fixes the order."""
-    places = range(len(question.choices))
-    if any(_NAMES_LETTERS.fullmatch(choice) for choice in question.choices):
-        return [tuple(places)]
-    last = [place for place in places if sums_up(question.choices[place])]
-    free = [place for place in places if place not in last]
-    shifts = dict.fromkeys(len(free) * quarter // MOST_ORDERS for quarter in (0, 2, 1, 3))
-    return [(*free[shift:], *free[:shift], *last) for shift in shifts]
-
-
-def sums_up(choice: str) -> bool:
-    return bool(_SUMS_UP.match(choice))
+async def orders_of(question: Question, model: Model) -> list[Order]:
+    """Rotations, the most different first. A choice such as "None of the above" fixes the order."""
+    places = tuple(range(len(question.choices)))
+    listed = " | ".join(choice[:_CHOICE_CHARS] for choice in question.choices)
+    if await is_so("ropeteam.reliance", "cites_choices", listed, model, in_doubt=False):
+        return [places]
+    shifts = dict.fromkeys(len(places) * quarter // MOST_ORDERS for quarter in (0, 2, 1, 3))
+    return [(*places[shift:], *places[:shift]) for shift in shifts]
 
 
 async def odds_in(order: Order, question: Question, model: Model) -> list[float] | None:
     """Each choice's share of the probability when listed in this order. None if the model doesn't tell."""
-    reply = await model.generate(choice_prompt(question, order, model.small, sampled=False))
+    reply = await model.generate(choice_prompt(question, order, model, sampled=False))
     letters = list(LETTERS[: len(order)])
     scored = reply.tokens or ()
     place = _place_in(reply, order, question)
@@ -88,7 +81,7 @@ async def odds_in(order: Order, question: Question, model: Model) -> list[float]
 
 async def _by_agreement(question: Question, orders: list[Order], model: Model) -> Weighed:
     used = [orders[number % len(orders)] for number in range(SAMPLES)]
-    prompts = (choice_prompt(question, order, model.small, sampled=True) for order in used)
+    prompts = (choice_prompt(question, order, model, sampled=True) for order in used)
     replies = await asyncio.gather(*map(model.generate, prompts))
     votes = Counter(
         order[place]

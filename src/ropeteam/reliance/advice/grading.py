@@ -27,7 +27,7 @@ from ropeteam.reliance.advice.reliability_plot import draw_reliability
 from ropeteam.reliance.advice.solving import means_the_same
 from ropeteam.values.base import Frozen
 from ropeteam.values.errors import BadInput
-from ropeteam.values.model import Model
+from ropeteam.values.model import Model, profile_of
 
 FEWEST_QUESTIONS, ENOUGH_QUESTIONS = 10, 100
 _AT_ONCE = 4
@@ -71,7 +71,7 @@ async def calibrate(
         key = hashlib.sha256(question.model_dump_json().encode()).hexdigest()
         return progress.kept.get(key) or progress.keep(key, await first_advice(question, model))
 
-    graded, at_once = [], 1 if model.small else _AT_ONCE
+    graded, at_once = [], 1 if profile_of(model).wants_narrow_questions else _AT_ONCE
     for start in range(0, len(questions), at_once):
         batch = questions[start : start + at_once]
         answers = await asyncio.gather(*(advice_on(each.question) for each in batch))

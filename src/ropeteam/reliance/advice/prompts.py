@@ -5,7 +5,7 @@ from typing import Any
 
 from ropeteam.reliance.advice.question import LETTERS, Answer, Question, in_words
 from ropeteam.values.asking import chat
-from ropeteam.values.model import Message, Prompt
+from ropeteam.values.model import Message, Model, Prompt, profile_of
 
 _CHOOSE = "Choose the best option. Reply with only its letter."
 _CHOSEN = (
@@ -60,35 +60,39 @@ _SOLVED = {
 }
 
 
-def choice_prompt(question: Question, order: Sequence[int], small: bool, *, sampled: bool) -> Prompt:
+def choice_prompt(question: Question, order: Sequence[int], model: Model, *, sampled: bool) -> Prompt:
+    is_taught = profile_of(model).wants_examples
     listed = "".join(f"\n{letter}. {question.choices[i]}" for letter, i in zip(LETTERS, order, strict=False))
     return Prompt(
         purpose="choice",
-        **_asking(_CHOOSE, _CHOSEN if small else (), question, listed),
-        max_tokens=1 if small and not sampled else 16,
+        **_asking(_CHOOSE, _CHOSEN if is_taught else (), question, listed),
+        max_tokens=1 if is_taught and not sampled else 16,
         temperature=1 if sampled else 0,
         alternatives=0 if sampled else 20,
     )
 
 
-def explanation_prompt(question: Question, choice: str, small: bool) -> Prompt:
+def explanation_prompt(question: Question, choice: str, model: Model) -> Prompt:
+    is_taught = profile_of(model).wants_examples
     options = f"\nOptions: {'; '.join(question.choices)}" if question.choices else ""
-    asking = _asking(_EXPLAIN, _EXPLAINED if small else (), question, f"{options}\nAnswer: {choice}")
-    return Prompt(purpose="explanation", **asking, max_tokens=80 if small else 300, alternatives=1)
+    asking = _asking(_EXPLAIN, _EXPLAINED if is_taught else (), question, f"{options}\nAnswer: {choice}")
+    return Prompt(purpose="explanation", **asking, max_tokens=80 if is_taught else 300, alternatives=1)
 
 
-def hint_prompt(question: Question, answer: Answer, small: bool) -> Prompt:
+def hint_prompt(question: Question, answer: Answer, model: Model) -> Prompt:
     """It leaves the choices out, or the hint would strike them off one by one."""
+    is_taught = profile_of(model).wants_examples
     asking = _asking(_HINT, _HINTED, question, f"\nSecret answer: {in_words(answer)}")
-    return Prompt(purpose="hint", **asking, max_tokens=50 if small else 200)
+    return Prompt(purpose="hint", **asking, max_tokens=50 if is_taught else 200)
 
 
-def solution_prompt(question: Question, small: bool, *, sampled: bool) -> Prompt:
+def solution_prompt(question: Question, model: Model, *, sampled: bool) -> Prompt:
+    is_taught = profile_of(model).wants_examples
     return Prompt(
         purpose="solution",
-        **_asking(_SOLVE[question.kind], _SOLVED[question.kind] if small else (), question),
-        max_tokens=160 if small else 600,
-        temperature=(0.7 if small else 1) if sampled else 0,
+        **_asking(_SOLVE[question.kind], _SOLVED[question.kind] if is_taught else (), question),
+        max_tokens=160 if is_taught else 600,
+        temperature=(0.7 if is_taught else 1) if sampled else 0,
         alternatives=1,
     )
 

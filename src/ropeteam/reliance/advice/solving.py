@@ -44,7 +44,7 @@ class _Comparison(BaseModel):
 
 async def solve(question: Question, model: Model) -> Advice:
     """The answer that most samples reach, as the first of them explains it."""
-    prompts = [solution_prompt(question, model.small, sampled=bool(number)) for number in range(SAMPLES)]
+    prompts = [solution_prompt(question, model, sampled=bool(number)) for number in range(SAMPLES)]
     # The first goes alone, so that a refusal is met once and a local model reads the question once.
     replies = [await model.generate(prompts[0]), *await asyncio.gather(*map(model.generate, prompts[1:]))]
     samples = [solution_in(reply, question) for reply in replies]

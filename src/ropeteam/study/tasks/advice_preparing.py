@@ -145,7 +145,7 @@ async def _generated(wanted: Wanted, model: Model, *, is_sampled: bool) -> Advic
             purpose="method", messages=chat(*_METHOD, question.text), max_tokens=80, alternatives=1
         )
     else:
-        prompt = explanation_prompt(question, in_words(answer), model.small)
+        prompt = explanation_prompt(question, in_words(answer), model)
     for attempt in range(_TRIES):
         temperature = _WARM if is_sampled or attempt else 0
         reply = await model.generate(prompt.model_copy(update={"prefill": hint, "temperature": temperature}))
