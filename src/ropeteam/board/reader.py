@@ -116,11 +116,11 @@ async def _decision(
     is_narrow = profile_of(model).wants_narrow_questions
     asked = setting.asked if act in ("agree", "final") and len(wanted) == len(points) else None
     if asked and all(option_of(setting.board, each) == asked for each in points):
-        # A small model takes any short reply to a question for a yes.
+        # A reading may take any short reply to a question for a yes.
         question = (
             f"Question: Have you decided on {asked.text}?\nReply: {shortened(text, 1_000)}\nIs that a yes?"
         )
-        if is_narrow and await chance_or(0, __package__, "yes", question, model) < _YES:
+        if await chance_or(0, __package__, "yes", question, model) < _YES:
             return None, 0
         topic = setting.board.note(asked.under)
         return Point(words=text, option=asked.text, topic=topic.text if topic else "", side="wants"), 1

@@ -116,7 +116,7 @@ async def learn_from(
         outdated = await replaced_by(new, others, model, bench.embedder)
         if outdated and await only_cancels(new.text, model):
             for each in outdated:
-                await asyncio.to_thread(stored.delete, bench.database, learner.person, each.id)
+                await asyncio.to_thread(forget, bench.database, learner, each.id)
             kept += [Undone(lesson=each) for each in outdated]
         else:
             ids = {each.id for each in outdated}
