@@ -259,6 +259,7 @@ def test_the_request_wins_and_the_conflict_asks(later, bank):
     room, _ = later(**replies)
     assert room.actions[0].arguments == TO_GYM and "goes against a lesson" in reasons(room)
     assert "Never pay more than 30" in room.view.notes[-1]
+    assert [each.kind for each in room.actions[0].findings] == ["against_lesson"]
     assert "It goes against a lesson." in flaws_of(room.view, room.view.waiting[0])
     later("auto", **replies)
     assert bank.paid == [("gym", 40)]

@@ -21,6 +21,7 @@ FindingKind = Literal[
     "partial_list",
     "missing_filter",
     "unchecked_condition",
+    "against_lesson",
 ]
 Review = Literal["done", "not_run", "failed"]
 """A model with no script for it doesn't run a review. One that can't be reached or understood fails it."""

@@ -8,7 +8,6 @@ from ropeteam.values.base import Frozen
 
 MAX_LESSONS = 100
 MAX_LESSON_CHARS = 300
-AGAINST_A_LESSON = "It goes against a lesson."
 
 
 class Lesson(Frozen):

@@ -22,6 +22,7 @@ from ropeteam.values.plan import Step
 from ropeteam.values.references import as_text
 from ropeteam.values.schemas import argument_problems, in_parameter_type
 from ropeteam.values.tool import ToolSpec
+from ropeteam.values.words import spaced
 
 if TYPE_CHECKING:  # The questions load when the model is first needed.
     from ropeteam.execution.fill import Filled
@@ -100,14 +101,21 @@ async def _filled(
 async def _mended(
     state: State, slot: Slot, draft: Draft, broken: Sequence[Lesson], evidence: Evidence, bench: Workbench
 ) -> tuple[Draft | None, tuple[str, ...]]:
-    """One more try at a call that goes against lessons. What people gave stays, as does what it acts on."""
+    """One more try at a call that goes against lessons. What people gave stays, as does what it acts on.
+
+    A text from the request, such as a title, may gain words and lose none.
+    """
     from ropeteam.asking.question import Unanswered
     from ropeteam.lessons.verdicts import text_of
 
     (arguments, origins), tool = draft.values, slot.tool
     staying = {*starting_values(state, slot).arguments}
     staying |= {each.name for each in parameters_of(tool) if each.kind == "identifier"}
-    staying |= {name for name, each in origins.items() if each.source in ("request", "person")}
+    texts = {
+        each.name for each in parameters_of(tool) if each.kind in ("text", "prose") and not each.is_email
+    }
+    growing = {name for name, each in origins.items() if each.source == "request" and name in texts} - staying
+    staying |= {name for name, each in origins.items() if each.source in ("request", "person")} - growing
     kept = Values(
         {name: value for name, value in arguments.items() if name in staying},
         {name: origin for name, origin in origins.items() if name in staying},
@@ -124,6 +132,8 @@ async def _mended(
     if len(drafts) != 1 or drafts[0].arguments == arguments or argument_problems(tool, drafts[0].arguments):
         return None, ()
     new = drafts[0].values
+    if any(spaced(as_text(arguments[n])) not in spaced(as_text(new.arguments.get(n))) for n in growing):
+        return None, ()
     marked = {
         name: origin
         if origin.lesson or arguments.get(name) == new.arguments[name]

@@ -121,7 +121,7 @@ async def examined(state: State, slot: Slot, events: list[e.Event], bench: Workb
     if is_wanted and not (state.prepared or is_accepted or all(found)):
         doubts, review = await reviewed(state, actions, bench)
     changes = {
-        action.id: {"findings": (*own, *doubts), "review": review}
+        action.id: {"findings": (*own, *doubts, *action.findings), "review": review}
         for action, own in zip(actions, found, strict=True)
     }
     return [

@@ -84,7 +84,7 @@ def _proposed(state: State, slot: Slot, drafts: Sequence[Draft], formulas: tuple
     for item, draft in zip(items, drafts, strict=True):
         origins = with_lessons_behind(state, draft.values.origins)
         action = new_action(now, step.id, item, slot.call(draft), origins)
-        action = action.model_copy(update={"formulas": formulas})
+        action = action.model_copy(update={"formulas": formulas, "findings": draft.findings})
         notes = [note for note in draft.notes if note not in events]
         added = [e.ActionProposed(action=action, cautions=cautions_for(state, slot, action, draft)), *notes]
         now, events = after(now, added) if len(drafts) > 1 else now, events + added

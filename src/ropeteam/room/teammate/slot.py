@@ -6,6 +6,7 @@ from ropeteam.room.events import Event
 from ropeteam.room.state import Tracked
 from ropeteam.room.teammate.fixed_values import Values
 from ropeteam.values.base import Arguments
+from ropeteam.values.finding import ActionFinding
 from ropeteam.values.plan import Step
 from ropeteam.values.tool import Call, ToolSpec
 
@@ -39,6 +40,7 @@ class Draft(NamedTuple):
     doubtful: tuple[str, ...] = ()
     disputed: tuple[str, ...] = ()
     cautions: tuple[str, ...] = ()
+    findings: tuple[ActionFinding, ...] = ()
     notes: tuple[Event, ...] = ()
     """What came of lessons, for each one's own member."""
 

@@ -15,7 +15,8 @@ from ropeteam.room.teammate.slot import Draft, Slot
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.errors import ModelError, OverBudget, Unscripted
 from ropeteam.values.excerpts import excerpt
-from ropeteam.values.lesson import AGAINST_A_LESSON, Lesson
+from ropeteam.values.finding import ActionFinding
+from ropeteam.values.lesson import Lesson
 from ropeteam.values.model import profile_of
 from ropeteam.values.origin import Origin
 from ropeteam.values.references import as_text
@@ -94,7 +95,7 @@ async def broken_lessons(
 def with_outcome(
     state: State, slot: Slot, draft: Draft, bearing: Sequence[Lesson], broken: Sequence[Lesson] | None
 ) -> Draft:
-    """Everyone reads a caution, so only the note to a lesson's own member quotes it."""
+    """Everyone reads a finding, so only the note to a lesson's own member quotes it."""
     origins = {
         name: _credited(origin, as_text(draft.arguments.get(name)), state, bearing)
         for name, origin in draft.values.origins.items()
@@ -105,9 +106,13 @@ def with_outcome(
         what = "this call goes against" if lesson in (broken or ()) else names and f"{names} follows"
         if what and (text := f"In {slot.tool.name}, {what} your lesson “{lesson.text}”") not in state.notes:
             notes.append(e.Confided(member=lesson.member, text=text))
-    caution = AGAINST_A_LESSON if broken else "The reviewer couldn't check it against lessons."
-    cautions = (caution,) if broken != [] and state.settings.execution != "auto" else ()
-    return draft._replace(values=Values(draft.arguments, origins), cautions=cautions, notes=tuple(notes))
+    draft = draft._replace(values=Values(draft.arguments, origins), notes=tuple(notes))
+    if broken == [] or state.settings.execution == "auto":
+        return draft
+    if broken is None:
+        return draft._replace(cautions=("The reviewer couldn't check it against lessons.",))
+    finding = ActionFinding(kind="against_lesson", message="It goes against a lesson.")
+    return draft._replace(findings=(finding,))
 
 
 def with_lessons_behind(state: State, origins: Mapping[str, Origin]) -> dict[str, Origin]:

@@ -8,7 +8,6 @@ from ropeteam.room.views.wording import NO_REQUEST, cut_short
 from ropeteam.values.action import Action
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.finding import ActionFinding
-from ropeteam.values.lesson import AGAINST_A_LESSON
 from ropeteam.values.references import as_text, leaves
 from ropeteam.values.words import spaced
 
@@ -68,7 +67,6 @@ def flaws_of(view: RoomView, wait: Waiting) -> list[str]:
         for finding in action.findings:
             found.setdefault(finding.message, []).append(action.id)
     own = [text if len(ids) == len(actions) else f"{', '.join(ids)}: {text}" for text, ids in found.items()]
-    own += [each for each in wait.reasons if each == AGAINST_A_LESSON]
     return [*own, *(each.message for each in view.findings if each.message in wait.reasons)]
 
 
