@@ -6,6 +6,7 @@ import pytest
 
 import ropeteam
 from tests.cli.test_conversation import exit_code, pexpect, reply
+from tests.room.bank import Bank
 
 
 @pytest.fixture
@@ -54,3 +55,15 @@ def test_at_a_terminal_each_room_is_decided_or_skipped_until_the_person_quits(wa
         child.expect_exact("still wait for you: 3")
         assert (exit_code(child), payments()) == (3, ["4411 120"])
     assert [ropeteam.show(each.id).status for each in rooms] == ["waiting", "done", "waiting", "waiting"]
+
+
+def test_a_question_at_a_gates_card_does_not_become_the_request():
+    with ropeteam.Gate([Bank().pay], hold=0) as gate:
+        gate.tools[0]("mallory", 5)
+        room = gate.room
+    with pexpect.spawn(sys.executable, ["-m", "ropeteam", "inbox"], encoding="utf-8", timeout=120) as child:
+        reply(child, "why does it pay mallory?")
+        child.expect_exact("No teammate answers at a gate")
+        reply(child, "accept")
+        child.expect_exact("a1 is approved")
+    assert ropeteam.show(room).view.request == ""

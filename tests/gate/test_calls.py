@@ -379,8 +379,14 @@ def test_a_call_that_is_planned_twice_is_no_repeat_once_its_second_turn_has_come
     agent.room.decide("accept")
     assert agent.pay(**GYM) == {"receipt": 1} and agent.pay(**GYM).startswith("Repeat")
     agent.pay(**RENT)
-    agent.pay(**GYM)
-    assert [each.step for each in agent.room.actions] == ["s1-1", "s1-2", "s1-3"]
+    assert agent.pay(**GYM) == {"receipt": 3} and agent.pay(**GYM).startswith("Repeat")
+
+
+def test_an_unused_approval_can_be_taken_back(connect, bank):
+    agent = connect()
+    agent.pay(**RENT)
+    agent.room.decide("accept").decide("reject", "w1", text="On second thought")
+    assert "On second thought" in agent.pay(**RENT) and bank.paid == []
 
 
 def test_the_agents_words_for_a_step_are_marked_as_its_own(connect):

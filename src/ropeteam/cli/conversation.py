@@ -58,12 +58,14 @@ class Conversation:
                     self._after_result(fresh[-1])
                     looked_at |= {action.id for action in fresh}
                 elif view.waiting and view.status != "paused":
-                    for wait in (each for each in view.waiting if each.id not in shown):
+                    # An agent's calls are unrelated, so each is shown when its turn comes.
+                    due = view.waiting[:1] if view.caller else view.waiting
+                    for wait in (each for each in due if each.id not in shown):
                         forget_typed_ahead()
                         self._narrator.present(wait)
-                    shown |= {wait.id for wait in view.waiting}
+                    shown |= {wait.id for wait in due}
                     self._decide(view.waiting[0])
-                elif any(action.status == "started" for action in view.actions):
+                elif not view.caller and any(action.status == "started" for action in view.actions):
                     time.sleep(0.2)  # Another process has sent a call, and its result is due.
                 elif view.status != "working" or len(self._with_results()) == before:
                     return True
@@ -150,7 +152,8 @@ class Conversation:
             "accept",
             "reject",
             "quit",
-            note="or ask about it, or change it: add, delete, edit, split, move, say, undo, help",
+            note=f"{'' if self._room.view.caller else 'or ask about it, '}or change it: "
+            "add, delete, edit, split, move, say, undo, help",
         )
         if fixes:
             self._terminal.say(f"Press {' or '.join(fixes)} to apply that fix.", "dim")
@@ -171,9 +174,10 @@ class Conversation:
         action = actions[0]
         options = ["accept", *["leave"] * bool(wait.others), "reject", "feedback", "override", "plan", "quit"]
         options += ["always"] if view.settings.execution == "adaptive" and not wait.others else []
-        options += ["all"] if len(view.waiting) > 1 else []
+        options += ["all"] if len(view.waiting) > 1 and not view.caller else []
         ways = {str(number): way for number, way in enumerate(ways_on(view, wait), 1)}
-        note = f"for {', '.join(wait.actions)}, {'a number, ' * bool(ways)}or ask about it"
+        more = ["a number"] * bool(ways) + ["or ask about it"] * (not view.caller)
+        note = ", ".join([f"for {', '.join(wait.actions)}", *more])
         if (choice := self._choose(*options, note=note, takes_words=True, numbers=ways)) in ways:
             action, way = ways[choice]
             wait_for(self._room.decide("override", action.id, arguments=way.arguments))
@@ -205,6 +209,8 @@ class Conversation:
             wait_for(self._room.return_to_plan())
 
     def _say(self, words: str) -> None:
+        if self._room.view.caller:  # They would become the request, and vouch for the values that they doubt.
+            raise BadInput("No teammate answers at a gate. Ask the agent itself.")
         talked = len(self._room.view.talk)
         wait_for(self._room.say(words))
         wait_for(self._room.advance(one_call=self._room.view.settings.execution == "review"))

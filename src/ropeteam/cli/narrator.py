@@ -101,6 +101,13 @@ def conclude(view: RoomView, terminal: Terminal, *, with_waits: bool = True, wit
         if with_waits:
             for wait in view.waiting:
                 terminal.say(render.wait_panel(view, wait))
+        asked = {each for wait in view.waiting for each in wait.actions}
+        for action in view.actions if view.caller else ():
+            if action.status == "proposed" and action.id not in asked:
+                terminal.say(
+                    f"{action.id} is approved. It is sent if the agent asks again within 15 minutes of that. "
+                    f"To take it back: ropeteam decide {view.room} {action.id} reject"
+                )
         if view.advice:
             terminal.say(room_advice(view))
         if answer and not reply:

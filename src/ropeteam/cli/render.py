@@ -154,6 +154,8 @@ def way_on(view: RoomView) -> str:
         return "\n".join(
             [*lines, "Go on in the browser, with `ropeteam serve`" + (", or:" if ways else "."), *ways]
         )
+    if not view.waiting and view.caller:
+        return "Nothing waits for you. The call goes on while the agent waits, or when it asks again."
     if not view.waiting:
         return f"Another process may be at work on the room. Go on with: ropeteam resume {view.room}"
     lines = [f"  ropeteam decide {view.room} {way}" for wait in view.waiting for way in _decisions(wait)]

@@ -96,6 +96,10 @@ def _without_a_wait(state: State, decision: Decision, member: str) -> list[e.Eve
     earlier = [(by, made) for by, made in state.decisions if made.wait in waits]
     if any(made.digest == decision.digest for _, made in earlier[-1:]):
         return []
+    unsent = (each.action.id for each in state.with_status("proposed"))
+    named = state.asked[decision.id].action if decision.id in state.asked else decision.id
+    if state.gate and decision.decision == "reject" and named and named in unsent:
+        return [e.ActionRejected(action=named, why="rejected", text=decision.text)]  # It is taken back.
     if decision.id in state.actions and decision.decision == "retry":
         if state.gate:
             return _retry_at_gate(state, state.actions[decision.id], decision.text, member)

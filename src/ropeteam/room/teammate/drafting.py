@@ -56,9 +56,9 @@ async def drafts_for(
     is_checked = (
         slot.tool.effect != "read" and (asks_model or bench.has_reviewer(state)) and not state.prepared
     )
-    bearing = (
-        await taught.lessons_for_step(state, slot, bench, asks_model) if asks_model or is_checked else ()
-    )
+    if not (asks_model or is_checked):
+        return [Draft(before)], ()
+    bearing = await taught.lessons_for_step(state, slot, bench, asks_model)
     evidence = state.evidence.model_copy(update={"lessons": bearing})
     # Feedback may change any value, even a fixed one.
     fixed = {} if slot.feedback else before.arguments

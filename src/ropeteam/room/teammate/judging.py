@@ -87,6 +87,8 @@ def _warnings(state: State, action: Action) -> tuple[str, ...]:
     ]
     is_flagged = any(each.kind == "duplicate_effect" for each in action.findings)
     made = (each for each in state.with_call_of(action) if each.status == "done" and not is_flagged)
+    if state.gate and state.step(action.step):  # A person accepted an agent's plan that has it twice.
+        made = (each for each in made if not state.step(each.step))
     return (*warnings, *(f"The same call has already been made, as {each.id}." for each in made))
 
 

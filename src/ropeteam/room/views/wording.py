@@ -10,9 +10,9 @@ from ropeteam.values.plan import MAX_TEXT_CHARS, Plan, Step
 from ropeteam.values.references import as_text
 
 COVERAGE = (
-    "It covers repeats too, and the other cards that wait in this room. A call still asks if it has another "
-    "finding, if a value that you left free was taken from a result's text, after your feedback, or if a "
-    "policy rule says so. At a gate, it covers a repeat only if it names repeats."
+    "It covers the other cards that wait in this room, and repeats, which at a gate it must name. A call "
+    "still asks if it has another finding, if a value that you left free was taken from a result's text, "
+    "after your feedback, or if a policy rule says so."
 )
 """Of a standing permission."""
 
