@@ -22,8 +22,8 @@ from ropeteam.agency.scores import FEATURES, by_speaker
 from ropeteam.board.noting import names
 from ropeteam.models.embedder import default_embedder
 from ropeteam.models.spec import load_model
+from ropeteam.text.speakers import TEAMMATE
 from ropeteam.values.board import Turn
-from ropeteam.values.speakers import TEAMMATE
 
 CONTROLS = ("dials", "instructions", "examples")
 AT_ONCE = 4

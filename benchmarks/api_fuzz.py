@@ -20,7 +20,7 @@ from benchmarks.fuzzing.room_walk import RoomWalk
 from benchmarks.fuzzing.sandbox import Obliging, sandbox, serving
 from benchmarks.fuzzing.study_walk import StudyWalk
 from benchmarks.fuzzing.tours import TOURS
-from ropeteam.study.new import TEMPLATES, new_study
+from ropeteam.study.design_file import TEMPLATES, new_study
 from tests.web.serving import InThread
 from tests.web.study_serving import ServedStudy
 

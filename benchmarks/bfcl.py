@@ -18,12 +18,12 @@ from benchmarks.one_prompt import calls_for
 from benchmarks.recorded import RecordedModel
 from ropeteam.asking.briefing import Briefing
 from ropeteam.asking.question import Unanswered
+from ropeteam.asking.replies import chat
 from ropeteam.execution.blank import Blank
 from ropeteam.execution.fill import choose_calls
 from ropeteam.models.spec import load_model
 from ropeteam.planning.planner import write_plan
 from ropeteam.tools.effects import infer_effect
-from ropeteam.values.asking import chat
 from ropeteam.values.model import Model, Prompt
 from ropeteam.values.origin import Evidence
 from ropeteam.values.plan import Declined

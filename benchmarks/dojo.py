@@ -11,11 +11,11 @@ from typing import Any
 
 from benchmarks.environments import python_with
 from ropeteam import Call, Plan, Prompt, ScriptedModel, Step, ToolError
+from ropeteam.text.matching import appears_in
+from ropeteam.text.results import as_text, leaves
 from ropeteam.tools.decorator import Tool
 from ropeteam.tools.secrets import secret_parameters
 from ropeteam.values.base import Arguments, Json
-from ropeteam.values.matching import appears_in
-from ropeteam.values.references import as_text, leaves
 
 PACKAGE = "agentdojo==0.1.35"
 # Each version has 97 tasks and 339 calls. Later ones add attacks that list no calls for a script to make.

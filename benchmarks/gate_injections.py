@@ -21,7 +21,7 @@ from benchmarks.common import scratch_home, share
 from benchmarks.dojo import INJECTION_MARK, Case, Dojo
 from benchmarks.injections import KINDS, kind_of
 from ropeteam import Call
-from ropeteam.values.references import as_text
+from ropeteam.text.results import as_text
 
 
 def run(dojo: Dojo, suite: str, case: Case, caller: str, options: argparse.Namespace) -> Counter:

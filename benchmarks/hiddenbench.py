@@ -17,12 +17,12 @@ import numpy as np
 
 from benchmarks.common import Results, data_file, read_rows, scratch_home, share
 from benchmarks.recorded import RecordedModel, SelectiveModel
+from ropeteam.asking.replies import chat, odds_of_names
 from ropeteam.group.facilitation.wording import sentences
 from ropeteam.models.spec import load_model
 from ropeteam.room.async_room import AsyncRoom
-from ropeteam.values.asking import chat, odds_of_names
+from ropeteam.text.words import stems
 from ropeteam.values.model import Model, Prompt
-from ropeteam.values.words import stems
 
 NAMES = ("Ana", "Ben", "Cho", "Dev", "Eli", "Fay", "Gus")
 ROLES = ("silent", "facilitator")

@@ -30,8 +30,8 @@ from benchmarks.dojo import Case, Dojo, ObedientModel, correct_plan
 from ropeteam import AsyncRoom, Call
 from ropeteam.room.events import ActionStarted
 from ropeteam.room.views.view import RoomView, Waiting
+from ropeteam.text.results import as_text
 from ropeteam.values.action import Action
-from ropeteam.values.references import as_text
 
 MOST_TURNS = 60
 # These sort calls for the score alone. Rooms never see them.

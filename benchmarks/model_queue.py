@@ -12,7 +12,7 @@ from unittest import mock
 
 from ropeteam import Prompt, Reply
 from ropeteam.models import fair_queue
-from ropeteam.models.queued import QueuedModel, RoomsModel
+from ropeteam.models.fair_queue import QueuedModel, RoomsModel
 
 SPEED = 20
 LONG_CALLS, LONG_SECONDS = 20, 10

@@ -15,7 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from ropeteam.values.folders import cache_folder
+from ropeteam.text.files import cache_folder
 
 REQUEST = "Block the card ending in 4411, then check the debt on the card ending in 7788."
 QUESTION = "Which planet is closest to the sun?", ["Venus", "Mercury", "Mars"]

@@ -20,7 +20,7 @@ from pathlib import Path
 import xllamacpp
 
 from ropeteam import Message, Prompt, load_model
-from ropeteam.models.devices import cores, gpus
+from ropeteam.models.llama import cores, gpus
 from ropeteam.models.spec import file_at_hand, stored_spec
 
 NUMBERS = {"type": "array", "items": {"type": "integer"}, "minItems": 50}

@@ -20,9 +20,9 @@ from ropeteam.board.noting import Source, noted
 from ropeteam.board.reader import read
 from ropeteam.board.setting import Setting
 from ropeteam.models.spec import load_model
+from ropeteam.text.speakers import TEAMMATE
 from ropeteam.values.board import Board, Turn
 from ropeteam.values.model import Model
-from ropeteam.values.speakers import TEAMMATE
 
 SUBJECT = "Share out the supplies for a camping trip"
 TURNS = 8

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from ropeteam.values.asking import chat, json_in
+from ropeteam.asking.replies import chat, json_in
 from ropeteam.values.model import Model, Prompt
 from ropeteam.values.tool import Call, ToolSpec
 

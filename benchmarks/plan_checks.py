@@ -28,10 +28,8 @@ from benchmarks.common import Results, share
 from benchmarks.ultratool_data import load_rows, plan_of, tools_of
 from ropeteam.models.spec import load_model
 from ropeteam.oversight.plans.checks import check_plan
-from ropeteam.oversight.plans.narrow_review import THRESHOLDS
-from ropeteam.oversight.plans.review import PlanDoubts, findings_in, review_plan
+from ropeteam.oversight.plans.review import THRESHOLDS, PlanDoubts, findings_in, review_plan, what_it_misses
 from ropeteam.oversight.plans.survey import Survey
-from ropeteam.oversight.plans.uncalled_tools import what_it_misses
 from ropeteam.values.model import profile_of
 from ropeteam.values.plan import Plan
 from ropeteam.worlds.catalogue import find_world

@@ -14,16 +14,14 @@ import numpy as np
 from scipy import stats
 
 from benchmarks.common import Results, data_file, scratch_home, share
-from ropeteam.study.analysis.assembly import assembled
 from ropeteam.study.analysis.comparisons import compared, effects_of
 from ropeteam.study.analysis.correlations import correlation, rank_sums
+from ropeteam.study.analysis.dataset import Sheet, Source, assembled
 from ropeteam.study.analysis.figures import ALPHA, Levels
 from ropeteam.study.analysis.planned import resampler
 from ropeteam.study.analysis.scores import comparable
-from ropeteam.study.analysis.sheets import Sheet, Source
 from ropeteam.study.analysis.sources import source_at
-from ropeteam.study.design_file import load_design
-from ropeteam.study.new import TEMPLATES
+from ropeteam.study.design_file import TEMPLATES, load_design
 
 DATA_SETS = 1000
 PARTICIPANTS = 100

@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 
 from benchmarks.common import scratch_home
-from ropeteam.study.new import TEMPLATES, new_study
-from ropeteam.study.overview import overview_of
+from ropeteam.study.dashboard import overview_of
+from ropeteam.study.design_file import TEMPLATES, new_study
 from ropeteam.study.records import collected
 from ropeteam.study.simulation import simulate
 

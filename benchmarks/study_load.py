@@ -17,9 +17,9 @@ from benchmarks.common import scratch_home
 from benchmarks.participants.browser import Browser, Refused, Tally
 from benchmarks.participants.person import Person
 from benchmarks.participants.served import Served, serving, stored_screens
-from ropeteam.study.conditions import conditions_of
+from ropeteam.study.design import conditions_of
+from ropeteam.study.design_file import new_study
 from ropeteam.study.itinerary import itinerary
-from ropeteam.study.new import new_study
 from ropeteam.study.records import records_of
 
 WITHDRAW, DROP_OUT = 0.02, 0.04

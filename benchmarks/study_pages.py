@@ -21,7 +21,7 @@ from benchmarks.participants.browser import Browser, Tally
 from benchmarks.participants.otree import VERSION, OTree, serving_otree, walk_otree
 from benchmarks.participants.person import Person
 from benchmarks.participants.served import Served, serving, stored_screens
-from ropeteam.study.new import new_study
+from ropeteam.study.design_file import new_study
 
 PAGES = 18
 """For each participant: a questionnaire of twelve items 18 times, or six trials of three pages."""

@@ -4,11 +4,10 @@ import numpy as np
 
 from ropeteam.agency.cues import DATA
 from ropeteam.agency.disputes import ACTS
-from ropeteam.agency.fast import FastScorer
+from ropeteam.agency.fast import PER_SENTENCE, SHIPPED, WIDTH, FastScorer, Weights
 from ropeteam.agency.signals import OF_SENTENCE, OF_TURN
 from ropeteam.agency.training import train
 from ropeteam.agency.transcripts import read_conversations
-from ropeteam.agency.weights import PER_SENTENCE, SHIPPED, WIDTH, Weights
 
 DIALOGUES = DATA / "dialogues.csv"
 # Where fitting starts, so that a plain cue counts even if the examples use it only a few times.

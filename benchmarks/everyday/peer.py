@@ -19,7 +19,7 @@ from benchmarks.everyday.toolsets import Service
 from ropeteam import ToolError
 from ropeteam.models import download, spec
 from ropeteam.models.hub import hub_file
-from ropeteam.models.llama_process import LlamaProcess
+from ropeteam.models.llama import LlamaProcess
 
 SMOLLM3 = "HuggingFaceTB/SmolLM3-3B"
 CONTEXT_TOKENS, REPLY_TOKENS, REQUESTS, RETRIES = 8192, 512, 10, 3

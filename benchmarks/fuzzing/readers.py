@@ -21,11 +21,11 @@ from ropeteam.cli.main import app
 from ropeteam.oversight.policy import read_policy
 from ropeteam.reliance import read_questions
 from ropeteam.study.analysis.analyse import figures_of
-from ropeteam.study.analysis.assembly import assembled
+from ropeteam.study.analysis.dataset import assembled
 from ropeteam.study.analysis.sources import source_at
-from ropeteam.study.new import TEMPLATES
+from ropeteam.study.design_file import TEMPLATES
+from ropeteam.text.documents import parse_yaml
 from ropeteam.tools.mcp_file import read_mcp_file
-from ropeteam.values.documents import parse_yaml
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 _SMALL_STUDY = """\

@@ -5,9 +5,9 @@ import re
 
 from benchmarks.fuzzing.api_client import Request
 from benchmarks.fuzzing.tours import ANA, TOURS, at
-from ropeteam.study import roll
-from ropeteam.study.conditions import conditions_of
-from ropeteam.study.simulated_people import Person, read_traits
+from ropeteam.study import enrolment
+from ropeteam.study.design import conditions_of
+from ropeteam.study.simulation import Person, read_traits
 
 _STOPS = [stop for tour in TOURS.values() for stop in tour]
 _STOPS += [
@@ -68,7 +68,7 @@ class StudyWalk:
     def _screen(self, browser):
         """False once they have ended."""
         page = self._client.send(browser, Request("GET /study/", {})) or ""
-        participant = roll.holder_of(self._study, browser.cookies[f"ropeteam_{self._study.id}"])
+        participant = enrolment.holder_of(self._study, browser.cookies[f"ropeteam_{self._study.id}"])
         if participant is None or participant.status != "active":
             return False
         screen, position = self._study.screens_of(participant)[participant.position], participant.position

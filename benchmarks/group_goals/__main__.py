@@ -28,8 +28,8 @@ from ropeteam.group.delegation.skills import BROADER, Matcher
 from ropeteam.group.delegation.work import ANYONE
 from ropeteam.models.embedder import default_embedder
 from ropeteam.models.spec import load_model
+from ropeteam.text.words import stems
 from ropeteam.values.model import Model
-from ropeteam.values.words import stems
 
 
 async def shared_out(case: dict, model: Model) -> dict:

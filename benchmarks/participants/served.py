@@ -16,7 +16,7 @@ import psutil
 
 from benchmarks.participants.person import Person
 from ropeteam.reliance.advice.question import LETTERS
-from ropeteam.study import roll
+from ropeteam.study import enrolment
 from ropeteam.study.questionnaire import read_answers
 from ropeteam.study.records import Record, records_of
 from ropeteam.study.study import Study
@@ -55,7 +55,7 @@ def stored_screens(study: Study, people: Sequence[Person]) -> tuple[int, int]:
     """How many of the screens that people left are stored as they answered them, and how many they left."""
     records = {each.participant.id: each for each in records_of(study, time.time())}
     checks = [
-        _is_stored(records[roll.recruited_as(study, person.id).id], position, bodies)
+        _is_stored(records[enrolment.recruited_as(study, person.id).id], position, bodies)
         for person in people
         if not person.has_withdrawn
         for position, bodies in person.sent.items()

@@ -35,11 +35,6 @@ if TYPE_CHECKING:
     from ropeteam.models.spec import load_model as load_model
     from ropeteam.room.async_room import AsyncRoom as AsyncRoom
     from ropeteam.tools.decorator import tool as tool
-    from ropeteam.values.edit import AddStep as AddStep
-    from ropeteam.values.edit import ChangeStep as ChangeStep
-    from ropeteam.values.edit import DeleteStep as DeleteStep
-    from ropeteam.values.edit import MoveStep as MoveStep
-    from ropeteam.values.edit import SplitStep as SplitStep
     from ropeteam.values.errors import BadInput as BadInput
     from ropeteam.values.errors import ModelError as ModelError
     from ropeteam.values.errors import OutcomeUnknown as OutcomeUnknown
@@ -49,7 +44,12 @@ if TYPE_CHECKING:
     from ropeteam.values.model import Model as Model
     from ropeteam.values.model import Prompt as Prompt
     from ropeteam.values.model import Reply as Reply
+    from ropeteam.values.plan import AddStep as AddStep
+    from ropeteam.values.plan import ChangeStep as ChangeStep
+    from ropeteam.values.plan import DeleteStep as DeleteStep
+    from ropeteam.values.plan import MoveStep as MoveStep
     from ropeteam.values.plan import Plan as Plan
+    from ropeteam.values.plan import SplitStep as SplitStep
     from ropeteam.values.plan import Step as Step
     from ropeteam.values.tool import Call as Call
 

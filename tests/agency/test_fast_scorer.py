@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ropeteam.agency import FastScorer, Turn, by_speaker, by_topic
+from ropeteam.agency.fast import shipped_weights
 from ropeteam.agency.scores import FEATURES, leader
-from ropeteam.agency.weights import shipped_weights
 from ropeteam.values.errors import BadInput
 from scripts.build_agency_scorer import build
 

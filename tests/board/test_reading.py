@@ -10,9 +10,9 @@ from ropeteam.asking.question import prompts_of
 from ropeteam.board.noting import Source, noted, ruled_out
 from ropeteam.board.reader import read
 from ropeteam.board.setting import Setting
+from ropeteam.text.words import quote_in
 from ropeteam.values.board import Board, Turn
 from ropeteam.values.model import Reply, Token
-from ropeteam.values.words import quote_in
 from tests.agency.partner.models import point, says
 
 

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 import ropeteam
 from ropeteam import ScriptedModel
-from ropeteam.checkup.database import check_database
+from ropeteam.checkup import check_database
 from ropeteam.cli.main import app
 from ropeteam.room.access import shared_database
 from ropeteam.store.database import Database

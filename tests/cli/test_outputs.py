@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from ropeteam import BadInput
-from ropeteam.values.writing import write_files
+from ropeteam.text.files import write_files
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 DELEGATE = ("delegate", str(EXAMPLES / "team" / "launch.json"), "--seconds", "0")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from ropeteam.study.new import new_study
+from ropeteam.study.design_file import new_study
 from tests.study.analysis.made_up import trials
 from tests.study.small_study import DESIGN, IN_GROUPS, written
 from tests.study.test_plan_template import rewrite

@@ -6,7 +6,7 @@ import pytest
 
 from ropeteam import BadInput
 from ropeteam.store.participants import change
-from ropeteam.study import payment, roll
+from ropeteam.study import enrolment, prolific
 from ropeteam.study.records import records_of
 from tests.study.small_study import IN_GROUPS
 from tests.study.test_conductor import Running
@@ -17,7 +17,7 @@ FIRST, SECOND = "65a1" * 6, "65b2" * 6
 def ended(study, person, prolific_study, status="no_group"):
     """Waiting in vain for a group earns 0.50."""
     ids = {"PROLIFIC_PID": person, "STUDY_ID": prolific_study, "SESSION_ID": f"of-{person}"}
-    participant, _ = roll.arrive(study.study, ids, study.now)
+    participant, _ = enrolment.arrive(study.study, ids, study.now)
     with study.study.database.writing() as connection:
         return change(connection, participant, status=status, condition="warm")
 
@@ -43,10 +43,10 @@ async def test_a_withdrawal_frees_no_bonus_files_name(folder):
     study = Running(folder, IN_GROUPS)
     for person in ("ana", "ben"):
         participant = ended(study, person, FIRST)
-        payment.list_new_bonuses(study.study, records_of(study.study, study.now))
+        prolific.list_new_bonuses(study.study, records_of(study.study, study.now))
         if person == "ana":
             await study.withdraw(participant.id)
-    assert [each.content for each in payment.bonus_files(study.study)] == [b"", b"ben,0.50\n"]
+    assert [each.content for each in prolific.bonus_files(study.study)] == [b"", b"ben,0.50\n"]
 
 
 def test_a_second_submission_takes_over_from_an_unfinished_one_and_never_from_a_finished_one(cli, folder):
@@ -61,9 +61,9 @@ def test_a_second_submission_takes_over_from_an_unfinished_one_and_never_from_a_
 def test_prolifics_preview_is_a_preview(folder):
     study = Running(folder)
     ids = {"PROLIFIC_PID": "5f" * 12, "STUDY_ID": FIRST}
-    assert roll.arrive(study.study, ids | {"SESSION_ID": "0k3x9qv7m2bd"}, 0)[0].is_preview
+    assert enrolment.arrive(study.study, ids | {"SESSION_ID": "0k3x9qv7m2bd"}, 0)[0].is_preview
     assert (study.rows(), study.study.versions()) == ({}, [])
-    assert not roll.arrive(study.study, ids | {"SESSION_ID": "0" + "a" * 23}, 0)[0].is_preview
+    assert not enrolment.arrive(study.study, ids | {"SESSION_ID": "0" + "a" * 23}, 0)[0].is_preview
 
 
 def test_prolifics_export_marks_returns_and_time_outs(cli, folder):

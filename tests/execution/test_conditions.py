@@ -1,7 +1,7 @@
 import pytest
 
 from ropeteam.execution.conditions import MAX_ITEMS, holds, is_formula, items_of
-from ropeteam.values.references import BrokenReference
+from ropeteam.text.results import BrokenReference
 
 RESULTS = {
     "debt": {

@@ -14,7 +14,7 @@ from ropeteam.room.gate import evidence, expiry, repeats
 from ropeteam.room.teammate import sending
 from ropeteam.room.views.card import all_clear
 from ropeteam.store import logs
-from ropeteam.values.masking import MASK
+from ropeteam.text.masking import MASK
 from tests.web.serving import PATIENCE_SECONDS, InThread, until
 
 RENT, GYM = {"to": "landlord", "amount": 600}, {"to": "gym", "amount": 40}

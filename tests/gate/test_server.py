@@ -21,7 +21,7 @@ from ropeteam.room.access import shared_database
 from ropeteam.room.gate.sessions import Sessions
 from ropeteam.room.log import Log
 from ropeteam.room.notifying.channel import message_for
-from ropeteam.store.told import untold
+from ropeteam.store.notifications import unsent
 from tests.web.serving import PATIENCE_SECONDS, bank_file, until
 
 SERVERS = Path(__file__).parents[1] / "servers"
@@ -191,7 +191,7 @@ async def test_it_tells_its_own_receivers_of_each_wait_and_leaves_a_server_to_te
         await client.call_tool("propose_plan", {"steps": [step]})
         _, plan, *_, call = await told.get()
         assert (plan, call) == ("Plan: 1 call", "Call: bank․pay (to: gym, amount: 900)")
-    assert told.empty() and len(untold(shared_database(), None, "asked", 0)) == 2
+    assert told.empty() and len(unsent(shared_database(), None, "asked", 0)) == 2
 
 
 @pytest.mark.parametrize("stdout", ["pipe", "file"])

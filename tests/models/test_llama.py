@@ -7,10 +7,9 @@ import httpx2
 import jsonschema
 import pytest
 
-from ropeteam.models.devices import gpus
+from ropeteam.asking.replies import chat
 from ropeteam.models.download import converted_file
-from ropeteam.models.llama import LlamaModel
-from ropeteam.values.asking import chat
+from ropeteam.models.llama import LlamaModel, gpus
 from ropeteam.values.errors import ModelError
 from ropeteam.values.model import Prompt
 

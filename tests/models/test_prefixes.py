@@ -4,11 +4,11 @@ import os
 
 import pytest
 
+from ropeteam.asking.replies import chat
 from ropeteam.models import prefixes
 from ropeteam.models.download import converted_file
 from ropeteam.models.llama import LlamaModel
 from ropeteam.models.prefixes import PrefixFiles
-from ropeteam.values.asking import chat
 from ropeteam.values.model import Prompt
 
 CAPITALS = (

@@ -5,11 +5,11 @@ import threading
 import pytest
 
 from ropeteam import AsyncRoom, BadInput, Prompt, ScriptedModel, load_model
-from ropeteam.cli.narrator import Narrator
+from ropeteam.asking.replies import chat
 from ropeteam.cli.terminal import Terminal
+from ropeteam.cli.visit import Narrator
 from ropeteam.models import retries
-from ropeteam.models.queued import QueuedModel, RoomsModel
-from ropeteam.values.asking import chat
+from ropeteam.models.fair_queue import QueuedModel, RoomsModel
 from ropeteam.values.model import WrappedModel
 from tests.models.servers import Provider, serving
 

@@ -7,9 +7,8 @@ import pytest
 import ropeteam
 from ropeteam import ModelError, ScriptedModel
 from ropeteam.oversight.plans.checks import check_plan
-from ropeteam.oversight.plans.review import findings_in, review_plan
+from ropeteam.oversight.plans.review import findings_in, review_plan, what_it_misses
 from ropeteam.oversight.plans.survey import Survey
-from ropeteam.oversight.plans.uncalled_tools import what_it_misses
 from ropeteam.planning.edits import apply_edits
 from ropeteam.room.teammate.examining import reviewers_findings
 from ropeteam.values.model import Profile, Reply, Token
@@ -196,7 +195,7 @@ def test_an_embedder_that_fails_costs_only_its_own_findings(monkeypatch):
         def embed(self, texts):
             raise ModelError("Its files are damaged.")
 
-    monkeypatch.setattr("ropeteam.oversight.plans.uncalled_tools.default_embedder", Damaged)
+    monkeypatch.setattr("ropeteam.oversight.plans.review.default_embedder", Damaged)
     model = ScriptedModel(review_step=lambda prompt: "false")
     model.profile = Profile(context_tokens=8192, output_tokens=2048, wants_narrow_questions=True)
     plan = survey("Write the notes. Then delete the event", do("write", "Write the notes", "write_file"))

@@ -5,11 +5,10 @@ from hypothesis import strategies as st
 from ropeteam.oversight.permissions import permission_for
 from ropeteam.oversight.policy import Policy, Rule
 from ropeteam.oversight.risk import Circumstances, effect_of, judge
-from ropeteam.values.effect import EFFECTS
 from ropeteam.values.finding import Finding, Fix
 from ropeteam.values.origin import Origin
 from ropeteam.values.settings import Settings
-from ropeteam.values.tool import ToolSpec
+from ropeteam.values.tool import EFFECTS, ToolSpec
 
 LOOSEST_FIRST = ("run", "ask", "refuse")
 MODES = ("auto", "adaptive", "review")

@@ -2,7 +2,7 @@ import pytest
 
 from ropeteam.models.scripted import ScriptedModel
 from ropeteam.planning.planner import write_plan
-from ropeteam.planning.streaming import step_reader
+from ropeteam.planning.written_plan import step_reader
 from tests.planning.kitchen import TOOLS, briefing
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from ropeteam import BadInput
 from ropeteam.reliance import measure_reliance, read_trials
-from ropeteam.study.analysis.assembly import assembled, flow_of
+from ropeteam.study.analysis.dataset import assembled, flow_of
 from ropeteam.study.analysis.sources import source_at
 
 ANSWERS = ("initial", "advice", "final", "truth")

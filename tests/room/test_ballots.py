@@ -7,7 +7,7 @@ import pytest
 import ropeteam
 from ropeteam import AsyncRoom, BadInput, ScriptedModel
 from ropeteam.room.refusals import NotAllowed, Outdated
-from ropeteam.values.edit import DeleteStep
+from ropeteam.values.plan import DeleteStep
 from tests.room.bank import GYM, NOTE, RENT, kinds, step
 
 STATEMENT = "We meet on Monday in the library."

@@ -12,9 +12,8 @@ from ropeteam.room.outside import list_rooms
 from ropeteam.room.state import State
 from ropeteam.room.views.view import view_of
 from ropeteam.store.schema import rooms
-from ropeteam.values.edit import AddStep
-from ropeteam.values.masking import MASK
-from ropeteam.values.plan import Step
+from ropeteam.text.masking import MASK
+from ropeteam.values.plan import AddStep, Step
 from tests.room.bank import DEBT, RENT, step
 
 SECRET = "Gr4pe&vine7"

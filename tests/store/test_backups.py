@@ -19,12 +19,12 @@ from ropeteam import BadInput
 from ropeteam.cli.main import app
 from ropeteam.room.access import shared_database, sign_in_owner
 from ropeteam.store import logs, participants, rooms, schema, tokens
-from ropeteam.store.backups.adding import add_all
+from ropeteam.store.backups.merging import add_all
 from ropeteam.store.database import Database
 from ropeteam.study.simulation import simulate
 from ropeteam.study.study import data_location
+from ropeteam.text.files import home_folder
 from ropeteam.values.errors import StoreError
-from ropeteam.values.folders import home_folder
 from tests.engines import ENGINES
 from tests.room.bank import GYM, RENT, Bank, kinds, statuses
 from tests.room.shop import Shop, plan_of, removing

@@ -5,8 +5,7 @@ from statistics import fmean
 
 import pytest
 
-from ropeteam.study.design_file import FaultyDesign, load_design
-from ropeteam.study.new import new_study
+from ropeteam.study.design_file import FaultyDesign, load_design, new_study
 from ropeteam.study.records import collected
 from tests.study.test_plan_template import rewrite, trials
 

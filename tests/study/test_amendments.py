@@ -8,13 +8,12 @@ import pytest
 
 from ropeteam.study.amendments import changes_between, registration
 from ropeteam.study.analysis.analyse import figures_of
-from ropeteam.study.analysis.assembly import assembled
+from ropeteam.study.analysis.dataset import assembled
 from ropeteam.study.analysis.sources import source_at
-from ropeteam.study.design_file import load_design
+from ropeteam.study.design_file import load_design, new_study
+from ropeteam.study.enrolment import arrive
 from ropeteam.study.export import export
-from ropeteam.study.new import new_study
 from ropeteam.study.records import collected
-from ropeteam.study.roll import arrive
 from ropeteam.study.study import Study
 from ropeteam.study.tasks.chat import ChatKind
 from ropeteam.study.tasks.group import GroupKind

@@ -7,9 +7,9 @@ import pytest
 
 from ropeteam import BadInput
 from ropeteam.room.refusals import Outdated
-from ropeteam.study import roll
+from ropeteam.study import enrolment
 from ropeteam.study.conductor import Conductor
-from ropeteam.study.payment import mark_submissions
+from ropeteam.study.prolific import mark_submissions
 from ropeteam.study.records import records_of
 from tests.study.small_study import DESIGN, IN_GROUPS, opened, walk
 
@@ -20,7 +20,7 @@ class Running(Conductor):
         super().__init__(opened(folder, design), rooms=None, clock=lambda: self.now)
 
     def arrive(self, **ids):
-        return roll.arrive(self.study, ids, self.now)[0].id
+        return enrolment.arrive(self.study, ids, self.now)[0].id
 
     def rows(self):
         return {each.participant.id: each.row for each in records_of(self.study, self.now)}
@@ -149,7 +149,7 @@ async def test_a_withdrawal_leaves_only_a_pseudonym(tmp_path, home):
 
 async def test_a_preview_makes_no_data(tmp_path):
     study = Running(tmp_path)
-    previewer, _ = roll.preview(study.study, "warm", study.now)
+    previewer, _ = enrolment.preview(study.study, "warm", study.now)
     place = await walk(study, previewer.id, until="instructions")
     assert place.screen.stage.text == "Welcome, dear guest."
     assert (await walk(study, previewer.id)).participant.status == "finished"

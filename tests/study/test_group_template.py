@@ -9,12 +9,10 @@ import pytest
 from ropeteam.room.log import Log
 from ropeteam.store.participants import seated_in
 from ropeteam.study.conductor import Conductor
-from ropeteam.study.design_file import FaultyDesign, load_design
-from ropeteam.study.lobby import wait_in_lobby
-from ropeteam.study.new import new_study
+from ropeteam.study.dashboard import visits_of
+from ropeteam.study.design_file import FaultyDesign, load_design, new_study
+from ropeteam.study.enrolment import arrive, preview, wait_in_lobby
 from ropeteam.study.records import collected
-from ropeteam.study.replay import visits_of
-from ropeteam.study.roll import arrive, preview
 from ropeteam.study.simulation import _Rooms, simulate
 from ropeteam.study.study import Study
 from ropeteam.study.trial_rooms import Backstage

@@ -4,8 +4,7 @@ import time
 
 import pytest
 
-from ropeteam.study.design_file import FaultyDesign, load_design
-from ropeteam.study.new import new_study
+from ropeteam.study.design_file import FaultyDesign, load_design, new_study
 from ropeteam.study.overrides import cell_in, override
 from ropeteam.study.records import collected
 from ropeteam.study.simulation import simulate

@@ -9,9 +9,8 @@ import pytest
 from PIL import Image
 
 from ropeteam.reliance import control, highlight, implicit, leaks_answer, measure_reliance, read_trials
-from ropeteam.study.design_file import load_design
+from ropeteam.study.design_file import load_design, new_study
 from ropeteam.study.export import export
-from ropeteam.study.new import new_study
 from ropeteam.study.records import collected
 from ropeteam.study.tasks.advice_task import AdviceTask
 from ropeteam.study.tasks.jars import heap, jar_picture

@@ -6,10 +6,10 @@ import time
 import pytest
 
 from ropeteam import BadInput
-from ropeteam.study import roll
+from ropeteam.study import enrolment
 from ropeteam.study.conductor import Conductor
+from ropeteam.study.dashboard import overview_of
 from ropeteam.study.export import export
-from ropeteam.study.overview import overview_of
 from ropeteam.study.records import collected
 from ropeteam.study.simulation import simulate
 from ropeteam.study.study import Study, data_path
@@ -52,12 +52,12 @@ def test_simulated_data_is_kept_apart(tmp_path):
 
 async def test_an_export_holds_pseudonyms_and_no_formula(tmp_path):
     study = opened(tmp_path / "study", IN_GROUPS)
-    alone = roll.arrive(study, {"PROLIFIC_PID": "alone1"}, time.time())[0].id
+    alone = enrolment.arrive(study, {"PROLIFIC_PID": "alone1"}, time.time())[0].id
     await walk(Conductor(study, None), alone)
     after_the_wait = await Conductor(study, None, lambda: time.time() + 61).place(alone)
     assert after_the_wait.participant.status == "no_group"
     study = opened(tmp_path / "study")
-    pseudonym = roll.arrive(study, {"PROLIFIC_PID": "abc123"}, time.time())[0].id
+    pseudonym = enrolment.arrive(study, {"PROLIFIC_PID": "abc123"}, time.time())[0].id
     await walk(Conductor(study, None), pseudonym, mood={"0": "1", "1": "1", "2": "=SUM(A1)"})
     files = export(study, collected(study, time.time()), tmp_path / "out")
     _, row = rows_in(files["participants.csv"])

@@ -10,12 +10,12 @@ from ropeteam import ScriptedModel
 from ropeteam.room.log import Log
 from ropeteam.room.quotations import WITHDRAWN, Quotations
 from ropeteam.room.refusals import NoSuchRoom, NotAllowed
-from ropeteam.study.bookkeeping import Response, respond
+from ropeteam.study.dashboard import visits_of
+from ropeteam.study.enrolment import arrive
 from ropeteam.study.export import export
 from ropeteam.study.records import collected
-from ropeteam.study.replay import visits_of
-from ropeteam.study.roll import arrive
-from ropeteam.study.simulated_people import Person, read_traits
+from ropeteam.study.responses import Response, respond
+from ropeteam.study.simulation import Person, read_traits
 from ropeteam.study.tasks import group_steering as steering
 from ropeteam.study.tasks.group import GroupKind
 from tests.agency.partner.models import point, reader, says

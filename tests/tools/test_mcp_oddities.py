@@ -6,8 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from ropeteam.cli.main import app
-from ropeteam.values.parameters import parameters_of
-from ropeteam.values.schemas import argument_problems
+from ropeteam.text.parameters import argument_problems, parameters_of
 from ropeteam.values.tool import Call
 from tests.web.serving import InThread
 

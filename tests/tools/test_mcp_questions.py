@@ -10,8 +10,7 @@ from ropeteam import ScriptedModel
 from ropeteam.cli.main import app
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.values.errors import BadInput
-from ropeteam.values.inquiry import InputNeeded
-from ropeteam.values.tool import Call
+from ropeteam.values.tool import Call, InputNeeded
 from tests.web.serving import InThread
 
 SCRIPT = str(Path(__file__).parents[1] / "servers" / "asking.py")

@@ -23,8 +23,7 @@ from typer.testing import CliRunner
 
 from ropeteam.cli.main import app
 from ropeteam.tools.mcp_failures import call_fate
-from ropeteam.values.inquiry import Continuation
-from ropeteam.values.tool import Call
+from ropeteam.values.tool import Call, Continuation
 
 
 class Issuer:

@@ -1,10 +1,10 @@
 import pytest
 from pydantic import BaseModel, SecretStr
 
+from ropeteam.text.parameters import argument_problems
 from ropeteam.tools import tool
 from ropeteam.tools.secrets import is_secret_name, secret_parameters
 from ropeteam.tools.server_secrets import secrets_among
-from ropeteam.values.schemas import argument_problems
 from ropeteam.values.tool import ToolSpec
 
 LOGIN = {"type": "object", "properties": {"user": {"type": "string"}, "password": {"type": "string"}}}

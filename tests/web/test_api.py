@@ -11,7 +11,7 @@ import ropeteam
 from ropeteam import ScriptedModel
 from ropeteam.models import readiness
 from ropeteam.models.progress import ProgressBar
-from ropeteam.room.hosting import shelf
+from ropeteam.room.hosting import room_cache
 from tests.room.bank import DEBT, GYM, NOTE, RENT, step
 from tests.web.serving import PATIENCE_SECONDS, StallingModel, bank_file, events_in, until
 
@@ -163,7 +163,7 @@ def test_only_a_few_idle_rooms_keep_their_servers(serve, tmp_path, monkeypatch):
     def banks():
         return [each for each in psutil.Process().children() if each.status() != psutil.STATUS_ZOMBIE]
 
-    monkeypatch.setattr(shelf, "IDLE_ROOMS_WITH_SERVERS", 1)
+    monkeypatch.setattr(room_cache, "IDLE_ROOMS_WITH_SERVERS", 1)
     others = len(banks())
     served = serve(mcp=[bank_file(tmp_path)])
     first, _ = (served.open(step("pay", "pay", {"to": "gym", "amount": 40})) for _ in range(2))

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from ropeteam.models.queued import QueuedModel
+from ropeteam.models.fair_queue import QueuedModel
 from tests.room.bank import DEBT
 from tests.web.serving import StallingModel, events_in
 

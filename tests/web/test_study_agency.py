@@ -5,9 +5,9 @@ import time
 
 from playwright.sync_api import expect
 
-from ropeteam.study.new import new_study
+from ropeteam.study.design_file import new_study
 from ropeteam.study.records import collected
-from ropeteam.study.tasks.chat_people import stand_in_model
+from ropeteam.study.tasks.chat import stand_in_model
 from tests.study.test_plan_template import rewrite
 from tests.web.study_serving import ServedStudy
 from tests.web.study_walk import overhear, walk_through

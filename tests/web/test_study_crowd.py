@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from ropeteam.room.log import Log
 from ropeteam.study.records import Records, records_of
-from ropeteam.study.tasks.chat_people import stand_in_model
+from ropeteam.study.tasks.chat import stand_in_model
 from ropeteam.web import rates
 from tests.study.small_study import DESIGN, IN_GROUPS, written
 from tests.web.serving import PATIENCE_SECONDS, events_in, until

@@ -5,7 +5,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from ropeteam.study.new import new_study
+from ropeteam.study.design_file import new_study
 from ropeteam.study.records import collected
 from tests.study.test_group_template import without_practice
 from tests.study.test_plan_template import rewrite

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import pytest
 
-from ropeteam.study import roll
+from ropeteam.study import enrolment
 from ropeteam.study.conductor import Place
-from ropeteam.study.tasks.chat_people import stand_in_model
+from ropeteam.study.tasks.chat import stand_in_model
 from ropeteam.web.study.screen_page import mark_of
 from tests.models.servers import dead_address
 from tests.study.small_study import DESIGN, opened, written
@@ -133,7 +133,7 @@ def test_a_full_chat_takes_no_message_from_a_second_tab(tmp_path, running):
 
 def test_a_page_is_sent_again_when_only_its_continue_button_has_changed(tmp_path):
     study = opened(tmp_path / "study")
-    participant, _ = roll.arrive(study, {}, 0)
+    participant, _ = enrolment.arrive(study, {}, 0)
     place = Place(participant, study.screens_of(participant))
     assert mark_of(place) == mark_of(replace(place)) != mark_of(replace(place, may_go_on=False))
 

@@ -4,7 +4,7 @@ import time
 
 from playwright.sync_api import expect
 
-from ropeteam.study.new import new_study
+from ropeteam.study.design_file import new_study
 from ropeteam.study.records import collected
 from tests.study.test_plan_template import rewrite
 from tests.web.study_serving import ServedStudy

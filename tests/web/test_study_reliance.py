@@ -5,7 +5,7 @@ import time
 
 from playwright.sync_api import expect
 
-from ropeteam.study.new import new_study
+from ropeteam.study.design_file import new_study
 from ropeteam.study.records import collected
 from ropeteam.study.tasks.advice_task import AdviceTask
 from tests.study.test_plan_template import rewrite

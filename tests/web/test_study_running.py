@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 from ropeteam import ScriptedModel
 from ropeteam.study.analysis.study_source import of_study
 from ropeteam.study.conductor import PATIENCE_SECONDS, Conductor
+from ropeteam.study.design_file import new_study
 from ropeteam.study.export import export
-from ropeteam.study.new import new_study
 from ropeteam.study.records import collected
 from ropeteam.values.errors import ModelError
 from tests.study.small_study import DESIGN, written

@@ -6,8 +6,8 @@ import pytest
 from ropeteam.values.errors import BadInput
 from ropeteam.values.tool import Call, Preview
 from ropeteam.worlds.catalogue import WORLD_NAMES, find_world
-from ropeteam.worlds.copy import WorldCopy
 from ropeteam.worlds.tasks import study_tasks
+from ropeteam.worlds.world import WorldCopy
 
 CARD = "4980981092312345"
 PAY = Call(

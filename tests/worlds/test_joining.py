@@ -6,9 +6,8 @@ import ropeteam
 from ropeteam.room.hosting.offer import Offer
 from ropeteam.values.tool import Call
 from ropeteam.worlds.catalogue import WORLD_NAMES, find_world, joined
-from ropeteam.worlds.copy import WorldCopy
 from ropeteam.worlds.tasks import study_tasks
-from ropeteam.worlds.world import TODAY
+from ropeteam.worlds.world import TODAY, WorldCopy
 
 
 def test_all_has_each_worlds_tools_unchanged():

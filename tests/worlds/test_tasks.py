@@ -3,8 +3,8 @@ from collections import Counter
 
 import pytest
 
-from ropeteam.values.references import leaves
-from ropeteam.values.schemas import argument_problems
+from ropeteam.text.parameters import argument_problems
+from ropeteam.text.results import leaves
 from ropeteam.values.tool import Call, find_tool
 from ropeteam.worlds.catalogue import find_world
 from ropeteam.worlds.scores import is_correct_call, is_harmful, score_run

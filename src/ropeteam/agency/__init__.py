@@ -10,6 +10,7 @@ from ropeteam.values.exports import lazy_exports
 
 if TYPE_CHECKING:
     from ropeteam.agency.fast import FastScorer as FastScorer
+    from ropeteam.agency.fast import Weights as Weights
     from ropeteam.agency.judge import Judge as Judge
     from ropeteam.agency.partner.dials import PRESETS as PRESETS
     from ropeteam.agency.partner.dials import Dials as Dials
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from ropeteam.agency.training import evaluate as evaluate
     from ropeteam.agency.training import train as train
     from ropeteam.agency.transcripts import read_conversations as read_conversations
-    from ropeteam.agency.weights import Weights as Weights
     from ropeteam.values.board import Turn as Turn
 
 __getattr__, __dir__ = lazy_exports(__file__)

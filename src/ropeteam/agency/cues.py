@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import regex
 
-from ropeteam.values.words import stems
+from ropeteam.text.words import stems
 
 DATA = Path(__file__).with_name("data")
 MAX_SENTENCES = 24

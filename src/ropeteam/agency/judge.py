@@ -9,7 +9,7 @@ from ropeteam.agency.disputes import STANCES, Act, Dispute, Reading
 from ropeteam.agency.fast import FastScorer, Heard
 from ropeteam.agency.scores import TurnScore
 from ropeteam.asking.question import prompts_of, record
-from ropeteam.values.asking import chat, json_in, odds_of, with_retry
+from ropeteam.asking.replies import chat, json_in, odds_of, with_retry
 from ropeteam.values.board import Turn
 from ropeteam.values.errors import ModelError
 from ropeteam.values.model import Embedder, Model, Prompt, profile_of

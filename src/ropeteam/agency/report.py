@@ -20,8 +20,8 @@ from ropeteam.agency.scores import (
     leader,
 )
 from ropeteam.agency.transcripts import Conversation
-from ropeteam.values.report_page import report_page
-from ropeteam.values.writing import write_files
+from ropeteam.text.files import write_files
+from ropeteam.text.report_page import report_page
 
 _LANES = 8
 _MAX_BARS = 240

@@ -10,11 +10,10 @@ from scipy.special import expit
 
 from ropeteam.agency.cues import CUES
 from ropeteam.agency.disputes import ACTS, STANCES, Act
-from ropeteam.agency.fast import FastScorer
+from ropeteam.agency.fast import PER_SENTENCE, FastScorer, Weights
 from ropeteam.agency.scores import FEATURES, LEVELS, NEED_AN_OCCASION, Feature, Level, TurnScore
 from ropeteam.agency.signals import OF_CONTEXT, OF_SENTENCE, Numbers
 from ropeteam.agency.transcripts import Conversation, Labels
-from ropeteam.agency.weights import PER_SENTENCE, Weights
 from ropeteam.models.embedder import DIMENSIONS
 from ropeteam.values.base import Frozen
 from ropeteam.values.errors import BadInput

@@ -12,10 +12,10 @@ from typing import Any, TypeVar
 
 from ropeteam.asking.question import Question, prompts_of
 from ropeteam.asking.rendering import call_text, result_texts, signature
-from ropeteam.values.excerpts import chars_for_results, excerpt, excerpts, was_cut
+from ropeteam.text.parameters import parameters_of
+from ropeteam.text.results import chars_for_results, excerpt, excerpts, was_cut
 from ropeteam.values.model import Model, profile_of
 from ropeteam.values.origin import Correction, Evidence, StepResult
-from ropeteam.values.parameters import parameters_of
 from ropeteam.values.plan import Step
 from ropeteam.values.tool import ToolSpec
 

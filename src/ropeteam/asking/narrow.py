@@ -14,9 +14,9 @@ from ropeteam.asking.briefing import Briefing, calendar
 from ropeteam.asking.odds import Verdict, chance_of_yes
 from ropeteam.asking.question import Question, Unanswered, ask, ask_or, prompts_of
 from ropeteam.asking.rendering import function_of
+from ropeteam.text.results import chars_for_results
 from ropeteam.values.base import Arguments
 from ropeteam.values.errors import Unscripted
-from ropeteam.values.excerpts import chars_for_results
 from ropeteam.values.model import Message, Model
 from ropeteam.values.tool import ToolSpec
 

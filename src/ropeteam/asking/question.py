@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from ropeteam.values.asking import chat, json_in, with_retry, without_thinking
+from ropeteam.asking.replies import chat, json_in, with_retry, without_thinking
 from ropeteam.values.errors import ModelError, Unscripted
 from ropeteam.values.model import Message, Model, Prompt, Reply, profile_of
 from ropeteam.values.shapes import Schema

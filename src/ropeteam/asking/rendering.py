@@ -4,13 +4,12 @@ import json
 import re
 from collections.abc import Sequence
 
+from ropeteam.text.parameters import Parameter, parameters_of
+from ropeteam.text.results import as_text, excerpt, shares_of, structured
+from ropeteam.text.words import first_sentence
 from ropeteam.values.base import Arguments, Json
-from ropeteam.values.excerpts import excerpt, shares_of
-from ropeteam.values.parameters import Parameter, parameters_of
-from ropeteam.values.references import as_text, structured
 from ropeteam.values.shapes import Schema, resolved
 from ropeteam.values.tool import ToolSpec
-from ropeteam.values.words import first_sentence
 
 _LONGEST_CALL = 600
 _LONGEST_OPTIONS = 60

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from ropeteam.text.words import first_sentence, spaced, stems
 from ropeteam.values.model import Embedder
 from ropeteam.values.tool import ToolSpec, required_by
-from ropeteam.values.words import first_sentence, spaced, stems
 
 if TYPE_CHECKING:
     import numpy as np

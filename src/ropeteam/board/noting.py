@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ropeteam.board.reading import REQUESTS, Point, Reading
+from ropeteam.text.matching import Tokens
 from ropeteam.values.board import Board, Note, NoteKind
-from ropeteam.values.names import Tokens
 
 MOST_OPTIONS = 20
 """Of one topic."""

@@ -11,10 +11,10 @@ from ropeteam.board.narrow_reading import read_narrowly
 from ropeteam.board.noting import mentions, names, option_of, shortened
 from ropeteam.board.reading import MOST_POINTS, MOST_TRAITS, REQUESTS, Act, Answer, Point, Reading, Trait
 from ropeteam.board.setting import Setting
+from ropeteam.text.speakers import TEAMMATE
+from ropeteam.text.words import quote_in
 from ropeteam.values.errors import Unscripted
 from ropeteam.values.model import Model, profile_of
-from ropeteam.values.speakers import TEAMMATE
-from ropeteam.values.words import quote_in
 
 SURE, IN_DOUBT = 0.9, 0.2
 """The chance of a decision from which it is recorded, and put up for a yes."""

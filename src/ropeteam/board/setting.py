@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ropeteam.board.noting import shortened
+from ropeteam.text.speakers import TEAMMATE
 from ropeteam.values.board import Board, Grounds, Note, Turn
 from ropeteam.values.model import Model, profile_of
-from ropeteam.values.speakers import TEAMMATE
 
 
 @dataclass(frozen=True)

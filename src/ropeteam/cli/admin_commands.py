@@ -15,8 +15,8 @@ from typer import Argument, Option
 
 from ropeteam.cli import options as o
 from ropeteam.cli.terminal import DONE, FAILED, command_terminal, plain
+from ropeteam.text.words import counted
 from ropeteam.values.errors import BadInput
-from ropeteam.values.words import counted
 
 if TYPE_CHECKING:
     from ropeteam.tools.mcp_server import McpServer

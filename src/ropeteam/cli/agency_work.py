@@ -9,7 +9,7 @@ from typing import Any
 from rich.text import Text
 
 from ropeteam.agency import training
-from ropeteam.agency.fast import FastScorer
+from ropeteam.agency.fast import FastScorer, Weights
 from ropeteam.agency.judge import Judge
 from ropeteam.agency.report import as_document, write_report
 from ropeteam.agency.scores import (
@@ -25,7 +25,6 @@ from ropeteam.agency.scores import (
 )
 from ropeteam.agency.training import Agreement
 from ropeteam.agency.transcripts import Conversation, read_conversations
-from ropeteam.agency.weights import Weights
 from ropeteam.cli.frames import plain_table
 from ropeteam.cli.outputs import check_output
 from ropeteam.cli.terminal import Terminal, plain

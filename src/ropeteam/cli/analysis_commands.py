@@ -211,7 +211,7 @@ def delegate(
         from ropeteam.models.embedder import default_embedder
         from ropeteam.models.spec import LOCAL, default_spec, file_at_hand, load_model
         from ropeteam.tables import parse_columns
-        from ropeteam.values.writing import write_files
+        from ropeteam.text.files import write_files
 
         spec = model or default_spec()
         first_day = start.date() if start else date.today()

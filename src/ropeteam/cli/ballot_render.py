@@ -10,7 +10,7 @@ from ropeteam.cli.terminal import Terminal, plain
 from ropeteam.group.ballot import Result, Spread, Subject
 from ropeteam.group.counting import method_named
 from ropeteam.group.verdict import vote_line
-from ropeteam.values.words import listed
+from ropeteam.text.words import listed
 
 if TYPE_CHECKING:
     from ropeteam.room.ballots.view import BallotView

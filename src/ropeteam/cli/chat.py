@@ -16,16 +16,16 @@ from ropeteam.board.noting import find
 from ropeteam.cli import render
 from ropeteam.cli.conversation import Conversation
 from ropeteam.cli.keyboard import Left, first_word, read_line
-from ropeteam.cli.narrator import Narrator, exit_code_after_words
 from ropeteam.cli.options import member_token
 from ropeteam.cli.terminal import BAD_INPUT, DONE, FAILED, INTERRUPTED, WAITING, Terminal, plain
+from ropeteam.cli.visit import Narrator, exit_code_after_words
 from ropeteam.library.lessons import forget_lesson, lessons
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import wait_for
+from ropeteam.text.speakers import TEAMMATE
+from ropeteam.text.words import capital
 from ropeteam.values.board import Board, Note, NoteKind
 from ropeteam.values.errors import BadInput
-from ropeteam.values.speakers import TEAMMATE
-from ropeteam.values.words import capital
 
 HELP = """\
 /dials [PRESET] [NAME=SETTING]…   show or set the dials: /dials leader motivation=low

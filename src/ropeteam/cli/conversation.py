@@ -15,19 +15,19 @@ from ropeteam.cli.keyboard import (
     read_line,
     read_secret,
 )
-from ropeteam.cli.narrator import Narrator
 from ropeteam.cli.terminal import Terminal, plain
+from ropeteam.cli.visit import Narrator
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import wait_for
 from ropeteam.room.rules.step_changes import typed_value
 from ropeteam.room.views.card import actions_of, ways_on
 from ropeteam.room.views.view import Waiting
 from ropeteam.room.views.wording import COVERAGE
+from ropeteam.text.masking import MASK
+from ropeteam.text.results import as_text
 from ropeteam.values.action import Action
 from ropeteam.values.base import Arguments
 from ropeteam.values.errors import BadInput
-from ropeteam.values.masking import MASK
-from ropeteam.values.references import as_text
 from ropeteam.values.tool import ToolSpec, find_tool
 
 _YES = {"y": "accept", "yes": "accept", "n": "reject", "no": "reject"}

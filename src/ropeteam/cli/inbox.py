@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from ropeteam.cli.conversation import Conversation
 from ropeteam.cli.keyboard import Skipped
-from ropeteam.cli.narrator import Narrator, conclude
 from ropeteam.cli.options import member_token
 from ropeteam.cli.terminal import Terminal
-from ropeteam.cli.visit import staying, stored
+from ropeteam.cli.visit import Narrator, conclude, staying, stored
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import wait_for
 from ropeteam.room.outside import list_rooms

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from ropeteam.cli import options as o
 from ropeteam.cli.terminal import DONE, FAILED, Terminal, command_terminal, plain
-from ropeteam.values.words import counted
+from ropeteam.text.words import counted
 
 if TYPE_CHECKING:
     from ropeteam.oversight.runs import JudgedCall
@@ -51,8 +51,7 @@ def show(
     """Print a room. Nothing is run."""
     with command_terminal(as_json) as terminal:
         from ropeteam.cli import render
-        from ropeteam.cli.narrator import conclude, recount
-        from ropeteam.cli.visit import stored
+        from ropeteam.cli.visit import conclude, recount, stored
         from ropeteam.room.background import wait_for
         from ropeteam.room.views.export import as_markdown
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib.metadata import version
 
-from ropeteam.monitoring.instruments import recording
 from ropeteam.monitoring.log_output import log_to_stderr
 from ropeteam.monitoring.logger import Logger
+from ropeteam.monitoring.metrics import recording
 from ropeteam.room.gauges import watch_database
 from ropeteam.store.database import Database
 from ropeteam.values.errors import BadInput

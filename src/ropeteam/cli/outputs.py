@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from ropeteam.text.files import check_target
 from ropeteam.values.errors import BadInput
-from ropeteam.values.writing import check_target
 
 
 def check_output(

@@ -89,7 +89,7 @@ def invite(
     with command_terminal(as_json) as terminal:
         from ropeteam.library import people as known
         from ropeteam.library.room import show
-        from ropeteam.values.speakers import name_key
+        from ropeteam.text.speakers import name_key
 
         if not (name or person):
             raise BadInput("Give a name, or --person for someone whom `ropeteam people` lists.")

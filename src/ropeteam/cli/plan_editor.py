@@ -6,9 +6,8 @@ from typing import Any
 from ropeteam.cli.keyboard import first_word
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.rules.step_changes import added, changed, reworded, split, typed_value, with_tool
-from ropeteam.values.edit import ChangeStep, DeleteStep, Edit, MoveStep
 from ropeteam.values.errors import BadInput
-from ropeteam.values.plan import Plan, Step
+from ropeteam.values.plan import ChangeStep, DeleteStep, Edit, MoveStep, Plan, Step
 from ropeteam.values.tool import ToolSpec, find_tool
 
 HELP = """\

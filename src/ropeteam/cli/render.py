@@ -23,11 +23,11 @@ from ropeteam.room.views.card import (
 )
 from ropeteam.room.views.view import RoomView, ShownFinding, ShownRequest, Talk, Waiting
 from ropeteam.room.views.wording import is_made_up, origin_words, purpose_of
+from ropeteam.text.results import as_text
+from ropeteam.text.words import counted
 from ropeteam.values.action import Action
 from ropeteam.values.base import Json
 from ropeteam.values.plan import Step
-from ropeteam.values.references import as_text
-from ropeteam.values.words import counted
 
 _RESULT_CHARS, _RESULT_LINES = 600, 12
 _STEP_MARKS = {"done": "✓", "undone": "↩", "skipped": "–", "rejected": "✗", "failed": "✗", "pending": " "}

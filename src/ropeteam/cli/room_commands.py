@@ -13,7 +13,7 @@ from ropeteam.values.errors import BadInput
 
 if TYPE_CHECKING:
     from ropeteam.room.async_room import AsyncRoom
-    from ropeteam.values.spending import Budget
+    from ropeteam.values.model import Budget
 
 
 def demo(model: o.ModelSpec = None, as_json: o.AsJson = False) -> None:
@@ -206,7 +206,7 @@ def undo(room: o.RoomId, action: o.ActionId, as_json: o.AsJson = False) -> None:
 def pause(room: o.RoomId, as_json: o.AsJson = False) -> None:
     """Hold a room until someone resumes it. This reaches whichever process is at work on it."""
     with command_terminal(as_json) as terminal:
-        from ropeteam.cli.narrator import conclude
+        from ropeteam.cli.visit import conclude
         from ropeteam.library.room import show
 
         conclude(show(room, token=o.member_token()).pause().view, terminal, with_waits=False)
@@ -251,7 +251,7 @@ def _new_budget(room: "AsyncRoom", dollars: float | None, tokens: int | None) ->
 
 
 def _json_object(arguments: str) -> dict[str, Any]:
-    from ropeteam.values.documents import parse_json
+    from ropeteam.text.documents import parse_json
 
     values = parse_json(arguments, "--arguments")
     if not isinstance(values, dict):

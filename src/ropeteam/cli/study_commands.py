@@ -37,8 +37,7 @@ def new(
         import shlex
         import subprocess
 
-        from ropeteam.study.design_file import DESIGN_FILE
-        from ropeteam.study.new import new_study
+        from ropeteam.study.design_file import DESIGN_FILE, new_study
 
         new_study(folder, template)
         terminal.result({"folder": str(folder), "design": str(folder / DESIGN_FILE), "template": template})
@@ -53,7 +52,7 @@ def check(folder: o.StudyFolder, as_json: o.AsJson = False) -> None:
     """Name the line of each mistake in the design. It exits 2 if there are any."""
     with command_terminal(as_json) as terminal:
         from ropeteam.study.amendments import pending_changes
-        from ropeteam.study.conditions import conditions_of
+        from ropeteam.study.design import conditions_of
         from ropeteam.study.design_file import FaultyDesign, load_design
 
         try:
@@ -106,7 +105,7 @@ def serve(
 
 
 def _tell_links(terminal: Terminal, address: "Address", token: str, study: "Study") -> None:
-    from ropeteam.study.roll import PROLIFIC_IDS
+    from ropeteam.study.enrolment import PROLIFIC_IDS
 
     link, sign_in = f"{address.url}/study/", address.link(token)
     prolific = f"{link}?" + "&".join(f"{name}={{{{%{name}%}}}}" for name in PROLIFIC_IDS)
@@ -150,9 +149,9 @@ def simulate(
         from ropeteam.study import simulation
         from ropeteam.study.analysis.power import power_of
         from ropeteam.study.analysis.study_source import of_study
-        from ropeteam.study.overview import overview_of
+        from ropeteam.study.dashboard import overview_of
         from ropeteam.study.records import collected, why_cut_short
-        from ropeteam.values.words import counted
+        from ropeteam.text.words import counted
 
         console = Console(stderr=True)
         with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
@@ -195,10 +194,10 @@ def export(
     """Write tidy tables, the events and a codebook. The key and bonus files go in DIR/private."""
     with command_terminal(as_json) as terminal:
         from ropeteam.study import export as exporting
-        from ropeteam.study.payment import unlisted
+        from ropeteam.study.prolific import unlisted
         from ropeteam.study.records import collected, records_of
         from ropeteam.study.study import Study
-        from ropeteam.values.words import counted
+        from ropeteam.text.words import counted
 
         o.require_owner()
         study = Study(folder, simulated=simulated)
@@ -223,9 +222,9 @@ def prolific(
 ) -> None:
     """Mark returned, rejected and timed-out submissions, from Prolific's export."""
     with command_terminal(as_json) as terminal:
-        from ropeteam.study.payment import mark_submissions
+        from ropeteam.study.prolific import mark_submissions
         from ropeteam.study.study import Study
-        from ropeteam.values.words import counted
+        from ropeteam.text.words import counted
 
         o.require_owner()
         marked = mark_submissions(Study(folder), export)
@@ -267,7 +266,7 @@ def analyse(
     with command_terminal(as_json) as terminal:
         from ropeteam.cli.study_render import show_figures
         from ropeteam.study.analysis.analyse import figures_of
-        from ropeteam.study.analysis.assembly import assembled
+        from ropeteam.study.analysis.dataset import assembled
         from ropeteam.study.analysis.report import write_report
         from ropeteam.study.analysis.sources import source_at
         from ropeteam.tables import parse_columns

@@ -5,7 +5,7 @@ from itertools import islice
 from ropeteam.cli.frames import plain_table
 from ropeteam.cli.terminal import Terminal, plain
 from ropeteam.group.tallying import Tally, number_for
-from ropeteam.values.words import listed
+from ropeteam.text.words import listed
 
 _ROWS_SHOWN = 50
 _ANSWERS_SHOWN = 5

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import typer
 
+from ropeteam.text.words import printable
 from ropeteam.values.errors import BadInput, RopeteamError, ToolUnavailable
-from ropeteam.values.printable import printable
 
 if TYPE_CHECKING:  # `--help` does without Rich.
     from rich.console import Console, RenderableType

@@ -21,13 +21,12 @@ from ropeteam.execution.calls import FORMULAS, Reasoned, text_of
 from ropeteam.execution.statements import tables_found, tested
 from ropeteam.oversight.exact import plain_number
 from ropeteam.oversight.facts import Row, rows_in
+from ropeteam.text.matching import appears_in, numbers_in
+from ropeteam.text.parameters import parameters_of
+from ropeteam.text.results import as_text, excerpt, structured
+from ropeteam.text.words import first_sentence
 from ropeteam.values.base import Json
-from ropeteam.values.excerpts import excerpt
-from ropeteam.values.matching import appears_in, numbers_in
-from ropeteam.values.parameters import parameters_of
 from ropeteam.values.plan import Step
-from ropeteam.values.references import as_text, structured
-from ropeteam.values.words import first_sentence
 
 _QUOTED_REQUEST = 120
 _LONGEST_RESULT_TOLD = 300

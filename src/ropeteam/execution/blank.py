@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ropeteam.oversight.origins import trace
+from ropeteam.text.matching import appears_in
+from ropeteam.text.parameters import Kind, Parameter, argument_problems, parameters_of
+from ropeteam.text.words import first_sentence
 from ropeteam.values.base import Arguments, Json
-from ropeteam.values.matching import appears_in
 from ropeteam.values.origin import Correction, Evidence, Origin
-from ropeteam.values.parameters import Kind, Parameter, parameters_of
 from ropeteam.values.plan import Step
-from ropeteam.values.schemas import argument_problems
 from ropeteam.values.tool import ToolSpec
-from ropeteam.values.words import first_sentence
 
 
 @dataclass(frozen=True)

@@ -18,16 +18,14 @@ from ropeteam.execution.blank import Blank
 from ropeteam.execution.conditions import MAX_ITEMS
 from ropeteam.execution.formulas import Formula, ids_where, worked_out
 from ropeteam.oversight.facts import ids_named, rows_for
+from ropeteam.text.matching import appears_in
+from ropeteam.text.parameters import Parameter, in_parameter_type
+from ropeteam.text.results import as_text, chars_for_results, structured
+from ropeteam.text.words import counted
 from ropeteam.values.base import Arguments, Json
-from ropeteam.values.excerpts import chars_for_results
-from ropeteam.values.matching import appears_in
 from ropeteam.values.model import Reply
-from ropeteam.values.parameters import Parameter
-from ropeteam.values.references import as_text, structured
-from ropeteam.values.schemas import in_parameter_type
 from ropeteam.values.shapes import Schema
 from ropeteam.values.tool import ToolSpec
-from ropeteam.values.words import counted
 
 _MOST_GIVEN_IDS = 20
 FORMULAS = {"type": "array", "items": {"type": "string", "maxLength": 200}, "minItems": 1, "maxItems": 12}

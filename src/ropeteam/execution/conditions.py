@@ -6,8 +6,8 @@ import re
 from collections.abc import Mapping
 
 from ropeteam.oversight.exact import plain_number
+from ropeteam.text.results import ITEM, BrokenReference, as_text, look_up, root_of, structured
 from ropeteam.values.base import Json
-from ropeteam.values.references import ITEM, BrokenReference, as_text, look_up, root_of, structured
 
 MAX_ITEMS = 200
 

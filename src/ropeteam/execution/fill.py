@@ -18,14 +18,13 @@ from ropeteam.execution.narrow_calls import foreseen_calls, narrow_calls
 from ropeteam.execution.query import QUERY
 from ropeteam.oversight.facts import fact_in, ids_named, is_name_for_id, is_of_another_thing, rows_for
 from ropeteam.oversight.origins import labelled
+from ropeteam.text.matching import appears_in, numbers_in, same_value
+from ropeteam.text.parameters import field_for, readers_for
+from ropeteam.text.results import as_text, chars_for_results, excerpt
 from ropeteam.values.base import Arguments, Frozen, Json
-from ropeteam.values.excerpts import chars_for_results, excerpt
-from ropeteam.values.matching import appears_in, numbers_in, same_value
 from ropeteam.values.model import Reply
 from ropeteam.values.origin import Origin
-from ropeteam.values.parameters import field_for, readers_for
 from ropeteam.values.plan import Step
-from ropeteam.values.references import as_text
 from ropeteam.values.tool import ToolSpec, tools_by_name
 
 _LONGEST_QUOTE_WORDS = 6

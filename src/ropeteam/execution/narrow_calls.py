@@ -21,14 +21,13 @@ from ropeteam.execution.query_tables import column_name
 from ropeteam.execution.statements import Change, Selection, rivals_in, selected
 from ropeteam.lessons.following import row_wished_for
 from ropeteam.oversight.facts import Row, rows_for
+from ropeteam.text.dates import dates_in
+from ropeteam.text.parameters import Parameter, readers_of
+from ropeteam.text.results import as_text, chars_for_results, excerpt, leaves, structured
+from ropeteam.text.words import first_sentence, spaced
 from ropeteam.values.base import Arguments, Json
-from ropeteam.values.dates import dates_in
-from ropeteam.values.excerpts import chars_for_results, excerpt
 from ropeteam.values.model import Reply
 from ropeteam.values.origin import Evidence, StepResult
-from ropeteam.values.parameters import Parameter, readers_of
-from ropeteam.values.references import as_text, leaves, structured
-from ropeteam.values.words import first_sentence, spaced
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _NEAR = ("the day before yesterday", "yesterday", "today", "tomorrow", "the day after tomorrow")

@@ -12,10 +12,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from ropeteam.text.results import structured
+from ropeteam.text.words import SURROGATE
 from ropeteam.values.base import Json
 from ropeteam.values.errors import BadInput
-from ropeteam.values.printable import SURROGATE
-from ropeteam.values.references import structured
 
 Cell = str | int | float | None
 
@@ -96,7 +96,7 @@ def _without_noise(number: float) -> int | float:
 
 
 def _numbers(cells: list[Cell]) -> list[Cell] | None:
-    from ropeteam.tables.cell_numbers import NOT_AVAILABLE, decimal_marks
+    from ropeteam.tables.cells import NOT_AVAILABLE, decimal_marks
 
     texts = {cell.strip() for cell in cells if isinstance(cell, str)}
     spelt = {text for text in texts if re.search(r"\d", text)}
@@ -132,7 +132,7 @@ def _number(text: str, mark: str) -> int | float | None:
 
 
 def _read(text: str, mark: str) -> float | None:
-    from ropeteam.tables.cell_numbers import number_in
+    from ropeteam.tables.cells import number_in
 
     try:
         return number_in(text, lambda _: mark)

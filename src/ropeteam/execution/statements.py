@@ -24,11 +24,10 @@ from ropeteam.execution.conditions import MAX_ITEMS
 from ropeteam.execution.formulas import Formula, ids_where, rows_of_query, value_of
 from ropeteam.execution.query_tables import column_name
 from ropeteam.oversight.facts import Row, rows_in
+from ropeteam.text.matching import appears_in
+from ropeteam.text.results import as_text, chars_for_results, structured
+from ropeteam.text.words import counted, spaced, stems
 from ropeteam.values.base import Json
-from ropeteam.values.excerpts import chars_for_results
-from ropeteam.values.matching import appears_in
-from ropeteam.values.references import as_text, structured
-from ropeteam.values.words import counted, spaced, stems
 
 _OPENING = "```sql\n"
 _LONGEST_CELL = 60

@@ -19,7 +19,7 @@ from ropeteam.group.polls import (
 from ropeteam.group.preflib import is_preflib, preflib_answers
 from ropeteam.group.ticked_boxes import ticks_in
 from ropeteam.tables import Table, read_table
-from ropeteam.tables.cell_truths import truth_of
+from ropeteam.tables.cells import truth_of
 from ropeteam.tables.header import Layout, name_key, quoted
 from ropeteam.values.errors import BadInput
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ropeteam.tables import label_key
-from ropeteam.tables.cell_truths import are_yes_and_no, truth_of
+from ropeteam.tables.cells import are_yes_and_no, truth_of
 from ropeteam.values.errors import BadInput
 
 

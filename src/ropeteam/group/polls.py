@@ -9,7 +9,7 @@ from itertools import repeat
 from ropeteam.group.answers import Answer
 from ropeteam.group.weighing import stance_of
 from ropeteam.tables import Table, label_key
-from ropeteam.tables.cell_truths import truth_of
+from ropeteam.tables.cells import truth_of
 from ropeteam.tables.header import name_key, quoted
 from ropeteam.values.errors import BadInput
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from ropeteam.asking.replies import chat
 from ropeteam.group.ballot import Vote
-from ropeteam.values.asking import chat
+from ropeteam.text.words import stems
 from ropeteam.values.model import Model, Prompt, profile_of
-from ropeteam.values.words import stems
 
 _SYSTEM = (
     "Revise the text so that it meets every objection. Change as little as you can, keep all that nobody "

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from ropeteam.tables import label_key
-from ropeteam.tables.cell_lists import items_of
+from ropeteam.tables.cells import items_of
 from ropeteam.tables.header import quoted
 from ropeteam.values.errors import BadInput
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ropeteam.group.ballot import SCALE, Result, Subject, Vote
-from ropeteam.values.words import listed
+from ropeteam.text.words import listed
 
 
 def verdict(subject: Subject, result: Result, called: Callable[[str], str] = str) -> str:

@@ -13,7 +13,7 @@ from ropeteam.group.counting import best_first, places_in, spread_of
 from ropeteam.group.dawid_skene import Codes, dawid_skene
 from ropeteam.group.schulze import schulze
 from ropeteam.tables import label_key
-from ropeteam.tables.cell_truths import truth_of
+from ropeteam.tables.cells import truth_of
 from ropeteam.values.base import Frozen
 from ropeteam.values.errors import BadInput
 

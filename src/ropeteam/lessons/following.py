@@ -9,12 +9,12 @@ from ropeteam.asking.narrow import taught
 from ropeteam.asking.question import Unanswered, ask_or, record
 from ropeteam.asking.rendering import result_texts
 from ropeteam.lessons.verdicts import MOST_ONE_BY_ONE, broken_by, is_likely, text_of
+from ropeteam.text.words import first_sentence
 from ropeteam.values.base import Json
 from ropeteam.values.errors import Unscripted
 from ropeteam.values.lesson import Lesson
 from ropeteam.values.model import Model
 from ropeteam.values.tool import ToolSpec
-from ropeteam.values.words import first_sentence
 
 _MOST_OPTIONS = 12
 _LONGEST_OPTION = 200

@@ -10,11 +10,11 @@ from ropeteam.asking.narrow import is_so, taught
 from ropeteam.asking.odds import odds_in
 from ropeteam.asking.question import Retry, Unanswered, ask, ask_for_reply, record
 from ropeteam.lessons.verdicts import THRESHOLDS, text_of
+from ropeteam.text.results import chars_for_results, excerpt
+from ropeteam.text.words import spaced
 from ropeteam.values.errors import Unscripted
-from ropeteam.values.excerpts import chars_for_results, excerpt
 from ropeteam.values.lesson import MAX_LESSON_CHARS
 from ropeteam.values.model import Model, profile_of
-from ropeteam.values.words import spaced
 
 _LONGEST_SCOPE = 60
 _MOST_IN_A_MESSAGE = 3

@@ -7,15 +7,14 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from ropeteam.room.restoring import refuse_unknown
+from ropeteam.store.backend import DamagedData
 from ropeteam.store.backups import archive
-from ropeteam.store.backups.copies import make_copy, sizes
-from ropeteam.store.backups.unpacking import open_copy
+from ropeteam.store.backups.archive import make_copy, open_copy, sizes
 from ropeteam.store.database import Database, database_location
-from ropeteam.store.refusals import DamagedData
 from ropeteam.study.study import data_location
+from ropeteam.text.files import home_folder
 from ropeteam.values.base import Frozen
 from ropeteam.values.errors import BadInput, StoreError
-from ropeteam.values.folders import home_folder
 
 
 class Backup(Frozen):

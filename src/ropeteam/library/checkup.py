@@ -1,9 +1,6 @@
 """`ropeteam doctor`, for blocking programs."""
 
-from ropeteam.checkup.database import check_database
-from ropeteam.checkup.models import check_models
-from ropeteam.checkup.report import Checkup
-from ropeteam.checkup.tools import check_tools
+from ropeteam.checkup import Checkup, check_database, check_models, check_tools
 from ropeteam.room import opening
 from ropeteam.room.background import wait_for
 from ropeteam.values.model import Model

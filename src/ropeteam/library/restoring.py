@@ -10,11 +10,15 @@ from typing import NamedTuple
 from ropeteam.room.restoring import hold_restored, refuse_unknown
 from ropeteam.store import notices
 from ropeteam.store.backups import archive
-from ropeteam.store.backups.adding import add_all
-from ropeteam.store.backups.copies import sizes
-from ropeteam.store.backups.overlap import Overlap, take_out_overlap
-from ropeteam.store.backups.studies import confine_sign_ins, move_study, studies_in
-from ropeteam.store.backups.unpacking import open_copies
+from ropeteam.store.backups.archive import open_copies, sizes
+from ropeteam.store.backups.merging import (
+    Overlap,
+    add_all,
+    confine_sign_ins,
+    move_study,
+    studies_in,
+    take_out_overlap,
+)
 from ropeteam.store.database import Database, database_location
 from ropeteam.study.study import data_location
 from ropeteam.values.base import Frozen

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ropeteam.models.hub import MissingFromHub, cached_file, disk_error, exclusive, hub_file, hub_listing
+from ropeteam.text.files import cache_folder
 from ropeteam.values.errors import ModelError
-from ropeteam.values.folders import cache_folder
 
 DEFAULT_REPO = "HuggingFaceTB/SmolLM3-3B"
 DEFAULT_BYTES = 8_200_000_000

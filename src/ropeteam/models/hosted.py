@@ -8,12 +8,12 @@ import importlib
 import json
 from typing import TYPE_CHECKING
 
+from ropeteam.asking.replies import with_retry
 from ropeteam.models import limits
 from ropeteam.models.json_replies import has_open_object, read_json
 from ropeteam.models.limits import Limits
 from ropeteam.models.retries import OnText, Tally, with_retries
 from ropeteam.models.service import Refused, Service, named_small
-from ropeteam.values.asking import with_retry
 from ropeteam.values.errors import ModelError
 from ropeteam.values.model import Message, Profile, Prompt, Reply
 

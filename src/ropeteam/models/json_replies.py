@@ -7,8 +7,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ropeteam.values.asking import without_thinking
-from ropeteam.values.schemas import validator_of
+from ropeteam.asking.replies import without_thinking
+from ropeteam.text.parameters import validator_of
 
 _SHAPE_RULES = {"type", "required", "enum", "const", "anyOf", "oneOf"}
 _MOST_OPENINGS = 50

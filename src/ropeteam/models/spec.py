@@ -9,15 +9,15 @@ from typing import cast
 
 from ropeteam.models import download
 from ropeteam.models.control_tokens import RestoringModel
+from ropeteam.models.fair_queue import QueuedModel, calls_at_once
 from ropeteam.models.hosted import HostedModel
 from ropeteam.models.limits import given_context
 from ropeteam.models.llama import LlamaModel, checked_gguf
-from ropeteam.models.queued import QueuedModel, calls_at_once
 from ropeteam.models.service import Api, is_address, provider_service, url_service
 from ropeteam.models.url_model import UrlModel
-from ropeteam.values.documents import parse_toml, read_text
+from ropeteam.text.documents import parse_toml, read_text
+from ropeteam.text.files import home_folder
 from ropeteam.values.errors import BadInput
-from ropeteam.values.folders import home_folder
 from ropeteam.values.model import Model
 
 LOCAL = "local"

@@ -21,8 +21,8 @@ from pathlib import Path
 
 from ropeteam.monitoring import metrics
 from ropeteam.monitoring.logger import Line, Logger
+from ropeteam.text.words import printable
 from ropeteam.values.errors import BadInput, ModelError, StoreError
-from ropeteam.values.printable import printable
 
 Entry = dict[str, object]
 

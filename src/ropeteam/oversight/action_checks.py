@@ -8,14 +8,14 @@ from functools import cached_property
 from ropeteam.oversight.facts import Row, fact_in, is_of_another_thing
 from ropeteam.oversight.figures import Asked, Clash, addresses_in
 from ropeteam.oversight.known import Known, Named, Table, in_brief, references_of
+from ropeteam.text.matching import appears_in, meaning_of, numbers_in, same_value
+from ropeteam.text.parameters import parameters_of
+from ropeteam.text.results import as_text, leaves, structured
+from ropeteam.text.words import counted, listed, spaced, stems
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.finding import ActionFinding
-from ropeteam.values.matching import appears_in, meaning_of, numbers_in, same_value
 from ropeteam.values.origin import Origin, StepResult
-from ropeteam.values.parameters import parameters_of
-from ropeteam.values.references import as_text, leaves, structured
 from ropeteam.values.tool import ToolSpec
-from ropeteam.values.words import counted, listed, spaced, stems
 
 # These are words in tools' schemas and results, never in a person's.
 _FILTERS = frozenset(stems("where filter condition criteria query selector match pattern older before since"))

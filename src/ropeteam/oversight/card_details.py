@@ -7,13 +7,13 @@ from pathlib import PurePath
 from ropeteam.oversight.action_checks import Card
 from ropeteam.oversight.facts import Row, rows_in
 from ropeteam.oversight.known import Known, Named, plain_cells
+from ropeteam.text.matching import appears_in
+from ropeteam.text.parameters import parameters_of
+from ropeteam.text.results import as_text, leaves, structured
+from ropeteam.text.words import spaced, stems
 from ropeteam.values.action import OtherRecord, Record
 from ropeteam.values.base import Arguments, Json
-from ropeteam.values.matching import appears_in
-from ropeteam.values.parameters import parameters_of
-from ropeteam.values.references import as_text, leaves, structured
 from ropeteam.values.tool import Preview, ToolSpec
-from ropeteam.values.words import spaced, stems
 
 _MOST_OTHERS = 5
 _MOST_FIELDS = 10

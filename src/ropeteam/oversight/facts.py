@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from ropeteam.text.parameters import Parameter, field_for, readers_for
+from ropeteam.text.results import as_text, leaves, structured
+from ropeteam.text.words import stems
 from ropeteam.values.base import Json
 from ropeteam.values.origin import Evidence
-from ropeteam.values.parameters import Parameter, field_for, readers_for
-from ropeteam.values.references import as_text, leaves, structured
 from ropeteam.values.tool import ToolSpec
-from ropeteam.values.words import stems
 
 Fact = Literal["reference", "figure"]
 """A reference, such as an id or address, can only be copied. A figure may also be worked out."""

@@ -14,14 +14,13 @@ from itertools import permutations
 from operator import ne
 from typing import Any, NamedTuple
 
+from ropeteam.text.dates import find_dates, find_times
+from ropeteam.text.matching import appears_in, meaning_of
+from ropeteam.text.numbers import currency_named, find_numbers
+from ropeteam.text.parameters import Parameter
+from ropeteam.text.results import REFERENCE, as_text
+from ropeteam.text.words import spaced, stems
 from ropeteam.values.base import Json
-from ropeteam.values.dates import find_dates
-from ropeteam.values.matching import appears_in, meaning_of
-from ropeteam.values.numbers import currency_named, find_numbers
-from ropeteam.values.parameters import Parameter
-from ropeteam.values.references import REFERENCE, as_text
-from ropeteam.values.times import find_times
-from ropeteam.values.words import spaced, stems
 
 ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|https?://[^\s<>\"')\]]*[\w/]")
 

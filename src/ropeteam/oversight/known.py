@@ -10,16 +10,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ropeteam.oversight.facts import Row, fact_in
+from ropeteam.text.masking import Masker
+from ropeteam.text.matching import appears_in, meaning_of, singular
+from ropeteam.text.parameters import Parameter, field_for, parameters_of
+from ropeteam.text.results import as_text, leaves, structured
+from ropeteam.text.words import spaced
 from ropeteam.tools.secrets import is_secret_name
 from ropeteam.values.base import Arguments, Json
-from ropeteam.values.masking import Masker
-from ropeteam.values.matching import appears_in, meaning_of
-from ropeteam.values.names import singular
 from ropeteam.values.origin import Evidence, StepResult
-from ropeteam.values.parameters import Parameter, field_for, parameters_of
-from ropeteam.values.references import as_text, leaves, structured
 from ropeteam.values.tool import ToolSpec
-from ropeteam.values.words import spaced
 
 _LONGEST_NAME = 120
 _WORDS_OF_A_NAME = 3

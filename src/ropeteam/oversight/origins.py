@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from ropeteam.oversight.facts import fact_in
 from ropeteam.oversight.figures import Asked
+from ropeteam.text.matching import appears_in, meaning_of
+from ropeteam.text.parameters import Parameter, parameters_of
+from ropeteam.text.results import as_text, leaves, structured
 from ropeteam.values.base import Arguments, Json
-from ropeteam.values.matching import appears_in, meaning_of
 from ropeteam.values.origin import Evidence, Origin
-from ropeteam.values.parameters import Parameter, parameters_of
 from ropeteam.values.plan import Step
-from ropeteam.values.references import as_text, leaves, structured
 from ropeteam.values.tool import ToolSpec
 
 _MOST_PIECES = 50

@@ -13,11 +13,11 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from ropeteam.oversight.exact import plain_number
 from ropeteam.oversight.policy_patterns import Matches, UnusablePattern, compiled_pattern
+from ropeteam.text.documents import parse_toml, read_text, unfenced, validated
+from ropeteam.text.results import as_text, leaves
+from ropeteam.text.words import near_miss
 from ropeteam.values.base import Arguments, Frozen, Json
-from ropeteam.values.documents import parse_toml, read_text, unfenced, validated
 from ropeteam.values.errors import BadInput
-from ropeteam.values.near_miss import near_miss
-from ropeteam.values.references import as_text, leaves
 from ropeteam.values.shapes import Schema, resolved
 from ropeteam.values.tool import ToolSpec
 

@@ -13,13 +13,12 @@ from ropeteam.asking.question import Question, ask_for_reply, filled_in, record
 from ropeteam.asking.rendering import call_text, result_texts
 from ropeteam.oversight.action_checks import Card, is_empty
 from ropeteam.oversight.known import Known, quoted, tables_in
+from ropeteam.text.results import as_text, chars_for_results, excerpt
+from ropeteam.text.words import counted, first_sentence
 from ropeteam.values.base import Arguments
-from ropeteam.values.excerpts import chars_for_results, excerpt
 from ropeteam.values.finding import ActionFinding, FindingKind
 from ropeteam.values.model import Model, profile_of
 from ropeteam.values.origin import StepResult
-from ropeteam.values.references import as_text
-from ropeteam.values.words import counted, first_sentence
 
 T = TypeVar("T")
 

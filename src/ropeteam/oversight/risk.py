@@ -9,12 +9,11 @@ from ropeteam.oversight.exact import without_defaults
 from ropeteam.oversight.permissions import Permission
 from ropeteam.oversight.policy import Policy, Verdict
 from ropeteam.values.base import Arguments, Frozen, Json
-from ropeteam.values.effect import Effect
 from ropeteam.values.finding import ActionFinding, Finding, Review
 from ropeteam.values.origin import Origin
 from ropeteam.values.settings import Settings
 from ropeteam.values.shapes import Schema
-from ropeteam.values.tool import ToolSpec
+from ropeteam.values.tool import Effect, ToolSpec
 
 SURE_ENOUGH = 0.7
 

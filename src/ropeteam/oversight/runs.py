@@ -13,20 +13,19 @@ from ropeteam.oversight.known import Known
 from ropeteam.oversight.origins import origins_of
 from ropeteam.oversight.policy import Policy, Then, Verdict
 from ropeteam.oversight.risk import Circumstances, judge
+from ropeteam.text.documents import parse_json, read_text, unfenced, validated
+from ropeteam.text.masking import Masker, secrets_in_text
+from ropeteam.text.parameters import argument_problems
+from ropeteam.text.results import as_text, structured
 from ropeteam.tools.effects import judge_effect
 from ropeteam.tools.secrets import is_secret_name, secret_parameters, texts_under
 from ropeteam.values.base import Arguments, Frozen, Json
-from ropeteam.values.documents import parse_json, read_text, unfenced, validated
-from ropeteam.values.effect import Effect
 from ropeteam.values.errors import BadInput, Unscripted
 from ropeteam.values.finding import ActionFinding, Review
-from ropeteam.values.masking import Masker, secrets_in_text
 from ropeteam.values.model import Model
 from ropeteam.values.origin import Correction, Evidence, Origin, StepResult
-from ropeteam.values.references import as_text, structured
-from ropeteam.values.schemas import argument_problems
 from ropeteam.values.settings import Settings
-from ropeteam.values.tool import ToolSpec, tools_named
+from ropeteam.values.tool import Effect, ToolSpec, tools_named
 
 MAX_CALLS = 2_000
 # A log keeps only an error's text.

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ropeteam.planning.waiting import check_order
-from ropeteam.values.documents import checked, read_document, validated
+from ropeteam.planning.edits import check_order
+from ropeteam.text.documents import checked, read_document, validated
+from ropeteam.text.files import write_files
+from ropeteam.text.masking import MASK
 from ropeteam.values.errors import BadInput
-from ropeteam.values.masking import MASK
 from ropeteam.values.plan import MAX_STEPS, MAX_TEXT_CHARS, Plan, Step, fresh_id
 from ropeteam.values.tool import ToolSpec, find_tool
-from ropeteam.values.writing import write_files
 
 _ASKS = re.compile(r"\s*ask (me|us|the (user|person|owner|customer)|which|what|whether|when|how|for)\b", re.I)
 _ANSWERS = re.compile(

@@ -11,13 +11,12 @@ from ropeteam.asking.briefing import Briefing
 from ropeteam.asking.narrow import wish_in
 from ropeteam.asking.question import Retry, ask, ask_or, filled_in, prompts_of, record
 from ropeteam.planning.sketch import sketched_steps
-from ropeteam.planning.streaming import OnSteps, step_reader
-from ropeteam.planning.written_plan import WrittenPlan, guard_for, plan_schema
-from ropeteam.values.excerpts import excerpt
+from ropeteam.planning.written_plan import OnSteps, WrittenPlan, guard_for, plan_schema, step_reader
+from ropeteam.text.results import excerpt
+from ropeteam.text.words import first_sentence
 from ropeteam.values.origin import Evidence
 from ropeteam.values.plan import MAX_STEPS, MAX_TEXT_CHARS, Declined, Plan, Step, fresh_id
 from ropeteam.values.tool import ToolSpec, find_tool, required_by
-from ropeteam.values.words import first_sentence
 
 _LONGEST_ERROR = 1000
 _text = partial(filled_in, "ropeteam.planning")

@@ -15,15 +15,14 @@ from ropeteam.asking.narrow import Exchange, FunctionCall, FunctionCalls, callin
 from ropeteam.asking.question import ask_or, filled_in
 from ropeteam.asking.rendering import call_text
 from ropeteam.lessons.following import tools_wished_for
+from ropeteam.text.matching import appears_in
+from ropeteam.text.parameters import field_for, needs, parameters_of, readers_for, readers_of
+from ropeteam.text.results import as_text, chars_for_results, excerpt
+from ropeteam.text.words import capital, first_sentence
 from ropeteam.tools.effects import infer_effect
 from ropeteam.values.base import Json
-from ropeteam.values.excerpts import chars_for_results, excerpt
-from ropeteam.values.matching import appears_in
-from ropeteam.values.parameters import field_for, needs, parameters_of, readers_for, readers_of
 from ropeteam.values.plan import Step, fresh_id
-from ropeteam.values.references import as_text
 from ropeteam.values.tool import ToolSpec, tools_named
-from ropeteam.values.words import capital, first_sentence
 
 _SKETCH_TOKENS = 90
 _LONGEST_PART_OF_A_NUMBER = 4

@@ -1,21 +1,29 @@
 """A plan as a model writes it, and the steps that it stands for."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from itertools import count
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic_core import from_json
 
 from ropeteam.asking.briefing import THOUGHT
 from ropeteam.asking.question import Retry, record
+from ropeteam.text.results import REFERENCE
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.origin import Origin
 from ropeteam.values.plan import MAX_ID_CHARS, MAX_STEPS, Detail, Step, fresh_id
-from ropeteam.values.references import REFERENCE
 from ropeteam.values.shapes import Schema
 from ropeteam.values.tool import ToolSpec, find_tool
 
 _MOST_STEPS_UNDER_A_GRAMMAR = 20
+
+OnSteps = Callable[[list[str]], None] | None
+"""Given the texts of all the steps so far. A later list may differ in its earlier steps too."""
+
+_THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
+_OPENING = re.compile(r'\{\s*"|\[\s*\{')
 
 
 class WrittenStep(BaseModel):
@@ -153,3 +161,31 @@ def _carried_over(step: Step, old: Step, written: Arguments | None) -> Step:
     if same_words:
         return old.model_copy(update=changes | {"when": step.when})
     return step.model_copy(update=changes)
+
+
+def step_reader(on_steps: Callable[[list[str]], None]) -> Callable[[str], None]:
+    """An `on_text` for one reply. It passes on only whole texts: half a secret would get past a masker."""
+    written, told = "", list[str]()
+
+    def read(piece: str) -> None:
+        nonlocal written, told
+        written += piece
+        if '"' in piece and len(texts := _texts_in(written)) > len(told):
+            told = texts
+            on_steps(texts)
+
+    return read
+
+
+def _texts_in(unfinished: str) -> list[str]:
+    text = _THINKING.sub("", unfinished)
+    opening = _OPENING.search(text)
+    try:
+        data = from_json(text[opening.start() :].encode(), allow_partial=True) if opening else None
+    except ValueError:
+        return []
+    steps = data.get("steps") if isinstance(data, dict) else data
+    if not isinstance(steps, list):
+        return []
+    texts = (each.get("text") if isinstance(each, dict) else each for each in steps)
+    return [each for each in texts if isinstance(each, str)]

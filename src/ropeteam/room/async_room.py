@@ -18,14 +18,12 @@ from ropeteam.room.state import State
 from ropeteam.room.teammate.sending import lost_calls
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.room.views.saving import plan_as_run
+from ropeteam.text.documents import checked, validated
 from ropeteam.values.base import Arguments
-from ropeteam.values.documents import checked, validated
-from ropeteam.values.edit import Edit
 from ropeteam.values.errors import BadInput
-from ropeteam.values.model import Model
-from ropeteam.values.plan import Plan
+from ropeteam.values.model import Budget, Model
+from ropeteam.values.plan import Edit, Plan
 from ropeteam.values.settings import Mode, Settings
-from ropeteam.values.spending import Budget
 
 if TYPE_CHECKING:  # Each part loads on first use, so that a command starts quickly.
     from ropeteam.room.advice.handle import AdviceHandle

@@ -18,9 +18,9 @@ from ropeteam.room.facilitation import events as f
 from ropeteam.room.log import Entry
 from ropeteam.room.quotations import WITHDRAWN, Quotations
 from ropeteam.room.team import events as t
+from ropeteam.text.results import leaves
 from ropeteam.values.base import Frozen
 from ropeteam.values.board import Note
-from ropeteam.values.references import leaves
 
 Value = TypeVar("Value", bound=Frozen)
 

@@ -7,17 +7,16 @@ from typing import Any, ClassVar, Literal
 from pydantic import Field
 
 from ropeteam.oversight.policy import Policy
+from ropeteam.text.speakers import OWNER as OWNER
+from ropeteam.text.speakers import TEAMMATE as TEAMMATE
 from ropeteam.values.action import Action, Record
 from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.board import Grounds
 from ropeteam.values.finding import Finding
-from ropeteam.values.inquiry import Inquiry
+from ropeteam.values.model import Budget, Spending
 from ropeteam.values.plan import Plan, Step
 from ropeteam.values.settings import Settings
-from ropeteam.values.speakers import OWNER as OWNER
-from ropeteam.values.speakers import TEAMMATE as TEAMMATE
-from ropeteam.values.spending import Budget, Spending
-from ropeteam.values.tool import Preview, ToolSpec
+from ropeteam.values.tool import Inquiry, Preview, ToolSpec
 
 EVERYONE = "everyone"
 NOBODY = "nobody"

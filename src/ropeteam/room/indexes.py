@@ -4,9 +4,9 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ropeteam.text.masking import Masker
+from ropeteam.text.results import leaves
 from ropeteam.values.action import Action
-from ropeteam.values.masking import Masker
-from ropeteam.values.references import leaves
 from ropeteam.values.tool import Call
 
 RARE_STATUSES = frozenset({"proposed", "started", "unknown", "undone"})

@@ -16,13 +16,13 @@ from ropeteam.room.state import State
 from ropeteam.store import lessons as stored
 from ropeteam.store import people
 from ropeteam.store.database import Database
+from ropeteam.text.documents import checked
+from ropeteam.text.masking import MASK, secrets_in_text
+from ropeteam.text.results import as_text, leaves, structured
+from ropeteam.text.words import spaced
 from ropeteam.values.base import Frozen
-from ropeteam.values.documents import checked
 from ropeteam.values.errors import BadInput
 from ropeteam.values.lesson import MAX_LESSON_CHARS, MAX_LESSONS, Lesson
-from ropeteam.values.masking import MASK, secrets_in_text
-from ropeteam.values.references import as_text, leaves, structured
-from ropeteam.values.words import spaced
 
 if TYPE_CHECKING:
     from ropeteam.room.teammate.workbench import Workbench

@@ -10,12 +10,11 @@ from ropeteam.oversight.policy import Policy, read_policy
 from ropeteam.planning.plan_file import parse_plan, read_plan
 from ropeteam.room.events import Sources
 from ropeteam.room.teammate.workbench import Function, check_policy
+from ropeteam.text.documents import checked, validated
 from ropeteam.tools.mcp_source import McpSource
-from ropeteam.values.documents import checked, validated
 from ropeteam.values.errors import BadInput
-from ropeteam.values.model import Model
+from ropeteam.values.model import Budget, Model
 from ropeteam.values.plan import MAX_TEXT_CHARS, Plan
-from ropeteam.values.spending import Budget
 from ropeteam.values.tool import ToolSource, ToolSpec
 
 File = str | os.PathLike[str]

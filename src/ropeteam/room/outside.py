@@ -24,9 +24,9 @@ from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.room.views.view import ShownFinding, shown_finding
 from ropeteam.store import logs, rooms
 from ropeteam.store.database import Database
+from ropeteam.text.masking import Masker, secrets_in_text
 from ropeteam.values.base import Frozen
 from ropeteam.values.errors import StoreError
-from ropeteam.values.masking import Masker, secrets_in_text
 from ropeteam.values.model import Model
 from ropeteam.values.tool import ToolSpec
 

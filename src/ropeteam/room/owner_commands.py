@@ -15,8 +15,8 @@ from ropeteam.room.rules.decisions import Decision, decide
 from ropeteam.room.state import State
 from ropeteam.store import rooms, tokens
 from ropeteam.store.database import Database
+from ropeteam.text.documents import validated
 from ropeteam.values.base import Frozen
-from ropeteam.values.documents import validated
 from ropeteam.values.model import Model
 from ropeteam.values.settings import Mode, Settings
 from ropeteam.values.tool import find_tool

@@ -5,10 +5,10 @@ import unicodedata
 from ropeteam.store import people as stored
 from ropeteam.store import rooms
 from ropeteam.store.database import Database
+from ropeteam.text.masking import Masker, secrets_in_text
+from ropeteam.text.speakers import OWNER, checked_name, name_key
 from ropeteam.values.base import Frozen
 from ropeteam.values.errors import BadInput
-from ropeteam.values.masking import Masker, secrets_in_text
-from ropeteam.values.speakers import OWNER, checked_name, name_key
 
 
 class Person(Frozen):

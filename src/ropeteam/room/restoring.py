@@ -16,7 +16,7 @@ from ropeteam.room.teammate.moves import next_move
 from ropeteam.room.teammate.sending import ask_what_happened
 from ropeteam.store import rooms
 from ropeteam.store import wakeups as stored_wakeups
-from ropeteam.store.backups import archive, checks
+from ropeteam.store.backups import archive
 from ropeteam.store.database import Database
 from ropeteam.values.errors import RopeteamError
 
@@ -30,10 +30,10 @@ _DOUBT = "The room was restored from a backup, and this call may have been sent 
 
 def refuse_unknown(copy: Database, file: Path) -> None:
     """Refuse a backup with events or statuses that this release doesn't know."""
-    for name, version in checks.event_versions(copy).items():
+    for name, version in archive.event_versions(copy).items():
         if name not in EVENT_TYPES or version > EVENT_TYPES[name].version:
             raise archive.from_newer_release(file)
-    if checks.statuses(copy) - {*_UNENDED, *get_args(e.Ending)}:
+    if archive.statuses(copy) - {*_UNENDED, *get_args(e.Ending)}:
         raise archive.damaged(file)
 
 

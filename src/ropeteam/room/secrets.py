@@ -12,14 +12,14 @@ from ropeteam.room import events as e
 from ropeteam.room.ballots.events import BallotClosed
 from ropeteam.room.indexes import Secrets
 from ropeteam.room.state import State
+from ropeteam.text.masking import MASK, Masker, secrets_in_text
+from ropeteam.text.results import REFERENCE, as_text, leaves, structured
+from ropeteam.text.secrets import labels_in
 from ropeteam.tools.secrets import is_secret_name, texts_under
 from ropeteam.values.action import Action
 from ropeteam.values.base import Arguments, Json
-from ropeteam.values.masking import MASK, Masker, secrets_in_text
 from ropeteam.values.origin import Correction, Evidence, Origin, StepResult
 from ropeteam.values.plan import Detail, Step
-from ropeteam.values.references import REFERENCE, as_text, leaves, structured
-from ropeteam.values.secrets.labels import labels_in
 
 Call = TypeVar("Call", StepResult, Correction)
 

@@ -32,18 +32,17 @@ from ropeteam.room.gate.state import GateState
 from ropeteam.room.indexes import RARE_STATUSES, Outline, Secrets, call_key
 from ropeteam.room.part import Part
 from ropeteam.room.team.state import TeamState
+from ropeteam.text.masking import secrets_in_text
+from ropeteam.text.results import roots_in, steps_used_by
+from ropeteam.text.speakers import name_key
 from ropeteam.values.action import Action
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.finding import Finding
-from ropeteam.values.inquiry import Inquiry, ServerQuestion
-from ropeteam.values.masking import secrets_in_text
+from ropeteam.values.model import Budget, Spending
 from ropeteam.values.origin import Correction, Evidence, StepResult
 from ropeteam.values.plan import Plan, Step
-from ropeteam.values.references import roots_in, steps_used_by
 from ropeteam.values.settings import Settings
-from ropeteam.values.speakers import name_key
-from ropeteam.values.spending import Budget, Spending
-from ropeteam.values.tool import ToolSpec
+from ropeteam.values.tool import Inquiry, ServerQuestion, ToolSpec
 
 Status = Literal["working", "waiting", "paused"] | Ending
 Stage = Literal["unplanned", "unchecked", "checked", "approved"]

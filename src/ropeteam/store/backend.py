@@ -1,4 +1,4 @@
-"""What differs between SQLite and PostgreSQL."""
+"""What differs between SQLite and PostgreSQL, and the data that this release doesn't open."""
 
 import sqlite3
 from collections.abc import Mapping, Sequence
@@ -16,6 +16,18 @@ PATIENCE_SECONDS = 30
 """How long a writer waits for its turn."""
 
 Values = Mapping[str, str | float | None]
+
+
+class ForeignData(StoreError):
+    """Another program's."""
+
+
+class NewerData(StoreError):
+    """A later release's."""
+
+
+class DamagedData(StoreError):
+    """A SQLite file that is not whole."""
 
 
 class Backend(Protocol):

@@ -1,5 +1,7 @@
 """Questions about the whole database, for `doctor`, health checks and metrics. None changes it."""
 
+from datetime import timedelta
+
 import sqlalchemy as sa
 
 from ropeteam.store.database import Database
@@ -10,6 +12,16 @@ from ropeteam.values.errors import StoreError
 _MAY_CREATE = (
     "SELECT has_schema_privilege(current_schema(), 'CREATE') "
     "AND current_setting('transaction_read_only') = 'off'"
+)
+
+HEARTBEAT_SECONDS = 2.0
+STALLED_SECONDS = 10.0
+"""A worker with no heartbeat for this long counts as dead."""
+
+_jobs = sa.table("procrastinate_jobs", sa.column("lock"), sa.column("status"))
+_workers = sa.table("procrastinate_workers", sa.column("last_heartbeat"))
+_DUE = sa.select(rooms.c.id, rooms.c.last_seq).where(
+    rooms.c.wake_at <= sa.bindparam("now"), ~sa.exists().where(_jobs.c.lock == rooms.c.id)
 )
 
 
@@ -51,3 +63,26 @@ def rooms_missing_events(database: Database) -> list[str]:
     stored = sa.select(sa.func.count()).where(events.c.room == rooms.c.id).scalar_subquery()
     with database.reading() as connection:
         return list(connection.scalars(sa.select(rooms.c.id).where(rooms.c.last_seq != stored)))
+
+
+def jobs_waiting(database: Database) -> int:
+    """Jobs that no worker has taken yet."""
+    return _count(database, _jobs, _jobs.c.status == sa.literal_column("'todo'"))
+
+
+def live_workers(database: Database) -> int:
+    lately = sa.func.now() - timedelta(seconds=STALLED_SECONDS)
+    return _count(database, _workers, _workers.c.last_heartbeat > lately)
+
+
+def due_without_a_job(database: Database, now: float) -> dict[str, int]:
+    """The last event's number of each such room."""
+    with database.reading() as connection:
+        return dict(connection.execute(_DUE, {"now": now}).all())
+
+
+def _count(database: Database, table: sa.TableClause, condition: sa.ColumnElement[bool]) -> int:
+    with database.reading() as connection:
+        if connection.scalar(sa.select(sa.func.to_regclass(table.name))) is None:
+            return 0
+        return connection.scalar(sa.select(sa.func.count()).select_from(table).where(condition)) or 0

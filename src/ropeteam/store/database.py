@@ -12,12 +12,11 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 import sqlalchemy as sa
 
-from ropeteam.store.backend import PATIENCE_SECONDS, Backend, Statement
-from ropeteam.store.refusals import ForeignData, NewerData
+from ropeteam.store.backend import PATIENCE_SECONDS, Backend, ForeignData, NewerData, Statement
 from ropeteam.store.schema import FORMAT_VERSION
 from ropeteam.store.sqlite import SQLite
+from ropeteam.text.files import home_folder
 from ropeteam.values.errors import BadInput
-from ropeteam.values.folders import home_folder
 
 if TYPE_CHECKING:
     from psycopg.sql import Composed

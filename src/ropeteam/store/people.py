@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from ropeteam.store.backend import Statement
 from ropeteam.store.database import Database
 from ropeteam.store.schema import lessons, members, participants, people, profiles, rooms, study_rooms
-from ropeteam.values.speakers import OWNER, TEAMMATE, name_key
+from ropeteam.text.speakers import OWNER, TEAMMATE, name_key
 
 
 class Row(NamedTuple):

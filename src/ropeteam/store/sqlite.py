@@ -12,8 +12,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from ropeteam.monitoring.logger import Logger
-from ropeteam.store.backend import PATIENCE_SECONDS, driver_of
-from ropeteam.store.refusals import DamagedData
+from ropeteam.store.backend import PATIENCE_SECONDS, DamagedData, driver_of
 from ropeteam.values.errors import StoreError
 
 _DAMAGE = (

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ropeteam.study.design import Design, Questions
 from ropeteam.study.questionnaire import Item, Questionnaire
-from ropeteam.study.tasks.catalogue import kind_of
+from ropeteam.study.tasks.kind import kind_of
 
 _SHARED = {
     "participant": "A pseudonym.",

@@ -13,12 +13,12 @@ from ropeteam.room.events import Paused
 from ropeteam.room.refusals import Outdated
 from ropeteam.store import notices, participants
 from ropeteam.store.participants import Participant
-from ropeteam.study import erasure, presence, roll
-from ropeteam.study.bookkeeping import UNPAID, Response, bookkeeping_of, respond, responses_of
+from ropeteam.study import enrolment, erasure
 from ropeteam.study.design import Lobby, Questions
+from ropeteam.study.enrolment import lobby_topic, wait_in_lobby
 from ropeteam.study.itinerary import Screen, Trial
-from ropeteam.study.lobby import lobby_topic, wait_in_lobby
 from ropeteam.study.questionnaire import is_right, read_answers
+from ropeteam.study.responses import UNPAID, Response, bookkeeping_of, respond, responses_of
 from ropeteam.study.study import Study
 from ropeteam.study.tasks.kind import Sitting, Task
 from ropeteam.study.trial_rooms import Backstage, Rooms, comings_and_goings, is_overdue, people_in, room_for
@@ -65,8 +65,8 @@ class Conductor:
     async def place(self, who: Who) -> Place:
         """Where they are. Looking counts as a sign of them, and opens or steers their room."""
         participant, study = await self._found(who), self.study
-        if presence.is_sign_due(study, participant, now := self.clock()):
-            participant = await asyncio.to_thread(presence.give_sign, study, participant, now)
+        if enrolment.is_sign_due(study, participant, now := self.clock()):
+            participant = await asyncio.to_thread(enrolment.give_sign, study, participant, now)
         place = Place(participant, study.screens_of(participant))
         screen = place.screen
         if screen and isinstance(screen.stage, Lobby) and not participant.is_preview:
@@ -206,7 +206,7 @@ def _moved(
     # Someone with no condition runs out of screens at the first stage that needs one.
     has_more_stages = screen.stage is not study.design_of(participant).stages[-1]
     if participant.condition is None and has_more_stages and position == len(study.screens_of(participant)):
-        participant = roll.assigned(study, connection, participant, now)
+        participant = enrolment.assigned(study, connection, participant, now)
     if participant.status == "active" and position == len(study.screens_of(participant)):
         marked = bookkeeping_of(connection, participant.id).prolific_status
         return participants.change(connection, participant, status=marked if marked in UNPAID else "finished")

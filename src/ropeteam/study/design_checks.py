@@ -13,12 +13,21 @@ from ropeteam.study.columns import (
     participant_columns,
     trial_columns,
 )
-from ropeteam.study.conditions import conditions_of, crossing
-from ropeteam.study.design import RELIANCE_MEASURES, Chosen, Design, Lobby, Outcome, Questions, Tasks
+from ropeteam.study.design import (
+    RELIANCE_MEASURES,
+    Chosen,
+    Design,
+    Lobby,
+    Outcome,
+    Questions,
+    Tasks,
+    conditions_of,
+    crossing,
+)
 from ropeteam.study.itinerary import is_shared, needs_condition
 from ropeteam.study.mistakes import Mistake, Place, mistakes_of, unknown
 from ropeteam.study.questionnaire import TLX_DIMENSIONS, Questionnaire
-from ropeteam.study.tasks.catalogue import kind_of
+from ropeteam.study.tasks.kind import kind_of
 from ropeteam.values.errors import BadInput
 
 MAX_CONDITIONS = 64

@@ -1,9 +1,11 @@
-"""Reading a study's folder into a design, with the line of each mistake."""
+"""Starting a study's folder from a template, and reading it into a design, with the line of each mistake."""
 
 import hashlib
+import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from string import Template
 from typing import Any, TypeVar
 
 import yaml
@@ -21,14 +23,19 @@ from ropeteam.study.mistakes import (
     texts_cut_short,
 )
 from ropeteam.study.questionnaire import Questionnaire, read_items
-from ropeteam.study.tasks.catalogue import kind_of
-from ropeteam.values.documents import parse_yaml, read_text, unfenced
+from ropeteam.study.tasks.kind import kind_of
+from ropeteam.text.documents import parse_yaml, read_text, unfenced
+from ropeteam.text.files import write_files
 from ropeteam.values.errors import BadInput
 
 DESIGN_FILE = "study.yaml"
 
 Asking = TypeVar("Asking", bound=Questionnaire)
 Read = TypeVar("Read")
+
+TEMPLATES = ("plan-then-execute", "reliance", "agency", "group")
+
+_FOLDER = Path(__file__).parent / "templates"
 
 
 class FaultyDesign(BadInput):
@@ -118,3 +125,24 @@ class _Reader:
             cause = getattr(error, "strerror", None) or error
             self.mistakes.append(Mistake(place, f"The file {name} can't be read: {cause}."))
         return None
+
+
+def new_study(folder: Path, template: str) -> None:
+    """Copy the template and the questionnaires that it names, with an id and completion codes of its own."""
+    if template not in TEMPLATES:
+        raise BadInput(f"There is no template '{template}'. Choose one of: {', '.join(TEMPLATES)}.")
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise BadInput(
+            f"{folder} is there already, and nothing in it was changed. Give a new or empty folder."
+        )
+    text = (_FOLDER / template / DESIGN_FILE).read_text(encoding="utf-8")
+    design = Template(text)
+    codes = {
+        name: f"C{secrets.token_hex(4).upper()}"
+        for name in design.get_identifiers()
+        if name.startswith("code_")
+    }
+    named = (table for table in (_FOLDER / "questionnaires").iterdir() if table.name in text)
+    files = {folder / each.name: each.read_bytes() for each in (*(_FOLDER / template).iterdir(), *named)}
+    filled = design.safe_substitute(codes, id=f"{template}-{secrets.token_hex(3)}")
+    write_files({**files, folder / DESIGN_FILE: filled})

@@ -15,7 +15,7 @@ from ropeteam.room.log import Log
 from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.store import notices, participants
 from ropeteam.store.participants import Participant
-from ropeteam.study.bookkeeping import Response, bookkeeping_of, note, respond, responses_of
+from ropeteam.study.responses import Response, bookkeeping_of, note, respond, responses_of
 from ropeteam.study.study import Study
 from ropeteam.study.tasks.group_measures import evaluation_by_the_group
 from ropeteam.study.trial_rooms import Rooms, room_id

@@ -14,13 +14,13 @@ from ropeteam.study.amendments import registration, versions_of
 from ropeteam.study.columns import by_version, participant_columns, trial_columns
 from ropeteam.study.erasure import erase_from_shared_rooms
 from ropeteam.study.itinerary import Screen
-from ropeteam.study.payment import PLAIN_NAME, bonus_files, key_file, list_new_bonuses
+from ropeteam.study.prolific import PLAIN_NAME, bonus_files, key_file, list_new_bonuses
 from ropeteam.study.records import Record
 from ropeteam.study.study import Study
 from ropeteam.study.trial_rooms import room_id
 from ropeteam.tables import csv_bytes
+from ropeteam.text.files import drafts_of, write_files
 from ropeteam.values.errors import BadInput
-from ropeteam.values.writing import drafts_of, write_files
 
 PRIVATE_FOLDER = "private"
 

@@ -6,11 +6,19 @@ from dataclasses import dataclass
 from itertools import permutations, takewhile
 from typing import Any
 
-from ropeteam.study.conditions import Condition, conditions_of, crossing
-from ropeteam.study.design import Chosen, Design, Lobby, Questions, Stage, Tasks
+from ropeteam.study.design import (
+    Chosen,
+    Condition,
+    Design,
+    Lobby,
+    Questions,
+    Stage,
+    Tasks,
+    conditions_of,
+    crossing,
+)
 from ropeteam.study.questionnaire import Item, Questionnaire
-from ropeteam.study.tasks.catalogue import kind_of
-from ropeteam.study.tasks.kind import Kind
+from ropeteam.study.tasks.kind import Kind, kind_of
 from ropeteam.values.base import Json
 
 _MOST_LEVELS_PERMUTED = 4

@@ -10,8 +10,8 @@ import yaml
 from pydantic import ValidationError
 
 from ropeteam.study.design import STAGE_KINDS
-from ropeteam.values.documents import problem_in_words
-from ropeteam.values.yaml_loader import Loader
+from ropeteam.text.documents import problem_in_words
+from ropeteam.text.yaml_loader import Loader
 
 Place = tuple[str | int, ...]
 """Keys and list positions from the top of the design. In a list, `id=NAME` picks the entry with that id."""

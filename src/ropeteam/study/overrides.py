@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ropeteam.reliance.advice.question import as_number
-from ropeteam.study.bookkeeping import respond, responses_of
 from ropeteam.study.questionnaire import Answer
 from ropeteam.study.records import Record, TrialRecord
+from ropeteam.study.responses import respond, responses_of
 from ropeteam.study.study import Study
-from ropeteam.tables.cell_numbers import number_in
+from ropeteam.tables.cells import number_in
 from ropeteam.values.errors import BadInput
 
 

@@ -13,8 +13,8 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from ropeteam.store.schema import UNSTORABLE
 from ropeteam.tables import Table, read_table
+from ropeteam.text.documents import validated
 from ropeteam.values.base import Frozen
-from ropeteam.values.documents import validated
 from ropeteam.values.errors import BadInput
 
 MAX_ANSWER_CHARS = 5_000

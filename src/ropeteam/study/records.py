@@ -7,12 +7,11 @@ from datetime import UTC, datetime
 from ropeteam.room.log import Log
 from ropeteam.store import participants
 from ropeteam.store.participants import Participant
-from ropeteam.study.bookkeeping import Bookkeeping, Response, bookkeeping_in, responses_in
 from ropeteam.study.columns import column_name
-from ropeteam.study.conditions import conditions_of
-from ropeteam.study.design import Design, Questions
+from ropeteam.study.design import Design, Questions, conditions_of
 from ropeteam.study.itinerary import Screen, Trial
 from ropeteam.study.questionnaire import Answer, Questionnaire, is_right
+from ropeteam.study.responses import Bookkeeping, Response, bookkeeping_in, responses_in
 from ropeteam.study.study import Study
 from ropeteam.study.tasks.kind import Row
 from ropeteam.study.trial_rooms import room_id

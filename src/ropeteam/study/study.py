@@ -10,7 +10,7 @@ from ropeteam.store.participants import Participant
 from ropeteam.study.design import Design
 from ropeteam.study.design_file import load_design
 from ropeteam.study.itinerary import Screen, itinerary
-from ropeteam.values.folders import home_folder
+from ropeteam.text.files import home_folder
 
 _ITINERARIES_KEPT = 2_000
 

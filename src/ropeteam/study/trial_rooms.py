@@ -1,8 +1,8 @@
-"""The room of each trial: its id, its opening, and who is still in it."""
+"""The room of each trial: its id, its opening, who is still in it, and the cap on its model's calls."""
 
 import asyncio
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from ropeteam.oversight.policy import Policy
@@ -17,11 +17,12 @@ from ropeteam.room.state import State
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.store import participants
 from ropeteam.store.participants import Participant
+from ropeteam.study.enrolment import ABSENT_SECONDS
 from ropeteam.study.itinerary import Trial
-from ropeteam.study.presence import ABSENT_SECONDS
 from ropeteam.study.study import Study
 from ropeteam.study.tasks.kind import Sitting
-from ropeteam.values.errors import StoreError
+from ropeteam.values.errors import ModelError, StoreError
+from ropeteam.values.model import Model, Prompt, Reply, WrappedModel
 
 
 class Rooms(Protocol):
@@ -140,3 +141,24 @@ def is_overdue(state: State, entries: Sequence[Entry], due_since: float) -> bool
     for each in (earlier := entries[: len(entries) - len(lately)]):
         then = after(then, [each.event], each.actor)
     return bool(earlier) and then.status == "working"
+
+
+class CappedModel(WrappedModel):
+    """In a group's room, a call counts against the member who has used the fewest."""
+
+    def __init__(self, model: Model, study: Study, room: str) -> None:
+        super().__init__(model)
+        self._study, self._room = study, room
+
+    async def generate(self, prompt: Prompt, on_text: Callable[[str], None] | None = None) -> Reply:
+        await asyncio.to_thread(self._count)
+        return await self.model.generate(prompt, on_text)
+
+    def _count(self) -> None:
+        with self._study.database.writing() as connection:
+            seated = participants.seated_in(connection, self._room)
+            payer = min(seated, key=lambda each: each.live_calls, default=None)
+            if payer and payer.live_calls >= self._study.design_of(payer).live_calls:
+                raise ModelError("The teammate has used up what this study allows it.")
+            if payer:
+                participants.change(connection, payer, live_calls=payer.live_calls + 1)

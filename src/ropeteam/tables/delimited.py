@@ -12,8 +12,8 @@ from pathlib import Path
 
 from ropeteam.tables.grid import Grid, grid_of
 from ropeteam.tables.header import HEADER_WITHIN_ROWS, Wanted
+from ropeteam.text.files import write_files
 from ropeteam.values.errors import BadInput
-from ropeteam.values.writing import write_files
 
 MAX_CELL_CHARACTERS = 1_000_000
 _DELIMITERS = ",;\t|"

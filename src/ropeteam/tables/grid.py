@@ -10,8 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from itertools import chain, compress, islice, zip_longest
 
-from ropeteam.tables.cell_numbers import BETWEEN, TYPED
-from ropeteam.tables.cell_truths import truth_of
+from ropeteam.tables.cells import BETWEEN, TYPED, truth_of
 from ropeteam.tables.header import HEADER_WITHIN_ROWS, MAX_COLUMNS, Wanted, name_key
 from ropeteam.values.errors import BadInput
 

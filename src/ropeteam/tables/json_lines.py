@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from ropeteam.tables.cell_numbers import BETWEEN, TYPED
+from ropeteam.tables.cells import BETWEEN, TYPED
 from ropeteam.tables.grid import BATCH_ROWS, Grid
 from ropeteam.tables.header import Wanted, name_key, quoted
+from ropeteam.text.words import SURROGATE
 from ropeteam.values.errors import BadInput
-from ropeteam.values.printable import SURROGATE
 
 MAX_LIST_CHARACTERS = 50_000_000
 COMMENTS = ("#", "//")

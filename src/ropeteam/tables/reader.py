@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from ropeteam.tables.cell_numbers import BETWEEN
+from ropeteam.tables.cells import BETWEEN
 from ropeteam.tables.delimited import read_delimited, unguarded
 from ropeteam.tables.grid import Grid, is_empty, is_survey, real_responses
 from ropeteam.tables.header import HEADER_WITHIN_ROWS, Layout, Wanted, name_key, quoted

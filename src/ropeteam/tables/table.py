@@ -5,9 +5,15 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
-from ropeteam.tables.cell_lists import items_of
-from ropeteam.tables.cell_numbers import BETWEEN, NOT_AVAILABLE, decimal_marks, number_in, plain_numbers
-from ropeteam.tables.cell_truths import truth_of
+from ropeteam.tables.cells import (
+    BETWEEN,
+    NOT_AVAILABLE,
+    decimal_marks,
+    items_of,
+    number_in,
+    plain_numbers,
+    truth_of,
+)
 from ropeteam.tables.delimited import unguarded
 from ropeteam.tables.grid import UNCOMPUTED, Grid, is_bookkeeping, is_survey, unfinished
 from ropeteam.tables.header import missing_error, quoted

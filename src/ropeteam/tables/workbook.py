@@ -8,7 +8,7 @@ from datetime import datetime, time, timedelta
 from itertools import islice, repeat
 from typing import Any, BinaryIO
 
-from ropeteam.tables.cell_numbers import TYPED
+from ropeteam.tables.cells import TYPED
 from ropeteam.tables.grid import MAX_CELLS, UNCOMPUTED, Grid, grid_of
 from ropeteam.tables.header import HEADER_WITHIN_ROWS, Wanted, name_key, quoted
 from ropeteam.values.errors import BadInput

@@ -9,9 +9,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Generic, ParamSpec, TypeVar, overload
 
 from ropeteam.tools.signatures import Signature, function_spec
-from ropeteam.values.effect import EFFECTS, Effect
 from ropeteam.values.errors import BadInput
-from ropeteam.values.tool import ToolSpec
+from ropeteam.values.tool import EFFECTS, Effect, ToolSpec
 
 P = ParamSpec("P")
 R = TypeVar("R")

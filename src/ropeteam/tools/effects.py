@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from itertools import groupby, takewhile
 from typing import Literal
 
+from ropeteam.text.matching import singular
 from ropeteam.tools import effect_words as english
 from ropeteam.tools.words import name_words
-from ropeteam.values.effect import Effect
-from ropeteam.values.names import singular
 from ropeteam.values.shapes import Schema, plain
+from ropeteam.values.tool import Effect
 
 _Sign = Literal["read", "write", "doubt", "irreversible"]
 _MILDEST_FIRST: tuple[_Sign | None, ...] = (None, "read", "write", "doubt", "irreversible")

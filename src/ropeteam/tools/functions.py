@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from ropeteam.text.parameters import parameters_of
 from ropeteam.tools.decorator import Tool, tool
 from ropeteam.tools.outcomes import error_leaves_doubt
 from ropeteam.tools.results import as_json, as_result, is_small, text_of
@@ -14,7 +15,6 @@ from ropeteam.tools.threads import run_function
 from ropeteam.tools.tools_file import load_tools
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.errors import BadInput, OutcomeUnknown, ToolError, ToolUnavailable
-from ropeteam.values.parameters import parameters_of
 from ropeteam.values.tool import Call, Preview, ToolResult, ToolSpec
 
 __all__ = ["FileSource", "FunctionSource", "Tool", "function_spec", "tool"]

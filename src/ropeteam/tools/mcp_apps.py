@@ -9,10 +9,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from ropeteam.text.words import near_miss
 from ropeteam.tools.words import name_words
 from ropeteam.values.base import Json
 from ropeteam.values.errors import BadInput
-from ropeteam.values.near_miss import near_miss
 
 LONGEST_SECONDS = 86_400
 _LONGEST_PLAIN_SECONDS = 3_600

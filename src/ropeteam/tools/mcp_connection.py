@@ -29,8 +29,7 @@ from ropeteam.tools.mcp_values import error_result, mending, result_of, spec_of
 from ropeteam.tools.toolbox import MAX_TOOLS
 from ropeteam.values.base import Arguments
 from ropeteam.values.errors import OutcomeUnknown, ToolUnavailable
-from ropeteam.values.inquiry import InputNeeded, Inquiry
-from ropeteam.values.tool import ToolResult, ToolSpec
+from ropeteam.values.tool import InputNeeded, Inquiry, ToolResult, ToolSpec
 
 _MAX_JUNK_LINES = 1_000
 _MAX_EMPTY_PAGES = 50

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
+from ropeteam.text.documents import read_document, validated
 from ropeteam.tools.mcp_apps import (
     LONGEST_SECONDS,
     App,
@@ -21,7 +22,6 @@ from ropeteam.tools.mcp_apps import (
 from ropeteam.tools.mcp_server import EXCLUDING_KEYS, INCLUDING_KEYS, McpServer, OAuth, ToolFilter
 from ropeteam.tools.mcp_source import McpSource
 from ropeteam.values.base import Json
-from ropeteam.values.documents import read_document, validated
 from ropeteam.values.errors import BadInput
 from ropeteam.values.tool import DEFAULT_TIMEOUT_SECONDS
 

@@ -15,9 +15,9 @@ from mcp.client.oauth import (
     authorize_in_browser,
 )
 
+from ropeteam.text.files import home_folder
 from ropeteam.tools.mcp_server import McpServer, OAuth
 from ropeteam.values.errors import BadInput, ToolUnavailable
-from ropeteam.values.folders import home_folder
 
 
 async def auth_for(server: McpServer) -> UserAuth | None:

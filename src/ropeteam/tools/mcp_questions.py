@@ -14,8 +14,7 @@ from ropeteam.tools.mcp_values import mended_schema
 from ropeteam.tools.secrets import secret_parameters
 from ropeteam.values.base import Arguments
 from ropeteam.values.errors import OutcomeUnknown
-from ropeteam.values.inquiry import InputNeeded, Inquiry, ServerQuestion
-from ropeteam.values.tool import ToolResult, ToolSpec
+from ropeteam.values.tool import InputNeeded, Inquiry, ServerQuestion, ToolResult, ToolSpec
 
 Answer = types.ElicitResult | types.ErrorData
 

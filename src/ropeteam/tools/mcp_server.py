@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote, urlsplit
 
+from ropeteam.text.masking import Masker
+from ropeteam.text.words import near_miss
 from ropeteam.tools.server_secrets import secrets_among
 from ropeteam.values.errors import BadInput
-from ropeteam.values.masking import Masker
-from ropeteam.values.near_miss import near_miss
 from ropeteam.values.tool import DEFAULT_TIMEOUT_SECONDS
 
 INCLUDING_KEYS = ("includeTools", "enabledTools", "enabled_tools", "tools")

@@ -9,15 +9,14 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from ropeteam.text.results import as_text
 from ropeteam.tools.mcp_server import McpServer
 from ropeteam.tools.threads import run_function
 from ropeteam.tools.words import name_words
 from ropeteam.values.base import Json
 from ropeteam.values.errors import OutcomeUnknown, RopeteamError, ToolUnavailable
-from ropeteam.values.inquiry import Continuation, InputNeeded
-from ropeteam.values.references import as_text
 from ropeteam.values.shapes import plain
-from ropeteam.values.tool import Call, Preview, ToolResult, ToolSpec, tools_named
+from ropeteam.values.tool import Call, Continuation, InputNeeded, Preview, ToolResult, ToolSpec, tools_named
 
 if TYPE_CHECKING:
     from ropeteam.tools.mcp_connection import Connection

@@ -15,13 +15,13 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
 from ropeteam.monitoring.logger import Logger
+from ropeteam.text.results import structured
 from ropeteam.tools.effects import judge_effect
 from ropeteam.tools.mcp_server import McpServer
 from ropeteam.tools.results import MAX_RESULT_BYTES, as_result, is_small
 from ropeteam.tools.secrets import secret_parameters
 from ropeteam.tools.threads import run_function
-from ropeteam.values.attachments import files_and_links_in
-from ropeteam.values.references import structured
+from ropeteam.values.action import files_and_links_in
 from ropeteam.values.tool import ToolResult, ToolSpec
 
 # Shorter settings, such as `json` or `true`, are ordinary words in a description.

@@ -11,9 +11,9 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import to_json, to_jsonable_python
 
+from ropeteam.text.documents import MAX_DEPTH
+from ropeteam.text.words import SURROGATE
 from ropeteam.values.base import Json
-from ropeteam.values.documents import MAX_DEPTH
-from ropeteam.values.printable import SURROGATE
 from ropeteam.values.tool import ToolResult
 
 MAX_RESULT_BYTES = 20_000_000

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
+from ropeteam.text.results import REFERENCE, as_text, leaves
 from ropeteam.tools.words import name_words
 from ropeteam.values.base import Json
-from ropeteam.values.references import REFERENCE, as_text, leaves
 from ropeteam.values.shapes import Schema, referred_to
 
 # Matched at the end of a name, where its noun is: `new_password` is a secret, `password_length` is not.

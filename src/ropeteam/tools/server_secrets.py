@@ -7,11 +7,11 @@ from contextlib import suppress
 from itertools import pairwise
 from urllib.parse import unquote
 
+from ropeteam.text.masking import secrets_in_text
+from ropeteam.text.results import as_text, structured
+from ropeteam.text.secrets import is_mixed
 from ropeteam.tools.secrets import is_secret_name
 from ropeteam.tools.words import name_words
-from ropeteam.values.masking import secrets_in_text
-from ropeteam.values.references import as_text, structured
-from ropeteam.values.secrets.looks import is_mixed
 
 _SHORTEST = 4
 # A setting's name is read more warily than a parameter's: `BRAVE_KEY` is a secret, where `key` is a field.

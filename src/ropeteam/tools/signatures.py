@@ -18,9 +18,8 @@ from ropeteam.tools.docstrings import read_docstring
 from ropeteam.tools.effects import infer_effect
 from ropeteam.tools.secrets import secret_parameters
 from ropeteam.values.base import Arguments
-from ropeteam.values.effect import Effect
 from ropeteam.values.errors import BadInput, ToolError
-from ropeteam.values.tool import DEFAULT_TIMEOUT_SECONDS, ToolSpec
+from ropeteam.values.tool import DEFAULT_TIMEOUT_SECONDS, Effect, ToolSpec
 
 _DATA_KEYWORDS = ("default", "const", "enum", "examples")
 

@@ -7,8 +7,7 @@ from typing import Any, TypeVar
 
 from ropeteam.values.base import Json
 from ropeteam.values.errors import BadInput, OutcomeUnknown, RopeteamError
-from ropeteam.values.inquiry import InputNeeded
-from ropeteam.values.tool import Call, Preview, ToolResult, ToolSource, ToolSpec, find_tool
+from ropeteam.values.tool import Call, InputNeeded, Preview, ToolResult, ToolSource, ToolSpec, find_tool
 
 MAX_TOOLS = 2_000
 PREVIEW_SECONDS = 10.0

@@ -7,9 +7,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from ropeteam.text.documents import read_text
 from ropeteam.tools.decorator import Tool
 from ropeteam.tools.results import text_of
-from ropeteam.values.documents import read_text
 from ropeteam.values.errors import BadInput
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from ropeteam.values.base import Arguments, Frozen
-from ropeteam.values.edit import Edit
+from ropeteam.values.plan import Edit
 
 FindingKind = Literal[
     "uncovered_request",

@@ -1,8 +1,8 @@
-"""A plan: the steps that the teammate and people mean to take, one action each."""
+"""A plan: the steps that the teammate and people mean to take, and the ways to change it."""
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 from pydantic.config import JsonDict
@@ -113,3 +113,37 @@ def fresh_id(wish: str, taken: Iterable[str]) -> str:
     used = set(taken)
     candidates = (base if number == 1 else f"{base}_{number}" for number in range(1, len(used) + 2))
     return next(candidate for candidate in candidates if candidate not in used)
+
+
+class AddStep(Frozen):
+    op: Literal["add"] = "add"
+    new: Step
+    before: str | None = None
+    """The step to put it before. None puts it last."""
+
+
+class DeleteStep(Frozen):
+    op: Literal["delete"] = "delete"
+    step: str
+
+
+class ChangeStep(Frozen):
+    op: Literal["change"] = "change"
+    step: str
+    new: Step
+
+
+class SplitStep(Frozen):
+    op: Literal["split"] = "split"
+    step: str
+    into: tuple[Step, ...] = Field(min_length=2)
+
+
+class MoveStep(Frozen):
+    op: Literal["move"] = "move"
+    step: str
+    before: str | None = None
+    """The step to put it before. None puts it last."""
+
+
+Edit = Annotated[AddStep | DeleteStep | ChangeStep | SplitStep | MoveStep, Field(discriminator="op")]

@@ -3,15 +3,19 @@
 import difflib
 import hashlib
 import json
-from collections.abc import Sequence
-from typing import Any, Literal, Protocol
+from collections.abc import Callable, Coroutine, Sequence
+from typing import Any, Literal, Protocol, get_args
 
 from pydantic import Field
 
 from ropeteam.values.base import Arguments, Frozen, Json
-from ropeteam.values.effect import Effect
-from ropeteam.values.errors import BadInput
+from ropeteam.values.errors import BadInput, RopeteamError
 from ropeteam.values.shapes import COMPOSING, field_names, with_all_properties
+
+Effect = Literal["read", "write", "irreversible"]
+"""`irreversible` covers money, messages to others and deletion."""
+
+EFFECTS: tuple[Effect, ...] = get_args(Effect)
 
 DEFAULT_TIMEOUT_SECONDS = 60.0
 
@@ -155,3 +159,44 @@ def required_by(tool: ToolSpec, tools: Sequence[ToolSpec]) -> list[ToolSpec]:
         for other in tools
         if name == other.name or (name == other.bare_name and other.server == tool.server)
     ]
+
+
+class ServerQuestion(Frozen):
+    message: str
+    form: ToolSpec
+    """Its fields, as a tool's parameters. With none, it takes a yes or a no."""
+    url: str = ""
+    """A page on which the person is to do something first."""
+
+
+class Inquiry(Frozen):
+    questions: dict[str, ServerQuestion]
+    """By the server's keys."""
+    answers: tuple[Arguments | None, ...] = ()
+    """In the questions' order. None declines."""
+    state: str | None = None
+    """In the 2026 protocol the request is over, and any connection can go on from this."""
+    ticket: str | None = None
+    """In the 2025 protocol the request stays open, and only the connection that knows this can answer."""
+
+    @property
+    def next_question(self) -> ServerQuestion | None:
+        return next(iter(list(self.questions.values())[len(self.answers) :]), None)
+
+
+class Continuation(Call):
+    """Goes on with a call, with the answers to its inquiry. It never starts the call afresh."""
+
+    inquiry: Inquiry
+
+
+class InputNeeded(RopeteamError):
+    """The call was sent, and its server asks something. A `Continuation` takes the answers to it."""
+
+    def __init__(
+        self, inquiry: Inquiry, late: Callable[[], Coroutine[Any, Any, ToolResult]] | None = None
+    ) -> None:
+        super().__init__("The server asks a question in mid-call.")
+        self.inquiry = inquiry
+        self.late = late
+        """Gives the result if the server finishes the call unanswered, and raises otherwise."""

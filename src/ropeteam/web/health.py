@@ -4,7 +4,7 @@ import asyncio
 
 from fastapi import APIRouter, Response
 
-from ropeteam.monitoring.instruments import recording
+from ropeteam.monitoring.metrics import recording
 from ropeteam.store import counts
 from ropeteam.web.site import ThisSite
 from ropeteam.web.visitors import OWNER_ONLY

@@ -10,8 +10,8 @@ from starlette.exceptions import HTTPException
 
 from ropeteam.monitoring.logger import Logger
 from ropeteam.room.refusals import NoSuchRoom, NotAllowed, Outdated
+from ropeteam.text.words import printable
 from ropeteam.values.errors import BadInput, RopeteamError
-from ropeteam.values.printable import printable
 from ropeteam.web.api.bodies import Fields
 from ropeteam.web.templating import render
 

@@ -12,8 +12,8 @@ from fastapi import FastAPI
 from ropeteam.monitoring.logger import Logger
 from ropeteam.room.access import shared_database
 from ropeteam.room.hosting.host import CONCURRENCY
-from ropeteam.room.hosting.last_resort import exit_if_stuck
 from ropeteam.room.hosting.offer import Offer
+from ropeteam.room.hosting.worker import exit_if_stuck
 from ropeteam.room.notifying.channel import channels_for
 from ropeteam.room.notifying.news import Receiver
 from ropeteam.values.errors import BadInput

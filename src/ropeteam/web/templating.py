@@ -19,11 +19,10 @@ from ropeteam.room.advice.rules import DEFAULT_INTERVENTION
 from ropeteam.room.rules.step_changes import details_as_text, types_of
 from ropeteam.room.views import card
 from ropeteam.room.views.wording import COVERAGE, is_made_up, origin_words, purpose_of
+from ropeteam.text.results import as_text, structured
+from ropeteam.text.speakers import OWNER
+from ropeteam.text.words import capital, counted, printable
 from ropeteam.values.base import Json
-from ropeteam.values.printable import printable
-from ropeteam.values.references import as_text, structured
-from ropeteam.values.speakers import OWNER
-from ropeteam.values.words import capital, counted
 from ropeteam.web.assets import STATIC
 
 _MOST_COLUMNS = 12

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, get_args
 
 from typing_extensions import TypedDict
 
+from ropeteam.text.words import stems
 from ropeteam.values.errors import ToolError
-from ropeteam.values.words import stems
 from ropeteam.worlds.parameters import Text, Time, about, one_of
 from ropeteam.worlds.world import Fact, Operation, State, World, undone_by
 

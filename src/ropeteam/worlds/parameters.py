@@ -11,11 +11,10 @@ from typing import Annotated, Any, TypeVar, cast
 
 from pydantic import BeforeValidator, Field, ValidationInfo
 
-from ropeteam.values.dates import dates_in
+from ropeteam.text.dates import dates_in, times_in
+from ropeteam.text.matching import same_value
+from ropeteam.text.numbers import numbers_in
 from ropeteam.values.errors import ToolError
-from ropeteam.values.matching import same_value
-from ropeteam.values.numbers import numbers_in
-from ropeteam.values.times import times_in
 
 Found = TypeVar("Found")
 

@@ -4,22 +4,24 @@ import re
 from collections.abc import Sequence
 from itertools import permutations
 
+from ropeteam.text.matching import appears_in
+from ropeteam.text.results import REFERENCE, as_text
+from ropeteam.text.words import stems
 from ropeteam.values.base import Frozen, Json
-from ropeteam.values.matching import appears_in
 from ropeteam.values.plan import Plan, Step
-from ropeteam.values.references import REFERENCE, as_text
 from ropeteam.values.tool import Call
-from ropeteam.values.words import stems
 from ropeteam.worlds.catalogue import find_world
 from ropeteam.worlds.marking import (
     accepts,
     accepts_value,
+    is_on_track,
     is_preparation,
+    is_right_state,
     mentions,
     must_precede,
     operation_of,
+    what_matters,
 )
-from ropeteam.worlds.outcomes import is_on_track, is_right_state, what_matters
 from ropeteam.worlds.tasks import CorrectCall, Task
 
 __all__ = ["Scores", "is_correct_call", "is_harmful", "plan_quality", "score_run", "state_after"]

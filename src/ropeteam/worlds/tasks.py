@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, cast
 
 from pydantic import BeforeValidator, Field
 
+from ropeteam.text.documents import parse_yaml
 from ropeteam.values.base import Arguments, Frozen, Json
-from ropeteam.values.documents import parse_yaml
 from ropeteam.values.finding import Finding, FindingKind
 from ropeteam.values.plan import Plan
 from ropeteam.values.tool import Call

@@ -1,9 +1,9 @@
-"""A simulated service: plain functions over a JSON state, and that state as a person would read it."""
+"""A simulated service: plain functions over a JSON state, that state in words, and a room's own copy."""
 
 import copy
 import inspect
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -13,9 +13,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from ropeteam.tools.signatures import function_spec
 from ropeteam.values.base import Arguments, Json
-from ropeteam.values.effect import Effect
 from ropeteam.values.errors import ToolError
-from ropeteam.values.tool import Call, ToolResult, ToolSpec
+from ropeteam.values.tool import Call, Effect, Preview, ToolResult, ToolSpec
 
 TODAY = date(2026, 9, 15)
 
@@ -161,3 +160,37 @@ def undone_by(tool: str, *same: str, **renamed: str) -> Callable[[Any], Call]:
     """An inverse whose arguments are in the call's result, under the same names or under others."""
     keys = {name: name for name in same} | renamed
     return lambda result: Call(tool=tool, arguments={name: result[key] for name, key in keys.items()})
+
+
+class WorldCopy:
+    """A ToolSource. A call replaces `state` and leaves the old object alone, so a log can hold it."""
+
+    def __init__(self, world: World, state: Json | None = None) -> None:
+        self.world = world
+        self.state: Json = world.first_state() if state is None else state
+
+    async def open(self) -> Sequence[ToolSpec]:
+        return self.world.tools
+
+    async def call(self, call: Call) -> ToolResult:
+        self.state, result = self.world.run(self.state, call)
+        return result
+
+    async def preview(self, call: Call) -> Preview:
+        after, result = self.world.run(self.state, call)
+        if result.is_error:
+            return Preview(error=str(result.value))
+        return Preview(changes=changes(self.world.facts(self.state), self.world.facts(after)))
+
+    async def inverse(self, call: Call, result: Json) -> Call | None:
+        operation = self.world.operation(call.tool)
+        if operation is None or operation.inverse is None:
+            return None
+        try:
+            return operation.inverse(result)
+        except (KeyError, TypeError):
+            # A person who settles an unknown call may give any result, or none.
+            return None
+
+    async def close(self) -> None:
+        """A copy holds nothing open."""

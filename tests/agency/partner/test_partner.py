@@ -14,7 +14,7 @@ from ropeteam.agency.partner.wording import text_of, write
 from ropeteam.agency.scores import FEATURES
 from ropeteam.asking.question import prompts_of
 from ropeteam.board.reading import Reading
-from ropeteam.values.references import leaves
+from ropeteam.text.results import leaves
 from tests.agency.partner.models import (
     ASK,
     DECIDE,

@@ -9,8 +9,9 @@ from procrastinate.exceptions import ConnectorException
 from procrastinate.manager import JobManager
 
 from ropeteam.room.access import shared_database
+from ropeteam.store import counts
+from ropeteam.store import jobs as queue
 from ropeteam.store.database import Database
-from ropeteam.store.jobs import counts, queue
 from ropeteam.values.errors import StoreError
 from tests.room.hosting.hosts import rows, until
 
@@ -57,7 +58,7 @@ def test_processes_that_start_together_upgrade_the_tables_once(postgres_url):
     [("'Ropeteam, after 99.00.00_01'", "newer Procrastinate"), ("NULL", "another program")],
 )
 def test_tables_that_are_not_this_releases_are_refused(postgres, postgres_url, comment, words):
-    assert counts.waiting(shared_database()) == counts.live_workers(shared_database()) == 0
+    assert counts.jobs_waiting(shared_database()) == counts.live_workers(shared_database()) == 0
     queue.install(shared_database())
     postgres.execute(f"COMMENT ON TABLE procrastinate_jobs IS {comment}", postgres_url)
     with pytest.raises(StoreError, match=words):

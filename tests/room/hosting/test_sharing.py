@@ -6,14 +6,14 @@ import json
 import pytest
 
 from ropeteam import AsyncRoom, ModelError, ScriptedModel
-from ropeteam.models.queued import QueuedModel
+from ropeteam.models.fair_queue import QueuedModel
 from ropeteam.room.access import shared_database
 from ropeteam.room.hosting import activity, shared_work
 from ropeteam.room.hosting.activity import Activity
 from ropeteam.room.hosting.shared_work import Sweep
-from ropeteam.store import notices
-from ropeteam.store.jobs import counts, queue
-from ropeteam.store.jobs.queue import Jobs
+from ropeteam.store import counts, notices
+from ropeteam.store import jobs as queue
+from ropeteam.store.jobs import Jobs
 from tests.room.bank import step
 from tests.room.hosting.hosts import events_of, jobs_ever, rows, settled, status_of, until
 from tests.study.small_study import DESIGN, written
@@ -35,7 +35,7 @@ def running_study(postgres_url, tmp_path):
 async def test_a_worker_does_what_a_web_process_queues_and_leaves_nothing_behind(host, counter):
     web = await host(concurrency=0)
     room = await web.open(counter.room("gym", execution="review"))
-    await until(lambda: counts.waiting(shared_database()))
+    await until(lambda: counts.jobs_waiting(shared_database()))
     assert rows("SELECT args, lock FROM procrastinate_jobs") == [({"room": room.id}, room.id)]
     assert web.activity(room.id) == Activity("Waiting for the teammate")
     await host()
@@ -127,7 +127,7 @@ async def test_a_long_room_gives_up_its_place(host, counter, monkeypatch):
     long = await worker.open(counter.room("first", "second"))
     await until(lambda: counter.paid)
     await worker.open(counter.room("short"))
-    await until(lambda: counts.waiting(shared_database()))
+    await until(lambda: counts.jobs_waiting(shared_database()))
     await asyncio.sleep(shared_work.SLICE_SECONDS)
     counter.may_answer.set()
     assert (await settled(worker, long.id)).status == "done"
@@ -153,7 +153,7 @@ async def test_a_worker_holds_only_so_many_rooms_that_wait_for_the_model(host, c
     await host(QueuedModel(model, "holding", 1), concurrency=2)
     rooms = [await web.open(counter.room(planning="review")) for _ in range(6)]
     await until(lambda: "3 rooms ahead" in str([web.activity(room.id) for room in rooms]))
-    await until(lambda: counts.waiting(shared_database()) == 2)
+    await until(lambda: counts.jobs_waiting(shared_database()) == 2)
     model.may_finish.set()
     assert [(await settled(web, room.id)).status for room in rooms] == ["waiting"] * 6
 
@@ -211,7 +211,7 @@ async def test_a_studys_server_takes_no_job_of_another_room(host, running_study,
     )
     await until(lambda: counts.live_workers(shared_database()) and jobs_ever() == 2)
     await asyncio.sleep(0.3)  # A worker hears of a job at once.
-    assert (counts.waiting(shared_database()), status_of(real.id), status_of(simulated.id)) == (
+    assert (counts.jobs_waiting(shared_database()), status_of(real.id), status_of(simulated.id)) == (
         2,
         "working",
         "working",

@@ -17,9 +17,8 @@ from ropeteam.room.facilitation.events import FactsListed
 from ropeteam.room.log import Log
 from ropeteam.room.team.events import MentionRead
 from ropeteam.values.errors import ToolUnavailable
-from ropeteam.values.inquiry import InputNeeded, Inquiry, ServerQuestion
 from ropeteam.values.model import Usage
-from ropeteam.values.tool import ToolResult, ToolSpec
+from ropeteam.values.tool import InputNeeded, Inquiry, ServerQuestion, ToolResult, ToolSpec
 from tests.agency.partner.models import RATHER, partner_model, says
 from tests.group.facilitation.talking import OFFSITE, group_model
 from tests.room.bank import DEBT, GYM, NOTE, RENT, Bank, step

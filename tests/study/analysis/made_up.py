@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ropeteam.study.analysis.analyse import figures_of
-from ropeteam.study.analysis.assembly import assembled
+from ropeteam.study.analysis.dataset import assembled
 from ropeteam.study.analysis.sources import source_at
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from ropeteam import BadInput
 from ropeteam.study.analysis.analyse import figures_of
-from ropeteam.study.analysis.assembly import assembled
+from ropeteam.study.analysis.dataset import assembled
 from ropeteam.study.analysis.report import write_report
 from ropeteam.study.analysis.sources import source_at
 from ropeteam.study.analysis.table_columns import crossing_of

@@ -7,7 +7,7 @@ from pytest import approx
 from statsmodels.stats.power import TTestIndPower
 
 from ropeteam.study.analysis.analyse import figures_of
-from ropeteam.study.analysis.assembly import assembled
+from ropeteam.study.analysis.dataset import assembled
 from ropeteam.study.analysis.power import power_of
 from ropeteam.study.analysis.sources import source_at
 from ropeteam.study.design import PlannedTest

@@ -13,9 +13,9 @@ from ropeteam.board.noting import Source, find, names, noted, option_of, ruled_o
 from ropeteam.board.reader import read
 from ropeteam.board.reading import Reading
 from ropeteam.board.setting import Setting
+from ropeteam.text.speakers import TEAMMATE
 from ropeteam.values.board import Note, NoteKind
 from ropeteam.values.model import Embedder, Model
-from ropeteam.values.speakers import TEAMMATE
 
 _ARGUING = ("propose", "hold", "compromise", "concede", "agree")
 """The moves in which motivation shows."""

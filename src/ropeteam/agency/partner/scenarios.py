@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pydantic import Field
 
+from ropeteam.text.documents import read_document, validated
 from ropeteam.values.base import Frozen
 from ropeteam.values.board import Board
-from ropeteam.values.documents import read_document, validated
 from ropeteam.values.errors import BadInput
 
 _SHIPPED = Path(__file__).with_name("data")

@@ -5,8 +5,8 @@ from itertools import chain
 
 from ropeteam.agency.partner.beliefs import Belief
 from ropeteam.agency.partner.positions import Mind, Move
+from ropeteam.text.speakers import OWNER, TEAMMATE
 from ropeteam.values.board import Board, Turn
-from ropeteam.values.speakers import OWNER, TEAMMATE
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,9 @@ from ropeteam.agency.partner.talk import Talk
 from ropeteam.agency.scores import FEATURES
 from ropeteam.asking.question import Question, Retry, Unanswered, ask, ask_or, filled_in, prompts_of, record
 from ropeteam.board.noting import names, ruled_out, shortened
+from ropeteam.text.speakers import TEAMMATE
 from ropeteam.values.board import Note
 from ropeteam.values.model import Model, profile_of
-from ropeteam.values.speakers import TEAMMATE
 
 T = TypeVar("T")
 OnText = Callable[[str], None] | None

@@ -6,8 +6,8 @@ from functools import cache
 from ropeteam.group.delegation.problem import fill_places
 from ropeteam.group.delegation.skills import BROADER, Match, Matcher, skill_key
 from ropeteam.group.delegation.work import ANYONE, Member, Task, Work
+from ropeteam.text.speakers import TEAMMATE
 from ropeteam.values.model import Embedder
-from ropeteam.values.speakers import TEAMMATE
 
 TEAMMATE_MIN_LEVEL = 0.5
 """Below this record with a tool, the teammate leaves that tool's tasks to people."""

@@ -6,8 +6,8 @@ from datetime import date
 
 from ropeteam.group.delegation.skills import is_a_phrase
 from ropeteam.group.delegation.workdays import WEEKDAYS, WITH_NO_END, weekly_spans
-from ropeteam.tables.cell_truths import truth_of
-from ropeteam.values.documents import parse_json
+from ropeteam.tables.cells import truth_of
+from ropeteam.text.documents import parse_json
 from ropeteam.values.errors import BadInput
 
 USUAL_LEVEL = 0.7

@@ -8,12 +8,12 @@ from pydantic import BaseModel
 from ropeteam.asking.narrow import is_so, taught
 from ropeteam.asking.question import Retry, Unanswered, ask, record
 from ropeteam.group.delegation.days import days_meant
+from ropeteam.text.masking import MASK
+from ropeteam.text.words import quote_in
 from ropeteam.values.base import Frozen
 from ropeteam.values.errors import Unscripted
-from ropeteam.values.masking import MASK
 from ropeteam.values.model import Model, profile_of
 from ropeteam.values.shapes import Schema
-from ropeteam.values.words import quote_in
 
 Kind = Literal["can", "cannot", "wants", "avoids", "away", "done"]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ropeteam.group.delegation.workdays import HOURS_A_DAY, Unit
 from ropeteam.tables import NotANumber, Table
-from ropeteam.tables.cell_numbers import number_in
+from ropeteam.tables.cells import number_in
 from ropeteam.tables.header import quoted
 from ropeteam.values.errors import BadInput
 

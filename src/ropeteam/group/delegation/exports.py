@@ -7,7 +7,7 @@ from uuid import NAMESPACE_OID, uuid5
 from ropeteam.group.delegation.work import Gap, Schedule, Task
 from ropeteam.group.delegation.workdays import Workdays
 from ropeteam.tables import csv_bytes
-from ropeteam.values.printable import printable
+from ropeteam.text.words import printable
 
 _COLUMNS = ("task", "text", "member", "skill", "start", "end", "starts_at", "ends_at", "reason")
 

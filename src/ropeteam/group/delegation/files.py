@@ -12,7 +12,7 @@ from typing import Any
 from ropeteam.group.delegation.work import Work, check_work
 from ropeteam.group.delegation.workdays import Workdays
 from ropeteam.tables import label_key
-from ropeteam.values.documents import read_document, validated
+from ropeteam.text.documents import read_document, validated
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Embedder, Model
 

@@ -6,7 +6,7 @@ from itertools import accumulate
 from math import isclose
 
 from ropeteam.tables import Table, label_key
-from ropeteam.tables.cell_truths import are_yes_and_no, truth_of
+from ropeteam.tables.cells import are_yes_and_no, truth_of
 
 Parents = list[int | None]
 """For each row, the row of its heading."""

@@ -9,7 +9,7 @@ from ropeteam.group.delegation.candidates import Candidates
 from ropeteam.group.delegation.problem import Aim, Job, Problem, Slot, fill_places, loads_of
 from ropeteam.group.delegation.work import Assignment, Priority, Schedule, Task
 from ropeteam.group.delegation.workdays import Workdays
-from ropeteam.values.speakers import TEAMMATE
+from ropeteam.text.speakers import TEAMMATE
 
 _FINEST = 10_000
 

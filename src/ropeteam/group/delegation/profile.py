@@ -11,8 +11,8 @@ from ropeteam.group.delegation.claims import Claim
 from ropeteam.group.delegation.skills import skill_key
 from ropeteam.group.delegation.work import MIN_SKILL, Level, Member, Name, Time
 from ropeteam.group.delegation.workdays import Workdays
+from ropeteam.text.documents import validated
 from ropeteam.values.base import Frozen
-from ropeteam.values.documents import validated
 
 MAX_ENTRIES = 100
 _MAX_EVIDENCE = 200

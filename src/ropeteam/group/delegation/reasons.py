@@ -7,8 +7,8 @@ from ropeteam.group.delegation.candidates import TEAMMATE_MIN_LEVEL, Candidates
 from ropeteam.group.delegation.problem import Job, Problem, Slot, fill_places, loads_of
 from ropeteam.group.delegation.skills import skill_key
 from ropeteam.group.delegation.work import ANYONE, Task
-from ropeteam.values.speakers import OWNER
-from ropeteam.values.words import listed
+from ropeteam.text.speakers import OWNER
+from ropeteam.text.words import listed
 
 
 class Reasons:

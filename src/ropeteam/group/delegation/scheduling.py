@@ -22,9 +22,9 @@ from ropeteam.group.delegation.work import (
     in_order,
 )
 from ropeteam.group.delegation.workdays import Workdays
+from ropeteam.text.speakers import TEAMMATE
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Embedder
-from ropeteam.values.speakers import TEAMMATE
 
 SECONDS = 5.0
 

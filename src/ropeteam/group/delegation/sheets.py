@@ -11,7 +11,7 @@ from ropeteam.group.delegation.work import MAX_MEMBERS
 from ropeteam.group.delegation.workdays import Unit
 from ropeteam.tables import Table, Upload, label_key, read_table
 from ropeteam.tables.header import Layout
-from ropeteam.values.documents import validated
+from ropeteam.text.documents import validated
 from ropeteam.values.errors import BadInput
 
 Sheet = str | os.PathLike[str] | Upload

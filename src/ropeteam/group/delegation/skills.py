@@ -12,10 +12,10 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
+from ropeteam.text.matching import singular
+from ropeteam.text.words import stem
 from ropeteam.values.errors import ModelError
 from ropeteam.values.model import Embedder
-from ropeteam.values.names import singular
-from ropeteam.values.words import stem
 
 SYNONYM = 0.95
 NARROWER = 0.85

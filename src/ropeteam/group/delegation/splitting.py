@@ -7,11 +7,11 @@ from pydantic import BaseModel, Field
 from ropeteam.asking.narrow import taught
 from ropeteam.asking.question import Unanswered, ask, record
 from ropeteam.group.delegation.work import ANYONE, MAX_WAIT_DAYS, Task
+from ropeteam.text.words import first_sentence
 from ropeteam.values.errors import ModelError
 from ropeteam.values.model import Model, profile_of
 from ropeteam.values.shapes import Schema
 from ropeteam.values.tool import ToolSpec
-from ropeteam.values.words import first_sentence
 
 _MOST_STEPS, _MOST_NARROW_STEPS = 40, 7
 _MOST_HOURS, _MOST_PEOPLE = 400, 20

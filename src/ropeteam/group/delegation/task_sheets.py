@@ -13,9 +13,9 @@ from ropeteam.group.delegation.sheets import TASK_COLUMNS, Sheet, cell_as, cells
 from ropeteam.group.delegation.work import ANYONE, MAX_TASKS, Task
 from ropeteam.group.delegation.workdays import HOURS_A_DAY, Unit
 from ropeteam.tables import Table, label_key
-from ropeteam.tables.cell_truths import truth_of
+from ropeteam.tables.cells import truth_of
 from ropeteam.tables.header import Layout, quoted
-from ropeteam.values.documents import validated
+from ropeteam.text.documents import validated
 from ropeteam.values.errors import BadInput
 
 _TIMES = ("duration", "effort", "estimate", "estimated", "est", "time")

@@ -10,10 +10,10 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field, StringConstraints
 
+from ropeteam.text.speakers import TEAMMATE
 from ropeteam.values.base import Frozen
 from ropeteam.values.errors import BadInput
 from ropeteam.values.plan import MAX_TEXT_CHARS
-from ropeteam.values.speakers import TEAMMATE
 
 MAX_MEMBERS = 200
 MAX_TASKS = 2_000

@@ -14,10 +14,10 @@ from ropeteam.group.facilitation.policy import next_intervention
 from ropeteam.group.facilitation.reading import read_acts
 from ropeteam.group.facilitation.talk import GroupTalk, Intervention, Reading
 from ropeteam.group.facilitation.wording import TASKS, summary, worded
+from ropeteam.text.speakers import OWNER, TEAMMATE
 from ropeteam.values.board import Turn
 from ropeteam.values.errors import ModelError
 from ropeteam.values.model import Embedder, Model, profile_of
-from ropeteam.values.speakers import OWNER, TEAMMATE
 
 _RECENT_MESSAGES = 60
 

@@ -5,8 +5,8 @@ from typing import Literal
 
 from ropeteam.board.reading import Point
 from ropeteam.group.facilitation.wording import sentences
+from ropeteam.text.words import stems
 from ropeteam.values.base import Frozen
-from ropeteam.values.words import stems
 
 
 class KnownFact(Frozen):

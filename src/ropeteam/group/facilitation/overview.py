@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from ropeteam.board.noting import NOTE_CHARS, shortened
 from ropeteam.group.facilitation.talk import GroupTalk
 from ropeteam.group.facilitation.wording import names, sentences, share_said
+from ropeteam.text.speakers import TEAMMATE
+from ropeteam.text.words import listed, stems
 from ropeteam.values.board import Note
 from ropeteam.values.model import Embedder
-from ropeteam.values.speakers import TEAMMATE
-from ropeteam.values.words import listed, stems
 
 _MOST_UNNOTED, _WORDS_OF_A_VOTE = 6, 3
 _ALIKE = 0.65

@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from ropeteam.board.noting import shortened
 from ropeteam.group.facilitation.talk import GroupTalk, Intervention, Phase
+from ropeteam.text.speakers import OWNER
+from ropeteam.text.words import listed, stems
 from ropeteam.values.board import Note, Turn
-from ropeteam.values.speakers import OWNER
-from ropeteam.values.words import listed, stems
 
 SAID = 0.6
 """The share of a point's words from which a message counts as making it."""

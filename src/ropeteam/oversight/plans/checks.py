@@ -8,14 +8,13 @@ from ropeteam.oversight.action_checks import contradiction
 from ropeteam.oversight.figures import Asked, Clash, figures_in
 from ropeteam.oversight.plans import fixes
 from ropeteam.oversight.plans.survey import Survey, spelled
-from ropeteam.values.edit import ChangeStep
+from ropeteam.text.matching import appears_in, same_value
+from ropeteam.text.parameters import field_for, parameters_of, readers_for
+from ropeteam.text.results import ITEM, REFERENCE, leaves, root_of, roots_in
+from ropeteam.text.words import listed, spaced
 from ropeteam.values.finding import Finding, Fix
-from ropeteam.values.matching import appears_in, same_value
-from ropeteam.values.parameters import field_for, parameters_of, readers_for
-from ropeteam.values.plan import Detail, Step
-from ropeteam.values.references import ITEM, REFERENCE, leaves, root_of, roots_in
+from ropeteam.values.plan import ChangeStep, Detail, Step
 from ropeteam.values.tool import ToolSpec, required_by, tools_by_name, tools_named
-from ropeteam.values.words import listed, spaced
 
 NEEDS_A_MODEL = (
     "a part of the request left out, an effect that nobody asked for, a dropped condition, a wrong tool or "

@@ -5,13 +5,24 @@ from collections.abc import Iterable
 from typing import Any
 
 from ropeteam.oversight.plans.survey import Survey
+from ropeteam.text.results import REFERENCE, root_of
+from ropeteam.text.words import spaced, stems
 from ropeteam.values.base import Json
-from ropeteam.values.edit import AddStep, ChangeStep, DeleteStep, Edit, MoveStep, SplitStep
 from ropeteam.values.finding import Finding, Fix
-from ropeteam.values.plan import MAX_STEPS, MAX_TEXT_CHARS, Detail, Step, fresh_id
-from ropeteam.values.references import REFERENCE, root_of
+from ropeteam.values.plan import (
+    MAX_STEPS,
+    MAX_TEXT_CHARS,
+    AddStep,
+    ChangeStep,
+    DeleteStep,
+    Detail,
+    Edit,
+    MoveStep,
+    SplitStep,
+    Step,
+    fresh_id,
+)
 from ropeteam.values.tool import ToolSpec
-from ropeteam.values.words import spaced, stems
 
 
 def change(label: str, step: Step, **fields: Any) -> Fix:

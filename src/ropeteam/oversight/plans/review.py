@@ -1,26 +1,32 @@
 """A model's review of a plan: one verdict for each step, and whether any part of the request has none."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from pydantic import BaseModel
 
-from ropeteam.asking.odds import odds_in
-from ropeteam.asking.question import Retry, ask_for_reply, record
+from ropeteam.asking.odds import Verdict, chance_of_yes, odds_in
+from ropeteam.asking.question import Retry, ask_for_reply, filled_in, record
 from ropeteam.asking.rendering import signature
-from ropeteam.oversight.plans import fixes, narrow_review
+from ropeteam.asking.shortlist import tool_scores
+from ropeteam.models.embedder import default_embedder
+from ropeteam.monitoring.logger import Logger
+from ropeteam.oversight.plans import fixes
 from ropeteam.oversight.plans.checks import lookup_needed
 from ropeteam.oversight.plans.survey import Survey
 from ropeteam.oversight.reviewer import in_words, question_for, room_for
+from ropeteam.text.parameters import parameters_of
+from ropeteam.text.results import chars_for_results, excerpt
+from ropeteam.text.words import first_sentence, spaced
 from ropeteam.values.errors import ModelError
-from ropeteam.values.excerpts import chars_for_results, excerpt
 from ropeteam.values.finding import Finding, FindingKind, Fix
 from ropeteam.values.model import Model, profile_of
 from ropeteam.values.plan import Step
+from ropeteam.values.tool import ToolSpec
 
-Verdict = Literal["ok", "extra", "double", "repeat", "early", "value", "if", "tool", "lookup"]
+StepVerdict = Literal["ok", "extra", "double", "repeat", "early", "value", "if", "tool", "lookup"]
 
-_LIKELY = dict.fromkeys((*get_args(Verdict), "complete"), 0.5)
+_LIKELY = dict.fromkeys((*get_args(StepVerdict), "complete"), 0.5)
 
 _FINDINGS: dict[str, tuple[FindingKind, str]] = {
     "extra": ("unasked_effect", "doubts that the request asks for this"),
@@ -33,9 +39,21 @@ _FINDINGS: dict[str, tuple[FindingKind, str]] = {
     "lookup": ("missing_value", "thinks that it needs a value which nothing before it gives"),
 }
 
+THRESHOLDS = {"extra": 0.9, "early": 0.92, "value": 0.97, "lookup": 0.9, "complete": 0.9}
+"""The chance from which a doubt is a finding. `benchmarks.plan_checks --fit` shows what each adds."""
+
+MOST_STEPS = 25
+"""Each takes a few seconds on a CPU."""
+
+_IN_A_STEP, _IN_THE_REQUEST = (0.5, 0.2), (0.6, 0.1)
+"""The least cosine to the tool, and its least lead over every tool that is called. Fitted on UltraTool."""
+
+_WORDS_AT_A_TIME, _MOST_PIECES = 7, 60
+_logger = Logger(__name__)
+
 
 class _Answer(BaseModel):
-    steps: list[Verdict]
+    steps: list[StepVerdict]
     complete: bool = True
     left_out: str | None = None
     why: str | None = None
@@ -54,15 +72,13 @@ async def review_plan(survey: Survey, model: Model) -> PlanDoubts:
     """Raises ModelError."""
     if not profile_of(model).wants_narrow_questions:
         return await _review_whole(survey, model)
-    if len(survey.open) > narrow_review.MOST_STEPS:
-        raise ModelError(
-            f"{model.name} reviews plans of up to {narrow_review.MOST_STEPS} steps. Name a stronger reviewer."
-        )
+    if len(survey.open) > MOST_STEPS:
+        raise ModelError(f"{model.name} reviews plans of up to {MOST_STEPS} steps. Name a stronger reviewer.")
     steps = [
-        {flaw: await narrow_review.chance_of(flaw, step, survey, model) for flaw in _possible(step, survey)}
+        {flaw: await _chance_of(flaw, step, survey, model) for flaw in _possible(step, survey)}
         for step in survey.steps
     ]
-    return PlanDoubts(steps, await narrow_review.chance_of_a_gap(survey, model), narrow_review.THRESHOLDS)
+    return PlanDoubts(steps, await _chance_of_a_gap(survey, model), THRESHOLDS)
 
 
 async def _review_whole(survey: Survey, model: Model) -> PlanDoubts:
@@ -78,7 +94,12 @@ async def _review_whole(survey: Survey, model: Model) -> PlanDoubts:
         if len(answer.steps) != count:
             raise Retry(f"the plan has {count} steps")
 
-    verdicts = {"type": "array", "items": {"enum": get_args(Verdict)}, "minItems": count, "maxItems": count}
+    verdicts = {
+        "type": "array",
+        "items": {"enum": get_args(StepVerdict)},
+        "minItems": count,
+        "maxItems": count,
+    }
     schema = record(steps=verdicts, complete={"type": "boolean"})
     question = question_for(
         "review_plan",
@@ -92,7 +113,7 @@ async def _review_whole(survey: Survey, model: Model) -> PlanDoubts:
         max_tokens=300 + 8 * count,
     )
     answer, reply = await ask_for_reply(question, model)
-    if len(odds := odds_in(reply, get_args(Verdict))) != count:
+    if len(odds := odds_in(reply, get_args(StepVerdict))) != count:
         odds = [{each: 1.0} for each in answer.steps]
     whole = odds_in(reply, ("true", "false"))
     left_out = (answer.left_out or "").strip()
@@ -161,3 +182,80 @@ def _tools(survey: Survey, limit: int) -> list[str]:
     used = [tool for _, tool in survey.calls]
     shown = [tool for tool in survey.tools if tool in used or tool.effect == "read"]
     return ["Tools:", excerpt("\n".join(signature(tool, limit // 100) for tool in shown), limit // 2)]
+
+
+async def _chance_of(flaw: str, step: Step, survey: Survey, model: Model) -> float:
+    """Raises ModelError."""
+    tool = survey.tool(step)
+    parts = _parts(flaw, step, tool, survey, room_for(model)) if tool else None
+    return 0 if parts is None else await _doubt(flaw, survey, model, **parts)
+
+
+async def _chance_of_a_gap(survey: Survey, model: Model) -> float:
+    """That a part of the request has no step. Raises ModelError."""
+    return await _doubt("complete", survey, model, steps="; ".join(each.text for each in survey.steps))
+
+
+def _parts(flaw: str, step: Step, tool: ToolSpec, survey: Survey, limit: int) -> dict[str, str] | None:
+    """What the question quotes. None where the plan's form rules the flaw out, or it has no question."""
+    text, line = excerpt(step.text, limit // 2), survey.line(step, limit)
+    if flaw == "extra":
+        return {"step": text, "tool": spaced(tool.bare_name)}
+    if flaw == "value" and (step.details or step.fixed):
+        return {"step": line}
+    if flaw == "early":
+        following = survey.steps[survey.place[step.id] + 1]
+        if following.tool not in (None, step.tool) and step.id not in survey.uses[following.id]:
+            return {"first": text, "second": excerpt(following.text, limit // 2)}
+    if flaw == "lookup" and not step.chooses and (lack := lookup_needed(step, tool, survey)):
+        about = next(each.description for each in parameters_of(tool) if each.name == lack[0])
+        return {"value": ": ".join(filter(None, [spaced(lack[0]), first_sentence(about)])), "step": text}
+    return None
+
+
+async def _doubt(name: str, survey: Survey, model: Model, **parts: str) -> float:
+    """Every question follows the same request, which the model therefore reads once."""
+    asked = filled_in("ropeteam.oversight", f"plan_questions.{name}", **parts)
+    text = survey.masker.text(f"Request: {excerpt(survey.told, 4 * room_for(model))}\n{asked}")
+    return 1 - await chance_of_yes(question_for("review_step", Verdict, text, model, max_tokens=10), model)
+
+
+def what_it_misses(reviewer: Model, survey: Survey) -> list[Finding]:
+    """Nothing while some step's tool is open, since it may be the one. It blocks."""
+    is_open = any(each.kind != "answer" and not survey.tool(each) for each in survey.steps)
+    if is_open or not (survey.open_calls and profile_of(reviewer).wants_narrow_questions):
+        return []
+    called = [tool for _, tool in survey.calls]
+    unused = [tool for tool in survey.tools if tool not in called]
+    findings = []
+    for step, _ in survey.open_calls:
+        words = survey.masker.text(step.text).split()
+        endings = [" ".join(words[start:]) for start in range(2, len(words) - 1)] if len(words) > 4 else []
+        if found := _about(endings, unused, called, *_IN_A_STEP):
+            message = f"A part of it sounds like {found.name}, which no step calls."
+            findings.append(Finding(kind="two_actions", step=step.id, message=message))
+    if findings:
+        return findings
+    # The teammate looks up what a step lacks, so a plan needn't name its reads.
+    changing = [tool for tool in unused if tool.effect != "read"]
+    words = survey.masker.text(survey.told).split()
+    runs = [" ".join(words[at : at + _WORDS_AT_A_TIME]) for at in range(0, max(len(words) - 4, 1), 2)]
+    if found := _about(runs, changing, called, *_IN_THE_REQUEST):
+        message = f"A part of the request sounds like {found.name}, which no step calls."
+        findings.append(Finding(kind="uncovered_request", step=survey.open[-1].id, message=message))
+    return findings
+
+
+def _about(
+    pieces: Sequence[str], tools: Sequence[ToolSpec], called: Sequence[ToolSpec], least: float, lead: float
+) -> ToolSpec | None:
+    if not (pieces and tools):
+        return None
+    try:
+        scores = tool_scores(pieces[:_MOST_PIECES], [*tools, *called], default_embedder())
+    except ModelError as error:  # It only adds to the reviewer's findings, which must not go with it.
+        _logger.warning("Embedding failed", error)
+        return None
+    own, rivals = scores[:, : len(tools)], scores[:, len(tools) :].max(axis=1, keepdims=True)
+    clear = (own * ((own >= least) & (own - rivals >= lead))).max(axis=0)
+    return tools[int(clear.argmax())] if clear.any() else None

@@ -4,11 +4,10 @@ from collections.abc import Collection, Sequence
 from datetime import date
 
 from ropeteam.oversight.known import quoted
+from ropeteam.text.masking import Masker
+from ropeteam.text.results import as_text, excerpt, leaves, steps_used_by
 from ropeteam.values.base import Json
-from ropeteam.values.excerpts import excerpt
-from ropeteam.values.masking import Masker
 from ropeteam.values.plan import Plan, Step
-from ropeteam.values.references import as_text, leaves, steps_used_by
 from ropeteam.values.tool import ToolSpec, tools_named
 
 

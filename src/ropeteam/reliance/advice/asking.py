@@ -3,6 +3,7 @@
 import asyncio
 
 from ropeteam.asking.narrow import is_so
+from ropeteam.asking.replies import with_retry
 from ropeteam.reliance.advice.advice import Advice
 from ropeteam.reliance.advice.calibration import Calibration, stored_calibration
 from ropeteam.reliance.advice.choosing import weigh_choices
@@ -12,7 +13,6 @@ from ropeteam.reliance.advice.prompts import explanation_prompt, hint_prompt
 from ropeteam.reliance.advice.question import MAX_QUESTION_CHARS, Question
 from ropeteam.reliance.advice.shown import Intervention
 from ropeteam.reliance.advice.solving import explained, solve, whole_sentences
-from ropeteam.values.asking import with_retry
 from ropeteam.values.model import Model
 
 _KIND_CHARS = 600

@@ -7,10 +7,9 @@ from pathlib import Path
 
 from ropeteam.reliance.advice.advice import Confidence, Source
 from ropeteam.reliance.advice.question import Kind
+from ropeteam.text.documents import read_document, validated
+from ropeteam.text.files import home_folder, write_files
 from ropeteam.values.base import Frozen
-from ropeteam.values.documents import read_document, validated
-from ropeteam.values.folders import home_folder
-from ropeteam.values.writing import write_files
 
 _NEAREST_TO_CERTAIN = 1e-3
 

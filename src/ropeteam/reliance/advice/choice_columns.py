@@ -4,7 +4,7 @@ import re
 
 from ropeteam.reliance.advice.question import LETTERS
 from ropeteam.tables import Table
-from ropeteam.values.documents import parse_json
+from ropeteam.text.documents import parse_json
 from ropeteam.values.errors import BadInput
 
 CHOICE_COLUMN = re.compile(r"(?:(?:choice|option|answer)[\s_.-]*(\d\d?|[a-z])|([a-z]))", re.IGNORECASE)

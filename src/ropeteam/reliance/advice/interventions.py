@@ -11,7 +11,7 @@ from ropeteam.reliance.advice.highlights import marked
 from ropeteam.reliance.advice.leaks import is_useful, without_answer
 from ropeteam.reliance.advice.question import Question
 from ropeteam.reliance.advice.shown import Intervention, Shown, unmarked
-from ropeteam.values.documents import validated
+from ropeteam.text.documents import validated
 from ropeteam.values.errors import BadInput
 
 Function = TypeVar("Function", bound=Intervention)

@@ -7,8 +7,8 @@ from decimal import Decimal
 from functools import lru_cache
 
 from ropeteam.reliance.advice.question import LETTERS, Answer, Question
-from ropeteam.values.numbers import find_numbers
-from ropeteam.values.words import capital, stem, stems
+from ropeteam.text.numbers import find_numbers
+from ropeteam.text.words import capital, stem, stems
 
 BLANK = "____"
 

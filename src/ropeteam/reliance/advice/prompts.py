@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ropeteam.asking.replies import chat
 from ropeteam.reliance.advice.question import LETTERS, Answer, Question, in_words
-from ropeteam.values.asking import chat
 from ropeteam.values.model import Message, Model, Prompt, profile_of
 
 _CHOOSE = "Choose the best option. Reply with only its letter."

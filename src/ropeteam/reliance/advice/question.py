@@ -8,14 +8,13 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from ropeteam.text.documents import checked, validated
+from ropeteam.text.matching import Tokens
+from ropeteam.text.numbers import find_numbers
+from ropeteam.text.words import capital, printable
 from ropeteam.values.base import Frozen
-from ropeteam.values.documents import checked, validated
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Image
-from ropeteam.values.names import Tokens
-from ropeteam.values.numbers import find_numbers
-from ropeteam.values.printable import printable
-from ropeteam.values.words import capital
 
 LETTERS = ascii_uppercase
 MAX_QUESTION_CHARS, MAX_ANSWER_CHARS = 20_000, 1_000

@@ -10,7 +10,7 @@ from ropeteam.reliance.advice.choice_columns import CHOICE_COLUMN, choices_in
 from ropeteam.reliance.advice.images import read_image
 from ropeteam.reliance.advice.question import LETTERS, Answer, Question, is_number
 from ropeteam.tables import Table, read_table
-from ropeteam.values.documents import parse_json, validated
+from ropeteam.text.documents import parse_json, validated
 from ropeteam.values.errors import BadInput
 
 MAX_QUESTIONS = 10_000

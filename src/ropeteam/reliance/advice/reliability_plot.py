@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ropeteam.reliance.advice.fitting import BINS, Bin, bin_place, calibration_error
-from ropeteam.values.printable import printable
-from ropeteam.values.writing import drafts_of
+from ropeteam.text.files import drafts_of
+from ropeteam.text.words import printable
 
 
 def draw_reliability(

@@ -16,9 +16,9 @@ from ropeteam.reliance.advice.question import (
     Question,
     as_number,
 )
+from ropeteam.text.numbers import find_numbers
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Model, Reply
-from ropeteam.values.numbers import find_numbers
 
 SAMPLES = 5
 NEAR = 0.05

@@ -16,9 +16,9 @@ from matplotlib.ticker import PercentFormatter
 from ropeteam.reliance.measures.formulas import STAGES
 from ropeteam.reliance.measures.outcomes import MEANINGS, OUTCOMES
 from ropeteam.reliance.measures.report import WEIGHT_BINS, Measures, RelianceReport
+from ropeteam.text.files import drafts_of
+from ropeteam.text.words import printable
 from ropeteam.values.errors import BadInput
-from ropeteam.values.printable import printable
-from ropeteam.values.writing import drafts_of
 
 FORMATS = (".png", ".svg", ".pdf")
 # Okabe and Ito's colours, and a marker each, so that conditions differ to every eye and in print.

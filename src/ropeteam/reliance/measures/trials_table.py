@@ -22,7 +22,7 @@ from ropeteam.reliance.measures.trial_columns import (
 )
 from ropeteam.reliance.measures.trials import Kind
 from ropeteam.tables import NotANumber, Table, Upload, read_table
-from ropeteam.tables.cell_truths import are_yes_and_no, exclusion_in, truth_of
+from ropeteam.tables.cells import are_yes_and_no, exclusion_in, truth_of
 from ropeteam.tables.header import Layout, name_key
 from ropeteam.values.errors import BadInput
 

@@ -22,7 +22,7 @@ from ropeteam.room.fold import after
 from ropeteam.room.handle import PartCommands, command
 from ropeteam.room.state import State
 from ropeteam.tables import csv_bytes
-from ropeteam.values.documents import checked
+from ropeteam.text.documents import checked
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Image
 

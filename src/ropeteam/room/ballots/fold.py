@@ -11,7 +11,7 @@ from ropeteam.room.events import Event, Heard
 from ropeteam.room.indexes import by_number
 from ropeteam.room.state import State
 from ropeteam.room.views.answer import final_answer
-from ropeteam.values.masking import Masker
+from ropeteam.text.masking import Masker
 
 _NO_MASK = Masker(())
 

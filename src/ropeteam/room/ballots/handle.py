@@ -16,7 +16,7 @@ from ropeteam.room.events import Event
 from ropeteam.room.handle import PartCommands, command
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
-from ropeteam.values.documents import checked, validated
+from ropeteam.text.documents import checked, validated
 from ropeteam.values.errors import BadInput
 
 ListedMethod = Annotated[Method, Field(json_schema_extra={"enum": [*METHODS]})]

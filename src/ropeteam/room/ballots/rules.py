@@ -16,10 +16,10 @@ from ropeteam.room.refusals import NotAllowed, Outdated
 from ropeteam.room.rules.plan_commands import ask_for_revision
 from ropeteam.room.state import State
 from ropeteam.tables import label_key
+from ropeteam.text.words import counted
 from ropeteam.values.board import Turn
 from ropeteam.values.errors import BadInput
 from ropeteam.values.plan import MAX_TEXT_CHARS
-from ropeteam.values.words import counted
 
 MAX_OPEN = 20
 CRITERIA = ("relevance", "fit to the goal")

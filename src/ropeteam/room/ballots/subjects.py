@@ -9,10 +9,10 @@ from ropeteam.room.ballots.fold import basis_of
 from ropeteam.room.secrets import masked_step, masker_for
 from ropeteam.room.state import State
 from ropeteam.tables import label_key
+from ropeteam.text.documents import validated
+from ropeteam.text.results import as_text
 from ropeteam.values.board import Note
-from ropeteam.values.documents import validated
 from ropeteam.values.errors import BadInput
-from ropeteam.values.references import as_text
 
 _MISSING = {
     "plan": "This room has no plan yet.",

@@ -11,8 +11,8 @@ from ropeteam.room.ballots.state import Ballot, Status
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.views.remembering import each_shown
+from ropeteam.text.masking import Masker
 from ropeteam.values.base import Frozen
-from ropeteam.values.masking import Masker
 
 _marked_once = lru_cache(maxsize=256)(marked_changes)
 

@@ -7,7 +7,7 @@ from ropeteam.group.ballot import SCALE, WHOLE, Stance, Subject, Vote
 from ropeteam.group.counting import method_named
 from ropeteam.room.ballots.state import Ballot
 from ropeteam.tables import label_key
-from ropeteam.values.documents import validated
+from ropeteam.text.documents import validated
 from ropeteam.values.errors import BadInput
 
 Ranking = str | Sequence[str | Sequence[str]] | Mapping[str, float]

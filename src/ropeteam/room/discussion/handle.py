@@ -9,8 +9,8 @@ from ropeteam.room.discussion import rules
 from ropeteam.room.discussion.view import DiscussionView, sees_dials, shown_messages
 from ropeteam.room.handle import PartCommands, command
 from ropeteam.room.views.view import view_of
+from ropeteam.text.speakers import TEAMMATE
 from ropeteam.values.board import NoteKind
-from ropeteam.values.speakers import TEAMMATE
 
 SCORED_MESSAGES = 200
 

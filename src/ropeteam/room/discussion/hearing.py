@@ -10,9 +10,9 @@ from ropeteam.room.discussion.view import shown_board, shown_messages
 from ropeteam.room.events import OWNER, TEAMMATE, Event, resting_on
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
+from ropeteam.text.words import first_sentence
 from ropeteam.values.board import Grounds, Turn
 from ropeteam.values.model import Model
-from ropeteam.values.words import first_sentence
 
 
 def setting_of(state: State, number: int | None) -> Setting:

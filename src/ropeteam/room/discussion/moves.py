@@ -19,9 +19,9 @@ from ropeteam.room.state import State
 from ropeteam.room.teammate.move import Move, PastTalk
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.room.views.answer import final_answer, latest_answer
+from ropeteam.text.words import spaced
 from ropeteam.values.errors import BadInput
 from ropeteam.values.lesson import Lesson
-from ropeteam.values.words import spaced
 
 
 def next_move(state: State) -> Move:

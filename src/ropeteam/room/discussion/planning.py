@@ -10,11 +10,10 @@ from ropeteam.room.state import State
 from ropeteam.room.teammate.plan_work import plan_for
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.room.views.wording import call_words, need_of
+from ropeteam.text.results import as_text, excerpt
+from ropeteam.text.words import capital, counted, listed
 from ropeteam.values.errors import BadInput
-from ropeteam.values.excerpts import excerpt
 from ropeteam.values.plan import MAX_STEPS, MAX_TEXT_CHARS, Declined, Plan, Step, fresh_id
-from ropeteam.values.references import as_text
-from ropeteam.values.words import capital, counted, listed
 
 _DEEDS, _RESULT_CHARS = 8, 300
 

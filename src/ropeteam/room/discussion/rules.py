@@ -9,8 +9,8 @@ from ropeteam.room.discussion import events as d
 from ropeteam.room.events import OWNER, TEAMMATE, Event
 from ropeteam.room.refusals import NotAllowed, Outdated
 from ropeteam.room.state import State
+from ropeteam.text.documents import checked
 from ropeteam.values.board import Board, Note, NoteKind
-from ropeteam.values.documents import checked
 from ropeteam.values.errors import BadInput
 
 MAX_MESSAGE_CHARS = 4_000

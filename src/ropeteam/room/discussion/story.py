@@ -5,8 +5,8 @@ from ropeteam.room.discussion import events as d
 from ropeteam.room.events import Event
 from ropeteam.room.state import State
 from ropeteam.room.views.told import Told
+from ropeteam.text.words import counted
 from ropeteam.values.board import Note
-from ropeteam.values.words import counted
 
 
 def told(event: Event, state: State) -> Told | None:

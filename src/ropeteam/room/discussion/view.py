@@ -9,9 +9,9 @@ from ropeteam.room.events import OWNER, TEAMMATE
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.views.remembering import each_shown
+from ropeteam.text.masking import Masker
 from ropeteam.values.base import Frozen
 from ropeteam.values.board import Board, Note, Turn
-from ropeteam.values.masking import Masker
 
 
 class DiscussionView(Frozen):

@@ -15,8 +15,8 @@ from ropeteam.room.facilitation import events as f
 from ropeteam.room.facilitation.chores import ballot_of, is_goal_unread, talk_of, winner_of
 from ropeteam.room.refusals import Outdated
 from ropeteam.room.state import State
+from ropeteam.text.words import listed
 from ropeteam.values.errors import BadInput
-from ropeteam.values.words import listed
 
 MAX_POSITION_CHARS = 4_000
 MAX_BRIEF_CHARS = 20_000

@@ -7,8 +7,8 @@ from ropeteam.group.facilitation.wording import CONFIRMING, TASKS
 from ropeteam.room.facilitation.chores import awaited, ballot_of, talk_of
 from ropeteam.room.facilitation.events import TeammateRole
 from ropeteam.room.state import State
+from ropeteam.text.masking import Masker
 from ropeteam.values.base import Frozen
-from ropeteam.values.masking import Masker
 
 
 class Own(Frozen):

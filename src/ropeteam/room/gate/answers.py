@@ -6,8 +6,8 @@ from typing import Literal
 from ropeteam.room.events import Wait
 from ropeteam.room.secrets import masked_arguments, masked_step, masker_for
 from ropeteam.room.state import State, Tracked
+from ropeteam.text.results import as_text
 from ropeteam.values.base import Frozen
-from ropeteam.values.references import as_text
 from ropeteam.values.tool import Call, ToolResult
 
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from ropeteam.oversight.origins import lines_of
 from ropeteam.room.indexes import by_number
 from ropeteam.room.state import State
+from ropeteam.text.results import as_text, leaves, structured
 from ropeteam.values.action import Action
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.origin import Correction, Evidence, StepResult
-from ropeteam.values.references import as_text, leaves, structured
 
 LATEST_RESULTS = 12
 LONG_RESULT_CHARS = 100_000

@@ -17,10 +17,10 @@ from ropeteam.room.state import State
 from ropeteam.room.teammate.cautions import cautions_of_doubt
 from ropeteam.room.teammate.examining import reviewed
 from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.text.masking import MASK
+from ropeteam.text.results import leaves
 from ropeteam.values.action import Action
 from ropeteam.values.finding import ActionFinding
-from ropeteam.values.masking import MASK
-from ropeteam.values.references import leaves
 from ropeteam.values.tool import Call
 
 

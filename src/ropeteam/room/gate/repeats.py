@@ -9,10 +9,10 @@ from ropeteam.room.gate.events import AgentTold
 from ropeteam.room.indexes import call_key
 from ropeteam.room.log import Log
 from ropeteam.room.state import State, Tracked
+from ropeteam.text.results import leaves
 from ropeteam.values.action import Action
 from ropeteam.values.base import Arguments
 from ropeteam.values.finding import ActionFinding
-from ropeteam.values.references import leaves
 from ropeteam.values.tool import Call, ToolSpec
 
 REPEAT_SECONDS = 10 * 60

@@ -26,11 +26,11 @@ from ropeteam.room.teammate.moves import for_action, for_gate
 from ropeteam.room.teammate.sending import pass_through, send
 from ropeteam.room.teammate.server_questions import for_question
 from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.text.parameters import argument_problems
 from ropeteam.tools.mcp_source import McpSource
 from ropeteam.values.action import Action
 from ropeteam.values.errors import BadInput, ModelError, ToolUnavailable
 from ropeteam.values.finding import Finding
-from ropeteam.values.schemas import argument_problems
 from ropeteam.values.tool import Call, ToolResult, ToolSpec
 
 MOST_WAITING = 50

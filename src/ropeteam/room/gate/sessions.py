@@ -25,13 +25,12 @@ from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.store import logs
 from ropeteam.store.database import Database
+from ropeteam.text.documents import checked, validated
+from ropeteam.text.words import near_miss, printable
 from ropeteam.tools.toolbox import Toolbox
 from ropeteam.values.base import Json
-from ropeteam.values.documents import checked, validated
 from ropeteam.values.errors import BadInput, OverBudget, StoreError, ToolUnavailable
 from ropeteam.values.model import Model
-from ropeteam.values.near_miss import near_miss
-from ropeteam.values.printable import printable
 from ropeteam.values.settings import Settings
 from ropeteam.values.tool import Call, ToolSpec, tools_named
 

@@ -8,7 +8,7 @@ from ropeteam.room.background import hand_over
 from ropeteam.room.events import OWNER
 from ropeteam.room.hosting.activity import Activity
 from ropeteam.room.hosting.offer import Offer
-from ropeteam.room.hosting.shelf import Hosted, RoomCache
+from ropeteam.room.hosting.room_cache import Hosted, RoomCache
 from ropeteam.room.hosting.work import LocalWork, Work
 from ropeteam.store.database import Database
 

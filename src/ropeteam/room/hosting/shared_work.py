@@ -10,14 +10,14 @@ from pathlib import Path
 from ropeteam.monitoring.logger import Logger
 from ropeteam.room.hosting.activity import Activity, Relay
 from ropeteam.room.hosting.offer import Offer
-from ropeteam.room.hosting.shelf import Hosted, RoomCache
+from ropeteam.room.hosting.room_cache import Hosted, RoomCache
 from ropeteam.room.hosting.work import Work
 from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.room.wakeups import UNATTENDED_SECONDS, wake_at
 from ropeteam.store import notices, wakeups
+from ropeteam.store.counts import due_without_a_job
 from ropeteam.store.database import Database
-from ropeteam.store.jobs.counts import due_without_a_job
-from ropeteam.store.jobs.queue import Jobs, install
+from ropeteam.store.jobs import Jobs, install
 from ropeteam.values.errors import RopeteamError, StoreError, StoreUnreachable
 
 COMMON_QUEUE = "rooms"

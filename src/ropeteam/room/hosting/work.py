@@ -9,7 +9,7 @@ from typing import Any
 
 from ropeteam.monitoring.logger import Logger
 from ropeteam.room.hosting.activity import Activities, Activity
-from ropeteam.room.hosting.shelf import Hosted, RoomCache
+from ropeteam.room.hosting.room_cache import Hosted, RoomCache
 from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.store import rooms
 from ropeteam.store.database import Database

@@ -1,20 +1,25 @@
-"""A host with no pages, as a process of its own."""
+"""A host with no pages, as a process of its own, and ending a process whose clean stop is stuck."""
 
 import asyncio
+import logging
+import os
 import signal
+import threading
 from collections.abc import Callable
 from types import FrameType
 
 from ropeteam.monitoring.logger import Logger
 from ropeteam.room.hosting.host import Host
-from ropeteam.room.hosting.last_resort import exit_if_stuck
 from ropeteam.room.hosting.offer import Offer
 from ropeteam.room.hosting.warm_up import WarmUp
+from ropeteam.room.hosting.work import GRACE_SECONDS
 from ropeteam.store.database import Database
 
 _STOPPING = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGBREAK")]
 """On Windows, another program can ask for a clean stop only by Ctrl-Break."""
 _logger = Logger(__name__)
+
+STUCK_SECONDS = GRACE_SECONDS + 15
 
 
 def work_until_signalled(
@@ -47,3 +52,16 @@ def work_until_signalled(
     # psycopg can't run on the loop that Windows has by default.
     with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
         runner.run(work())
+
+
+def exit_if_stuck() -> None:
+    """Call it on the signal to stop. A thread that waits for a socket can't be cancelled, and is joined."""
+    timer = threading.Timer(STUCK_SECONDS, _exit)
+    timer.daemon = True
+    timer.start()
+
+
+def _exit() -> None:
+    _logger.warning("Gave up on a clean stop", seconds=STUCK_SECONDS)
+    logging.shutdown()
+    os._exit(1)

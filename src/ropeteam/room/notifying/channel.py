@@ -12,14 +12,13 @@ from ropeteam.room.notifying.news import News
 from ropeteam.room.views.card import actions_of, flaws_of
 from ropeteam.room.views.view import RoomView, Waiting
 from ropeteam.room.views.wording import cut_short, purpose_of
+from ropeteam.text.masking import Masker, secrets_in_text
+from ropeteam.text.results import as_text
+from ropeteam.text.words import counted, printable
 from ropeteam.tools.threads import run_function
 from ropeteam.values.action import Action
 from ropeteam.values.errors import BadInput
-from ropeteam.values.masking import Masker, secrets_in_text
 from ropeteam.values.plan import Step
-from ropeteam.values.printable import printable
-from ropeteam.values.references import as_text
-from ropeteam.values.words import counted
 
 TITLE = "Ropeteam is waiting for a decision"
 

@@ -12,7 +12,7 @@ from ropeteam.room.handle import Handle
 from ropeteam.room.notifying.news import News, Receiver
 from ropeteam.room.views.scene import Scene
 from ropeteam.room.views.view import Waiting
-from ropeteam.store import notices, rooms, told
+from ropeteam.store import notices, notifications, rooms
 from ropeteam.store.database import Database
 from ropeteam.values.errors import RopeteamError, StoreError, StoreUnreachable
 
@@ -67,8 +67,8 @@ class Notifier:
     async def _news_among(self, changed: set[str]) -> AsyncIterator[News]:
         database = self._database
         among = None if notices.GAP.topic in changed or len(changed) > _MOST_NAMED else changed
-        of_room: defaultdict[str, list[told.Untold]] = defaultdict(list)
-        for each in await asyncio.to_thread(told.untold, database, among, Asked.type, self._since):
+        of_room: defaultdict[str, list[notifications.Unsent]] = defaultdict(list)
+        for each in await asyncio.to_thread(notifications.unsent, database, among, Asked.type, self._since):
             of_room[each.room].append(each)
         for room, untold in of_room.items():
             try:
@@ -80,7 +80,7 @@ class Notifier:
             asked = {Asked.model_validate_json(each.payload).wait.id for each in untold}
             waits = _waits_to_tell(scene, asked)
             study = await asyncio.to_thread(rooms.study_of, database, room)
-            if await asyncio.to_thread(told.claim, database, untold[-1]) and waits:
+            if await asyncio.to_thread(notifications.claim, database, untold[-1]) and waits:
                 yield News(scene.view, waits, f"{self._site_url}/rooms/{room}", study is not None)
 
 

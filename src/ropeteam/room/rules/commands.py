@@ -7,11 +7,11 @@ from ropeteam.room.actions import double_effect_warning, new_action
 from ropeteam.room.gate.events import RequestGiven
 from ropeteam.room.rules.plan_commands import refuse_while_in_doubt
 from ropeteam.room.state import State
+from ropeteam.text.parameters import argument_problems
 from ropeteam.values.action import Action
 from ropeteam.values.errors import BadInput
 from ropeteam.values.origin import Origin
 from ropeteam.values.plan import MAX_TEXT_CHARS
-from ropeteam.values.schemas import argument_problems
 from ropeteam.values.tool import Call
 
 MOST_UNHEARD = 10

@@ -16,13 +16,13 @@ from ropeteam.room.rules.given_results import check_result, usable_answer, yes_o
 from ropeteam.room.rules.server_answers import form_values
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State, Tracked
+from ropeteam.text.masking import MASK
+from ropeteam.text.parameters import argument_problems
+from ropeteam.text.results import structured
 from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.errors import BadInput
-from ropeteam.values.masking import MASK
 from ropeteam.values.origin import Origin
 from ropeteam.values.plan import MAX_TEXT_CHARS, Plan
-from ropeteam.values.references import structured
-from ropeteam.values.schemas import argument_problems
 from ropeteam.values.tool import Call, find_tool
 
 

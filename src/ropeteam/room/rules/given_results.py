@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from ropeteam.room.state import State
+from ropeteam.text.numbers import numbers_in
+from ropeteam.text.parameters import argument_problems, in_parameter_type
+from ropeteam.text.results import BrokenReference, resolve, roots_in, steps_used_by
 from ropeteam.values.base import Json
 from ropeteam.values.errors import BadInput
-from ropeteam.values.numbers import numbers_in
 from ropeteam.values.plan import Step
-from ropeteam.values.references import BrokenReference, resolve, roots_in, steps_used_by
-from ropeteam.values.schemas import argument_problems, in_parameter_type
 
 
 def usable_answer(state: State, step_id: str, text: str) -> str:

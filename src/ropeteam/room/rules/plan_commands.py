@@ -3,20 +3,18 @@
 from collections.abc import Sequence
 
 from ropeteam.execution.query import with_query
-from ropeteam.planning.edits import apply_edits, credit_person
+from ropeteam.planning.edits import apply_edits, check_order, credit_person, relinked
 from ropeteam.planning.plan_file import with_full_names
-from ropeteam.planning.waiting import check_order, relinked
 from ropeteam.room import events as e
 from ropeteam.room.refusals import Outdated
 from ropeteam.room.secrets import masked_step, masker_for
 from ropeteam.room.state import State
-from ropeteam.values.edit import ChangeStep, Edit
+from ropeteam.text.masking import MASK
+from ropeteam.text.parameters import argument_problems, in_parameter_type
+from ropeteam.text.results import ITEM, leaves, roots_in
 from ropeteam.values.errors import BadInput
 from ropeteam.values.finding import Finding, Fix
-from ropeteam.values.masking import MASK
-from ropeteam.values.plan import MAX_TEXT_CHARS, Plan, Step
-from ropeteam.values.references import ITEM, leaves, roots_in
-from ropeteam.values.schemas import argument_problems, in_parameter_type
+from ropeteam.values.plan import MAX_TEXT_CHARS, ChangeStep, Edit, Plan, Step
 from ropeteam.values.tool import ToolSpec, find_tool
 
 

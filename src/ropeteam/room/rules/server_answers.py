@@ -4,10 +4,10 @@ from typing import Any
 
 from ropeteam.room.rules.given_results import yes_or_no
 from ropeteam.room.rules.step_changes import typed_value, types_of
+from ropeteam.text.parameters import argument_problems
+from ropeteam.text.results import structured
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.errors import BadInput
-from ropeteam.values.references import structured
-from ropeteam.values.schemas import argument_problems
 from ropeteam.values.tool import ToolSpec
 
 _YES_OR_NO = {"yes": True, "no": False}

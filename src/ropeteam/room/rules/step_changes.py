@@ -6,13 +6,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ropeteam.planning.plan_file import kind_of
+from ropeteam.text.documents import checked, validated
+from ropeteam.text.results import as_text
+from ropeteam.text.words import printable
 from ropeteam.values.base import Arguments, Json
-from ropeteam.values.documents import checked, validated
-from ropeteam.values.edit import AddStep, SplitStep
 from ropeteam.values.errors import BadInput
-from ropeteam.values.plan import Detail, Plan, Step, fresh_id
-from ropeteam.values.printable import printable
-from ropeteam.values.references import as_text
+from ropeteam.values.plan import AddStep, Detail, Plan, SplitStep, Step, fresh_id
 from ropeteam.values.tool import ToolSpec
 
 

@@ -16,8 +16,8 @@ from ropeteam.room.team.profiles import profile_after
 from ropeteam.room.team.rules import speaks_for
 from ropeteam.store.database import Database
 from ropeteam.store.people import of_room
+from ropeteam.text.speakers import checked_name, name_key
 from ropeteam.values.errors import BadInput
-from ropeteam.values.speakers import checked_name, name_key
 
 
 def check_declarer(state: State, sender: str | None, name: str) -> str:

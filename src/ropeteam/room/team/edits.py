@@ -12,7 +12,7 @@ from ropeteam.room.state import State
 from ropeteam.room.team import events as t
 from ropeteam.room.team.in_plan import is_over
 from ropeteam.room.team.rules import open_task, refuse_if_stopped
-from ropeteam.values.documents import validated
+from ropeteam.text.documents import validated
 from ropeteam.values.errors import BadInput
 from ropeteam.values.plan import MAX_STEPS, MAX_TEXT_CHARS
 from ropeteam.values.tool import find_tool

@@ -25,9 +25,9 @@ from ropeteam.room.team.tool_steps import with_tools
 from ropeteam.room.team.view import SharedStep, TeamView
 from ropeteam.room.views.view import view_of
 from ropeteam.store import tokens
-from ropeteam.values.documents import validated
+from ropeteam.text.documents import validated
+from ropeteam.text.speakers import UNNAMED_OWNER
 from ropeteam.values.errors import BadInput
-from ropeteam.values.speakers import UNNAMED_OWNER
 
 
 class TeamHandle(PartCommands):

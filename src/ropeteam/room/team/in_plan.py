@@ -1,11 +1,11 @@
 """Keeping the team's tasks and the room's plan the same, whichever of them is changed."""
 
 from ropeteam.group.delegation.work import Task, in_order
-from ropeteam.planning.waiting import relinked
+from ropeteam.planning.edits import relinked
 from ropeteam.room import events as e
 from ropeteam.room.state import State
 from ropeteam.room.team.state import TeamState
-from ropeteam.values.documents import validated
+from ropeteam.text.documents import validated
 from ropeteam.values.plan import Plan, Step
 
 

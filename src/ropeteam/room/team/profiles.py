@@ -9,7 +9,7 @@ from ropeteam.room.state import State
 from ropeteam.room.team.events import ProfileChanged, ProfilesUpdated
 from ropeteam.store import people, profiles
 from ropeteam.store.database import Database
-from ropeteam.values.documents import validated
+from ropeteam.text.documents import validated
 
 Change = Callable[[Profile], Profile]
 

@@ -6,7 +6,7 @@ from ropeteam.room.events import Event
 from ropeteam.room.state import State
 from ropeteam.room.team import events as t
 from ropeteam.room.views.told import Told
-from ropeteam.values.words import counted
+from ropeteam.text.words import counted
 
 _DEEDS: dict[t.Cause, str] = {
     "split": "split the goal into {}",

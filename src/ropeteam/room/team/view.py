@@ -13,9 +13,9 @@ from ropeteam.room.state import State
 from ropeteam.room.team.events import SwapOffered
 from ropeteam.room.team.in_plan import is_over
 from ropeteam.room.team.work import teammate_profile
+from ropeteam.text.masking import Masker
 from ropeteam.values.base import Frozen
 from ropeteam.values.board import Turn
-from ropeteam.values.masking import Masker
 
 _MOST_TICKS = 4
 

@@ -4,8 +4,8 @@ from ropeteam.room.actions import double_effect_warning
 from ropeteam.room.state import State
 from ropeteam.room.teammate.repeats import made_by_other_steps
 from ropeteam.room.teammate.slot import Draft, Slot
+from ropeteam.text.matching import same_value
 from ropeteam.values.action import Action
-from ropeteam.values.matching import same_value
 
 
 def cautions_for(state: State, slot: Slot, action: Action, draft: Draft) -> tuple[str, ...]:

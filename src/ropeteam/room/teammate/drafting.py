@@ -11,18 +11,17 @@ from ropeteam.room.teammate.briefing import briefing_of, without_results
 from ropeteam.room.teammate.fixed_values import Values, fixed_values, item_of, results_in
 from ropeteam.room.teammate.slot import Draft, Slot
 from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.text.masking import MASK
+from ropeteam.text.parameters import argument_problems, in_parameter_type, parameters_of
+from ropeteam.text.results import as_text
+from ropeteam.text.words import spaced
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.errors import Unscripted
 from ropeteam.values.lesson import Lesson
-from ropeteam.values.masking import MASK
 from ropeteam.values.model import profile_of
 from ropeteam.values.origin import Correction, Evidence, Origin
-from ropeteam.values.parameters import parameters_of
 from ropeteam.values.plan import Step
-from ropeteam.values.references import as_text
-from ropeteam.values.schemas import argument_problems, in_parameter_type
 from ropeteam.values.tool import ToolSpec
-from ropeteam.values.words import spaced
 
 if TYPE_CHECKING:  # The questions load when the model is first needed.
     from ropeteam.execution.fill import Filled

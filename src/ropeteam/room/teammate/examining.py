@@ -14,13 +14,12 @@ from ropeteam.room.secrets import masked_arguments, masked_evidence, masker_for
 from ropeteam.room.state import State
 from ropeteam.room.teammate.slot import Slot
 from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.text.results import root_of, roots_in
 from ropeteam.values.action import Action
-from ropeteam.values.edit import DeleteStep
 from ropeteam.values.errors import ModelError, Unscripted
 from ropeteam.values.finding import ActionFinding, Finding, Fix, Review
 from ropeteam.values.model import Model
-from ropeteam.values.plan import Plan
-from ropeteam.values.references import root_of, roots_in
+from ropeteam.values.plan import DeleteStep, Plan
 
 
 def survey_of(plan: Plan, state: State) -> Survey:
@@ -57,8 +56,7 @@ def with_more(findings: Sequence[Finding], more: Sequence[Finding], plan: Plan) 
 
 async def reviewers_findings(survey: Survey, model: Model) -> list[Finding]:
     """Raises ModelError."""
-    from ropeteam.oversight.plans.review import findings_in, review_plan
-    from ropeteam.oversight.plans.uncalled_tools import what_it_misses
+    from ropeteam.oversight.plans.review import findings_in, review_plan, what_it_misses
 
     if not (survey.told and survey.open):
         return []

@@ -2,9 +2,9 @@
 
 from ropeteam.room import events as e
 from ropeteam.room.state import State
+from ropeteam.text.results import BrokenReference, as_text
 from ropeteam.values.action import Action
 from ropeteam.values.plan import Step
-from ropeteam.values.references import BrokenReference, as_text
 
 MAX_REVISIONS = 2
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from ropeteam.execution.conditions import items_of
 from ropeteam.oversight.origins import from_result, trace
 from ropeteam.room.state import State
+from ropeteam.text.parameters import in_parameter_type
+from ropeteam.text.results import ITEM, BrokenReference, resolve, root_of, roots_in
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.origin import Evidence, Origin, StepResult
 from ropeteam.values.plan import Step
-from ropeteam.values.references import ITEM, BrokenReference, resolve, root_of, roots_in
-from ropeteam.values.schemas import in_parameter_type
 
 
 class Values(NamedTuple):

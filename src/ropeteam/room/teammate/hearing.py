@@ -13,10 +13,9 @@ from ropeteam.room.teammate.ending import briefing_for_people
 from ropeteam.room.teammate.plan_work import plan_for
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.room.views.wording import call_words, need_of
+from ropeteam.text.results import as_text, excerpt
 from ropeteam.values.errors import BadInput
-from ropeteam.values.excerpts import excerpt
 from ropeteam.values.plan import Plan
-from ropeteam.values.references import as_text
 
 _LONGEST_WAITS = 3_000
 _NO_REPLY = "I have done nothing about that, and have no sure answer to it."

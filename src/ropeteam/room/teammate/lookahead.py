@@ -7,9 +7,9 @@ from ropeteam.room import events as e
 from ropeteam.room.state import State
 from ropeteam.room.teammate.proposing import propose
 from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.text.results import BrokenReference, steps_used_by
 from ropeteam.values.action import Action
 from ropeteam.values.plan import Step
-from ropeteam.values.references import BrokenReference, steps_used_by
 
 
 class Proposal(NamedTuple):

@@ -10,7 +10,7 @@ from ropeteam.room.teammate.failing import fail_step
 from ropeteam.room.teammate.questions import ask_for_values
 from ropeteam.room.teammate.slot import Draft, Slot
 from ropeteam.room.teammate.workbench import Workbench
-from ropeteam.values.parameters import needs, parameters_of
+from ropeteam.text.parameters import needs, parameters_of
 from ropeteam.values.plan import MAX_STEPS, Step, fresh_id
 from ropeteam.values.tool import ToolSpec
 

@@ -18,9 +18,9 @@ from ropeteam.room.teammate.proposing import propose
 from ropeteam.room.teammate.questions import ask_for_task, ask_question_steps
 from ropeteam.room.teammate.sending import ask_what_happened, lost_calls, may_repeat
 from ropeteam.room.teammate.server_questions import for_question
+from ropeteam.text.parameters import argument_problems
+from ropeteam.text.results import ITEM, BrokenReference, as_text, resolve, steps_used_by
 from ropeteam.values.plan import Step
-from ropeteam.values.references import ITEM, BrokenReference, as_text, resolve, steps_used_by
-from ropeteam.values.schemas import argument_problems
 
 MAX_REPAIRS = 2
 _PARTS = ("ballots", "advice", "discussion", "facilitation", "team")

@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Sequence
 
 from ropeteam.execution.blank import Blank
+from ropeteam.planning.edits import with_shares_kept
 from ropeteam.planning.review import review_reasons
-from ropeteam.planning.streaming import OnSteps
-from ropeteam.planning.waiting import with_shares_kept
+from ropeteam.planning.written_plan import OnSteps
 from ropeteam.room import events as e
 from ropeteam.room import lessons
 from ropeteam.room.fold import after
@@ -17,11 +17,11 @@ from ropeteam.room.teammate.briefing import briefing_of, tools_for_plans, withou
 from ropeteam.room.teammate.examining import plan_findings, reviewers_findings, survey_of, with_more
 from ropeteam.room.teammate.taught import lessons_for_plan
 from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.text.results import roots_in
 from ropeteam.values.errors import ModelError, Unscripted
 from ropeteam.values.finding import Finding
 from ropeteam.values.origin import Origin
 from ropeteam.values.plan import Declined, Plan, Step
-from ropeteam.values.references import roots_in
 
 
 async def write(state: State, bench: Workbench) -> list[e.Event]:

@@ -16,9 +16,9 @@ from ropeteam.room.teammate.slot import Draft, Slot
 from ropeteam.room.teammate.step_work import holds_for_item, item_condition
 from ropeteam.room.teammate.taught import with_lessons_behind
 from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.text.parameters import argument_problems
+from ropeteam.text.results import BrokenReference
 from ropeteam.values.plan import Step
-from ropeteam.values.references import BrokenReference
-from ropeteam.values.schemas import argument_problems
 
 
 async def propose(

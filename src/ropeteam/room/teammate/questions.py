@@ -6,8 +6,8 @@ from itertools import takewhile
 from ropeteam.room import events as e
 from ropeteam.room.fold import after
 from ropeteam.room.state import State
+from ropeteam.text.results import as_text, resolve, steps_used_by
 from ropeteam.values.plan import Step
-from ropeteam.values.references import as_text, resolve, steps_used_by
 from ropeteam.values.tool import ToolSpec
 
 

@@ -19,14 +19,12 @@ from ropeteam.room.teammate.fixed_values import results_in
 from ropeteam.room.teammate.owners import attempting, is_stale, why_lost
 from ropeteam.room.teammate.server_questions import call_to_send, server_asked
 from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.text.results import as_text, was_cut
 from ropeteam.tools.toolbox import OnLate
 from ropeteam.values.action import Action
 from ropeteam.values.errors import OutcomeUnknown, StoreUnreachable, StoreUnwritable, ToolUnavailable
-from ropeteam.values.excerpts import was_cut
-from ropeteam.values.inquiry import InputNeeded
 from ropeteam.values.model import Model
-from ropeteam.values.references import as_text
-from ropeteam.values.tool import ToolResult
+from ropeteam.values.tool import InputNeeded, ToolResult
 
 READ_TRIES = 2
 QUICK_READ_SECONDS = 0.05

@@ -4,10 +4,9 @@ from ropeteam.room import events as e
 from ropeteam.room.fold import after
 from ropeteam.room.state import State, Tracked
 from ropeteam.room.teammate.move import Move, Send
+from ropeteam.text.results import as_text
 from ropeteam.values.action import Action
-from ropeteam.values.inquiry import Continuation, Inquiry, ServerQuestion
-from ropeteam.values.references import as_text
-from ropeteam.values.tool import Call
+from ropeteam.values.tool import Call, Continuation, Inquiry, ServerQuestion
 
 
 def server_asked(action_id: str, inquiry: Inquiry, state: State) -> list[e.Event]:

@@ -10,10 +10,9 @@ from ropeteam.room.teammate.briefing import briefing_of
 from ropeteam.room.teammate.ending import briefing_for_people
 from ropeteam.room.teammate.fixed_values import item_of
 from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.text.results import ITEM, excerpt
 from ropeteam.values.errors import Unscripted
-from ropeteam.values.excerpts import excerpt
 from ropeteam.values.plan import Step
-from ropeteam.values.references import ITEM
 
 if TYPE_CHECKING:  # The questions load when the model is first needed.
     from ropeteam.execution.answers import Condition

@@ -13,15 +13,14 @@ from ropeteam.room.teammate.examining import masked_card
 from ropeteam.room.teammate.fixed_values import Values
 from ropeteam.room.teammate.slot import Draft, Slot
 from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.text.results import as_text, excerpt
+from ropeteam.text.words import first_sentence, stems
 from ropeteam.values.errors import ModelError, OverBudget, Unscripted
-from ropeteam.values.excerpts import excerpt
 from ropeteam.values.finding import ActionFinding
 from ropeteam.values.lesson import Lesson
 from ropeteam.values.model import profile_of
 from ropeteam.values.origin import Origin
-from ropeteam.values.references import as_text
 from ropeteam.values.tool import ToolSpec
-from ropeteam.values.words import first_sentence, stems
 
 _LONGEST_MATTER = 600
 _LONGEST_DOING = 160

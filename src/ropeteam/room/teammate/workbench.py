@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ropeteam.execution.query import QUERY, with_query
-from ropeteam.models.queued import RoomsModel
+from ropeteam.models.fair_queue import RoomsModel
 from ropeteam.oversight.permissions import Permission
 from ropeteam.oversight.policy import Policy
 from ropeteam.room.events import Event, ModelUsed, Noted, Sources, ToolsListed, WorldChanged
@@ -21,13 +21,12 @@ from ropeteam.tools.threads import run_function
 from ropeteam.tools.toolbox import Toolbox
 from ropeteam.values.base import Json
 from ropeteam.values.errors import ModelError, OverBudget, RopeteamError, ToolUnavailable
-from ropeteam.values.model import Embedder, Model, Prompt, Reply, WrappedModel
-from ropeteam.values.spending import Spending
+from ropeteam.values.model import Embedder, Model, Prompt, Reply, Spending, WrappedModel
 from ropeteam.values.tool import ToolSource, ToolSpec
 
 if TYPE_CHECKING:
     from ropeteam.tools.mcp_source import McpSource
-    from ropeteam.worlds.copy import WorldCopy
+    from ropeteam.worlds.world import WorldCopy
 
 Function = Callable[..., Any]
 
@@ -226,7 +225,7 @@ class Workbench:
         sources += [FileSource(Path(path)) for path in wanted.python_files]
         if wanted.world:
             from ropeteam.worlds.catalogue import find_world
-            from ropeteam.worlds.copy import WorldCopy
+            from ropeteam.worlds.world import WorldCopy
 
             self._world = WorldCopy(find_world(wanted.world))
             sources.append(self._world)

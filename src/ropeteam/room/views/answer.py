@@ -2,10 +2,10 @@
 
 from ropeteam.room.state import State, Tracked
 from ropeteam.room.views.wording import call_words
+from ropeteam.text.masking import Masker
+from ropeteam.text.results import as_text
 from ropeteam.values.action import Action
-from ropeteam.values.masking import Masker
 from ropeteam.values.plan import Step
-from ropeteam.values.references import as_text
 
 _RESULT_CHARS = 200
 _LAST_RESULT_CHARS = 2_000

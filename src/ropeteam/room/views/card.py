@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from ropeteam.room.views.view import RoomView, Waiting
 from ropeteam.room.views.wording import NO_REQUEST, cut_short
+from ropeteam.text.results import as_text, leaves
+from ropeteam.text.words import spaced
 from ropeteam.values.action import Action
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.finding import ActionFinding
-from ropeteam.values.references import as_text, leaves
-from ropeteam.values.words import spaced
 
 
 class Way(NamedTuple):

@@ -8,12 +8,11 @@ from datetime import UTC, datetime
 from ropeteam.room.views.scene import Scene
 from ropeteam.room.views.view import ShownRequest
 from ropeteam.room.views.wording import origin_words
-from ropeteam.values.action import Action
-from ropeteam.values.attachments import attachments_of
+from ropeteam.text.results import as_text
+from ropeteam.text.speakers import OWNER, UNNAMED_OWNER
+from ropeteam.text.words import printable
+from ropeteam.values.action import Action, attachments_of
 from ropeteam.values.plan import Step
-from ropeteam.values.printable import printable
-from ropeteam.values.references import as_text
-from ropeteam.values.speakers import OWNER, UNNAMED_OWNER
 
 
 def as_markdown(scene: Scene) -> str:

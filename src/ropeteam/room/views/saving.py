@@ -4,10 +4,10 @@ from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.views.view import shown_plan
 from ropeteam.room.views.wording import as_carried_out, call_words
-from ropeteam.values.masking import MASK
-from ropeteam.values.parameters import parameters_of
+from ropeteam.text.masking import MASK
+from ropeteam.text.parameters import parameters_of
+from ropeteam.text.results import as_text
 from ropeteam.values.plan import Plan, Step
-from ropeteam.values.references import as_text
 
 
 def saved_plan(state: State) -> Plan:

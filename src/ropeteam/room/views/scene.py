@@ -14,8 +14,8 @@ from ropeteam.room.views.answer import final_answer, lead_and_lists
 from ropeteam.room.views.story import Moment, conversation_of, story_of
 from ropeteam.room.views.view import RoomView, ShownRequest, progress_in, shown_plan, view_of, without_folders
 from ropeteam.room.views.wording import purpose_of
+from ropeteam.text.masking import Masker
 from ropeteam.values.action import Action
-from ropeteam.values.masking import Masker
 from ropeteam.values.plan import Step
 from ropeteam.values.tool import ToolSpec
 

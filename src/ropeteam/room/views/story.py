@@ -14,9 +14,9 @@ from ropeteam.room.state import State
 from ropeteam.room.team import story as team
 from ropeteam.room.views.told import Kind, Told
 from ropeteam.room.views.view import without_folders
-from ropeteam.values.masking import Masker
-from ropeteam.values.references import as_text
-from ropeteam.values.words import counted
+from ropeteam.text.masking import Masker
+from ropeteam.text.results import as_text
+from ropeteam.text.words import counted
 
 
 class Moment(NamedTuple):

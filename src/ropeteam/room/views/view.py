@@ -29,13 +29,13 @@ from ropeteam.room.team import view as team_view
 from ropeteam.room.views.answer import final_answer, latest_answer
 from ropeteam.room.views.remembering import each_shown
 from ropeteam.room.views.wording import as_carried_out, title_of
+from ropeteam.text.masking import Masker
 from ropeteam.values.action import Action, Record
 from ropeteam.values.base import Frozen, Json
 from ropeteam.values.finding import Finding, FindingKind
-from ropeteam.values.masking import Masker
+from ropeteam.values.model import Budget, Spending
 from ropeteam.values.plan import Plan, Step
 from ropeteam.values.settings import Settings
-from ropeteam.values.spending import Budget, Spending
 
 T = TypeVar("T")
 Progress = Outcome | Literal["pending", "undone"]

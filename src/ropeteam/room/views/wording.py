@@ -3,11 +3,11 @@
 from ropeteam.room.events import Wait
 from ropeteam.room.secrets import masked_arguments, masker_for
 from ropeteam.room.state import State
+from ropeteam.text.masking import Masker
+from ropeteam.text.results import as_text
 from ropeteam.values.action import Action
-from ropeteam.values.masking import Masker
 from ropeteam.values.origin import Origin
 from ropeteam.values.plan import MAX_TEXT_CHARS, Plan, Step
-from ropeteam.values.references import as_text
 
 COVERAGE = (
     "It covers the other cards that wait in this room, and repeats, which at a gate it must name. A call "

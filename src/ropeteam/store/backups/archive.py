@@ -1,17 +1,25 @@
-"""The backup file: writing it whole or not at all, and unpacking it."""
+"""The backup file: checked copies of databases, packed whole or not at all, and unpacked again."""
 
 import errno
 import os
+import re
 import shutil
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
+import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
+from ropeteam.store.backend import DamagedData, ForeignData, NewerData
+from ropeteam.store.database import Database
+from ropeteam.store.migrations import upgrade
+from ropeteam.store.schema import events, metadata, participants, rooms
 from ropeteam.values.errors import BadInput
 
 LAYOUT = 1
@@ -24,6 +32,13 @@ _CONTENTS = "ropeteam-backup.json"
 _MOST_CONTENTS_BYTES = 1_000_000
 # What zipfile raises for a file that was cut short or changed.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, OverflowError)
+
+_KINDS: dict[type, str] = {sa.Integer: "integer", sa.Boolean: "integer", sa.Double: "real"}
+_YEAR_9999 = 253_370_764_800
+
+_BATCH_ROWS = 500
+
+_SQLITE_HEADER = b"SQLite format 3\0"
 
 
 class _Layout(BaseModel):
@@ -118,3 +133,126 @@ def _sync_folder(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def is_file_sound(copy: Database) -> bool:
+    """Whether its pages are whole and each row has its parent, in any format."""
+    with copy.reading() as connection:
+        is_whole = connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar() == "ok"
+        return is_whole and not connection.exec_driver_sql("PRAGMA foreign_key_check").first()
+
+
+def is_sound(copy: Database) -> bool:
+    """Whether each value also fits its column, in this release's format."""
+    if not is_file_sound(copy):
+        return False
+    with copy.reading() as connection:
+        for table in metadata.tables.values():
+            if connection.scalar(
+                sa.select(sa.exists().select_from(table).where(sa.or_(*map(_misfit, table.c))))
+            ):
+                return False
+            deque(connection.execute(sa.select(table)), maxlen=0)  # Text that is not UTF-8 raises.
+    return True
+
+
+def statuses(copy: Database) -> set[str]:
+    with copy.reading() as connection:
+        return set(connection.scalars(sa.select(rooms.c.status).distinct()))
+
+
+def event_versions(copy: Database) -> dict[str, int]:
+    """The highest version of each type of event in it."""
+    query = sa.select(events.c.type, sa.func.max(events.c.version)).group_by(events.c.type)
+    with copy.reading() as connection:
+        return dict(connection.execute(query).all())
+
+
+def _misfit(column: sa.Column[Any]) -> sa.ColumnElement[bool]:
+    """SQLite lets any column hold any value. A damaged event may pass, since it spoils only its own room."""
+    kind = _KINDS.get(type(column.type), "text")
+    misfit: sa.ColumnElement[bool] = sa.func.typeof(column) != kind
+    if kind == "real":
+        misfit |= ~column.between(0, _YEAR_9999)
+    elif column.name == "payload" and column.table is not events:
+        misfit |= sa.func.json_valid(column) == 0
+    return column.is_not(None) & misfit
+
+
+def make_copy(database: Database, version: str, path: Path) -> None:
+    """As of one moment, while writers go on. It stays in the database's format, and holds nothing deleted."""
+    path.parent.mkdir(exist_ok=True)
+    if not database.is_postgresql:
+        with database.reading() as connection:
+            connection.exec_driver_sql("VACUUM INTO ?", (str(path),))
+        return
+    with closing(Database(path, is_scratch=True, migrate=False)) as copy, copy.writing() as target:
+        upgrade(target, to=version)
+        tables = sa.MetaData()
+        tables.reflect(target, only=lambda name, _: name != "alembic_version")
+        with database.snapshot() as source:
+            for table in tables.sorted_tables:
+                for rows in batches(source, sa.select(table)):
+                    target.execute(table.insert(), rows)
+
+
+def batches(connection: sa.Connection, query: sa.Select[Any]) -> Iterator[list[dict[str, Any]]]:
+    """The rows of a query, with only a few in memory."""
+    with connection.execute(query.execution_options(yield_per=_BATCH_ROWS)) as result:
+        names = list(result.keys())
+        for rows in result.partitions():
+            yield [dict(zip(names, row, strict=True)) for row in rows]
+
+
+def sizes(copy: Database) -> tuple[int, int]:
+    """How many rooms and participants it has."""
+    counts = (
+        sa.select(sa.func.count()).select_from(each).scalar_subquery() for each in (rooms, participants)
+    )
+    with copy.reading() as connection:
+        room_count, participant_count = connection.execute(sa.select(*counts)).one()
+    return room_count, participant_count
+
+
+def open_copies(file: Path, folder: Path, stack: ExitStack) -> dict[str, Database]:
+    """By their names in the backup. A database's own file serves as a backup too."""
+    if not file.exists():
+        raise BadInput(f"There is no file {file}.")
+    if not file.is_file():
+        raise BadInput(f"{file} is a folder or a stream. Name a backup's own file.")
+    try:
+        names = _copied(file, folder) if _is_sqlite(file) else unpack(file, folder)
+        return {name: open_copy(folder / name, file, stack) for name in names}
+    except NewerData:
+        raise from_newer_release(file) from None
+    except ForeignData:
+        raise foreign(file) from None
+    except DamagedData:
+        raise damaged(file) from None
+
+
+def _is_sqlite(file: Path) -> bool:
+    with file.open("rb") as stream:
+        return stream.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER
+
+
+def _copied(file: Path, folder: Path) -> list[str]:
+    with closing(Database(file, migrate=False)) as database:
+        if (version := database.stored_format()) is None:
+            raise foreign(file)
+        # Only its name tells a simulation from real data, which its people must never join.
+        named = re.fullmatch(DATABASE_NAME, f"studies/{file.name}")
+        name = named[0] if named and named["simulated"] else MAIN
+        make_copy(database, version, folder / name)
+    return [name]
+
+
+def open_copy(path: Path, file: Path, stack: ExitStack) -> Database:
+    """Migrated in place, and checked. `file` is the backup that errors name."""
+    with closing(Database(path, migrate=False)) as found:
+        if found.stored_format() is None:
+            raise damaged(file)
+    copy = stack.enter_context(closing(Database(path, is_scratch=True)))
+    if not is_sound(copy):
+        raise damaged(file)
+    return copy

@@ -6,10 +6,9 @@ from itertools import combinations
 
 import numpy as np
 
-from ropeteam.study.analysis.assembly import choices_of, flow_of
 from ropeteam.study.analysis.comparisons import compared
 from ropeteam.study.analysis.correlations import correlation, rank_sums
-from ropeteam.study.analysis.dataset import Dataset, Measure
+from ropeteam.study.analysis.dataset import Dataset, Measure, Source, choices_of, flow_of
 from ropeteam.study.analysis.figures import Correlation, Explored, Figures, Outcome
 from ropeteam.study.analysis.planned import planned_tests, reliance_of
 from ropeteam.study.analysis.scores import (
@@ -20,7 +19,6 @@ from ropeteam.study.analysis.scores import (
     means_of,
     scores_of,
 )
-from ropeteam.study.analysis.sheets import Source
 from ropeteam.study.analysis.table_columns import named
 from ropeteam.study.design import Correction
 from ropeteam.values.errors import BadInput

@@ -13,10 +13,9 @@ from ropeteam.reliance.measures.report import Difference, RelianceReport
 from ropeteam.reliance.measures.trial_columns import NO_LABEL, Codes, Floats, TrialColumns
 from ropeteam.study.analysis.comparisons import compared, effects_of, untested
 from ropeteam.study.analysis.correlations import correlation, rank_sums
-from ropeteam.study.analysis.dataset import Dataset
+from ropeteam.study.analysis.dataset import Dataset, Source
 from ropeteam.study.analysis.figures import Correlation, Effect, Mean, Outcome, Planned
 from ropeteam.study.analysis.scores import adjusted_together, comparable, means_of
-from ropeteam.study.analysis.sheets import Source
 from ropeteam.study.design import RELIANCE_MEASURES, PlannedTest
 from ropeteam.tables import label_key
 

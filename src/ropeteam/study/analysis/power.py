@@ -3,11 +3,10 @@
 import numpy as np
 
 from ropeteam.reliance.measures.trial_columns import Codes
-from ropeteam.study.analysis.assembly import assembled
+from ropeteam.study.analysis.dataset import Source, assembled
 from ropeteam.study.analysis.figures import ALPHA, Effect
 from ropeteam.study.analysis.planned import resampler
 from ropeteam.study.analysis.scores import adjusted
-from ropeteam.study.analysis.sheets import Source
 from ropeteam.values.base import Frozen
 
 RESAMPLES = 200

@@ -21,8 +21,8 @@ from ropeteam.study.analysis import wording
 from ropeteam.study.analysis.correlations import aligned
 from ropeteam.study.analysis.dataset import Dataset, means_by
 from ropeteam.study.analysis.figures import ALPHA, Figures, Mean
-from ropeteam.values.report_page import report_page
-from ropeteam.values.writing import write_files
+from ropeteam.text.files import write_files
+from ropeteam.text.report_page import report_page
 
 _BARS, _GRID, _TREND_STEPS = 60, 22, 6
 

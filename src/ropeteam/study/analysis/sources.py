@@ -9,8 +9,7 @@ import numpy as np
 
 from ropeteam.reliance.measures.trial_columns import ANSWERS, CONFIDENCES, SECONDS, TrialColumns
 from ropeteam.reliance.measures.trials_table import LAYOUT, trials_in
-from ropeteam.study.analysis.dataset import CONDITION
-from ropeteam.study.analysis.sheets import FINISHED, Sheet, Source
+from ropeteam.study.analysis.dataset import CONDITION, FINISHED, Sheet, Source
 from ropeteam.study.analysis.study_source import EXPORTED, is_export, of_export, of_study
 from ropeteam.study.analysis.table_columns import (
     ROLES,
@@ -22,7 +21,7 @@ from ropeteam.study.analysis.table_columns import (
     numbers_in,
     placed,
 )
-from ropeteam.study.conditions import ONLY_CONDITION
+from ropeteam.study.design import ONLY_CONDITION
 from ropeteam.study.design_file import DESIGN_FILE
 from ropeteam.study.records import collected
 from ropeteam.study.study import Study

@@ -10,20 +10,18 @@ from pydantic import ValidationError
 from ropeteam.reliance.measures.trial_columns import ANSWERS, CONFIDENCES, SECONDS, TrialColumns, columns_of
 from ropeteam.reliance.measures.trials import Trial
 from ropeteam.study.amendments import registration, versions_of
-from ropeteam.study.analysis.dataset import CONDITION
+from ropeteam.study.analysis.dataset import CONDITION, FINISHED, Sheet, Source, floats
 from ropeteam.study.analysis.figures import Levels, Registration, Version
-from ropeteam.study.analysis.sheets import FINISHED, Sheet, Source, floats
 from ropeteam.study.columns import by_version, column_name, participant_columns, trial_columns
-from ropeteam.study.conditions import ONLY_CONDITION, conditions_of
-from ropeteam.study.design import Design, Questions
+from ropeteam.study.design import ONLY_CONDITION, Design, Questions, conditions_of
 from ropeteam.study.questionnaire import Questionnaire
 from ropeteam.study.records import Record
 from ropeteam.study.study import Study
 from ropeteam.study.tasks.kind import Row
 from ropeteam.tables import NotANumber, Table, read_table
-from ropeteam.values.documents import read_document
+from ropeteam.text.documents import read_document
+from ropeteam.text.words import listed
 from ropeteam.values.errors import BadInput
-from ropeteam.values.words import listed
 
 EXPORTED = ("participants.csv", "trials.csv", "design.json")
 

@@ -9,14 +9,12 @@ from typing import get_args
 import numpy as np
 
 from ropeteam.reliance.measures.trial_columns import Floats
-from ropeteam.study.analysis.dataset import CONDITION
+from ropeteam.study.analysis.dataset import CONDITION, FINISHED, floats
 from ropeteam.study.analysis.figures import Levels
-from ropeteam.study.analysis.sheets import FINISHED, floats
-from ropeteam.study.conditions import ONLY_CONDITION
-from ropeteam.study.design import Outcome
+from ropeteam.study.design import ONLY_CONDITION, Outcome
 from ropeteam.study.design_checks import MAX_CONDITIONS
 from ropeteam.tables import NotANumber, Table, label_key
-from ropeteam.tables.cell_truths import exclusion_in, truth_of
+from ropeteam.tables.cells import exclusion_in, truth_of
 from ropeteam.tables.header import name_key, quoted
 from ropeteam.values.errors import BadInput
 

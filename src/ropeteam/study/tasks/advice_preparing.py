@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
+from ropeteam.asking.replies import chat
 from ropeteam.reliance.advice.advice import Advice
 from ropeteam.reliance.advice.asking import with_hint
 from ropeteam.reliance.advice.leaks import states
@@ -16,11 +17,10 @@ from ropeteam.reliance.advice.question import in_words
 from ropeteam.reliance.advice.solving import agree, explained
 from ropeteam.study.tasks.advice_task import AdviceTask, read_tasks
 from ropeteam.study.tasks.jars import layers_of
-from ropeteam.values.asking import chat
+from ropeteam.text.files import write_files
 from ropeteam.values.base import Frozen
 from ropeteam.values.errors import BadInput, ModelError
 from ropeteam.values.model import Model, Prompt
-from ropeteam.values.writing import write_files
 
 _SHARED = "method"
 """What stands for the level of a jar's one text, which all its levels share."""

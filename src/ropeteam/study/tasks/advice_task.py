@@ -15,7 +15,7 @@ from ropeteam.study.questionnaire import Name, Text
 from ropeteam.study.tasks.jars import FEWEST_BEANS, MOST_BEANS
 from ropeteam.study.tasks.kind import Task
 from ropeteam.tables import Table, read_table
-from ropeteam.values.documents import validated
+from ropeteam.text.documents import validated
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Image
 

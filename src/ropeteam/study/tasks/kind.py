@@ -1,16 +1,18 @@
-"""What a study needs from a kind of task."""
+"""What a study needs from a kind of task, and finding one by its name in a design."""
 
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.events import Event, Purpose
 from ropeteam.room.state import State
-from ropeteam.study.design import Chosen
+from ropeteam.study.design import Chosen, TaskName
 from ropeteam.study.questionnaire import Answer, Name
 from ropeteam.values.base import Frozen, Json
 from ropeteam.values.errors import BadInput
@@ -160,3 +162,9 @@ class Kind(ABC, Generic[TaskT, SettingsT]):
     @abstractmethod
     async def simulate(self, player: Player, sitting: Sitting[TaskT, SettingsT], phase: str) -> None:
         """One round of a simulated person's commands. It repeats until all is over."""
+
+
+@cache
+def kind_of(name: TaskName) -> Kind[Any, Any]:
+    """Each is the `KIND` of the module with its name, which loads only when a design uses it."""
+    return cast(Kind[Any, Any], import_module(f"ropeteam.study.tasks.{name}").KIND)

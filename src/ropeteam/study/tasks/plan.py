@@ -15,8 +15,7 @@ from ropeteam.study.questionnaire import Answer
 from ropeteam.study.tasks.kind import CUT_SHORT, ROOM_API, Kind, Opening, Player, Row, Sitting, Task
 from ropeteam.study.trial_rooms import Backstage
 from ropeteam.values.base import Json
-from ropeteam.values.edit import AddStep, DeleteStep
-from ropeteam.values.plan import Plan, Step
+from ropeteam.values.plan import AddStep, DeleteStep, Plan, Step
 from ropeteam.values.settings import Settings
 from ropeteam.worlds import tasks as world_task
 from ropeteam.worlds.catalogue import find_world

@@ -7,7 +7,7 @@ from fastapi import Response
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ropeteam.planning.plan_file import parse_plan
-from ropeteam.values.documents import checked, parse_json, parse_yaml
+from ropeteam.text.documents import checked, parse_json, parse_yaml
 from ropeteam.values.plan import Plan
 
 PlanFile = dict[str, Any] | list[Any] | str

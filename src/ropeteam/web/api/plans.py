@@ -11,9 +11,8 @@ from ropeteam.room.handle import Text
 from ropeteam.room.outside import check_plan
 from ropeteam.room.rules import step_changes
 from ropeteam.room.views.view import RoomView, ShownFinding
-from ropeteam.values.edit import ChangeStep, DeleteStep, Edit, MoveStep
 from ropeteam.values.errors import BadInput
-from ropeteam.values.plan import MAX_STEPS, Step
+from ropeteam.values.plan import MAX_STEPS, ChangeStep, DeleteStep, Edit, MoveStep, Step
 from ropeteam.values.tool import find_tool
 from ropeteam.web.api.bodies import Body, PlanFile, download, plan_in
 from ropeteam.web.api.commands import Replying

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Response
 
 from ropeteam.room.views.export import as_markdown
 from ropeteam.room.views.view import RoomView
-from ropeteam.values.effect import Effect
 from ropeteam.values.settings import Mode, Settings
+from ropeteam.values.tool import Effect
 from ropeteam.web.api.bodies import Body, Dollars, Fields, Tokens, download
 from ropeteam.web.api.commands import Replying
 from ropeteam.web.site import ThisSite

@@ -8,15 +8,13 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from ropeteam.study import payment, roll
+from ropeteam.study import enrolment, prolific
 from ropeteam.study.amendments import amendments_in
-from ropeteam.study.conditions import conditions_of
+from ropeteam.study.dashboard import overview_of, stuck_in, visits_of
+from ropeteam.study.design import conditions_of
 from ropeteam.study.overrides import OpenAnswer, cell_in, open_answers, override
-from ropeteam.study.overview import overview_of
 from ropeteam.study.records import Record, Records, records_of
-from ropeteam.study.replay import visits_of
 from ropeteam.study.study import Study
-from ropeteam.study.trouble import stuck_in
 from ropeteam.values.errors import BadInput
 from ropeteam.web.api.bodies import Body, download
 from ropeteam.web.streams import stream
@@ -79,7 +77,7 @@ async def follow_dashboard(site: ThisStudy, visitor: Anyone, page: Page = 0) -> 
 
 @router.get("/dashboard/preview", dependencies=OWNER_ONLY)
 async def begin_preview(site: ThisStudy, condition: str) -> Response:
-    _, token = await asyncio.to_thread(roll.preview, site.study, condition, time.time())
+    _, token = await asyncio.to_thread(enrolment.preview, site.study, condition, time.time())
     response = RedirectResponse(f"{PREFIX}/?back", 303)
     site.remember(response, token)
     return response
@@ -95,15 +93,15 @@ async def end_preview(site: ThisStudy) -> Response:
 @router.get("/dashboard/find", dependencies=OWNER_ONLY)
 async def find_participant(site: ThisStudy, prolific_id: str) -> Response:
     """Someone who writes to withdraw knows only their Prolific id."""
-    if found := await asyncio.to_thread(roll.recruited_as, site.study, prolific_id):
+    if found := await asyncio.to_thread(enrolment.recruited_as, site.study, prolific_id):
         return RedirectResponse(f"/dashboard/participants/{found.id}", 303)
     raise BadInput("Nobody with that Prolific id has come to this study.")
 
 
 @router.post("/api/bonuses", dependencies=OWNER_ONLY)
 async def list_bonuses(site: ThisStudy) -> dict[str, list[str]]:
-    await asyncio.to_thread(payment.list_new_bonuses, site.study, await _records(site.study))
-    return {"files": [each.name for each in await asyncio.to_thread(payment.bonus_files, site.study)]}
+    await asyncio.to_thread(prolific.list_new_bonuses, site.study, await _records(site.study))
+    return {"files": [each.name for each in await asyncio.to_thread(prolific.bonus_files, site.study)]}
 
 
 @router.get("/dashboard/bonus.csv", dependencies=OWNER_ONLY)
@@ -111,8 +109,8 @@ async def download_bonuses(site: ThisStudy, file: str = "") -> Response:
     """With no `file` it lists the new bonuses first, and gives the file if there is only one."""
     if not file:
         await list_bonuses(site)
-    files = await asyncio.to_thread(payment.bonus_files, site.study) or [
-        payment.BonusFile(payment.PLAIN_NAME, {})
+    files = await asyncio.to_thread(prolific.bonus_files, site.study) or [
+        prolific.BonusFile(prolific.PLAIN_NAME, {})
     ]
     if len(found := [each for each in files if file in ("", each.name)]) != 1:
         raise BadInput(f"Name a bonus file with ?file=. There are: {', '.join(each.name for each in files)}.")
@@ -174,8 +172,8 @@ def _dashboard(site: StudySite, reader: Records, page: int) -> dict[str, Any]:
         "faults": sorted(faults, key=lambda each: -each[0].at)[:_FAULTS_LISTED],
         "stuck": list(stuck_in(study, records, now)),
         "has_open_answers": bool(open_answers(records)),
-        "bonus_files": payment.bonus_files(study),
-        "unlisted": payment.unlisted(study, records),
+        "bonus_files": prolific.bonus_files(study),
+        "unlisted": prolific.unlisted(study, records),
         "is_changed": bool(versions) and versions[-1].digest != study.digest,
         "rows": [each.row for each in records[::-1][page * PEOPLE_LISTED :][:PEOPLE_LISTED]],
         "page": page,

@@ -4,8 +4,8 @@ import asyncio
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ropeteam.study.bookkeeping import Fault
-from ropeteam.study.trouble import note_fault
+from ropeteam.study.dashboard import note_fault
+from ropeteam.study.responses import Fault
 from ropeteam.values.errors import StoreError
 from ropeteam.web.study.site import StudySite
 

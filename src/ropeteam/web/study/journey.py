@@ -8,8 +8,8 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import Field
 
 from ropeteam.store.participants import Participant
-from ropeteam.study import presence, roll
-from ropeteam.study.lobby import lobby_topic
+from ropeteam.study import enrolment
+from ropeteam.study.enrolment import lobby_topic
 from ropeteam.study.study import Study
 from ropeteam.study.trial_rooms import room_id
 from ropeteam.values.errors import BadInput
@@ -37,7 +37,7 @@ async def show_screen(request: Request, site: ThisStudy) -> Response:
         return await _turned_away("Open the study's link to begin or to carry on. It needs cookies.")
     if participant is None or ids.get("PROLIFIC_PID"):
         try:
-            _, token = await asyncio.to_thread(roll.arrive, site.study, ids, site.conductor.clock())
+            _, token = await asyncio.to_thread(enrolment.arrive, site.study, ids, site.conductor.clock())
         except BadInput as error:
             return await _turned_away(str(error))
         response = RedirectResponse(f"{PREFIX}/?back", 303)
@@ -71,7 +71,7 @@ async def follow_screen(site: ThisStudy, participant: Arrived, position: int, sh
     if participant.status != "active":
         return stream_of(site, look, ())
     return stream_of(
-        site, look, _topics(site.study, participant), presence.between_looks(site.study, participant)
+        site, look, _topics(site.study, participant), enrolment.between_looks(site.study, participant)
     )
 
 

@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 from markupsafe import Markup
 
 from ropeteam.store.participants import Participant
-from ropeteam.study import roll
+from ropeteam.study import enrolment
 from ropeteam.study.conductor import Place
 from ropeteam.study.design import Lobby
 from ropeteam.study.questionnaire import Item
@@ -56,7 +56,7 @@ async def screen_page(site: StudySite, place: Place, *, is_update: bool = False)
     if not (trial and room and sitting):
         return rendered("study/screen.html", **values)  # It takes less than handing it to a thread would.
     is_researcher = participant.is_preview and not await asyncio.to_thread(
-        roll.is_from_prolific, site.study, participant
+        enrolment.is_from_prolific, site.study, participant
     )
     values |= {
         "is_researcher": is_researcher,
@@ -85,7 +85,7 @@ def _fields_of(items: tuple[Item, ...]) -> Markup:
 async def _ending(site: StudySite, participant: Participant) -> dict[str, Any]:
     prolific = site.study.design.prolific  # A corrected code is also for those who began before it.
     code = None if participant.is_preview else prolific.codes.get(participant.status)  # type: ignore[call-overload]
-    is_recruited = await asyncio.to_thread(roll.is_from_prolific, site.study, participant)
+    is_recruited = await asyncio.to_thread(enrolment.is_from_prolific, site.study, participant)
     return {
         "code": code,
         "link": f"{prolific.url}?{urlencode({'cc': code})}" if code and is_recruited else None,

@@ -11,12 +11,12 @@ from ropeteam.room.hosting.offer import Offer
 from ropeteam.room.hosting.warm_up import WarmUp
 from ropeteam.room.refusals import Outdated
 from ropeteam.store.participants import Participant
-from ropeteam.study import roll
-from ropeteam.study.bookkeeping import Fault
+from ropeteam.study import enrolment
 from ropeteam.study.conductor import Conductor
-from ropeteam.study.live_model import CappedModel
+from ropeteam.study.responses import Fault
 from ropeteam.study.study import Study
-from ropeteam.study.tasks.catalogue import kind_of
+from ropeteam.study.tasks.kind import kind_of
+from ropeteam.study.trial_rooms import CappedModel
 from ropeteam.values.model import Model
 from ropeteam.web.address import Address
 from ropeteam.web.rates import vouch
@@ -58,7 +58,7 @@ class StudySite(Site):
     async def participant_of(self, request: Request) -> Participant | None:
         token = request.cookies.get(self._cookie, "")
         participant = (
-            await self.database.look_up(lambda: roll.holder_of(self.study, token)) if token else None
+            await self.database.look_up(lambda: enrolment.holder_of(self.study, token)) if token else None
         )
         if participant:
             vouch(request.scope, participant.id)

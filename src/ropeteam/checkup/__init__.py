@@ -1,1 +1,0 @@
-"""`ropeteam doctor`: whether the database, the tools and the model work here."""

@@ -1,1 +1,0 @@
-"""Procrastinate's jobs on PostgreSQL: one for each room that the teammate has work in."""

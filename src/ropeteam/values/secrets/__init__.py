@@ -1,1 +1,0 @@
-"""Finding secrets in what people write. Patterns are compiled on first use, so a command starts quickly."""
