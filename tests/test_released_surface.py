@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from typer.main import get_command
 
 from ropeteam.cli.main import app
-from ropeteam.library import parts
+from ropeteam.library import handles
 from tests.web.serving import InThread
 
 RECORD = Path(__file__).with_name("released_surface.txt")
@@ -51,7 +51,7 @@ def library():
         module, _, name = path.rpartition(".")
         yield from of_python(path, getattr(import_module(module), name))
     for part in PARTS:
-        yield from of_python(f"ropeteam.Room.{part}", getattr(parts, f"Room{part.title()}"))
+        yield from of_python(f"ropeteam.Room.{part}", getattr(handles, f"Room{part.title()}"))
 
 
 def commands(path, command):

@@ -11,7 +11,8 @@ from ropeteam.values.exports import lazy_exports
 if TYPE_CHECKING:
     from ropeteam.library.advising import ask as ask
     from ropeteam.library.advising import calibrate as calibrate
-    from ropeteam.library.backing_up import backup as backup
+    from ropeteam.library.backups import backup as backup
+    from ropeteam.library.backups import restore as restore
     from ropeteam.library.checkup import doctor as doctor
     from ropeteam.library.gate import Gate as Gate
     from ropeteam.library.lessons import add_lesson as add_lesson
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from ropeteam.library.lessons import undo_lesson as undo_lesson
     from ropeteam.library.people import people as people
     from ropeteam.library.people import rename_person as rename_person
-    from ropeteam.library.restoring import restore as restore
     from ropeteam.library.room import Room as Room
     from ropeteam.library.room import check as check
     from ropeteam.library.room import delete as delete

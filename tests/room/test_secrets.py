@@ -8,7 +8,7 @@ import sqlalchemy as sa
 import ropeteam
 from ropeteam import BadInput, ScriptedModel, tool
 from ropeteam.room.access import shared_database
-from ropeteam.room.outside import list_rooms
+from ropeteam.room.listing import list_rooms
 from ropeteam.room.state import State
 from ropeteam.room.views.view import view_of
 from ropeteam.store.schema import rooms

@@ -12,7 +12,7 @@ from ropeteam import BadInput, DeleteStep, ScriptedModel, ToolError, tool
 from ropeteam.room.access import shared_database
 from ropeteam.room.discussion.events import Heard, Said
 from ropeteam.room.log import Log
-from ropeteam.room.team.in_plan import is_over
+from ropeteam.room.team.tasks import is_over
 from ropeteam.tables import Upload
 from tests.room.bank import RENT
 

@@ -324,7 +324,7 @@ def test_a_restore_that_fails_at_its_last_rows_adds_nothing(file, move_to, engin
         if len(added) == 2:
             raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("ropeteam.library.restoring.add_all", fail_after_the_second)
+    monkeypatch.setattr("ropeteam.library.backups.add_all", fail_after_the_second)
     with pytest.raises(StoreError, match="No space"):
         ropeteam.restore(file)
     assert not any(all_rows().values())

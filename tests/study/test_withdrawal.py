@@ -7,8 +7,8 @@ import time
 import pytest
 
 from ropeteam import ScriptedModel
+from ropeteam.room.erasing import WITHDRAWN, Quotations
 from ropeteam.room.log import Log
-from ropeteam.room.quotations import WITHDRAWN, Quotations
 from ropeteam.room.refusals import NoSuchRoom, NotAllowed
 from ropeteam.study.dashboard import visits_of
 from ropeteam.study.enrolment import arrive

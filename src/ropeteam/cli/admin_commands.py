@@ -177,10 +177,10 @@ def backup(
 ) -> None:
     """Write all rooms and studies to one file. It is safe while serving."""
     with command_terminal(as_json) as terminal, _tidy_when_terminated():
-        from ropeteam.library import backing_up
+        from ropeteam.library import backups
 
         o.require_owner()
-        made = backing_up.backup(file, overwrite=overwrite)
+        made = backups.backup(file, overwrite=overwrite)
         terminal.result(made.model_dump(mode="json"))
         terminal.say(f"Wrote {_both(made.rooms, made.participants)} to {made.file} ({made.bytes:,} bytes).")
         terminal.say("It holds secrets in the clear, so keep it as safe as the database.", "dim")
@@ -198,10 +198,10 @@ def restore(
 ) -> None:
     """Add what a backup holds and the database lacks. It overwrites nothing, and is safe while serving."""
     with command_terminal(as_json) as terminal, _tidy_when_terminated():
-        from ropeteam.library import restoring
+        from ropeteam.library import backups
 
         o.require_owner()
-        done = restoring.restore(file)
+        done = backups.restore(file)
         terminal.result(done.model_dump(mode="json"))
         terminal.say(f"Restored {_both(done.rooms, done.participants)}.")
         if done.kept_rooms or done.kept_participants:

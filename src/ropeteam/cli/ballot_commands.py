@@ -13,7 +13,7 @@ from ropeteam.cli.terminal import DONE, WAITING, Terminal, command_terminal
 from ropeteam.values.errors import BadInput
 
 if TYPE_CHECKING:
-    from ropeteam.library.parts import RoomBallots
+    from ropeteam.library.handles import RoomBallots
     from ropeteam.room.ballots.view import BallotView
 
 app = typer.Typer()

@@ -9,7 +9,7 @@ from ropeteam.cli.terminal import Terminal
 from ropeteam.cli.visit import Narrator, conclude, staying, stored
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import wait_for
-from ropeteam.room.outside import list_rooms
+from ropeteam.room.listing import list_rooms
 from ropeteam.room.views.view import with_latest
 from ropeteam.values.errors import RopeteamError, StoreUnreachable
 

@@ -27,7 +27,7 @@ def rooms(
 ) -> None:
     """List the rooms, newest first."""
     with command_terminal(as_json) as terminal:
-        from ropeteam.room.outside import list_rooms
+        from ropeteam.room.listing import list_rooms
 
         listed = list_rooms(o.member_token(), search)
         terminal.result({"rooms": [each.model_dump(include={"room", "status"}) for each in listed]})
@@ -113,7 +113,7 @@ def check(
     """Find a plan's flaws. It loads a model only if given one. Exits 1 if there are any."""
     with command_terminal(as_json) as terminal:
         from ropeteam.room.background import wait_for
-        from ropeteam.room.outside import check_plan
+        from ropeteam.room.checking import check_plan
 
         findings, skipped = wait_for(check_plan(plan, tools or (), world, mcp or (), model))
         terminal.result({"findings": [finding.model_dump() for finding in findings], "skipped": skipped})
@@ -138,7 +138,7 @@ def review(
     """Judge any agent's recorded calls, and send none. Exits 1 if there is a finding."""
     with command_terminal(as_json) as terminal:
         from ropeteam.room.background import wait_for
-        from ropeteam.room.outside import review_runs
+        from ropeteam.room.checking import review_runs
 
         has_findings = wait_for(_report_runs(review_runs(runs, policy, model), terminal))
         if model is None:

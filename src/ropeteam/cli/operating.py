@@ -10,7 +10,7 @@ from importlib.metadata import version
 from ropeteam.monitoring.log_output import log_to_stderr
 from ropeteam.monitoring.logger import Logger
 from ropeteam.monitoring.metrics import recording
-from ropeteam.room.gauges import watch_database
+from ropeteam.room.monitoring import watch_database
 from ropeteam.store.database import Database
 from ropeteam.values.errors import BadInput
 

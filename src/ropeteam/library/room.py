@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, Self
 from ropeteam.library.twins import Blocking, P, chained, giving, like, same
 from ropeteam.oversight.permissions import Permission
 from ropeteam.planning.plan_file import write_plan_file
-from ropeteam.room import opening, outside, standing
+from ropeteam.room import checking, listing, opening
+from ropeteam.room import permissions as granted
 from ropeteam.room.access import shared_database
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import wait_for
@@ -21,7 +22,7 @@ from ropeteam.values.plan import Plan
 from ropeteam.values.tool import ToolSpec
 
 if TYPE_CHECKING:  # The parts load on first use, so that a command starts quickly.
-    from ropeteam.library import parts
+    from ropeteam.library import handles
 
 
 def _may_share_out_again(room: AsyncRoom, waited: tuple[Waiting, ...]) -> bool:
@@ -100,32 +101,32 @@ class Room(Blocking[AsyncRoom]):
         return self.view.problem
 
     @property
-    def advice(self) -> "parts.RoomAdvice":
-        from ropeteam.library.parts import RoomAdvice
+    def advice(self) -> "handles.RoomAdvice":
+        from ropeteam.library.handles import RoomAdvice
 
         return RoomAdvice(self._room, self._room.advice)
 
     @property
-    def discussion(self) -> "parts.RoomDiscussion":
-        from ropeteam.library.parts import RoomDiscussion
+    def discussion(self) -> "handles.RoomDiscussion":
+        from ropeteam.library.handles import RoomDiscussion
 
         return RoomDiscussion(self._room, self._room.discussion)
 
     @property
-    def facilitation(self) -> "parts.RoomFacilitation":
-        from ropeteam.library.parts import RoomFacilitation
+    def facilitation(self) -> "handles.RoomFacilitation":
+        from ropeteam.library.handles import RoomFacilitation
 
         return RoomFacilitation(self._room, self._room.facilitation)
 
     @property
-    def team(self) -> "parts.RoomTeam":
-        from ropeteam.library.parts import RoomTeam
+    def team(self) -> "handles.RoomTeam":
+        from ropeteam.library.handles import RoomTeam
 
         return RoomTeam(self._room, self._room.team)
 
     @property
-    def ballots(self) -> "parts.RoomBallots":
-        from ropeteam.library.parts import RoomBallots
+    def ballots(self) -> "handles.RoomBallots":
+        from ropeteam.library.handles import RoomBallots
 
         return RoomBallots(self._room, self._room.ballots)
 
@@ -182,19 +183,19 @@ def resume(
     return show(room, tools=tools, model=model, token=token).resume()
 
 
-def rooms(search: str = "") -> list[outside.RoomSummary]:
-    return outside.list_rooms(search=search)
+def rooms(search: str = "") -> list[listing.RoomSummary]:
+    return listing.list_rooms(search=search)
 
 
 def delete(room: str) -> None:
     """Erase a room for good."""
-    outside.delete_room(room)
+    listing.delete_room(room)
 
 
 def list_tools(
     tools: opening.Tools = (), *, world: str | None = None, mcp: opening.Files = ()
 ) -> list[ToolSpec]:
-    return list(wait_for(outside.list_tools(tools, world, mcp)))
+    return list(wait_for(checking.list_tools(tools, world, mcp)))
 
 
 def check(
@@ -206,12 +207,12 @@ def check(
     model: str | Model | None = None,
 ) -> list[ShownFinding]:
     """The flaws of a plan. Without `model` none is loaded, and only what code can see is found."""
-    return wait_for(outside.check_plan(plan, tools, world, mcp, model))[0]
+    return wait_for(checking.check_plan(plan, tools, world, mcp, model))[0]
 
 
 def permissions() -> list[Permission]:
-    return list(standing.listed(shared_database()))
+    return list(granted.listed(shared_database()))
 
 
 def revoke(permission: str) -> None:
-    outside.revoke_permission(shared_database(), permission)
+    granted.revoke(shared_database(), permission)

@@ -1,19 +1,41 @@
 """How each event changes a room's state. Pure: the same log always gives the same state."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import fields
 from typing import Any, Literal
 
 from ropeteam.room import events as e
+from ropeteam.room.advice import fold as advice
 from ropeteam.room.advice.events import QuestionEvent
-from ropeteam.room.conversation import heard
+from ropeteam.room.ballots import fold as ballots
 from ropeteam.room.copying import replace
+from ropeteam.room.discussion import fold as discussion
+from ropeteam.room.facilitation import fold as facilitation
 from ropeteam.room.gate import fold as gate
 from ropeteam.room.indexes import RARE_STATUSES, Outline, call_key, listed_if
-from ropeteam.room.parts import parts_after
 from ropeteam.room.secrets import secrets_after
 from ropeteam.room.state import Progress, State, Tracked, Words
+from ropeteam.room.team import fold as team
 from ropeteam.values.origin import Correction
 from ropeteam.values.plan import Step
+
+_OF_ONE_REQUEST = (
+    "talk", "reply", "plan", "previous_plan", "cause", "stage", "findings", "earlier_plans", "approved_plan",
+    "bindings", "reviewed", "seen_findings", "revision", "repairs", "extensions", "reworded", "was_edited",
+    "teammate_planned", "prepared", "progress", "said", "corrections", "ended", "reopened_from",
+)  # fmt: skip
+_MESSAGES_BEFORE = 6
+
+_FOLDS = {
+    "advice": advice.after,
+    "discussion": discussion.after,
+    "team": team.after,
+    "ballots": ballots.after,
+    "facilitation": facilitation.after,
+}
+_OF_STEPS = frozenset(
+    {e.ActionProposed, e.Asked, e.Decided, e.ActionCleared, e.ActionStarted, e.ActionFinished, e.StepEnded}
+)
 
 _ON_ACTIONS = frozenset({e.ActionProposed, e.ActionCleared, e.ActionStarted, e.ActionFinished})
 _OUTLINING = (
@@ -27,6 +49,56 @@ _OUTLINING = (
 )
 
 
+def heard(state: State, event: e.Heard) -> State:
+    words, state = state.unheard[0], replace(state, unheard=state.unheard[1:])
+    if event.taken_as == "dropped":
+        return state
+    if event.taken_as == "talk":
+        return replace(state, talk=(*state.talk, replace(words, reply=event.reply)), reply=event.reply)
+    if event.taken_as == "change":
+        # Until there is a plan to change, the words count towards the one that is being written.
+        said = (*state.said, words.spoke.text) if state.stage == "unplanned" else state.said
+        return replace(state, said=said, reply=None)
+    blank = State(state.room, state.opened)
+    fresh = {each.name: getattr(blank, each.name) for each in fields(State) if each.name in _OF_ONE_REQUEST}
+    said = (*state.said, *_leading_up_to(words.spoke, state))
+    # Its place in the log would depend on how many events were folded at once.
+    finished = replace(state, earlier=(), unheard=(), seq=0, viewer=e.TEAMMATE, said=said)
+    return replace(
+        state,
+        **fresh,
+        earlier=(*state.earlier, finished),
+        follow_up=words,
+        first_action=len(state.actions) + 1,
+        may_have_gone_on=state.may_have_gone_on and words.is_from_backup,
+    )
+
+
+def _leading_up_to(request: e.Spoke, state: State) -> list[str]:
+    """What its speaker said in the discussion since the last request. Others' words give no values."""
+    since = len(state.earlier[-1].discussion.messages) if state.earlier else 0
+    own = (each.text for each in state.discussion.messages[since:] if each.speaker == request.by)
+    return [text for text in own if not request.text.startswith(text)][-_MESSAGES_BEFORE:]
+
+
+def _parts_after(state: State, event: e.Event, actor: str) -> State:
+    """Each part sees the state with the parts before it already brought up to date."""
+    for name in _concerned(state, event):
+        after = _FOLDS[name]
+        if (part := after(state, event, actor)) is not getattr(state, name):
+            state = replace(state, **{name: part})  # type: ignore[arg-type]
+    return state
+
+
+def _concerned(state: State, event: e.Event) -> Iterable[str]:
+    """Until a room has a team, a ballot or a facilitator, its commonest events concern one part or none."""
+    if state.team.is_used or state.ballots.rounds or state.facilitation.phase:
+        return _FOLDS
+    if isinstance(event, QuestionEvent):
+        return ("advice",)
+    return () if type(event) in _OF_STEPS else _FOLDS
+
+
 def after(state: State, events: Iterable[e.Event], actor: str = e.TEAMMATE) -> State:
     for event in events:
         before = state
@@ -37,7 +109,7 @@ def after(state: State, events: Iterable[e.Event], actor: str = e.TEAMMATE) -> S
             state = _indexed(gate.after(_apply(state, event, actor), event), event)
         if (secrets := secrets_after(state, before, event, actor)) is not state.secrets:
             state = replace(state, secrets=secrets)
-        state = parts_after(state, event, actor)
+        state = _parts_after(state, event, actor)
     return state
 
 

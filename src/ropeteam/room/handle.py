@@ -12,7 +12,7 @@ from typing import Annotated, Any, NamedTuple, Self, TypeVar, cast
 from pydantic import Field
 
 from ropeteam.room import events as e
-from ropeteam.room import standing
+from ropeteam.room import permissions
 from ropeteam.room.log import Command, Log
 from ropeteam.room.refusals import NotAllowed
 from ropeteam.room.secrets import masker_for
@@ -65,7 +65,7 @@ class Sender:
 
     def __init__(self, log: Log, bench: Workbench, member: str) -> None:
         self._log, self._bench, self._member = log, bench, member
-        bench.permissions = partial(standing.listed, log.database, log.room)
+        bench.permissions = partial(permissions.listed, log.database, log.room)
         bench.database = log.database
 
     @property

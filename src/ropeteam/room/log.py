@@ -21,8 +21,8 @@ from ropeteam.room.events import (
     only,
 )
 from ropeteam.room.fold import after
+from ropeteam.room.monitoring import report
 from ropeteam.room.refusals import NoSuchRoom
-from ropeteam.room.reporting import report
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.views.wording import need_of, title_of

@@ -7,7 +7,7 @@ from functools import partial
 from pydantic import FiniteFloat
 
 from ropeteam.oversight.permissions import Permission
-from ropeteam.room import access, opening, people, standing
+from ropeteam.room import access, opening, people, permissions
 from ropeteam.room import events as e
 from ropeteam.room.handle import Handle, command
 from ropeteam.room.rules import commands
@@ -94,7 +94,7 @@ class OwnerCommands(Handle):
         """
         like, database = commands.find_action(self._seen, action), self._log.database
         scope = partial(
-            standing.grant, everywhere=everywhere, any_value=any_value, up_to=up_to or {}, repeats=repeats
+            permissions.grant, everywhere=everywhere, any_value=any_value, up_to=up_to or {}, repeats=repeats
         )
         permission = await asyncio.to_thread(scope, database, self._seen, like)
         noted = e.Noted(text=f"Permission {permission.id} allows {permission}.")
@@ -163,5 +163,5 @@ class OwnerCommands(Handle):
 
 def erase(database: Database, room: str) -> None:
     """It reads no event, so that a damaged room can go too."""
-    standing.revoke_in(database, room)
+    permissions.revoke_in(database, room)
     rooms.delete(database, room)

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from ropeteam.room.advice.state import AdviceState
 from ropeteam.room.ballots.state import BallotsState
@@ -30,7 +30,6 @@ from ropeteam.room.events import (
 from ropeteam.room.facilitation.state import FacilitationState
 from ropeteam.room.gate.state import GateState
 from ropeteam.room.indexes import RARE_STATUSES, Outline, Secrets, call_key
-from ropeteam.room.part import Part
 from ropeteam.room.team.state import TeamState
 from ropeteam.text.masking import secrets_in_text
 from ropeteam.text.results import roots_in, steps_used_by
@@ -46,6 +45,18 @@ from ropeteam.values.tool import Inquiry, ServerQuestion, ToolSpec
 
 Status = Literal["working", "waiting", "paused"] | Ending
 Stage = Literal["unplanned", "unchecked", "checked", "approved"]
+
+
+class Part(Protocol):
+    """A part's share of the state."""
+
+    @property
+    def is_due(self) -> bool:
+        """Whether the teammate has something to do here."""
+
+    @property
+    def need(self) -> str:
+        """What people are awaited for, in a line that every member may read. Empty if nothing."""
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from ropeteam.room.ballots import deadlines
+from ropeteam.room.ballots import progress
 from ropeteam.room.events import Event
 from ropeteam.room.gate import expiry
 from ropeteam.room.state import State
@@ -21,7 +21,7 @@ class Sleeper(Protocol):
         """What happens once that time has come. It must clear the wake-up, or move it on."""
 
 
-_SLEEPERS: tuple[Sleeper, ...] = (deadlines, expiry)
+_SLEEPERS: tuple[Sleeper, ...] = (progress, expiry)
 
 
 def wake_at(state: State) -> float | None:

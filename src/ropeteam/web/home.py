@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
 
-from ropeteam.room.outside import RoomSummary, find_rooms
+from ropeteam.room.listing import RoomSummary, find_rooms
 from ropeteam.store import rooms
 from ropeteam.values.errors import RopeteamError
 from ropeteam.values.lesson import Lesson

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import HTMLResponse
 
-from ropeteam.room import people, standing
+from ropeteam.room import people, permissions
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.events import OWNER, Purpose
 from ropeteam.store import tokens
@@ -99,7 +99,7 @@ async def _room_page(site: Site, handle: AsyncRoom, tab: Tab, whole: bool, *, is
     if tab == "settings" and scene.role == "owner":
         holders = await asyncio.to_thread(tokens.of_room, site.database, handle.id)
         extras["expiries"] = {holder.member: holder.expires_at for holder in holders}
-        extras["permissions"] = await asyncio.to_thread(standing.listed, site.database, handle.id)
+        extras["permissions"] = await asyncio.to_thread(permissions.listed, site.database, handle.id)
     return await render(
         f"{tab}.html",
         is_update=is_update,

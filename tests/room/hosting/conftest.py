@@ -6,7 +6,7 @@ from ropeteam.room.access import shared_database
 from ropeteam.room.hosting import shared_work
 from ropeteam.room.hosting.host import Host
 from ropeteam.room.hosting.offer import Offer
-from ropeteam.room.teammate import attending
+from ropeteam.room.teammate import locking
 from tests.room.hosting.hosts import Counter
 
 
@@ -21,7 +21,7 @@ def counter():
 def hurried(monkeypatch):
     """Workers look often, and take a room up after 0.2 s."""
     monkeypatch.setattr(shared_work, "SWEEP_SECONDS", 0.05)
-    for module in (wakeups, attending, shared_work):
+    for module in (wakeups, locking, shared_work):
         monkeypatch.setattr(module, "UNATTENDED_SECONDS", 0.2)
 
 

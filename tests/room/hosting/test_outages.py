@@ -8,7 +8,7 @@ import pytest
 import ropeteam
 from ropeteam.room.access import shared_database
 from ropeteam.room.log import Log
-from ropeteam.room.teammate import owners
+from ropeteam.room.teammate import attempts
 from ropeteam.room.teammate.sending import lost_calls
 from ropeteam.store import logs
 from ropeteam.values.errors import StoreError, StoreUnreachable, StoreUnwritable
@@ -50,7 +50,7 @@ async def test_a_process_that_stood_still_after_started_holds_its_call_back(coun
         is_appended, thawed = append(), time.time() + 3_600
         monkeypatch.setattr(time, "time", lambda: thawed)
         with monkeypatch.context() as elsewhere:
-            elsewhere.setattr(owners, "_in_flight", {})
+            elsewhere.setattr(attempts, "_in_flight", {})
             Log(shared_database(), room.id).commit(lost_calls)
         return is_appended
 

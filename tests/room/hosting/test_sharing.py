@@ -65,7 +65,7 @@ async def test_a_ballot_closes_at_its_deadline(host, counter, hurried):
 
 
 async def test_a_program_that_is_advancing_its_room_keeps_it_and_costs_no_job(host, counter, monkeypatch):
-    monkeypatch.setattr("ropeteam.room.teammate.attending.UNATTENDED_SECONDS", 0.2)
+    monkeypatch.setattr("ropeteam.room.teammate.locking.UNATTENDED_SECONDS", 0.2)
     await host()
     model = StallingModel(plan=PLANNED)
     room = await counter.room(model=model, planning="review")

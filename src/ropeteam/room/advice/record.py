@@ -11,7 +11,7 @@ from ropeteam.reliance.measures.trials import Trial
 from ropeteam.room.advice.events import TruthShown
 from ropeteam.room.advice.state import Posed
 from ropeteam.room.state import State
-from ropeteam.room.views.remembering import each_shown
+from ropeteam.room.views.cache import each_shown
 from ropeteam.values.base import Frozen
 
 OUTCOME_WORDS: dict[Outcome, str] = {

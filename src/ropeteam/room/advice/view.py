@@ -1,4 +1,4 @@
-"""A room's questions as one member sees them."""
+"""A room's questions as one member sees them, and their events in words."""
 
 from typing import Literal
 
@@ -6,13 +6,16 @@ from ropeteam.reliance.advice.advice import Confidence
 from ropeteam.reliance.advice.question import Answer, Kind, in_words
 from ropeteam.reliance.advice.shown import Shown, unmarked
 from ropeteam.reliance.measures.outcomes import Outcome
+from ropeteam.room.advice import events as a
 from ropeteam.room.advice.events import AnswerGiven
 from ropeteam.room.advice.record import OUTCOME_WORDS, Record, outcome_for, record_of, reveal_to
 from ropeteam.room.advice.rules import may_manage
 from ropeteam.room.advice.state import Posed
+from ropeteam.room.events import TEAMMATE, Event
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
-from ropeteam.room.views.remembering import each_shown
+from ropeteam.room.views.cache import each_shown
+from ropeteam.room.views.wording import Told
 from ropeteam.values.base import Frozen
 
 Awaited = Literal["start", "first", "advice", "final"]
@@ -133,3 +136,28 @@ def _awaited(posed: Posed, state: State) -> Awaited | None:
     if attempt.started_at is None:
         return "start"
     return "advice" if posed.put.awaits_kind else "first"
+
+
+def told(event: Event, state: State) -> Told | None:
+    match event:
+        case a.QuestionPut(content=question):
+            choices = f" ({'; '.join(question.choices)})" if question.choices else ""
+            return Told("routine", f"put question {event.question}", question.text + choices)
+        case a.AdviceSettled(problem=problem) if problem:
+            return Told("routine", f"had no advice on {event.question}", problem)
+        case a.StageReached() if state.viewer not in (event.member, TEAMMATE):  # Those two see the answer.
+            return Told("routine", f"gave a {event.stage} answer to {event.question}")
+        case a.AnswerGiven():
+            sure = "" if event.confidence is None else f" ({event.confidence:.0%} sure)"
+            return Told(
+                "routine", f"gave a {event.stage} answer to {event.question}", in_words(event.answer) + sure
+            )
+        case a.AdviceShown():
+            return Told("routine", f"brought up the advice on {event.question}", event.shown.text)
+        case a.TruthEntered():
+            return Told("routine", f"entered the truth of {event.question}", in_words(event.truth))
+        case a.TruthShown():
+            return Told("routine", f"brought up the truth of {event.question}", in_words(event.truth))
+        case a.QuestionClosed():
+            return Told("routine", f"closed question {event.question}")
+    return None

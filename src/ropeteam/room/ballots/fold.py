@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ropeteam.group.ballot import Subject
 from ropeteam.room.ballots import events as b
-from ropeteam.room.ballots.chores import chore_for, need_for
+from ropeteam.room.ballots.progress import chore_for, need_for
 from ropeteam.room.ballots.state import Ballot, BallotsState
 from ropeteam.room.events import Event, Heard
 from ropeteam.room.indexes import by_number
@@ -38,7 +38,7 @@ def basis_of(state: State, subject: Subject) -> object:
         case "plan":
             return state.plan.steps
         case "assignment":
-            from ropeteam.room.team.text import assignment_text
+            from ropeteam.room.team.tasks import assignment_text
 
             return assignment_text(state)
         case "answer":

@@ -7,7 +7,7 @@ from ropeteam.group.ballot import Subject, Terms, Vote
 from ropeteam.group.counting import count_votes, method_named
 from ropeteam.room import events as e
 from ropeteam.room.ballots import events as b
-from ropeteam.room.ballots.chores import phase_of, settled_phase
+from ropeteam.room.ballots.progress import phase_of, settled_phase
 from ropeteam.room.ballots.state import HELD_SOURCES, Ballot
 from ropeteam.room.ballots.subjects import board_options, maybe_reworded, notes_for, subject_of
 from ropeteam.room.discussion.events import BoardChanged

@@ -119,7 +119,7 @@ def _text_in(state: State, kind: Kind) -> str:
     if kind == "plan":
         return _plan_text(state)
     if kind == "assignment":
-        from ropeteam.room.team.text import assignment_text
+        from ropeteam.room.team.tasks import assignment_text
 
         return assignment_text(state, state.called)[:MAX_TEXT_CHARS]
     return str(basis_of(state, Subject(kind=kind, source=kind)) or "")[:MAX_TEXT_CHARS]

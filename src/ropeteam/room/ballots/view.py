@@ -1,20 +1,29 @@
-"""A room's ballots as one member sees them."""
+"""A room's ballots as one member sees them, and their events in words."""
 
 from datetime import UTC, datetime
 from functools import lru_cache
 
 from ropeteam.group.ballot import Option, Result, Subject, Terms, Vote
 from ropeteam.group.marks import Mark, marked_changes
-from ropeteam.group.verdict import verdict, vote_words
-from ropeteam.room.ballots.chores import awaited, quorum_of, settled_phase
+from ropeteam.group.verdict import verdict, vote_line, vote_words
+from ropeteam.room.ballots import events as b
+from ropeteam.room.ballots.progress import awaited, quorum_of, settled_phase
 from ropeteam.room.ballots.state import Ballot, Status
+from ropeteam.room.events import Event
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
-from ropeteam.room.views.remembering import each_shown
+from ropeteam.room.views.cache import each_shown
+from ropeteam.room.views.wording import Told
 from ropeteam.text.masking import Masker
 from ropeteam.values.base import Frozen
 
 _marked_once = lru_cache(maxsize=256)(marked_changes)
+
+_CLOSINGS: dict[b.Closing, str] = {
+    "all_voted": "as all had voted",
+    "deadline": "at its deadline",
+    "early": "early",
+}
 
 
 class BallotView(Frozen):
@@ -131,3 +140,29 @@ def _masked_subject(subject: Subject, masker: Masker) -> Subject:
 
 def _masked_vote(vote: Vote, masker: Masker) -> Vote:
     return vote.model_copy(update={"reason": masker.text(vote.reason)})
+
+
+def told(event: Event, state: State) -> Told | None:
+    """A sealed vote is not told even to its own member, who may pass an export on."""
+    match event:
+        case b.BallotOpened(subject=subject):
+            deed = f"opened ballot {event.ballot} on the {subject.kind}"
+            deed += f" as revised, in place of {event.revises}" if event.revises else ""
+            return Told("news", deed, "" if subject.source == "plan" else subject.wording)
+        case b.Voted():
+            return Told("routine", f"voted on ballot {event.ballot}")
+        case b.BallotClosed(result=result):
+            subject = state.ballots.rounds[event.ballot].subject
+            lines = [
+                verdict(subject, result, state.called),
+                *(vote_line(subject, vote, state.called) for vote in result.votes),
+            ]
+            return Told("news", f"closed ballot {event.ballot} {_CLOSINGS[event.cause]}", "\n".join(lines))
+        case b.BallotWithdrawn():
+            was_closed = state.ballots.rounds[event.ballot].result is not None
+            return Told("news", f"{'set aside' if was_closed else 'withdrew'} ballot {event.ballot}")
+        case b.RewordingAsked():
+            return Told("routine", f"reworded the options of ballot {event.ballot}")
+        case b.ObjectionsTaken():
+            return Told("routine", f"took the objections of ballot {event.ballot} into a revision")
+    return None

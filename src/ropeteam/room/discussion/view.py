@@ -1,15 +1,18 @@
-"""A discussion as one member sees it."""
+"""A discussion as one member sees it, and its events in words."""
 
 from ropeteam.agency.partner.beliefs import Belief
 from ropeteam.agency.partner.dials import MEANINGS, PRESETS, Dials, Setting
 from ropeteam.agency.partner.positions import Position
-from ropeteam.agency.scores import Feature
+from ropeteam.agency.scores import FEATURES, Feature
+from ropeteam.room.discussion import events as d
 from ropeteam.room.discussion.state import DiscussionState
-from ropeteam.room.events import OWNER, TEAMMATE
+from ropeteam.room.events import OWNER, TEAMMATE, Event
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
-from ropeteam.room.views.remembering import each_shown
+from ropeteam.room.views.cache import each_shown
+from ropeteam.room.views.wording import Told
 from ropeteam.text.masking import Masker
+from ropeteam.text.words import counted
 from ropeteam.values.base import Frozen
 from ropeteam.values.board import Board, Note, Turn
 
@@ -76,3 +79,34 @@ def shown_messages(state: State) -> tuple[Turn, ...]:
 def _shown_message(message: Turn, state: State) -> Turn:
     text = masker_for(state).text(message.text)
     return message if text == message.text else Turn(speaker=message.speaker, text=text)
+
+
+def told(event: Event, state: State) -> Told | None:
+    match event:
+        case d.Said():
+            return Told("routine", "said", event.text, about="message")
+        case d.BoardChanged(put=()):
+            return Told("routine", f"removed {counted(len(event.removed), 'note')} from the board")
+        case d.BoardChanged():
+            return Told("routine", "wrote on the board", "; ".join(_noted(each, state) for each in event.put))
+        case d.DialsSet(dials=dials):
+            settings = ", ".join(f"{name.replace('_', '-')} {dials.of(name)}" for name in FEATURES)
+            by = "" if dials.control == "dials" else f", by {dials.control}"
+            return Told("routine", "set the dials", (dials.preset or settings) + by)
+        case d.BeliefsChanged(put=()):
+            return Told("routine", "removed a private belief")
+        case d.BeliefsChanged():
+            return Told("routine", "noted in private", "; ".join(f"{e.kind}: {e.text}" for e in event.put))
+        case d.DecisionDenied():
+            return Told("routine", "said that it was no decision")
+        case d.BoardPlanAsked():
+            return Told("news", "asked for a plan of the board")
+    return None
+
+
+def _noted(note: Note, state: State) -> str:
+    option = state.discussion.board.note(note.under)
+    name = option.text if option else "an option since removed"
+    if note.kind == "stance":
+        return f"{state.called(note.by)} is for {name}"
+    return f"decision: {name}" if note.kind == "decision" else f"{note.kind}: {note.text}"

@@ -12,7 +12,7 @@ from ropeteam.room.discussion.events import Said
 from ropeteam.room.discussion.rules import board_changes
 from ropeteam.room.events import OWNER, Event, resting_on
 from ropeteam.room.facilitation import events as f
-from ropeteam.room.facilitation.chores import ballot_of, talk_of
+from ropeteam.room.facilitation.progress import ballot_of, talk_of
 from ropeteam.room.state import State
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.board import Grounds, Note, Turn

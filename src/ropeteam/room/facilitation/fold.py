@@ -5,7 +5,7 @@ from ropeteam.room.copying import replace
 from ropeteam.room.discussion.events import BoardChanged, Said
 from ropeteam.room.events import TEAMMATE, Event, MemberJoined, MemberLeft
 from ropeteam.room.facilitation import events as f
-from ropeteam.room.facilitation.chores import chore_for, need_for
+from ropeteam.room.facilitation.progress import chore_for, need_for
 from ropeteam.room.facilitation.state import FacilitationState
 from ropeteam.room.state import State
 

@@ -1,24 +1,27 @@
 """The facilitator's next move. Whatever it says or asks a model is made from what every member may see."""
 
+import asyncio
 from dataclasses import replace
 from functools import partial
 
 from ropeteam.board.reader import read, unread
 from ropeteam.board.reading import Reading
+from ropeteam.group.facilitation import wording
 from ropeteam.group.facilitation.facts import points_told
+from ropeteam.group.facilitation.overview import overview
 from ropeteam.group.facilitation.phases import framed
-from ropeteam.group.facilitation.policy import next_intervention
+from ropeteam.group.facilitation.policy import check_on_haste, next_intervention
 from ropeteam.group.facilitation.wording import CONFIRMING, changed_options, welcome
 from ropeteam.room import fold
+from ropeteam.room.ballots.subjects import board_options
 from ropeteam.room.discussion.events import Said
 from ropeteam.room.discussion.hearing import events_of, setting_of
 from ropeteam.room.discussion.rules import board_changes
 from ropeteam.room.discussion.view import shown_board, shown_messages
-from ropeteam.room.events import OWNER, Event, Noted, resting_on
+from ropeteam.room.events import OWNER, TEAMMATE, Event, Noted, resting_on
 from ropeteam.room.facilitation import deciding, rules
 from ropeteam.room.facilitation import events as f
-from ropeteam.room.facilitation.chores import ballot_of, is_goal_unread, talk_of
-from ropeteam.room.facilitation.openings import open_phase, overview_of
+from ropeteam.room.facilitation.progress import ballot_of, is_goal_unread, talk_of
 from ropeteam.room.state import State
 from ropeteam.room.teammate.move import Move, PastTalk
 from ropeteam.room.teammate.workbench import Workbench
@@ -27,6 +30,9 @@ from ropeteam.values.errors import ModelError
 from ropeteam.values.model import Model
 
 _UNREAD = "The model could not read a message, so the board lacks its points. Add them by hand."
+
+_LATELY = 12
+"""An overview within so many messages is still in view."""
 
 
 def next_move(state: State) -> Move:
@@ -38,7 +44,7 @@ def next_move(state: State) -> Move:
         case "hear":
             return PastTalk(partial(_hear, state))
         case "open":
-            return open_phase(state)
+            return _open_phase(state)
         case "welcome":
             return [Said(text=welcome(ours.newcomers, talk_of(state))), f.Welcomed()]
         case "go_on" if ours.phase == "deciding":
@@ -116,3 +122,47 @@ async def _read(
     if ours.phase == "decided":
         said = Reading(act="tell" if said.act == "ask" else said.act, is_addressed=said.is_addressed)
     return said, [*notes, *events_of(said, state, number, model, talk_of(state).topic)]
+
+
+def _open_phase(state: State) -> Move:
+    talk = talk_of(state)
+    choice = talk.board.note(state.facilitation.choice)
+    match talk.phase:
+        case "weighing" if talk.options:
+            return partial(_weigh, state)
+        case "deciding" if choice:
+            return partial(deciding.put_statement, state, choice)
+        case "decided" if choice:
+            return deciding.record_decision(state, choice)
+        case "weighing":
+            return [
+                Said(text="The board has no option to weigh, so we go back."),
+                f.PhaseSet(phase="sharing"),
+            ]
+        case "deciding" | "decided":
+            return [Said(text="That option has left the board, so we go back."), f.PhaseSet(phase="sharing")]
+    opening = [*board_changes(talk.board, framed(talk, OWNER)), Said(text=wording.opening(talk))]
+    return [*resting_on(Grounds(), opening), f.PhaseOpened()]
+
+
+async def overview_of(state: State, bench: Workbench) -> str:
+    was_read = state.facilitation.uses_model
+    return await asyncio.to_thread(overview, talk_of(state), bench.embedder, was_read=was_read)
+
+
+async def _weigh(state: State, bench: Workbench) -> list[Event]:
+    """As work, so that a ballot which can't open pauses the room with the cause."""
+    talk = talk_of(state)
+    shown = await overview_of(state, bench)
+    was_shown = any(
+        each.speaker == TEAMMATE and each.text.startswith(shown) for each in talk.messages[-_LATELY:]
+    )
+    lines = [] if was_shown else [shown]
+    if check := check_on_haste(talk):
+        lines.append(wording.worded(check, talk))
+    if len(talk.options) == 1:
+        going_on = f.PhaseSet(phase="deciding", choice=talk.options[0].id, how=rules.ONLY_OPTION)
+        return [*([Said(text="\n".join(lines))] if lines else []), going_on]
+    subject = board_options(state, [each.id for each in talk.options], title=wording.goal_of(talk))
+    said = Said(text="\n".join([*lines, wording.opening(talk)]))
+    return [said, *deciding.open_ballot(state, subject, "rank")]

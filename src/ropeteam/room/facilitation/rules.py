@@ -12,7 +12,7 @@ from ropeteam.room.discussion.events import BoardChanged
 from ropeteam.room.discussion.rules import board_changes, checked_text
 from ropeteam.room.events import OWNER, TEAMMATE, Event
 from ropeteam.room.facilitation import events as f
-from ropeteam.room.facilitation.chores import ballot_of, is_goal_unread, talk_of, winner_of
+from ropeteam.room.facilitation.progress import ballot_of, is_goal_unread, talk_of, winner_of
 from ropeteam.room.refusals import Outdated
 from ropeteam.room.state import State
 from ropeteam.text.words import listed

@@ -1,14 +1,23 @@
-"""A group's facilitation as one member sees it."""
+"""A group's facilitation as one member sees it, and its events in words."""
 
 from ropeteam.group.facilitation.private import points_in, reminder, unsaid
 from ropeteam.group.facilitation.record import Record
 from ropeteam.group.facilitation.talk import PHASES, Phase
 from ropeteam.group.facilitation.wording import CONFIRMING, TASKS
-from ropeteam.room.facilitation.chores import awaited, ballot_of, talk_of
+from ropeteam.room.events import Event
+from ropeteam.room.facilitation import events as f
 from ropeteam.room.facilitation.events import TeammateRole
+from ropeteam.room.facilitation.progress import awaited, ballot_of, talk_of
 from ropeteam.room.state import State
+from ropeteam.room.views.wording import Told
 from ropeteam.text.masking import Masker
 from ropeteam.values.base import Frozen
+
+_ROLES: dict[f.TeammateRole, str] = {
+    "facilitator": "made the teammate the facilitator, which takes no side",
+    "member": "made the teammate a member, which takes sides",
+    "silent": "silenced the teammate in the discussion",
+}
 
 
 class Own(Frozen):
@@ -78,3 +87,26 @@ def _own(state: State, phase: Phase | None, masker: Masker) -> Own:
     return Own(
         brief=brief, position=position, facts=facts, unsaid=left, reminder=reminder(left[0]) if left else ""
     )
+
+
+def told(event: Event, state: State) -> Told | None:
+    match event:
+        case f.RoleChosen():
+            return Told("routine", _ROLES[event.role])
+        case f.PhaseSet():
+            return Told("routine", f"took the group to the phase '{event.phase}'", event.how)
+        case f.Readied():
+            return Told(
+                "routine",
+                "confirmed the options" if state.facilitation.is_confirming else "had nothing to add",
+            )
+        case f.Briefed():
+            return Told("routine", "gave you a private brief", event.text)
+        case f.PositionSealed():
+            return Told("routine", "wrote, seen by nobody else", f"{event.text}\n{event.facts}".strip())
+        case f.PositionGiven():
+            return Told("routine", "gave a private first position")
+        case f.DecisionRecorded(record=record):
+            told = f"{record.told(state.owner_called)}\n{record.statement}"
+            return Told("news", "recorded the group's decision", told.strip())
+    return None

@@ -3,7 +3,7 @@
 from ropeteam.room.events import Event
 from ropeteam.room.gate import events as g
 from ropeteam.room.state import State
-from ropeteam.room.views.told import Told
+from ropeteam.room.views.wording import Told
 
 
 def told(event: Event, state: State) -> Told | None:

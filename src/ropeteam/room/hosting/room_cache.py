@@ -19,8 +19,8 @@ from ropeteam.room.log import Log
 from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.room.rules.commands import resume
 from ropeteam.room.state import State
-from ropeteam.room.teammate import attending, runner
-from ropeteam.room.teammate.owners import is_calling
+from ropeteam.room.teammate import locking, runner
+from ropeteam.room.teammate.attempts import is_calling
 from ropeteam.room.teammate.workbench import Watcher, Workbench
 from ropeteam.store import rooms
 from ropeteam.store.database import Database
@@ -55,7 +55,7 @@ class Hosted(PartHandle):
     @property
     def has_move(self) -> bool:
         try:
-            return attending.has_move(self.state)
+            return locking.has_move(self.state)
         except Exception:
             return True  # Its turn meets the same fault, and pauses the room.
 
@@ -81,7 +81,7 @@ class Hosted(PartHandle):
                 )
 
     async def set_next_wake_up(self) -> None:
-        await asyncio.to_thread(attending.set_next_wake_up, self._log, self.state)
+        await asyncio.to_thread(locking.set_next_wake_up, self._log, self.state)
 
     async def take_turn(self, watcher: Watcher, may_go_on: Callable[[], bool]) -> None:
         """Make moves until the room rests. A fault pauses the room, unless it is `StoreUnreachable`."""
@@ -119,7 +119,7 @@ class Hosted(PartHandle):
     async def _make_moves(self, may_go_on: Callable[[], bool]) -> None:
         on_wait = partial(self._bench.watcher.on_activity, "Working in another process")
         try:
-            async with attending.attending_alone(self._log, on_wait), self._bench.in_use:
+            async with locking.locked_alone(self._log, on_wait), self._bench.in_use:
                 await runner.carry_on(self._log, self._bench, may_go_on)
         except NoSuchRoom:
             return

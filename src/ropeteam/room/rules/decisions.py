@@ -12,8 +12,7 @@ from ropeteam.room.gate.events import PlanRejected
 from ropeteam.room.gate.expiry import expiries_for
 from ropeteam.room.refusals import NotAllowed, Outdated
 from ropeteam.room.rules import plan_commands
-from ropeteam.room.rules.given_results import check_result, usable_answer, yes_or_no
-from ropeteam.room.rules.server_answers import form_values
+from ropeteam.room.rules.answers import check_result, form_values, usable_answer, yes_or_no
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State, Tracked
 from ropeteam.text.masking import MASK

@@ -10,8 +10,8 @@ from ropeteam.group.delegation.workdays import Workdays
 from ropeteam.room import events as e
 from ropeteam.room.state import State
 from ropeteam.room.team import events as t
-from ropeteam.room.team.in_plan import is_over
 from ropeteam.room.team.rules import open_task, refuse_if_stopped
+from ropeteam.room.team.tasks import is_over
 from ropeteam.text.documents import validated
 from ropeteam.values.errors import BadInput
 from ropeteam.values.plan import MAX_STEPS, MAX_TEXT_CHARS

@@ -13,8 +13,8 @@ from ropeteam.room.ballots.events import BallotClosed
 from ropeteam.room.discussion.events import Said
 from ropeteam.room.state import State
 from ropeteam.room.team import events as t
-from ropeteam.room.team.in_plan import tasks_as_planned
 from ropeteam.room.team.state import Claimed, TeamState, places_in
+from ropeteam.room.team.tasks import tasks_as_planned
 
 _RATING_WEIGHT = _FAILURE_WEIGHT = 2
 _SUCCESS_WEIGHT = 0.5

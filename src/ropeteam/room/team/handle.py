@@ -19,8 +19,8 @@ from ropeteam.room.handle import PartCommands, Text, command
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.team import edits, rules
-from ropeteam.room.team.declaring import check_declarer, declare, picked, settle
 from ropeteam.room.team.events import PrioritiesChosen, ProfileChanged
+from ropeteam.room.team.profiles import check_declarer, declare, picked, settle
 from ropeteam.room.team.tool_steps import with_tools
 from ropeteam.room.team.view import SharedStep, TeamView
 from ropeteam.room.views.view import view_of

@@ -14,8 +14,8 @@ from ropeteam.room.fold import after
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.team import events as t
-from ropeteam.room.team.in_plan import is_over
 from ropeteam.room.team.rules import MAX_REASON_CHARS, pinned_with
+from ropeteam.room.team.tasks import is_over
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.store import logs
 from ropeteam.values.board import Grounds, Turn

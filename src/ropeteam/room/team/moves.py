@@ -17,10 +17,9 @@ from ropeteam.room.state import State
 from ropeteam.room.team import events as t
 from ropeteam.room.team import hearing
 from ropeteam.room.team.edits import next_number
-from ropeteam.room.team.in_plan import is_over, plan_changes
 from ropeteam.room.team.profiles import updated_profiles
+from ropeteam.room.team.tasks import is_over, plan_changes, work_of
 from ropeteam.room.team.tool_steps import with_tools
-from ropeteam.room.team.work import work_of
 from ropeteam.room.teammate.move import Move, PastTalk
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.model import Embedder, profile_of

@@ -7,7 +7,7 @@ from ropeteam.room.rules import decisions
 from ropeteam.room.rules.plan_commands import refuse_while_in_doubt
 from ropeteam.room.state import State
 from ropeteam.room.team import events as t
-from ropeteam.room.team.in_plan import is_over, plan_changes
+from ropeteam.room.team.tasks import is_over, plan_changes
 from ropeteam.text.documents import validated
 from ropeteam.values.errors import BadInput
 

@@ -1,4 +1,4 @@
-"""The team and its assignment as one member sees them."""
+"""The team and its assignment as one member sees them, and their events in words."""
 
 import math
 from datetime import date
@@ -7,17 +7,26 @@ from typing import Literal
 from ropeteam.group.delegation.claims import Claim
 from ropeteam.group.delegation.profile import Estimate, Profile
 from ropeteam.group.delegation.work import Assignment, Gap, Priority, Task
-from ropeteam.group.delegation.workdays import HOURS_A_DAY, Workdays, day_in_words
-from ropeteam.room.events import TEAMMATE, Outcome
+from ropeteam.group.delegation.workdays import HOURS_A_DAY, WEEKDAYS, Workdays, day_in_words
+from ropeteam.room.events import TEAMMATE, Event, Outcome
 from ropeteam.room.state import State
+from ropeteam.room.team import events as t
 from ropeteam.room.team.events import SwapOffered
-from ropeteam.room.team.in_plan import is_over
-from ropeteam.room.team.work import teammate_profile
+from ropeteam.room.team.tasks import is_over, teammate_profile
+from ropeteam.room.views.wording import Told
 from ropeteam.text.masking import Masker
+from ropeteam.text.words import counted
 from ropeteam.values.base import Frozen
 from ropeteam.values.board import Turn
 
 _MOST_TICKS = 4
+
+_DEEDS: dict[t.Cause, str] = {
+    "split": "split the goal into {}",
+    "edited": "edited the steps, leaving {}",
+    "loaded": "loaded a table, making {}",
+    "objected": "changed the timing on an objection, keeping {}",
+}
 
 
 class SharedStep(Frozen):
@@ -198,3 +207,59 @@ def _ticks(makespan: float, workdays: Workdays) -> tuple[tuple[float, str], ...]
     times = range(0, math.ceil(makespan), unit * max(math.ceil(makespan / unit / _MOST_TICKS), 1))
     moments = [(time, workdays.moments(time, time)[0]) for time in times]
     return tuple((time, f"{at:%H:%M}" if unit == 1 else day_in_words(at)) for time, at in moments)
+
+
+def told(event: Event, state: State) -> Told | None:
+    def named(task_id: str) -> str:
+        task = state.team.task(task_id)
+        return f"“{task.title}”" if task else f"step '{task_id}'"
+
+    match event:
+        case t.GoalGiven():
+            return Told("said", "gave a goal to share out", event.goal)
+        case t.ProfileChanged():
+            return Told("routine", f"updated the profile of {state.called(event.profile.name)}")
+        case t.ClaimsRead() if event.claims:
+            lines = [
+                f"{each.kind} {each.skill}".strip() + f": {each.quote}" for each in event.claims.values()
+            ]
+            return Told("routine", f"noted what {state.called(event.member)} said", "\n".join(lines))
+        case t.CalendarChosen():
+            days = ", ".join(WEEKDAYS[day] for day in event.weekdays)
+            return Told("routine", f"planned the work from {event.start or 'today'}, on {days}")
+        case t.TasksSet():
+            steps = "\n".join(
+                _with_timing(each) if event.cause == "objected" else each.title for each in event.tasks
+            )
+            return Told("routine", _DEEDS[event.cause].format(counted(len(event.tasks), "step")), steps)
+        case t.PrioritiesChosen():
+            return Told("routine", f"ordered the priorities: {', '.join(event.order)}")
+        case t.Assigned(schedule=schedule):
+            lines = [f"{named(each.task)}: {each.reason}" for each in schedule.entries]
+            return Told("routine", f"assigned {counted(len(schedule.assignments), 'step')}", "\n".join(lines))
+        case t.TaskAccepted():
+            return Told("routine", f"accepted {named(event.task)} for {event.member}")
+        case t.TaskDeclined():
+            return Told("news", f"declined {named(event.task)} for {event.member}", event.reason)
+        case t.TaskPinned():
+            return Told("routine", f"pinned {named(event.task)} to {', '.join(event.members) or 'nobody'}")
+        case t.SwapOffered():
+            return Told(
+                "routine", f"offered {event.other_member} {named(event.task)} for {named(event.other_task)}"
+            )
+        case t.AssignmentObjected():
+            lines = [f"{each.speaker}: {each.text}" for each in event.objections]
+            return Told("routine", "took up the objections to the assignment", "\n".join(lines))
+        case t.ObjectionsWeighed(unmet=(_, *_)):
+            return Told("news", "found no change to make for", " / ".join(each.text for each in event.unmet))
+        case t.WorkStarted():
+            return Told("news", "started the work")
+        case t.WorkRated():
+            return Told("routine", f"rated {named(event.task)} {event.score} of 5")
+    return None
+
+
+def _with_timing(task: Task) -> str:
+    day = f", from {day_in_words(task.day)}" if task.day else ""
+    wait = f", then a wait of {counted(task.wait_days, 'day')}" if task.wait_days else ""
+    return f"{task.title} ({task.duration:g} h{day}{wait})"

@@ -8,8 +8,7 @@ from ropeteam.execution.query import QUERY, describe, tables_in
 from ropeteam.room.state import State, Tracked
 from ropeteam.room.teammate import taught
 from ropeteam.room.teammate.briefing import briefing_of, without_results
-from ropeteam.room.teammate.fixed_values import Values, fixed_values, item_of, results_in
-from ropeteam.room.teammate.slot import Draft, Slot
+from ropeteam.room.teammate.call_values import Draft, Slot, Values, fixed_values, item_of, results_in
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.text.masking import MASK
 from ropeteam.text.parameters import argument_problems, in_parameter_type, parameters_of

@@ -1,4 +1,4 @@
-"""How a request ends: is it met, is there more to plan, and what is the person told."""
+"""How a request ends: a step fails, it is met, or there is more to plan. And what the person is told."""
 
 from ropeteam.asking.briefing import Briefing
 from ropeteam.room import events as e
@@ -6,9 +6,38 @@ from ropeteam.room.state import State
 from ropeteam.room.teammate.briefing import briefing_of, tools_for_plans
 from ropeteam.room.teammate.taught import lessons_for_plan, lessons_for_reply
 from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.text.results import BrokenReference, as_text
+from ropeteam.values.action import Action
 from ropeteam.values.errors import ModelError, Unscripted
+from ropeteam.values.plan import Step
+
+MAX_REVISIONS = 2
 
 MAX_EXTENSIONS = 3
+
+
+def after_failure(state: State, step: Step, action: Action) -> list[e.Event]:
+    """When no repair of the call is left: a revised plan if the model has a say in this one, else the end."""
+    error = as_text(action.result)
+    may_revise = action.author == "teammate" and state.uses_model and state.repairs < MAX_REVISIONS
+    if may_revise and not state.is_lookup(step.id):
+        return [e.RevisionAsked(text=error, failed=step.id)]
+    return give_up(state, step, error)
+
+
+def give_up(state: State, step: Step, why: str) -> list[e.Event]:
+    """The request goes on without a look-up, since a person can be asked for what it was to find."""
+    if state.is_lookup(step.id):
+        return [e.StepEnded(step=step.id, outcome="skipped", note=why)]
+    return fail_step(step, why)
+
+
+def fail_step(step: Step, why: str) -> list[e.Event]:
+    return [e.StepEnded(step=step.id, outcome="failed", note=why), e.RoomEnded(status="failed")]
+
+
+def broken_reference(step: Step, error: BrokenReference) -> list[e.Event]:
+    return fail_step(step, f"It can't use an earlier result: {error}.")
 
 
 async def finish(state: State, bench: Workbench) -> list[e.Event]:

@@ -12,7 +12,7 @@ from ropeteam.room import events as e
 from ropeteam.room.gate.evidence import evidence_for
 from ropeteam.room.secrets import masked_arguments, masked_evidence, masker_for
 from ropeteam.room.state import State
-from ropeteam.room.teammate.slot import Slot
+from ropeteam.room.teammate.call_values import Slot
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.text.results import root_of, roots_in
 from ropeteam.values.action import Action

@@ -11,7 +11,7 @@ from ropeteam.room.actions import repeat_of
 from ropeteam.room.gate.plans import ended_steps, put_to_review
 from ropeteam.room.state import State, Tracked
 from ropeteam.room.teammate import ending, hearing, plan_work, step_work, taught
-from ropeteam.room.teammate.failing import after_failure, broken_reference, give_up
+from ropeteam.room.teammate.ending import after_failure, broken_reference, give_up
 from ropeteam.room.teammate.judging import judge_action
 from ropeteam.room.teammate.move import Move, Send
 from ropeteam.room.teammate.proposing import propose

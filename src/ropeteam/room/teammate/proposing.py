@@ -6,13 +6,12 @@ from ropeteam.room import events as e
 from ropeteam.room.actions import new_action
 from ropeteam.room.fold import after
 from ropeteam.room.state import State, Tracked
-from ropeteam.room.teammate.cautions import cautions_for
+from ropeteam.room.teammate.call_values import Draft, Slot
+from ropeteam.room.teammate.cautions import cautions_for, is_no_repair, is_settled
 from ropeteam.room.teammate.drafting import drafts_for, starting_values, tool_for
+from ropeteam.room.teammate.ending import after_failure, broken_reference, fail_step, give_up
 from ropeteam.room.teammate.examining import examined
-from ropeteam.room.teammate.failing import after_failure, broken_reference, fail_step, give_up
-from ropeteam.room.teammate.missing_values import ask_or_give_up, lookup_step, missing_from
-from ropeteam.room.teammate.repeats import is_no_repair, is_settled
-from ropeteam.room.teammate.slot import Draft, Slot
+from ropeteam.room.teammate.questions import ask_or_give_up, lookup_step, missing_from
 from ropeteam.room.teammate.step_work import holds_for_item, item_condition
 from ropeteam.room.teammate.taught import with_lessons_behind
 from ropeteam.room.teammate.workbench import Workbench

@@ -9,7 +9,7 @@ from ropeteam.room.discussion.events import Said
 from ropeteam.room.log import Log
 from ropeteam.room.rules.commands import resume
 from ropeteam.room.state import State
-from ropeteam.room.teammate.attending import attending
+from ropeteam.room.teammate.locking import locked
 from ropeteam.room.teammate.move import PastTalk, Send, Work
 from ropeteam.room.teammate.moves import next_move
 from ropeteam.room.teammate.sending import lost_calls, send
@@ -44,7 +44,7 @@ def pause(log: Log, reason: str) -> None:
 
 
 async def _work(log: Log, bench: Workbench, may_go_on: Callable[[], bool], one_call: bool = False) -> None:
-    async with attending(log):
+    async with locked(log):
         try:
             try:
                 await _make_moves(log, bench, may_go_on, one_call)

@@ -15,8 +15,8 @@ from ropeteam.room.actions import double_effect_warning
 from ropeteam.room.fold import after
 from ropeteam.room.log import Log
 from ropeteam.room.state import State
-from ropeteam.room.teammate.fixed_values import results_in
-from ropeteam.room.teammate.owners import attempting, is_stale, why_lost
+from ropeteam.room.teammate.attempts import attempting, is_stale, why_lost
+from ropeteam.room.teammate.call_values import results_in
 from ropeteam.room.teammate.server_questions import call_to_send, server_asked
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.text.results import as_text, was_cut
@@ -85,6 +85,7 @@ async def pass_through(
 
     A quick one takes one commit, with its result. Any other is logged as started, and ends as with `send`.
     """
+    quick: ToolResult | None = None
 
     async def log_start() -> Action:
         await asyncio.wait([calling], timeout=QUICK_READ_SECONDS)
@@ -106,7 +107,6 @@ async def pass_through(
     async def log_result(result: ToolResult) -> None:
         await _log_result(log, bench, None, (await starting).id, state.seq, result)
 
-    quick: ToolResult | None = None
     with attempting(log.room, state.tools[read.tool].timeout) as attempt:
         calling = asyncio.create_task(bench.toolbox.call(read.call, on_late=log_result))
         starting = asyncio.create_task(log_start())

@@ -7,8 +7,8 @@ from ropeteam.room import events as e
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.teammate.briefing import briefing_of
+from ropeteam.room.teammate.call_values import item_of
 from ropeteam.room.teammate.ending import briefing_for_people
-from ropeteam.room.teammate.fixed_values import item_of
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.text.results import ITEM, excerpt
 from ropeteam.values.errors import Unscripted

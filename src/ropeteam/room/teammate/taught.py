@@ -9,9 +9,8 @@ from ropeteam.room import events as e
 from ropeteam.room import lessons
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
+from ropeteam.room.teammate.call_values import Draft, Slot, Values
 from ropeteam.room.teammate.examining import masked_card
-from ropeteam.room.teammate.fixed_values import Values
-from ropeteam.room.teammate.slot import Draft, Slot
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.text.results import as_text, excerpt
 from ropeteam.text.words import first_sentence, stems

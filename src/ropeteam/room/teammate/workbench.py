@@ -14,7 +14,6 @@ from ropeteam.oversight.permissions import Permission
 from ropeteam.oversight.policy import Policy
 from ropeteam.room.events import Event, ModelUsed, Noted, Sources, ToolsListed, WorldChanged
 from ropeteam.room.state import State
-from ropeteam.room.teammate.place import Place
 from ropeteam.store.database import Database
 from ropeteam.tools.functions import FileSource, FunctionSource
 from ropeteam.tools.threads import run_function
@@ -28,7 +27,40 @@ if TYPE_CHECKING:
     from ropeteam.tools.mcp_source import McpSource
     from ropeteam.worlds.world import WorldCopy
 
+
 Function = Callable[..., Any]
+
+
+class QueuePlace:
+    """It stands before a watcher's `on_activity` and `on_steps`, to know what they were last told."""
+
+    def __init__(
+        self,
+        on_activity: Callable[[str], None],
+        on_steps: Callable[[list[str]], None] | None,
+        on_place: Callable[[int], None],
+    ) -> None:
+        self._on_activity, self._on_steps, self._on_place = on_activity, on_steps, on_place
+        self._doing, self._steps, self._rooms_ahead = "Working", list[str](), 0
+
+    def on_activity(self, doing: str) -> None:
+        self._doing, self._steps, self._rooms_ahead = doing, [], 0
+        self._on_activity(doing)
+
+    def on_steps(self, steps: list[str]) -> None:
+        self._steps = steps
+        if self._on_steps:
+            self._on_steps(steps)
+
+    def on_place(self, rooms_ahead: int) -> None:
+        self._on_place(rooms_ahead)
+        if rooms_ahead == self._rooms_ahead:
+            return
+        self._rooms_ahead = rooms_ahead
+        waiting = f"Waiting for the model: {rooms_ahead} room{'s' * (rooms_ahead > 1)} ahead"
+        self._on_activity(waiting if rooms_ahead else self._doing)
+        if self._steps:  # A new activity clears them.
+            self.on_steps(self._steps)
 
 
 @dataclass(frozen=True)
@@ -84,7 +116,7 @@ class Workbench:
 
     @watcher.setter
     def watcher(self, watcher: Watcher) -> None:
-        place = Place(watcher.on_activity, watcher.on_steps, watcher.on_place)
+        place = QueuePlace(watcher.on_activity, watcher.on_steps, watcher.on_place)
         self._watcher = replace(
             watcher,
             on_activity=place.on_activity,

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ropeteam.room import events as e
-from ropeteam.room.advice import story as advice
-from ropeteam.room.ballots import story as ballots
-from ropeteam.room.discussion import story as discussion
-from ropeteam.room.facilitation import story as facilitation
+from ropeteam.room.advice import view as advice
+from ropeteam.room.ballots import view as ballots
+from ropeteam.room.discussion import view as discussion
+from ropeteam.room.facilitation import view as facilitation
 from ropeteam.room.gate import story as gate
 from ropeteam.room.log import Entry
 from ropeteam.room.state import State
-from ropeteam.room.team import story as team
-from ropeteam.room.views.told import Kind, Told
+from ropeteam.room.team import view as team
 from ropeteam.room.views.view import without_folders
+from ropeteam.room.views.wording import Kind, Told
 from ropeteam.text.masking import Masker
 from ropeteam.text.results import as_text
 from ropeteam.text.words import counted

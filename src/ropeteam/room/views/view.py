@@ -22,12 +22,12 @@ from ropeteam.room.events import (
 )
 from ropeteam.room.facilitation import view as facilitation_view
 from ropeteam.room.log import Entry
+from ropeteam.room.permissions import suggested_scope
 from ropeteam.room.secrets import masked_arguments, masked_origins, masked_step, masker_for
-from ropeteam.room.standing import suggested_scope
 from ropeteam.room.state import State, Status, Tracked
 from ropeteam.room.team import view as team_view
 from ropeteam.room.views.answer import final_answer, latest_answer
-from ropeteam.room.views.remembering import each_shown
+from ropeteam.room.views.cache import each_shown
 from ropeteam.room.views.wording import as_carried_out, title_of
 from ropeteam.text.masking import Masker
 from ropeteam.values.action import Action, Record

@@ -1,5 +1,7 @@
 """A room's parts in words, the same in the terminal, on pages and in exports."""
 
+from typing import Literal, NamedTuple
+
 from ropeteam.room.events import Wait
 from ropeteam.room.secrets import masked_arguments, masker_for
 from ropeteam.room.state import State
@@ -8,6 +10,9 @@ from ropeteam.text.results import as_text
 from ropeteam.values.action import Action
 from ropeteam.values.origin import Origin
 from ropeteam.values.plan import MAX_TEXT_CHARS, Plan, Step
+
+Kind = Literal["said", "action", "news", "routine"]
+"""`said` quotes someone, `action` brings in an action, and `routine` matters only to an audit."""
 
 COVERAGE = (
     "It covers the other cards that wait in this room, and repeats, which at a gate it must name. A call "
@@ -24,6 +29,13 @@ _MADE = {
     "read": "as the model reads your words",
     "chosen": "chosen by the model",
 }
+
+
+class Told(NamedTuple):
+    kind: Kind
+    deed: str
+    quote: str = ""
+    about: str | None = None
 
 
 def origin_words(origin: Origin) -> str:

@@ -9,8 +9,8 @@ from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.ballots.state import Ballot
 from ropeteam.room.discussion.rules import board_changes
 from ropeteam.room.events import Event
-from ropeteam.room.facilitation.chores import ballot_of
 from ropeteam.room.facilitation.events import Briefed, FactsListed, RoleChosen
+from ropeteam.room.facilitation.progress import ballot_of
 from ropeteam.room.state import State
 from ropeteam.study.tasks import group_measures as measures
 from ropeteam.study.tasks import group_steering as steering

@@ -7,16 +7,16 @@ from ropeteam.room.ballots import rules as ballots
 from ropeteam.room.ballots.state import Ballot
 from ropeteam.room.ballots.subjects import board_options
 from ropeteam.room.discussion.events import BoardChanged
+from ropeteam.room.erasing import WITHDRAWN
 from ropeteam.room.events import OWNER, Event, Noted
 from ropeteam.room.facilitation import events as f
 from ropeteam.room.facilitation import rules as facilitation
-from ropeteam.room.facilitation.chores import ballot_of, winner_of
+from ropeteam.room.facilitation.progress import ballot_of, winner_of
 from ropeteam.room.log import Entry
-from ropeteam.room.quotations import WITHDRAWN
 from ropeteam.room.state import State
 from ropeteam.room.team.edits import add_tasks
 from ropeteam.room.team.events import TasksSet
-from ropeteam.room.team.text import assignment_text
+from ropeteam.room.team.tasks import assignment_text
 from ropeteam.study.tasks.group_task import GroupSettings, GroupSitting, GroupTask
 
 MOST_BALLOTS = 2

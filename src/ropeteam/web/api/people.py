@@ -5,7 +5,7 @@ import asyncio
 from fastapi import APIRouter, Request
 
 from ropeteam.oversight.permissions import Permission
-from ropeteam.room import outside, people, standing
+from ropeteam.room import people, permissions
 from ropeteam.room.access import INVITATION_DAYS
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.owner_commands import OwnerCommands
@@ -90,12 +90,12 @@ def _take_note(site: Site, handle: AsyncRoom) -> None:
 @router.get("/permissions", dependencies=OWNER_ONLY)
 async def list_permissions(site: ThisSite) -> dict[str, tuple[Permission, ...]]:
     """Your standing permissions. Owner only."""
-    return {"permissions": await asyncio.to_thread(standing.listed, site.database)}
+    return {"permissions": await asyncio.to_thread(permissions.listed, site.database)}
 
 
 @router.delete("/permissions/{permission}", dependencies=OWNER_ONLY)
 async def revoke_permission(permission: str, site: ThisSite) -> dict[str, str]:
     """Take back a standing permission. Owner only."""
-    await asyncio.to_thread(outside.revoke_permission, site.database, permission)
+    await asyncio.to_thread(permissions.revoke, site.database, permission)
     site.pulse.beat()
     return {"revoked": permission}

@@ -7,8 +7,8 @@ from pydantic import Field
 
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import hand_over
+from ropeteam.room.checking import check_plan
 from ropeteam.room.handle import Text
-from ropeteam.room.outside import check_plan
 from ropeteam.room.rules import step_changes
 from ropeteam.room.views.view import RoomView, ShownFinding
 from ropeteam.values.errors import BadInput

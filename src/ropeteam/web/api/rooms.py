@@ -10,7 +10,7 @@ from pydantic import Field
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import hand_over
 from ropeteam.room.events import DecisionKind, Purpose
-from ropeteam.room.outside import RoomSummary, find_rooms
+from ropeteam.room.listing import RoomSummary, find_rooms
 from ropeteam.room.rules.step_changes import typed_arguments
 from ropeteam.room.state import Status
 from ropeteam.room.views.view import RoomView

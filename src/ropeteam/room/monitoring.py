@@ -1,11 +1,15 @@
-"""What an operator's logs and metrics are told of a room's new events: ids and outcomes, never content."""
+"""What an operator's logs and metrics are told of rooms: ids and outcomes, never content."""
 
 from collections.abc import Sequence
+from typing import get_args
 
 from ropeteam.monitoring import metrics
 from ropeteam.monitoring.logger import Logger
 from ropeteam.room import events as e
-from ropeteam.room.state import State
+from ropeteam.room.state import State, Status
+from ropeteam.store import counts
+from ropeteam.store import counts as jobs
+from ropeteam.store.database import Database
 
 _CALLS = (e.ActionStarted, e.ActionFinished, e.ActionUnknown, e.ActionNotSent)
 _OUTCOMES = {
@@ -15,6 +19,8 @@ _OUTCOMES = {
 }
 
 _logger = Logger(__name__)
+
+_NO_ROOMS = {status: 0 for statuses in get_args(Status) for status in get_args(statuses)}
 
 
 def report(events: Sequence[e.Event], state: State) -> None:
@@ -34,3 +40,11 @@ def _report_call(event: e.Event, state: State) -> None:
     metrics.TOOL_CALLS.add(1, outcome)
     tool = state.actions[event.action].action.tool
     _logger.info("Tool call", outcome=outcome, room=state.room, action=event.action, tool=tool)
+
+
+def watch_database(database: Database, study: str | None) -> None:
+    metrics.DATABASE_UP.read_with(lambda: counts.answers(database))
+    metrics.ROOMS.read_with(lambda: _NO_ROOMS | counts.rooms_by_status(database, study))
+    if database.is_postgresql:
+        metrics.JOBS_WAITING.read_with(lambda: jobs.jobs_waiting(database))
+        metrics.WORKERS.read_with(lambda: jobs.live_workers(database))

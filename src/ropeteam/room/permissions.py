@@ -1,10 +1,13 @@
 """The owner's standing permissions: granting, listing, revoking, and when to suggest one."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from secrets import token_hex
 
 from ropeteam.oversight.permissions import Permission, permission_for
-from ropeteam.room.events import OWNER
+from ropeteam.room.events import OWNER, Noted
+from ropeteam.room.log import Log
+from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.store import permissions as stored
@@ -57,11 +60,15 @@ def grant(
     return permission
 
 
-def revoke(database: Database, permission_id: str) -> Permission:
+def revoke(database: Database, permission_id: str) -> None:
+    """The room in which it was granted says so in its history."""
     permission = next((each for each in listed(database) if each.id == permission_id), None)
     if permission is None or not stored.revoke(database, OWNER, permission_id):
         raise BadInput(f"There is no permission '{permission_id}'. `ropeteam permissions` lists them.")
-    return permission
+    with suppress(NoSuchRoom):
+        if permission.granted_in:
+            noted = Noted(text=f"Permission {permission_id} was revoked.")
+            Log(database, permission.granted_in).commit(lambda state: [noted], OWNER)
 
 
 def revoke_in(database: Database, room: str) -> None:

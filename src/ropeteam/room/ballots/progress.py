@@ -1,6 +1,7 @@
-"""What a ballot needs next, from people or from the teammate. It reads only what every member may see."""
+"""What a ballot needs next, and its deadline. It reads only what every member may see."""
 
 from ropeteam.room.ballots.state import HELD_SOURCES, Ballot, Chore
+from ropeteam.room.events import TEAMMATE, Event
 from ropeteam.room.state import State
 
 MAX_UNASKED_ROUNDS = 3
@@ -68,3 +69,14 @@ def _may_start_plan(ballot: Ballot) -> bool:
 
 def _is_plan_waiting(state: State) -> bool:
     return any(wait.kind == "plan" for wait in state.waiting.values())
+
+
+def wake_at(state: State) -> float | None:
+    return min((ballot.closes_at for ballot in state.ballots.open if ballot.closes_at), default=None)
+
+
+def on_waking(state: State, now: float) -> list[Event]:
+    from ropeteam.room.ballots.rules import close
+
+    overdue = [ballot for ballot in state.ballots.open if ballot.closes_at and ballot.closes_at <= now]
+    return [event for ballot in overdue for event in close(state, ballot.id, TEAMMATE, "deadline")]

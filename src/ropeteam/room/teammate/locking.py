@@ -18,7 +18,7 @@ _GLANCE_SECONDS = 0.1
 
 
 @asynccontextmanager
-async def attending(log: Log) -> AsyncIterator[None]:
+async def locked(log: Log) -> AsyncIterator[None]:
     """Hosts leave the room alone while the block runs.
 
     On PostgreSQL its wake-up stays ahead of the clock. On SQLite its lock is held, and if a host has that,
@@ -44,7 +44,7 @@ async def attending(log: Log) -> AsyncIterator[None]:
 
 
 @asynccontextmanager
-async def attending_alone(log: Log, on_wait: Callable[[], None]) -> AsyncIterator[None]:
+async def locked_alone(log: Log, on_wait: Callable[[], None]) -> AsyncIterator[None]:
     """For a host on SQLite: wait until no other process is at work on the room, and keep them all out."""
     if log.database.is_postgresql:
         yield

@@ -1,16 +1,19 @@
-"""The values that a step fixes, with references to earlier results resolved."""
+"""A call on its way to being proposed, and the values that its step fixes."""
 
 from collections import ChainMap
 from typing import NamedTuple
 
 from ropeteam.execution.conditions import items_of
 from ropeteam.oversight.origins import from_result, trace
-from ropeteam.room.state import State
+from ropeteam.room.events import Event
+from ropeteam.room.state import State, Tracked
 from ropeteam.text.parameters import in_parameter_type
 from ropeteam.text.results import ITEM, BrokenReference, resolve, root_of, roots_in
 from ropeteam.values.base import Arguments, Json
+from ropeteam.values.finding import ActionFinding
 from ropeteam.values.origin import Evidence, Origin, StepResult
 from ropeteam.values.plan import Step
+from ropeteam.values.tool import Call, ToolSpec
 
 
 class Values(NamedTuple):
@@ -58,3 +61,41 @@ def _origin(state: State, step: Step, name: str, value: Json, roots: list[str]) 
         return Origin(source="person")
     # A saved plan may run under another request, so "from the request" is checked again.
     return noted if noted and noted.source != "request" else trace(step.arguments[name], step, state.evidence)
+
+
+class Slot(NamedTuple):
+    """What is to be proposed: one call of a step, or all that it has yet to make."""
+
+    step: Step
+    item: int | None
+    tool: ToolSpec
+    last: Tracked | None
+    """The try that it takes the place of."""
+
+    def call(self, draft: "Draft") -> Call:
+        return Call(tool=self.tool.name, arguments=draft.arguments)
+
+    @property
+    def feedback(self) -> str:
+        return self.last.feedback if self.last else ""
+
+    @property
+    def is_repair(self) -> bool:
+        return self.last is not None and self.last.action.status == "failed" and not self.last.redo
+
+
+class Draft(NamedTuple):
+    """A call whose values are as whole as they will get."""
+
+    values: Values
+    left_out: tuple[str, ...] = ()
+    doubtful: tuple[str, ...] = ()
+    disputed: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()
+    findings: tuple[ActionFinding, ...] = ()
+    notes: tuple[Event, ...] = ()
+    """What came of lessons, for each one's own member."""
+
+    @property
+    def arguments(self) -> Arguments:
+        return self.values.arguments

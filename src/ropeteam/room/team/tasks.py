@@ -1,12 +1,20 @@
-"""Keeping the team's tasks and the room's plan the same, whichever of them is changed."""
+"""The team's tasks: kept the same as the plan's steps, as work for the solver, and in words."""
 
-from ropeteam.group.delegation.work import Task, in_order
+from collections.abc import Callable, Mapping
+from datetime import date
+
+from ropeteam.group.delegation.profile import Profile
+from ropeteam.group.delegation.work import Task, Work, in_order
+from ropeteam.group.delegation.workdays import Workdays
 from ropeteam.planning.edits import relinked
 from ropeteam.room import events as e
+from ropeteam.room.events import TEAMMATE
 from ropeteam.room.state import State
 from ropeteam.room.team.state import TeamState
 from ropeteam.text.documents import validated
 from ropeteam.values.plan import Plan, Step
+
+_UNTRIED_TOOL_LEVEL = 0.8
 
 
 def plan_changes(state: State, *, is_start: bool = False) -> list[e.Event]:
@@ -82,3 +90,46 @@ def _task(task: Task, step: Step, team: TeamState, steps: dict[str, Step]) -> Ta
         able = [name for name in step.by if name in team.people and name not in task.declined]
         changes["pinned"] = tuple(able[: task.places])
     return task.model_copy(update=changes)
+
+
+def work_of(state: State, workdays: Workdays, days: Mapping[str, date] | None = None) -> Work:
+    """`days` take the place of those tasks' own."""
+    team, tools = state.team, _tool_levels(state)
+
+    def as_it_stands(task: Task) -> Task:
+        if is_over(state, task.id) and not team.holders(task.id):
+            return task.model_copy(update={"needs": {}, "pinned": ()})
+        can_work = (*team.people, *([TEAMMATE] if task.tool in tools and task.places == 1 else ()))
+        pinned = tuple(name for name in task.pinned if name in can_work)
+        return task.model_copy(update={"pinned": pinned, "day": (days or {}).get(task.id, task.day)})
+
+    members = tuple(team.profile(name).as_member(workdays) for name in team.people)
+    return Work(members=members, tasks=tuple(map(as_it_stands, team.tasks)), tools=tools)
+
+
+def teammate_profile(state: State) -> Profile:
+    """Its skills are the tools that the tasks name."""
+    saved = state.team.profiles.get(TEAMMATE) or Profile(name=TEAMMATE)
+    named = {task.tool for task in state.team.tasks}
+    levels = {
+        t.name: saved.declared.get(t.name, _UNTRIED_TOOL_LEVEL) for t in state.tools_on if t.name in named
+    }
+    evidence = tuple(each for each in saved.evidence if each.skill in levels)
+    return saved.model_copy(update={"declared": levels, "evidence": evidence})
+
+
+def _tool_levels(state: State) -> dict[str, float]:
+    return {each.skill: each.level for each in teammate_profile(state).estimates()}
+
+
+def assignment_text(state: State, called: Callable[[str], str] = str) -> str:
+    """A line for each step, not yet masked. It changes just when who, what or when does."""
+    team = state.team
+    if team.schedule is None:
+        return ""
+    when = team.workdays.in_words
+    said = {
+        each.task: f"{', '.join(map(called, each.members))}, {when(each.start, each.end)}"
+        for each in team.schedule.assignments
+    }
+    return "\n".join(f"{task.title}: {said.get(task.id, 'nobody')}" for task in team.tasks)

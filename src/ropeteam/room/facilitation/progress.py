@@ -3,7 +3,7 @@
 from ropeteam.group.facilitation import phases
 from ropeteam.group.facilitation.talk import GroupTalk, Phase
 from ropeteam.group.facilitation.wording import names
-from ropeteam.room.ballots.chores import awaited as yet_to_vote
+from ropeteam.room.ballots.progress import awaited as yet_to_vote
 from ropeteam.room.ballots.state import Ballot
 from ropeteam.room.facilitation.state import Chore
 from ropeteam.room.state import State
