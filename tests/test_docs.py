@@ -13,7 +13,7 @@ from tests.test_released_surface import commands
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
-PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.glob("*.md"))]
 
 
 def test_the_command_reference_is_current():
@@ -64,3 +64,8 @@ def test_every_command_and_flag_that_a_page_shows_exists():
             flags = set(re.findall(r"(?<!\S)\[?(--[a-z-]+)", line)) - {*known[command], "--help"}
             unknown += [(page.name, line)] if flags or command == "ropeteam" else []
     assert unknown == []
+
+
+def test_the_readme_leads_to_every_page_but_the_study_templates():
+    linked = set(re.findall(r"\]\(docs/([\w-]+\.md)", (ROOT / "README.md").read_text()))
+    assert {page.name for page in DOCS.glob("*.md") if not page.name.startswith("study-")} <= linked

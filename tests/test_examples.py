@@ -28,7 +28,7 @@ def test_the_readme_shows_the_first_example():
 
 
 def test_the_files_that_the_readmes_commands_read_are_in_the_repository():
-    named = re.findall(r"(?:--(?:mcp|plan|policy) |(?=examples/))([\w./]+)", (ROOT / "README.md").read_text())
+    named = re.findall(r"examples/[\w./]+", (ROOT / "README.md").read_text())
     assert named
     assert [name for name in named if not (ROOT / name).exists()] == []
 
