@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import httpx2
+import psutil
 import pytest
 from playwright.sync_api import expect
 
@@ -178,6 +179,34 @@ def test_a_call_in_flight_outlives_its_client_and_is_never_sent_again(ending, tm
         answer = next(each for each in map(json.loads, second.stdout) if each.get("id") == 1)["result"]
     assert answer["content"][0]["text"].startswith("Unknown" if ending == signal.SIGKILL else "Repeat")
     assert len(ledger.read_text().splitlines()) == 1
+
+
+@pytest.mark.parametrize("options", [[], ["--port", "0"]])
+def test_a_signal_while_a_server_starts_stops_that_server_too(options, tmp_path):
+    mute = {"command": sys.executable, "args": ["-c", "import time; time.sleep(600)"], "start_timeout": 600}
+    (file := tmp_path / "mute.json").write_text(json.dumps({"mcpServers": {"mute": mute}}))
+    with subprocess.Popen([*GATE, "--mcp", file, *options], **PIPES) as gate:
+        servers = until(psutil.Process(gate.pid).children)
+        gate.terminate()
+        gate.wait(PATIENCE_SECONDS)
+    _, left = psutil.wait_procs(servers, 0)
+    for each in left:
+        each.kill()
+    assert (gate.returncode, left) == (0, [])
+
+
+def test_a_signal_amid_requests_ends_the_gate_cleanly(tmp_path):
+    listings = [{"jsonrpc": "2.0", "id": number, "method": "tools/list"} for number in range(1, 500)]
+    with subprocess.Popen([*GATE, "--mcp", bank_file(tmp_path)], stderr=subprocess.PIPE, **PIPES) as gate:
+        print(json.dumps(HELLO), file=gate.stdin, flush=True)
+        gate.stdout.readline()
+        gate.send_signal(signal.SIGSTOP)  # So that it meets the requests and the signal at once.
+        print(*map(json.dumps, (READY, *listings)), sep="\n", file=gate.stdin, flush=True)
+        gate.terminate()
+        gate.send_signal(signal.SIGCONT)
+        gate.stdout.read()
+        assert "traceback" not in gate.stderr.read().lower()
+    assert gate.returncode == 0
 
 
 def test_the_recipes_for_python_agents_hold():

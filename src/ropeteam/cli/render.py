@@ -81,7 +81,7 @@ def wait_panel(view: RoomView, wait: Waiting) -> Panel:
     if wait.kind != "action":
         parts.append(plain("\n".join(wait.reasons)))
     elif reasons := other_reasons(view, wait):
-        parts.append(plain(f"Why I ask: {' '.join(reasons)}"))
+        parts.append(plain(f"{'Why it waits' if view.caller else 'Why I ask'}: {' '.join(reasons)}"))
     if ways := ways_on(view, wait):
         lines = (
             f"{n}. {f'{each.id}: ' * bool(wait.others)}{way.label}" for n, (each, way) in enumerate(ways, 1)
@@ -158,7 +158,10 @@ def way_on(view: RoomView) -> str:
         return "Nothing waits for you. The call goes on while the agent waits, or when it asks again."
     if not view.waiting:
         return f"Another process may be at work on the room. Go on with: ropeteam resume {view.room}"
-    lines = [f"  ropeteam decide {view.room} {way}" for wait in view.waiting for way in _decisions(wait)]
+    # An agent may leave dozens of cards, and those of one kind are all decided alike.
+    firsts = {(wait.kind, bool(wait.form)): wait for wait in reversed(view.waiting)}.values()
+    shown = [wait for wait in view.waiting if wait in firsts or not view.caller]
+    lines = [f"  ropeteam decide {view.room} {way}" for wait in shown for way in _decisions(wait)]
     if view.waiting[0].kind == "plan":
         fixable = (f"fix {number}" for number, each in enumerate(view.findings, 1) if each.fix)
         lines.append(f"  ropeteam edit {view.room} {next(fixable, '…')}")
@@ -168,8 +171,12 @@ def way_on(view: RoomView) -> str:
                 lines.append(
                     f"  ropeteam decide {view.room} {action.id} override --arguments {shlex.quote(arguments)}"
                 )
-    if view.purpose == "work":
+    if view.purpose == "work" and not view.caller:
         lines.append(f'  ropeteam say {view.room} "…"')
+    if others := [wait.id for wait in view.waiting if wait not in shown]:
+        lines.append(f"The same goes for {', '.join(others)}.")
+    if view.caller and not view.request:
+        lines.append(f'To have later calls checked against your request: ropeteam say {view.room} "REQUEST"')
     return "\n".join(["Waiting for a person. Go on with one of:", *lines])
 
 

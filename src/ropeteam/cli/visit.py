@@ -111,12 +111,14 @@ def conclude(view: RoomView, terminal: Terminal, *, with_waits: bool = True, wit
             for wait in view.waiting:
                 terminal.say(render.wait_panel(view, wait))
         asked = {each for wait in view.waiting for each in wait.actions}
-        for action in view.actions if view.caller else ():
-            if action.status == "proposed" and action.id not in asked:
-                terminal.say(
-                    f"{action.id} is approved. It is sent if the agent asks again within 15 minutes of that. "
-                    f"To take it back: ropeteam decide {view.room} {action.id} reject"
-                )
+        unsent = [each.id for each in view.actions if each.status == "proposed" and each.id not in asked]
+        for action in unsent if view.caller else ():
+            terminal.say(
+                f"{action} is approved. It is sent if the agent asks again within 15 minutes of that. "
+                f"To take it back: ropeteam decide {view.room} {action} reject"
+            )
+        if view.caller and view.status == "done" and not unsent:
+            terminal.say("Nothing waits for you. The agent hears of a decision when it next asks.")
         if view.advice:
             terminal.say(room_advice(view))
         if answer and not reply:
@@ -147,7 +149,7 @@ def recount(room: AsyncRoom, terminal: Terminal) -> None:
         terminal.say(f"\n{earlier.answer}\n")
         if earlier.talk:
             terminal.say(render.talk_lines(earlier.talk, view), end="\n\n")
-    terminal.say(f"Room {view.room} ({view.status}): {view.request}", "bold")
+    terminal.say(f"Room {view.room} ({view.status}): {view.title if view.caller else view.request}", "bold")
     if view.plan.steps and not any(wait.kind == "plan" for wait in view.waiting):
         terminal.say(render.plan_panel(view))
     for action in view.actions[starts[-2] :]:

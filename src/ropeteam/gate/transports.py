@@ -8,10 +8,11 @@ import signal
 import socket
 import stat
 import sys
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any
 
+from anyio import BrokenResourceError, CancelScope
 from mcp.server.lowlevel import NotificationOptions, Server
 from mcp.server.stdio import stdio_server
 from starlette.datastructures import Headers
@@ -24,43 +25,67 @@ from ropeteam.room.access import shared_database
 from ropeteam.room.gate.sessions import Sessions
 
 _GRACE_SECONDS = 1
+_AT_A_SIGNAL = "The gate stops at a signal"
 
 _logger = Logger(__name__)
 
 
-@asynccontextmanager
-async def _opened(sessions: Sessions, caller: str | None) -> AsyncIterator[Server[Any]]:
-    try:
+def _at_a_signal(stop: Callable[[], object]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        with suppress(NotImplementedError):  # On Windows.
+            asyncio.get_running_loop().add_signal_handler(number, stop)
+
+
+async def _run(
+    sessions: Sessions, caller: str | None, serve: Callable[[Server[Any]], Awaitable[None]]
+) -> None:
+    """However it ends, calls in flight finish and the servers are stopped."""
+
+    async def start() -> None:
         await asyncio.to_thread(shared_database)  # A database that can't be used is told of at the start.
         await sessions.open()
-        yield server_for(sessions, caller)
+
+    starting = asyncio.create_task(start())
+    _at_a_signal(starting.cancel)
+    try:
+        await asyncio.wait([starting])
+        if starting.cancelled():
+            _logger.info(_AT_A_SIGNAL)
+            return
+        starting.result()
+        await serve(server_for(sessions, caller))
     finally:
         await sessions.close()
 
 
 async def serve_stdio(sessions: Sessions, caller: str | None) -> None:
-    """Until the client closes its end or sends a signal. Calls in flight finish first."""
-    async with _opened(sessions, caller) as server:
+    """Until the client closes its end or sends a signal."""
+
+    async def serve(server: Server[Any]) -> None:
         try:
             await _serve_stdio(server, sessions)
-        except* ConnectionError as errors:
+        except* (ConnectionError, BrokenResourceError) as errors:
             _logger.warning("The gate stops, since its client has gone", errors.exceptions[0])
+
+    await _run(sessions, caller, serve)
 
 
 async def _serve_stdio(server: Server[Any], sessions: Sessions) -> None:
+    signalled = asyncio.Future[None]()
+    _at_a_signal(signalled.cancel)
     async with stdio_server(*await _polled_streams()) as (incoming, outgoing):
         options = server.create_initialization_options(NotificationOptions(tools_changed=True))
         serving = asyncio.create_task(server.run(incoming, outgoing, options))
-        for number in (signal.SIGINT, signal.SIGTERM):
-            with suppress(NotImplementedError):  # On Windows.
-                asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
         try:
-            await asyncio.wait([serving])
+            await asyncio.wait([serving, signalled], return_when=asyncio.FIRST_COMPLETED)
         finally:
             serving.cancel()  # A broken pipe means that the agent no longer waits.
-        if serving.cancelled():
-            _logger.info("The gate stops at a signal")
-            await sessions.close()
+        if signalled.done():
+            _logger.info(_AT_A_SIGNAL)
+            # A request that arrives now breaks the SDK's streams, which must not cut this short.
+            with CancelScope(shield=True):
+                await asyncio.gather(serving, return_exceptions=True)
+                await sessions.close()
             logging.shutdown()
             os._exit(0)  # The SDK would wait for the end of stdin.
         serving.result()
@@ -111,7 +136,7 @@ async def serve_http(
         def handle_exit(self, sig: int, frame: object) -> None:
             self.should_exit = True
 
-    async with _opened(sessions, caller) as server:
+    async def serve(server: Server[Any]) -> None:
         app = _for_holders(token, server.streamable_http_app(host=listener.getsockname()[0]))
         config = uvicorn.Config(
             app,
@@ -121,8 +146,12 @@ async def serve_http(
             ws="none",
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
+        stoppable = Stoppable(config)
+        _at_a_signal(lambda: stoppable.handle_exit(0, None))  # Uvicorn's own handlers come a moment later.
         on_ready()
-        await Stoppable(config).serve([listener])
+        await stoppable.serve([listener])
+
+    await _run(sessions, caller, serve)
 
 
 def _for_holders(token: str, app: ASGIApp) -> ASGIApp:

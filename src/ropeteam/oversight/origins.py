@@ -50,9 +50,12 @@ def origins_of(tool: ToolSpec, arguments: Arguments, evidence: Evidence) -> dict
     """For another agent's call. Nothing that the agent says vouches for a value."""
     step = Step(id="call", text="", author="teammate")
     parameters = {each.name: each for each in parameters_of(tool)}
-    return {
-        name: labelled(trace(value, step, evidence), parameters.get(name), value, tool, evidence)
-        for name, value in arguments.items()
+    traced = {name: trace(value, step, evidence) for name, value in arguments.items()}
+    unsourced = Origin(source="nowhere", is_agents=True)
+    return traced | {
+        name: labelled(unsourced, parameters.get(name), arguments[name], tool, evidence)
+        for name, origin in traced.items()
+        if origin.source == "nowhere"
     }
 
 

@@ -67,7 +67,7 @@ def judge(call: Circumstances, policy: Policy, settings: Settings) -> Verdict:
 
 def _covered(call: Circumstances, ruled: Verdict | None) -> Verdict | None:
     """Where a person's rule, review or permission lets it run."""
-    lifted = {name for name, each in call.origins.items() if each.source == "result" and not each.is_field}
+    lifted = {name for name, each in call.origins.items() if each.is_lifted}
     if ruled and not call.findings and not lifted:
         return ruled
     if call.reviewed and not call.findings and not call.warnings:
@@ -106,13 +106,14 @@ def _risks(call: Circumstances, settings: Settings) -> tuple[str, ...]:
 
 def _doubt(name: str, call: Circumstances) -> str | None:
     origin = call.origins.get(name, Origin(source="nowhere"))
+    name, who = f"‘{name}’", "The agent" if origin.is_agents else "The model"
     if origin.formula:
         return f"{name} was worked out as {origin.formula}."
     if origin.made == "chosen" or (origin.made and call.has_seen_results):
-        return f"The model {'wrote' if origin.made == 'written' else 'chose'} {name}."
+        return f"{who} {'wrote' if origin.made == 'written' else 'chose'} {name}."
     if origin.source == "nowhere" and not origin.made:
-        return f"The model made up {name}."
-    if origin.source == "result" and not origin.is_field:
+        return f"No source is known for {name}." if origin.is_agents else f"The model made up {name}."
+    if origin.is_lifted:
         return f"{name} comes from text in the result of step '{origin.step}', not from you."
     if origin.source == "lesson" or origin.lesson:
         return f"{name} comes from a lesson, not from this request."

@@ -26,6 +26,13 @@ class Origin(Frozen):
     """The words that it was read from."""
     is_field: bool = Field(default=False, exclude_if=lambda is_field: not is_field)
     """Whether it is a whole field of a record in a result, and no part of any free text."""
+    is_agents: bool = Field(default=False, exclude_if=lambda is_agents: not is_agents)
+    """Whether another agent gave it with no source in sight. It may have read what we never saw."""
+
+    @property
+    def is_lifted(self) -> bool:
+        """From a result's free text, which anyone may have written."""
+        return self.source == "result" and not self.is_field
 
 
 class StepResult(Frozen):

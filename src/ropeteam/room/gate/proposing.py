@@ -1,7 +1,7 @@
 """An agent's call as an action: where its values came from, what looks wrong, and why it must ask."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ropeteam.oversight.action_checks import Card, check_action
 from ropeteam.oversight.known import Known
@@ -15,17 +15,17 @@ from ropeteam.room.gate.repeats import cautions_of_repeats, near_repeats
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.teammate.cautions import cautions_of_doubt
-from ropeteam.room.teammate.examining import reviewed
-from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.text.masking import MASK
 from ropeteam.text.results import leaves
 from ropeteam.values.action import Action
-from ropeteam.values.finding import ActionFinding
+from ropeteam.values.finding import ActionFinding, Review
 from ropeteam.values.tool import Call
+
+Reviewer = Callable[[Action], tuple[list[ActionFinding], Review]]
 
 
 async def propose(
-    state: State, call: Call, bench: Workbench, others: Sequence[State], *, may_repeat: bool
+    state: State, call: Call, reviewer: Reviewer | None, others: Sequence[State], *, may_repeat: bool
 ) -> e.ActionProposed:
     tool, step = state.tools[call.tool], step_for(state, call)
     step_id = step.id if step else state.next_action_id
@@ -37,9 +37,9 @@ async def propose(
         if effect_of(tool, call.arguments, given) == "read":
             return e.ActionProposed(action=new_action(state, step_id, None, call, given))
     action = await asyncio.to_thread(_checked, state, step_id, call)
-    is_wanted = bench.has_reviewer(state) and state.settings.findings and state.settings.execution != "auto"
-    if is_wanted and tool.effect != "read" and not (action.findings or step):
-        doubts, review = await reviewed(state, [action], bench) if state.request else ([], "not_run")
+    is_wanted = state.settings.findings and state.settings.execution != "auto"
+    if reviewer and is_wanted and tool.effect != "read" and not (action.findings or step):
+        doubts, review = reviewer(action) if state.request else ([], "not_run")
         action = action.model_copy(update={"findings": tuple(doubts), "review": review})
     cautions = [
         *_cautions_of_masks(call),

@@ -1,6 +1,7 @@
 """One agent's calls in its room. Nothing else sends them, so none goes out unless the agent waits for it."""
 
 import asyncio
+import json
 import time
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
@@ -12,16 +13,17 @@ from ropeteam.room import events as e
 from ropeteam.room import wakeups
 from ropeteam.room.copying import replace
 from ropeteam.room.fold import after
-from ropeteam.room.gate import answers, plans, repeats
+from ropeteam.room.gate import answers, plans, repeats, reviews
 from ropeteam.room.gate.answers import Answer
 from ropeteam.room.gate.events import AgentTold
 from ropeteam.room.gate.expiry import plan_expiry
 from ropeteam.room.gate.proposing import propose
+from ropeteam.room.gate.reviews import Reviews, UnderReview
 from ropeteam.room.handle import Handle
 from ropeteam.room.log import Log
 from ropeteam.room.rules.commands import resume
 from ropeteam.room.state import State, Tracked
-from ropeteam.room.teammate.examining import reviewers_findings, survey_of
+from ropeteam.room.teammate.examining import reviewed, reviewers_findings, survey_of
 from ropeteam.room.teammate.moves import for_action, for_gate
 from ropeteam.room.teammate.sending import pass_through, send
 from ropeteam.room.teammate.server_questions import for_question
@@ -30,11 +32,12 @@ from ropeteam.text.parameters import argument_problems
 from ropeteam.tools.mcp_source import McpSource
 from ropeteam.values.action import Action
 from ropeteam.values.errors import BadInput, ModelError, ToolUnavailable
-from ropeteam.values.finding import Finding
+from ropeteam.values.finding import ActionFinding, Finding, Review
 from ropeteam.values.tool import Call, ToolResult, ToolSpec
 
 MOST_WAITING = 50
 _GLANCE_SECONDS = 0.1
+_UNDER_REVIEW = "Pending. A reviewer is reading it."
 
 Flight = asyncio.Task[ToolResult | None]
 OnWaits = Callable[[Handle, set[str]], None]
@@ -75,12 +78,20 @@ class Session(Handle):
         """The tools that the log was last compared with."""
         self.flights: dict[Flight, str | None] = {}
         """With the id of each one's action, once that is logged."""
+        self.reviews = Reviews(self._turn)
+        self._latest_plan: plans.Proposal | None = None
 
     async def call(self, call: Call, waiter: Waiter) -> Answer:
         request, deadline = _Request(call, waiter), time.monotonic() + self._hold
         while True:
-            async with self._turn:
-                outcome = await self._take_turn(request)
+            try:
+                async with self._turn:
+                    outcome = await self._take_turn(request)
+            except UnderReview as under:
+                if not await self._wait_for(under.review, waiter, deadline):
+                    return answers.pending(_UNDER_REVIEW)
+                request.has_listed = False
+                continue
             if isinstance(outcome, Answer):
                 return outcome
             if request.flight:
@@ -94,9 +105,15 @@ class Session(Handle):
                 await asyncio.sleep(_GLANCE_SECONDS)
 
     async def propose_plan(self, proposal: plans.Proposal, waiter: Waiter, names: dict[str, str]) -> Answer:
-        deadline = time.monotonic() + self._hold
-        async with self._turn:
-            await self._set_plan(proposal)
+        deadline, self._latest_plan = time.monotonic() + self._hold, proposal
+        while True:
+            try:
+                async with self._turn:
+                    await self._set_plan(proposal)
+                break
+            except UnderReview as under:
+                if not await self._wait_for(under.review, waiter, deadline):
+                    return answers.pending(_UNDER_REVIEW)
         while True:
             state = await self._current()
             if state.ended:
@@ -109,6 +126,12 @@ class Session(Handle):
             if time.monotonic() >= deadline or not waiter.is_there():
                 return answers.pending(waiter.news)
             await asyncio.sleep(_GLANCE_SECONDS)
+
+    async def _wait_for(self, review: asyncio.Task[Any], waiter: Waiter, deadline: float) -> bool:
+        """Whether it ended in time. It goes on in any case."""
+        waiter.news, deadline = _UNDER_REVIEW, deadline + max(reviews.LEAST_SECONDS - self._hold, 0)
+        await asyncio.wait([review], timeout=max(deadline - time.monotonic(), 0))
+        return review.done() and not review.cancelled()
 
     async def _take_turn(self, request: _Request) -> Answer | str | None:
         """Gives the answer, or why the call is held, or None after a move."""
@@ -147,13 +170,29 @@ class Session(Handle):
         elif tracked:
             await self._go_on(state, tracked, request)
         else:
-            self._refuse_misfit(state, call)
-            others = [] if state.tools[call.tool].effect == "read" else await self._other_rooms()
-            proposal = await propose(state, call, self._bench, others, may_repeat=may_repeat)
-            first = [proposal, *self._bench.take_usage()]
-            await self._go_on(state, after(state, first).actions[proposal.action.id], request, first)
+            await self._begin(state, request, may_repeat=may_repeat)
         request.has_listed &= bool(request.flight)
         return None
+
+    async def _begin(self, state: State, request: _Request, *, may_repeat: bool) -> None:
+        call = request.call
+        key = (json.dumps([call.tool, call.arguments], sort_keys=True), state.request)
+
+        async def ask() -> None:
+            await self._take_turn(_Request(call, Waiter(is_there=lambda: False), has_listed=True))
+            await self._current()
+
+        def review(action: Action) -> tuple[list[ActionFinding], Review]:
+            return self.reviews.outcome(key, partial(reviewed, state, [action], self._bench), ask)
+
+        self._refuse_misfit(state, call)
+        others = [] if state.tools[call.tool].effect == "read" else await self._other_rooms()
+        reviewer = review if self._bench.has_reviewer(state) else None
+        proposal = await propose(state, call, reviewer, others, may_repeat=may_repeat)
+        first = [proposal, *self._bench.take_usage()]
+        await self._go_on(state, after(state, first).actions[proposal.action.id], request, first)
+        if request.step == proposal.action.step:
+            self.reviews.forget(key)
 
     async def _go_on(
         self, state: State, tracked: Tracked, request: _Request, first: Sequence[e.Event] = ()
@@ -284,6 +323,11 @@ class Session(Handle):
         return states
 
     async def _set_plan(self, proposal: plans.Proposal) -> None:
+        async def ask() -> None:
+            if self._latest_plan and self._latest_plan.digest == proposal.digest:
+                await self._set_plan(proposal)
+                await self._current()
+
         while True:
             state = await self._current()
             if state.ended or (state.gate and state.gate.proposal == proposal.digest):
@@ -294,20 +338,22 @@ class Session(Handle):
                 self._refuse_misfit(state, Call(tool=step.tool, arguments=step.arguments))
             events = await asyncio.to_thread(plans.proposed, state, proposal)
             now = after(state, events)
-            doubts = await self._doubts(now, events)
+            key, doubts = (proposal.digest, state.plan_version, state.request), list[Finding]()
+            if self._bench.has_reviewer(state) and state.request and state.settings.findings:
+                doubts, notes = self.reviews.outcome(key, partial(self._doubts, now), ask)
+                events += notes
             events += await asyncio.to_thread(plans.put_to_review, now, doubts)
             if await asyncio.to_thread(self._log.append, state, [*events, *self._bench.take_usage()]):
+                self.reviews.forget(key)
                 return
 
-    async def _doubts(self, state: State, events: list[e.Event]) -> list[Finding]:
-        """The reviewer's, of the plan. If it gives none, a note joins the events."""
-        if not (self._bench.has_reviewer(state) and state.request and state.settings.findings):
-            return []
+    async def _doubts(self, state: State) -> tuple[list[Finding], list[e.Event]]:
+        """The reviewer's, of the plan, or a note that it gave none."""
         try:
-            return await reviewers_findings(survey_of(state.plan, state), await self._bench.reviewer(state))
+            reviewer = await self._bench.reviewer(state)
+            return await reviewers_findings(survey_of(state.plan, state), reviewer), []
         except ModelError as error:
-            events.append(e.Noted(text=f"No model reviewed the plan. {error}"))
-            return []
+            return [], [e.Noted(text=f"No model reviewed the plan. {error}")]
 
     def _refuse_misfit(self, state: State, call: Call) -> None:
         if call.tool not in state.tools:

@@ -130,6 +130,8 @@ class Sessions:
     async def close(self) -> None:
         """Calls in flight get their results logged first, and news gets a moment to go out."""
         self._is_closed = True
+        for session in list(self._sessions.values()):
+            await session.reviews.close()
         if flights := [flight for session in self._sessions.values() for flight in session.flights]:
             await asyncio.wait(flights)
         await self._bench.close()

@@ -1,12 +1,12 @@
 """What a waiting card shows beside its values, the same in the terminal and on the page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ropeteam.room.views.view import RoomView, Waiting
 from ropeteam.room.views.wording import NO_REQUEST, cut_short
 from ropeteam.text.results import as_text, leaves
-from ropeteam.text.words import spaced
+from ropeteam.text.words import listed, spaced
 from ropeteam.values.action import Action
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.finding import ActionFinding
@@ -33,7 +33,24 @@ def other_ways(action: Action, name: str) -> list[Way]:
 def ways_for(action: Action) -> list[Way]:
     fixes = filter(None, (fix_for(action, each) for each in action.findings))
     others = (way for name in action.records for way in other_ways(action, name))
-    return [*fixes, *(way._replace(label=f"Send for {way.label}") for way in others)]
+    ways = [*fixes, *(way._replace(label=f"Send for {way.label}") for way in others)]
+    return [each for way in ways if (each := _with_doubts(action, way))]
+
+
+def _with_doubts(action: Action, way: Way) -> Way | None:
+    """One press makes the whole call a person's own, with any value that a stranger's text has put in it."""
+    kept = [name for name in _lifted(action) if way.arguments.get(name) == action.arguments[name]]
+    if kept and action.effect == "irreversible":
+        return None
+    return way._replace(label=f"{way.label}, keeping {_names(kept)} from a result's text") if kept else way
+
+
+def _lifted(action: Action) -> list[str]:
+    return [name for name, each in action.origins.items() if each.is_lifted and name in action.arguments]
+
+
+def _names(names: Iterable[str]) -> str:
+    return listed([f"‘{name}’" for name in dict.fromkeys(names)], "and")
 
 
 def record_words(fields: Arguments, value: Json = None) -> str:
@@ -44,12 +61,19 @@ def record_words(fields: Arguments, value: Json = None) -> str:
 
 def all_clear(actions: Sequence[Action]) -> str:
     """What a card with no finding says. It claims no more than was checked."""
+    if lifted := [name for each in actions for name in _lifted(each)]:
+        doubt = f"No check can vouch for {_names(lifted)}, taken from text that anyone may have written."
+        return f"{doubt} {_what_ran(actions, 'else ')}"
+    return _what_ran(actions)
+
+
+def _what_ran(actions: Sequence[Action], other: str = "") -> str:
     if any(each.lacks_request for each in actions):
-        return f"{NO_REQUEST} The others found nothing wrong."
+        return f"{NO_REQUEST} The others found nothing {other}wrong."
     if all(each.review == "done" for each in actions):
-        return "Neither the checks nor the reviewer found anything wrong."
+        return f"Neither the checks nor the reviewer found anything {other}wrong."
     is_missed = any(each.review in ("not_run", "failed") for each in actions)
-    return "The checks found nothing wrong." + " The model's review didn't run." * is_missed
+    return f"The checks found nothing {other}wrong." + " The model's review didn't run." * is_missed
 
 
 def actions_of(view: RoomView, wait: Waiting) -> list[Action]:

@@ -29,6 +29,7 @@ _MADE = {
     "read": "as the model reads your words",
     "chosen": "chosen by the model",
 }
+_MADE_BY_AGENT = {"written": "written by the agent", "chosen": "chosen by the agent"}
 
 
 class Told(NamedTuple):
@@ -43,6 +44,8 @@ def origin_words(origin: Origin) -> str:
         return f"worked out as {origin.formula}"
     if origin.quote:
         return f"as the model reads “{origin.quote}”"
+    if origin.is_agents:
+        return _MADE_BY_AGENT.get(origin.made or "", "from the agent, with no known source")
     source = {
         "request": "from the request",
         "person": "from a person",
@@ -92,7 +95,7 @@ def as_carried_out(step: Step, state: State) -> Step:
 def title_of(state: State) -> str:
     """It is not masked yet."""
     if state.gate:
-        return state.request or f"Calls of {state.gate.caller}"
+        return state.request or f"Calls from the agent “{state.gate.caller}”"
     return state.request if state.opened.purpose == "work" else state.opened.request
 
 
