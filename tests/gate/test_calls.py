@@ -327,6 +327,8 @@ def test_the_terminal_gives_one_cards_commands_and_says_when_nothing_waits(conne
         agent.pay("gym", amount)
     shown = CliRunner().invoke(app, ["show", agent.gate.room]).output
     assert shown.count(" accept\n") == 1 and "The same goes for w2, w3." in shown and '"REQUEST"' in shown
+    allowed = CliRunner().invoke(app, ["allow", agent.gate.room, "a1"]).output
+    assert "a1 itself still waits" in allowed
     planner = connect(caller="planner")
     planner.plan(("pay", GYM))
     planner.room.decide("accept")

@@ -46,6 +46,8 @@ def allow(
         terminal.result(permission.model_dump(mode="json"))
         terminal.say(f"Permission {permission.id} allows {permission}.")
         terminal.say(f"{COVERAGE} To take it back: ropeteam revoke {permission.id}")
+        if any(action in wait.actions for wait in handle.waiting):
+            terminal.say(f"{action} itself still waits: ropeteam decide {room} {action} accept")
 
 
 def permissions(as_json: o.AsJson = False) -> None:

@@ -15,9 +15,9 @@ Kind = Literal["said", "action", "news", "routine"]
 """`said` quotes someone, `action` brings in an action, and `routine` matters only to an audit."""
 
 COVERAGE = (
-    "It covers the other cards that wait in this room, and repeats, which at a gate it must name. A call "
-    "still asks if it has another finding, if a value that you left free was taken from a result's text, "
-    "after your feedback, or if a policy rule says so."
+    "It covers the other cards that wait in this room. It covers repeats, but at a gate only if you allow "
+    "those too. A call still asks if it has another finding, if a value that you left free was taken from "
+    "a result's text, after your feedback, or if a policy rule says so."
 )
 """Of a standing permission."""
 
