@@ -59,8 +59,10 @@ def accept(turn: int) -> list[Order]:
 
 
 def edit(turn: int) -> list[Order]:
-    step = Step(id="bills", text=f"List the bills of day {turn}", tool="list_bills")
-    body = {"change": "edit", "step": step.id, "text": step.text}
+    """It changes a value, since new words would be a question for the model."""
+    values = {"month": 12 + turn, "bill": "{{item}}"}
+    step = Step(id="m0", text="Pay", tool="pay", arguments=values, for_each="bills")
+    body = {"change": "edit", "step": step.id, "fields": {name: str(each) for name, each in values.items()}}
     return [Order(lambda room: room.edit(ChangeStep(step=step.id, new=step)), "plan", body)]
 
 
@@ -105,19 +107,20 @@ def ballot(turn: int) -> list[Order]:
     ]
 
 
+REVIEWED = paying("pay") | {"planning": "review", "model": MODEL}
 TRIP = "Choose between Lisbon and Porto for our offsite"
 KINDS = {
     "Actions": Kind(paying("pay") | {"planning": "auto"}, accept),
     "Actions with a secret": Kind(
         paying("pay_by_card", password="tulip-4471") | {"planning": "auto"}, accept
     ),
-    "Plan edits": Kind(paying("pay") | {"planning": "review"}, edit),
+    "Plan edits": Kind(REVIEWED, edit),
     "Chat": Kind({"request": TRIP, "purpose": "chat", "model": MODEL}, partial(say, ("owner",))),
     "Group": Kind(
         {"request": TRIP, "purpose": "group", "model": MODEL},
         partial(say, ("owner", "Ana", "Ben")),
         ("Ana", "Ben"),
     ),
-    "Ballots": Kind(paying("pay") | {"planning": "review"}, ballot, ("Ana", "Ben")),
-    "Advice": Kind(paying("pay") | {"planning": "review"}, trial, ("Ana", "Ben", "Cy")),
+    "Ballots": Kind(REVIEWED, ballot, ("Ana", "Ben")),
+    "Advice": Kind(REVIEWED, trial, ("Ana", "Ben", "Cy")),
 }

@@ -9,7 +9,7 @@ _MODULES = (
     "ropeteam.cli.main",
     "ropeteam.cli.visit",
     "ropeteam.models.spec",
-    "ropeteam.room.outside",
+    "ropeteam.room.listing",
     "ropeteam.room.teammate.runner",
     "ropeteam.tools.mcp_connection",
     "ropeteam.tools.mcp_file",

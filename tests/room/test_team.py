@@ -1,5 +1,6 @@
 """From a goal to finished work, shared out among members and the teammate."""
 
+import asyncio
 import random
 from contextlib import ExitStack, suppress
 from datetime import date, timedelta
@@ -8,7 +9,7 @@ from functools import partial
 import pytest
 
 import ropeteam
-from ropeteam import BadInput, DeleteStep, ScriptedModel, ToolError, tool
+from ropeteam import AsyncRoom, BadInput, DeleteStep, ScriptedModel, ToolError, tool
 from ropeteam.room.access import shared_database
 from ropeteam.room.discussion.events import Heard, Said
 from ropeteam.room.log import Log
@@ -115,6 +116,21 @@ def test_an_added_step_goes_to_the_teammate_only_if_the_model_says_that_a_tool_d
     group = gather(tools=publisher([]), **reading)
     group.team.add_step("Publish the site", 1, {"devops": 1}).add_step("Buy biscuits", 1, {"design": 1})
     assert group.who[-2:] == [holder, "Ana"]
+
+
+def test_adding_and_loading_steps_leave_the_model_to_the_teammate(gather):
+    asked = []
+    group = gather(tools=publisher([]), does_step=lambda prompt: asked.append(prompt) or "true")
+
+    async def add():
+        async with await AsyncRoom.open(group.id) as room:
+            await room.team.add_step("Publish the site", 1, {"devops": 1})
+            await room.team.load(tasks=Upload("tasks.csv", b"task,duration,needs\nBuy biscuits,1,design\n"))
+            return room.status, [step.text for step in room.team.steps[-2:]]
+
+    assert asyncio.run(add()) == ("working", ["Publish the site", "Buy biscuits"])
+    assert not asked
+    assert group.who[-2:] == ["teammate", "Ana"]
 
 
 def test_a_step_that_the_teammate_fails_goes_to_a_person_and_counts_against_it(gather):

@@ -55,6 +55,8 @@ class Listener(uvicorn.Server):
             access_log=False,  # Sign-in links hold tokens.
             server_header=False,
             ws="none",
+            # psycopg can't run on the loop that Windows has by default.
+            loop="asyncio:SelectorEventLoop" if self.site.database.is_postgresql else "auto",
             forwarded_allow_ips=proxies or None,
             backlog=_BACKLOG,
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,

@@ -59,7 +59,9 @@ def choose_calendar(state: State, start: date | None, weekdays: Iterable[int]) -
     )
 
 
-def add_tasks(state: State, tasks: Sequence[Task], cause: t.Cause) -> list[e.Event]:
+def add_tasks(
+    state: State, tasks: Sequence[Task], cause: t.Cause, *, match_tools: bool = False
+) -> list[e.Event]:
     """They get the room's own ids, and may wait for each other or for its steps."""
     refuse_if_stopped(state)
     ids = {task.id: f"t{number}" for number, task in enumerate(tasks, next_number(state))}
@@ -69,7 +71,8 @@ def add_tasks(state: State, tasks: Sequence[Task], cause: t.Cause) -> list[e.Eve
         {**dict(task), "id": ids[task.id], "text": task.title, "after": [ids.get(a, a) for a in task.after]}
         for task in tasks
     )
-    return _set(state, [*state.team.tasks, *(_checked(state, fields) for fields in renamed)], cause)
+    added = [_checked(state, fields) for fields in renamed]
+    return _set(state, [*state.team.tasks, *added], cause, ids.values() if match_tools else ())
 
 
 def edit_task(state: State, task_id: str, changes: Mapping[str, Any]) -> list[e.Event]:
@@ -119,7 +122,9 @@ def _near(day: date | None) -> date | None:
     return day
 
 
-def _set(state: State, tasks: list[Task], cause: t.Cause) -> list[e.Event]:
+def _set(state: State, tasks: list[Task], cause: t.Cause, to_match: Iterable[str] = ()) -> list[e.Event]:
     if len({task.id for task in tasks} | {step.id for step in state.plan.steps}) > MAX_STEPS:
         raise BadInput(f"A room's plan holds up to {MAX_STEPS} steps. `ropeteam delegate` takes more.")
-    return [t.TasksSet(tasks=tuple(in_order(tasks)), cause=cause)]
+    owed = {*state.team.unmatched, *to_match}
+    unmatched = tuple(task.id for task in tasks if task.id in owed and not task.tool)
+    return [t.TasksSet(tasks=tuple(in_order(tasks)), cause=cause, unmatched=unmatched)]

@@ -3,6 +3,8 @@
 from datetime import date
 from typing import Literal
 
+from pydantic import Field
+
 from ropeteam.group.delegation.claims import Claim
 from ropeteam.group.delegation.profile import Profile
 from ropeteam.group.delegation.work import Priority, Schedule, Task
@@ -10,7 +12,7 @@ from ropeteam.group.delegation.workdays import MONDAY_TO_FRIDAY
 from ropeteam.room.events import Event
 from ropeteam.values.board import Turn
 
-Cause = Literal["split", "edited", "loaded", "objected"]
+Cause = Literal["split", "edited", "loaded", "objected", "matched"]
 
 
 class GoalGiven(Event):
@@ -74,6 +76,8 @@ class TasksSet(Event):
     type = "tasks_set"
     tasks: tuple[Task, ...]
     cause: Cause
+    unmatched: tuple[str, ...] = Field(default=(), exclude_if=lambda ids: not ids)
+    """The tasks for which the teammate has yet to look for a tool."""
 
 
 class PrioritiesChosen(Event):

@@ -120,6 +120,7 @@ def _of_tasks(state: State, event: e.Event, actor: str) -> TeamState | None:
                 is_used=True,
                 is_split_due=False,
                 tasks=event.tasks,
+                unmatched=event.unmatched,
                 numbered=max([team.numbered, *(int(task.id[1:]) for task in event.tasks)]),
                 worded_by_people=team.worded_by_people | worded,
                 dropped=team.dropped | (old.keys() - {task.id for task in event.tasks}),

@@ -21,7 +21,7 @@ from ropeteam.room.state import State
 from ropeteam.room.team import edits, rules
 from ropeteam.room.team.events import PrioritiesChosen, ProfileChanged
 from ropeteam.room.team.profiles import check_declarer, declare, picked, settle
-from ropeteam.room.team.tool_steps import with_tools
+from ropeteam.room.team.tool_steps import may_match
 from ropeteam.room.team.view import SharedStep, TeamView
 from ropeteam.room.views.view import view_of
 from ropeteam.store import tokens
@@ -102,8 +102,7 @@ class TeamHandle(PartCommands):
         if not (team or tasks):
             raise BadInput("Give a team table, a tasks table or both.")
         people, notes = await asyncio.to_thread(read_team, team, columns) if team else ([], [])
-        read, more_notes, _ = await asyncio.to_thread(read_tasks, tasks, columns) if tasks else Tasks([], [])
-        steps = await with_tools(read, self._seen, self._bench)
+        steps, more_notes, _ = await asyncio.to_thread(read_tasks, tasks, columns) if tasks else Tasks([], [])
 
         def loaded(state: State) -> list[e.Event]:
             named = [
@@ -111,7 +110,7 @@ class TeamHandle(PartCommands):
             ]
             # The steps are checked before any profile is saved.
             trial = after(state, [ProfileChanged(profile=each, adds=True) for each in named])
-            added = edits.add_tasks(trial, steps, "loaded") if steps else []
+            added = edits.add_tasks(trial, steps, "loaded", match_tools=may_match(state)) if steps else []
             saved = [
                 event
                 for each in named
@@ -152,8 +151,8 @@ class TeamHandle(PartCommands):
             "wait_days": wait_days or 0,
             "day": day or None,
         }
-        tasks = await with_tools([validated(Task, fields, "The step")], self._seen, self._bench)
-        await self._send(partial(edits.add_tasks, tasks=tasks, cause="edited"))
+        task = validated(Task, fields, "The step")
+        await self._send(lambda state: edits.add_tasks(state, [task], "edited", match_tools=may_match(state)))
 
     @command("PUT /steps/{step}")
     async def edit_step(

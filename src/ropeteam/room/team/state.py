@@ -48,6 +48,8 @@ class TeamState:
     """By member, phrase and skill: whether the phrase claims the skill."""
 
     tasks: tuple[Task, ...] = ()
+    unmatched: tuple[str, ...] = ()
+    """The tasks for which the teammate has yet to look for a tool."""
     numbered: int = 0
     """How many tasks it has ever had, so that no id is used twice."""
     worded_by_people: frozenset[str] = frozenset()
@@ -92,7 +94,7 @@ class TeamState:
         return (
             self.are_profiles_due
             or self.is_split_due
-            or bool(self.objections)
+            or bool(self.objections or self.unmatched)
             or is_solving_due
             or is_reading_due
         )

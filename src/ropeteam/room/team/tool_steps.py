@@ -8,8 +8,10 @@ from ropeteam.asking.narrow import is_so
 from ropeteam.asking.question import TRIES
 from ropeteam.asking.shortlist import card_of, tool_scores
 from ropeteam.group.delegation.work import Task
+from ropeteam.room.events import Event
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
+from ropeteam.room.team.events import TasksSet
 from ropeteam.room.team.hearing import may_use_model
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.errors import ModelError, OverBudget
@@ -20,10 +22,23 @@ _NEAR = 0.45
 _MOST_QUESTIONS = 30
 
 
+def may_match(state: State) -> bool:
+    return bool(state.tools_on) and may_use_model(state)
+
+
+async def match_added(state: State, bench: Workbench) -> list[Event]:
+    """For the steps that people have added or loaded, before those are shared out."""
+    bench.watcher.on_activity("Looking for tools that do the new steps")
+    team = state.team
+    added = [task for task in team.tasks if task.id in team.unmatched]
+    matched = {task.id: task for task in await with_tools(added, state, bench)}
+    return [TasksSet(tasks=tuple(matched.get(task.id, task) for task in team.tasks), cause="matched")]
+
+
 async def with_tools(tasks: Sequence[Task], state: State, bench: Workbench) -> tuple[Task, ...]:
     """A step that no model could read stays with people."""
     tools, found = state.tools_on, {}
-    if tools and may_use_model(state):
+    if may_match(state):
         with suppress(ModelError, OverBudget):
             titles = [*dict.fromkeys(task.title for task in tasks)]
             scores = await asyncio.to_thread(tool_scores, titles, tools, bench.embedder)

@@ -25,6 +25,7 @@ _DEEDS: dict[t.Cause, str] = {
     "split": "split the goal into {}",
     "edited": "edited the steps, leaving {}",
     "loaded": "loaded a table, making {}",
+    "matched": "looked for tools that do the new steps, among {}",
     "objected": "changed the timing on an objection, keeping {}",
 }
 

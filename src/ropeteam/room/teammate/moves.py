@@ -29,6 +29,10 @@ _PARTS = ("ballots", "advice", "discussion", "facilitation", "team")
 def next_move(state: State) -> Move:
     if state.may_teach and not (state.is_stopped or state.with_status("started")):
         return partial(taught.learn, state)  # What follows may need the lesson.
+    if state.team.unmatched and not state.is_stopped:
+        from ropeteam.room.team.tool_steps import match_added
+
+        return partial(match_added, state)
     due = [] if state.is_stopped else [part for part in _PARTS if getattr(state, part).is_due]
     # A part's moves load once it has work, so that a command starts quickly.
     moves = (import_module(f"ropeteam.room.{part}.moves").next_move(state) for part in due)
