@@ -1,6 +1,6 @@
-"""What a command costs in a room of 10,000 events, against one of 100. It takes some minutes.
+"""What a command costs in a room of 10,000 events, against one of 100. It takes about three minutes.
 
-python -m benchmarks.long_rooms [--only KIND] [--rounds N] [--events N]
+python -m benchmarks.long_rooms [--only KIND] [--rounds N] [--events N] [--cpu]
 
 Every time includes the teammate's work that follows the command. Short and long rooms take turns.
 """
@@ -10,7 +10,7 @@ import statistics
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
-from time import perf_counter
+from time import perf_counter, process_time
 
 import ropeteam
 from benchmarks.long_room_kinds import KINDS, MODEL, TOOLS, Kind, Order
@@ -64,7 +64,9 @@ def over_http(served: InThread, query: dict, room: Grown, order: Order) -> Calla
     return lambda: served.api.post(f"{url}/{order.path}", json=order.body, **given).raise_for_status()
 
 
-def measure(kind: Kind, ways: dict[str, Callable], events: int, rounds: int) -> dict[str, str]:
+def measure(
+    kind: Kind, ways: dict[str, Callable], events: int, rounds: int, clock: Callable
+) -> dict[str, str]:
     short, long, times = Grown(kind, SHORT), Grown(kind, events), defaultdict(list)
     for round in range(rounds):
         for name, way in ways.items():
@@ -73,9 +75,9 @@ def measure(kind: Kind, ways: dict[str, Callable], events: int, rounds: int) -> 
             for room in () if is_cold and round % COLD_EVERY else (short, long):
                 orders, before = room.next_turn(), room.events
                 for order in orders:
-                    command, start = way(room, order), perf_counter()
+                    command, start = way(room, order), clock()
                     command()
-                    times[name, room is long].append(perf_counter() - start)
+                    times[name, room is long].append(clock() - start)
                 assert room.events > before
     medians = {key: statistics.median(each) * 1e3 for key, each in times.items()}
     pairs = {name: (medians[name, False], medians[name, True]) for name in ways}
@@ -85,9 +87,11 @@ def measure(kind: Kind, ways: dict[str, Callable], events: int, rounds: int) -> 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=KINDS, action="append")
-    parser.add_argument("--rounds", type=int, default=20)
+    parser.add_argument("--rounds", type=int, default=12)
     parser.add_argument("--events", type=int, default=10_000)
+    parser.add_argument("--cpu", action="store_true", help="count CPU time, for a busy machine")
     options = parser.parse_args()
+    clock = process_time if options.cpu else perf_counter
     with own_database():
         served = InThread(MODEL, tools=[TOOLS])
         ways = {
@@ -96,11 +100,11 @@ def main() -> None:
             "HTTP, whole room": partial(over_http, served, {}),
             "Not in memory": from_disk,
         }
-        print(f"Median milliseconds, at {SHORT} → {options.events:,} events.\n")
+        print(f"Median {'CPU ' * options.cpu}milliseconds, at {SHORT} → {options.events:,} events.\n")
         print(f"| Long in | {' | '.join(ways)} |\n|{'---|' * (len(ways) + 1)}")
         try:
             for name in options.only or KINDS:
-                cells = measure(KINDS[name], ways, options.events, options.rounds)
+                cells = measure(KINDS[name], ways, options.events, options.rounds, clock)
                 print(f"| {name} | {' | '.join(cells.values())} |", flush=True)
         finally:
             served.close()

@@ -1,5 +1,7 @@
 """What is kept at hand for a long room never shows an old or another's view of it."""
 
+import gc
+
 import pytest
 
 import ropeteam
@@ -9,6 +11,7 @@ from ropeteam.room.events import Confided, Noted
 from ropeteam.room.log import Log
 from ropeteam.room.views.view import view_of, with_latest
 from ropeteam.store import logs, rooms
+from ropeteam.values.errors import StoreError
 from tests.room.bank import GYM, NOTE, RENT, step
 
 
@@ -44,6 +47,17 @@ def test_viewers_share_a_fold_only_until_something_is_kept_from_one(start):
     assert notes() == [("all",), ("all", "hers")]
     log.commit(lambda state: [Confided(member="owner", text="mine")])
     assert notes() == [("all", "mine"), ("all", "hers")]
+
+
+def test_the_collector_runs_again_after_a_long_log_that_is_damaged(start):
+    room, database = start(RENT, execution="review").id, shared_database()
+    Log(database, room).commit(lambda state: [Noted(text="note")] * 600)
+    last = logs.read(database, room)[-1]
+    damaged = last._replace(seq=last.seq + 1, payload="{}")
+    logs.append(database, room, [damaged], logs.Summary("waiting", "", "", None))
+    with pytest.raises(StoreError, match="is damaged"):
+        Log(database, room).catch_up()
+    assert gc.isenabled()
 
 
 @pytest.mark.parametrize(("count", "ids"), [(0, ["a3"]), (2, ["a2", "a3"]), (9, ["a1", "a2", "a3"])])

@@ -9,6 +9,11 @@ from types import SimpleNamespace
 import pytest
 
 import ropeteam
+from ropeteam.room import fold
+from ropeteam.room.access import shared_database
+from ropeteam.room.events import TEAMMATE
+from ropeteam.room.log import Log
+from ropeteam.room.state import State
 from ropeteam.store import tokens
 from ropeteam.store.database import Database
 from ropeteam.store.schema import FORMAT_VERSION
@@ -65,6 +70,24 @@ def test_a_sample_opens_whole_and_its_rooms_go_on(version, engine, move_to, tmp_
         assert (room.decide("happened").status, len(bank.paid)) == ("done", 1)
     with ropeteam.resume(rooms["waiting_in_a_world"]) as room:
         assert room.decide("accept").status == "done"
+
+
+@pytest.mark.sqlite_only
+def test_the_folds_shortcuts_change_no_state(home, monkeypatch):
+    rooms = lay_out(FORMAT_VERSION, home, monkeypatch)["rooms"].values()
+
+    def states():
+        """After each event, since a later one may make up for a miss."""
+        for room in rooms:
+            (log := Log(shared_database(), room)).catch_up()
+            opening, *entries = log.entries(TEAMMATE)
+            state = State(room, opening.event)
+            for entry in entries:
+                yield (state := fold.after(state, [entry.event], entry.actor))
+
+    quick = list(states())
+    monkeypatch.setattr(fold, "_route", lambda kind: (fold._apply_to_room, tuple(fold._FOLDS)))
+    assert list(states()) == quick
 
 
 @pytest.mark.sqlite_only

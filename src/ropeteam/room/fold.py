@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import fields
+from functools import cache
 from typing import Any, Literal
 
 from ropeteam.room import events as e
 from ropeteam.room.advice import fold as advice
-from ropeteam.room.advice.events import QuestionEvent
 from ropeteam.room.ballots import fold as ballots
 from ropeteam.room.copying import replace
 from ropeteam.room.discussion import fold as discussion
+from ropeteam.room.discussion.events import BoardChanged, Said
 from ropeteam.room.facilitation import fold as facilitation
 from ropeteam.room.gate import fold as gate
 from ropeteam.room.indexes import RARE_STATUSES, Outline, call_key, listed_if
@@ -33,11 +34,8 @@ _FOLDS = {
     "ballots": ballots.after,
     "facilitation": facilitation.after,
 }
-_OF_STEPS = frozenset(
-    {e.ActionProposed, e.Asked, e.Decided, e.ActionCleared, e.ActionStarted, e.ActionFinished, e.StepEnded}
-)
-
 _ON_ACTIONS = frozenset({e.ActionProposed, e.ActionCleared, e.ActionStarted, e.ActionFinished})
+_OF_THE_PLAN = _ON_ACTIONS | {e.PlanSet, e.PlanChecked, e.Asked, e.Decided, e.StepEnded, e.ModelUsed}
 _OUTLINING = (
     e.PlanSet,
     e.PlanChecked,
@@ -49,76 +47,53 @@ _OUTLINING = (
 )
 
 
-def heard(state: State, event: e.Heard) -> State:
-    words, state = state.unheard[0], replace(state, unheard=state.unheard[1:])
-    if event.taken_as == "dropped":
-        return state
-    if event.taken_as == "talk":
-        return replace(state, talk=(*state.talk, replace(words, reply=event.reply)), reply=event.reply)
-    if event.taken_as == "change":
-        # Until there is a plan to change, the words count towards the one that is being written.
-        said = (*state.said, words.spoke.text) if state.stage == "unplanned" else state.said
-        return replace(state, said=said, reply=None)
-    blank = State(state.room, state.opened)
-    fresh = {each.name: getattr(blank, each.name) for each in fields(State) if each.name in _OF_ONE_REQUEST}
-    said = (*state.said, *_leading_up_to(words.spoke, state))
-    # Its place in the log would depend on how many events were folded at once.
-    finished = replace(state, earlier=(), unheard=(), seq=0, viewer=e.TEAMMATE, said=said)
-    return replace(
-        state,
-        **fresh,
-        earlier=(*state.earlier, finished),
-        follow_up=words,
-        first_action=len(state.actions) + 1,
-        may_have_gone_on=state.may_have_gone_on and words.is_from_backup,
-    )
-
-
-def _leading_up_to(request: e.Spoke, state: State) -> list[str]:
-    """What its speaker said in the discussion since the last request. Others' words give no values."""
-    since = len(state.earlier[-1].discussion.messages) if state.earlier else 0
-    own = (each.text for each in state.discussion.messages[since:] if each.speaker == request.by)
-    return [text for text in own if not request.text.startswith(text)][-_MESSAGES_BEFORE:]
-
-
-def _parts_after(state: State, event: e.Event, actor: str) -> State:
-    """Each part sees the state with the parts before it already brought up to date."""
-    for name in _concerned(state, event):
-        after = _FOLDS[name]
-        if (part := after(state, event, actor)) is not getattr(state, name):
-            state = replace(state, **{name: part})  # type: ignore[arg-type]
-    return state
-
-
-def _concerned(state: State, event: e.Event) -> Iterable[str]:
-    """Until a room has a team, a ballot or a facilitator, its commonest events concern one part or none."""
-    if state.team.is_used or state.ballots.rounds or state.facilitation.phase:
-        return _FOLDS
-    if isinstance(event, QuestionEvent):
-        return ("advice",)
-    return () if type(event) in _OF_STEPS else _FOLDS
-
-
 def after(state: State, events: Iterable[e.Event], actor: str = e.TEAMMATE) -> State:
     for event in events:
-        before = state
-        # The commonest events go the shortest way, since a long log is folded whole when it is opened.
-        if type(event) in _ON_ACTIONS:
-            state = _apply_to_action(state, event)
-        elif not isinstance(event, QuestionEvent):
-            state = _indexed(gate.after(_apply(state, event, actor), event), event)
+        before, (apply, readers) = state, _route(type(event))
+        if apply:
+            state = apply(state, event, actor)
         if (secrets := secrets_after(state, before, event, actor)) is not state.secrets:
             state = replace(state, secrets=secrets)
-        state = _parts_after(state, event, actor)
+        concerned = _concerned(
+            readers,
+            team=state.team.is_used,
+            ballots=bool(state.ballots.in_play),
+            facilitation=bool(state.facilitation.phase),
+        )
+        for name in concerned:  # Each sees the state with the parts before it already brought up to date.
+            if (part := _FOLDS[name](state, event, actor)) is not getattr(state, name):
+                state = replace(state, **{name: part})  # type: ignore[arg-type]
     return state
+
+
+@cache
+def _route(kind: type[e.Event]) -> tuple[Callable[[State, e.Event, str], State] | None, tuple[str, ...]]:
+    """What folds an event outside the parts, and the parts that read it.
+
+    A log is folded whole when it is opened, and trying every case on every event would double the time.
+    """
+    home = kind.__module__.split(".")[-2]
+    if home in _FOLDS:
+        return None, tuple(_FOLDS) if kind in (Said, BoardChanged) else (home,)
+    if kind in _ON_ACTIONS:
+        return lambda state, event, _: _apply_to_action(state, event), ()
+    return _apply_to_room, () if kind in _OF_THE_PLAN or home == "gate" else tuple(_FOLDS)
+
+
+@cache
+def _concerned(readers: tuple[str, ...], **in_use: bool) -> tuple[str, ...]:
+    """Once a room has a team, a ballot or a facilitator, any event may change what that needs next."""
+    return tuple(name for name in _FOLDS if name in readers or in_use.get(name))
+
+
+def _apply_to_room(state: State, event: e.Event, actor: str) -> State:
+    return _indexed(gate.after(_apply(state, event, actor), event), event)
 
 
 def _indexed(state: State, event: e.Event) -> State:
     if isinstance(event, _OUTLINING):
-        steps = state.plan.steps
-        uses_model = state.teammate_planned or any(map(state.needs_model, steps))
-        places = {step.id: place for place, step in enumerate(steps)}
-        state = _at_turn(replace(state, outline=Outline(places, state.plan.is_shared, uses_model)), 0)
+        places = {step.id: place for place, step in enumerate(state.plan.steps)}
+        state = _at_turn(replace(state, outline=Outline(places, state.plan.is_shared)), 0)
     return state
 
 
@@ -165,7 +140,7 @@ def _apply(state: State, event: e.Event, actor: str) -> State:
         case e.Spoke():
             return replace(state, unheard=(*state.unheard, Words(event.by or actor, event)))
         case e.Heard():
-            return heard(state, event)
+            return _heard(state, event)
         case e.BudgetSet():
             return replace(state, budget=event.budget)
         case e.ModelUsed():
@@ -266,6 +241,38 @@ def _apply_to_action(state: State, event: e.Event) -> State:
             state = _with_outcome(state, state.actions[event.action].action.step, None, "")
             return replace(state, reply=None, ended=None)
     return state
+
+
+def _heard(state: State, event: e.Heard) -> State:
+    words, state = state.unheard[0], replace(state, unheard=state.unheard[1:])
+    if event.taken_as == "dropped":
+        return state
+    if event.taken_as == "talk":
+        return replace(state, talk=(*state.talk, replace(words, reply=event.reply)), reply=event.reply)
+    if event.taken_as == "change":
+        # Until there is a plan to change, the words count towards the one that is being written.
+        said = (*state.said, words.spoke.text) if state.stage == "unplanned" else state.said
+        return replace(state, said=said, reply=None)
+    blank = State(state.room, state.opened)
+    fresh = {each.name: getattr(blank, each.name) for each in fields(State) if each.name in _OF_ONE_REQUEST}
+    said = (*state.said, *_leading_up_to(words.spoke, state))
+    # Its place in the log would depend on how many events were folded at once.
+    finished = replace(state, earlier=(), unheard=(), seq=0, viewer=e.TEAMMATE, said=said)
+    return replace(
+        state,
+        **fresh,
+        earlier=(*state.earlier, finished),
+        follow_up=words,
+        first_action=len(state.actions) + 1,
+        may_have_gone_on=state.may_have_gone_on and words.is_from_backup,
+    )
+
+
+def _leading_up_to(request: e.Spoke, state: State) -> list[str]:
+    """What its speaker said in the discussion since the last request. Others' words give no values."""
+    since = len(state.earlier[-1].discussion.messages) if state.earlier else 0
+    own = (each.text for each in state.discussion.messages[since:] if each.speaker == request.by)
+    return [text for text in own if not request.text.startswith(text)][-_MESSAGES_BEFORE:]
 
 
 def _plan_set(state: State, event: e.PlanSet) -> State:

@@ -15,12 +15,11 @@ RARE_STATUSES = frozenset({"proposed", "started", "unknown", "undone"})
 
 @dataclass(frozen=True)
 class Outline:
-    """What holds for as long as the plan and the tools stay the same."""
+    """What holds for as long as the plan stays the same."""
 
     places: Mapping[str, int] = field(default_factory=dict)
     """Each step's place in the plan."""
     is_shared: bool = False
-    uses_model: bool = False
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,11 @@ class Secrets:
     @cached_property
     def masker(self) -> Masker:
         return Masker(self.values)
+
+    @cached_property
+    def harmless(self) -> set[str]:
+        """Texts in which a search with these names has found nothing. Votes and answers repeat a few."""
+        return set()
 
 
 def by_number(id: str) -> tuple[int, str]:

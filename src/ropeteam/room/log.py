@@ -1,8 +1,10 @@
 """One room's log in the database, and the state that each viewer may see of it."""
 
+import gc
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
@@ -31,6 +33,7 @@ from ropeteam.store.database import Database
 from ropeteam.values.base import Json
 
 _SUMMARY_CHARS = 2_000
+_BULK_EVENTS = 500
 
 Command = Callable[[State], Sequence[Event]]
 
@@ -76,10 +79,11 @@ class Log:
                 return self.state()
             if not self._entries:
                 self.look_up_owner()
-            for record in records:
-                event = decoded(self.room, record)
-                self._take(Entry(record.seq, record.at, record.actor, record.audience, event))
-            return self.state()
+            with _in_bulk(len(records)):
+                for record in records:
+                    event = decoded(self.room, record)
+                    self._take(Entry(record.seq, record.at, record.actor, record.audience, event))
+                return self.state()
 
     @cached_property
     def is_of_a_study(self) -> bool:
@@ -105,7 +109,7 @@ class Log:
         state = self._states.get(viewer)
         if state and state.seq == len(self._entries):
             return state
-        with self._lock:
+        with self._lock, _in_bulk(len(self._entries) - (state.seq if state else 0)):
             self._states[viewer] = state = replace(
                 self._folded(viewer), viewer=viewer, seq=len(self._entries), owner_name=self._owner_name
             )
@@ -202,6 +206,19 @@ class Log:
         self._entries.append(entry)
         if isinstance(entry.event, WorldChanged):
             self.world_state = entry.event.state
+
+
+@contextmanager
+def _in_bulk(events: int) -> Iterator[None]:
+    """Many events make many objects and no cycles, which the collector would search over and over."""
+    pauses = events >= _BULK_EVENTS and gc.isenabled()
+    if pauses:
+        gc.disable()
+    try:
+        yield
+    finally:
+        if pauses:
+            gc.enable()
 
 
 def _record(entry: Entry) -> logs.Record:

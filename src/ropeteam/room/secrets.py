@@ -9,7 +9,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import TypeVar
 
 from ropeteam.room import events as e
-from ropeteam.room.ballots.events import BallotClosed
+from ropeteam.room.advice.events import StageReached
+from ropeteam.room.ballots.events import BallotClosed, Voted
 from ropeteam.room.indexes import Secrets
 from ropeteam.room.state import State
 from ropeteam.text.masking import MASK, Masker, secrets_in_text
@@ -24,9 +25,12 @@ from ropeteam.values.plan import Detail, Step
 Call = TypeVar("Call", StepResult, Correction)
 
 # Whoever logs one of these, it holds no words of theirs, or only those of steps, which are read apart.
-_WITHOUT_WORDS = frozenset({e.ToolsListed, e.Decided, e.PlanSet, e.SettingsChosen, e.WorldChanged})
+_WITHOUT_WORDS = frozenset(
+    {e.ToolsListed, e.Decided, e.PlanSet, e.SettingsChosen, e.WorldChanged, Voted, StageReached}
+)
 _ASKS_FOR_ANOTHER_THING = r"(?i)\b(?:which|who|whose|whom|where|when|how)\b"
 _SHORTEST_TELLING_TEXT = 5
+_IMAGE = {"content": {"image"}}
 
 
 def masker_for(state: State) -> Masker:
@@ -43,7 +47,7 @@ def secrets_after(state: State, before: State, event: e.Event, actor: str) -> Se
     names, found = known.names, set[str]()
     # A closed ballot brings the reasons that were sealed.
     if (is_persons and type(event) not in _WITHOUT_WORDS) or type(event) is BallotClosed:
-        found.update(_in_words(names, event.model_dump(mode="json", exclude={"content": {"image"}})))
+        found.update(_in_event(known, event))
     if state.plan is not before.plan:
         steps = [step for step in state.plan.steps if step != before.step(step.id)]
         found.update(_in_steps(state, names, steps, are_persons=is_persons))
@@ -159,6 +163,15 @@ def _in_arguments(state: State, call: Step | Action) -> Iterator[str]:
 def _in_result(names: Collection[str], result: Json) -> Iterator[str]:
     """What it holds under a secret parameter's name, such as the token that a login returns."""
     return texts_under(names.__contains__, structured(result) if names else None)
+
+
+def _in_event(known: Secrets, event: e.Event) -> Iterator[str]:
+    for text in leaves(event.model_dump(mode="json", exclude=_IMAGE)):
+        if isinstance(text, str) and text not in known.harmless:
+            if found := [*_in_words(known.names, text)]:
+                yield from found
+            else:
+                known.harmless.add(text)
 
 
 def _in_words(names: Collection[str], words: Json) -> Iterator[str]:

@@ -449,7 +449,7 @@ class State:
 
     @property
     def uses_model(self) -> bool:
-        return self.outline.uses_model and not self.gate
+        return not self.gate and (self.teammate_planned or any(map(self.needs_model, self.plan.steps)))
 
 
 class _Results(Mapping[str, Json]):

@@ -1,12 +1,12 @@
 """How each event changes a room's ballots."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from ropeteam.group.ballot import Subject
 from ropeteam.room.ballots import events as b
 from ropeteam.room.ballots.progress import chore_for, need_for
 from ropeteam.room.ballots.state import Ballot, BallotsState
+from ropeteam.room.copying import replace
 from ropeteam.room.events import Event, Heard
 from ropeteam.room.indexes import by_number
 from ropeteam.room.state import State
@@ -88,7 +88,8 @@ def _opened(rounds: Mapping[str, Ballot], new: Ballot, event: b.BallotOpened) ->
     new = replace(new, closes_at=event.closes_at)
     if event.revises is None:
         # A new ballot on the plan takes over from an approval that has not yet started it.
-        overtaken = (each for each in rounds.values() if each.subject.source == new.subject.source == "plan")
+        earlier = rounds.values() if new.subject.source == "plan" else ()
+        overtaken = (each for each in earlier if each.subject.source == "plan")
         return [*(replace(each, is_spent=True) for each in overtaken), new]
     old = rounds[event.revises]
     return [

@@ -17,10 +17,10 @@ def after(state: State, event: Event, actor: str) -> FacilitationState:
     ours = _with_people(_with_progress(ours, state, event), state, event, actor)
     if ours.phase is None:
         return ours
-    if (chore := chore_for(replace(state, facilitation=ours))) != ours.chore:
-        ours = replace(ours, chore=chore)
-    need = need_for(replace(state, facilitation=ours))
-    return before if ours is before and need == before.need else replace(ours, need=need)
+    state = state if ours is before else replace(state, facilitation=ours)
+    if (chore := chore_for(state)) != ours.chore:
+        state = replace(state, facilitation=(ours := replace(ours, chore=chore)))
+    return ours if (need := need_for(state)) == ours.need else replace(ours, need=need)
 
 
 def _with_progress(ours: FacilitationState, state: State, event: Event) -> FacilitationState:

@@ -1,7 +1,6 @@
 """How each event changes the team."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,6 +9,7 @@ from ropeteam.group.delegation.work import ANYONE, Task
 from ropeteam.group.delegation.workdays import Workdays
 from ropeteam.room import events as e
 from ropeteam.room.ballots.events import BallotClosed
+from ropeteam.room.copying import replace
 from ropeteam.room.discussion.events import Said
 from ropeteam.room.state import State
 from ropeteam.room.team import events as t

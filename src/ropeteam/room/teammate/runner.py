@@ -49,7 +49,7 @@ async def _work(log: Log, bench: Workbench, may_go_on: Callable[[], bool], one_c
             try:
                 await _make_moves(log, bench, may_go_on, one_call)
             finally:
-                if used := bench.take_usage():  # Work that failed or was dropped has cost tokens too.
+                if used := bench.take_usage():  # Work that failed has cost tokens too.
                     await asyncio.to_thread(log.commit, lambda state: used)
         except StoreError:
             raise
@@ -81,14 +81,12 @@ async def _append(log: Log, state: State, events: list[e.Event]) -> None:
 async def _work_out(work: Work, log: Log, state: State, bench: Workbench) -> None:
     is_outdated = partial(_is_outdated, log, state, (Said,) if isinstance(work, PastTalk) else ())
     events = await _unless_outdated(work(bench), log, is_outdated)
-    latest = log.state()
-    if events and not is_outdated():
-        events = [*events, *bench.take_usage()]
+    latest, used = log.state(), bench.take_usage()
     while events and not is_outdated():
-        if await asyncio.to_thread(log.append, latest, events):
+        if await asyncio.to_thread(log.append, latest, [*events, *used]):
             return
         latest = await asyncio.to_thread(log.catch_up)  # The news may be harmless.
-    await asyncio.to_thread(log.catch_up)
+    await asyncio.to_thread(log.commit, lambda state: used)  # Dropped work has cost tokens too.
 
 
 def _is_outdated(log: Log, state: State, harmless: tuple[type[e.Event], ...]) -> bool:
