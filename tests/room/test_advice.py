@@ -95,7 +95,8 @@ async def test_both_stages_are_timed_and_waiting_for_the_model_is_not():
     assert room.advice.question().awaits == "advice"
     model.may_finish.set()
     await working
-    assert [prompt.purpose for prompt in model.prompts] == ["choice", "choice", "explanation", "hint"]
+    asked = [prompt.purpose for prompt in model.prompts]
+    assert asked == ["cites_choices", "choice", "choice", "explanation", "hint"]
     assert HINT in room.advice.question().advice.text
     state = room._log.state()
     attempt = state.advice.questions["q1"].attempt("owner")

@@ -36,15 +36,7 @@ _FOLDS = {
 }
 _ON_ACTIONS = frozenset({e.ActionProposed, e.ActionCleared, e.ActionStarted, e.ActionFinished})
 _OF_THE_PLAN = _ON_ACTIONS | {e.PlanSet, e.PlanChecked, e.Asked, e.Decided, e.StepEnded, e.ModelUsed}
-_OUTLINING = (
-    e.PlanSet,
-    e.PlanChecked,
-    e.TasksHanded,
-    e.ToolsListed,
-    e.ValuesPrepared,
-    e.LookupAdded,
-    e.Heard,
-)
+_OUTLINING = (e.PlanSet, e.PlanChecked, e.TasksHanded, e.LookupAdded, e.Heard)
 
 
 def after(state: State, events: Iterable[e.Event], actor: str = e.TEAMMATE) -> State:
