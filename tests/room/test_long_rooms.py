@@ -22,6 +22,16 @@ def test_only_what_changed_is_shown_afresh(start):
     assert (before[1].status, after[1].status) == ("proposed", "done")
 
 
+def test_only_a_new_result_is_made_into_evidence(start):
+    room = start(RENT, GYM, NOTE, execution="review").decide("accept")
+    log = Log(shared_database(), room.id)
+    (rent,) = log.catch_up().evidence.results
+    room.decide("accept")
+    kept, gym = log.catch_up().evidence.results
+    assert kept is rent
+    assert gym.step == "gym"
+
+
 def test_a_secret_that_comes_later_is_masked_in_what_was_shown_before(start):
     room = start(step("note", "save_note", {"text": "tulip-4471"}), RENT, execution="review").decide("accept")
     assert "tulip-4471" in room.view.model_dump_json()

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, cast
 
 from ropeteam.room.advice.state import AdviceState
 from ropeteam.room.ballots.state import BallotsState
@@ -214,7 +214,7 @@ class State:
     by_call: Mapping[Hashable, tuple[str, ...]] = field(default_factory=dict)
     secrets: Secrets = field(default_factory=Secrets)
     shown: dict[Hashable, Any] = field(default_factory=dict, compare=False, repr=False)
-    """No part of the state: what `each_shown` remembers, handed on from one state to the next."""
+    """No part of the state: what `each_shown` and `evidence` remember, handed on to the next state."""
 
     def __post_init__(self) -> None:
         # The opening is not folded, and its request is shown before any other event is.
@@ -388,20 +388,9 @@ class State:
 
     @property
     def evidence(self) -> Evidence:
-        results = []
+        results: list[StepResult] = []
         for step in self.plan.steps:
-            results += [
-                StepResult(
-                    step=step.id,
-                    tool=action.tool,
-                    arguments=action.arguments,
-                    value=action.readable_result,
-                    given=tuple(
-                        n for n, each in action.origins.items() if each.source in ("request", "person")
-                    ),
-                )
-                for action in self.results_of(step.id)
-            ]
+            results += map(self._as_evidence, self.results_of(step.id))
             progress = self.progress_of(step.id)
             if step.kind in ("question", "task") and progress.outcome == "done":
                 asked: dict[str, Json] = {"question": step.text}
@@ -414,6 +403,21 @@ class State:
             results=tuple(results),
             corrections=self.corrections,
         )
+
+    def _as_evidence(self, action: Action) -> StepResult:
+        """Kept, since every card is checked against all the results before it."""
+        made_from, result = self.shown.get(action.id, (None, None))
+        if result is None or made_from is not action:
+            given = tuple(n for n, each in action.origins.items() if each.source in ("request", "person"))
+            result = StepResult(
+                step=action.step,
+                tool=action.tool,
+                arguments=action.arguments,
+                value=action.readable_result,
+                given=given,
+            )
+            self.shown[action.id] = action, result
+        return cast(StepResult, result)
 
     def is_as_prepared(self, step: Step) -> bool:
         """Whether it is a step of a study's prepared plan, and neither it nor one before it has changed."""
