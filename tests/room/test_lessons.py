@@ -253,6 +253,13 @@ def test_a_call_that_breaks_a_lesson_is_filled_again(later):
     assert "goes against" not in reasons(room)
 
 
+@pytest.mark.parametrize(("written", "sent"), [("gym, via Ana", "gym, via Ana"), ("Ana", "gym")])
+def test_a_lesson_may_add_words_to_a_text_from_the_request_and_take_none(later, written, sent):
+    add_lesson("Say that each payment goes via Ana")
+    room, _ = later(arguments=[TO_GYM, {"to": written}], breaks=[FIRST, NONE])
+    assert room.actions[0].arguments["to"] == sent
+
+
 def test_the_request_wins_and_the_conflict_asks(later, bank):
     add_lesson("Never pay more than 30")
     replies = {"arguments": [TO_GYM, {"amount": 30}], "breaks": [FIRST, NONE]}

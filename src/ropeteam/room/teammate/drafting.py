@@ -115,16 +115,17 @@ async def _mended(
     growing = {name for name, each in origins.items() if each.source == "request" and name in texts} - staying
     staying |= {name for name, each in origins.items() if each.source in ("request", "person")} - growing
     kept = Values(
-        {name: value for name, value in arguments.items() if name in staying},
-        {name: origin for name, origin in origins.items() if name in staying},
+        {name: value for name, value in arguments.items() if name in staying | growing},
+        {name: origin for name, origin in origins.items() if name in staying | growing},
     )
-    if not tool.properties.keys() - kept.arguments.keys():
+    fixed = {name: value for name, value in arguments.items() if name in staying}
+    if not tool.properties.keys() - fixed.keys():
         return None, ()
     why = text_of("mend", wish="; ".join(each.text for each in broken))
     refusal = Correction(kind="rejection", step=slot.step.id, tool=tool.name, arguments=arguments, text=why)
     evidence = evidence.model_copy(update={"corrections": (*evidence.corrections, refusal)})
     try:
-        drafts, formulas = await _filled(state, slot, kept, kept.arguments, evidence, bench)
+        drafts, formulas = await _filled(state, slot, kept, fixed, evidence, bench)
     except (Unanswered, Unscripted):
         return None, ()
     if len(drafts) != 1 or drafts[0].arguments == arguments or argument_problems(tool, drafts[0].arguments):
