@@ -32,13 +32,36 @@ async def test_nothing_is_guessed_without_a_reading():
     assert await read_claims("I'm good at Python", TODAY, ScriptedModel()) == []
 
 
-async def test_days_are_read_beside_a_calendar_and_must_run_forwards():
+@pytest.mark.parametrize(
+    ("span", "first", "last"),
+    [
+        ({"first": "next Mon", "last": "next Sun"}, "2027-05-03", "2027-05-09"),
+        ({"first": "today", "last": "31"}, "2027-04-28", "2027-04-30"),
+        ({"first": "today + 1", "back": "Thu"}, "2027-04-29", "2027-05-05"),
+        ({"first": "Fri", "last": "Tue"}, "2027-04-30", "2027-05-04"),
+        ({"first": "10", "days": 3}, "2027-05-10", "2027-05-12"),
+        ({"first": "1 Apr", "last": "2 May"}, "2027-04-01", "2027-05-02"),
+        ({"first": "24 Dec", "last": "1 January"}, "2027-12-24", "2028-01-01"),
+        ({"first": "week 2", "last": "week 3"}, "2028-01-10", "2028-01-23"),
+    ],
+)
+async def test_code_counts_the_days_of_a_formula(span, first, last):
+    days = await days_meant("…", TODAY, ScriptedModel(days={"days": [span]}))
+    assert days == ((date.fromisoformat(first), date.fromisoformat(last)),)
+
+
+@pytest.mark.parametrize("day", ["Easter", "0", "32 May", "week 99", "today + x", "2027-02-30", "9999-12-31"])
+async def test_a_day_in_no_known_form_blocks_nothing(day):
+    model = ScriptedModel(days=lambda prompt: {"days": [{"first": day, "days": 2}]})
+    assert await days_meant("…", TODAY, model) == ()
+
+
+async def test_days_must_run_forwards():
     backwards, sound = (
         {"days": [{"first": "2027-05-03", "last": last}]} for last in ("2027-05-01", "2027-05-09")
     )
     model = ScriptedModel(days=[backwards, sound])
     assert await days_meant("all next week", TODAY, model) == ((date(2027, 5, 3), date(2027, 5, 9)),)
-    assert "Thu 29, Fri 30 April, Sat 1, Sun 2 May\nNext week: Mon 3," in model.prompts[0].messages[-1].text
 
 
 @pytest.mark.parametrize(
@@ -76,7 +99,13 @@ async def test_a_weekly_absence_blocks_those_days_for_half_a_year():
     assert days[-1] == (date(2027, 10, 25), date(2027, 10, 26))
 
 
-@pytest.mark.parametrize(("kind", "is_away", "kinds"), [("other", True, ["away"]), ("away", False, [])])
-async def test_a_small_model_is_asked_about_an_absence_by_itself(kind, is_away, kinds):
-    model = narrow(claims={"claims": [{"words": "on Friday", "kind": kind}]}, is_away=is_away)
-    assert [each.kind for each in await read_claims("on Friday", TODAY, model)] == kinds
+async def test_a_small_model_fills_in_a_form_and_is_asked_about_an_absence_by_itself():
+    form = {"good_at": "roofing, slating", "not_for_them": "driving", "already_done": "words nobody said"}
+    model = narrow(own_work=form, is_away=True)
+    claims = await read_claims("Roofer, no licence, off on Friday", TODAY, model)
+    assert [(each.kind, each.skill) for each in claims] == [
+        ("avoids", "driving"),
+        ("can", "roofing"),
+        ("can", "slating"),
+        ("away", ""),
+    ]

@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from ropeteam.asking.narrow import is_so, taught
-from ropeteam.asking.question import Retry, Unanswered, ask, record
+from ropeteam.asking.narrow import chance_or, taught
+from ropeteam.asking.question import Retry, Unanswered, ask, ask_or, record
 from ropeteam.group.delegation.days import days_meant
 from ropeteam.text.masking import MASK
 from ropeteam.text.words import quote_in
@@ -20,6 +20,8 @@ Kind = Literal["can", "cannot", "wants", "avoids", "away", "done"]
 MAX_QUOTE_CHARS = 300
 _LONGEST_MESSAGE, _LONGEST_SKILL = 4_000, 60
 _MOST_CLAIMS, _MOST_SKILLS = 6, 3
+_AWAY = 0.25
+"""The chance from which an absence is noted. A member drops a wrong one, but never sees a missed one."""
 
 
 class Claim(Frozen):
@@ -40,10 +42,34 @@ class _Answer(BaseModel):
     claims: list[_Noted]
 
 
+class _OwnWork(BaseModel):
+    good_at: str | None = None
+    not_for_them: str | None = None
+    would_like: str | None = None
+    already_done: str | None = None
+
+
 async def read_claims(message: str, said_on: date, model: Model) -> list[Claim]:
     """Each quotes the message. With no usable answer there are none. Raises ModelError."""
     text = message[:_LONGEST_MESSAGE]
+    reader = _noted_narrowly if profile_of(model).wants_narrow_questions else _noted
+    noted, claims = await reader(text, model), list[Claim]()
+    for each in noted[:_MOST_CLAIMS]:
+        skills = [name for work in each.work if (name := work.strip()[:_LONGEST_SKILL]) and MASK not in name]
+        if each.kind == "other" or not (quote := quote_in(text, each.words)[:MAX_QUOTE_CHARS]):
+            continue
+        if each.kind == "done":
+            claims.append(Claim(kind="done", quote=quote))
+        elif each.kind == "away":
+            # A correction, or the month, may lie outside the quote. Other claims may have dates of their own.
+            words = text if sum(other.kind in ("away", "done") for other in noted) == 1 else quote
+            claims.append(Claim(kind="away", quote=quote, days=await days_meant(words, said_on, model)))
+        else:
+            claims += (Claim(kind=each.kind, quote=quote, skill=skill) for skill in skills[:_MOST_SKILLS])
+    return list(dict.fromkeys(claims))
 
+
+async def _noted(text: str, model: Model) -> list[_Noted]:
     def require_quotes(answer: _Answer) -> None:
         if wrong := [
             each.words for each in answer.claims if each.kind != "other" and not quote_in(text, each.words)
@@ -54,34 +80,26 @@ async def read_claims(message: str, said_on: date, model: Model) -> list[Claim]:
         "ropeteam.group", "claims", _Answer, text, schema=_schema(), guard=require_quotes, tries=2
     )
     try:
-        answer = await ask(question, model)
+        return (await ask(question, model)).claims
     except (Unanswered, Unscripted) as error:
-        answer = getattr(error, "last", None) or _Answer(claims=[])
-    if profile_of(model).wants_narrow_questions:
-        await _check_absence(answer, text, model)
-    claims = []
-    for each in answer.claims[:_MOST_CLAIMS]:
-        skills = [name for work in each.work if (name := work.strip()[:_LONGEST_SKILL]) and MASK not in name]
-        if each.kind == "other" or not (quote := quote_in(text, each.words)[:MAX_QUOTE_CHARS]):
-            continue
-        if each.kind == "done":
-            claims.append(Claim(kind="done", quote=quote))
-        elif each.kind == "away":
-            # A correction, or the month, may lie outside the quote. Other claims may have dates of their own.
-            words = text if sum(other.kind in ("away", "done") for other in answer.claims) == 1 else quote
-            claims.append(Claim(kind="away", quote=quote, days=await days_meant(words, said_on, model)))
-        else:
-            claims += (Claim(kind=each.kind, quote=quote, skill=skill) for skill in skills[:_MOST_SKILLS])
-    return list(dict.fromkeys(claims))
+        return (getattr(error, "last", None) or _Answer(claims=[])).claims
 
 
-async def _check_absence(answer: _Answer, text: str, model: Model) -> None:
-    """Among other things to note, a small model misses absences, and takes any weekday for one."""
-    is_noted = any(each.kind == "away" and quote_in(text, each.words) for each in answer.claims)
-    if not await is_so("ropeteam.group", "is_away", text, model, in_doubt=is_noted):
-        answer.claims = [each for each in answer.claims if each.kind != "away"]
-    elif not is_noted:
-        answer.claims.insert(0, _Noted(words=text, kind="away"))
+async def _noted_narrowly(text: str, model: Model) -> list[_Noted]:
+    """Left to cut a message into statements, a small model mislabels most of them. So it fills in a form."""
+    field = {"anyOf": [{"type": "string", "maxLength": 100}, {"type": "null"}]}
+    schema = record(gist={"type": "string", "maxLength": 160}, **dict.fromkeys(_OwnWork.model_fields, field))
+    question = taught("ropeteam.group", "own_work", _OwnWork, text, schema=schema, tries=1)
+    said = await ask_or(_OwnWork(), question, model)
+    works: dict[Kind, str | None] = {
+        "avoids": said.not_for_them,
+        "wants": said.would_like,
+        "can": said.good_at,
+    }
+    noted = [_Noted(words=text, kind=kind, work=work.split(",")) for kind, work in works.items() if work]
+    noted += [_Noted(words=said.already_done, kind="done")] if said.already_done else []
+    is_away = await chance_or(0, "ropeteam.group", "is_away", text, model) >= _AWAY
+    return [*noted, _Noted(words=text, kind="away")] if is_away else noted
 
 
 def _schema() -> Schema:

@@ -1,78 +1,107 @@
-"""The days that someone's words mean, as a model reads them."""
+"""The days that someone's words mean. Models count days badly, so one writes formulas and code counts."""
 
 from datetime import date, timedelta
-from itertools import groupby
+from typing import Any
 
+from dateutil.relativedelta import relativedelta
 from pydantic import BaseModel, Field
 
-from ropeteam.asking.narrow import is_so, taught
+from ropeteam.asking.narrow import taught
 from ropeteam.asking.question import Retry, ask_or, record
 from ropeteam.group.delegation.workdays import WEEKDAYS, WITH_NO_END, Weekday, weekly_spans
-from ropeteam.values.model import Model, profile_of
+from ropeteam.values.model import Model
 
-_MOST_SPANS, _MOST_RUNS = 6, 60
+_MOST_SPANS, _MOST_RUNS = 4, 60
 _FURTHEST = timedelta(days=2 * 366)
+_MAY_HAVE_BEGUN = timedelta(days=45)
+_DAY = timedelta(days=1)
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 Span = tuple[date, date]
 
 
 class _Span(BaseModel):
     every: list[Weekday] = []
-    first: date | None
-    last: date | None
-
-    def bounds(self, today: date) -> Span | None:
-        if self.every:
-            first = self.first or today
-            # A weekly absence that ends within its first week was meant to have no end.
-            has_end = self.last and self.last >= first + timedelta(weeks=1)
-            return first, self.last if self.last and has_end else first + WITH_NO_END
-        return (self.first, self.last) if self.first and self.last else None
+    first: str | None = None
+    last: str | None = None
+    back: str | None = None
+    days: int | None = Field(default=None, ge=1, le=_FURTHEST.days)
 
     def runs(self, today: date) -> list[Span]:
-        if not (bounds := self.bounds(today)) or not self.every:
-            return [bounds] if bounds else []
-        return weekly_spans(self.every, *bounds)
+        """Raises ValueError."""
+        if not (self.every or self.first or self.last or self.back):
+            return []
+        first, last = _days_of(self.first or "today", today, today)
+        if first > today + _FURTHEST:
+            raise Retry(f"{first} is years from today")
+        if self.back:
+            last = _days_of(self.back, today, first + _DAY)[0] - _DAY
+        elif self.last:
+            last = _days_of(self.last, today, first)[1]
+        elif self.days:
+            last = first + (self.days - 1) * _DAY
+        if not today - _FURTHEST < first <= last < today + _FURTHEST:
+            raise Retry(f"{first} to {last} ends before it starts, or is years from today")
+        if not self.every:
+            return [(first, last)]
+        # A weekly absence that ends within its first week was meant to have no end.
+        return weekly_spans(self.every, first, last if last - first >= 7 * _DAY else first + WITH_NO_END)
 
 
 class _Days(BaseModel):
     days: list[_Span] = Field(max_length=_MOST_SPANS)
 
+    def runs(self, today: date) -> list[Span]:
+        return sorted({run for each in self.days for run in each.runs(today)})[:_MOST_RUNS]
+
 
 async def days_meant(words: str, today: date, model: Model) -> tuple[Span, ...]:
     """The first and last day of each span. Empty with no usable answer. Raises ModelError."""
+    text = f"Today is {today:%A} {today.day} {today:%B %Y}.\nWords: {' '.join(words.split())}"
+    question = taught(
+        "ropeteam.group", "days", _Days, text, schema=_schema(), guard=lambda each: each.runs(today), tries=2
+    )
+    return tuple((await ask_or(_Days(days=[]), question, model)).runs(today))
 
-    def require_sense(answer: _Days) -> None:
-        if any(each.first and each.first > today + _FURTHEST for each in answer.days):
-            raise Retry("that is years from today")
-        for first, last in filter(None, (each.bounds(today) for each in answer.days)):
-            if not today - _FURTHEST < first <= last < today + _FURTHEST:
-                raise Retry(f"{first} to {last} ends before it starts, or is years from today")
 
-    text = f"{_calendar(today)}\nWords: {' '.join(words.split())}"
-    day = {"anyOf": [{"type": "string", "format": "date"}, {"type": "null"}]}
+def _days_of(formula: str, today: date, earliest: date) -> Span:
+    """The forms are those that the question teaches. One that recurs is its next from `earliest`."""
+    monday = today - today.weekday() * _DAY
+    match formula.title().split():
+        case ["Today"]:
+            day = today
+        case ["Today", "+", count]:
+            day = today + min(int(count), _FURTHEST.days) * _DAY
+        case [weekday] | ["This", weekday] if weekday in WEEKDAYS:
+            day = earliest + relativedelta(weekday=WEEKDAYS.index(weekday))
+        case ["Next", weekday] if weekday in WEEKDAYS:
+            day = monday + (7 + WEEKDAYS.index(weekday)) * _DAY
+        case ["Week", number]:
+            is_past = int(number) < today.isocalendar().week
+            day = date.fromisocalendar(today.isocalendar().year + is_past, int(number), 1)
+            return day, day + 6 * _DAY
+        case [number] if number.isdecimal() and 1 <= int(number) <= 31:
+            day = earliest + relativedelta(months=int(int(number) < earliest.day), day=int(number))
+        case [number, month] if month[:3] in _MONTHS and 1 <= int(number) <= 31:
+            within = relativedelta(month=_MONTHS.index(month[:3]) + 1, day=int(number))
+            since = today - _MAY_HAVE_BEGUN if earliest == today else earliest
+            day = next(
+                each for years in (0, 1) if (each := since + relativedelta(years=years) + within) >= since
+            )
+        case [whole] if whole.count("-") == 2:
+            day = date.fromisoformat(whole)
+        case _:
+            raise Retry(f'"{formula}" is none of the forms of a day')
+    return day, day
+
+
+def _schema() -> dict[str, Any]:
+    day = {"type": "string", "maxLength": 12}
     weekly = {"type": "array", "items": {"enum": [*WEEKDAYS]}, "minItems": 1, "maxItems": len(WEEKDAYS)}
-    once, recurring = record(first=day, last=day), record(every=weekly, first=day, last=day)
-    spans = {"type": "array", "items": {"anyOf": [once, recurring]}, "minItems": 1, "maxItems": _MOST_SPANS}
-    # Left the choice, a small model blocks next week instead.
-    is_narrow = profile_of(model).wants_narrow_questions
-    if is_narrow and await is_so("ropeteam.group", "is_weekly", words, model, in_doubt=False):
-        spans |= {"items": recurring, "maxItems": 1}
-        text = (
-            f"Today is {today:%Y-%m-%d}.\nWords: {' '.join(words.split())}"  # It copies a calendar's weekday.
-        )
-    schema = record(days=spans)
-    question = taught("ropeteam.group", "days", _Days, text, schema=schema, guard=require_sense, tries=2)
-    answer = await ask_or(_Days(days=[]), question, model)
-    return tuple(sorted(run for each in answer.days for run in each.runs(today))[:_MOST_RUNS])
-
-
-def _calendar(today: date) -> str:
-    """Models count weekdays badly."""
-    ahead = [today + timedelta(days=count) for count in range(1, 14 - today.weekday())]
-    lines = [f"Today is {today:%A %Y-%m-%d}."]
-    for title, week in (("This week", ahead[:-7]), ("Next week", ahead[-7:])):
-        months = groupby(week, lambda day: f"{day:%B}")
-        named = [f"{', '.join(f'{day:%a} {day.day}' for day in days)} {month}" for month, days in months]
-        lines += [f"{title}: {', '.join(named)}"] if named else []
-    return "\n".join(lines)
+    kinds = [
+        record(first=day, last=day),
+        record(first=day, back=day),
+        record(first=day, days={"type": "integer"}),
+        record(every=weekly),
+    ]
+    return record(days={"type": "array", "items": {"anyOf": kinds}, "maxItems": _MOST_SPANS})

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
 
-from ropeteam.asking.narrow import taught
-from ropeteam.asking.question import Unanswered, ask, record
+from ropeteam.asking.narrow import chance_or, taught
+from ropeteam.asking.question import Unanswered, ask, ask_or, record
 from ropeteam.group.delegation.work import ANYONE, MAX_WAIT_DAYS, Task
 from ropeteam.text.words import first_sentence
 from ropeteam.values.errors import ModelError
@@ -16,6 +16,8 @@ from ropeteam.values.tool import ToolSpec
 _MOST_STEPS, _MOST_NARROW_STEPS = 40, 7
 _MOST_HOURS, _MOST_PEOPLE = 400, 20
 _USUAL_HOURS = 2
+_MOST_NARROW_SKILLS = 40
+_HELPS = 0.3
 
 
 class _Step(BaseModel):
@@ -31,6 +33,10 @@ class _Step(BaseModel):
 
 class _Split(BaseModel):
     steps: list[_Step] = Field(min_length=1)
+
+
+class _Skill(BaseModel):
+    skill: str
 
 
 async def split_goal(
@@ -52,7 +58,8 @@ async def split_goal(
         "Background": [context],
         "Goal": [goal],
         "Decided": decided,
-        "Team's skills": [", ".join(skills)],
+        # A small model makes up a step for each skill that it is shown.
+        "Team's skills": () if is_narrow else [", ".join(skills)],
         "Already done": done,
     }
     texts = {title: " ".join("; ".join(items).split()) for title, items in parts.items()}
@@ -66,7 +73,22 @@ async def split_goal(
         raise ModelError(
             f"The model {model.name} wrote no usable steps. Try again, or add the steps yourself."
         ) from None
+    for step in answer.steps if is_narrow and skills else ():
+        step.skill = await _skill_for(step, skills, model)
     return _tasks(answer.steps[:_MOST_STEPS], {tool.name for tool in offered}, first_number)
+
+
+async def _skill_for(step: _Step, skills: Sequence[str], model: Model) -> str:
+    listed = skills[:_MOST_NARROW_SKILLS]
+    text = f"Skills: {', '.join(listed)}\nStep: {step.text}\nWhich skill does this step need most?"
+    schema = record(skill={"enum": [*listed, ANYONE]})
+    question = taught("ropeteam.group", "step_skill", _Skill, text, schema=schema, tries=1)
+    skill = (await ask_or(_Skill(skill=ANYONE), question, model)).skill
+    if skill == ANYONE:
+        return skill
+    # Given a list, it picks from it for nearly any step.
+    text = f"Step: {step.text}\nSkill: {skill}\nDoes the skill help with this step?"
+    return skill if await chance_or(1, "ropeteam.group", "needs_skill", text, model) >= _HELPS else ANYONE
 
 
 def _schema() -> Schema:
