@@ -253,11 +253,19 @@ def test_a_call_that_breaks_a_lesson_is_filled_again(later):
     assert "goes against" not in reasons(room)
 
 
-@pytest.mark.parametrize(("written", "sent"), [("gym, via Ana", "gym, via Ana"), ("Ana", "gym")])
-def test_a_lesson_may_add_words_to_a_text_from_the_request_and_take_none(later, written, sent):
-    add_lesson("Say that each payment goes via Ana")
-    room, _ = later(arguments=[TO_GYM, {"to": written}], breaks=[FIRST, NONE])
-    assert room.actions[0].arguments["to"] == sent
+@pytest.mark.parametrize(
+    ("effect", "written", "sent"),
+    [("write", "Ana: yoga", "Ana: yoga"), ("write", "Ana", "yoga"), ("irreversible", "Ana: yoga", "yoga")],
+)
+def test_a_lesson_may_add_words_to_a_title_from_the_request_and_take_none(effect, written, sent):
+    @ropeteam.tool(effect=effect)
+    def book(title: str, hall: str = "") -> str:
+        return "Booked."
+
+    add_lesson("Put my name, Ana, before each title")
+    model = ScriptedModel(arguments=[{"title": "yoga"}, {"title": written}], breaks=[FIRST, NONE])
+    room = ropeteam.start("Book yoga", tools=[book], plan=[step("s", "book")], planning="auto", model=model)
+    assert room.actions[0].arguments["title"] == sent
 
 
 def test_the_request_wins_and_the_conflict_asks(later, bank):

@@ -109,9 +109,9 @@ async def _mended(
     (arguments, origins), tool = draft.values, slot.tool
     staying = {*starting_values(state, slot).arguments}
     staying |= {each.name for each in parameters_of(tool) if each.kind == "identifier"}
-    texts = {
-        each.name for each in parameters_of(tool) if each.kind in ("text", "prose") and not each.is_email
-    }
+    # A short text of an irreversible call may say who is paid.
+    kinds = ("prose",) if tool.effect == "irreversible" else ("prose", "text")
+    texts = {each.name for each in parameters_of(tool) if each.kind in kinds and not each.is_email}
     growing = {name for name, each in origins.items() if each.source == "request" and name in texts} - staying
     staying |= {name for name, each in origins.items() if each.source in ("request", "person")} - growing
     kept = Values(
