@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 
 from ropeteam.text.parameters import argument_problems
 from ropeteam.tools import FileSource, FunctionSource, function_spec, tool
-from ropeteam.tools.docstrings import read_docstring
+from ropeteam.tools.signatures import read_docstring
 from ropeteam.values.errors import BadInput, OutcomeUnknown, ToolError
 from ropeteam.values.tool import Call, Preview, ToolResult
 

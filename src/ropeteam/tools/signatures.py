@@ -3,6 +3,7 @@
 import functools
 import inspect
 import operator
+import re
 import sys
 import types
 import typing
@@ -14,14 +15,48 @@ import typing_extensions
 from pydantic import ConfigDict, Field, PydanticUserError, TypeAdapter, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
 
-from ropeteam.tools.docstrings import read_docstring
 from ropeteam.tools.effects import infer_effect
 from ropeteam.tools.secrets import secret_parameters
 from ropeteam.values.base import Arguments
 from ropeteam.values.errors import BadInput, ToolError
 from ropeteam.values.tool import DEFAULT_TIMEOUT_SECONDS, Effect, ToolSpec
 
+_PARAMETER_HEADINGS = ("args", "arguments", "parameters", "params", "keyword args")
+_HEADING = re.compile(
+    rf"^({'|'.join(_PARAMETER_HEADINGS)}|returns?|yields?|raises|examples?|notes?)(?::[ \t]*|[ \t]*\n-+)$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_ENTRY = re.compile(r"\*{0,2}(\w+)\s*(?:\(.*?\))?\s*(?::\s*(.*))?")
+_SPHINX_FIELD = re.compile(r"^:(\w+)(?: (?:[^:\n]* )?(\w+))?:(.*(?:\n[ \t]+.*)*)", re.MULTILINE)
+
 _DATA_KEYWORDS = ("default", "const", "enum", "examples")
+
+
+def read_docstring(docstring: str) -> tuple[str, dict[str, str]]:
+    """The text before the first section, and what is said of each parameter."""
+    described = {name: text for kind, name, text in _SPHINX_FIELD.findall(docstring) if kind == "param"}
+    summary, *sections = _HEADING.split(_SPHINX_FIELD.sub("", docstring))
+    is_numpy = bool(re.search(r"^-{3,}$", docstring, re.MULTILINE))
+    for heading, body in zip(sections[::2], sections[1::2], strict=True):
+        if heading.lower() in _PARAMETER_HEADINGS:
+            described |= _entries(body, has_type_after_colon=is_numpy)
+    return summary.strip(), {name: " ".join(text.split()) for name, text in described.items()}
+
+
+def _entries(body: str, *, has_type_after_colon: bool) -> dict[str, str]:
+    entries: dict[str, str] = {}
+    margin, name = None, None
+    for line in filter(str.strip, body.splitlines()):
+        indent = len(line) - len(line.lstrip())
+        margin = indent if margin is None else margin
+        if indent < margin:
+            break
+        if indent == margin and (entry := _ENTRY.fullmatch(line.strip())):
+            name = entry[1]
+            entries[name] = "" if has_type_after_colon else entry[2] or ""
+        elif name:
+            entries[name] += line
+    return entries
 
 
 class _QuietSchema(GenerateJsonSchema):
@@ -90,7 +125,7 @@ class Signature:
             return Any
         holder = SimpleNamespace(__annotations__={"it": annotation})
         scope = getattr(self._inner, "__globals__", None) or vars(inspect.getmodule(self._inner) or typing)
-        return readable_by_pydantic(typing.get_type_hints(holder, dict(scope), include_extras=True)["it"])
+        return _readable_by_pydantic(typing.get_type_hints(holder, dict(scope), include_extras=True)["it"])
 
 
 def function_spec(
@@ -163,7 +198,7 @@ def _tidied(schema: dict[str, Any]) -> dict[str, Any]:
     return result
 
 
-def readable_by_pydantic(annotation: Any, parents: tuple[Any, ...] = ()) -> Any:
+def _readable_by_pydantic(annotation: Any, parents: tuple[Any, ...] = ()) -> Any:
     """On Python 3.11 pydantic refuses `typing.TypedDict`, so each is rebuilt as the kind that it takes."""
     if sys.version_info >= (3, 12):
         return annotation
@@ -171,13 +206,13 @@ def readable_by_pydantic(annotation: Any, parents: tuple[Any, ...] = ()) -> Any:
         return dict[str, Any]
     if typing.is_typeddict(annotation):
         fields = {
-            name: readable_by_pydantic(hint, (*parents, annotation))
+            name: _readable_by_pydantic(hint, (*parents, annotation))
             for name, hint in typing.get_type_hints(annotation, include_extras=True).items()
         }
         rebuild: Any = typing_extensions.TypedDict
         return rebuild(annotation.__name__, fields, total=annotation.__total__)
     old = typing.get_args(annotation)
-    new = tuple(readable_by_pydantic(part, parents) for part in old)
+    new = tuple(_readable_by_pydantic(part, parents) for part in old)
     if new == old:
         return annotation
     origin = typing.get_origin(annotation)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ropeteam.execution.blank import Blank
 from ropeteam.execution.query import QUERY, describe, tables_in
 from ropeteam.room.state import State, Tracked
-from ropeteam.room.teammate import taught
+from ropeteam.room.teammate import lesson_work
 from ropeteam.room.teammate.briefing import briefing_of, without_results
 from ropeteam.room.teammate.call_values import Draft, Slot, Values, fixed_values, item_of, results_in
 from ropeteam.room.teammate.workbench import Workbench
@@ -56,7 +56,7 @@ async def drafts_for(
     )
     if not (asks_model or is_checked):
         return [Draft(before)], ()
-    bearing = await taught.lessons_for_step(state, slot, bench, asks_model)
+    bearing = await lesson_work.lessons_for_step(state, slot, bench, asks_model)
     evidence = state.evidence.model_copy(update={"lessons": bearing})
     # Feedback may change any value, even a fixed one.
     fixed = {} if slot.feedback else before.arguments
@@ -65,14 +65,14 @@ async def drafts_for(
     )
     if not (bearing and drafts):
         return drafts, formulas
-    broken = await taught.broken_lessons(state, slot, drafts, bearing, bench) if is_checked else []
+    broken = await lesson_work.broken_lessons(state, slot, drafts, bearing, bench) if is_checked else []
     if broken and asks_model and len(drafts) == 1 and not slot.feedback:
         again, more = await _mended(state, slot, drafts[0], broken, evidence, bench)
-        still = await taught.broken_lessons(state, slot, [again], bearing, bench) if again else broken
+        still = await lesson_work.broken_lessons(state, slot, [again], bearing, bench) if again else broken
         # A small reviewer often doubts a call that was mended well. The call then keeps its caution.
         if again and (still == [] or profile_of(await bench.reviewer(state)).wants_narrow_questions):
             drafts, formulas, broken = [again], tuple(dict.fromkeys((*formulas, *more))), still
-    return [taught.with_outcome(state, slot, each, bearing, broken) for each in drafts], formulas
+    return [lesson_work.with_outcome(state, slot, each, bearing, broken) for each in drafts], formulas
 
 
 async def _filled(

@@ -4,7 +4,7 @@ from ropeteam.asking.briefing import Briefing
 from ropeteam.room import events as e
 from ropeteam.room.state import State
 from ropeteam.room.teammate.briefing import briefing_of, tools_for_plans
-from ropeteam.room.teammate.taught import lessons_for_plan, lessons_for_reply
+from ropeteam.room.teammate.lesson_work import lessons_for_plan, lessons_for_reply
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.text.results import BrokenReference, as_text
 from ropeteam.values.action import Action

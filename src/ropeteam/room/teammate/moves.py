@@ -10,7 +10,7 @@ from ropeteam.room import events as e
 from ropeteam.room.actions import repeat_of
 from ropeteam.room.gate.plans import ended_steps, put_to_review
 from ropeteam.room.state import State, Tracked
-from ropeteam.room.teammate import ending, hearing, plan_work, step_work, taught
+from ropeteam.room.teammate import ending, hearing, lesson_work, plan_work, step_work
 from ropeteam.room.teammate.ending import after_failure, broken_reference, give_up
 from ropeteam.room.teammate.judging import judge_action
 from ropeteam.room.teammate.move import Move, Send
@@ -28,7 +28,7 @@ _PARTS = ("ballots", "advice", "discussion", "facilitation", "team")
 
 def next_move(state: State) -> Move:
     if state.may_teach and not (state.is_stopped or state.with_status("started")):
-        return partial(taught.learn, state)  # What follows may need the lesson.
+        return partial(lesson_work.learn, state)  # What follows may need the lesson.
     if state.team.unmatched and not state.is_stopped:
         from ropeteam.room.team.tool_steps import match_added
 

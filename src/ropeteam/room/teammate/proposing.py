@@ -11,9 +11,9 @@ from ropeteam.room.teammate.cautions import cautions_for, is_no_repair, is_settl
 from ropeteam.room.teammate.drafting import drafts_for, starting_values, tool_for
 from ropeteam.room.teammate.ending import after_failure, broken_reference, fail_step, give_up
 from ropeteam.room.teammate.examining import examined
+from ropeteam.room.teammate.lesson_work import with_lessons_behind
 from ropeteam.room.teammate.questions import ask_or_give_up, lookup_step, missing_from
 from ropeteam.room.teammate.step_work import holds_for_item, item_condition
-from ropeteam.room.teammate.taught import with_lessons_behind
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.text.parameters import argument_problems
 from ropeteam.text.results import BrokenReference

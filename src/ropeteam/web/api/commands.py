@@ -13,7 +13,7 @@ from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.handle import Declared, Sender
 from ropeteam.room.hosting.host import Host
 from ropeteam.room.views.view import RoomView, with_latest
-from ropeteam.tools.docstrings import read_docstring
+from ropeteam.tools.signatures import read_docstring
 from ropeteam.web.api.bodies import Body
 from ropeteam.web.site import ThisSite
 from ropeteam.web.visitors import AsMember, AsOwner
