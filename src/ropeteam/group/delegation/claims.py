@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from ropeteam.asking.narrow import chance_or, taught
+from ropeteam.asking.narrow import is_so, taught
 from ropeteam.asking.question import Retry, Unanswered, ask, ask_or, record
 from ropeteam.group.delegation.days import days_meant
 from ropeteam.text.masking import MASK
@@ -20,8 +20,6 @@ Kind = Literal["can", "cannot", "wants", "avoids", "away", "done"]
 MAX_QUOTE_CHARS = 300
 _LONGEST_MESSAGE, _LONGEST_SKILL = 4_000, 60
 _MOST_CLAIMS, _MOST_SKILLS = 6, 3
-_AWAY = 0.25
-"""The chance from which an absence is noted. A member drops a wrong one, but never sees a missed one."""
 
 
 class Claim(Frozen):
@@ -98,7 +96,7 @@ async def _noted_narrowly(text: str, model: Model) -> list[_Noted]:
     }
     noted = [_Noted(words=text, kind=kind, work=work.split(",")) for kind, work in works.items() if work]
     noted += [_Noted(words=said.already_done, kind="done")] if said.already_done else []
-    is_away = await chance_or(0, "ropeteam.group", "is_away", text, model) >= _AWAY
+    is_away = await is_so("ropeteam.group", "is_away", text, model, in_doubt=False)
     return [*noted, _Noted(words=text, kind="away")] if is_away else noted
 
 

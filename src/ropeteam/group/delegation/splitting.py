@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
 
-from ropeteam.asking.narrow import chance_or, taught
+from ropeteam.asking.narrow import taught
 from ropeteam.asking.question import Unanswered, ask, ask_or, record
 from ropeteam.group.delegation.work import ANYONE, MAX_WAIT_DAYS, Task
 from ropeteam.text.words import first_sentence
@@ -17,7 +17,6 @@ _MOST_STEPS, _MOST_NARROW_STEPS = 40, 7
 _MOST_HOURS, _MOST_PEOPLE = 400, 20
 _USUAL_HOURS = 2
 _MOST_NARROW_SKILLS = 40
-_HELPS = 0.3
 
 
 class _Step(BaseModel):
@@ -83,12 +82,7 @@ async def _skill_for(step: _Step, skills: Sequence[str], model: Model) -> str:
     text = f"Skills: {', '.join(listed)}\nStep: {step.text}\nWhich skill does this step need most?"
     schema = record(skill={"enum": [*listed, ANYONE]})
     question = taught("ropeteam.group", "step_skill", _Skill, text, schema=schema, tries=1)
-    skill = (await ask_or(_Skill(skill=ANYONE), question, model)).skill
-    if skill == ANYONE:
-        return skill
-    # Given a list, it picks from it for nearly any step.
-    text = f"Step: {step.text}\nSkill: {skill}\nDoes the skill help with this step?"
-    return skill if await chance_or(1, "ropeteam.group", "needs_skill", text, model) >= _HELPS else ANYONE
+    return (await ask_or(_Skill(skill=ANYONE), question, model)).skill
 
 
 def _schema() -> Schema:
