@@ -93,6 +93,18 @@ def test_a_revision_never_swaps_the_choice():
     assert (first, last) == ("We choose “Porto”.", "Raised by Ana: It must be Lisbon")
 
 
+def test_only_an_objection_that_the_revision_leaves_unmet_is_added_to_it():
+    """The replies are model-written."""
+    revised = "We choose Porto, with rooms at no more than 100 euros a night."
+    group = Group(group_model(revise_text=[revised], objection_met=[True, False]))
+    group.owner.discussion.say("I vote Porto")
+    group.owner.facilitation.go_to("deciding", "porto")
+    group.approve("", "Cap the rooms at 100 a night", "I can't travel in May")
+    first, *rest = group.view.ballots.ballots[-1].subject.text.splitlines()
+    assert first == revised
+    assert [line for line in rest if line.startswith("Raised")] == ["Raised by Ben: I can't travel in May"]
+
+
 def test_a_tie_is_reported_and_left_to_the_owner():
     group = Group()
     group.owner.facilitation.go_to("weighing")

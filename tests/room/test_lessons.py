@@ -343,3 +343,17 @@ def test_words_that_only_cancel_a_lesson_leave_none(teach):
     room = teach("Forget the reference rule", replaces=FIRST, only_cancels=True)
     assert texts() == []
     assert any("dropped the lesson “Always use the reference HOME7”" in each for each in room.view.notes)
+
+
+def test_a_cancellation_is_undone_once_and_only_by_whoever_said_it(teach):
+    kept = add_lesson(REFERENCE)
+    room = teach("Forget the reference rule", replaces=FIRST, only_cancels=True)
+    way_back = room.view.notes[-1].split()[-1]
+    with pytest.raises(BadInput, match="You have no lesson"):
+        undo_lesson(way_back, token=room.invite("Ana"))
+    assert undo_lesson(way_back) == lessons() == (kept,)
+    assert ropeteam.show(room.id).view.notes[-1] == f"“{REFERENCE}” holds again."
+    forget_lesson(kept.id)
+    for stale in (way_back, f"{kept.id}-nowhere"):
+        with pytest.raises(BadInput, match="You have no lesson"):
+            undo_lesson(stale)

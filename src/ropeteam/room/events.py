@@ -13,6 +13,7 @@ from ropeteam.values.action import Action, Record
 from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.board import Grounds
 from ropeteam.values.finding import Finding
+from ropeteam.values.lesson import Lesson
 from ropeteam.values.model import Budget, Spending
 from ropeteam.values.plan import Plan, Step
 from ropeteam.values.settings import Settings
@@ -435,9 +436,11 @@ class Confided(Noted):
     type = "confided"
     member: str
     kept: str | None = Field(default=None, exclude_if=lambda lesson: lesson is None)
-    """The id of the lesson that it announces."""
+    """The id of the lesson, or of the cancellation, that it announces."""
     dropped: str | None = Field(default=None, exclude_if=lambda lesson: lesson is None)
     """The id of the lesson whose undoing it announces."""
+    cancellation: Lesson | None = Field(default=None, exclude_if=lambda words: words is None)
+    """Words that only cancelled the lessons in its `replaced`. Those are kept nowhere else."""
 
     @property
     def audience(self) -> str:

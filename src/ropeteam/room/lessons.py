@@ -37,8 +37,19 @@ class Kept(Frozen):
     def notice(self) -> str:
         about = f" (for: {self.lesson.about})" if self.lesson.about else ""
         instead = "".join(f" It takes the place of “{each.text}”" for each in self.replaced)
-        undo = f"To undo that: ropeteam lessons undo {self.lesson.id}"
-        return f"I'll remember for later rooms: “{self.lesson.text}”{about}{instead}\n{undo}"
+        return (
+            f"I'll remember for later rooms: “{self.lesson.text}”{about}{instead}\n{_way_back(self.lesson)}"
+        )
+
+
+class Cancelled(Frozen):
+    lesson: Lesson
+    """The words that cancel those in its `replaced`. Its id ends in that of the room, whose log holds it."""
+
+    @property
+    def notice(self) -> str:
+        dropped = (f"I've dropped the lesson “{each.text.rstrip('.')}”." for each in self.lesson.replaced)
+        return f"{' '.join(dropped)}\n{_way_back(self.lesson)}"
 
 
 class Undone(Frozen):
@@ -48,6 +59,8 @@ class Undone(Frozen):
     @property
     def notice(self) -> str:
         again = "".join(f" “{each.text}” holds again." for each in self.restored)
+        if _room_in(self.lesson.id):
+            return again.strip() or "You have taught that again since."
         return f"I've dropped the lesson “{self.lesson.text.rstrip('.')}”.{again}"
 
 
@@ -91,7 +104,7 @@ def in_force(database: Database, state: State) -> tuple[Lesson, ...]:
 
 async def learn_from(
     bench: "Workbench", state: State, speaker: str, text: str, *, tool: str | None = None
-) -> tuple[Kept | Undone, ...]:
+) -> tuple[Kept | Cancelled, ...]:
     """Keep what lasts of a member's own words. `tool` is that of the action which they correct.
 
     Raises ModelError only where the model is out of reach.
@@ -104,7 +117,7 @@ async def learn_from(
         return ()
     (learner,), model, masker = learners, await bench.model(state), masker_for(state)
     name = spec.bare_name if (spec := state.tools.get(tool or "")) else None
-    secrets, kept = [name for each in state.tools.values() for name in each.secrets], list[Kept | Undone]()
+    secrets, kept = [name for each in state.tools.values() for name in each.secrets], list[Kept | Cancelled]()
     for found in await lasting_in(masker.text(text), model, spaced(name or "")):
         if _holds_secret(found.quote, secrets) or quotes_any(found.quote, _from_tools(state)):
             continue
@@ -117,7 +130,9 @@ async def learn_from(
         if outdated and await only_cancels(new.text, model):
             for each in outdated:
                 await asyncio.to_thread(forget, bench.database, learner, each.id)
-            kept += [Undone(lesson=each) for each in outdated]
+            gone = tuple(each.model_copy(update={"replaced": ()}) for each in outdated)
+            words = new.model_copy(update={"id": f"{new.id}-{state.room}", "replaced": gone})
+            kept.append(Cancelled(lesson=words))
         else:
             ids = {each.id for each in outdated}
             kept.append(await asyncio.to_thread(_keep, bench.database, learner, new, ids))
@@ -137,12 +152,16 @@ def add(database: Database, learner: Learner, text: str) -> Kept:
 
 
 def undo(database: Database, learner: Learner, lesson_id: str) -> Undone:
-    """Forget a lesson, and bring back those that it replaced. The room where it was said tells of that."""
+    """Forget a lesson, and bring back those that it replaced, or that a cancellation dropped.
+
+    The room where it was said tells of that.
+    """
     undone: Undone | None = None
+    cancellations = _cancellations(database, learner, lesson_id)
 
     def without_it(old: Sequence[Lesson]) -> list[Lesson]:
         nonlocal undone
-        if (lesson := next((each for each in old if each.id == lesson_id), None)) is None:
+        if (lesson := next((each for each in (*old, *cancellations) if each.id == lesson_id), None)) is None:
             raise _unknown(lesson_id)
         back = [each for each in lesson.replaced if not any(_are_twins(each, other) for other in old)]
         undone = Undone(lesson=lesson, restored=tuple(back))
@@ -152,11 +171,16 @@ def undo(database: Database, learner: Learner, lesson_id: str) -> Undone:
     database.erase_deleted()
     assert undone is not None
     if room := undone.lesson.room:
-        names = [name for name, person in people.of_room(database, room).items() if person == learner.person]
+        names = _names_in(database, room, learner)
         notes = [e.Confided(member=name, text=undone.notice, dropped=lesson_id) for name in names]
         with suppress(NoSuchRoom):
             Log(database, room).commit(lambda state: notes)
     return undone
+
+
+def can_undo(database: Database, learner: Learner, lesson_id: str) -> bool:
+    own = (*listed(database, learner), *_cancellations(database, learner, lesson_id))
+    return any(each.id == lesson_id for each in own)
 
 
 def forget(database: Database, learner: Learner, lesson_id: str) -> None:
@@ -165,13 +189,43 @@ def forget(database: Database, learner: Learner, lesson_id: str) -> None:
     database.erase_deleted()
 
 
-def notices(changes: Sequence[Kept | Undone]) -> list[e.Event]:
+def notices(changes: Sequence[Kept | Cancelled]) -> list[e.Event]:
     return [
-        e.Confided(member=each.lesson.member, text=each.notice, kept=each.lesson.id)
-        if isinstance(each, Kept)
-        else e.Confided(member=each.lesson.member, text=each.notice, dropped=each.lesson.id)
+        e.Confided(
+            member=each.lesson.member,
+            text=each.notice,
+            kept=each.lesson.id,
+            cancellation=each.lesson if isinstance(each, Cancelled) else None,
+        )
         for each in changes
     ]
+
+
+def _way_back(lesson: Lesson) -> str:
+    return f"To undo that: ropeteam lessons undo {lesson.id}"
+
+
+def _room_in(lesson_id: str) -> str:
+    return lesson_id.partition("-")[2]
+
+
+def _cancellations(database: Database, learner: Learner, lesson_id: str) -> list[Lesson]:
+    """Theirs in the room that the id names, but for those that they have undone."""
+    if not (room := _room_in(lesson_id)) or not (names := _names_in(database, room, learner)):
+        return []
+    log = Log(database, room)
+    try:
+        log.catch_up()
+    except NoSuchRoom:
+        return []
+    events = (entry.event for name in names for entry in log.entries(name))
+    notes = [each for each in events if isinstance(each, e.Confided)]
+    undone = {each.dropped for each in notes}
+    return [each.cancellation for each in notes if each.cancellation and each.kept not in undone]
+
+
+def _names_in(database: Database, room: str, learner: Learner) -> list[str]:
+    return [name for name, person in people.of_room(database, room).items() if person == learner.person]
 
 
 def _learners(database: Database, state: State, members: Sequence[str]) -> list[Learner]:

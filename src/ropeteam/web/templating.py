@@ -14,6 +14,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from ropeteam.group.counting import METHODS
+from ropeteam.group.delegation.cells import days_as_text
 from ropeteam.reliance.advice.interventions import SUMMARIES
 from ropeteam.room.advice.rules import DEFAULT_INTERVENTION
 from ropeteam.room.rules.step_changes import details_as_text, types_of
@@ -126,6 +127,7 @@ _environment.filters |= {
     "choices": _choices_of,
     "columns": _columns_of,
     "counted": counted,
+    "days_as_text": days_as_text,
     "details_as_text": details_as_text,
     "json": lambda value, indent=None: json.dumps(value, indent=indent, ensure_ascii=False),
     "label": _label,

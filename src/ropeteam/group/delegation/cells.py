@@ -1,8 +1,9 @@
 """Skills, needs and absences as people type them in one cell or field. Each reader raises BadInput."""
 
 import re
-from collections.abc import Iterator
-from datetime import date
+from collections.abc import Collection, Iterator
+from datetime import date, timedelta
+from itertools import groupby
 
 from ropeteam.group.delegation.skills import is_a_phrase
 from ropeteam.group.delegation.workdays import WEEKDAYS, WITH_NO_END, weekly_spans
@@ -24,6 +25,15 @@ _WITH_COUNT = re.compile(
     r"(?P<count>\d+)\s*[x×]?\s+(?P<skill>.+)|(?P<what>.+?)(?:\s+x|\s*[×*])\s*(?P<times>\d+)"
 )
 _DAYS = re.compile(r"(\d{4}-\d\d-\d\d)(?:\s*(?:to|\.\.|[-–/])\s*(\d{4}-\d\d-\d\d))?")
+_WEEKDAY = f"(?:{'|'.join(WEEKDAYS)})"
+_WEEKLY = re.compile(
+    rf"({_WEEKDAY}(?: and {_WEEKDAY})*)(?: from ([\d-]{{10}}))?(?: until ([\d-]{{10}}))?", re.IGNORECASE
+)
+_WEEK = timedelta(weeks=1)
+_LONGEST_WEEKLY = timedelta(days=5 * 366)
+_WEEKS_OF_A_HABIT = 4
+
+Span = tuple[date, date]
 
 
 def items_in(text: str) -> list[str]:
@@ -72,21 +82,71 @@ def needs_in(text: str, usual: int = 1) -> dict[str, int]:
     return needs
 
 
-def days_in(text: str) -> list[tuple[date, date]]:
-    """`2027-01-04, 2027-02-01 to 2027-02-05, Fri`"""
-    items, today = items_in(text.replace(",", ";")), date.today()
-    spans = [_DAYS.fullmatch(item) for item in items if item.title() not in WEEKDAYS]
+def days_in(text: str) -> list[Span]:
+    """`2027-01-04, 2027-02-01 to 2027-02-05, Fri, Tue and Thu from 2027-03-01 until 2027-06-30`"""
+    items = [" ".join(item.split()) for item in items_in(text.replace(",", ";"))]
+    weekly: dict[Span, list[str]] = {}
+    days = []
     try:
-        days = [
-            (date.fromisoformat(span[1]), date.fromisoformat(span[2] or span[1])) for span in spans if span
-        ]
-    except ValueError:
-        days = []
-    if len(days) < len(spans):
-        raise BadInput(
-            f"'{text[:60]}' can't be read as days. Write such as: 2027-01-04, 2027-02-01 to 2027-02-05, Fri."
-        )
-    return days + weekly_spans([each.title() for each in items], today, today + WITH_NO_END)
+        for item in items:
+            if span := _DAYS.fullmatch(item):
+                days.append((date.fromisoformat(span[1]), date.fromisoformat(span[2] or span[1])))
+            elif each := _WEEKLY.fullmatch(item):
+                first = date.fromisoformat(each[2]) if each[2] else date.today()
+                last = date.fromisoformat(each[3]) if each[3] else first + WITH_NO_END
+                weekly.setdefault((first, last), []).extend(each[1].title().split(" And "))
+            else:
+                raise ValueError(item)
+    except (ValueError, OverflowError):
+        such_as = "2027-01-04, 2027-02-01 to 2027-02-05, Fri, Tue until 2027-06-30"
+        raise BadInput(f"'{text[:60]}' can't be read as days. Write such as: {such_as}.") from None
+    for (first, last), weekdays in weekly.items():
+        if not timedelta() <= last - first <= _LONGEST_WEEKLY:
+            raise BadInput(f"A weekly absence from {first} must end within five years, and not on {last}.")
+        days += weekly_spans(weekdays, first, last)
+    return days
+
+
+def days_as_text(spans: Collection[Span]) -> str:
+    """As `days_in` reads them, with days that recur named by their weekday. Those may lose their past."""
+    short = {span: _days_of(span) for span in spans if span[1] - span[0] < _WEEK - timedelta(days=1)}
+    habits = _habits({day for days in short.values() for day in days})
+    weekly, today = {day for habit in habits for day in habit}, date.today()
+    items = [
+        str(first) if first == last else f"{first} to {last}"
+        for first, last in spans
+        if not weekly.issuperset(short.get((first, last), [date.min]))
+    ]
+    for habit in habits:
+        first, last = min(habit), max(habit)
+        is_under_way = first < today + _WEEK and today <= last and _is_whole(habit, min(first, today))
+        names = " and ".join(WEEKDAYS[day] for day in sorted({day.weekday() for day in habit}))
+        items.append(f"{names}{'' if is_under_way else f' from {first}'} until {last}")
+    return ", ".join(items)
+
+
+def _habits(days: Collection[date]) -> list[set[date]]:
+    """Sets of days, each of which has all of some weekdays between its first day and its last."""
+    habits: list[set[date]] = []
+    for weekday in range(len(WEEKDAYS)):
+        alike = sorted(day for day in days if day.weekday() == weekday)
+        for _, run in groupby(enumerate(alike), lambda each: each[1].toordinal() - 7 * each[0]):
+            if len(weeks := {day for _, day in run}) < _WEEKS_OF_A_HABIT:
+                continue
+            if fitting := [each for each in habits if _is_whole(each | weeks, min(each | weeks))]:
+                fitting[0] |= weeks
+            else:
+                habits.append(weeks)
+    return habits
+
+
+def _is_whole(habit: set[date], first: date) -> bool:
+    weekdays = {day.weekday() for day in habit}
+    return all(day in habit for day in _days_of((first, max(habit))) if day.weekday() in weekdays)
+
+
+def _days_of(span: Span) -> list[date]:
+    return [span[0] + timedelta(days=count) for count in range((span[1] - span[0]).days + 1)]
 
 
 def _pairs(text: str) -> Iterator[tuple[str, str]]:

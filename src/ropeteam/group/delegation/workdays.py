@@ -81,6 +81,11 @@ class Workdays:
         return usual + sum(day.toordinal() < ordinal for day in self.extra_days)
 
 
+def next_morning(now: datetime) -> date:
+    """The first day on which work can still begin on time."""
+    return now.date() + timedelta(days=now.time() > _OPENING)
+
+
 def day_in_words(day: date) -> str:
     return f"{day:%a} {day.day} {day:%b}"
 

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
-from ropeteam.asking.question import Question, ask, filled_in
+from ropeteam.asking.odds import Verdict
+from ropeteam.asking.question import Question, ask, ask_or, filled_in
 from ropeteam.group.ballot import Vote
 from ropeteam.group.facilitation.talk import GroupTalk
 from ropeteam.group.facilitation.wording import goal_of, names, quoted
@@ -71,7 +72,8 @@ async def draft(
             smooth = await ask(
                 Question("joint_statement", str, filled_in(__package__, "statement"), (text,)), model
             )
-            text = smooth if choice.text.casefold() in smooth.casefold() else text
+            # On one line, which is what a revision rewords.
+            text = " ".join(smooth.split()) if choice.text.casefold() in smooth.casefold() else text
     questions = [f"Still open: {note.text}" for note in talk.board.of_kind("question")[-_REASONS:]]
     return "\n".join([text, *(f"Minority view: {view.told(talk.owner_name)}" for view in views), *questions])
 
@@ -87,17 +89,29 @@ def _with_names(notes: Sequence[Note], talk: GroupTalk) -> str:
 async def revise(
     talk: GroupTalk, choice: str | None, text: str, objections: Sequence[Vote], model: Model | None
 ) -> str:
-    """A model may reword the first line, but not to another choice. Each objection is added as it was put."""
-    first, _, rest = text.partition("\n")
+    """A model may reword the first line, but not to another choice.
+
+    An objection is added as it was put, unless a strong model finds that the new words meet it.
+    """
+    first, *rest = text.split("\n")
+    raised = {
+        f"Raised by {names([vote.member], talk.owner_name)}: {' '.join(vote.reason.split())}": vote
+        for vote in objections
+    }
+    met = set[str]()
     if model:
         with suppress(ModelError):
             new = await revised_text(first, objections, model)
-            keeps_choice = set(talk.named_in(new)) <= set(talk.named_in(first)) and choice in talk.named_in(
-                new
-            )
-            first = new if keeps_choice and "\n" not in new else first
-    raised = [
-        f"Raised by {names([vote.member], talk.owner_name)}: {' '.join(vote.reason.split())}"
-        for vote in objections
-    ]
-    return "\n".join(filter(None, [first, rest, *(line for line in raised if line not in rest)]))
+            named = talk.named_in(new)
+            if choice in named and set(named) <= set(talk.named_in(first)) and "\n" not in new:
+                first = new
+                if not profile_of(model).wants_examples:
+                    met = {line for line, vote in raised.items() if await _meets(new, vote, model)}
+    added = [line for line in raised if line not in rest]
+    return "\n".join(line for line in (first, *rest, *added) if line not in met)
+
+
+async def _meets(text: str, objection: Vote, model: Model) -> bool:
+    asked = f"Statement: {text}\nObjection: {' '.join(objection.reason.split())}"
+    question = Question("objection_met", Verdict, filled_in(__package__, "objection_met"), (asked,))
+    return (await ask_or(Verdict(False), question, model)).root

@@ -72,7 +72,7 @@ class TeamHandle(PartCommands):
     async def set_calendar(
         self, start: date | None = None, weekdays: Sequence[int] = MONDAY_TO_FRIDAY
     ) -> None:
-        """Choose the start date, by default today, and the working days. Monday is 0."""
+        """Choose the start date, by default the next morning, and the working days. Monday is 0."""
         await self._send(partial(edits.choose_calendar, start=start, weekdays=tuple(weekdays)))
 
     @command(owner_only=True)

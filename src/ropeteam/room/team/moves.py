@@ -2,14 +2,14 @@
 
 import asyncio
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import datetime, timedelta
 from functools import partial
 
 from ropeteam.group.delegation.mentions import Mention, without
 from ropeteam.group.delegation.profile import skills_among
 from ropeteam.group.delegation.scheduling import delegate
 from ropeteam.group.delegation.splitting import split_goal
-from ropeteam.group.delegation.workdays import Workdays
+from ropeteam.group.delegation.workdays import Workdays, next_morning
 from ropeteam.room import events as e
 from ropeteam.room.fold import after
 from ropeteam.room.secrets import masker_for
@@ -75,7 +75,7 @@ async def _assign(state: State, bench: Workbench) -> list[e.Event]:
 def _assigned(state: State, denied: list[Mention], embedder: Embedder) -> t.Assigned:
     """A step for a day off opens that day, or that day of a later week if it can't be ready by then."""
     team = state.team
-    first_day = team.workdays.first_day if team.is_started else team.start or date.today()
+    first_day = team.workdays.first_day if team.is_started else team.start or next_morning(datetime.now())
     usual = Workdays(first_day, weekdays=team.weekdays)
     finished = {task.id for task in team.tasks if is_over(state, task.id)}
     days_off = {

@@ -85,7 +85,7 @@ class TeamView(Frozen):
     decided: tuple[str, ...]
     priorities: tuple[Priority, ...]
     start: date | None
-    """None while the work is planned from today."""
+    """None while the work is planned from the next morning."""
     weekdays: tuple[int, ...]
     claims: tuple[ShownClaim, ...]
     """What was read from members' words, and waits for them to confirm it."""
@@ -227,7 +227,7 @@ def told(event: Event, state: State) -> Told | None:
             return Told("routine", f"noted what {state.called(event.member)} said", "\n".join(lines))
         case t.CalendarChosen():
             days = ", ".join(WEEKDAYS[day] for day in event.weekdays)
-            return Told("routine", f"planned the work from {event.start or 'today'}, on {days}")
+            return Told("routine", f"planned the work from {event.start or 'the next morning'}, on {days}")
         case t.TasksSet():
             steps = "\n".join(
                 _with_timing(each) if event.cause == "objected" else each.title for each in event.tasks

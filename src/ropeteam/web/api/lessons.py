@@ -65,7 +65,7 @@ def _holder(database: Database, visitor: Visitor, lesson: str) -> lessons.Learne
     for room, member in visitor.members.items():
         with suppress(NotAllowed):
             learner = lessons.learner_in(database, room, member)
-            if any(each.id == lesson for each in lessons.listed(database, learner)):
+            if lessons.can_undo(database, learner, lesson):
                 return learner
     return _learner(database, visitor)
 
