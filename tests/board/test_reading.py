@@ -41,6 +41,38 @@ async def test_a_choice_that_hangs_on_an_if_is_at_most_put_up_for_a_yes():
     assert (board.decisions, board.note(unsure).text) == ([], "ash")
 
 
+@pytest.mark.parametrize(
+    ("text", "agreed", "is_small", "decided"),
+    [
+        ("yes", 2, False, ["two-seater"]),
+        ("hmm, I suppose, if it's really under 180", None, False, []),
+        ("yes", 3, False, []),
+        ("yes", 2, True, []),
+    ],
+)
+async def test_a_yes_to_the_teammates_own_offer_to_settle_decides(text, agreed, is_small, decided):
+    """The offer and the replies are model-written."""
+    board, topic = Board().noting("topic", "size", by="teammate")
+    for option in ("corner sofa", "two-seater"):
+        board, _ = board.noting("option", option, under=topic.id, by="teammate")
+    offer = Turn(speaker="teammate", text="It has 30 cm to spare. Shall I put the small one down as decided?")
+    model = ScriptedModel(reading=lambda _: says(act="agree"), agreed_on=[{"option": agreed}])
+    model.small = is_small
+    found = await read(Setting("Choose a sofa", board, Turn(speaker="Ana", text=text), [offer]), model)
+    board, unsure = noted(board, found, Source("Ana", text, 1))
+    assert (notes(board, "decision"), unsure) == ([(each, "Ana", text) for each in decided], None)
+
+
+async def test_the_reason_for_taking_a_decision_back_stays_on_the_board():
+    """The readings are model-written."""
+    board, _ = await heard("Velvet it is", says(point("wants", "velvet", "Velvet it is"), act="final"))
+    assert board.decisions
+    reading = says(point("reopens", "velvet", "scrap the velvet", why="my cat will shred it"))
+    board, _ = await heard("Wait, scrap the velvet, my cat will shred it", reading, board)
+    assert board.decisions == []
+    assert notes(board, "against") == [("velvet", "Ana", "scrap the velvet, my cat will shred it")]
+
+
 async def test_a_doubt_that_names_nothing_leaves_no_note():
     assert await heard("I can't tell what it is.", says(act="final")) == (Board(), None)
 

@@ -105,6 +105,22 @@ def test_only_an_objection_that_the_revision_leaves_unmet_is_added_to_it():
     assert [line for line in rest if line.startswith("Raised")] == ["Raised by Ben: I can't travel in May"]
 
 
+def test_the_statement_has_the_reasons_given_with_votes_on_both_sides():
+    group = Group()
+    group.owner.discussion.say("I vote Porto")
+    group.ana.discussion.say("I vote Lisbon")
+    group.owner.facilitation.go_to("weighing")
+    ballot = group.view.facilitation.ballot
+    votes = ("Porto", ""), ("Lisbon", "My sister lives there"), ("Porto", "The hall is\nfree")
+    for room, (first, reason) in zip(group.rooms, votes, strict=True):
+        room.ballots.vote(ballot, ranking=[first], reason=reason)
+    lines = group.view.ballots.ballots[-1].subject.text.splitlines()
+    assert "Our reasons: The hall is free (Ben)." in lines
+    assert [line for line in lines if "sister" in line] == [
+        "Minority view: Ana preferred “Lisbon”: My sister lives there."
+    ]
+
+
 def test_a_tie_is_reported_and_left_to_the_owner():
     group = Group()
     group.owner.facilitation.go_to("weighing")

@@ -345,6 +345,24 @@ def test_words_that_only_cancel_a_lesson_leave_none(teach):
     assert any("dropped the lesson “Always use the reference HOME7”" in each for each in room.view.notes)
 
 
+def test_a_chat_stops_believing_a_wish_that_is_cancelled():
+    """The readings are model-written."""
+    wish, cancelling = "From now on never suggest mushrooms", "Actually forget the mushroom rule"
+    traits = [{"kind": "taste", "words": "never suggest mushrooms"}, {"kind": "need", "words": "I'm coeliac"}]
+    model = ScriptedModel(
+        reading=[{}, {"lasting": True, "speaker": traits}, {"lasting": True}],
+        lessons=[finding(wish), finding(cancelling)],
+        replaces=FIRST,
+        only_cancels=True,
+        reply=lambda _: "Noted.",
+    )
+    room = ropeteam.start("Plan dinners", purpose="chat", model=model)
+    room.discussion.say(f"{wish}. I'm coeliac")
+    assert "never suggest mushrooms" in [each.text for each in room.discussion.view.beliefs]
+    room.discussion.say(cancelling)
+    assert [each.text for each in room.discussion.view.beliefs] == ["Plan dinners", "I'm coeliac"]
+
+
 def test_a_cancellation_is_undone_once_and_only_by_whoever_said_it(teach):
     kept = add_lesson(REFERENCE)
     room = teach("Forget the reference rule", replaces=FIRST, only_cancels=True)

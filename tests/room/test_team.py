@@ -3,7 +3,7 @@
 import asyncio
 import random
 from contextlib import ExitStack, suppress
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import partial
 
 import pytest
@@ -280,3 +280,10 @@ def test_any_run_of_commands_leaves_plan_and_assignment_in_step(gather, seed):
                     state.team.holders(task.id)
                 )
                 assert set(task.declined).isdisjoint(planned.by)
+
+
+def test_work_with_no_start_date_is_not_planned_for_a_time_that_has_passed(gather):
+    before = datetime.now()
+    group = gather()
+    workdays = Log(shared_database(), group["owner"].id).catch_up().team.workdays
+    assert workdays.moments(0, 0)[0] >= before

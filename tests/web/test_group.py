@@ -95,3 +95,13 @@ def test_private_input_is_in_no_page_stream_or_export_of_another_member(serve):
 
     assert all("quokkas" in text for text in readings(ana))
     assert not any("quokkas" in text for client in (ben, served.api) for text in readings(client))
+
+
+def test_the_page_names_an_option_that_the_ballot_lacks(serve):
+    served = serve(group_model())
+    room = served.open(request=GOAL, purpose="group")
+    served.invite(room, "Ana")
+    served.send(f"rooms/{room}/facilitation/phase", "PUT", phase="weighing")
+    assert "late-option" not in served.api.get(f"/rooms/{room}").text
+    served.send(f"rooms/{room}/ballots/b1/revision", options=["Porto", "Faro"])
+    assert "not on this ballot: “Lisbon”." in served.api.get(f"/rooms/{room}").text

@@ -40,3 +40,22 @@ def test_a_lesson_is_undone_with_one_click_in_its_room(serve, visit):
     page.get_by_text("“Pay on any day” holds again").wait_for()
     assert page.locator("[id^=undo-lesson]").count() == 0
     assert [each["text"] for each in served.send("lessons", "GET")["lessons"]] == ["Pay on any day"]
+
+
+def test_a_lesson_that_was_cancelled_in_words_comes_back_with_one_click(serve, visit):
+    cancelling = "Forget the Sunday rule"
+    model = ScriptedModel(
+        lessons={"lessons": [{"quote": cancelling}]},
+        replaces={"lessons": [1]},
+        only_cancels=True,
+        arguments=lambda _: {"to": "landlord", "amount": 600},
+    )
+    served = serve(model)
+    served.send("lessons", text=SUNDAYS)
+    room = served.open(RENT)
+    served.decide(room, "feedback", text=cancelling)
+    page = visit(served, f"/rooms/{room}")
+    page.locator("[id^=undo-lesson]").click()
+    page.get_by_text(f"“{SUNDAYS}” holds again").wait_for()
+    assert page.locator("[id^=undo-lesson]").count() == 0
+    assert [each["text"] for each in served.send("lessons", "GET")["lessons"]] == [SUNDAYS]

@@ -56,6 +56,9 @@ def test_people_and_steps_load_from_pasted_cells(serve):
     assert "Accept for Dee" in served.api.get(f"/rooms/{room}/team").text
     refused = served.api.put(f"/api/rooms/{room}/team/profiles/Dee", json={"away": "next week"})
     assert "2027-01-04" in refused.json()["error"]
+    weekly = "Tue and Thu from 2099-01-06 until 2099-06-25"
+    served.send(f"rooms/{room}/team/profiles/Dee", "PUT", away=weekly)
+    assert f'name="away" value="{weekly}"' in served.api.get(f"/rooms/{room}/team").text
     served.send(f"rooms/{room}/team/profiles/Dee", "DELETE")
     assert "Weld the door" in served.api.get(f"/api/rooms/{room}/team/assignments.csv").text
     assert served.view(room)["team"]["gaps"][0]["missing"] == {"welding": 1}

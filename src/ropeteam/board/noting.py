@@ -149,6 +149,8 @@ class _Minutes:
                 self.put("for", point.why, option, self._passage(point))
         elif point.side == "good":
             self.put("for", self._passage(point), option, self._passage(point))
+        elif point.side == "reopens" and point.why and self.board.under(option, "decision"):
+            self.put("against", self._passage(point), option, self._passage(point))
         elif point.side in ("bad", "never"):
             # "I'd like it, though it is dear" keeps its stance.
             kept = self._source.number if point.side == "bad" else -1

@@ -6,13 +6,14 @@ from typing import Any
 from pydantic import BaseModel
 
 from ropeteam.asking.narrow import chance_or, taught
-from ropeteam.asking.question import Retry, Unanswered, ask, record
+from ropeteam.asking.question import Question, Retry, Unanswered, ask, ask_or, filled_in, record
 from ropeteam.board.narrow_reading import read_narrowly
 from ropeteam.board.noting import mentions, names, option_of, shortened
 from ropeteam.board.reading import MOST_POINTS, MOST_TRAITS, REQUESTS, Act, Answer, Point, Reading, Trait
 from ropeteam.board.setting import Setting
 from ropeteam.text.speakers import TEAMMATE
 from ropeteam.text.words import quote_in
+from ropeteam.values.board import Note
 from ropeteam.values.errors import Unscripted
 from ropeteam.values.model import Model, profile_of
 
@@ -114,7 +115,8 @@ async def _decision(
     text, wanted = setting.turn.text, [each for each in points if each.side == "wants"]
     final = [each for each in wanted if each.option in decided]
     is_narrow = profile_of(model).wants_narrow_questions
-    asked = setting.asked if act in ("agree", "final") and len(wanted) == len(points) else None
+    may_be_a_yes = act in ("agree", "final") and len(wanted) == len(points)
+    asked = setting.asked if may_be_a_yes else None
     if asked and all(option_of(setting.board, each) == asked for each in points):
         # A reading may take any short reply to a question for a yes.
         question = (
@@ -122,8 +124,9 @@ async def _decision(
         )
         if await chance_or(0, __package__, "yes", question, model) < _YES:
             return None, 0
-        topic = setting.board.note(asked.under)
-        return Point(words=text, option=asked.text, topic=topic.text if topic else "", side="wants"), 1
+        return _yes_to(asked, setting), 1
+    if may_be_a_yes and (agreed := await _agreed_on(points, setting, model)):
+        return _yes_to(agreed, setting), 1
     # A small model's reading misses some decisions, so it is asked about every wish.
     is_worth_asking = final or act in ("agree", "do") or is_narrow
     if not (wanted and is_worth_asking):
@@ -141,6 +144,36 @@ async def _decision(
         return choice, chances[choice]
     # A bare yes, or one of several options, leaves it open what was decided.
     return choice, min(chances[choice], IN_DOUBT)
+
+
+def _yes_to(option: Note, setting: Setting) -> Point:
+    topic = setting.board.note(option.under)
+    return Point(words=setting.turn.text, option=option.text, topic=topic.text if topic else "", side="wants")
+
+
+class _Agreed(BaseModel):
+    option: int | None = None
+
+
+async def _agreed_on(points: Sequence[Point], setting: Setting, model: Model) -> Note | None:
+    """A strong model may ask of its own accord whether to settle on an option, and then a yes decides."""
+    board, profile = setting.board, profile_of(model)
+    options = [
+        option
+        for option in board.of_kind("option")
+        if not board.under(option.id, "decision") and all(option_of(board, each) == option for each in points)
+    ]
+    is_reply = bool(setting.earlier) and setting.earlier[-1].speaker == TEAMMATE
+    if not (options and is_reply) or profile.wants_examples or profile.wants_narrow_questions:
+        return None
+    lines = [
+        f"{number}. {option.text}" + (f" ({topic.text})" if (topic := board.note(option.under)) else "")
+        for number, option in enumerate(options, 1)
+    ]
+    text = "\n".join(["Options:", *lines, setting.exchange(model)])
+    question = Question("agreed_on", _Agreed, filled_in(__package__, "agreed_on"), (text,))
+    number = (await ask_or(_Agreed(), question, model)).option
+    return dict(enumerate(options, 1)).get(number or 0)
 
 
 async def is_rewording(old: str, new: str, model: Model) -> bool:

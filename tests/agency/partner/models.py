@@ -50,6 +50,7 @@ def partner_model(readings=None, **replies):
     script = {
         "reading": reader(READINGS | (readings or {})),
         "decision": lambda prompt: True,
+        "yes": lambda prompt: True,
         "option": lambda prompt: {"topic": "material", "pick": next(names), "other": "pine"},
         "reply": lambda prompt: f"I {prompt.subject}.",
     }

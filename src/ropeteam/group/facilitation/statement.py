@@ -10,7 +10,7 @@ from ropeteam.group.facilitation.talk import GroupTalk
 from ropeteam.group.facilitation.wording import goal_of, names, quoted
 from ropeteam.group.revising import revised_text
 from ropeteam.values.base import Frozen
-from ropeteam.values.board import Note
+from ropeteam.values.board import Note, NoteKind, Turn
 from ropeteam.values.errors import ModelError
 from ropeteam.values.model import Model, profile_of
 
@@ -49,18 +49,29 @@ def minority(talk: GroupTalk, choice: str, votes: Sequence[Vote]) -> tuple[View,
 
 
 async def draft(
-    talk: GroupTalk, choice: Note, views: Sequence[View], model: Model | None, weighed: Collection[str] = ()
+    talk: GroupTalk,
+    choice: Note,
+    views: Sequence[View],
+    model: Model | None,
+    weighed: Collection[str] = (),
+    votes: Sequence[Vote] = (),
 ) -> str:
     """In members' own words. A strong model may smooth the majority's part, and never the minority's.
 
-    `weighed` has the ids of the options that were on the ballot.
+    `weighed` has the ids of the options that were on the ballot, and `votes` what was cast on it.
     """
     lines = [f"We choose {quoted(choice.text)}.", f"Our goal: {goal_of(talk)}"]
+
+    def said(side: NoteKind, option: Note) -> list[Turn]:
+        return [Turn(speaker=note.by, text=note.text) for note in talk.board.of_kind(side, option.id)]
+
+    backing = (vote for vote in votes if vote.reason and vote.ranking and choice.id in vote.ranking[0])
+    voted = [Turn(speaker=vote.member, text=" ".join(vote.reason.split())) for vote in backing]
     for heading, notes in (
-        ("Our reasons", talk.board.of_kind("for", choice.id)),
-        ("Concerns about it", talk.board.of_kind("against", choice.id)),
+        ("Our reasons", [*said("for", choice), *voted]),
+        ("Concerns about it", said("against", choice)),
         *(
-            (f"Against {quoted(option.text)}", talk.board.of_kind("against", option.id))
+            (f"Against {quoted(option.text)}", said("against", option))
             for option in talk.options
             if option.id != choice.id and (not weighed or option.id in weighed)
         ),
@@ -78,12 +89,15 @@ async def draft(
     return "\n".join([text, *(f"Minority view: {view.told(talk.owner_name)}" for view in views), *questions])
 
 
-def _with_names(notes: Sequence[Note], talk: GroupTalk) -> str:
+def _with_names(notes: Sequence[Turn], talk: GroupTalk) -> str:
     """A quote such as "I can't come" means nothing without its speaker."""
     speakers: dict[str, list[str]] = {}
     for note in notes:
-        speakers.setdefault(note.text.rstrip("."), []).append(note.by)
-    return "; ".join(f"{text} ({names(by, talk.owner_name)})" for text, by in [*speakers.items()][:_REASONS])
+        speakers.setdefault(note.text.rstrip("."), []).append(note.speaker)
+    return "; ".join(
+        f"{text} ({names([*dict.fromkeys(by)], talk.owner_name)})"
+        for text, by in [*speakers.items()][:_REASONS]
+    )
 
 
 async def revise(

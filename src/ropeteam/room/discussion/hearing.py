@@ -1,5 +1,7 @@
 """Reading one message into events, whether the teammate is a partner or the facilitator."""
 
+from collections.abc import Sequence
+
 from ropeteam.agency.partner.beliefs import belief, beliefs_from
 from ropeteam.board.noting import Source, names, noted
 from ropeteam.board.reading import Reading
@@ -10,7 +12,7 @@ from ropeteam.room.discussion.view import shown_board, shown_messages
 from ropeteam.room.events import OWNER, TEAMMATE, Event, resting_on
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
-from ropeteam.text.words import first_sentence
+from ropeteam.text.words import first_sentence, quote_in
 from ropeteam.values.board import Grounds, Turn
 from ropeteam.values.model import Model
 
@@ -67,6 +69,16 @@ def events_of(
         *events,
         *resting_on(own, [*_outdated(reading, state, speaker), *new_beliefs(state, speaker, found)]),
     ]
+
+
+def unsaid(wishes: Sequence[str], state: State, speaker: str) -> list[Event]:
+    """Beliefs that only repeat wishes which the speaker has cancelled."""
+    removed = tuple(
+        each.id
+        for each in state.discussion.beliefs.get(speaker, ())
+        if not each.is_corrected and any(quote_in(wish, each.text) for wish in wishes)
+    )
+    return [d.BeliefsChanged(member=speaker, removed=removed)] if removed else []
 
 
 def _outdated(reading: Reading, state: State, speaker: str) -> list[Event]:

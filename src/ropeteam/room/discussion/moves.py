@@ -9,7 +9,7 @@ from ropeteam.board.reader import read
 from ropeteam.board.reading import Reading
 from ropeteam.room import lessons
 from ropeteam.room.discussion import events as d
-from ropeteam.room.discussion.hearing import events_of, is_group, setting_of
+from ropeteam.room.discussion.hearing import events_of, is_group, setting_of, unsaid
 from ropeteam.room.discussion.planning import deeds_in, plan_board, take_up
 from ropeteam.room.discussion.rules import ask_for_plan, board_changes
 from ropeteam.room.discussion.view import shown_messages
@@ -55,6 +55,8 @@ async def _read(state: State, number: int | None, bench: Workbench) -> list[Even
         turn = setting.turn if number is None else state.discussion.messages[number]
         kept = await lessons.learn_from(bench, state, turn.speaker, turn.text)
         events += lessons.notices(kept)
+        cancelled = (each.lesson for each in kept if isinstance(each, lessons.Cancelled))
+        events += unsaid([old.text for each in cancelled for old in each.replaced], state, turn.speaker)
     return events
 
 

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from ropeteam.group.ballot import MAX_TEXT_CHARS, Method, Subject, Terms
+from ropeteam.group.ballot import MAX_TEXT_CHARS, Method, Subject, Terms, Vote
 from ropeteam.group.facilitation import statement, wording
 from ropeteam.group.facilitation.record import Record
 from ropeteam.group.verdict import verdict
@@ -37,7 +37,7 @@ async def put_statement(state: State, choice: Note, bench: Workbench) -> list[Ev
     bench.watcher.on_activity("Writing the joint statement")
     ballot, model = ballot_of(state, "weighing"), await model_if_any(state, bench)
     weighed = [each.id for each in ballot.subject.options] if ballot else []
-    text = await statement.draft(talk, choice, _minority(state, choice), model, weighed)
+    text = await statement.draft(talk, choice, _minority(state, choice), model, weighed, _votes(state))
     subject = Subject(kind="statement", title="Joint statement", text=text[:MAX_TEXT_CHARS])
     lead = f"{wording.quoted(choice.text)} goes forward. {state.facilitation.how} {wording.opening(talk)}"
     said = resting_on(Grounds(notes=(choice.id,)), [Said(text=lead)])
@@ -97,7 +97,10 @@ def record_decision(state: State, choice: Note) -> list[Event]:
 
 
 def _minority(state: State, choice: Note) -> tuple[statement.View, ...]:
+    return statement.minority(talk_of(state), choice.id, _votes(state))
+
+
+def _votes(state: State) -> tuple[Vote, ...]:
     ballot = ballot_of(state, "weighing")
     is_on_board = ballot and ballot.subject.source == "board"
-    votes = ballot.result.votes if ballot and ballot.result and is_on_board else ()
-    return statement.minority(talk_of(state), choice.id, votes)
+    return ballot.result.votes if ballot and ballot.result and is_on_board else ()
