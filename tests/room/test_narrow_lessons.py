@@ -87,3 +87,29 @@ def test_a_lesson_chooses_only_among_rows_that_the_request_leaves_open(statement
         breaks=lambda prompt: "true" if "Fig" in prompt.messages[-1].text else "false",
     )
     assert list(garden.heights) == left
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "changed"),
+    [
+        ("hours", 4, {"hours": 4}),
+        ("email", "made@up.example", {}),
+        ("hall", "Oak", {}),
+        ("hours", "many", {}),
+    ],
+)
+def test_a_call_that_breaks_a_lesson_gets_one_change_that_nobody_ruled_out(field, value, changed):
+    @ropeteam.tool(effect="write")
+    def book(hall: int, hours: int, email: str = "") -> str:
+        return "Booked."
+
+    add_lesson("My classes take 4 hours")
+    first = {"hall": 7, "hours": 1}
+    model = narrow(
+        arguments=lambda _: call("book", **first),
+        breaks=lambda _: "true",
+        mend={"field": field, "value": value},
+    )
+    plan = [{"id": "s", "text": "Book hall 7", "tool": "book"}]
+    room = ropeteam.start("Book hall 7", tools=[book], plan=plan, planning="auto", model=model)
+    assert room.actions[0].arguments == first | changed

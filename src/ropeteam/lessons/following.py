@@ -1,7 +1,8 @@
-"""What lessons add to a small model's plan, and to its choice of a row. A strong one reads them itself."""
+"""What lessons add to a small model's plan, its choice of a row, and its values."""
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -9,15 +10,17 @@ from ropeteam.asking.narrow import taught
 from ropeteam.asking.question import Unanswered, ask_or, record
 from ropeteam.asking.rendering import result_texts
 from ropeteam.lessons.verdicts import MOST_ONE_BY_ONE, broken_by, is_likely, text_of
+from ropeteam.text.parameters import Parameter
+from ropeteam.text.results import as_text
 from ropeteam.text.words import first_sentence
-from ropeteam.values.base import Json
+from ropeteam.values.base import Arguments, Json
 from ropeteam.values.errors import Unscripted
 from ropeteam.values.lesson import Lesson
 from ropeteam.values.model import Model
 from ropeteam.values.tool import ToolSpec
 
 _MOST_OPTIONS = 12
-_LONGEST_OPTION = 200
+_LONGEST_OPTION, _LONGEST_VALUE = 200, 1_000
 
 
 class _Tool(BaseModel):
@@ -26,6 +29,11 @@ class _Tool(BaseModel):
 
 class _Option(BaseModel):
     option: int
+
+
+class _Change(BaseModel):
+    field: str
+    value: Any
 
 
 async def tools_wished_for(
@@ -88,3 +96,22 @@ async def _best(request: str, options: Sequence[str], lessons: Sequence[Lesson],
     question = taught("ropeteam.lessons", "row", _Option, text, schema=schema, max_tokens=20)
     number = (await ask_or(_Option(option=1), question, model)).option
     return number - 1 if 1 <= number <= len(options) else 0
+
+
+async def value_wished_for(
+    request: str, arguments: Arguments, parameters: Sequence[Parameter], lesson: Lesson, model: Model
+) -> tuple[Parameter, Json] | None:
+    """The one change that makes a call meet a lesson. Asked for the whole call again, it repeats itself."""
+    # A description after the value would be copied into it.
+    lines = (
+        f"{each.name} ({each.description[:_LONGEST_OPTION]})".removesuffix(" ()")
+        + f": {as_text(arguments.get(each.name))[:_LONGEST_VALUE]}"
+        for each in parameters
+    )
+    text = text_of("narrow.mend.text", request=request, fields="\n".join(lines), wish=lesson.text)
+    fields = [record(field={"const": each.name}, value=each.shape) for each in parameters]
+    question = taught(
+        "ropeteam.lessons", "mend", _Change, text, schema={"anyOf": fields}, max_tokens=300, tries=1
+    )
+    change = await ask_or(_Change(field="", value=None), question, model)
+    return next(((each, change.value) for each in parameters if each.name == change.field), None)

@@ -15,7 +15,9 @@ _CHOSEN = (
     "Ice is frozen\nA. sand\nB. water\nC. air\nD. oil", "B",
 )  # fmt: skip
 
-_EXPLAIN = "Explain in one to three short, plain sentences why the answer is right."
+_EXPLAIN = (
+    "Explain in one to three short, plain sentences, in the question's language, why the answer is right."
+)
 _EXPLAINED = (
     "Which tool drives a nail?\nOptions: saw; hammer\nAnswer: hammer",
     "A nail needs a hard blow on its head. A hammer gives one, while a saw only cuts.",

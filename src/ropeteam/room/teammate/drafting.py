@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 from ropeteam.execution.blank import Blank
 from ropeteam.execution.query import QUERY, describe, tables_in
+from ropeteam.oversight.origins import labelled, trace
+from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State, Tracked
 from ropeteam.room.teammate import lesson_work
 from ropeteam.room.teammate.briefing import briefing_of, without_results
@@ -121,13 +123,19 @@ async def _mended(
     fixed = {name: value for name, value in arguments.items() if name in staying}
     if not tool.properties.keys() - fixed.keys():
         return None, ()
-    why = text_of("mend", wish="; ".join(each.text for each in broken))
-    refusal = Correction(kind="rejection", step=slot.step.id, tool=tool.name, arguments=arguments, text=why)
-    evidence = evidence.model_copy(update={"corrections": (*evidence.corrections, refusal)})
-    try:
-        drafts, formulas = await _filled(state, slot, kept, fixed, evidence, bench)
-    except (Unanswered, Unscripted):
-        return None, ()
+    formulas: tuple[str, ...] = ()
+    if profile_of(await bench.model(state)).wants_narrow_questions:
+        drafts = await _with_one_change(state, slot, draft, fixed, broken[-1], evidence, bench)
+    else:
+        why = text_of("mend", wish="; ".join(each.text for each in broken))
+        refusal = Correction(
+            kind="rejection", step=slot.step.id, tool=tool.name, arguments=arguments, text=why
+        )
+        evidence = evidence.model_copy(update={"corrections": (*evidence.corrections, refusal)})
+        try:
+            drafts, formulas = await _filled(state, slot, kept, fixed, evidence, bench)
+        except (Unanswered, Unscripted):
+            return None, ()
     if len(drafts) != 1 or drafts[0].arguments == arguments or argument_problems(tool, drafts[0].arguments):
         return None, ()
     new = drafts[0].values
@@ -140,6 +148,37 @@ async def _mended(
         for name, origin in new.origins.items()
     }
     return drafts[0]._replace(values=Values(new.arguments, marked)), formulas
+
+
+async def _with_one_change(
+    state: State,
+    slot: Slot,
+    draft: Draft,
+    fixed: Arguments,
+    lesson: Lesson,
+    evidence: Evidence,
+    bench: Workbench,
+) -> list[Draft]:
+    from ropeteam.lessons.following import value_wished_for
+
+    (arguments, origins), mask = draft.values, masker_for(state).text
+    parameters = [each for each in parameters_of(slot.tool) if each.name not in (*fixed, *slot.tool.secrets)]
+    shown = {name: mask(as_text(value)) for name, value in arguments.items()}
+    model = await bench.model(state)
+    change = (
+        await value_wished_for(mask(state.request), shown, parameters, lesson, model) if parameters else None
+    )
+    if change is None or MASK in as_text(change[1]):
+        return []
+    parameter, value = change
+    origin = labelled(trace(value, slot.step, evidence), parameter, value, slot.tool, evidence)
+    if origin.source == "nowhere" and (parameter.kind == "identifier" or parameter.is_email):
+        return []
+    return [
+        draft._replace(
+            values=Values({**arguments, parameter.name: value}, origins | {parameter.name: origin})
+        )
+    ]
 
 
 def _notes(state: State, slot: Slot) -> list[str]:
