@@ -342,8 +342,11 @@ def _request(blank: Blank, briefing: Briefing) -> str:
     if (step := "\n".join(blank.lines)) and step.casefold() != evidence.request.strip().casefold():
         lines.append(text_of("narrow.only", step=excerpt(step, limit // 2)))
     lines += [excerpt(each, limit // 4) for each in evidence.said]
-    # With what it is for, a small model copies that into the value too.
-    lines += [text_of("narrow.wish", text=each.text) for each in evidence.lessons]
+    # What it is for comes first. After its words, a small model copies that into the value too.
+    lines += [
+        text_of("narrow.wish_for" if each.about else "narrow.wish", about=each.about, text=each.text)
+        for each in evidence.lessons
+    ]
     if blank.fixed:
         lines.append(text_of("fixed", values=excerpt(dict(blank.fixed), limit // 4)))
     if blank.item is not None:

@@ -1,6 +1,7 @@
 """The values of a step's calls: fixed ones first, then the model for the rest."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ropeteam.execution.blank import Blank
@@ -123,24 +124,30 @@ async def _mended(
     fixed = {name: value for name, value in arguments.items() if name in staying}
     if not tool.properties.keys() - fixed.keys():
         return None, ()
-    formulas: tuple[str, ...] = ()
+
+    def is_mended(drafts: list[Draft]) -> bool:
+        new = drafts[0].arguments if len(drafts) == 1 else arguments
+        has_lost_words = any(
+            spaced(as_text(arguments[n])) not in spaced(as_text(new.get(n))) for n in growing
+        )
+        return not (new == arguments or has_lost_words or argument_problems(tool, new))
+
+    drafts, formulas = list[Draft](), tuple[str, ...]()
     if profile_of(await bench.model(state)).wants_narrow_questions:
-        drafts = await _with_one_change(state, slot, draft, fixed, broken[-1], evidence, bench)
-    else:
+        # It is shown no results, so it can't choose again among them.
+        closed = {*fixed, *(name for name, each in origins.items() if each.source == "result")}
+        drafts = await _with_one_change(state, slot, draft, closed, broken[-1], evidence, bench)
+    if not is_mended(drafts):
         why = text_of("mend", wish="; ".join(each.text for each in broken))
         refusal = Correction(
             kind="rejection", step=slot.step.id, tool=tool.name, arguments=arguments, text=why
         )
         evidence = evidence.model_copy(update={"corrections": (*evidence.corrections, refusal)})
-        try:
+        with suppress(Unanswered, Unscripted):
             drafts, formulas = await _filled(state, slot, kept, fixed, evidence, bench)
-        except (Unanswered, Unscripted):
-            return None, ()
-    if len(drafts) != 1 or drafts[0].arguments == arguments or argument_problems(tool, drafts[0].arguments):
+    if not is_mended(drafts):
         return None, ()
     new = drafts[0].values
-    if any(spaced(as_text(arguments[n])) not in spaced(as_text(new.arguments.get(n))) for n in growing):
-        return None, ()
     marked = {
         name: origin
         if origin.lesson or arguments.get(name) == new.arguments[name]
@@ -154,7 +161,7 @@ async def _with_one_change(
     state: State,
     slot: Slot,
     draft: Draft,
-    fixed: Arguments,
+    closed: set[str],
     lesson: Lesson,
     evidence: Evidence,
     bench: Workbench,
@@ -162,7 +169,7 @@ async def _with_one_change(
     from ropeteam.lessons.following import value_wished_for
 
     (arguments, origins), mask = draft.values, masker_for(state).text
-    parameters = [each for each in parameters_of(slot.tool) if each.name not in (*fixed, *slot.tool.secrets)]
+    parameters = [each for each in parameters_of(slot.tool) if each.name not in (*closed, *slot.tool.secrets)]
     shown = {name: mask(as_text(value)) for name, value in arguments.items()}
     model = await bench.model(state)
     change = (
