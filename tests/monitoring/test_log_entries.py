@@ -97,9 +97,9 @@ fail()
 
 def test_a_reader_that_stalls_costs_lines_and_holds_nothing_up():
     code = """
-from ropeteam.monitoring import instruments, log_output, logger
+from ropeteam.monitoring import log_output, logger, metrics
 log_output.log_to_stderr()
-registry = instruments.recording()
+registry = metrics.recording()
 log_output._MOST_LINES_WAITING = 100
 while not registry.get_sample_value("ropeteam_log_lines_dropped_total"):
     for _ in range(500):

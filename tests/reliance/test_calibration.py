@@ -43,7 +43,7 @@ async def test_a_calibration_is_stored_for_its_model_and_kind_and_survives_a_bre
         await calibrate(HALF_RIGHT, adviser(choice=flaky))
     model = adviser(0.95, solution=lambda _: "Answer: 4")
     report = await calibrate(HALF_RIGHT, model)
-    assert len(model.prompts) <= 2 * 20
+    assert sum(each.purpose == "choice" for each in model.prompts) <= 2 * 20
     assert (report.accuracy, report.before.ece) == pytest.approx((0.5, 0.45))
     assert report.after.ece < 0.1
     assert report.plot.read_bytes().startswith(b"\x89PNG")

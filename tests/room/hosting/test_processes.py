@@ -98,8 +98,8 @@ def test_a_worker_stops_though_its_database_hangs(postgres, stack, monkeypatch):
     cluster = stack.enter_context(Cluster())
     monkeypatch.setenv("ROPETEAM_DB", cluster.url())
     impatient = (
-        "from ropeteam.cli.main import main; from ropeteam.room.hosting import last_resort\n"
-        "last_resort.STUCK_SECONDS = 1; main()"
+        "from ropeteam.cli.main import main; from ropeteam.room.hosting import worker\n"
+        "worker.STUCK_SECONDS = 1; main()"
     )
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     worker = stack.enter_context(subprocess.Popen([sys.executable, "-c", impatient, "worker"], **pipes))
