@@ -179,7 +179,11 @@ async def _with_one_change(
         return []
     parameter, value = change
     origin = labelled(trace(value, slot.step, evidence), parameter, value, slot.tool, evidence)
-    if origin.source == "nowhere" and (parameter.kind == "identifier" or parameter.is_email):
+    # A name or an address must stand in someone's words. A text from the request only gains words.
+    is_growing = parameter.name in origins and origins[parameter.name].source == "request"
+    if origin.source == "nowhere" and not (
+        is_growing or parameter.kind in ("number", "choice", "flag", "prose")
+    ):
         return []
     return [
         draft._replace(
