@@ -170,7 +170,7 @@ async def _with_one_change(
 
     (arguments, origins), mask = draft.values, masker_for(state).text
     parameters = [each for each in parameters_of(slot.tool) if each.name not in (*closed, *slot.tool.secrets)]
-    shown = {name: mask(as_text(value)) for name, value in arguments.items()}
+    shown: Arguments = {name: mask(as_text(value)) for name, value in arguments.items()}
     model = await bench.model(state)
     change = (
         await value_wished_for(mask(state.request), shown, parameters, lesson, model) if parameters else None
