@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from ropeteam.asking.narrow import is_so
+from ropeteam.asking.narrow import chance_or
 from ropeteam.reliance.advice.advice import Confidence
 from ropeteam.reliance.advice.prompts import choice_prompt
 from ropeteam.reliance.advice.question import LETTERS, Question
@@ -19,6 +19,8 @@ SETTLED = 0.8
 
 _LEAST_ON_LETTERS = 0.05
 _CHOICE_CHARS = 40
+_CITES = 0.7
+"""At even odds, a small model finds a choice that cites others in a third of plain questions."""
 _LETTER_REPLY = re.compile(
     r"\W*(?:(?i:(?:the )?(?:answer|option|choice)(?: is)?)\W*)?([A-Z])(?![\w'’]| [a-z])"
 )
@@ -52,7 +54,7 @@ async def orders_of(question: Question, model: Model) -> list[Order]:
     """Rotations, the most different first. A choice such as "None of the above" fixes the order."""
     places = tuple(range(len(question.choices)))
     listed = " | ".join(choice[:_CHOICE_CHARS] for choice in question.choices)
-    if await is_so("ropeteam.reliance", "cites_choices", listed, model, in_doubt=False):
+    if await chance_or(0, "ropeteam.reliance", "cites_choices", listed, model) >= _CITES:
         return [places]
     shifts = dict.fromkeys(len(places) * quarter // MOST_ORDERS for quarter in (0, 2, 1, 3))
     return [(*places[shift:], *places[:shift]) for shift in shifts]
