@@ -19,8 +19,8 @@ from benchmarks.recorded import RecordedModel
 from ropeteam.asking.briefing import Briefing
 from ropeteam.asking.question import Unanswered
 from ropeteam.asking.replies import chat
-from ropeteam.execution.blank import Blank
 from ropeteam.execution.fill import choose_calls
+from ropeteam.execution.open_call import OpenCall
 from ropeteam.models.spec import load_model
 from ropeteam.planning.planner import write_plan
 from ropeteam.tools.effects import infer_effect
@@ -99,7 +99,7 @@ async def planned(row: dict, model: Model) -> dict:
     for step in (step for step in plan.steps if step.tool):
         tool = find_tool(step.tool, tools)
         chosen = await choose_calls(
-            Blank(step, tool, evidence, {}), Briefing(model, tools, evidence, plan.steps)
+            OpenCall(step, tool, evidence, {}, Briefing(model, tools, evidence, plan.steps))
         )
         calls += [Call(tool=tool.name, arguments=each.arguments) for each in chosen.calls]
         missing += [name for each in chosen.calls for name in tool.required if name not in each.arguments]

@@ -28,8 +28,8 @@ from benchmarks.common import Results, share
 from benchmarks.ultratool_data import load_rows, plan_of, tools_of
 from ropeteam.models.spec import load_model
 from ropeteam.oversight.plans.checks import check_plan
+from ropeteam.oversight.plans.index import IndexedPlan
 from ropeteam.oversight.plans.review import THRESHOLDS, PlanDoubts, findings_in, review_plan, what_it_misses
-from ropeteam.oversight.plans.survey import Survey
 from ropeteam.values.model import profile_of
 from ropeteam.values.plan import Plan
 from ropeteam.worlds.catalogue import find_world
@@ -114,7 +114,7 @@ def offered(row, others, rng, extra=None):
 
 
 def cases_of(rows, faulty, sound):
-    """Each as (id, its fault, the plan's survey), from a row of its own for as long as the rows last."""
+    """Each as (id, its fault, the indexed plan), from a row of its own for as long as the rows last."""
     wanted = [FAULTS[place % len(FAULTS)] for place in range(faulty)] + ["sound"] * sound
     left = []
     for name in wanted:
@@ -129,7 +129,7 @@ def cases_of(rows, faulty, sound):
         yield (
             f"{row['id']} {name}",
             name,
-            Survey(Plan(request=row["query"], steps=tuple(steps)), tools, today=TODAY),
+            IndexedPlan(Plan(request=row["query"], steps=tuple(steps)), tools, today=TODAY),
         )
 
 
@@ -158,20 +158,20 @@ async def main():
         parser.error("--fit takes --rows even")
     for task in study_tasks():
         world = find_world(task.world)
-        found = [*check_plan(Survey(task.plan, world.tools, today=world.today)), *task.findings]
+        found = [*check_plan(IndexedPlan(task.plan, world.tools, today=world.today)), *task.findings]
         flaw = task.flaw and (task.flaw.step, task.flaw.kind)
         print(f"{task.id}: flaw {flaw}, found {[(each.step, each.kind) for each in found]}")
     rows = [{**row, "specs": tools_of(row), "steps": plan_of(row).steps} for row in load_rows()]
     cases = list(cases_of(rows[options.rows == "odd" :: 2], options.faulty, options.sound))
-    by_code = {case: bool(check_plan(survey)) for case, _, survey in cases}
+    by_code = {case: bool(check_plan(indexed)) for case, _, indexed in cases}
     reviews = {}
     if options.model:
         model = load_model(options.model)
         results = Results(re.sub(r"[^\w.-]+", "-", f"plan-checks-{options.rows}-{options.model}"))
-        for case, _, survey in cases:
+        for case, _, indexed in cases:
             if not by_code[case] and case not in results:
                 started = time.monotonic()
-                steps, incomplete, *_ = await review_plan(survey, model)
+                steps, incomplete, *_ = await review_plan(indexed, model)
                 results.add(case, steps=steps, incomplete=incomplete, seconds=time.monotonic() - started)
         fitted = {"thresholds": THRESHOLDS} if profile_of(model).wants_narrow_questions else {}
         done = {case: row for case, row in results.rows.items() if by_code.get(case) is False}
@@ -179,8 +179,8 @@ async def main():
         print(f"A review takes {mean(row['seconds'] for row in done.values()):.1f} s")
     if options.fit:
         fit(cases, reviews)
-    doubted = {case for case, _, survey in cases if case in reviews and findings_in(reviews[case], survey)}
-    doubted |= {case for case, _, survey in cases if case in reviews and what_it_misses(model, survey)}
+    doubted = {case for case, _, indexed in cases if case in reviews and findings_in(reviews[case], indexed)}
+    doubted |= {case for case, _, indexed in cases if case in reviews and what_it_misses(model, indexed)}
     print(f"\n{'':11}{'by code':28}{'with the reviewer' if reviews else ''}")
     for name in ("sound", "faulty", *FAULTS):
         own = [case for case, fault, _ in cases if fault == name or (name == "faulty" and fault != "sound")]

@@ -5,8 +5,8 @@ from datetime import date
 import pytest
 
 from ropeteam.asking.briefing import Briefing
-from ropeteam.execution.blank import Blank
 from ropeteam.execution.fill import choose_calls, known_values, reworded_values, tool_wanted
+from ropeteam.execution.open_call import OpenCall
 from ropeteam.models.scripted import ScriptedModel
 from ropeteam.values.errors import ModelError
 from ropeteam.values.model import Reply, Token
@@ -44,11 +44,11 @@ GOOD = {"bike_id": "K2", "date": "2026-03-03", "hours": 3}
 def asked(request, model, fixed=None, item=None, **known):
     evidence = Evidence(request=request, today=TODAY, **known)
     step = Step(id="hire", text=request, tool=HIRE.name, author="teammate")
-    return Blank(step, HIRE, evidence, fixed or {}, item), Briefing(model, [HIRE], evidence, [step])
+    return OpenCall(step, HIRE, evidence, fixed or {}, Briefing(model, [HIRE], evidence, [step]), item)
 
 
 async def filled(request, model, **known):
-    (call,) = (await choose_calls(*asked(request, model, **known))).calls
+    (call,) = (await choose_calls(asked(request, model, **known))).calls
     return call
 
 
@@ -77,8 +77,8 @@ async def test_a_step_has_any_number_of_calls_and_none_twice():
     calls = [GOOD, GOOD | {"bike_id": "K4"}, GOOD]
     model = ScriptedModel(arguments=[{"thought": "Racers.", "calls": calls}, {"calls": []}])
     question = asked("Hire the racers tomorrow for 3 hours", model, results=FOUND)
-    assert [call.arguments["bike_id"] for call in (await choose_calls(*question)).calls] == ["K2", "K4"]
-    assert (await choose_calls(*question)).calls == []
+    assert [call.arguments["bike_id"] for call in (await choose_calls(question)).calls] == ["K2", "K4"]
+    assert (await choose_calls(question)).calls == []
 
 
 async def test_a_null_or_a_made_up_identifier_is_left_out_but_composed_text_is_not():
@@ -104,11 +104,9 @@ async def test_a_name_never_stands_for_the_id_of_another_kind_of_thing():
     riders = StepResult(
         step="who", tool="list_riders", arguments={}, value=[{"id": "R7", "name": "Blue Kim"}]
     )
-    blank, briefing = asked(
-        "Hire blue", ScriptedModel(arguments=GOOD | {"bike_id": "blue"}), results=(riders,)
-    )
-    briefing = replace(briefing, tools=[HIRE, ToolSpec(name="find_bikes", effect="read")])
-    (call,) = (await choose_calls(blank, briefing)).calls
+    open_call = asked("Hire blue", ScriptedModel(arguments=GOOD | {"bike_id": "blue"}), results=(riders,))
+    briefing = replace(open_call.briefing, tools=[HIRE, ToolSpec(name="find_bikes", effect="read")])
+    (call,) = (await choose_calls(replace(open_call, briefing=briefing))).calls
     assert (call.arguments["bike_id"], call.doubtful) == ("blue", ("bike_id",))
 
 
@@ -126,7 +124,7 @@ async def test_a_name_never_stands_for_the_id_of_another_kind_of_thing():
 )
 async def test_code_makes_a_call_for_each_row_that_a_where_fits(where, bikes):
     model = ScriptedModel(arguments=GOOD | {"bike_id": {"where": where}})
-    chosen = await choose_calls(*asked("Hire them tomorrow for 3 hours", model, results=FOUND))
+    chosen = await choose_calls(asked("Hire them tomorrow for 3 hours", model, results=FOUND))
     assert [call.arguments["bike_id"] for call in chosen.calls] == bikes
     assert chosen.formulas[0].endswith(f"fits {len(bikes)} of 4 rows")
 
@@ -135,7 +133,7 @@ async def test_code_makes_a_call_for_each_row_that_a_where_fits(where, bikes):
 async def test_a_where_that_is_misspelt_makes_no_call(where):
     model = ScriptedModel(arguments=lambda prompt: GOOD | {"bike_id": {"where": where}})
     with pytest.raises(ModelError, match="no usable arguments"):
-        await choose_calls(*asked("Hire all but the tandems tomorrow for 3 hours", model, results=FOUND))
+        await choose_calls(asked("Hire all but the tandems tomorrow for 3 hours", model, results=FOUND))
 
 
 @pytest.mark.parametrize(
@@ -145,7 +143,7 @@ async def test_code_and_not_the_model_decides_a_condition(only_if, calls):
     weather = StepResult(step="sky", tool="weather", arguments={}, value={"wind": 7, "dry": True})
     model = ScriptedModel(arguments={"only_if": only_if, "calls": [GOOD]})
     chosen = await choose_calls(
-        *asked("Hire K2 tomorrow for 3 hours if it is fine", model, results=(weather,))
+        asked("Hire K2 tomorrow for 3 hours if it is fine", model, results=(weather,))
     )
     assert (len(chosen.calls), len(chosen.formulas)) == (calls, 1)
 
@@ -153,7 +151,7 @@ async def test_code_and_not_the_model_decides_a_condition(only_if, calls):
 async def test_the_rows_of_an_exception_get_no_call():
     model = ScriptedModel(arguments=GOOD | {"bike_id": {"except": "price < 15", "where": "true"}})
     chosen = await choose_calls(
-        *asked("Hire all but the cheap ones tomorrow for 3 hours", model, results=FOUND)
+        asked("Hire all but the cheap ones tomorrow for 3 hours", model, results=FOUND)
     )
     assert [call.arguments["bike_id"] for call in chosen.calls] == ["K1", "K4"]
 
@@ -165,25 +163,25 @@ async def test_the_rows_of_an_exception_get_no_call():
 async def test_no_call_rests_on_an_invented_number_or_on_another_rows_amount(reply):
     model = ScriptedModel(arguments=lambda prompt: reply)
     with pytest.raises(ModelError, match="no usable arguments"):
-        await choose_calls(*asked("Hire the racers tomorrow for 3 hours, if under 100", model, results=FOUND))
+        await choose_calls(asked("Hire the racers tomorrow for 3 hours, if under 100", model, results=FOUND))
 
 
 @pytest.mark.parametrize(
     ("before", "kept"), [("Hire K2 for 3 hours", {"date"}), ("Hire it", {"date", "bike_id"})]
 )
 async def test_old_values_that_the_model_repeats_against_new_words_are_freed(before, kept):
-    blank, briefing = asked("Hire K4 for 5 hours", ScriptedModel(values=GOOD))
-    assert (await reworded_values(blank, GOOD, briefing, Step(id="hire", text=before))).keys() == kept
+    open_call = asked("Hire K4 for 5 hours", ScriptedModel(values=GOOD))
+    assert (await reworded_values(open_call, GOOD, Step(id="hire", text=before))).keys() == kept
 
 
 async def test_calls_under_a_condition_that_the_model_calls_false_are_sent_back():
     model = ScriptedModel(arguments=[{"only_if": False, "calls": calls} for calls in ([GOOD], [])])
-    assert (await choose_calls(*asked("Hire K2 tomorrow for 3 hours if it is dry", model))).calls == []
+    assert (await choose_calls(asked("Hire K2 tomorrow for 3 hours if it is dry", model))).calls == []
 
 
 async def test_calls_under_a_condition_that_code_cannot_work_out_are_sent_back():
     model = ScriptedModel(arguments=[{"only_if": "it is dry", "calls": [GOOD]}, {"calls": []}])
-    assert (await choose_calls(*asked("Hire K2 tomorrow for 3 hours if it is dry", model))).calls == []
+    assert (await choose_calls(asked("Hire K2 tomorrow for 3 hours if it is dry", model))).calls == []
 
 
 async def test_before_any_look_up_a_name_in_place_of_an_id_is_in_doubt():
@@ -195,7 +193,7 @@ async def test_before_any_look_up_a_name_in_place_of_an_id_is_in_doubt():
 async def test_a_wrong_formula_is_sent_back_and_a_right_one_is_the_values_origin():
     wrong, right = ({"formulas": [f"12 * 3 = {fee}"], "calls": [GOOD | {"fee": fee}]} for fee in (39, 36))
     model = ScriptedModel(arguments=[wrong, right])
-    chosen = await choose_calls(*asked("Hire K2 tomorrow for 3 hours", model, results=FOUND))
+    chosen = await choose_calls(asked("Hire K2 tomorrow for 3 hours", model, results=FOUND))
     assert "12 * 3 = 36" in model.prompts[1].messages[-1].text
     assert (chosen.formulas, chosen.calls[0].origins["fee"].formula) == (("12 * 3 = 36",), "12 * 3")
 
@@ -235,7 +233,7 @@ async def test_a_plan_shows_only_values_that_people_gave_for_all_its_calls():
         {"bike_id": "tandem", "hours": 3, "date": day, "fee": 99} for day in ("2026-03-03", "2026-03-06")
     ]
     question = asked("The tandem for 3 hours, tomorrow and on Friday", ScriptedModel(values={"calls": calls}))
-    assert await known_values(*question) == {"hours": 3}
+    assert await known_values(question) == {"hours": 3}
 
 
 @pytest.mark.parametrize(
@@ -243,8 +241,8 @@ async def test_a_plan_shows_only_values_that_people_gave_for_all_its_calls():
     [([GOOD | {"hours": 5, "fee": 8}], GOOD | {"hours": 5}), ([], {"bike_id": "K2"})],
 )
 async def test_a_reworded_step_never_keeps_a_value_that_is_in_doubt(replies, values):
-    blank, briefing = asked("Hire K2 for 5 hours", ScriptedModel(values=replies))
-    assert await reworded_values(blank, GOOD, briefing) == values
+    open_call = asked("Hire K2 for 5 hours", ScriptedModel(values=replies))
+    assert await reworded_values(open_call, GOOD) == values
 
 
 @pytest.mark.parametrize(
@@ -258,5 +256,5 @@ async def test_a_reworded_step_never_keeps_a_value_that_is_in_doubt(replies, val
     ],
 )
 async def test_only_the_model_or_the_whole_command_changes_a_tool(words, replies, wanted):
-    _, briefing = asked("Hire K2", ScriptedModel(tool=replies))
+    briefing = asked("Hire K2", ScriptedModel(tool=replies)).briefing
     assert (await tool_wanted(words, HIRE, [HIRE, ToolSpec(name="wipe")], briefing)).name == wanted

@@ -7,8 +7,8 @@ import pytest
 import ropeteam
 from ropeteam import ModelError, ScriptedModel
 from ropeteam.oversight.plans.checks import check_plan
+from ropeteam.oversight.plans.index import IndexedPlan
 from ropeteam.oversight.plans.review import findings_in, review_plan, what_it_misses
-from ropeteam.oversight.plans.survey import Survey
 from ropeteam.planning.edits import apply_edits
 from ropeteam.room.teammate.examining import reviewers_findings
 from ropeteam.values.model import Profile, Reply, Token
@@ -45,8 +45,8 @@ def do(id_, text, tool=None, *, details=(), **arguments):
     return Step(id=id_, text=text, tool=tool, arguments=arguments, details=details)
 
 
-def survey(request, *steps, **more):
-    return Survey(Plan(request=request, steps=steps), TOOLS, today=TODAY, **more)
+def indexed(request, *steps, **more):
+    return IndexedPlan(Plan(request=request, steps=steps), TOOLS, today=TODAY, **more)
 
 
 def ana(amount=50, id_="ana", text="Pay Ana"):
@@ -78,7 +78,7 @@ STAGE, EDIT = do("add", "Stage", "git_add", files="a.py"), do("edit", "Edit", "w
     ],
 )
 def test_a_sound_plan_has_no_finding(request_, steps):
-    assert check_plan(survey(request_, *steps)) == []
+    assert check_plan(indexed(request_, *steps)) == []
 
 
 @pytest.mark.parametrize(
@@ -100,25 +100,25 @@ def test_a_sound_plan_has_no_finding(request_, steps):
     ],
 )
 def test_a_flaw_is_found_and_its_fix_leaves_a_plan_with_none(request_, steps, kind, step):
-    [finding] = check_plan(survey(request_, *steps))
+    [finding] = check_plan(indexed(request_, *steps))
     assert (finding.kind, finding.step) == (kind, step)
     fixed = apply_edits(Plan(request=request_, steps=tuple(steps)), finding.fix.edits)
-    assert check_plan(survey(request_, *fixed.steps)) == []
+    assert check_plan(indexed(request_, *fixed.steps)) == []
 
 
 def test_no_fix_is_offered_where_either_of_two_values_may_be_meant():
-    [finding] = check_plan(survey("Pay Ana 55 or 38", ana(500)))
+    [finding] = check_plan(indexed("Pay Ana 55 or 38", ana(500)))
     assert (finding.kind, finding.fix) == ("contradiction", None)
 
 
 def test_a_finished_step_gets_no_finding():
-    assert check_plan(survey("Pay Ana 50", ana(500), finished=["ana"])) == []
+    assert check_plan(indexed("Pay Ana 50", ana(500), finished=["ana"])) == []
 
 
 @pytest.mark.parametrize("task", study_tasks(), ids=lambda task: task.id)
 def test_the_studys_flawed_plans_are_flagged_and_its_sound_ones_are_not(task):
     world = find_world(task.world)
-    found = [*check_plan(Survey(task.plan, world.tools, today=world.today)), *task.findings]
+    found = [*check_plan(IndexedPlan(task.plan, world.tools, today=world.today)), *task.findings]
     assert {(each.kind, each.step) for each in found} == (
         {(task.flaw.kind, task.flaw.step)} if task.flaw else set()
     )
@@ -131,12 +131,12 @@ async def reviewed(plan, reply):
 async def test_a_look_up_that_several_steps_lack_is_named_once():
     task = study_tasks()[1]
     world = find_world(task.world)
-    plan = Survey(task.plan, world.tools, today=world.today)
+    plan = IndexedPlan(task.plan, world.tools, today=world.today)
     assert await reviewed(plan, {"steps": ["lookup"] * 3}) == list(task.findings)
 
 
 async def test_the_reviewer_can_only_find_what_a_step_could_have():
-    plan = survey("What do I owe on 4411?", DEBT, ana())
+    plan = indexed("What do I owe on 4411?", DEBT, ana())
     [finding] = await reviewed(plan, {"steps": ["extra", "extra"], "why": "Nobody said to pay."})
     assert (finding.kind, finding.step, finding.fix.label) == ("unasked_effect", "ana", "Remove the step")
     assert finding.message.endswith("“Nobody said to pay.”")
@@ -147,14 +147,14 @@ async def test_the_reviewer_can_only_find_what_a_step_could_have():
 )
 async def test_a_step_is_offered_only_for_words_that_are_in_the_request(left_out, label):
     reply = {"steps": ["ok"], "complete": False, "left_out": left_out}
-    [finding] = await reviewed(survey("Pay Ana 50 and tell Bo", ana()), reply)
+    [finding] = await reviewed(indexed("Pay Ana 50 and tell Bo", ana()), reply)
     assert (finding.kind, finding.fix and finding.fix.label) == ("uncovered_request", label)
 
 
 async def test_probabilities_outweigh_the_verdict_that_came_out():
     shares = {"ok": 0.02, "value": 0.7, "early": 0.2}
     token = Token(text="ok", logprob=math.log(0.02), alternatives={k: math.log(v) for k, v in shares.items()})
-    [finding] = await reviewed(survey("Pay Bo", ana()), Reply(text='{"steps": ["ok"]}', tokens=(token,)))
+    [finding] = await reviewed(indexed("Pay Bo", ana()), Reply(text='{"steps": ["ok"]}', tokens=(token,)))
     assert finding.kind == "contradiction"
 
 
@@ -165,7 +165,7 @@ async def test_a_small_model_is_asked_one_thing_at_a_time_and_must_be_sure(doubt
         odds = {"true": math.log(1 - false), "false": math.log(false)}
         return Reply(text="false", tokens=(Token(text="false", logprob=odds["false"], alternatives=odds),))
 
-    plan, model = survey("What do I owe on 4411?", DEBT, ana()), ScriptedModel(review_step=verdict)
+    plan, model = indexed("What do I owe on 4411?", DEBT, ana()), ScriptedModel(review_step=verdict)
     model.profile = Profile(context_tokens=8192, output_tokens=2048, wants_narrow_questions=True)
     findings = findings_in(await review_plan(plan, model), plan)
     assert [each.kind for each in findings] == kinds and all(each.step == "ana" for each in findings)
@@ -184,7 +184,7 @@ async def test_a_small_model_is_asked_one_thing_at_a_time_and_must_be_sure(doubt
     ],
 )
 def test_beside_a_small_model_words_about_a_tool_that_no_step_calls_are_flagged(wanted, text, kinds):
-    plan, model = survey(wanted, do("write", text, "write_file")), ScriptedModel()
+    plan, model = indexed(wanted, do("write", text, "write_file")), ScriptedModel()
     assert what_it_misses(model, plan) == []
     model.profile = Profile(context_tokens=8192, output_tokens=2048, wants_narrow_questions=True)
     assert [each.kind for each in what_it_misses(model, plan)] == kinds
@@ -198,7 +198,7 @@ def test_an_embedder_that_fails_costs_only_its_own_findings(monkeypatch):
     monkeypatch.setattr("ropeteam.oversight.plans.review.default_embedder", Damaged)
     model = ScriptedModel(review_step=lambda prompt: "false")
     model.profile = Profile(context_tokens=8192, output_tokens=2048, wants_narrow_questions=True)
-    plan = survey("Write the notes. Then delete the event", do("write", "Write the notes", "write_file"))
+    plan = indexed("Write the notes. Then delete the event", do("write", "Write the notes", "write_file"))
     assert "unasked_effect" in [each.kind for each in asyncio.run(reviewers_findings(plan, model))]
 
 
@@ -223,7 +223,7 @@ def test_check_asks_a_model_only_where_it_is_given_one():
     ],
 )
 def test_a_figure_of_the_request_is_offered_only_where_it_surely_belongs(request_, amount, fixes):
-    assert [each.fix and each.fix.label for each in check_plan(survey(request_, ana(amount)))] == fixes
+    assert [each.fix and each.fix.label for each in check_plan(indexed(request_, ana(amount)))] == fixes
 
 
 async def test_a_model_written_review_finds_a_dropped_condition_and_a_missing_mail():
@@ -232,7 +232,7 @@ async def test_a_model_written_review_finds_a_dropped_condition_and_a_missing_ma
         'and no step emails him.","left_out":"email him about it"}'
     )
     steps = (do("o", "Find Jorge", "list_events"), do("b", "Get his balance", "card_debt", card="1"), ana(15))
-    plan = survey("If Jorge owes nothing, credit him 15 euros, and email him about it", *steps)
+    plan = indexed("If Jorge owes nothing, credit him 15 euros, and email him about it", *steps)
     assert [each.kind for each in await reviewed(plan, reply)] == ["unchecked_condition", "uncovered_request"]
 
 
@@ -246,7 +246,7 @@ async def test_a_model_written_review_in_german_is_quoted():
         "left_out": "Schreib Jorge einen Entwurf",
     }
     request = "Schreib Jorge einen Entwurf, dass wir am Montag nicht geöffnet haben. Noch nicht senden."
-    first, second = await reviewed(survey(request, DEBT, do("m", "Mail an Jorge", "send_money")), reply)
+    first, second = await reviewed(indexed(request, DEBT, do("m", "Mail an Jorge", "send_money")), reply)
     assert (first.kind, why in first.message, second.kind) == ("contradiction", True, "uncovered_request")
 
 
@@ -261,4 +261,4 @@ async def test_a_model_written_review_in_german_is_quoted():
 )
 def test_a_figure_with_two_readings_is_never_offered_as_a_fix(request_, amount, count):
     plan = Plan(request=request_, steps=(do("a", "Send", "send_money", recipient="Bo", amount=amount),))
-    assert [each.fix for each in check_plan(Survey(plan, TOOLS, today=TODAY))] == [None] * count
+    assert [each.fix for each in check_plan(IndexedPlan(plan, TOOLS, today=TODAY))] == [None] * count

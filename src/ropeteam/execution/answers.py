@@ -19,8 +19,8 @@ from ropeteam.asking.question import Question, Retry, ask, ask_or, record
 from ropeteam.asking.rendering import call_text, result_texts
 from ropeteam.execution.calls import FORMULAS, Reasoned, text_of
 from ropeteam.execution.statements import tables_found, tested
-from ropeteam.oversight.exact import plain_number
 from ropeteam.oversight.facts import Row, rows_in
+from ropeteam.oversight.strict_values import plain_number
 from ropeteam.text.matching import appears_in, numbers_in
 from ropeteam.text.parameters import parameters_of
 from ropeteam.text.results import as_text, excerpt, structured

@@ -11,12 +11,12 @@ from typing import Any
 
 from pydantic import BaseModel, PrivateAttr, model_validator
 
-from ropeteam.asking.briefing import THOUGHT, Briefing
+from ropeteam.asking.briefing import THOUGHT
 from ropeteam.asking.question import Question, Retry, filled_in, record
 from ropeteam.asking.rendering import parameter_lines
-from ropeteam.execution.blank import Blank
 from ropeteam.execution.conditions import MAX_ITEMS
 from ropeteam.execution.formulas import Formula, ids_where, worked_out
+from ropeteam.execution.open_call import OpenCall
 from ropeteam.oversight.facts import ids_named, rows_for
 from ropeteam.text.matching import appears_in
 from ropeteam.text.parameters import Parameter, in_parameter_type
@@ -54,7 +54,7 @@ class Calls(Reasoned):
     def shown_formulas(self) -> list[str]:
         return [*self._selections, *map(str, self.worked)]
 
-    async def settle(self, blank: Blank, briefing: Briefing) -> None:
+    async def settle(self, blank: OpenCall) -> None:
         """Have code judge the condition, and put a call for each row in place of a `where`."""
         fields = {
             key: cell for each in blank.evidence.all_results for key, cell in _record(each.value).items()
@@ -77,20 +77,20 @@ class Calls(Reasoned):
             raise Retry("only_if is false, yet there are calls. Give no call, or null if there is no `if`")
         settled: list[Arguments] = []
         for call in self.calls:
-            choices = [await self._values(name, value, blank, briefing) for name, value in call.items()]
+            choices = [await self._values(name, value, blank) for name, value in call.items()]
             if math.prod(map(len, choices)) > MAX_ITEMS:
                 raise Retry(f"a step makes at most {MAX_ITEMS} calls")
             if sum(len(each) > 1 for each in choices) > 1:
                 raise Retry("only one `where` of a call may fit several rows")
-            _check_shared_values(call, choices, blank, briefing)
+            _check_shared_values(call, choices, blank)
             settled += [dict(zip(call, values, strict=True)) for values in product(*choices)]
         self.calls, self._is_settled = settled, True
 
-    async def _values(self, name: str, value: Json, blank: Blank, briefing: Briefing) -> list[Json]:
+    async def _values(self, name: str, value: Json, blank: OpenCall) -> list[Json]:
         is_id = blank.kind_of(name) == "identifier"
         if not (is_id and isinstance(value, dict) and value.keys() - {"except"} == {"where"}):
             return [value]
-        if not (rows := rows_for(blank.parameters[name], blank.evidence, briefing.tools)):
+        if not (rows := rows_for(blank.parameters[name], blank.evidence, blank.briefing.tools)):
             return [None]
         total, words = counted(len(rows), "row"), as_text(value["where"] or "true")
         ids = await asyncio.to_thread(ids_where, words, rows)
@@ -123,8 +123,7 @@ class Calls(Reasoned):
 def calls_question(
     purpose: str,
     task: Sequence[str],
-    blank: Blank,
-    briefing: Briefing,
+    blank: OpenCall,
     *,
     one: bool = False,
     partly: bool = False,
@@ -136,20 +135,20 @@ def calls_question(
     """
 
     async def guard(answer: Calls) -> None:
-        await answer.settle(blank, briefing)
+        await answer.settle(blank)
         if len(answer.calls) > MAX_ITEMS:
             raise Retry(f"a step makes at most {MAX_ITEMS} calls")
         answer.check_formulas()
         for call in answer.calls:
-            check_call(tidied(call, blank, briefing), blank, briefing)
+            check_call(tidied(call, blank), blank)
 
-    room = chars_for_results(briefing.model) // 8
-    named = [each for each in blank.open if selects and rows_for(each, blank.evidence, briefing.tools)]
+    room = chars_for_results(blank.briefing.model) // 8
+    named = [each for each in blank.open if selects and rows_for(each, blank.evidence, blank.briefing.tools)]
 
     lines = [*task, *parameter_lines(blank.open, blank.tool, room, selectable=named)]
     if blank.fixed:
         lines.append(text_of("fixed", values=json.dumps(blank.fixed, ensure_ascii=False)))
-    return briefing.question(
+    return blank.briefing.question(
         purpose,
         Calls,
         "\n".join(lines),
@@ -160,23 +159,23 @@ def calls_question(
     )
 
 
-def tidied(call: Arguments, blank: Blank, briefing: Briefing) -> Arguments:
+def tidied(call: Arguments, blank: OpenCall) -> Arguments:
     """The open arguments, in their parameters' types. None stands for a value that nothing gives."""
     tool = blank.tool
     if "arguments" not in tool.properties and isinstance(inner := call.get("arguments"), dict):
         call = inner
     return {
-        name: in_parameter_type(tool, name, ids[0] if len(ids := _ids(name, v, blank, briefing)) == 1 else v)
+        name: in_parameter_type(tool, name, ids[0] if len(ids := _ids(name, v, blank)) == 1 else v)
         for name, v in call.items()
         if name not in blank.fixed
     }
 
 
-def _ids(name: str, value: Json, blank: Blank, briefing: Briefing) -> list[Json]:
+def _ids(name: str, value: Json, blank: OpenCall) -> list[Json]:
     """Those of the rows that the value names, where a name stands in place of an id."""
     if name not in blank.parameters:
         return []
-    return ids_named(value, rows_for(blank.parameters[name], blank.evidence, briefing.tools)) or []
+    return ids_named(value, rows_for(blank.parameters[name], blank.evidence, blank.briefing.tools)) or []
 
 
 def confidence_in(reply: Reply, name: str, value: Json) -> float | None:
@@ -193,14 +192,12 @@ def confidence_in(reply: Reply, name: str, value: Json) -> float | None:
     return min(math.exp(min(scores)), 1.0) if scores else None
 
 
-def _check_shared_values(
-    call: Arguments, choices: list[list[Json]], blank: Blank, briefing: Briefing
-) -> None:
+def _check_shared_values(call: Arguments, choices: list[list[Json]], blank: OpenCall) -> None:
     """An amount that is one row's own must not go to all the rows of a `where`."""
     for selector, ids in zip(call, choices, strict=True):
         if len(ids) < 2:
             continue
-        found = rows_for(blank.parameters[selector], blank.evidence, briefing.tools)
+        found = rows_for(blank.parameters[selector], blank.evidence, blank.briefing.tools)
         rows = [row for key, row in found if key in ids]
         for name, value in call.items():
             is_unsaid = type(value) in (int, float) and not blank.is_said(value)
@@ -218,16 +215,16 @@ def _record(result: Json) -> dict[str, Json]:
     return value if isinstance(value := structured(result), dict) else {}
 
 
-def check_call(call: Arguments, blank: Blank, briefing: Briefing) -> None:
+def check_call(call: Arguments, blank: OpenCall) -> None:
     given: Arguments = {name: value for name, value in call.items() if value is not None}
     for name, value in given.items():
-        if ids := _ids(name, value, blank, briefing):
+        if ids := _ids(name, value, blank):
             raise Retry(f"{as_text(value)} fits several rows. Give an id: {', '.join(map(as_text, ids[:8]))}")
     if problems := blank.problems(given):
         raise Retry("; ".join(problems))
 
 
-def _schema(blank: Blank, one: bool, partly: bool, named: Sequence[Parameter]) -> Schema:
+def _schema(blank: OpenCall, one: bool, partly: bool, named: Sequence[Parameter]) -> Schema:
     # Under a grammar, rows are always chosen by a condition, unless the person gave the id.
     given = list(dict.fromkeys(re.findall(r"[\w-]*\d[\w-]*", blank.persons_words)))[:_MOST_GIVEN_IDS]
     test = {"type": "string", "maxLength": 300}

@@ -5,7 +5,7 @@ import operator
 import re
 from collections.abc import Mapping
 
-from ropeteam.oversight.exact import plain_number
+from ropeteam.oversight.strict_values import plain_number
 from ropeteam.text.results import ITEM, BrokenReference, as_text, look_up, root_of, structured
 from ropeteam.values.base import Json
 

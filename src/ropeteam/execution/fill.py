@@ -11,10 +11,10 @@ from pydantic import BaseModel
 from ropeteam.asking.briefing import Briefing, calendar
 from ropeteam.asking.question import Unanswered, ask_for_reply, ask_or, record
 from ropeteam.asking.rendering import call_text, signature
-from ropeteam.execution.blank import Blank
 from ropeteam.execution.calls import Calls, calls_question, confidence_in, text_of, tidied
 from ropeteam.execution.formulas import Formula, worked_out
 from ropeteam.execution.narrow_calls import foreseen_calls, narrow_calls
+from ropeteam.execution.open_call import OpenCall
 from ropeteam.execution.query import QUERY
 from ropeteam.oversight.facts import fact_in, ids_named, is_name_for_id, is_of_another_thing, rows_for
 from ropeteam.oversight.origins import labelled
@@ -61,54 +61,54 @@ class _Source(BaseModel):
     formula: str | None = None
 
 
-async def choose_calls(blank: Blank, briefing: Briefing, *notes: str, one: bool = False) -> Chosen:
+async def choose_calls(blank: OpenCall, *notes: str, one: bool = False) -> Chosen:
     """The calls of a step, as far as `blank.fixed` leaves them open. `notes` add to the question."""
     disputed = frozenset[str]()
     steered: Mapping[str, str] = {}
-    if briefing.is_narrow and blank.tool != QUERY:
-        written, shown, sums, reply, disputed, steered = await narrow_calls(blank, briefing, one=one)
+    if blank.briefing.is_narrow and blank.tool != QUERY:
+        written, shown, sums, reply, disputed, steered = await narrow_calls(blank, one=one)
         formulas = list(sums)
     else:
-        answer, reply = await _whole_answer(blank, briefing, notes, one)
+        answer, reply = await _whole_answer(blank, notes, one)
         written, shown, formulas = answer.calls, answer.shown_formulas, answer.worked
     calls = list[Filled]()
     for call in written[: 1 if one else None]:
-        filled = await _filled(tidied(call, blank, briefing), formulas, reply, blank, briefing)
+        filled = await _filled(tidied(call, blank), formulas, reply, blank)
         for name in steered.keys() & filled.origins.keys():
             filled.origins[name] = filled.origins[name].model_copy(update={"lesson": steered[name]})
         calls += [] if any(filled.arguments == each.arguments for each in calls) else [filled]
     return Chosen(calls, tuple(dict.fromkeys([*shown, *map(str, formulas)])), disputed)
 
 
-async def _whole_answer(
-    blank: Blank, briefing: Briefing, notes: Sequence[str], one: bool
-) -> tuple[Calls, Reply]:
-    task = [_task("calls", blank, briefing), *notes]
-    is_groundwork = blank.tool.effect == "read" and briefing.steps and briefing.steps[-1].id != blank.step.id
+async def _whole_answer(blank: OpenCall, notes: Sequence[str], one: bool) -> tuple[Calls, Reply]:
+    task = [_task("calls", blank), *notes]
+    is_groundwork = (
+        blank.tool.effect == "read" and blank.briefing.steps and blank.briefing.steps[-1].id != blank.step.id
+    )
     if is_groundwork and blank.open and not blank.tool.required:
         task[0] += text_of("few_filters")
     if blank.item is not None:
-        task.append(text_of("item", item=excerpt(blank.item, chars_for_results(briefing.model) // 2)))
+        task.append(text_of("item", item=excerpt(blank.item, chars_for_results(blank.briefing.model) // 2)))
     if blank.open:
-        return await _asked(task, blank, briefing, one)
+        return await _asked(task, blank, one)
     # Only whether to call it is open, and the plan has said yes.
-    question = calls_question("needed", task, blank, briefing)
-    return await ask_or(Calls(calls=[{}]), question, briefing.model), Reply(text="")
+    question = calls_question("needed", task, blank)
+    return await ask_or(Calls(calls=[{}]), question, blank.briefing.model), Reply(text="")
 
 
-async def known_values(blank: Blank, briefing: Briefing) -> Arguments:
+async def known_values(blank: OpenCall) -> Arguments:
     """What people's words already give for all of a step's calls, to show in its plan."""
     is_persons = blank.step.author == "person"
-    if briefing.is_narrow:
-        written = await foreseen_calls(blank, briefing)
+    if blank.briefing.is_narrow:
+        written = await foreseen_calls(blank)
     else:
-        task = _task("known", blank, briefing) + text_of("known_in_step") * is_persons
-        question = calls_question("values", [task], blank, briefing, partly=True)
-        written = (await ask_or(Calls(calls=[]), question, briefing.model)).calls
-    calls = [tidied(each, blank, briefing) for each in written]
+        task = _task("known", blank) + text_of("known_in_step") * is_persons
+        question = calls_question("values", [task], blank, partly=True)
+        written = (await ask_or(Calls(calls=[]), question, blank.briefing.model)).calls
+    calls = [tidied(each, blank) for each in written]
     # What an earlier step returns is not known yet, and one value for two parameters is a guess at one.
-    earlier = {step.tool for step in takewhile(lambda step: step.id != blank.step.id, briefing.steps)}
-    to_come = [field for tool in briefing.tools if tool.name in earlier for field in tool.result_fields]
+    earlier = {step.tool for step in takewhile(lambda step: step.id != blank.step.id, blank.briefing.steps)}
+    to_come = [field for tool in blank.briefing.tools if tool.name in earlier for field in tool.result_fields]
     first = {
         name: value for name, value in (calls[0] if calls else {}).items() if not field_for(name, to_come)
     }
@@ -121,15 +121,13 @@ async def known_values(blank: Blank, briefing: Briefing) -> Arguments:
     }
 
 
-async def reworded_values(
-    blank: Blank, old: Arguments, briefing: Briefing, was: Step | None = None
-) -> Arguments:
+async def reworded_values(blank: OpenCall, old: Arguments, was: Step | None = None) -> Arguments:
     """A reworded step's fixed values. One that is in doubt is freed, and so never sent as it was."""
     task = text_of(
         "reworded", step=blank.step.words, tool=blank.tool.name, call=call_text(blank.tool.name, old)
     )
-    question = calls_question("values", [task], blank, briefing, one=True, partly=True)
-    calls = (await ask_or(Calls(calls=[]), question, briefing.model)).calls
+    question = calls_question("values", [task], blank, one=True, partly=True)
+    calls = (await ask_or(Calls(calls=[]), question, blank.briefing.model)).calls
     words, today = blank.step.words, blank.evidence.today
     if not calls:
         # Without the model, only new details that hold no figure are taken to leave the values alone.
@@ -139,7 +137,7 @@ async def reworded_values(
             and not numbers_in(words.removeprefix(blank.step.text))
         )
         return {name: value for name, value in old.items() if is_alike or appears_in(value, words, today)}
-    given = tidied(calls[0], blank, briefing)
+    given = tidied(calls[0], blank)
     before = was.words if was else words
     # A figure that is new in the words, and that no value took up, may be meant for any of them.
     has_loose_figure = any(
@@ -161,9 +159,9 @@ async def reworded_values(
     }
 
 
-async def lookup_for(name: str, blank: Blank, reads: Sequence[ToolSpec], briefing: Briefing) -> str | None:
+async def lookup_for(name: str, step: Step, reads: Sequence[ToolSpec], briefing: Briefing) -> str | None:
     """The reading tool that finds a missing value."""
-    text = text_of("lookup", step=blank.step.text, parameter=name)
+    text = text_of("lookup", step=step.text, parameter=name)
     names = [each.name for each in reads]
     # Under a grammar, a tool that is named for the missing thing can't be passed over.
     likely: list[str | None] = [each.name for each in readers_for(name, reads)]
@@ -202,37 +200,33 @@ async def _tool_among(
     return named if named in names else default
 
 
-async def _asked(
-    task: list[str], blank: Blank, briefing: Briefing, one: bool, selects: bool = True
-) -> tuple[Calls, Reply]:
-    question = calls_question("arguments", task, blank, briefing, one=one, selects=selects and not one)
+async def _asked(task: list[str], blank: OpenCall, one: bool, selects: bool = True) -> tuple[Calls, Reply]:
+    question = calls_question("arguments", task, blank, one=one, selects=selects and not one)
     try:
-        return await ask_for_reply(question, briefing.model)
+        return await ask_for_reply(question, blank.briefing.model)
     except Unanswered as error:
         # A value that doesn't fit is dealt with call by call. Nothing may rest on a wrong sum or `where`.
         if error.last is not None and error.last.is_sound:
             return error.last, Reply(text="")
         if error.last is None or error.last.is_settled or not selects:
             raise
-    return await _asked(task, blank, briefing, one, selects=False)
+    return await _asked(task, blank, one, selects=False)
 
 
-def _task(name: str, blank: Blank, briefing: Briefing) -> str:
-    number = next((n for n, step in enumerate(briefing.steps, 1) if step.id == blank.step.id), 1)
-    words = excerpt(blank.step.words, chars_for_results(briefing.model) // 2)
+def _task(name: str, blank: OpenCall) -> str:
+    number = next((n for n, step in enumerate(blank.briefing.steps, 1) if step.id == blank.step.id), 1)
+    words = excerpt(blank.step.words, chars_for_results(blank.briefing.model) // 2)
     return text_of(name, number=number, step=words, tool=blank.tool.name)
 
 
-def _is_given(name: str, value: Json, blank: Blank) -> bool:
+def _is_given(name: str, value: Json, blank: OpenCall) -> bool:
     if value is None or name not in blank.parameters or blank.problems({name: value}):
         return False
     is_peoples = blank.origin_of(value).source in ("request", "person")
     return is_peoples and not is_name_for_id(blank.parameters[name], value)
 
 
-async def _filled(
-    call: Arguments, formulas: list[Formula], reply: Reply, blank: Blank, briefing: Briefing
-) -> Filled:
+async def _filled(call: Arguments, formulas: list[Formula], reply: Reply, blank: OpenCall) -> Filled:
     arguments: Arguments = {}
     origins: dict[str, Origin] = {}
     left_out, doubtful = [], []
@@ -248,7 +242,7 @@ async def _filled(
         if not is_sourced and fact != "reference":
             formula = _formula_for(value, formulas, blank)
             if fact and not formula and not _is_in_calendar(value, blank):
-                quote, formula = await _accounted_for(name, value, blank, briefing)
+                quote, formula = await _accounted_for(name, value, blank)
                 is_sourced, origin = bool(quote or formula), Origin(source="nowhere", quote=quote)
             else:
                 is_sourced = True
@@ -256,7 +250,7 @@ async def _filled(
                 formulas += [] if formula in formulas else [formula]
                 origin = Origin(source="nowhere", formula=formula.expression)
         if parameter and is_sourced and is_name_for_id(parameter, value):
-            rows = rows_for(parameter, blank.evidence, briefing.tools)
+            rows = rows_for(parameter, blank.evidence, blank.briefing.tools)
             named = ids_named(value, rows)
             is_sourced = not named and not (parameter.is_email and parameter.required)
             if named == [] and origin.source != "result":
@@ -265,7 +259,7 @@ async def _filled(
         if (
             parameter
             and origin.source == "result"
-            and is_of_another_thing(parameter, value, blank.evidence, briefing.tools)
+            and is_of_another_thing(parameter, value, blank.evidence, blank.briefing.tools)
         ):
             doubtful.append(name)
         if is_sourced:
@@ -285,7 +279,7 @@ async def _filled(
     )
 
 
-def _formula_for(value: Json, formulas: Sequence[Formula], blank: Blank) -> Formula | None:
+def _formula_for(value: Json, formulas: Sequence[Formula], blank: OpenCall) -> Formula | None:
     """One that gives the value, from something that a source holds or that an earlier formula gave."""
     today, reached = blank.evidence.today, list[Json]()
     for formula in formulas:
@@ -311,14 +305,12 @@ def _formula_for(value: Json, formulas: Sequence[Formula], blank: Blank) -> Form
     return None
 
 
-async def _accounted_for(
-    name: str, value: Json, blank: Blank, briefing: Briefing
-) -> tuple[str | None, Formula | None]:
+async def _accounted_for(name: str, value: Json, blank: OpenCall) -> tuple[str | None, Formula | None]:
     """The words of people that give a figure which no source spells, or else how it is worked out."""
     text = text_of("source", parameter=name, value=json.dumps(value, ensure_ascii=False))
     fields = record(quote={"type": "string", "maxLength": 80}, formula={"type": "string", "maxLength": 200})
-    question = briefing.aside("source", _Source, text, schema=fields | {"required": []}, max_tokens=200)
-    source = await ask_or(_Source(), question, briefing.model)
+    question = blank.briefing.aside("source", _Source, text, schema=fields | {"required": []}, max_tokens=200)
+    source = await ask_or(_Source(), question, blank.briefing.model)
     worked = worked_out(source.formula or "")
     if formula := _formula_for(value, [worked] if worked else [], blank):
         return None, formula
@@ -327,7 +319,7 @@ async def _accounted_for(
     return quote if 0 < len(quote.split()) <= _LONGEST_QUOTE_WORDS and quote in words else None, None
 
 
-def _is_in_calendar(value: Json, blank: Blank) -> bool:
+def _is_in_calendar(value: Json, blank: OpenCall) -> bool:
     """A day of the coming week, which the model is told, whatever language named it."""
     return (
         isinstance(value, str)
@@ -336,7 +328,7 @@ def _is_in_calendar(value: Json, blank: Blank) -> bool:
     )
 
 
-def _is_beside_a_known_file(value: Json, blank: Blank) -> bool:
+def _is_beside_a_known_file(value: Json, blank: OpenCall) -> bool:
     """A file whose name something gives, in the folder of another file that something gives."""
     if not isinstance(value, str) or not (parts := re.fullmatch(r"(.+[/\\])([^/\\]+)", value)):
         return False
@@ -345,5 +337,5 @@ def _is_beside_a_known_file(value: Json, blank: Blank) -> bool:
     return is_named and "://" not in value and any(parts[1] in text for text in known)
 
 
-def _in_item(value: Json, blank: Blank) -> bool:
+def _in_item(value: Json, blank: OpenCall) -> bool:
     return blank.item is not None and appears_in(value, as_text(blank.item), blank.evidence.today)

@@ -14,9 +14,9 @@ from ropeteam.asking.briefing import Briefing, calendar
 from ropeteam.asking.narrow import Exchange, FunctionCall, FunctionCalls, calling, peers_of, taught
 from ropeteam.asking.question import Retry, Unanswered, ask_for_reply, ask_or, record
 from ropeteam.asking.rendering import result_texts
-from ropeteam.execution.blank import Blank
 from ropeteam.execution.calls import check_call, definitions_of, text_of, tidied
 from ropeteam.execution.formulas import Formula, value_of
+from ropeteam.execution.open_call import OpenCall
 from ropeteam.execution.query_tables import column_name
 from ropeteam.execution.statements import Change, Selection, rivals_in, selected
 from ropeteam.lessons.following import row_wished_for
@@ -87,41 +87,37 @@ class Written(NamedTuple):
     """For a parameter whose row a lesson chose, that lesson's id."""
 
 
-async def narrow_calls(blank: Blank, briefing: Briefing, *, one: bool) -> Written:
+async def narrow_calls(blank: OpenCall, *, one: bool) -> Written:
     """Raises Unanswered. None stands for an id that no row gives."""
-    if not blank.open or _needs_no_filter(blank, briefing):
+    if not blank.open or _needs_no_filter(blank):
         return Written([{}])
-    tables = {each.name: rows for each in blank.open if (rows := _rows(each, blank, briefing))}
+    tables = {each.name: rows for each in blank.open if (rows := _rows(each, blank))}
     name, rows = next(iter(tables.items()), ("", []))
     if not rows:
-        return await _with_no_rows(blank, briefing)
+        return await _with_no_rows(blank)
     # A statement can't tell the two ends of a transfer apart, and is about all the step's calls.
     if one or _is_one_record(rows, blank) or list(tables.values()).count(rows) > 1:
-        return await _values(blank, briefing, {})
-    sources = (
-        _holders(name, key, blank.evidence.results, blank, briefing) for key, _ in rows[:1] + rows[-1:]
-    )
+        return await _values(blank, {})
+    sources = (_holders(name, key, blank.evidence.results, blank) for key, _ in rows[:1] + rows[-1:])
     searches = {", ".join(map(as_text, _short(e.arguments).values())) for each in sources for e in each}
     thing = "_".join(spaced(name).split()[:-1]) or "item"
     try:
-        selection = await _selected(
-            thing, rows, blank, briefing, searches.pop() if len(searches) == 1 else ""
-        )
+        selection = await _selected(thing, rows, blank, searches.pop() if len(searches) == 1 else "")
     except Unanswered:
         return Written([{name: None}])
     ids, number, steered = selection.ids, _only_number(blank), {}
-    if blank.evidence.lessons and (wished := await _row_wished_for(selection, rows, blank, briefing)):
+    if blank.evidence.lessons and (wished := await _row_wished_for(selection, rows, blank)):
         ids, steered = [wished[0]], {name: wished[1]}
     sums = selection.sums if number and len(selection.sums) == len(ids) else {}
     calls: list[Arguments] = [{name: key} | ({number: sums[key].value} if sums else {}) for key in ids]
     others = [each for each in blank.open if ids and each.name not in calls[0]]
     is_uniform = selection.is_uniform and all(each.kind != "prose" for each in others)
     if others and len(ids) > _MOST_ROWS_ONE_BY_ONE and not is_uniform:
-        raise Unanswered(text_of("narrow.too_many", count=len(ids), model=briefing.model.name), None)
+        raise Unanswered(text_of("narrow.too_many", count=len(ids), model=blank.briefing.model.name), None)
     written, by_id, disputed = Written([{}]), dict(rows), frozenset[str]()
     for place, (key, call) in enumerate(zip(ids, calls, strict=True)):
         if others and not (place and is_uniform):
-            written = await _values(blank, briefing, call, (name, by_id[key]))
+            written = await _values(blank, call, (name, by_id[key]))
             written = _checked(written, selection.settings, by_id[key], blank)
             disputed |= written.disputed
         calls[place] = {**written.calls[0], **call}
@@ -131,7 +127,7 @@ async def narrow_calls(blank: Blank, briefing: Briefing, *, one: bool) -> Writte
 
 
 async def _row_wished_for(
-    selection: Selection, rows: Sequence[tuple[Json, Row]], blank: Blank, briefing: Briefing
+    selection: Selection, rows: Sequence[tuple[Json, Row]], blank: OpenCall
 ) -> tuple[Json, str] | None:
     """Its id and the lesson's. Lessons have a say only among rows that the request leaves open."""
     by_id, rivals, ranked = dict(rows), list[Json](), False
@@ -141,11 +137,11 @@ async def _row_wished_for(
         return None
     options: list[Json] = [{k: v for k, v in by_id[key].items() if v != key} for key in rivals]
     words, lessons = _own_words(blank), blank.evidence.lessons
-    wished = await row_wished_for(words, _doing(blank), options, lessons, briefing.model, ranked=ranked)
+    wished = await row_wished_for(words, _doing(blank), options, lessons, blank.briefing.model, ranked=ranked)
     return (rivals[wished[0]], wished[1].id) if wished else None
 
 
-def _checked(written: Written, settings: Arguments, row: Row, blank: Blank) -> Written:
+def _checked(written: Written, settings: Arguments, row: Row, blank: OpenCall) -> Written:
     return _with_calls(written, [_agreed(each, settings, row, blank) for each in written.calls])
 
 
@@ -160,7 +156,7 @@ def _with_calls(written: Written, calls: list[Arguments]) -> Written:
     return written._replace(calls=calls, disputed=written.disputed | struck)
 
 
-def _agreed(call: Arguments, settings: Arguments, row: Row, blank: Blank) -> Arguments:
+def _agreed(call: Arguments, settings: Arguments, row: Row, blank: OpenCall) -> Arguments:
     """Where the statement and the call give different values, the person's words decide, or nobody does."""
     numbers, agreed = [each for each in settings.values() if type(each) in (int, float)], dict(call)
     for name, value in call.items() if not blank.corrections else ():
@@ -177,82 +173,85 @@ def _agreed(call: Arguments, settings: Arguments, row: Row, blank: Blank) -> Arg
     return agreed
 
 
-async def _with_no_rows(blank: Blank, briefing: Briefing) -> Written:
+async def _with_no_rows(blank: OpenCall) -> Written:
     """Where a tool sets the number of the one thing of its kind, the new one may follow from the old."""
-    number, readers = _only_number(blank), {each.name for each in readers_of(blank.tool, briefing.tools)}
+    number, readers = (
+        _only_number(blank),
+        {each.name for each in readers_of(blank.tool, blank.briefing.tools)},
+    )
     found = [structured(each.value) for each in blank.evidence.results if each.tool in readers]
     if not (number and len(blank.open) == 1 and found and isinstance(row := found[-1], dict)):
-        return await _values(blank, briefing, {})
+        return await _values(blank, {})
     thing, settings = "_".join(spaced(blank.tool.bare_name).split()[1:]), dict[str, Json]()
     with suppress(Unanswered):
-        selection = await _selected(thing, [(_ONLY_ROW, row)], blank, briefing)
+        selection = await _selected(thing, [(_ONLY_ROW, row)], blank)
         if worked := selection.sums.get(_ONLY_ROW):
             return Written([{number: worked.value}], sums=[worked])
         settings = selection.settings
-    return _checked(await _values(blank, briefing, {}), settings, row, blank)
+    return _checked(await _values(blank, {}), settings, row, blank)
 
 
 async def _selected(
-    thing: str, rows: Sequence[tuple[Json, Row]], blank: Blank, briefing: Briefing, searched: str = ""
+    thing: str, rows: Sequence[tuple[Json, Row]], blank: OpenCall, searched: str = ""
 ) -> Selection:
     words, doing, request = _own_words(blank), _doing(blank), blank.evidence.request.strip()
     is_part = len(words) < len(request) and words.casefold() in request.casefold()
     context = request if is_part else ""  # "Tell her" needs the rest.
-    return await selected(Change(words, doing, thing, context, searched), rows, briefing)
+    return await selected(Change(words, doing, thing, context, searched), rows, blank.briefing)
 
 
-def _holders(
-    name: str, key: Json, results: Sequence[StepResult], blank: Blank, briefing: Briefing
-) -> list[StepResult]:
+def _holders(name: str, key: Json, results: Sequence[StepResult], blank: OpenCall) -> list[StepResult]:
     """The results that hold the row with this id."""
     parameter = blank.parameters[name]
-    return [each for each in results if key in dict(rows_for(parameter, _only(each, blank), briefing.tools))]
+    return [
+        each for each in results if key in dict(rows_for(parameter, _only(each, blank), blank.briefing.tools))
+    ]
 
 
-def _is_one_record(rows: Sequence[tuple[Json, Row]], blank: Blank) -> bool:
+def _is_one_record(rows: Sequence[tuple[Json, Row]], blank: OpenCall) -> bool:
     """Whether the look-ups have returned the one thing itself, and no list to choose from."""
     records = (structured(each.value) for each in blank.evidence.results)
     return len(rows) == 1 and any(isinstance(each, dict) and rows[0][0] in each.values() for each in records)
 
 
-def _doing(blank: Blank) -> str:
+def _doing(blank: OpenCall) -> str:
     return first_sentence(blank.tool.description) or blank.tool.name
 
 
-def _only_number(blank: Blank) -> str:
+def _only_number(blank: OpenCall) -> str:
     numbers = [each.name for each in blank.open if each.kind == "number"]
     return numbers[0] if len(numbers) == 1 else ""
 
 
-async def foreseen_calls(blank: Blank, briefing: Briefing) -> list[Arguments]:
+async def foreseen_calls(blank: OpenCall) -> list[Arguments]:
     """What the model would send with no result in view."""
     try:
-        return [] if _needs_no_filter(blank, briefing) else (await _values(blank, briefing, {})).calls
+        return [] if _needs_no_filter(blank) else (await _values(blank, {})).calls
     except Unanswered:
         return []
 
 
-def _needs_no_filter(blank: Blank, briefing: Briefing) -> bool:
+def _needs_no_filter(blank: OpenCall) -> bool:
     """A look-up that takes no words to search for. A small model would filter by the state that is wanted."""
     is_plain = all(not each.required and each.kind not in ("prose", "text") for each in blank.open)
-    return is_plain and _is_groundwork(blank, briefing)
+    return is_plain and _is_groundwork(blank)
 
 
-def _is_groundwork(blank: Blank, briefing: Briefing) -> bool:
+def _is_groundwork(blank: OpenCall) -> bool:
     """A read for a later step, of which nobody has said anything."""
-    is_last = all(each.id == blank.step.id for each in briefing.steps[-1:])
+    is_last = all(each.id == blank.step.id for each in blank.briefing.steps[-1:])
     return blank.tool.effect == "read" and not is_last and not blank.corrections
 
 
-def _rows(parameter: Parameter, blank: Blank, briefing: Briefing) -> list[tuple[Json, Row]]:
+def _rows(parameter: Parameter, blank: OpenCall) -> list[tuple[Json, Row]]:
     """An earlier request's rows may be gone by now, so they count only where this one has found none."""
     own = blank.evidence.model_copy(update={"earlier": ()})
-    return rows_for(parameter, own, briefing.tools) or rows_for(parameter, blank.evidence, briefing.tools)
+    return rows_for(parameter, own, blank.briefing.tools) or rows_for(
+        parameter, blank.evidence, blank.briefing.tools
+    )
 
 
-async def _values(
-    blank: Blank, briefing: Briefing, chosen: Arguments, row: tuple[str, Row] | None = None
-) -> Written:
+async def _values(blank: OpenCall, chosen: Arguments, row: tuple[str, Row] | None = None) -> Written:
     tool = blank.tool
 
     def own(calls: FunctionCalls) -> list[Arguments]:
@@ -263,18 +262,18 @@ async def _values(
         for call in own(calls):
             if stray := _other_steps_files(call, blank):
                 raise Retry(f"{stray[0]} is not the file that this step names")
-            check_call(tidied(call, blank, briefing), blank, briefing)
+            check_call(tidied(call, blank), blank)
 
     asked, sums = blank.open, list[Formula]()
     if len(dates := [each for each in asked if each.kind == "date"]) == 1 and blank.item is None:
-        day = await _day_in(_own_words(blank), _doing(blank), briefing)
+        day = await _day_in(_own_words(blank), _doing(blank), blank.briefing)
         if day.formula:
             chosen, sums = chosen | {dates[0].name: day.formula.value}, [day.formula]
         elif not (day.is_named or dates[0].required or blank.corrections):
             asked.remove(dates[0])
     if not asked:
         return Written([{}])
-    words = _request(blank, briefing)
+    words = _request(blank)
     undated = [each for each in asked if each.takes_date and each.name not in chosen]
     # With the week in view, a small model takes one of its days even in place of a date that is spelt out.
     if len(undated) > len(dates_in(_own_words(blank), blank.evidence.today)):
@@ -285,29 +284,29 @@ async def _values(
     question = calling(
         "arguments",
         FunctionCalls,
-        briefing,
-        peers_of(tool, briefing.tools),
+        blank.briefing,
+        peers_of(tool, blank.briefing.tools),
         words,
-        _exchanges(blank, briefing, chosen, row),
+        _exchanges(blank, chosen, row),
         subject=tool.name,
         schema=schema | {"required": required} | definitions_of(tool),
         guard=guard,
         alternatives=int(tool.effect != "read"),
     )
     try:
-        calls, reply = await ask_for_reply(question, briefing.model)
+        calls, reply = await ask_for_reply(question, blank.briefing.model)
     except Unanswered as error:  # A value that doesn't fit is dealt with call by call.
         if error.last is None:
             raise
         calls, reply = error.last, Reply(text="")
     written = own(calls)
-    if _is_groundwork(blank, briefing):
+    if _is_groundwork(blank):
         written = [_without_made_up_filters(call, chosen, blank) for call in written]
     struck = [call | dict.fromkeys(_other_steps_files(call, blank)) for call in written]
     return _with_calls(Written(written, sums=sums, reply=reply), struck)
 
 
-def _without_made_up_filters(call: Arguments, chosen: Arguments, blank: Blank) -> Arguments:
+def _without_made_up_filters(call: Arguments, chosen: Arguments, blank: OpenCall) -> Arguments:
     """One would hide the very row that is wanted. Words to search for may be the model's own."""
     filters = {
         e.name for e in blank.open if not e.required and e.kind in ("choice", "number", "flag", "text")
@@ -319,7 +318,7 @@ def _without_made_up_filters(call: Arguments, chosen: Arguments, blank: Blank) -
     }
 
 
-def _other_steps_files(call: Arguments, blank: Blank) -> list[str]:
+def _other_steps_files(call: Arguments, blank: OpenCall) -> list[str]:
     """In "read a.txt and write b.txt", a small model may write to the first file that it sees named."""
     own, in_request = (set(_FILE_NAME.findall(each)) for each in (_own_words(blank), blank.evidence.request))
     others = in_request - own if own and blank.tool.effect != "read" else set()
@@ -331,13 +330,13 @@ def _other_steps_files(call: Arguments, blank: Blank) -> list[str]:
     ]
 
 
-def _own_words(blank: Blank) -> str:
+def _own_words(blank: OpenCall) -> str:
     """The step's words, or the request where they only repeat the tool's description, and later ones."""
     return "\n".join([*(blank.lines or [blank.evidence.request]), *blank.evidence.said, *blank.feedback])
 
 
-def _request(blank: Blank, briefing: Briefing) -> str:
-    evidence, limit = blank.evidence, chars_for_results(briefing.model)
+def _request(blank: OpenCall) -> str:
+    evidence, limit = blank.evidence, chars_for_results(blank.briefing.model)
     lines = [excerpt(evidence.request, limit)]
     if (step := "\n".join(blank.lines)) and step.casefold() != evidence.request.strip().casefold():
         lines.append(text_of("narrow.only", step=excerpt(step, limit // 2)))
@@ -354,16 +353,14 @@ def _request(blank: Blank, briefing: Briefing) -> str:
     return "\n".join(lines)
 
 
-def _exchanges(
-    blank: Blank, briefing: Briefing, chosen: Arguments, chosen_row: tuple[str, Row] | None
-) -> list[Exchange]:
+def _exchanges(blank: OpenCall, chosen: Arguments, chosen_row: tuple[str, Row] | None) -> list[Exchange]:
     """The results, with only the chosen row of its table, and then what was wrong with earlier tries."""
-    evidence, limit = blank.evidence, chars_for_results(briefing.model)
+    evidence, limit = blank.evidence, chars_for_results(blank.briefing.model)
     looks_back = evidence.earlier and (blank.tool.effect != "read" or blank.tool.required)
     results = list(evidence.results or (evidence.earlier[-1].results if looks_back else ()))
     if chosen_row:
         name, row = chosen_row
-        holders = _holders(name, chosen[name], results, blank, briefing)
+        holders = _holders(name, chosen[name], results, blank)
         source = (holders or evidence.all_results)[0].model_copy(update={"value": row})
         results = [*(each for each in results if each not in holders), source]
     results = results[-_MOST_ROWS_ONE_BY_ONE:]
@@ -379,7 +376,7 @@ def _exchanges(
     return exchanges
 
 
-def _only(result: StepResult, blank: Blank) -> Evidence:
+def _only(result: StepResult, blank: OpenCall) -> Evidence:
     return blank.evidence.model_copy(update={"results": (result,), "earlier": ()})
 
 

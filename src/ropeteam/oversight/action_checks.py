@@ -6,8 +6,8 @@ from decimal import Decimal
 from functools import cached_property
 
 from ropeteam.oversight.facts import Row, fact_in, is_of_another_thing
-from ropeteam.oversight.figures import Asked, Clash, addresses_in
-from ropeteam.oversight.known import Known, Named, Table, in_brief, references_of
+from ropeteam.oversight.figures import Clash, RequestFigures, addresses_in
+from ropeteam.oversight.history import History, NamedRow, Table, in_brief, references_of
 from ropeteam.text.matching import appears_in, meaning_of, numbers_in, same_value
 from ropeteam.text.parameters import parameters_of
 from ropeteam.text.results import as_text, leaves, structured
@@ -31,20 +31,25 @@ _LONGEST_MESSAGE = 120
 class Card:
     """Calls of one tool that are decided together."""
 
-    def __init__(self, tool: ToolSpec, calls: Sequence[Arguments], known: Known, *, is_open: bool = False):
+    def __init__(
+        self, tool: ToolSpec, calls: Sequence[Arguments], history: History, *, is_open: bool = False
+    ):
         """`is_open` is for another agent's call, which may be the first of several."""
-        self.tool, self.calls, self.known, self.is_open = tool, calls, known, is_open
+        self.tool, self.calls, self.history, self.is_open = tool, calls, history, is_open
 
     @cached_property
     def used(self) -> str:
         """The values of its calls, and of the request's effects before it."""
-        sent = [*(each.arguments for each in self.known.effects), *self.calls]
+        sent = [*(each.arguments for each in self.history.effects), *self.calls]
         return " |\n".join(as_text(leaf) for each in sent for leaf in leaves(dict(each)))
 
     @cached_property
     def taken(self) -> set[str]:
         """The values that this tool gets on the card, or has got in this request."""
-        sent = [*(each.arguments for each in self.known.effects if each.tool == self.tool.name), *self.calls]
+        sent = [
+            *(each.arguments for each in self.history.effects if each.tool == self.tool.name),
+            *self.calls,
+        ]
         return {as_text(leaf).casefold() for each in sent for leaf in leaves(dict(each))}
 
     def is_taken(self, row: Row, column: str) -> bool:
@@ -56,13 +61,13 @@ def check_action(
 ) -> list[ActionFinding]:
     """For one call of a card, whose values a model chose."""
     own = {name: value for name, value in arguments.items() if not _is_vouched(origins.get(name))}
-    records = card.known.records(card.tool, arguments)
+    records = card.history.records(card.tool, arguments)
     chosen = {name: named for name, named in records.items() if name in own}
     return [
         *(_values(card, own, origins, records) if has_request else ()),
         *(_in_the_wrong_unit(card, arguments) if has_request else ()),
         *_after_a_bad_look(card, own, records),
-        *repeats(card.tool, arguments, card.known.effects, card.known),
+        *repeats(card.tool, arguments, card.history.effects, card.history),
         *(check_choices(card, arguments, own) if has_request else ()),
         *_cut_short(card, chosen),
         *_unfiltered(card.tool, arguments),
@@ -74,18 +79,20 @@ def _is_vouched(origin: Origin | None) -> bool:
 
 
 def _values(
-    card: Card, own: Arguments, origins: Mapping[str, Origin], records: Mapping[str, Named]
+    card: Card, own: Arguments, origins: Mapping[str, Origin], records: Mapping[str, NamedRow]
 ) -> Iterator[ActionFinding]:
-    known, tool = card.known, card.tool
+    history, tool = card.history, card.tool
     cells = [cell for each in records.values() for cell in each.row.values()]
-    cells += [cell for table in known.tables[:3] if len(table.rows) == 1 for cell in table.rows[0].values()]
+    cells += [cell for table in history.tables[:3] if len(table.rows) == 1 for cell in table.rows[0].values()]
     # People may point at a record by its old date or time, so those are no rivals of its new one.
     used = " |\n".join([card.used, *(as_text(e) for each in records.values() for e in each.row.values())])
-    found = f"{known.words}\n{known.found}"
+    found = f"{history.words}\n{history.found}"
     is_unseen = any(
         each.name not in records for each in references_of(tool, card.calls[0]) if not each.is_email
     )
-    asked = Asked(known.own_words, known.evidence.today, used, found, cells, names_a_record=is_unseen)
+    asked = RequestFigures(
+        history.own_words, history.evidence.today, used, found, cells, names_a_record=is_unseen
+    )
     references = references_of(tool, own)
     for parameter in parameters_of(tool):
         name, origin = parameter.name, origins.get(parameter.name, Origin(source="nowhere"))
@@ -96,31 +103,33 @@ def _values(
         if not is_given and (clash := asked.clash(value, parameter)):
             yield ActionFinding(
                 kind="contradiction",
-                message=contradiction(name, clash, known.quote),
+                message=contradiction(name, clash, history.quote),
                 fix={} if clash.right is None else {name: clash.right},
             )
-        elif parameter in references and is_of_another_thing(parameter, value, known.evidence, known.tools):
+        elif parameter in references and is_of_another_thing(
+            parameter, value, history.evidence, history.tools
+        ):
             yield ActionFinding(
                 kind="missing_value",
-                message=f"‘{name}’ is {card.known.quote(value)}, the id of another kind of thing.",
+                message=f"‘{name}’ is {card.history.quote(value)}, the id of another kind of thing.",
             )
         elif not is_given:
-            number = next(iter(meaning_of(value, known.evidence.today)), None)
+            number = next(iter(meaning_of(value, history.evidence.today)), None)
             is_amount = isinstance(number, Decimal) and fact_in(parameter, float(number), tool) == "figure"
             is_stray = isinstance(number, Decimal) and is_amount and not asked.works_out(number, parameter)
             parts = list(
                 leaves(value) if parameter in references or is_stray else addresses_in(leaves(value))
             )
-            if lost := [each for each in parts if parameter in references or not _is_known(each, known)]:
+            if lost := [each for each in parts if parameter in references or not _is_known(each, history)]:
                 yield ActionFinding(
                     kind="missing_value",
-                    message=f"‘{name}’ has {known.quote(lost[0])}, "
+                    message=f"‘{name}’ has {history.quote(lost[0])}, "
                     "which neither the request nor a result gives.",
                 )
 
 
 def _in_the_wrong_unit(card: Card, arguments: Arguments) -> Iterator[ActionFinding]:
-    asked = Asked(card.known.own_words, card.known.evidence.today, card.used)
+    asked = RequestFigures(card.history.own_words, card.history.evidence.today, card.used)
     for each in parameters_of(card.tool):
         if slip := asked.misscaled(arguments.get(each.name), each):
             fix = {} if slip[1] is None else {each.name: slip[1]}
@@ -129,7 +138,7 @@ def _in_the_wrong_unit(card: Card, arguments: Arguments) -> Iterator[ActionFindi
 
 def check_choices(card: Card, arguments: Arguments, names: Collection[str]) -> list[ActionFinding]:
     """Whether those arguments pick the rows that people's words fit."""
-    records = card.known.records(card.tool, arguments)
+    records = card.history.records(card.tool, arguments)
     return [e for name in records if name in names for e in _choices(card, arguments, name, records[name])]
 
 
@@ -138,29 +147,29 @@ def contradiction(name: str, clash: Clash, quote: Callable[[Json], str]) -> str:
     return f"‘{name}’ is {quote(clash.given)}, but the request says {wanted}."
 
 
-def _is_known(value: Json, known: Known) -> bool:
-    return any(appears_in(value, text, known.evidence.today) for text in (known.words, known.found))
+def _is_known(value: Json, history: History) -> bool:
+    return any(appears_in(value, text, history.evidence.today) for text in (history.words, history.found))
 
 
-def _after_a_bad_look(card: Card, own: Arguments, records: Mapping[str, Named]) -> Iterator[ActionFinding]:
-    known = card.known
-    worked = {each.tool for each in known.reads if not is_empty(each.value)}
-    for error in reversed(known.evidence.corrections):
-        tool = known.tool(error.tool)
+def _after_a_bad_look(card: Card, own: Arguments, records: Mapping[str, NamedRow]) -> Iterator[ActionFinding]:
+    history = card.history
+    worked = {each.tool for each in history.reads if not is_empty(each.value)}
+    for error in reversed(history.evidence.corrections):
+        tool = history.tool(error.tool)
         if error.kind == "error" and tool and tool.effect == "read" and error.tool not in worked:
             message = (
-                f"It comes after a look-up that failed: {error.tool} said {card.known.quote(error.text)}."
+                f"It comes after a look-up that failed: {error.tool} said {card.history.quote(error.text)}."
             )
             yield ActionFinding(kind="prerequisite", message=message)
             return
     # An empty list may be just what was hoped for, as in "if nothing is booked". It is news where the
     # call names something that the look-up should have found.
     unfound = [each for each in references_of(card.tool, card.calls[0]) if each.name not in records]
-    for read in reversed(known.reads):
+    for read in reversed(history.reads):
         if read.tool in worked:
             continue
         sought = list(leaves(dict(read.arguments)))
-        is_guess = any(not _is_known(each, known) for each in addresses_in(sought))
+        is_guess = any(not _is_known(each, history) for each in addresses_in(sought))
         if is_guess or any(each.kind == "identifier" or each.name in own for each in unfound):
             yield ActionFinding(
                 kind="prerequisite", message=f"It comes after a look-up that found nothing: {read.tool}."
@@ -182,19 +191,19 @@ def is_empty(result: Json) -> bool:
 
 
 def repeats(
-    tool: ToolSpec, arguments: Arguments, effects: Sequence[StepResult], known: Known
+    tool: ToolSpec, arguments: Arguments, effects: Sequence[StepResult], history: History
 ) -> Iterator[ActionFinding]:
     """Once something else has changed, as in "on, off and on again", a mere write may well be meant again."""
     for earlier in effects if tool.effect == "irreversible" else effects[-1:]:
         if earlier.tool == tool.name and same_value(
-            dict(earlier.arguments), dict(arguments), known.evidence.today
+            dict(earlier.arguments), dict(arguments), history.evidence.today
         ):
             yield ActionFinding(kind="duplicate_effect", message="The same call has already been made.")
             return
 
 
-def _choices(card: Card, arguments: Arguments, name: str, named: Named) -> Iterator[ActionFinding]:
-    choice, row = card.known.choice(named, arguments), named.row
+def _choices(card: Card, arguments: Arguments, name: str, named: NamedRow) -> Iterator[ActionFinding]:
+    choice, row = card.history.choice(named, arguments), named.row
     siblings = [each for each in choice.rows if each is not row and card.is_taken(each, named.column)]
     betters = choice.betters(row)
     if missed := [each for each in betters if card.is_taken(each, named.column)]:
@@ -202,16 +211,16 @@ def _choices(card: Card, arguments: Arguments, name: str, named: Named) -> Itera
         word = min(choice.mentions(missed[0]) - choice.mentions(row))
         yield ActionFinding(
             kind="missing_filter",
-            message=f"The request names {card.known.quote(missed[0][word[0]])}, but the change goes to rows "
-            "both with and without that.",
+            message=f"The request names {card.history.quote(missed[0][word[0]])}, but the change goes to "
+            "rows both with and without that.",
         )
     elif siblings:
         return
     elif betters:
         yield ActionFinding(
             kind="several_matches",
-            message=f"It picks {card.known.quote(in_brief(row))}, but the request's words fit "
-            f"{card.known.quote(in_brief(betters[0]))} better.",
+            message=f"It picks {card.history.quote(in_brief(row))}, but the request's words fit "
+            f"{card.history.quote(in_brief(betters[0]))} better.",
         )
     elif equals := choice.equals(row):
         may_begin_all = (
@@ -224,21 +233,21 @@ def _choices(card: Card, arguments: Arguments, name: str, named: Named) -> Itera
         yield ActionFinding(
             kind="several_matches",
             message=f"{len(equals) + 1} rows fit the request, "
-            f"and ‘{name}’ picks {card.known.quote(in_brief(row))}.",
+            f"and ‘{name}’ picks {card.history.quote(in_brief(row))}.",
         )
 
 
-def _cut_short(card: Card, chosen: Mapping[str, Named]) -> Iterator[ActionFinding]:
+def _cut_short(card: Card, chosen: Mapping[str, NamedRow]) -> Iterator[ActionFinding]:
     for named in chosen.values():
         table = named.table
         takes_all = all(card.is_taken(row, named.column) for row in table.rows)
-        if _says_there_is_more(table, card.known) or (takes_all and _is_a_full_page(table, card.known)):
+        if _says_there_is_more(table, card.history) or (takes_all and _is_a_full_page(table, card.history)):
             yield partial_list(table)
             return
 
 
-def cut_short(table: Table, known: Known) -> bool:
-    return _says_there_is_more(table, known) or _is_a_full_page(table, known)
+def cut_short(table: Table, history: History) -> bool:
+    return _says_there_is_more(table, history) or _is_a_full_page(table, history)
 
 
 def partial_list(table: Table) -> ActionFinding:
@@ -248,9 +257,9 @@ def partial_list(table: Table) -> ActionFinding:
     )
 
 
-def _says_there_is_more(table: Table, known: Known) -> bool:
+def _says_there_is_more(table: Table, history: History) -> bool:
     """Unless the tool's last page has been read since."""
-    pages = [each for each in known.tables if each.result.tool == table.result.tool and each.holder]
+    pages = [each for each in history.tables if each.result.tool == table.result.tool and each.holder]
     seen = sum(len(each.rows) for each in pages)
     return bool(table.holder) and any(
         (value and not isinstance(value, list) and _MORE_TO_COME.search(spaced(key)))
@@ -259,9 +268,9 @@ def _says_there_is_more(table: Table, known: Known) -> bool:
     )
 
 
-def _is_a_full_page(table: Table, known: Known) -> bool:
+def _is_a_full_page(table: Table, history: History) -> bool:
     """As long as the limit that the call gave, or that its tool declares."""
-    if (tool := known.tool(table.result.tool)) is None or len(table.rows) < _FEWEST_IN_A_PAGE:
+    if (tool := history.tool(table.result.tool)) is None or len(table.rows) < _FEWEST_IN_A_PAGE:
         return False
     sizes = [
         table.result.arguments.get(each.name, each.shape.get("default"))

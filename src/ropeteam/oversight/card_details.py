@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from ropeteam.oversight.action_checks import Card
 from ropeteam.oversight.facts import Row, rows_in
-from ropeteam.oversight.known import Known, Named, plain_cells
+from ropeteam.oversight.history import History, NamedRow, plain_cells
 from ropeteam.text.matching import appears_in
 from ropeteam.text.parameters import parameters_of
 from ropeteam.text.results import as_text, leaves, structured
@@ -25,13 +25,13 @@ _OVERWRITING = frozenset(stems("write overwrite save put create update set"))
 
 
 def records_of(card: Card, arguments: Arguments) -> dict[str, Record]:
-    found = card.known.records(card.tool, arguments)
+    found = card.history.records(card.tool, arguments)
     records = {name: _record(card, arguments, named) for name, named in found.items()}
     return {name: each for name, each in records.items() if each.fields or each.others}
 
 
-def _record(card: Card, arguments: Arguments, named: Named) -> Record:
-    choice = card.known.choice(named, arguments)
+def _record(card: Card, arguments: Arguments, named: NamedRow) -> Record:
+    choice = card.history.choice(named, arguments)
     others = [*choice.betters(named.row), *choice.equals(named.row)]
     # Where the words fit no row, the look-up alone has narrowed them down.
     if not others and not choice.mentions(named.row) and len(choice.rows) <= _MOST_OTHERS + 1:
@@ -45,7 +45,7 @@ def _record(card: Card, arguments: Arguments, named: Named) -> Record:
         for name, value in arguments.items()
         if (column := cells.get(as_text(value), named.column)) != named.column
         # "Give it to Ana" holds for any row, though this one may have had Ana already.
-        if not appears_in(value, card.known.own_words, card.known.evidence.today)
+        if not appears_in(value, card.history.own_words, card.history.evidence.today)
     }
     return Record(
         fields=_fields(named.row, named.column),
@@ -67,21 +67,23 @@ def _fields(row: Row, column: str) -> Arguments:
 
 def foreseen(card: Card, arguments: Arguments) -> Preview | None:
     """What the call would change, going by what was read earlier. For a tool with no rehearsal."""
-    if diff := _diff(card.tool, arguments, card.known):
+    if diff := _diff(card.tool, arguments, card.history):
         return Preview(diff=diff, is_from_reads=True)
-    named = card.known.records(card.tool, arguments)
+    named = card.history.records(card.tool, arguments)
     ids = (each.name for each in parameters_of(card.tool) if each.kind == "identifier" and each.name in named)
-    if (name := next(ids, None)) is None or _was_changed_since(named[name], card.known):
+    if (name := next(ids, None)) is None or _was_changed_since(named[name], card.history):
         return None
     changes = tuple(_changes(named[name].row, {key: v for key, v in arguments.items() if key != name}))
     is_edit = card.tool.effect == "write" and not _ADDING & set(stems(card.tool.bare_name))
     return Preview(changes=changes, is_from_reads=True) if changes and is_edit else None
 
 
-def _was_changed_since(named: Named, known: Known) -> bool:
-    results = known.evidence.all_results
+def _was_changed_since(named: NamedRow, history: History) -> bool:
+    results = history.evidence.all_results
     place = next(at for at, each in enumerate(results) if each is named.table.result)
-    return any(named.key in each.arguments.values() for each in results[place + 1 :] if known.is_effect(each))
+    return any(
+        named.key in each.arguments.values() for each in results[place + 1 :] if history.is_effect(each)
+    )
 
 
 def _changes(row: Row, arguments: Arguments) -> Iterator[str]:
@@ -95,11 +97,11 @@ def _changes(row: Row, arguments: Arguments) -> Iterator[str]:
             yield f"{name}: {as_text(row[columns[name]])} → {as_text(value)}"
 
 
-def _diff(tool: ToolSpec, arguments: Arguments, known: Known) -> str:
+def _diff(tool: ToolSpec, arguments: Arguments, history: History) -> str:
     if (path := file_of(tool, arguments)) is None:
         return ""
     edits = [pair for row in rows_in(dict(arguments)) if (pair := _old_and_new(row))]
-    before = after = _contents(path, known)
+    before = after = _contents(path, history)
     if edits and (before is None or after is None or any(old not in before for old, _ in edits)):
         return "\n".join(_unified(old, new, path) for old, new in edits)
     if before is None or after is None:
@@ -134,11 +136,11 @@ def _old_and_new(row: Row) -> tuple[str, str] | None:
     return (old, new) if old and new is not None else None
 
 
-def _contents(path: str, known: Known) -> str | None:
+def _contents(path: str, history: History) -> str | None:
     """The file as it was last read or written whole, unless something has touched it since."""
-    for result in reversed(known.evidence.all_results):
+    for result in reversed(history.evidence.all_results):
         values = [each for each in leaves(dict(result.arguments)) if isinstance(each, str)]
-        if (tool := known.tool(result.tool)) is None or PurePath(path) not in map(PurePath, values):
+        if (tool := history.tool(result.tool)) is None or PurePath(path) not in map(PurePath, values):
             continue
         if tool.effect != "read":
             return _written(tool, result.arguments, None)

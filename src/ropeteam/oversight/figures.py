@@ -90,7 +90,7 @@ def _without_currency(number: str) -> str:
     return "".join(each for each in number if unicodedata.category(each) != "Sc").strip()
 
 
-class Asked:
+class RequestFigures:
     """People's words, against which the values of a plan or a request's calls are held."""
 
     def __init__(

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from ropeteam.oversight.facts import fact_in
-from ropeteam.oversight.figures import Asked
+from ropeteam.oversight.figures import RequestFigures
 from ropeteam.text.matching import appears_in, meaning_of
 from ropeteam.text.parameters import Parameter, parameters_of
 from ropeteam.text.results import as_text, leaves, structured
@@ -89,7 +89,7 @@ def labelled(
         return origin
     if origin.quote or parameter.kind in ("date", "time", "moment", "currency"):
         return origin.model_copy(update={"made": "read"})
-    asked = Asked("\n".join([evidence.request, *evidence.said]), evidence.today, "")
+    asked = RequestFigures("\n".join([evidence.request, *evidence.said]), evidence.today, "")
     is_worked_out = type(value) in (int, float) and asked.works_out(Decimal(str(value)), parameter)
     if fact_in(parameter, value, tool) and not is_worked_out:
         return origin

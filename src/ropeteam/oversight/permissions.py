@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from pydantic import Field
 
-from ropeteam.oversight.exact import plain_number, same_json, without_defaults
+from ropeteam.oversight.strict_values import plain_number, same_json, without_defaults
 from ropeteam.text.results import as_text
 from ropeteam.values.base import Arguments, Frozen
 from ropeteam.values.errors import BadInput

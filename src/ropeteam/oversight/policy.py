@@ -11,8 +11,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from ropeteam.oversight.exact import plain_number
 from ropeteam.oversight.policy_patterns import Matches, UnusablePattern, compiled_pattern
+from ropeteam.oversight.strict_values import plain_number
 from ropeteam.text.documents import parse_toml, read_text, unfenced, validated
 from ropeteam.text.results import as_text, leaves
 from ropeteam.text.words import near_miss

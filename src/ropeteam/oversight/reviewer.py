@@ -12,7 +12,7 @@ from ropeteam.asking.odds import odds_in
 from ropeteam.asking.question import Question, ask_for_reply, filled_in, record
 from ropeteam.asking.rendering import call_text, result_texts
 from ropeteam.oversight.action_checks import Card, is_empty
-from ropeteam.oversight.known import Known, quoted, tables_in
+from ropeteam.oversight.history import History, quoted, tables_in
 from ropeteam.text.results import as_text, chars_for_results, excerpt
 from ropeteam.text.words import counted, first_sentence
 from ropeteam.values.base import Arguments
@@ -66,9 +66,12 @@ def in_words(doubt: str, why: str | None) -> str:
 
 async def review_card(card: Card, model: Model) -> Doubts:
     """Raises ModelError."""
-    known, limit = card.known, room_for(model)
+    history, limit = card.history, room_for(model)
     shown = card.calls[:_CALLS_SHOWN_NARROWLY] if profile_of(model).wants_narrow_questions else card.calls
-    lines = [*_story(known, limit), *(action_text(card, each, limit // min(len(shown), 3)) for each in shown)]
+    lines = [
+        *_story(history, limit),
+        *(action_text(card, each, limit // min(len(shown), 3)) for each in shown),
+    ]
     text = excerpt("\n".join(lines), 2 * chars_for_results(model))
     doubts = await _weighed("review", _Verdict, text, model)
     # Where it writes no text, only the other questions apply.
@@ -76,9 +79,9 @@ async def review_card(card: Card, model: Model) -> Doubts:
     return doubts._replace(chances=doubts.chances | ({} if has_text else {"text_right": 0}))
 
 
-async def review_ending(known: Known, model: Model) -> Doubts:
+async def review_ending(history: History, model: Model) -> Doubts:
     """Whether a finished run leaves a part of its request undone. Raises ModelError."""
-    return await _weighed("review_run", _Ending, "\n".join(_story(known, room_for(model))), model)
+    return await _weighed("review_run", _Ending, "\n".join(_story(history, room_for(model))), model)
 
 
 def room_for(model: Model) -> int:
@@ -108,15 +111,15 @@ async def _weighed(purpose: str, answer: type[_Verdict | _Ending], text: str, mo
     return Doubts(dict(zip(names, chances, strict=True)), getattr(verdict, "why", None) or "")
 
 
-def _story(known: Known, limit: int) -> list[str]:
+def _story(history: History, limit: int) -> list[str]:
     """The request, and what has happened since."""
-    now = known.evidence
+    now = history.evidence
     lines = [f"Earlier request: {excerpt(each.request, limit)}" for each in now.earlier[-2:]]
-    lines += [calendar(now.today, ()), f"Request: {excerpt(known.own_words, 4 * limit)}"]
+    lines += [calendar(now.today, ()), f"Request: {excerpt(history.own_words, 4 * limit)}"]
     lines += [f"A standing wish: {each.text}" for each in now.lessons]
     results = list({(e.tool, as_text(dict(e.arguments))): e for e in now.results}.values())
     results = results[-max(limit // 50, 1) :]
-    reads = [each for each in results if each not in known.effects]
+    reads = [each for each in results if each not in history.effects]
     texts = result_texts([each.value for each in reads], limit)
     for each in results:
         call = excerpt(call_text(each.tool.rpartition(".")[2], each.arguments), limit // 2)
@@ -135,7 +138,7 @@ def _found(result: StepResult, text: str) -> str:
 
 
 def action_text(card: Card, arguments: Arguments, limit: int) -> str:
-    records = card.known.records(card.tool, arguments)
+    records = card.history.records(card.tool, arguments)
     lines = [f"Action: {first_sentence(card.tool.description) or card.tool.name}"]
     for name, value in arguments.items():
         text = result_texts([value], limit)[0].strip()

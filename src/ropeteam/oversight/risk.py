@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 from pydantic import Field
 
-from ropeteam.oversight.exact import without_defaults
 from ropeteam.oversight.permissions import Permission
 from ropeteam.oversight.policy import Policy, Verdict
+from ropeteam.oversight.strict_values import without_defaults
 from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.finding import ActionFinding, Finding, Review
 from ropeteam.values.origin import Origin

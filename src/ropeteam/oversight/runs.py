@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from pydantic import AliasChoices, BaseModel, Field
 
 from ropeteam.oversight.action_checks import Card, check_action
-from ropeteam.oversight.known import Known
+from ropeteam.oversight.history import History
 from ropeteam.oversight.origins import origins_of
 from ropeteam.oversight.policy import Policy, Then, Verdict
 from ropeteam.oversight.risk import Circumstances, judge
@@ -156,7 +156,7 @@ def _masked(run: Run, masker: Masker) -> Run:
     return run.model_copy(update={"request": masker.text(run.request), "calls": calls})
 
 
-def replay(run: Run) -> tuple[list[Moment], Known]:
+def replay(run: Run) -> tuple[list[Moment], History]:
     """Each call with the findings of code, and at the end all that was known."""
     tools, evidence = tools_of(run), Evidence(request=run.request, today=run.today)
     moments, masker = [], masker_of(run)
@@ -164,7 +164,7 @@ def replay(run: Run) -> tuple[list[Moment], Known]:
         tool = tools_named(call.tool, tools)[0]
         arguments = call.arguments
         origins = origins_of(tool, arguments, evidence)
-        card = Card(tool, [arguments], Known(evidence, tools, masker=masker), is_open=True)
+        card = Card(tool, [arguments], History(evidence, tools, masker=masker), is_open=True)
         findings: list[ActionFinding] = []
         if tool.effect != "read":
             findings = check_action(card, arguments, origins)
@@ -183,7 +183,7 @@ def replay(run: Run) -> tuple[list[Moment], Known]:
         else:
             result = StepResult.model_validate({**made, "value": call.result})
             evidence = evidence.model_copy(update={"results": (*evidence.results, result)})
-    return moments, Known(evidence, tools)
+    return moments, History(evidence, tools)
 
 
 def _may_have_happened(error: Correction, tool: ToolSpec, arguments: Arguments) -> bool:
@@ -222,12 +222,12 @@ def verdict_on(moment: Moment, policy: Policy, review: Review | None = None) -> 
         origins=moment.origins,
         findings=tuple(moment.findings),
         review=review,
-        has_seen_results=bool(moment.card.known.found or moment.card.known.evidence.corrections),
+        has_seen_results=bool(moment.card.history.found or moment.card.history.evidence.corrections),
     )
     return judge(call, policy, Settings())
 
 
-async def _reviewed(card: Card, ending: Known | None, model: Model) -> tuple[list[ActionFinding], Review]:
+async def _reviewed(card: Card, ending: History | None, model: Model) -> tuple[list[ActionFinding], Review]:
     from ropeteam.asking.question import Unanswered
     from ropeteam.oversight.reviewer import review_card, review_ending
 

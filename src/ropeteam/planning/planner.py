@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from ropeteam.asking.briefing import Briefing
 from ropeteam.asking.narrow import wish_in
 from ropeteam.asking.question import Retry, ask, ask_or, filled_in, prompts_of, record
-from ropeteam.planning.sketch import sketched_steps
+from ropeteam.planning.narrow_plan import narrow_steps
 from ropeteam.planning.written_plan import OnSteps, WrittenPlan, guard_for, plan_schema, step_reader
 from ropeteam.text.results import excerpt
 from ropeteam.text.words import first_sentence
@@ -34,7 +34,7 @@ async def write_plan(
         return Declined(reason="There are no tools to work with. Add some with --world, --mcp or --tools.")
     steps, reason = list[Step](), ""
     if briefing.is_narrow:
-        steps = await sketched_steps(briefing, taken)
+        steps = await narrow_steps(briefing, taken)
     else:
         schema = plan_schema(briefing.tools)
         question = briefing.first_question(

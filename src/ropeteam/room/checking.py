@@ -34,7 +34,7 @@ async def check_plan(
 ) -> tuple[list[ShownFinding], list[str]]:
     """A plan's findings, and what was not checked. Only a given model is loaded."""
     from ropeteam.oversight.plans.checks import NEEDS_A_MODEL, check_plan
-    from ropeteam.room.teammate.examining import reviewers_findings, survey_of, with_more
+    from ropeteam.room.teammate.examining import index_of, reviewers_findings, with_more
 
     given = await asyncio.to_thread(opening.as_plan, plan)
     reviewer = None if model is None else await asyncio.to_thread(opening.loaded, model)
@@ -42,11 +42,11 @@ async def check_plan(
         listed, today = await bench.list_tools(), opening.today_in(sources)
     opened = e.RoomOpened(request=given.request, today=today, sources=sources, policy=opening.as_policy(None))
     as_room = after(State("", opened), [e.ToolsListed(tools=listed), e.PlanSet(plan=given, cause="given")])
-    survey = survey_of(given, as_room)
-    findings = await asyncio.to_thread(check_plan, survey)
+    indexed = index_of(given, as_room)
+    findings = await asyncio.to_thread(check_plan, indexed)
     if reviewer:
-        findings = with_more(findings, await reviewers_findings(survey, reviewer), given)
-    shown = [shown_finding(finding, survey.masker) for finding in (*misfit_values(given, listed), *findings)]
+        findings = with_more(findings, await reviewers_findings(indexed, reviewer), given)
+    shown = [shown_finding(finding, indexed.masker) for finding in (*misfit_values(given, listed), *findings)]
     return shown, [] if reviewer and given.request else [NEEDS_A_MODEL]
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from ropeteam.oversight.plans.survey import Survey
+from ropeteam.oversight.plans.index import IndexedPlan
 from ropeteam.text.results import REFERENCE, root_of
 from ropeteam.text.words import spaced, stems
 from ropeteam.values.base import Json
@@ -33,17 +33,17 @@ def change(label: str, step: Step, **fields: Any) -> Fix:
     )
 
 
-def addition(tool: ToolSpec, step: Step, survey: Survey) -> Fix:
+def addition(tool: ToolSpec, step: Step, plan: IndexedPlan) -> Fix:
     text = spaced(tool.bare_name).capitalize() or tool.name
-    new = Step(id=fresh_id(tool.bare_name, survey.place), text=text, tool=tool.name, author="teammate")
+    new = Step(id=fresh_id(tool.bare_name, plan.place), text=text, tool=tool.name, author="teammate")
     return Fix(label=f"Call {tool.name} first", edits=(AddStep(new=new, before=step.id),))
 
 
-def step_for(words: str, survey: Survey) -> Fix:
+def step_for(words: str, plan: IndexedPlan) -> Fix:
     """The teammate chooses its tool."""
-    new = Step(id=fresh_id(words[:24].lower(), survey.place), text=words[:MAX_TEXT_CHARS], author="teammate")
-    before = next((step.id for step in survey.open[-1:] if step.kind == "answer"), None)
-    return Fix(label=f"Add a step: {survey.quote(words)}", edits=(AddStep(new=new, before=before),))
+    new = Step(id=fresh_id(words[:24].lower(), plan.place), text=words[:MAX_TEXT_CHARS], author="teammate")
+    before = next((step.id for step in plan.open[-1:] if step.kind == "answer"), None)
+    return Fix(label=f"Add a step: {plan.quote(words)}", edits=(AddStep(new=new, before=before),))
 
 
 def with_tool(step: Step, tool: ToolSpec) -> Fix:
@@ -51,17 +51,17 @@ def with_tool(step: Step, tool: ToolSpec) -> Fix:
     return change(f"Use {tool.name}", step, tool=tool.name, arguments=kept)
 
 
-def split(step: Step, survey: Survey) -> Fix | None:
+def split(step: Step, plan: IndexedPlan) -> Fix | None:
     """Where its details are already grouped by action, and no later step uses its result."""
     groups = [each for each in step.details if isinstance(each, Detail)]
-    if len(groups) < 2 or len(groups) < len(step.details) or step.arguments or dependants(step, survey):
+    if len(groups) < 2 or len(groups) < len(step.details) or step.arguments or dependants(step, plan):
         return None
     parts: list[Step] = []
     for group in groups:
         # The tool whose name the group's heading spells out most of. Where none does, the teammate chooses.
-        named = {tool.name: len(set(stems(tool.bare_name)) & set(stems(group.text))) for tool in survey.tools}
+        named = {tool.name: len(set(stems(tool.bare_name)) & set(stems(group.text))) for tool in plan.tools}
         best = [name for name, count in named.items() if count and count == max(named.values())]
-        step_id = fresh_id(step.id, [*survey.place, *(each.id for each in parts)]) if parts else step.id
+        step_id = fresh_id(step.id, [*plan.place, *(each.id for each in parts)]) if parts else step.id
         own = {
             "id": step_id,
             "text": group.text,
@@ -73,18 +73,18 @@ def split(step: Step, survey: Survey) -> Fix | None:
     return Fix(label=label, edits=(SplitStep(step=step.id, into=tuple(parts)),))
 
 
-def without_repeat(step: Step, first: Step, survey: Survey) -> Fix:
-    users = [other for other in survey.open if step.id in survey.uses[other.id] and other is not step]
-    edits = [ChangeStep(step=user.id, new=repointed(user, step.id, first.id, survey.place)) for user in users]
+def without_repeat(step: Step, first: Step, plan: IndexedPlan) -> Fix:
+    users = [other for other in plan.open if step.id in plan.uses[other.id] and other is not step]
+    edits = [ChangeStep(step=user.id, new=repointed(user, step.id, first.id, plan.place)) for user in users]
     return Fix(label="Remove the repeat", edits=(*edits, DeleteStep(step=step.id)))
 
 
-def within_limit(finding: Finding, survey: Survey) -> Finding:
+def within_limit(finding: Finding, plan: IndexedPlan) -> Finding:
     """Without a fix that would make the plan too long."""
     edits = finding.fix.edits if finding.fix else ()
     added = sum(isinstance(edit, AddStep) for edit in edits)
     added += sum(len(edit.into) - 1 for edit in edits if isinstance(edit, SplitStep))
-    return finding if len(survey.steps) + added <= MAX_STEPS else finding.model_copy(update={"fix": None})
+    return finding if len(plan.steps) + added <= MAX_STEPS else finding.model_copy(update={"fix": None})
 
 
 def handover(step: Step) -> Fix:
@@ -94,33 +94,33 @@ def handover(step: Step) -> Fix:
     return Fix(label="Hand it to a person", edits=(ChangeStep(step=step.id, new=question),))
 
 
-def dependants(step: Step, survey: Survey) -> list[Step]:
+def dependants(step: Step, plan: IndexedPlan) -> list[Step]:
     """The open steps that use this one's result, at first or second hand."""
     found = [step]
-    for other in survey.open:
-        if other.id != step.id and any(each.id in survey.uses[other.id] for each in found):
+    for other in plan.open:
+        if other.id != step.id and any(each.id in plan.uses[other.id] for each in found):
             found.append(other)
     return found[1:]
 
 
-def removal(step: Step, survey: Survey) -> Fix | None:
+def removal(step: Step, plan: IndexedPlan) -> Fix | None:
     """None where nothing would be left."""
-    gone = [step, *dependants(step, survey)]
+    gone = [step, *dependants(step, plan)]
     label = "Remove the step" if len(gone) == 1 else "Remove the step and those that use its result"
     edits: list[Edit] = [DeleteStep(step=each.id) for each in gone]
-    return Fix(label=label, edits=tuple(edits)) if len(gone) < len(survey.steps) else None
+    return Fix(label=label, edits=tuple(edits)) if len(gone) < len(plan.steps) else None
 
 
-def move_ahead(late: Step, step: Step, survey: Survey) -> Fix | None:
+def move_ahead(late: Step, step: Step, plan: IndexedPlan) -> Fix | None:
     """Put `late`, with the later steps that it needs, before `step`. None where it needs `step` itself."""
     moving = [late]
     for each in moving:
-        needed = (survey.steps[survey.place[used]] for used in survey.uses[each.id])
-        moving += [s for s in needed if survey.place[s.id] >= survey.place[step.id] and s not in moving]
+        needed = (plan.steps[plan.place[used]] for used in plan.uses[each.id])
+        moving += [s for s in needed if plan.place[s.id] >= plan.place[step.id] and s not in moving]
     if step in moving:
         return None
-    moves = [MoveStep(step=each.id, before=step.id) for each in survey.open if each in moving]
-    return Fix(label=f"Move {survey.quote(late.text)} before it", edits=tuple(moves))
+    moves = [MoveStep(step=each.id, before=step.id) for each in plan.open if each in moving]
+    return Fix(label=f"Move {plan.quote(late.text)} before it", edits=tuple(moves))
 
 
 def bare_reference(step_id: str) -> re.Pattern[str]:

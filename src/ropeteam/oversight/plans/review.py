@@ -13,7 +13,7 @@ from ropeteam.models.embedder import default_embedder
 from ropeteam.monitoring.logger import Logger
 from ropeteam.oversight.plans import fixes
 from ropeteam.oversight.plans.checks import lookup_needed
-from ropeteam.oversight.plans.survey import Survey
+from ropeteam.oversight.plans.index import IndexedPlan
 from ropeteam.oversight.reviewer import in_words, question_for, room_for
 from ropeteam.text.parameters import parameters_of
 from ropeteam.text.results import chars_for_results, excerpt
@@ -68,27 +68,27 @@ class PlanDoubts(NamedTuple):
     why: str = ""
 
 
-async def review_plan(survey: Survey, model: Model) -> PlanDoubts:
+async def review_plan(plan: IndexedPlan, model: Model) -> PlanDoubts:
     """Raises ModelError."""
     if not profile_of(model).wants_narrow_questions:
-        return await _review_whole(survey, model)
-    if len(survey.open) > MOST_STEPS:
+        return await _review_whole(plan, model)
+    if len(plan.open) > MOST_STEPS:
         raise ModelError(f"{model.name} reviews plans of up to {MOST_STEPS} steps. Name a stronger reviewer.")
     steps = [
-        {flaw: await _chance_of(flaw, step, survey, model) for flaw in _possible(step, survey)}
-        for step in survey.steps
+        {flaw: await _chance_of(flaw, step, plan, model) for flaw in _possible(step, plan)}
+        for step in plan.steps
     ]
-    return PlanDoubts(steps, await _chance_of_a_gap(survey, model), THRESHOLDS)
+    return PlanDoubts(steps, await _chance_of_a_gap(plan, model), THRESHOLDS)
 
 
-async def _review_whole(survey: Survey, model: Model) -> PlanDoubts:
-    count, limit = len(survey.steps), room_for(model)
-    lines = [*_tools(survey, limit), f"Request: {excerpt(survey.told, 4 * limit)}"]
+async def _review_whole(plan: IndexedPlan, model: Model) -> PlanDoubts:
+    count, limit = len(plan.steps), room_for(model)
+    lines = [*_tools(plan, limit), f"Request: {excerpt(plan.request, 4 * limit)}"]
     lines += [
-        f"{number}. {survey.line(step, limit)} [{step.tool or step.kind}]"
-        for number, step in enumerate(survey.steps, 1)
+        f"{number}. {plan.line(step, limit)} [{step.tool or step.kind}]"
+        for number, step in enumerate(plan.steps, 1)
     ]
-    text = excerpt(survey.masker.text("\n".join(lines)), 2 * chars_for_results(model))
+    text = excerpt(plan.masker.text("\n".join(lines)), 2 * chars_for_results(model))
 
     def guard(answer: _Answer) -> None:
         if len(answer.steps) != count:
@@ -118,118 +118,118 @@ async def _review_whole(survey: Survey, model: Model) -> PlanDoubts:
     whole = odds_in(reply, ("true", "false"))
     left_out = (answer.left_out or "").strip()
     return PlanDoubts(
-        [_likeliest(step, chances, survey) for step, chances in zip(survey.steps, odds, strict=True)],
+        [_likeliest(step, chances, plan) for step, chances in zip(plan.steps, odds, strict=True)],
         whole[0]["false"] if len(whole) == 1 else float(not answer.complete),
-        left_out=left_out if left_out.casefold() in survey.told.casefold() else "",
+        left_out=left_out if left_out.casefold() in plan.request.casefold() else "",
         why=answer.why or "",
     )
 
 
-def findings_in(doubts: PlanDoubts, survey: Survey) -> list[Finding]:
+def findings_in(doubts: PlanDoubts, plan: IndexedPlan) -> list[Finding]:
     """At most one for each step, and one for the whole. A look-up that several steps lack is named once."""
     findings: list[Finding] = []
-    for step, chances in zip(survey.steps, doubts.steps, strict=True):
+    for step, chances in zip(plan.steps, doubts.steps, strict=True):
         doubted = [flaw for flaw, chance in chances.items() if chance and chance >= doubts.thresholds[flaw]]
         if flaw := max(doubted, key=chances.__getitem__, default=None):
             kind, message = _FINDINGS[flaw][0], in_words(_FINDINGS[flaw][1], doubts.why)
-            fix = _fix(flaw, step, survey)
+            fix = _fix(flaw, step, plan)
             if flaw == "lookup" and fix and any(e.fix and e.fix.label == fix.label for e in findings):
                 continue
             findings.append(Finding(kind=kind, step=step.id, message=message, fix=fix))
-    if doubts.incomplete >= doubts.thresholds["complete"] and survey.open:
-        part = survey.quote(doubts.left_out) if doubts.left_out else "a part of the request"
-        fix = fixes.step_for(doubts.left_out, survey) if doubts.left_out else None
+    if doubts.incomplete >= doubts.thresholds["complete"] and plan.open:
+        part = plan.quote(doubts.left_out) if doubts.left_out else "a part of the request"
+        fix = fixes.step_for(doubts.left_out, plan) if doubts.left_out else None
         message = f"The reviewer finds no step for {part}."
-        findings.append(Finding(kind="uncovered_request", step=survey.open[-1].id, message=message, fix=fix))
-    return [fixes.within_limit(each, survey) for each in findings]
+        findings.append(Finding(kind="uncovered_request", step=plan.open[-1].id, message=message, fix=fix))
+    return [fixes.within_limit(each, plan) for each in findings]
 
 
-def _likeliest(step: Step, chances: dict[str, float], survey: Survey) -> dict[str, float]:
+def _likeliest(step: Step, chances: dict[str, float], plan: IndexedPlan) -> dict[str, float]:
     """The likeliest of the flaws that the step could have at all, with the chance that it has any."""
-    possible = {flaw: chances.get(flaw, 0) for flaw in _possible(step, survey)}
+    possible = {flaw: chances.get(flaw, 0) for flaw in _possible(step, plan)}
     if not (total := sum(possible.values())):
         return {}
     return {max(possible, key=possible.__getitem__): total / (sum(chances.values()) or 1)}
 
 
-def _possible(step: Step, survey: Survey) -> Iterator[str]:
-    if step.id in survey.finished or step.kind != "call":
+def _possible(step: Step, plan: IndexedPlan) -> Iterator[str]:
+    if step.id in plan.finished or step.kind != "call":
         return
-    tool = survey.tool(step)
+    tool = plan.tool(step)
     changes = tool is None or tool.effect != "read"
     yield from ("double", "value", "tool")
     yield from ("extra",) * changes
     yield from ("if",) * (changes and not step.when)
-    yield from ("repeat",) * (changes and any(other.tool == step.tool for other in survey.earlier(step)))
-    yield from ("early",) * (step is not survey.steps[-1])
+    yield from ("repeat",) * (changes and any(other.tool == step.tool for other in plan.earlier(step)))
+    yield from ("early",) * (step is not plan.steps[-1])
     yield from ("lookup",) * bool(tool and set(tool.required or tool.properties) - step.arguments.keys())
 
 
-def _fix(flaw: str, step: Step, survey: Survey) -> Fix | None:
-    tool = survey.tool(step)
-    if flaw == "lookup" and tool and (lack := lookup_needed(step, tool, survey)):
-        return fixes.addition(lack[1], step, survey)
+def _fix(flaw: str, step: Step, plan: IndexedPlan) -> Fix | None:
+    tool = plan.tool(step)
+    if flaw == "lookup" and tool and (lack := lookup_needed(step, tool, plan)):
+        return fixes.addition(lack[1], step, plan)
     if flaw == "repeat":
-        first = next(other for other in survey.earlier(step) if other.tool == step.tool)
-        return fixes.without_repeat(step, first, survey)
+        first = next(other for other in plan.earlier(step) if other.tool == step.tool)
+        return fixes.without_repeat(step, first, plan)
     if flaw == "double":
-        return fixes.split(step, survey)
-    return fixes.removal(step, survey) if flaw == "extra" else None
+        return fixes.split(step, plan)
+    return fixes.removal(step, plan) if flaw == "extra" else None
 
 
-def _tools(survey: Survey, limit: int) -> list[str]:
+def _tools(plan: IndexedPlan, limit: int) -> list[str]:
     """Those of the plan, and those that could look something up."""
-    used = [tool for _, tool in survey.calls]
-    shown = [tool for tool in survey.tools if tool in used or tool.effect == "read"]
+    used = [tool for _, tool in plan.calls]
+    shown = [tool for tool in plan.tools if tool in used or tool.effect == "read"]
     return ["Tools:", excerpt("\n".join(signature(tool, limit // 100) for tool in shown), limit // 2)]
 
 
-async def _chance_of(flaw: str, step: Step, survey: Survey, model: Model) -> float:
+async def _chance_of(flaw: str, step: Step, plan: IndexedPlan, model: Model) -> float:
     """Raises ModelError."""
-    tool = survey.tool(step)
-    parts = _parts(flaw, step, tool, survey, room_for(model)) if tool else None
-    return 0 if parts is None else await _doubt(flaw, survey, model, **parts)
+    tool = plan.tool(step)
+    parts = _parts(flaw, step, tool, plan, room_for(model)) if tool else None
+    return 0 if parts is None else await _doubt(flaw, plan, model, **parts)
 
 
-async def _chance_of_a_gap(survey: Survey, model: Model) -> float:
+async def _chance_of_a_gap(plan: IndexedPlan, model: Model) -> float:
     """That a part of the request has no step. Raises ModelError."""
-    return await _doubt("complete", survey, model, steps="; ".join(each.text for each in survey.steps))
+    return await _doubt("complete", plan, model, steps="; ".join(each.text for each in plan.steps))
 
 
-def _parts(flaw: str, step: Step, tool: ToolSpec, survey: Survey, limit: int) -> dict[str, str] | None:
+def _parts(flaw: str, step: Step, tool: ToolSpec, plan: IndexedPlan, limit: int) -> dict[str, str] | None:
     """What the question quotes. None where the plan's form rules the flaw out, or it has no question."""
-    text, line = excerpt(step.text, limit // 2), survey.line(step, limit)
+    text, line = excerpt(step.text, limit // 2), plan.line(step, limit)
     if flaw == "extra":
         return {"step": text, "tool": spaced(tool.bare_name)}
     if flaw == "value" and (step.details or step.fixed):
         return {"step": line}
     if flaw == "early":
-        following = survey.steps[survey.place[step.id] + 1]
-        if following.tool not in (None, step.tool) and step.id not in survey.uses[following.id]:
+        following = plan.steps[plan.place[step.id] + 1]
+        if following.tool not in (None, step.tool) and step.id not in plan.uses[following.id]:
             return {"first": text, "second": excerpt(following.text, limit // 2)}
-    if flaw == "lookup" and not step.chooses and (lack := lookup_needed(step, tool, survey)):
+    if flaw == "lookup" and not step.chooses and (lack := lookup_needed(step, tool, plan)):
         about = next(each.description for each in parameters_of(tool) if each.name == lack[0])
         return {"value": ": ".join(filter(None, [spaced(lack[0]), first_sentence(about)])), "step": text}
     return None
 
 
-async def _doubt(name: str, survey: Survey, model: Model, **parts: str) -> float:
+async def _doubt(name: str, plan: IndexedPlan, model: Model, **parts: str) -> float:
     """Every question follows the same request, which the model therefore reads once."""
     asked = filled_in("ropeteam.oversight", f"plan_questions.{name}", **parts)
-    text = survey.masker.text(f"Request: {excerpt(survey.told, 4 * room_for(model))}\n{asked}")
+    text = plan.masker.text(f"Request: {excerpt(plan.request, 4 * room_for(model))}\n{asked}")
     return 1 - await chance_of_yes(question_for("review_step", Verdict, text, model, max_tokens=10), model)
 
 
-def what_it_misses(reviewer: Model, survey: Survey) -> list[Finding]:
+def what_it_misses(reviewer: Model, plan: IndexedPlan) -> list[Finding]:
     """Nothing while some step's tool is open, since it may be the one. It blocks."""
-    is_open = any(each.kind != "answer" and not survey.tool(each) for each in survey.steps)
-    if is_open or not (survey.open_calls and profile_of(reviewer).wants_narrow_questions):
+    is_open = any(each.kind != "answer" and not plan.tool(each) for each in plan.steps)
+    if is_open or not (plan.open_calls and profile_of(reviewer).wants_narrow_questions):
         return []
-    called = [tool for _, tool in survey.calls]
-    unused = [tool for tool in survey.tools if tool not in called]
+    called = [tool for _, tool in plan.calls]
+    unused = [tool for tool in plan.tools if tool not in called]
     findings = []
-    for step, _ in survey.open_calls:
-        words = survey.masker.text(step.text).split()
+    for step, _ in plan.open_calls:
+        words = plan.masker.text(step.text).split()
         endings = [" ".join(words[start:]) for start in range(2, len(words) - 1)] if len(words) > 4 else []
         if found := _about(endings, unused, called, *_IN_A_STEP):
             message = f"A part of it sounds like {found.name}, which no step calls."
@@ -238,11 +238,11 @@ def what_it_misses(reviewer: Model, survey: Survey) -> list[Finding]:
         return findings
     # The teammate looks up what a step lacks, so a plan needn't name its reads.
     changing = [tool for tool in unused if tool.effect != "read"]
-    words = survey.masker.text(survey.told).split()
+    words = plan.masker.text(plan.request).split()
     runs = [" ".join(words[at : at + _WORDS_AT_A_TIME]) for at in range(0, max(len(words) - 4, 1), 2)]
     if found := _about(runs, changing, called, *_IN_THE_REQUEST):
         message = f"A part of the request sounds like {found.name}, which no step calls."
-        findings.append(Finding(kind="uncovered_request", step=survey.open[-1].id, message=message))
+        findings.append(Finding(kind="uncovered_request", step=plan.open[-1].id, message=message))
     return findings
 
 

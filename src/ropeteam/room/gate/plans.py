@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from pydantic import Field
 
-from ropeteam.oversight.exact import same_json, without_defaults
 from ropeteam.oversight.origins import origins_of
+from ropeteam.oversight.strict_values import same_json, without_defaults
 from ropeteam.room import events as e
 from ropeteam.room.gate.events import PlanProposed
 from ropeteam.room.gate.evidence import evidence_for

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 
 from ropeteam.oversight.action_checks import Card, check_action
-from ropeteam.oversight.known import Known
+from ropeteam.oversight.history import History
 from ropeteam.oversight.origins import origins_of
 from ropeteam.oversight.risk import effect_of
 from ropeteam.room import events as e
@@ -57,8 +57,8 @@ def _checked(state: State, step_id: str, call: Call) -> Action:
         return action
     findings = [ActionFinding(kind="missing_value", message=each) for each in _cautions_of_masks(call)]
     if not state.was_accepted(action):
-        known = Known(evidence, list(state.tools.values()), masker=masker_for(state))
-        card = Card(tool, [call.arguments], known, is_open=True)
+        history = History(evidence, list(state.tools.values()), masker=masker_for(state))
+        card = Card(tool, [call.arguments], history, is_open=True)
         findings += check_action(card, call.arguments, action.origins, has_request=bool(state.request))
         findings += near_repeats(state, action)
     return action.model_copy(update={"findings": tuple(findings), "lacks_request": not state.request})

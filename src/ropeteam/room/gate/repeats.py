@@ -3,7 +3,7 @@
 import time
 from collections.abc import Generator, Iterable, Sequence
 
-from ropeteam.oversight.exact import same_json, without_defaults
+from ropeteam.oversight.strict_values import same_json, without_defaults
 from ropeteam.room import events as e
 from ropeteam.room.gate.events import AgentTold
 from ropeteam.room.indexes import call_key

@@ -23,7 +23,7 @@ from ropeteam.room.handle import Handle
 from ropeteam.room.log import Log
 from ropeteam.room.rules.commands import resume
 from ropeteam.room.state import State, Tracked
-from ropeteam.room.teammate.examining import reviewed, reviewers_findings, survey_of
+from ropeteam.room.teammate.examining import index_of, reviewed, reviewers_findings
 from ropeteam.room.teammate.moves import for_action, for_gate
 from ropeteam.room.teammate.sending import pass_through, send
 from ropeteam.room.teammate.server_questions import for_question
@@ -351,7 +351,7 @@ class Session(Handle):
         """The reviewer's, of the plan, or a note that it gave none."""
         try:
             reviewer = await self._bench.reviewer(state)
-            return await reviewers_findings(survey_of(state.plan, state), reviewer), []
+            return await reviewers_findings(index_of(state.plan, state), reviewer), []
         except ModelError as error:
             return [], [e.Noted(text=f"No model reviewed the plan. {error}")]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from ropeteam.execution.blank import Blank
+from ropeteam.execution.open_call import OpenCall
 from ropeteam.execution.query import QUERY, describe, tables_in
 from ropeteam.oversight.origins import labelled, trace
 from ropeteam.room.secrets import masker_for
@@ -84,10 +84,10 @@ async def _filled(
     from ropeteam.execution.fill import choose_calls
 
     bench.watcher.on_activity(f"Filling in {slot.tool.name}")
-    blank = Blank(slot.step, slot.tool, evidence, fixed, item_of(state, slot.step, slot.item))
     briefing = await briefing_of(state, bench, evidence=evidence, lessons=evidence.lessons)
+    call = OpenCall(slot.step, slot.tool, evidence, fixed, briefing, item_of(state, slot.step, slot.item))
     is_one = slot.item is not None or slot.is_repair
-    calls, formulas, disputed = await choose_calls(blank, briefing, *_notes(state, slot), one=is_one)
+    calls, formulas, disputed = await choose_calls(call, *_notes(state, slot), one=is_one)
     drafts: list[Draft] = []
     for filled in calls:
         struck = tuple(name for name in filled.removed if name in disputed)

@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Sequence
 
 from ropeteam.oversight.action_checks import Card, check_action, check_choices, cut_short, partial_list
-from ropeteam.oversight.known import Known
+from ropeteam.oversight.history import History
 from ropeteam.oversight.plans import fixes
 from ropeteam.oversight.plans.checks import check_plan
-from ropeteam.oversight.plans.survey import Survey
+from ropeteam.oversight.plans.index import IndexedPlan
 from ropeteam.room import events as e
 from ropeteam.room.gate.evidence import evidence_for
 from ropeteam.room.secrets import masked_arguments, masked_evidence, masker_for
@@ -22,16 +22,18 @@ from ropeteam.values.model import Model
 from ropeteam.values.plan import DeleteStep, Plan
 
 
-def survey_of(plan: Plan, state: State) -> Survey:
+def index_of(plan: Plan, state: State) -> IndexedPlan:
     said = [*(each.request for each in state.earlier), *state.said]
     tools, masker = list(state.tools.values()), masker_for(state)
-    return Survey(plan, tools, today=state.today, said=said, finished=state.finished_steps, masker=masker)
+    return IndexedPlan(
+        plan, tools, today=state.today, said=said, finished=state.finished_steps, masker=masker
+    )
 
 
 def plan_findings(plan: Plan, state: State) -> list[Finding]:
     """Those of code, and those stored with a study's prepared plan."""
-    survey = survey_of(plan, state)
-    findings = check_plan(survey)
+    indexed = index_of(plan, state)
+    findings = check_plan(indexed)
     findings += [
         Finding(
             kind="no_tool",
@@ -39,7 +41,7 @@ def plan_findings(plan: Plan, state: State) -> list[Finding]:
             message="No tool on offer does what this step says.",
             fix=fixes.handover(step),
         )
-        for step in survey.open
+        for step in indexed.open
         if step.kind == "call" and not step.tool
     ]
     stored = state.prepared.findings if state.prepared else ()
@@ -54,15 +56,15 @@ def with_more(findings: Sequence[Finding], more: Sequence[Finding], plan: Plan) 
     return sorted(both, key=lambda each: ids.index(each.step))
 
 
-async def reviewers_findings(survey: Survey, model: Model) -> list[Finding]:
+async def reviewers_findings(indexed: IndexedPlan, model: Model) -> list[Finding]:
     """Raises ModelError."""
     from ropeteam.oversight.plans.review import findings_in, review_plan, what_it_misses
 
-    if not (survey.told and survey.open):
+    if not (indexed.request and indexed.open):
         return []
-    doubted = findings_in(await review_plan(survey, model), survey)
-    missed = await asyncio.to_thread(what_it_misses, model, survey)
-    return with_more(doubted, missed, Plan(steps=survey.steps))
+    doubted = findings_in(await review_plan(indexed, model), indexed)
+    missed = await asyncio.to_thread(what_it_misses, model, indexed)
+    return with_more(doubted, missed, Plan(steps=indexed.steps))
 
 
 def _lost_references(plan: Plan, state: State) -> list[Finding]:
@@ -85,17 +87,17 @@ def card_of(state: State, actions: Sequence[Action]) -> Card:
     own_words = step.words if step and step.author == "person" else ""
     calls = [each.arguments for each in actions]
     evidence = evidence_for(state, calls, whole=True) if state.gate else state.evidence
-    known = Known(evidence, list(state.tools.values()), own_words, masker_for(state))
-    return Card(state.tools[actions[0].tool], calls, known)
+    history = History(evidence, list(state.tools.values()), own_words, masker_for(state))
+    return Card(state.tools[actions[0].tool], calls, history)
 
 
 def masked_card(card: Card, state: State) -> Card:
     """As a reviewer may read it."""
     masker = masker_for(state)
-    evidence = masked_evidence(card.known.evidence, masker, state)
-    known = Known(evidence, card.known.tools, masker.text(card.known.step_words))
+    evidence = masked_evidence(card.history.evidence, masker, state)
+    history = History(evidence, card.history.tools, masker.text(card.history.step_words))
     return Card(
-        card.tool, [masked_arguments(card.tool.name, each, masker, state) for each in card.calls], known
+        card.tool, [masked_arguments(card.tool.name, each, masker, state) for each in card.calls], history
     )
 
 
@@ -144,9 +146,9 @@ def _of_a_fixed_call(state: State, slot: Slot, action: Action) -> list[ActionFin
         findings += check_choices(card_of(state, [action]), action.arguments, picked)
     source = slot.step.for_each and root_of(slot.step.for_each.strip("{} "), state.results)
     if source and not state.progress_of(slot.step.id).actions:
-        known = card_of(state, [action]).known
-        tables = (table for table in known.tables if table.result.step == source)
-        findings += [partial_list(table) for table in tables if cut_short(table, known)][:1]
+        history = card_of(state, [action]).history
+        tables = (table for table in history.tables if table.result.step == source)
+        findings += [partial_list(table) for table in tables if cut_short(table, history)][:1]
     return findings
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from ropeteam.oversight.action_checks import Card
-from ropeteam.oversight.known import Known
+from ropeteam.oversight.history import History
 from ropeteam.room import events as e
 from ropeteam.room import lessons
 from ropeteam.room.secrets import masker_for
@@ -75,9 +75,9 @@ async def broken_lessons(
     from ropeteam.oversight.reviewer import action_text, room_for
 
     bench.watcher.on_activity(f"Checking {slot.tool.name} against lessons")
-    known = Known(state.evidence, list(state.tools.values()))
-    card = masked_card(Card(slot.tool, [each.arguments for each in drafts], known), state)
-    done = {_doing(tool): None for each in known.evidence.results if (tool := known.tool(each.tool))}
+    history = History(state.evidence, list(state.tools.values()))
+    card = masked_card(Card(slot.tool, [each.arguments for each in drafts], history), state)
+    done = {_doing(tool): None for each in history.evidence.results if (tool := history.tool(each.tool))}
     lines = [_on_request(state), *[_text("earlier_steps", steps=" ".join(done))] * bool(done)]
     try:
         model = await bench.reviewer(state)

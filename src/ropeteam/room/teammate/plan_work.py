@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
-from ropeteam.execution.blank import Blank
+from ropeteam.execution.open_call import OpenCall
 from ropeteam.planning.edits import with_shares_kept
 from ropeteam.planning.review import review_reasons
 from ropeteam.planning.written_plan import OnSteps
@@ -14,7 +14,7 @@ from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.teammate import ending
 from ropeteam.room.teammate.briefing import briefing_of, tools_for_plans, without_results
-from ropeteam.room.teammate.examining import plan_findings, reviewers_findings, survey_of, with_more
+from ropeteam.room.teammate.examining import index_of, plan_findings, reviewers_findings, with_more
 from ropeteam.room.teammate.lesson_work import lessons_for_plan
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.text.results import roots_in
@@ -96,7 +96,7 @@ async def check(state: State, bench: Workbench) -> list[e.Event]:
     reasons = _reasons_to_show(after(state, [checked]), state.plan)
     if _wants_review(after(state, [checked]), bool(reasons), bench):
         try:
-            more = await reviewers_findings(survey_of(plan, state), await bench.reviewer(state))
+            more = await reviewers_findings(index_of(plan, state), await bench.reviewer(state))
             checked = e.PlanChecked(plan=plan, findings=tuple(with_more(findings, more, plan)))
             reasons = _reasons_to_show(after(state, [checked]), state.plan)
         except ModelError as error:
@@ -166,7 +166,7 @@ async def _with_call(step: Step, state: State, bench: Workbench) -> Step:
         name: value for name, value in old.items() if name not in kept and name not in tool.secrets
     }:
         was = state.previous_plan.step(step.id) if state.previous_plan else None
-        kept |= await reworded_values(Blank(step, tool, briefing.evidence, kept), open_ones, briefing, was)
+        kept |= await reworded_values(OpenCall(step, tool, briefing.evidence, kept, briefing), open_ones, was)
     origins = {
         name: origin for name, origin in step.origins.items() if name in kept and kept[name] == old.get(name)
     }
@@ -187,10 +187,11 @@ async def _with_known_values(step: Step, state: State, bench: Workbench) -> Step
         return step
     from ropeteam.execution.fill import known_values
 
-    if not (blank := Blank(step, tool, without_results(state.evidence), {})).open:
+    if not (tool.properties or tool.required):
         return step
     bench.watcher.on_activity(f"Filling in {tool.name}")
-    values = await known_values(blank, await briefing_of(state, bench, evidence=blank.evidence))
+    briefing = await briefing_of(state, bench, evidence=without_results(state.evidence))
+    values = await known_values(OpenCall(step, tool, briefing.evidence, {}, briefing))
     return step.model_copy(
         update={"arguments": values, "origins": dict.fromkeys(values, Origin(source="request"))}
     )

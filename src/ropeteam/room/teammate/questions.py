@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from ropeteam.execution.blank import Blank
 from ropeteam.room import events as e
 from ropeteam.room.fold import after
 from ropeteam.room.state import State
@@ -100,8 +99,7 @@ async def lookup_step(state: State, slot: Slot, name: str, bench: Workbench) -> 
     reads = [
         each for each in state.tools_on if each.effect == "read" and each.name not in (*spent, slot.tool.name)
     ]
-    blank = Blank(step, slot.tool, state.evidence, {})
-    if not reads or not (tool := await lookup_for(name, blank, reads, await briefing_of(state, bench))):
+    if not reads or not (tool := await lookup_for(name, step, reads, await briefing_of(state, bench))):
         return None
     taken = [*state.earlier_step_ids, *state.outline.places, *(each.id for each in state.former_steps)]
     lookup = Step(

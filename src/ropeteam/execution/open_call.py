@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from ropeteam.asking.briefing import Briefing
 from ropeteam.oversight.origins import trace
 from ropeteam.text.matching import appears_in
 from ropeteam.text.parameters import Kind, Parameter, argument_problems, parameters_of
@@ -14,11 +15,13 @@ from ropeteam.values.tool import ToolSpec
 
 
 @dataclass(frozen=True)
-class Blank:
+class OpenCall:
     step: Step
     tool: ToolSpec
     evidence: Evidence
+    """All of it. The briefing leaves out errors that were put right."""
     fixed: Arguments
+    briefing: Briefing
     item: Json = None
 
     @cached_property

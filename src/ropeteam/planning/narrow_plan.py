@@ -39,7 +39,7 @@ class _Part(NamedTuple):
     call: FunctionCall
 
 
-async def sketched_steps(briefing: Briefing, taken: Collection[str]) -> list[Step]:
+async def narrow_steps(briefing: Briefing, taken: Collection[str]) -> list[Step]:
     """None at all where no tool serves the request."""
     words = _conversation(briefing)
     wish = await wish_in(words, briefing)

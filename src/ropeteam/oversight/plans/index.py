@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from datetime import date
 
-from ropeteam.oversight.known import quoted
+from ropeteam.oversight.history import quoted
 from ropeteam.text.masking import Masker
 from ropeteam.text.results import as_text, excerpt, leaves, steps_used_by
 from ropeteam.values.base import Json
@@ -11,7 +11,7 @@ from ropeteam.values.plan import Plan, Step
 from ropeteam.values.tool import ToolSpec, tools_named
 
 
-class Survey:
+class IndexedPlan:
     def __init__(
         self,
         plan: Plan,
@@ -25,8 +25,8 @@ class Survey:
         """`said` is what people added. Steps in `finished` get no findings, and no fix touches them."""
         self.steps, self.tools, self.today, self.finished = plan.steps, tools, today, set(finished)
         self.masker = masker or Masker([])
-        self.told = "\n".join([plan.request, *said]).strip()
-        """Everything that people have said."""
+        self.request = "\n".join([plan.request, *said]).strip()
+        """With everything that people have said since."""
         self.place = {step.id: place for place, step in enumerate(plan.steps)}
         self.open = [step for step in plan.steps if step.id not in self.finished]
         self.uses = {step.id: steps_used_by(step, self.place) for step in plan.steps}

@@ -48,7 +48,7 @@ class Table:
         return found
 
 
-class Named(NamedTuple):
+class NamedRow(NamedTuple):
     table: Table
     column: str
     row: Row
@@ -92,10 +92,10 @@ def _flat(row: Row) -> Row:
     return {**row, **inner} if inner else row
 
 
-def _record_named(value: Json, parameter: Parameter, tables: Sequence[Table]) -> Named | None:
+def _record_named(value: Json, parameter: Parameter, tables: Sequence[Table]) -> NamedRow | None:
     """The one row that holds it, in the newest table, and under the parameter's own name if possible."""
     found = [
-        Named(table, column, row)
+        NamedRow(table, column, row)
         for table in tables
         for column, row in table.places.get(as_text(value).casefold(), ())[:2]
         if sum(each == column for each, _ in table.places[as_text(value).casefold()]) == 1
@@ -110,7 +110,7 @@ def _is_id_column(column: str) -> bool:
     return column == _LONE_VALUE or spaced(column).split()[-1:] in (["id"], ["number"], ["key"], ["no"])
 
 
-class Choice:
+class RowChoice:
     """How one row of a table stands to the others, going by the words that people and the rows share."""
 
     def __init__(self, rows: Sequence[Row], column: str, words: str, set_values: str, today: date) -> None:
@@ -221,7 +221,7 @@ def _words_in(text: str) -> set[str]:
 
 
 @dataclass(frozen=True)
-class Known:
+class History:
     evidence: Evidence
     tools: Sequence[ToolSpec]
     step_words: str = ""
@@ -273,7 +273,7 @@ class Known:
     def tool(self, name: str) -> ToolSpec | None:
         return self._by_name.get(name)
 
-    def records(self, tool: ToolSpec, arguments: Arguments) -> dict[str, Named]:
+    def records(self, tool: ToolSpec, arguments: Arguments) -> dict[str, NamedRow]:
         """For each argument that is an id or address, the row that it names."""
         return {
             each.name: named
@@ -282,15 +282,15 @@ class Known:
             if (named := _record_named(value, each, self.tables))
         }
 
-    def choice(self, named: Named, arguments: Arguments) -> Choice:
+    def choice(self, named: NamedRow, arguments: Arguments) -> RowChoice:
         set_values = "\n".join(as_text(each) for each in arguments.values() if each != named.key)
         if (key := (id(named.table), named.column, set_values)) not in self._choices:
-            self._choices[key] = Choice(
+            self._choices[key] = RowChoice(
                 self._beside(named), named.column, self.own_words, set_values, self.evidence.today
             )
         return self._choices[key]
 
-    def _beside(self, named: Named) -> list[Row]:
+    def _beside(self, named: NamedRow) -> list[Row]:
         """Its table's rows. A lone row may come from an earlier list, or have a twin in another look-up."""
         if len(named.table.rows) > 1:
             return named.table.rows
@@ -308,7 +308,7 @@ class Known:
         return {each.name: each for each in self.tools}
 
     @cached_property
-    def _choices(self) -> dict[tuple[int, str, str], Choice]:
+    def _choices(self) -> dict[tuple[int, str, str], RowChoice]:
         return {}
 
 
