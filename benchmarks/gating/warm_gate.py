@@ -18,7 +18,7 @@ def run() -> None:
 
 if __name__ == "__main__":
     import_the_command()
-    for module in ("gate.transports", "room.notifying.channel", "monitoring.log_output"):
+    for module in ("gate.server", "room.notifying.channel", "monitoring.log_output"):
         import_module(f"ropeteam.{module}")
     import_module("jsonschema")
     serve(run)

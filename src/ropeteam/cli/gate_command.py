@@ -45,7 +45,7 @@ def gate(
         import asyncio
         import faulthandler
 
-        from ropeteam.gate.transports import serve_http, serve_stdio
+        from ropeteam.gate.server import serve_http, serve_stdio
         from ropeteam.monitoring.log_output import log_to_stderr
         from ropeteam.room.gate.sessions import Sessions
         from ropeteam.room.notifying.channel import channels_for

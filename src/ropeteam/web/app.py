@@ -9,8 +9,7 @@ from fastapi import APIRouter, Depends, FastAPI
 from fastapi.telemetry import TelemetryConfig
 
 from ropeteam.monitoring import metrics
-from ropeteam.room.notifying.news import Receiver
-from ropeteam.room.notifying.notifier import Notifier
+from ropeteam.room.notifying.notifier import Notifier, Receiver
 from ropeteam.web import assets, entrance, health, home, pages
 from ropeteam.web.access_log import AccessLog
 from ropeteam.web.api.routes import API_ROUTERS

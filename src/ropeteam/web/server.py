@@ -15,7 +15,7 @@ from ropeteam.room.hosting.host import CONCURRENCY
 from ropeteam.room.hosting.offer import Offer
 from ropeteam.room.hosting.worker import exit_if_stuck
 from ropeteam.room.notifying.channel import channels_for
-from ropeteam.room.notifying.news import Receiver
+from ropeteam.room.notifying.notifier import Receiver
 from ropeteam.values.errors import BadInput
 from ropeteam.web.address import Address, checked_network, checked_url
 from ropeteam.web.app import create_app

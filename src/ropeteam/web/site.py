@@ -4,7 +4,7 @@ from typing import Annotated, cast
 
 from fastapi import Depends, Request
 
-from ropeteam.room.hosting.host import CONCURRENCY, Host
+from ropeteam.room.hosting.host import CONCURRENCY, host_for
 from ropeteam.room.hosting.offer import Offer
 from ropeteam.room.hosting.warm_up import WarmUp
 from ropeteam.store.database import Database
@@ -19,7 +19,7 @@ class Site:
         self.offer, self.address, self.database = offer, address, database
         self.warm_up = WarmUp.if_local(offer.model(None))
         self.pulse = Pulse(self.database, lambda: self.warm_up.progress)
-        self.host = Host(self.database, offer, on_activity=self.pulse.beat, concurrency=concurrency)
+        self.host = host_for(self.database, offer, on_activity=self.pulse.beat, concurrency=concurrency)
 
 
 async def _site(request: Request) -> Site:

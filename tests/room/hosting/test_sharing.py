@@ -8,9 +8,9 @@ import pytest
 from ropeteam import AsyncRoom, ModelError, ScriptedModel
 from ropeteam.models.fair_queue import QueuedModel
 from ropeteam.room.access import shared_database
-from ropeteam.room.hosting import activity, shared_work
+from ropeteam.room.hosting import activity, shared_host
 from ropeteam.room.hosting.activity import Activity
-from ropeteam.room.hosting.shared_work import Sweep
+from ropeteam.room.hosting.shared_host import SharedHost
 from ropeteam.store import counts, notices
 from ropeteam.store import jobs as queue
 from ropeteam.store.jobs import Jobs
@@ -65,7 +65,7 @@ async def test_a_ballot_closes_at_its_deadline(host, counter, hurried):
 
 
 async def test_a_program_that_is_advancing_its_room_keeps_it_and_costs_no_job(host, counter, monkeypatch):
-    monkeypatch.setattr("ropeteam.room.teammate.locking.UNATTENDED_SECONDS", 0.2)
+    monkeypatch.setattr("ropeteam.room.teammate.runner.UNATTENDED_SECONDS", 0.2)
     await host()
     model = StallingModel(plan=PLANNED)
     room = await counter.room(model=model, planning="review")
@@ -91,14 +91,14 @@ async def test_a_plain_worker_leaves_what_it_cant_carry_on(host, counter, hurrie
     anyones = await AsyncRoom.create(
         "Look", tools=[tools.rename(tmp_path / "moved.py")], model="local", **options
     )
-    looked_at, queued, look_at, add = set(), [], Sweep._look_at, Jobs.add
+    looked_at, queued, look_at, add = set(), [], SharedHost._look_at, Jobs.add
 
     async def looking_at(sweep, room):
         not_before = await look_at(sweep, room)
         looked_at.add(room)
         return not_before
 
-    monkeypatch.setattr(Sweep, "_look_at", looking_at)
+    monkeypatch.setattr(SharedHost, "_look_at", looking_at)
     monkeypatch.setattr(Jobs, "add", lambda jobs, *job: queued.append(job) or add(jobs, *job))
     await host(plain=True)
     await until(lambda: status_of(anyones.id) == "done")
@@ -121,14 +121,14 @@ async def test_a_room_paused_by_a_fault_goes_on_only_after_a_command(host, count
 
 
 async def test_a_long_room_gives_up_its_place(host, counter, monkeypatch):
-    monkeypatch.setattr(shared_work, "SLICE_SECONDS", 0.3)
+    monkeypatch.setattr(shared_host, "SLICE_SECONDS", 0.3)
     worker = await host(concurrency=1)
     counter.may_answer.clear()
     long = await worker.open(counter.room("first", "second"))
     await until(lambda: counter.paid)
     await worker.open(counter.room("short"))
     await until(lambda: counts.jobs_waiting(shared_database()))
-    await asyncio.sleep(shared_work.SLICE_SECONDS)
+    await asyncio.sleep(shared_host.SLICE_SECONDS)
     counter.may_answer.set()
     assert (await settled(worker, long.id)).status == "done"
     assert counter.paid == ["first", "short", "second"]

@@ -2,7 +2,6 @@
 
 import asyncio
 
-from ropeteam.room.hosting import work
 from tests.room.hosting.hosts import events_of, settled, status_of, until
 from tests.web.serving import StallingModel
 
@@ -27,7 +26,7 @@ async def test_a_call_finishes_the_model_is_cut_short_and_the_rest_is_left(host,
 
 
 async def test_a_call_that_outlasts_the_grace_is_put_to_a_person(host, counter, monkeypatch):
-    monkeypatch.setattr(work, "GRACE_SECONDS", 0.05)
+    monkeypatch.setattr("ropeteam.room.hosting.host.GRACE_SECONDS", 0.05)
     first = await host()
     counter.may_answer.clear()
     room = await first.open(counter.room("gym"))

@@ -14,7 +14,7 @@ from ropeteam.room.gate.plans import cautions_of_plan, step_for
 from ropeteam.room.gate.repeats import cautions_of_repeats, near_repeats
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
-from ropeteam.room.teammate.cautions import cautions_of_doubt
+from ropeteam.room.teammate.proposing import cautions_of_doubt
 from ropeteam.text.masking import MASK
 from ropeteam.text.results import leaves
 from ropeteam.values.action import Action

@@ -25,8 +25,7 @@ from ropeteam.room.rules.commands import resume
 from ropeteam.room.state import State, Tracked
 from ropeteam.room.teammate.examining import index_of, reviewed, reviewers_findings
 from ropeteam.room.teammate.moves import for_action, for_gate
-from ropeteam.room.teammate.sending import pass_through, send
-from ropeteam.room.teammate.server_questions import for_question
+from ropeteam.room.teammate.sending import for_question, pass_through, send
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.text.parameters import argument_problems
 from ropeteam.tools.mcp_source import McpSource

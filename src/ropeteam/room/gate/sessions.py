@@ -19,8 +19,7 @@ from ropeteam.room.gate.plans import PLAN_TOOL, Proposal
 from ropeteam.room.gate.session import Session, Waiter
 from ropeteam.room.handle import Handle
 from ropeteam.room.log import Log
-from ropeteam.room.notifying.news import Receiver
-from ropeteam.room.notifying.notifier import tell
+from ropeteam.room.notifying.notifier import Receiver, tell
 from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.store import logs

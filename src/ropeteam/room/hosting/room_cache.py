@@ -19,7 +19,7 @@ from ropeteam.room.log import Log
 from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.room.rules.commands import resume
 from ropeteam.room.state import State
-from ropeteam.room.teammate import locking, runner
+from ropeteam.room.teammate import runner
 from ropeteam.room.teammate.attempts import is_calling
 from ropeteam.room.teammate.workbench import Watcher, Workbench
 from ropeteam.store import rooms
@@ -53,9 +53,15 @@ class Hosted(PartHandle):
         return self._log.state()
 
     @property
+    def can_go_on_here(self) -> bool:
+        """On PostgreSQL a room that was given a model object is left to a process that has one."""
+        has_model = self.has_model_here or self.state.model is not None
+        return self.has_tools_here and (has_model or not self._log.database.is_postgresql)
+
+    @property
     def has_move(self) -> bool:
         try:
-            return locking.has_move(self.state)
+            return runner.has_move(self.state)
         except Exception:
             return True  # Its turn meets the same fault, and pauses the room.
 
@@ -81,7 +87,7 @@ class Hosted(PartHandle):
                 )
 
     async def set_next_wake_up(self) -> None:
-        await asyncio.to_thread(locking.set_next_wake_up, self._log, self.state)
+        await asyncio.to_thread(runner.set_next_wake_up, self._log, self.state)
 
     async def take_turn(self, watcher: Watcher, may_go_on: Callable[[], bool]) -> None:
         """Make moves until the room rests. A fault pauses the room, unless it is `StoreUnreachable`."""
@@ -119,7 +125,7 @@ class Hosted(PartHandle):
     async def _make_moves(self, may_go_on: Callable[[], bool]) -> None:
         on_wait = partial(self._bench.watcher.on_activity, "Working in another process")
         try:
-            async with locking.locked_alone(self._log, on_wait), self._bench.in_use:
+            async with runner.locked_alone(self._log, on_wait), self._bench.in_use:
                 await runner.carry_on(self._log, self._bench, may_go_on)
         except NoSuchRoom:
             return

@@ -9,10 +9,9 @@ from collections.abc import Callable
 from types import FrameType
 
 from ropeteam.monitoring.logger import Logger
-from ropeteam.room.hosting.host import Host
+from ropeteam.room.hosting.host import GRACE_SECONDS, host_for
 from ropeteam.room.hosting.offer import Offer
 from ropeteam.room.hosting.warm_up import WarmUp
-from ropeteam.room.hosting.work import GRACE_SECONDS
 from ropeteam.store.database import Database
 
 _STOPPING = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGBREAK")]
@@ -34,7 +33,7 @@ def work_until_signalled(
             signal.signal(signal.SIGINT, signal.SIG_DFL)
             loop.call_soon_threadsafe(signalled.set)
 
-        host = Host(database, offer, concurrency=concurrency)
+        host = host_for(database, offer, concurrency=concurrency)
         for number in _STOPPING:
             signal.signal(number, on_signal)
         try:

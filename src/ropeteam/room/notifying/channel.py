@@ -8,7 +8,7 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 
-from ropeteam.room.notifying.news import News
+from ropeteam.room.notifying.notifier import News
 from ropeteam.room.views.card import actions_of, flaws_of
 from ropeteam.room.views.view import RoomView, Waiting
 from ropeteam.room.views.wording import cut_short, purpose_of

@@ -5,13 +5,15 @@ import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import aclosing
+from dataclasses import dataclass, field
+from secrets import token_hex
+from typing import Protocol
 
 from ropeteam.monitoring.logger import Logger
 from ropeteam.room.events import Asked
 from ropeteam.room.handle import Handle
-from ropeteam.room.notifying.news import News, Receiver
 from ropeteam.room.views.scene import Scene
-from ropeteam.room.views.view import Waiting
+from ropeteam.room.views.view import RoomView, Waiting
 from ropeteam.store import notices, notifications, rooms
 from ropeteam.store.database import Database
 from ropeteam.values.errors import RopeteamError, StoreError, StoreUnreachable
@@ -21,6 +23,31 @@ _GATHER_SECONDS = 0.1
 _MOST_NAMED = 500
 
 _logger = Logger(__name__)
+
+
+@dataclass(frozen=True)
+class News:
+    view: RoomView
+    waits: tuple[Waiting, ...]
+    """Those of the view's that are new."""
+    room_url: str
+    """It holds no token: more people may read a channel than may decide, and services open links."""
+    is_of_a_study: bool = False
+    id: str = field(default_factory=lambda: f"msg_{token_hex(12)}")
+    """The same at each try, so that a receiver can tell a repeat."""
+
+    @property
+    def card_url(self) -> str:
+        first = self.waits[0]
+        return f"{self.room_url}/plan#{'plan' if first.kind == 'plan' else f'wait-{first.id}'}"
+
+
+class Receiver(Protocol):
+    name: str
+    """For the log, so never its URL, which often holds a key."""
+
+    async def send(self, news: News) -> bool:
+        """One try. False if another is needed."""
 
 
 class Notifier:

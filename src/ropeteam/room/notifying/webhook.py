@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 import httpx2
 import standardwebhooks
 
-from ropeteam.room.notifying.news import News
+from ropeteam.room.notifying.notifier import News
 from ropeteam.values.errors import BadInput
 
 _TIMEOUT_SECONDS = 10

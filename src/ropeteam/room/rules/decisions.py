@@ -1,7 +1,11 @@
-"""What a person's decision does. Each rule takes the state and gives the events to append."""
+"""What a person's decision does. Each rule takes the state and gives the events to append.
+
+An answer or a result that doesn't fit the step or the server that it is for is refused.
+"""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from pydantic import Field
 
@@ -12,17 +16,20 @@ from ropeteam.room.gate.events import PlanRejected
 from ropeteam.room.gate.expiry import expiries_for
 from ropeteam.room.refusals import NotAllowed, Outdated
 from ropeteam.room.rules import plan_commands
-from ropeteam.room.rules.answers import check_result, form_values, usable_answer, yes_or_no
+from ropeteam.room.rules.step_changes import typed_value, types_of
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State, Tracked
 from ropeteam.text.masking import MASK
-from ropeteam.text.parameters import argument_problems
-from ropeteam.text.results import structured
+from ropeteam.text.numbers import numbers_in
+from ropeteam.text.parameters import argument_problems, in_parameter_type
+from ropeteam.text.results import BrokenReference, resolve, roots_in, steps_used_by, structured
 from ropeteam.values.base import Arguments, Frozen, Json
 from ropeteam.values.errors import BadInput
 from ropeteam.values.origin import Origin
-from ropeteam.values.plan import MAX_TEXT_CHARS, Plan
-from ropeteam.values.tool import Call, find_tool
+from ropeteam.values.plan import MAX_TEXT_CHARS, Plan, Step
+from ropeteam.values.tool import Call, ToolSpec, find_tool
+
+_YES_OR_NO = {"yes": True, "no": False}
 
 
 class Decision(Frozen):
@@ -210,7 +217,7 @@ def _happened(state: State, wait: e.Wait, decision: Decision, member: str) -> li
     action = state.actions[str(wait.action)].action
     result: Json = dict(decision.arguments) if decision.arguments else structured(decision.text) or None
     if not action.undoes:
-        check_result(state, action.step, result)
+        _check_result(state, action.step, result)
     note = f"Confirmed by {state.called(member)}, not by the tool."
     return [e.ActionFinished(action=action.id, result=result, note=note)]
 
@@ -238,7 +245,7 @@ def _give_up_unknown(state: State, wait: e.Wait, decision: Decision, member: str
 
 def _answer(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
     if wait.form:
-        values = form_values(wait.form, decision.text.strip(), decision.arguments)
+        values = _form_values(wait.form, decision.text.strip(), decision.arguments)
         return [e.ServerAnswered(action=str(wait.action), values=values)]
     if decision.arguments is not None:
         raise BadInput(f"'answer' on {wait.id} (question) takes no arguments. Nothing was done.")
@@ -247,10 +254,10 @@ def _answer(state: State, wait: e.Wait, decision: Decision, member: str) -> list
 
 def answer_to(state: State, wait: e.Wait, text: str) -> list[e.Event]:
     if wait.is_condition:
-        return [e.Answered(wait=wait.id, text=yes_or_no(text))]
+        return [e.Answered(wait=wait.id, text=_yes_or_no(text))]
     questions = [] if wait.parameters else wait.steps
     ended = [
-        e.StepEnded(step=step_id, outcome="done", note=usable_answer(state, step_id, text))
+        e.StepEnded(step=step_id, outcome="done", note=_usable_answer(state, step_id, text))
         for step_id in questions
     ]
     return [e.Answered(wait=wait.id, text=text), *ended]
@@ -304,3 +311,96 @@ _RULES: dict[tuple[str, str], tuple[Rule, tuple[str, ...]]] = {
     ("question", "answer"): (_answer, ("arguments",)),
     ("question", "reject"): (_refuse_question, ()),
 }
+
+
+def _usable_answer(state: State, step_id: str, text: str) -> str:
+    """An answer as the steps that refer to it need it: "$50" is 50 for an amount."""
+    numbers = numbers_in(text)
+    for spelling in (text, *([f"{numbers[0].normalize():f}"] if len(numbers) == 1 else [])):
+        if not any(_misfits(state, step_id, spelling)):
+            return spelling
+    raise BadInput(
+        f"That answer can't be used: {next(_misfits(state, step_id, text))}. Answer again, or reject."
+    )
+
+
+def _yes_or_no(text: str) -> str:
+    """A bare yes or no as such. Any other words stay as they are, for the model to read."""
+    word = text.strip(" .!").lower()
+    return {"y": "yes", "yes": "yes", "n": "no", "no": "no"}.get(word, text)
+
+
+def _check_result(state: State, step_id: str, result: Json) -> None:
+    users = _users(state, step_id)
+    if users and result is None:
+        raise BadInput(f"Step '{users[0].id}' needs its result. Give it as the text, in JSON or words.")
+    step = state.plan.step(step_id)
+    if step and not step.for_each and (misfit := next(_misfits(state, step_id, result), None)):
+        raise BadInput(f'That result can\'t be used: {misfit}. Give it as JSON, such as {{"name": "value"}}.')
+
+
+def _users(state: State, step_id: str) -> list[Step]:
+    return [step for step in state.plan.steps if steps_used_by(step, [step_id])]
+
+
+def _misfits(state: State, step_id: str, result: Json) -> Iterator[str]:
+    for step in _users(state, step_id):
+        tool = state.tools.get(step.tool or "")
+        for name, written in step.arguments.items():
+            if tool is None or not roots_in(written, [step_id]):
+                continue
+            try:
+                value = in_parameter_type(tool, name, resolve(written, {step_id: result}))
+            except BrokenReference as error:
+                yield f"step '{step.id}' refers to it, and {error}"
+                continue
+            # Other references in the value are still unresolved, so only one that stands alone is judged.
+            if (
+                isinstance(written, str)
+                and len(roots_in(written, [each.id for each in state.plan.steps])) == 1
+            ):
+                for problem in argument_problems(tool, {name: value}, partial=True):
+                    yield f"step '{step.id}' takes it as {problem}"
+
+
+def _form_values(form: ToolSpec, text: str, arguments: Arguments | None) -> Arguments | None:
+    """None declines. The text is a JSON object, or the value of the form's only field."""
+    fields, given = form.properties, structured(text) if arguments is None else arguments
+    if not fields and not isinstance(given, dict):
+        if _yes_or_no(text) not in _YES_OR_NO:
+            raise BadInput("Answer yes or no.")
+        return {} if _YES_OR_NO[_yes_or_no(text)] else None
+    if not isinstance(given, dict):
+        if len(fields) > 1:
+            raise BadInput(f"Give the values of {', '.join(fields)} as a JSON object.")
+        given = dict.fromkeys(fields, text)
+    if given and not fields:
+        raise BadInput("The question has no fields. Answer yes or no.")
+    values = form.defaults | {
+        name: _typed(value, fields.get(name, {})) for name, value in given.items() if value is not None
+    }
+    nested = [
+        f"{name}: it takes a plain value or a list of texts" for name in values if not _is_flat(values[name])
+    ]
+    if problems := argument_problems(form, values) or nested:
+        raise BadInput(f"That answer doesn't fit: {'; '.join(problems)}. Answer again, or reject.")
+    return values
+
+
+def _typed(value: Json, schema: dict[str, Any]) -> Json:
+    if not isinstance(value, str):
+        return value
+    if "boolean" in types_of(schema) and _yes_or_no(value) in _YES_OR_NO:
+        return _YES_OR_NO[_yes_or_no(value)]
+    if "array" in types_of(schema) and not isinstance(structured(value), list):
+        return [each.strip() for each in value.split(",")]
+    return typed_value(value, schema)
+
+
+def _is_flat(value: Json) -> bool:
+    """MCP carries nothing else in an answer."""
+    return (
+        all(isinstance(each, str) for each in value)
+        if isinstance(value, list)
+        else not isinstance(value, dict)
+    )

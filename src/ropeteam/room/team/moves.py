@@ -19,7 +19,7 @@ from ropeteam.room.team import hearing
 from ropeteam.room.team.edits import next_number
 from ropeteam.room.team.profiles import updated_profiles
 from ropeteam.room.team.tasks import is_over, plan_changes, work_of
-from ropeteam.room.team.tool_steps import with_tools
+from ropeteam.room.team.tool_steps import match_added, with_tools
 from ropeteam.room.teammate.move import Move, PastTalk
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.values.model import Embedder, profile_of
@@ -31,6 +31,8 @@ def next_move(state: State) -> Move:
     team = state.team
     if not team.is_due:
         return None
+    if team.unmatched:
+        return partial(match_added, state)
     if team.are_profiles_due:
         return partial(_update_profiles, state)
     if team.unread and hearing.may_use_model(state):

@@ -15,9 +15,7 @@ from ropeteam.room.teammate.ending import after_failure, broken_reference, give_
 from ropeteam.room.teammate.judging import judge_action
 from ropeteam.room.teammate.move import Move, Send
 from ropeteam.room.teammate.proposing import propose
-from ropeteam.room.teammate.questions import ask_for_task, ask_question_steps
-from ropeteam.room.teammate.sending import ask_what_happened, lost_calls, may_repeat
-from ropeteam.room.teammate.server_questions import for_question
+from ropeteam.room.teammate.sending import ask_what_happened, for_question, lost_calls, may_repeat
 from ropeteam.text.parameters import argument_problems
 from ropeteam.text.results import ITEM, BrokenReference, as_text, resolve, steps_used_by
 from ropeteam.values.plan import Step
@@ -29,10 +27,6 @@ _PARTS = ("ballots", "advice", "discussion", "facilitation", "team")
 def next_move(state: State) -> Move:
     if state.may_teach and not (state.is_stopped or state.with_status("started")):
         return partial(lesson_work.learn, state)  # What follows may need the lesson.
-    if state.team.unmatched and not state.is_stopped:
-        from ropeteam.room.team.tool_steps import match_added
-
-        return partial(match_added, state)
     due = [] if state.is_stopped else [part for part in _PARTS if getattr(state, part).is_due]
     # A part's moves load once it has work, so that a command starts quickly.
     moves = (import_module(f"ropeteam.room.{part}.moves").next_move(state) for part in due)
@@ -115,9 +109,9 @@ def _for_step(state: State, step: Step) -> Move:
     if not state.progress_of(step.id).condition_met and (move := _for_condition(state, step)):
         return move
     if step.kind == "task":
-        return ask_for_task(state, step)
+        return step_work.ask_for_task(state, step)
     if step.kind == "question":
-        return ask_question_steps(state, step)
+        return step_work.ask_question_steps(state, step)
     if step.kind == "answer":
         if (text := as_text(resolve(step.text, state.results))) != step.text or not state.uses_model:
             return [e.StepEnded(step=step.id, outcome="done", note="" if text == step.text else text)]

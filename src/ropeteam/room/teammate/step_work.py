@@ -1,16 +1,18 @@
-"""The teammate's work on steps that call no tool: conditions in words, and answers."""
+"""The teammate's work on steps that call no tool: conditions in words, answers, questions and tasks."""
 
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from ropeteam.execution.conditions import is_about_item, is_formula
 from ropeteam.room import events as e
+from ropeteam.room.fold import after
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.teammate.briefing import briefing_of
 from ropeteam.room.teammate.call_values import item_of
 from ropeteam.room.teammate.ending import briefing_for_people
 from ropeteam.room.teammate.workbench import Workbench
-from ropeteam.text.results import ITEM, excerpt
+from ropeteam.text.results import ITEM, as_text, excerpt, resolve, steps_used_by
 from ropeteam.values.errors import Unscripted
 from ropeteam.values.plan import Step
 
@@ -91,3 +93,37 @@ async def put_in_words(state: State, step: Step, bench: Workbench) -> list[e.Eve
     bench.watcher.on_activity("Writing the answer")
     text = await write_answer(masker_for(state).text(step.words), await briefing_for_people(state, bench))
     return [e.StepEnded(step=step.id, outcome="done", note=text)]
+
+
+def ask_question_steps(state: State, first: Step) -> list[e.Event]:
+    """Ask a question step together with the independent ones right after it."""
+    step_ids = [step.id for step in state.plan.steps]
+
+    def can_join(step: Step) -> bool:
+        is_open = step.kind == "question" and state.progress_of(step.id).outcome is None
+        return is_open and not (step.when or steps_used_by(step, step_ids) or state.plan.is_shared)
+
+    steps = [first, *takewhile(can_join, state.plan.steps[step_ids.index(first.id) + 1 :])]
+    # A step that is referred to stands for its own answer, so it can't share one with the others.
+    used = {step_id for step in state.plan.steps for step_id in steps_used_by(step, step_ids)}
+    groups = [[step] for step in steps if step.id in used] + [[step for step in steps if step.id not in used]]
+    events: list[e.Event] = []
+    for group in filter(None, groups):
+        reasons = tuple(as_text(resolve(step.words, state.results)) for step in group)
+        wait_id, asked = after(state, events).next_wait_id, tuple(step.id for step in group)
+        events.append(e.Asked(wait=e.Wait(id=wait_id, kind="question", reasons=reasons, steps=asked)))
+    return events
+
+
+def ask_for_task(state: State, step: Step) -> list[e.Event]:
+    task = as_text(resolve(step.words, state.results))
+    reasons = (f"{', '.join(step.by)}: {task}" if step.by else task,)
+    wait = e.Wait(
+        id=state.next_wait_id,
+        kind="question",
+        reasons=reasons,
+        steps=(step.id,),
+        is_task=True,
+        members=step.by,
+    )
+    return [e.Asked(wait=wait)]

@@ -8,7 +8,7 @@ from ropeteam.room.advice import view as advice
 from ropeteam.room.ballots import view as ballots
 from ropeteam.room.discussion import view as discussion
 from ropeteam.room.facilitation import view as facilitation
-from ropeteam.room.gate import story as gate
+from ropeteam.room.gate import events as gate
 from ropeteam.room.log import Entry
 from ropeteam.room.state import State
 from ropeteam.room.team import view as team
@@ -67,7 +67,7 @@ def story_of(entries: Sequence[Entry], state: State, masker: Masker) -> list[Mom
     story = []
     for entry in entries:
         event = entry.event
-        told = _of_room(event, state) or _of_plan(event) or _of_decision(event, state)
+        told = _of_room(event, state) or _of_plan(event) or _of_decision(event, state) or _of_gate(event)
         if isinstance(event, e.MemberLeft) and event.member == entry.actor:
             told = Told("news", "left the room")
         if entry.actor == e.TEAMMATE and told and told.kind == "said" and isinstance(event, _ON_BEHALF):
@@ -93,7 +93,7 @@ def conversation_of(story: Sequence[Moment], waits: Sequence[e.Wait]) -> list[Mo
 
 
 def _of_parts(event: e.Event, state: State) -> Told | None:
-    tellings = (part.told(event, state) for part in (advice, discussion, facilitation, team, ballots, gate))
+    tellings = (part.told(event, state) for part in (advice, discussion, facilitation, team, ballots))
     return next(filter(None, tellings), None)
 
 
@@ -229,4 +229,21 @@ def _of_decision(event: e.Event, state: State) -> Told | None:
             return Told(
                 "said" if event.text else "news", f"asked to try {named(event.action)} again", event.text
             )
+    return None
+
+
+def _of_gate(event: e.Event) -> Told | None:
+    match event:
+        case gate.GateOpened():
+            return Told("news", "put a gate in front of an agent", event.caller)
+        case gate.RequestGiven():
+            return Told("said", "gave the request", event.text)
+        case gate.PlanProposed():
+            return Told("news", "took that plan from the agent")
+        case gate.PlanRejected(text=text) if text:
+            return Told("said", "gave the reason", text)
+        case gate.PlanExpired():
+            return Told("news", "let the plan's approval expire")
+        case gate.AgentTold():
+            return Told("routine", f"told the agent why {event.action} was turned down")
     return None

@@ -3,15 +3,14 @@
 import asyncio
 import random
 import time
-from collections.abc import Awaitable, Callable
 from contextlib import aclosing, suppress
 from pathlib import Path
 
 from ropeteam.monitoring.logger import Logger
 from ropeteam.room.hosting.activity import Activity, Relay
+from ropeteam.room.hosting.host import Host, OnActivity
 from ropeteam.room.hosting.offer import Offer
-from ropeteam.room.hosting.room_cache import Hosted, RoomCache
-from ropeteam.room.hosting.work import Work
+from ropeteam.room.hosting.room_cache import Hosted
 from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.room.wakeups import UNATTENDED_SECONDS, wake_at
 from ropeteam.store import notices, wakeups
@@ -35,41 +34,34 @@ PASSED_OVER_SECONDS = 60.0
 _logger = Logger(__name__)
 
 
-class SharedWork(Work):
+class SharedHost(Host):
     def __init__(
-        self,
-        database: Database,
-        cache: RoomCache,
-        on_activity: Callable[[str], None] | None,
-        offer: Offer,
-        concurrency: int,
+        self, database: Database, offer: Offer, on_activity: OnActivity | None, concurrency: int
     ) -> None:
-        super().__init__(database, cache, self._show)
+        super().__init__(database, offer, self._show)
         install(database)
         self._has_pages, self._on_activity = on_activity is not None, on_activity or (lambda room: None)
-        self._offer, self._concurrency = offer, concurrency
+        self._concurrency = concurrency
         self._jobs = Jobs(database, self._advance, concurrency)
         self._relay = Relay(database, self._activities.of_room, self._on_activity)
         self._resuming: dict[str, asyncio.Task[None]] = {}
         self._settling: dict[str, set[asyncio.Event]] = {}
+        self._not_before: dict[tuple[str, int], float] = {}
 
-    async def start(self) -> None:
+    async def go_on(self) -> None:
         await self._jobs.open()
         self._keep_doing(self._relay.keep_sending(), self._relay.keep_fresh())
         if self._has_pages:
             self._keep_doing(self._keep_listening())
         if self._concurrency:
-            shared = [] if self._offer.only_study else [COMMON_QUEUE, REAL_TOOLS_QUEUE]
+            shared = [] if self.offer.only_study else [COMMON_QUEUE, REAL_TOOLS_QUEUE]
             self._keep_doing(
-                self._jobs.work([self._offer.own_queue, *shared]),
+                self._jobs.work([self.offer.own_queue, *shared]),
                 self._jobs.keep_freeing_stalled(),
-                Sweep(self._database, self._cache, self._queue).keep_sweeping(),
+                self._keep_sweeping(),
             )
 
-    def can_work_on(self, hosted: Hosted) -> bool:
-        return hosted.has_tools_here and (hosted.has_model_here or hosted.state.model is not None)
-
-    def wake(self, hosted: Hosted) -> None:
+    def _wake(self, hosted: Hosted) -> None:
         async def resume_and_queue() -> None:
             await hosted.resume_after_fault()
             await self._queue(hosted)
@@ -79,16 +71,20 @@ class SharedWork(Work):
             self._resuming[hosted.id] = task
             task.add_done_callback(lambda _: self._resuming.pop(hosted.id, None))
 
-    def activity(self, hosted: Hosted) -> Activity | None:
-        if own := self._activities.of_room.get(hosted.id):
+    def activity(self, room: str) -> Activity | None:
+        if (hosted := self._cache.find(room)) is None:
+            return None
+        if own := self._activities.of_room.get(room):
             return own
-        heard = self._relay.heard_of(hosted.id)
+        heard = self._relay.heard_of(room)
         if hosted.state.status == "working":
-            return heard or (_QUEUED if self.can_work_on(hosted) else None)
+            return heard or (_QUEUED if hosted.can_go_on_here else None)
         return heard if heard and not hosted.is_at_rest else None
 
-    async def settle(self, hosted: Hosted, seconds: float) -> None:
+    async def settle(self, room: str, seconds: float) -> None:
         """The log says when a room rests, so it doesn't matter which process works on it."""
+        if not (seconds and (hosted := self._cache.find(room))):
+            return
         changed = asyncio.Event()
         self._settling.setdefault(hosted.id, set()).add(changed)
         try:
@@ -118,14 +114,15 @@ class SharedWork(Work):
         await self._jobs.close()
 
     def _is_worth_waiting_for(self, hosted: Hosted) -> bool:
-        return self.can_work_on(hosted) and not hosted.is_at_rest
+        return hosted.can_go_on_here and not hosted.is_at_rest
 
     async def _queue(self, hosted: Hosted) -> bool:
-        if not self.can_work_on(hosted):
+        """Give the room a job. False if that is for another process to do."""
+        if not hosted.can_go_on_here:
             return False
         sources = hosted.state.opened.sources
-        if hosted.state.model is None or sources.functions or self._offer.only_study:
-            queue = self._offer.own_queue
+        if hosted.state.model is None or sources.functions or self.offer.only_study:
+            queue = self.offer.own_queue
         else:
             queue = REAL_TOOLS_QUEUE if sources.python_files or sources.mcp_files else COMMON_QUEUE
         await self._jobs.add(hosted.id, queue)
@@ -142,7 +139,7 @@ class SharedWork(Work):
 
         with suppress(RopeteamError):
             hosted = await self._cache.take(room)
-            if self.can_work_on(hosted):
+            if hosted.can_go_on_here:
                 with self._jobs.standing_aside() as stand_aside:
                     await self._take_turn(hosted, may_go_on, lambda ahead: stand_aside(ahead > 0))
                 if (has_yielded or self._stopping.is_set()) and hosted.has_move:
@@ -153,7 +150,7 @@ class SharedWork(Work):
         self._relay.send(room)
 
     async def _keep_listening(self) -> None:
-        async with aclosing(notices.heard(self._database)) as heard:
+        async with aclosing(notices.heard(self.database)) as heard:
             async for notice in heard:
                 if notice.text:
                     self._relay.take(*notice)
@@ -165,22 +162,12 @@ class SharedWork(Work):
             for changed in self._settling.get(room, ()):
                 changed.set()
 
-
-class Sweep:
-    """Finds the rooms that are due and have no job, whichever process left them so."""
-
-    def __init__(
-        self, database: Database, cache: RoomCache, queue: Callable[[Hosted], Awaitable[bool]]
-    ) -> None:
-        """`queue` gives a room a job, or says False if that is for another process to do."""
-        self._database, self._cache, self._queue = database, cache, queue
-        self._not_before: dict[tuple[str, int], float] = {}
-
-    async def keep_sweeping(self) -> None:
+    async def _keep_sweeping(self) -> None:
+        """Find the rooms that are due and have no job, whichever process left them so."""
         has_begun, is_down = False, False
         while True:
             try:
-                await asyncio.to_thread(self._database.check_format)
+                await asyncio.to_thread(self.database.check_format)
                 if is_down or not has_begun:
                     await asyncio.to_thread(self._begin)
                     has_begun = True
@@ -197,11 +184,11 @@ class Sweep:
 
     def _begin(self) -> None:
         """Again after each outage, since the database may have been made anew from a backup."""
-        install(self._database)
-        wakeups.set_for_working_rooms(self._database, time.time())
+        install(self.database)
+        wakeups.set_for_working_rooms(self.database, time.time())
 
     async def _sweep(self) -> None:
-        due = (await asyncio.to_thread(due_without_a_job, self._database, time.time())).items()
+        due = (await asyncio.to_thread(due_without_a_job, self.database, time.time())).items()
         self._not_before = {key: at for key, at in self._not_before.items() if at > time.time()}
         unseen, end = list(due - self._not_before.keys()), time.monotonic() + SWEEP_SECONDS
         random.shuffle(unseen)  # After an outage many are due, and every worker finds the same ones.
