@@ -7,7 +7,7 @@ _MODULES = (
     "anyio._backends._asyncio",
     "filelock",
     "ropeteam.cli.main",
-    "ropeteam.cli.visit",
+    "ropeteam.cli.room_session",
     "ropeteam.models.spec",
     "ropeteam.room.listing",
     "ropeteam.room.teammate.runner",

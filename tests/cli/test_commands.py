@@ -2,12 +2,16 @@
 
 import json
 import os
+import shlex
 import socket
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+
+from ropeteam.cli import render
 
 RUN = ("run", "--plan", "plan.json", "--tools", "tools.py")
 BANK = Path(__file__).parents[1] / "servers" / "bank.py"
@@ -219,3 +223,12 @@ def test_a_room_goes_on_when_the_reader_of_its_output_has_gone(stream, payments)
     code = subprocess.run(command, **streams, timeout=120).returncode
     os.close(writer)
     assert (code, payments()) == (0, ["4411 120"])
+
+
+def test_on_windows_a_hint_holds_nothing_that_a_shell_would_act_on(monkeypatch):
+    values = {"memo": 'Ana’s "5%" & $(calc) | C:\\', "amount": 120}
+    monkeypatch.setattr(render, "sys", SimpleNamespace(platform="win32"))
+    option = render.arguments_option(json.dumps(values, ensure_ascii=False))
+    stop, name, document = shlex.split(option)
+    assert (stop, name, json.loads(document)) == ("--%", "--arguments", values)
+    assert not set(document) & set("%&$|")

@@ -11,7 +11,7 @@ import pytest
 
 import ropeteam
 from ropeteam.cli import keyboard
-from ropeteam.cli.terminal import command_terminal
+from ropeteam.cli.terminal import terminal as shown
 from tests.cli.scripts import OPTIONS, PAYING, REQUEST, THREE_CALLS
 
 pexpect = pytest.importorskip("pexpect")
@@ -177,6 +177,6 @@ def test_on_windows_output_that_goes_to_a_file_keeps_every_letter(monkeypatch):
     windows = SimpleNamespace(platform="win32", stdout=file, stderr=file, stdin=None)
     monkeypatch.setattr("ropeteam.cli.terminal.sys", windows)
     monkeypatch.delenv("PYTHONIOENCODING", raising=False)
-    with command_terminal(as_json=False) as shown:
+    with shown.opened(as_json=False):
         shown.say("Łódź ✓")
     assert file.buffer.getvalue().decode().strip() == "Łódź ✓"

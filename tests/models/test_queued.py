@@ -1,13 +1,12 @@
 import asyncio
-import io
 import threading
 
 import pytest
 
 from ropeteam import AsyncRoom, BadInput, Prompt, ScriptedModel, load_model
 from ropeteam.asking.replies import chat
-from ropeteam.cli.terminal import Terminal
-from ropeteam.cli.visit import Narrator
+from ropeteam.cli.room_session import Narrator
+from ropeteam.cli.terminal import terminal
 from ropeteam.models import retries
 from ropeteam.models.fair_queue import QueuedModel, RoomsModel
 from ropeteam.values.model import WrappedModel
@@ -57,12 +56,13 @@ async def test_the_terminal_shows_the_place_behind_any_wrapper_and_then_the_step
     async with await AsyncRoom.create(
         "Find my cards", world="cards", model=Passing(queued), planning="review"
     ) as room:
-        Narrator(room, Terminal(io.StringIO(), as_json=False))
-        async with queued._queue.turn("another room", print):
-            advancing = asyncio.create_task(room.advance())
-            while not (queued._queue.waiting or advancing.done()):
-                await asyncio.sleep(0.01)
-        await advancing
+        with terminal.opened(as_json=False):
+            Narrator(room)
+            async with queued._queue.turn("another room", print):
+                advancing = asyncio.create_task(room.advance())
+                while not (queued._queue.waiting or advancing.done()):
+                    await asyncio.sleep(0.01)
+            await advancing
     assert capsys.readouterr().err.splitlines()[:5] == [
         "Writing a plan…",
         "Waiting for the model: 1 room ahead…",

@@ -1,19 +1,19 @@
 """Commands that ask for advice, calibrate it, and take a person's own answers."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
+import ropeteam
+from ropeteam import reliance
 from ropeteam.cli import options as o
-from ropeteam.cli.listed_names import listing
-from ropeteam.cli.terminal import command_terminal
+from ropeteam.cli.app import App, listing
+from ropeteam.cli.terminal import DONE, INTERRUPTED, terminal
+from ropeteam.values.errors import BadInput
 
-if TYPE_CHECKING:
-    from ropeteam.room.advice.handle import AdviceHandle
-
-app = Typer()
-in_room = Typer(no_args_is_help=True, help="Answer a room's questions, enter truths and see your record.")
+app = App()
+in_room = App(no_args_is_help=True, help="Answer a room's questions, enter truths and see your record.")
 app.add_typer(in_room, name="advice")
 
 QuestionId = Annotated[
@@ -21,6 +21,7 @@ QuestionId = Annotated[
     Option("--question", metavar="ID", help="Such as q2. By default the latest, or to answer, the next."),
 ]
 _TAKES_NEGATIVE_NUMBERS = {"ignore_unknown_options": True}
+_PROGRESS_EVERY = 10
 
 
 @app.command(cls=listing("ropeteam.reliance.advice.interventions:INTERVENTIONS"))
@@ -46,20 +47,47 @@ def ask(
     ] = False,
     room: Annotated[str | None, Option("--room", metavar="ROOM", help="Ask in this room.")] = None,
     model: o.ModelSpec = None,
-    as_json: o.AsJson = False,
-) -> None:
+) -> int:
     """Get advice, with its reasons and how sure the model is."""
-    with command_terminal(as_json) as terminal:
-        from ropeteam.cli import advice_work
-        from ropeteam.reliance.advice.images import read_image
-        from ropeteam.reliance.advice.question import Question
+    from ropeteam.cli.advice_render import advice_text
+    from ropeteam.reliance.advice.interventions import intervention_named
 
-        picture = read_image(image) if image else None
-        asked = Question.of(question, choice or (), kind=kind, passage=passage, image=picture)
-        if room or answer_first:
-            advice_work.ask_in_room(terminal, asked, intervention or "adaptive", model, room, answer_first)
-        else:
-            advice_work.ask_alone(terminal, asked, intervention or "control", model)
+    picture = reliance.read_image(image) if image else None
+    asked = reliance.Question.of(question, choice or (), kind=kind, passage=passage, image=picture)
+    name = intervention or ("adaptive" if room or answer_first else "control")
+    chosen = _own_intervention(name) or intervention_named(name).__name__
+    if room or answer_first:
+        from ropeteam.cli.advice_session import ask_in_room
+
+        return ask_in_room(asked, chosen, model, room, answer_first)
+    advised = ropeteam.ask(asked, intervention=chosen, model=model)
+    terminal.result(advised.model_dump(mode="json", exclude={"advice", "shown"}))
+    terminal.show(advice_text(advised.shown, advised.advice.confidence))
+    return DONE
+
+
+def _own_intervention(spec: str) -> "reliance.Intervention | None":
+    """The function that FILE.py:FUNCTION names. None for any other name."""
+    file, _, name = spec.rpartition(":")
+    if spec.endswith(".py"):
+        raise BadInput(f"Name the function too, as {spec}:FUNCTION.")
+    if not file.endswith(".py"):
+        return None
+    from ropeteam.tools.tools_file import run_file
+
+    function = getattr(run_file(Path(file).expanduser().absolute(), "intervention file"), name, None)
+    if not callable(function):
+        raise BadInput(f"The intervention file {file} has no function '{name}'.")
+
+    def guarded(question: reliance.Question, advice: reliance.Advice) -> reliance.Shown:
+        try:
+            shown: reliance.Shown = function(question, advice)
+        except Exception as error:
+            raise BadInput(f"The intervention {spec} fails: {type(error).__name__}: {error}") from None
+        return shown
+
+    guarded.__name__ = name
+    return guarded
 
 
 @app.command()
@@ -79,19 +107,43 @@ def calibrate(
     columns: o.Columns = None,
     encoding: o.Encoding = None,
     overwrite: o.Overwrite = False,
-    as_json: o.AsJson = False,
-) -> None:
+) -> int:
     """Fit a model's confidence to known answers. It also draws the reliability plot."""
-    with command_terminal(as_json) as terminal:
-        from ropeteam.cli import advice_work
-        from ropeteam.reliance.advice.question_table import read_questions
-        from ropeteam.tables import parse_columns
+    from ropeteam.reliance.advice.reliability_plot import draw_reliability
+    from ropeteam.reliance.measures.plots import FORMATS
 
-        o.require_owner()
-        table = read_questions(
-            questions, columns=parse_columns(columns), counted_from=counted_from, encoding=encoding
-        )
-        advice_work.run_calibration(terminal, table, model, plot, overwrite)
+    o.require_owner()
+    named = o.column_names(columns)
+    table = reliance.read_questions(questions, columns=named, counted_from=counted_from, encoding=encoding)
+    if plot:
+        o.check_output(plot, "--plot", overwrite, endings=FORMATS)
+    terminal.notes(table.notes)
+
+    def tell(done: int) -> None:
+        if done == 1 or done % _PROGRESS_EVERY == 0:
+            terminal.aside(f"Answered {done:,} of {len(table.questions):,} questions…")
+
+    try:
+        report = ropeteam.calibrate(table.questions, model=model, on_progress=tell)
+    except KeyboardInterrupt:
+        terminal.aside("\nInterrupted. The answers so far are kept: run it again to go on.", "yellow")
+        return INTERRUPTED
+    if plot:
+        name = report.calibration.model
+        draw_reliability(report.before.bins, report.after.bins, name, plot, overwrite=overwrite)
+        report = report.model_copy(update={"plot": plot})
+    terminal.notes(report.notes, "yellow")
+    terminal.result(report)
+    auroc = "undefined without right and wrong answers"
+    if report.auroc is not None:
+        auroc = f"{report.auroc:.2f} (0.5 is chance)"
+    terminal.show(f"Calibrated {report.calibration.model} on {report.questions:,} questions.", "bold")
+    terminal.show(
+        f"Right answers:      {report.accuracy:.0%}\nAUROC:              {auroc}\n"
+        f"Calibration error:  {report.before.ece:.3f} before, {report.after.ece:.3f} after (held out)\n"
+        f"Reliability plot:   {report.plot}\nStored in:          {report.file}"
+    )
+    return DONE
 
 
 @in_room.command(context_settings=_TAKES_NEGATIVE_NUMBERS)
@@ -102,22 +154,11 @@ def answer(
     ] = None,
     confidence: Annotated[str, Option(metavar="PERCENT", help="How sure you are, from 0 to 100.")] = "",
     question: QuestionId = None,
-    as_json: o.AsJson = False,
-) -> None:
+) -> int:
     """Answer a question. Your own answer brings the advice, and then you give your final one."""
-    with command_terminal(as_json) as terminal:
-        from ropeteam.cli.advice_visit import read_confidence, stage_of, visit_question
-        from ropeteam.cli.visit import stored
+    from ropeteam.cli.advice_session import give_answer
 
-        async def give(advice: "AdviceHandle") -> str:
-            asked = advice.question(question)
-            if answer is None:
-                await advice.start(asked.id)
-            else:
-                await advice.answer(asked.id, stage_of(asked), answer, read_confidence(confidence))
-            return asked.id
-
-        visit_question(terminal, stored(room), give, converse=answer is None)
+    return give_answer(room, question, answer, confidence)
 
 
 @in_room.command(context_settings=_TAKES_NEGATIVE_NUMBERS)
@@ -125,44 +166,27 @@ def truth(
     room: o.RoomId,
     answer: Annotated[str, Argument(metavar="ANSWER", help="The right answer.")],
     question: QuestionId = None,
-    as_json: o.AsJson = False,
-) -> None:
+) -> int:
     """Enter or correct a question's right answer. Each member sees it once they have finished."""
-    with command_terminal(as_json) as terminal:
-        from ropeteam.cli.advice_visit import visit_question
-        from ropeteam.cli.visit import stored
+    from ropeteam.cli.advice_session import settle
 
-        async def enter(advice: "AdviceHandle") -> str:
-            await advice.enter_truth(id := question or advice.latest_question, answer)
-            return id
-
-        visit_question(terminal, stored(room), enter)
+    return settle(room, question, truth=answer)
 
 
 @in_room.command()
-def close(room: o.RoomId, question: QuestionId = None, as_json: o.AsJson = False) -> None:
+def close(room: o.RoomId, question: QuestionId = None) -> int:
     """Take no more answers to a question, and show everyone its advice."""
-    with command_terminal(as_json) as terminal:
-        from ropeteam.cli.advice_visit import visit_question
-        from ropeteam.cli.visit import stored
+    from ropeteam.cli.advice_session import settle
 
-        async def close_it(advice: "AdviceHandle") -> str:
-            await advice.close_question(id := question or advice.latest_question)
-            return id
-
-        visit_question(terminal, stored(room), close_it)
+    return settle(room, question, truth=None)
 
 
 @in_room.command()
-def record(room: o.RoomId, as_json: o.AsJson = False) -> None:
+def record(room: o.RoomId) -> None:
     """See when you were right to follow the advice. It also tells whether your confidence knew."""
-    with command_terminal(as_json) as terminal:
-        from ropeteam.cli.advice_render import record_panel
-        from ropeteam.library.room import show
+    from ropeteam.cli.advice_render import record_panel
 
-        own = show(room, token=o.member_token()).advice.record
-        terminal.result({"record": own and own.model_dump(mode="json")})
-        if not as_json:
-            terminal.say(
-                record_panel(own) if own else "No record yet: answer a question first, then enter its truth."
-            )
+    own = ropeteam.show(room, token=o.member_token()).advice.record
+    terminal.result({"record": own})
+    none_yet = "No record yet: answer a question first, then enter its truth."
+    terminal.show(record_panel(own) if own else none_yet)

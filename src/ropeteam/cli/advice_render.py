@@ -4,8 +4,7 @@ from rich.console import Group, RenderableType
 from rich.panel import Panel
 from rich.text import Text
 
-from ropeteam.cli.frames import panel
-from ropeteam.cli.terminal import plain
+from ropeteam.cli.terminal import panel, plain
 from ropeteam.reliance.advice.advice import Confidence
 from ropeteam.reliance.advice.question import LETTERS, in_words
 from ropeteam.reliance.advice.shown import DOUBTS, MARKS, Shown

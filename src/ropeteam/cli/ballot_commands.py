@@ -2,22 +2,22 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, NoReturn
+from typing import TYPE_CHECKING, Annotated, Literal
 
-import typer
 from typer import Argument, Option
 
+import ropeteam
 from ropeteam.cli import options as o
-from ropeteam.cli.listed_names import listing
-from ropeteam.cli.terminal import DONE, WAITING, Terminal, command_terminal
+from ropeteam.cli.app import App, listing
+from ropeteam.cli.terminal import DONE, WAITING, terminal
 from ropeteam.values.errors import BadInput
 
 if TYPE_CHECKING:
     from ropeteam.library.handles import RoomBallots
     from ropeteam.room.ballots.view import BallotView
 
-app = typer.Typer()
-ballot_app = typer.Typer(no_args_is_help=True, help="Put something to a ballot, vote, and see the result.")
+app = App()
+ballot_app = App(no_args_is_help=True, help="Put something to a ballot, vote, and see the result.")
 app.add_typer(ballot_app, name="ballot")
 
 BallotId = Annotated[str, Argument(metavar="BALLOT", help="The ballot's id, such as b1.")]
@@ -43,29 +43,24 @@ def tally(
     ] = None,
     columns: o.Columns = None,
     encoding: o.Encoding = None,
-    as_json: o.AsJson = False,
 ) -> None:
     """Find each item's answer in a table of members' answers. Ties are reported, never broken."""
-    with command_terminal(as_json) as terminal:
-        from ropeteam.cli.tally_render import show_tally
-        from ropeteam.group import tallying
-        from ropeteam.tables import parse_columns
+    from ropeteam.cli.tally_render import show_tally
+    from ropeteam.group import tallying
 
-        found = tallying.tally(
-            answers, method, quorum=quorum, veto=veto, columns=parse_columns(columns), encoding=encoding
-        )
-        for note in found.notes:
-            terminal.aside(note)
-        if skill is not None:
-            from ropeteam.library.people import feed_profiles
+    found = tallying.tally(
+        answers, method, quorum=quorum, veto=veto, columns=o.column_names(columns), encoding=encoding
+    )
+    terminal.notes(found.notes)
+    if skill is not None:
+        from ropeteam.library.people import feed_profiles
 
-            o.require_owner()
-            fed = feed_profiles(found, skill, source=answers.name)
-            terminal.aside(f"Profiles with new evidence for '{skill}': {len(fed):,}.")
-        if as_json:
-            terminal.result(found.model_dump(mode="json"))
-        else:
-            show_tally(found, terminal)
+        o.require_owner()
+        fed = feed_profiles(found, skill, source=answers.name)
+        terminal.aside(f"Profiles with new evidence for '{skill}': {len(fed):,}.")
+    terminal.result(found)
+    if not terminal.as_json:
+        show_tally(found)
 
 
 @ballot_app.command("open", cls=listing("ropeteam.group.counting:METHODS"))
@@ -96,28 +91,25 @@ def open_ballot(
     minutes: Annotated[float | None, Option(metavar="N", help="Close it after this long.")] = None,
     veto: Veto = False,
     revise: Annotated[bool, Option(help="Have the teammate revise what is turned down.")] = True,
-    as_json: o.AsJson = False,
-) -> None:
+) -> int:
     """Open a ballot. Without --option, `options` are those on the room's board."""
-    with command_terminal(as_json) as terminal:
-        if minutes is not None and not minutes > 0:
-            raise BadInput(f"--minutes must be above 0, not {minutes:g}.")
-        _in_room(
-            terminal,
-            room,
-            lambda ballots: ballots.open(
-                about,
-                text=text,
-                options=options or (),
-                title=title,
-                method=method,
-                criteria=criteria or (),
-                quorum=quorum,
-                seconds=minutes and minutes * 60,
-                veto=veto,
-                revise=revise,
-            ),
-        )
+    if minutes is not None and not minutes > 0:
+        raise BadInput(f"--minutes must be above 0, not {minutes:g}.")
+    return _in_room(
+        room,
+        lambda ballots: ballots.open(
+            about,
+            text=text,
+            options=options or (),
+            title=title,
+            method=method,
+            criteria=criteria or (),
+            quorum=quorum,
+            seconds=minutes and minutes * 60,
+            veto=veto,
+            revise=revise,
+        ),
+    )
 
 
 @ballot_app.command()
@@ -131,39 +123,31 @@ def vote(
         list[str] | None,
         Option("--score", metavar="[OPTION:]CRITERION=N", help="A score from 1 to 5. Can be repeated."),
     ] = None,
-    as_json: o.AsJson = False,
-) -> None:
+) -> int:
     """Vote, or change your vote. It stays sealed until the ballot closes."""
-    with command_terminal(as_json) as terminal:
-        given = dict(map(_score, scores or ()))
-        _in_room(
-            terminal, room, lambda each: each.vote(ballot, stance, reason=reason, ranking=rank, scores=given)
-        )
+    given = dict(map(_score, scores or ()))
+    return _in_room(room, lambda each: each.vote(ballot, stance, reason=reason, ranking=rank, scores=given))
 
 
 @ballot_app.command()
 def show(
     room: o.RoomId,
     ballot: Annotated[str | None, Argument(metavar="[BALLOT]", help="By default, the newest.")] = None,
-    as_json: o.AsJson = False,
-) -> None:
+) -> int:
     """Show a ballot, and its result once it has closed."""
-    with command_terminal(as_json) as terminal:
-        _in_room(terminal, room, lambda ballots: ballots.get(ballot))
+    return _in_room(room, lambda ballots: ballots.get(ballot))
 
 
 @ballot_app.command()
-def close(room: o.RoomId, ballot: BallotId, as_json: o.AsJson = False) -> None:
+def close(room: o.RoomId, ballot: BallotId) -> int:
     """Close a ballot now, and count the votes so far."""
-    with command_terminal(as_json) as terminal:
-        _in_room(terminal, room, lambda ballots: ballots.close(ballot))
+    return _in_room(room, lambda ballots: ballots.close(ballot))
 
 
 @ballot_app.command()
-def withdraw(room: o.RoomId, ballot: BallotId, as_json: o.AsJson = False) -> None:
+def withdraw(room: o.RoomId, ballot: BallotId) -> int:
     """Drop a ballot. An open one goes uncounted, and one that turned its subject down is set aside."""
-    with command_terminal(as_json) as terminal:
-        _in_room(terminal, room, lambda ballots: ballots.withdraw(ballot))
+    return _in_room(room, lambda ballots: ballots.withdraw(ballot))
 
 
 @ballot_app.command()
@@ -172,27 +156,23 @@ def revise(
     ballot: BallotId,
     text: Annotated[str, Option(metavar="TEXT", help="Your own wording.")] = "",
     options: Options = None,
-    as_json: o.AsJson = False,
-) -> None:
+) -> int:
     """Start a new round on your own wording. With none, the teammate revises on the objections."""
-    with command_terminal(as_json) as terminal:
-        _in_room(terminal, room, lambda ballots: ballots.revise(ballot, text, options=options or ()))
+    return _in_room(room, lambda ballots: ballots.revise(ballot, text, options=options or ()))
 
 
-def _in_room(terminal: Terminal, room: str, command: "Callable[[RoomBallots], BallotView]") -> NoReturn:
+def _in_room(room: str, command: "Callable[[RoomBallots], BallotView]") -> int:
     from ropeteam.cli.ballot_render import show_ballot
-    from ropeteam.library import room as library
 
-    with library.show(room, token=o.member_token()) as handle:
+    with ropeteam.show(room, token=o.member_token()) as handle:
         ballot = command(handle.ballots)
-        terminal.result(ballot.model_dump(mode="json"))
+        terminal.result(ballot)
         rounds = [ballot, handle.ballots.get(ballot.next_round)] if ballot.next_round else [ballot]
-        if not terminal.as_json:
-            for each in rounds:
-                show_ballot(each, handle.view, terminal)
+        for each in rounds:
+            show_ballot(each, handle.view)
         if handle.problem:
             terminal.aside(f"The room is paused. {handle.problem}", "red")
-    raise typer.Exit(WAITING if rounds[-1].status == "open" else DONE)
+    return WAITING if rounds[-1].status == "open" else DONE
 
 
 def _score(text: str) -> tuple[str, float]:

@@ -1,41 +1,35 @@
 """Ballots as text for the terminal."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from rich.text import Text
 
-from ropeteam.cli.terminal import Terminal, plain
+from ropeteam.cli.terminal import plain, terminal
 from ropeteam.group.ballot import Result, Spread, Subject
 from ropeteam.group.counting import method_named
 from ropeteam.group.verdict import vote_line
+from ropeteam.room.ballots.view import BallotView
+from ropeteam.room.views.view import RoomView
 from ropeteam.text.words import listed
-
-if TYPE_CHECKING:
-    from ropeteam.room.ballots.view import BallotView
-    from ropeteam.room.views.view import RoomView
 
 _MARKS = {"kept": ("", "", ""), "added": ("{+", "+}", "green"), "removed": ("[-", "-]", "red")}
 
 
-def show_ballot(ballot: BallotView, view: RoomView, terminal: Terminal) -> None:
+def show_ballot(ballot: BallotView, view: RoomView) -> None:
     subject = ballot.subject
     revision = f", revising {ballot.revises}" if ballot.revises else ""
-    terminal.say(f"\nBallot {ballot.id}: {subject.title} ({ballot.status}{revision})", "bold")
+    terminal.show(f"\nBallot {ballot.id}: {subject.title} ({ballot.status}{revision})", "bold")
     if ballot.changes:
-        terminal.say(Text().join(_marked(each.text, each.change) for each in ballot.changes))
+        terminal.show(Text().join(_marked(each.text, each.change) for each in ballot.changes))
     elif subject.text:
-        terminal.say(subject.text)
+        terminal.show(subject.text)
     if ballot.result:
-        terminal.say(f"\n{ballot.verdict}", "bold")
-        _show_result(subject, ballot.result, view, terminal)
+        terminal.show(f"\n{ballot.verdict}", "bold")
+        _show_result(subject, ballot.result, view)
     elif ballot.status == "open":
-        _show_open(ballot, view, terminal)
+        _show_open(ballot, view)
     if ballot.status == "void":
-        terminal.say(f"The {subject.kind} changed, so these votes no longer count.", "yellow")
+        terminal.show(f"The {subject.kind} changed, so these votes no longer count.", "yellow")
     elif ballot.is_holding and ballot.result:
-        terminal.say(
+        terminal.show(
             f"The {subject.kind} waits for a change. To set this ballot aside: "
             f"ropeteam ballot withdraw {view.room} {ballot.id}",
             "yellow",
@@ -47,44 +41,44 @@ def _marked(text: str, change: str) -> Text:
     return plain(opening + text + closing, style)
 
 
-def _show_open(ballot: BallotView, view: RoomView, terminal: Terminal) -> None:
+def _show_open(ballot: BallotView, view: RoomView) -> None:
     subject, terms = ballot.subject, ballot.terms
     for option in subject.options:
-        terminal.say(f"  {option.id}  {option.text}")
+        terminal.show(f"  {option.id}  {option.text}")
     voted, awaited = (
         listed([*map(view.called, each)]) or "nobody" for each in (ballot.voted, ballot.awaited)
     )
     facts = [f"Voted: {voted}", f"Awaited: {awaited}"]
     facts += [f"Quorum: {ballot.quorum}", *(["One objection blocks it"] if terms.veto else [])]
     facts += [f"Closes: {ballot.closes_at.astimezone():%d %b, %H:%M:%S %Z}"] if ballot.closes_at else []
-    terminal.say(f"\n{'. '.join(facts)}.")
+    terminal.show(f"\n{'. '.join(facts)}.")
     if ballot.own_vote:
-        terminal.say(f"Sealed until it closes: {vote_line(subject, ballot.own_vote, view.called)}", "green")
+        terminal.show(f"Sealed until it closes: {vote_line(subject, ballot.own_vote, view.called)}", "green")
     how = {
         "stance": "approve|object|abstain [--reason TEXT]",
         "ranking": f"--rank '{' > '.join(option.id for option in subject.options)}'",
         "scores": f"--score '{'OPTION:' * bool(subject.options)}CRITERION=N' …, for {listed(terms.criteria)}",
     }[method_named(terms.method).takes]
-    terminal.say(
+    terminal.show(
         f"To {'change it' if ballot.own_vote else 'vote'}: ropeteam ballot vote {view.room} {ballot.id} {how}"
     )
 
 
-def _show_result(subject: Subject, result: Result, view: RoomView, terminal: Terminal) -> None:
+def _show_result(subject: Subject, result: Result, view: RoomView) -> None:
     for standing in result.standings:
         measure = "score" if standing.criteria else "place"
         if subject.options:
             name = subject.named(standing.option)
-            terminal.say(f"{standing.place}. {name}: mean {measure} {_spread(standing.spread)}")
+            terminal.show(f"{standing.place}. {name}: mean {measure} {_spread(standing.spread)}")
         for criterion, spread in standing.criteria.items():
-            terminal.say(f"   {criterion}: {_spread(spread)}")
+            terminal.show(f"   {criterion}: {_spread(spread)}")
     label = " (overruled)" if result.outcome == "vetoed" else " (dissent)"
     for vote in result.votes:
         is_dissent = vote.member in result.dissent
         line = vote_line(subject, vote, view.called)
-        terminal.say(f"  {line}{label * is_dissent}", "yellow" if is_dissent else "")
+        terminal.show(f"  {line}{label * is_dissent}", "yellow" if is_dissent else "")
     if result.absent:
-        terminal.say(f"  Did not vote: {listed([*map(view.called, result.absent)])}", "dim")
+        terminal.show(f"  Did not vote: {listed([*map(view.called, result.absent)])}", "dim")
 
 
 def _spread(spread: Spread) -> str:

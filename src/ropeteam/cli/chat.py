@@ -17,8 +17,8 @@ from ropeteam.cli import render
 from ropeteam.cli.conversation import Conversation
 from ropeteam.cli.keyboard import Left, first_word, read_line
 from ropeteam.cli.options import member_token
-from ropeteam.cli.terminal import BAD_INPUT, DONE, FAILED, INTERRUPTED, WAITING, Terminal, plain
-from ropeteam.cli.visit import Narrator, exit_code_after_words
+from ropeteam.cli.room_session import Narrator, exit_code_after_words
+from ropeteam.cli.terminal import BAD_INPUT, DONE, FAILED, INTERRUPTED, WAITING, plain, terminal
 from ropeteam.library.lessons import forget_lesson, lessons
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import wait_for
@@ -55,8 +55,8 @@ def dials_in(pairs: Iterable[str]) -> dict[str, str]:
 
 
 class SlashCommands:
-    def __init__(self, room: AsyncRoom, terminal: Terminal) -> None:
-        self._room, self._discussion, self._terminal = room, room.discussion, terminal
+    def __init__(self, room: AsyncRoom) -> None:
+        self._room, self._discussion = room, room.discussion
         self._me = room.scene().member
         self.asked: str | None = None
         """The option in doubt that the person was last shown."""
@@ -64,7 +64,7 @@ class SlashCommands:
     def run(self, line: str) -> None:
         name, words = first_word(line)
         commands: dict[str, Callable[[str], object]] = {
-            "help": lambda _: self._terminal.say(HELP),
+            "help": lambda _: terminal.say(HELP),
             "dials": self._dials,
             "board": self._show_board,
             "add": self._add,
@@ -100,15 +100,13 @@ class SlashCommands:
             wait_for(self._discussion.set_dials(preset, hidden=None, **dials_in(parts)))
         if (view := self._room.view.discussion) is None or (dials := view.dials) is None:
             raise BadInput("This room shows you no dials just now.")
-        self._terminal.say(f"Preset: {dials.preset or 'none'}. Control: {dials.control}.", "bold")
+        terminal.say(f"Preset: {dials.preset or 'none'}. Control: {dials.control}.", "bold")
         for feature in FEATURES:
-            self._terminal.say(
-                f"  {feature:<16} {dials.of(feature):<7} {MEANINGS[feature][dials.of(feature)]}"
-            )
+            terminal.say(f"  {feature:<16} {dials.of(feature):<7} {MEANINGS[feature][dials.of(feature)]}")
 
     def _show_board(self, _: str = "") -> None:
         lines = list(self._lines_under(self._board, None, 0))
-        self._terminal.say(Text("\n").join(lines) if lines else "The board is empty.")
+        terminal.say(Text("\n").join(lines) if lines else "The board is empty.")
 
     def _lines_under(self, board: Board, above: str | None, depth: int) -> Iterator[Text]:
         for note in board.under(above):
@@ -148,12 +146,12 @@ class SlashCommands:
         if len(found) != 1:
             raise BadInput("Name one option on the board, by its id or its words. /board shows them.")
         wait_for(self._discussion.add_note("decision", under=found[0].id))
-        self._terminal.say(f"Decided: {found[0].text}", "green")
+        terminal.say(f"Decided: {found[0].text}", "green")
 
     def _confirm(self, is_decided: bool) -> None:
         option = self._board.note(self.asked)
         wait_for(self._discussion.confirm(is_decided, option=self.asked))
-        self._terminal.say(f"Decided: {option.text}" if is_decided and option else "Not decided.", "green")
+        terminal.say(f"Decided: {option.text}" if is_decided and option else "Not decided.", "green")
 
     def _beliefs(self, words: str) -> None:
         if words:
@@ -163,11 +161,11 @@ class SlashCommands:
             wait_for(self._discussion.correct_belief(old.id, None if level else text, level=level))
         for place, each in enumerate(self._held, 1):
             rating = "" if each.level is None else f" (level {each.level:g} of 1)"
-            self._terminal.say(f"{place}. {capital(each.kind)}: {each.text}{rating}")
+            terminal.say(f"{place}. {capital(each.kind)}: {each.text}{rating}")
             quote = each.evidence if each.message is None else f"You said: “{each.evidence}”"
-            self._terminal.say(f"   {'Corrected by you.' if each.is_corrected else quote}", "dim")
+            terminal.say(f"   {'Corrected by you.' if each.is_corrected else quote}", "dim")
         if not self._held:
-            self._terminal.say("It believes nothing about you yet.")
+            terminal.say("It believes nothing about you yet.")
 
     def _belief(self, number: str) -> Belief:
         numbered = {str(place): each for place, each in enumerate(self._held, 1)}
@@ -178,14 +176,14 @@ class SlashCommands:
     def _lessons(self, _: str) -> None:
         kept = lessons(token=member_token())
         none = 'You have no lessons. Feedback such as "Shorter, please" becomes one.'
-        self._terminal.say("\n".join(f"{each.id}  {each.text}" for each in kept) or none)
+        terminal.say("\n".join(f"{each.id}  {each.text}" for each in kept) or none)
 
     def _forget(self, words: str) -> None:
         if words.isdecimal():
             wait_for(self._discussion.forget_belief(self._belief(words).id))
         else:
             forget_lesson(words, token=member_token())
-        self._terminal.say("Forgotten.")
+        terminal.say("Forgotten.")
 
     def _scores(self, _: str) -> None:
         speakers = by_speaker(wait_for(self._discussion.scores()))
@@ -202,10 +200,10 @@ class SlashCommands:
                 feature, *(f"{each.score:.2f} {each.level}" if each else "no occasion" for each in found)
             )
         table.add_row("overall", *(speaker.overall for speaker in speakers))
-        self._terminal.say(table)
+        terminal.say(table)
 
 
-def ask_for_subject(terminal: Terminal) -> str:
+def ask_for_subject() -> str:
     subject = ""
     if terminal.is_interactive:
         with suppress(Left):
@@ -220,9 +218,9 @@ def ask_for_subject(terminal: Terminal) -> str:
 
 
 class Chat:
-    def __init__(self, room: AsyncRoom, terminal: Terminal) -> None:
-        self._room, self._terminal, self._me = room, terminal, room.scene().member
-        self._narrator, self._commands = Narrator(room, terminal), SlashCommands(room, terminal)
+    def __init__(self, room: AsyncRoom) -> None:
+        self._room, self._me = room, room.scene().member
+        self._narrator, self._commands = Narrator(room), SlashCommands(room)
         view = room.view
         self._shown = max(len(view.discussion.messages) - _RECALLED_MESSAGES, 0) if view.discussion else 0
         self._plan_version, self._answer = view.plan_version, view.answer
@@ -232,7 +230,7 @@ class Chat:
 
     def hold(self) -> int:
         """Until the person leaves or the input ends. Gives the exit code."""
-        terminal, room = self._terminal, self._room
+        room = self._room
         terminal.aside(f"Room {room.id}: {room.view.title}")
         if terminal.is_interactive:
             terminal.aside("/help lists the commands, and /quit or Ctrl-D leaves.")
@@ -252,7 +250,7 @@ class Chat:
 
     def _typed_lines(self) -> Iterator[str]:
         while True:
-            self._terminal.say()
+            terminal.say()
             yield read_line("You: ")
 
     def _take(self, line: str) -> None:
@@ -266,15 +264,15 @@ class Chat:
                 self._answer, self._has_spoken = None, True  # Its answer may read like the last one.
             elif line:
                 wait_for(self._room.discussion.say(line))
-                self._show_messages(with_own=not self._terminal.is_interactive)
+                self._show_messages(with_own=not terminal.is_interactive)
         except BadInput as error:
-            self._terminal.aside(str(error), "red")
-            self._was_refused = not self._terminal.is_interactive
+            terminal.aside(str(error), "red")
+            self._was_refused = not terminal.is_interactive
         else:
             self._let_teammate_work()
 
     def _let_teammate_work(self) -> None:
-        room, terminal = self._room, self._terminal
+        room = self._room
         if room.role != "observer":
             wait_for(room.advance())
         self._narrator.catch_up()
@@ -282,7 +280,7 @@ class Chat:
         self._show_decisions()
         is_asked = room.purpose == "work" and any(wait.id not in self._asked for wait in room.waiting)
         if (is_asked or room.view.plan_version != self._plan_version) and terminal.is_interactive:
-            Conversation(room, terminal, self._narrator).hold()
+            Conversation(room, self._narrator).hold()
             self._show_messages(with_own=True)
         view = room.view
         if view.answer and view.answer != self._answer and view.status not in ("paused", "working"):
@@ -303,7 +301,7 @@ class Chat:
                 label = plain(f"{name}: ", "bold cyan" if turn.speaker == TEAMMATE else "bold")
                 line = Text.assemble(label, plain(turn.text.replace("\n", "\n  ")))
                 # A group wraps between words, where a terminal would wrap within them.
-                self._terminal.say(Group(line) if self._terminal.is_interactive else line)
+                terminal.say(Group(line) if terminal.is_interactive else line)
         self._shown = len(messages)
         self._narrator.streamed.clear()
 
@@ -314,14 +312,14 @@ class Chat:
         board = Board(notes=talk.board)
         for note in board.of_kind("decision"):
             if note.id not in self._noted and note.message is not None and (option := board.note(note.under)):
-                self._terminal.aside(f"Decided: {option.text}. To reopen it: /remove {note.id}", "green")
+                terminal.aside(f"Decided: {option.text}. To reopen it: /remove {note.id}", "green")
         if talk.unsure != self._commands.asked and (option := board.note(talk.unsure)):
-            self._terminal.aside(f"Decide on “{option.text}”? /yes or /no", "yellow")
+            terminal.aside(f"Decide on “{option.text}”? /yes or /no", "yellow")
         self._noted, self._commands.asked = {note.id for note in talk.board}, talk.unsure
 
     def _conclude(self) -> int:
-        view, terminal = self._room.view, self._terminal
-        terminal.result(view.model_dump(mode="json"))
+        view = self._room.view
+        terminal.result(view)
         if view.waiting:
             if not terminal.is_interactive:
                 for wait in view.waiting:

@@ -15,8 +15,8 @@ from ropeteam.cli.keyboard import (
     read_line,
     read_secret,
 )
-from ropeteam.cli.terminal import Terminal, plain
-from ropeteam.cli.visit import Narrator
+from ropeteam.cli.room_session import Narrator
+from ropeteam.cli.terminal import plain, terminal
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import wait_for
 from ropeteam.room.rules.step_changes import typed_value
@@ -34,11 +34,9 @@ _YES = {"y": "accept", "yes": "accept", "n": "reject", "no": "reject"}
 
 
 class Conversation:
-    def __init__(
-        self, room: AsyncRoom, terminal: Terminal, narrator: Narrator, *, may_skip: bool = False
-    ) -> None:
+    def __init__(self, room: AsyncRoom, narrator: Narrator, *, may_skip: bool = False) -> None:
         """With `may_skip`, the word `skip` at a card raises `Skipped`."""
-        self._room, self._terminal, self._narrator = room, terminal, narrator
+        self._room, self._narrator = room, narrator
         self._may_skip = may_skip
 
     def hold(self) -> bool:
@@ -70,11 +68,11 @@ class Conversation:
                 elif view.status != "working" or len(self._with_results()) == before:
                     return True
             except BadInput as error:
-                self._terminal.say(str(error), "red")
+                terminal.say(str(error), "red")
             except Overtaken:
-                self._terminal.say("\nThat was decided somewhere else.", "yellow")
+                terminal.say("\nThat was decided somewhere else.", "yellow")
             except Left:
-                self._terminal.say()
+                terminal.say()
                 return False
 
     def take_message(self) -> bool:
@@ -83,7 +81,7 @@ class Conversation:
         is_over = room.status in ("done", "unfinished", "failed", "declined")
         if room.purpose != "work" or room.view.caller or not is_over:
             return False
-        self._terminal.say("\nSay what comes next, or ask about this. Enter leaves.", "dim")
+        terminal.say("\nSay what comes next, or ask about this. Enter leaves.", "dim")
         forget_typed_ahead()
         while True:
             try:
@@ -91,9 +89,9 @@ class Conversation:
                     return False
                 wait_for(room.say(line))
             except BadInput as error:
-                self._terminal.say(str(error), "red")
+                terminal.say(str(error), "red")
             except Left:
-                self._terminal.say()
+                terminal.say()
                 return False
             else:
                 self.hold()
@@ -123,7 +121,7 @@ class Conversation:
         if self._choose("answer", "reject", "quit") == "reject":
             wait_for(self._room.decide("reject", wait.id))
             return
-        self._terminal.say("Enter keeps a default, or leaves the field out.", "dim")
+        terminal.say("Enter keeps a default, or leaves the field out.", "dim")
         typed = {
             name: (read_secret if name in form.secrets else read_line)(plain(f"{name}: ").plain)
             for name in form.properties
@@ -133,7 +131,7 @@ class Conversation:
         )
 
     def _on_question(self, wait: Waiting) -> None:
-        self._terminal.say(f"Type your answer, or `reject`{', `skip`' * self._may_skip} or `quit`.", "dim")
+        terminal.say(f"Type your answer, or `reject`{', `skip`' * self._may_skip} or `quit`.", "dim")
         secrets = {name for tool in self._room.tools for name in tool.secrets}
         is_secret = secrets & set(re.findall(r"\w+", " ".join(wait.reasons).lower()))
         reply = self._unless_skipped(read_secret("(hidden) > ")) if is_secret else self._read_choice()
@@ -156,11 +154,11 @@ class Conversation:
             "add, delete, edit, split, move, say, undo, help",
         )
         if fixes:
-            self._terminal.say(f"Press {' or '.join(fixes)} to apply that fix.", "dim")
+            terminal.say(f"Press {' or '.join(fixes)} to apply that fix.", "dim")
         line = self._read_choice(fixes)
         choice = _chosen(line, "accept", "reject", "quit", "help")
         if choice == "help" or line in ("", "?"):
-            self._terminal.say(plan_editor.HELP)
+            terminal.say(plan_editor.HELP)
         elif choice in ("accept", "reject"):
             wait_for(self._room.decide("accept" if choice == "accept" else "reject", wait.id))
         elif len(line.split()) > 1 and not plan_editor.is_command(line):
@@ -187,8 +185,8 @@ class Conversation:
             return
         if choice == "always":
             permission = wait_for(self._room.allow(action.id, everywhere=True))
-            self._terminal.say(f"Permission {permission.id} allows {permission}. {COVERAGE}")
-            self._terminal.say(f"To take that back: ropeteam revoke {permission.id}", "dim")
+            terminal.say(f"Permission {permission.id} allows {permission}. {COVERAGE}")
+            terminal.say(f"To take that back: ropeteam revoke {permission.id}", "dim")
         if choice in ("accept", "always", "all"):
             for each in view.waiting if choice == "all" else [wait]:
                 wait_for(self._room.decide("accept", each.id))
@@ -215,7 +213,7 @@ class Conversation:
         wait_for(self._room.say(words))
         wait_for(self._room.advance(one_call=self._room.view.settings.execution == "review"))
         for each in self._room.view.talk[talked:]:
-            self._terminal.say(each.reply)
+            terminal.say(each.reply)
 
     def _one_of(self, actions: list[Action]) -> Action:
         by_id = {action.id: action for action in actions}
@@ -242,7 +240,7 @@ class Conversation:
             wait_for(self._room.undo(action.id))
 
     def _fill_in_form(self, action: Action) -> tuple[str, Arguments]:
-        self._terminal.say("Enter keeps the value in brackets, and - leaves it out.", "dim")
+        terminal.say("Enter keeps the value in brackets, and - leaves it out.", "dim")
         tool = find_tool(read_line(plain(f"tool [{action.tool}]: ").plain) or action.tool, self._room.tools)
         arguments: Arguments = {}
         for name, schema in tool.properties.items():
@@ -271,7 +269,7 @@ class Conversation:
                 return choice
             if line in numbers or (takes_words and len(line.split()) > 1):
                 return line
-            self._terminal.say(f"Type one of: {', '.join(options)}.", "dim")
+            terminal.say(f"Type one of: {', '.join(options)}.", "dim")
 
     def _read_choice(self, instant_keys: str = "") -> str:
         asked = [wait.id for wait in self._room.view.waiting[:1]]
@@ -295,7 +293,7 @@ class Conversation:
             for n, each in enumerate(options)
         ]
         labels += ["skip"] * self._may_skip
-        self._terminal.say(plain("  ".join(labels), "bold") + plain(f"  {note}", "not bold dim"))
+        terminal.say(plain("  ".join(labels), "bold") + plain(f"  {note}", "not bold dim"))
 
 
 def _chosen(line: str, *options: str) -> str | None:

@@ -4,7 +4,7 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
 from rich.text import Text
 
-from ropeteam.cli.terminal import Terminal, plain
+from ropeteam.cli.terminal import plain, terminal
 from ropeteam.group.delegation.work import Assignment, Gap, Schedule, Work
 
 
@@ -24,7 +24,7 @@ class _Bar:
         yield Text.assemble((idle * first, "dim"), (bar, style), (idle * (width - first - len(bar)), "dim"))
 
 
-def show_schedule(schedule: Schedule, work: Work, terminal: Terminal) -> None:
+def show_schedule(schedule: Schedule, work: Work) -> None:
     titles = {task.id: task.title for task in work.tasks}
     table = Table(box=None, expand=True, pad_edge=False, header_style="dim")
     for heading in ("Task", "Who"):
@@ -36,18 +36,20 @@ def show_schedule(schedule: Schedule, work: Work, terminal: Terminal) -> None:
         who = plain("nobody", "red") if isinstance(each, Gap) else plain(", ".join(each.members))
         times = _time(each.start), _time(each.end)
         table.add_row(plain(titles[each.task], "bold"), who, *times, _Bar(each, schedule.makespan))
-    terminal.say(table)
-    terminal.say()
+    terminal.show(table)
+    terminal.show()
     loads = {member.name: 0.0 for member in work.members}
     for assignment in schedule.assignments:
         if assignment.members:
-            terminal.say(plain(f"{titles[assignment.task]}: ", "bold") + plain(assignment.reason, "not bold"))
+            terminal.show(
+                plain(f"{titles[assignment.task]}: ", "bold") + plain(assignment.reason, "not bold")
+            )
         for name in assignment.members.keys() & loads.keys():
             loads[name] += assignment.end - assignment.start
     proof = "proven best on the first priority" if schedule.optimal else "the best found in the time"
-    terminal.say(f"\nLoad: {', '.join(f'{name} {_time(load)}' for name, load in loads.items())}")
+    terminal.show(f"\nLoad: {', '.join(f'{name} {_time(load)}' for name, load in loads.items())}")
     unit = f" ({work.unit})" if work.unit else ""
-    terminal.say(f"Finished at {_time(schedule.makespan)}{unit}, {proof}.", "bold")
+    terminal.show(f"Finished at {_time(schedule.makespan)}{unit}, {proof}.", "bold")
 
 
 def _time(time: float) -> str:

@@ -3,7 +3,7 @@
 import atexit
 import gc
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Annotated
 
 import typer
@@ -11,24 +11,25 @@ import typer
 from ropeteam.cli import (
     admin_commands,
     advice_commands,
-    analysis_commands,
+    agency_commands,
     ballot_commands,
-    gate_command,
-    inbox_command,
     inspect_commands,
     people_commands,
     room_commands,
+    server_commands,
     study_commands,
+    table_commands,
 )
+from ropeteam.cli.app import App, Command
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 """Imports and a long log make many objects and little garbage. Python's 700 searches them over and over."""
 
-_COMMANDS: tuple[Callable[..., None], ...] = (
+_COMMANDS: tuple[Command, ...] = (
     room_commands.demo,
     room_commands.run,
     inspect_commands.rooms,
-    inbox_command.inbox,
+    room_commands.inbox,
     inspect_commands.show,
     room_commands.resume,
     room_commands.say,
@@ -50,9 +51,9 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     people_commands.uninvite,
     people_commands.people,
     people_commands.rename,
-    gate_command.gate,
-    admin_commands.serve,
-    admin_commands.worker,
+    server_commands.gate,
+    server_commands.serve,
+    server_commands.worker,
     admin_commands.backup,
     admin_commands.restore,
     admin_commands.doctor,
@@ -60,8 +61,9 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
 )
 _TOPICS = (
     advice_commands.app,
-    analysis_commands.app,
-    people_commands.app,
+    table_commands.app,
+    agency_commands.app,
+    people_commands.lessons_app,
     ballot_commands.app,
     study_commands.app,
 )
@@ -86,8 +88,8 @@ def _options(
     """
 
 
-def _app_of(commands: Iterable[Callable[..., None]], topics: Iterable[typer.Typer] = ()) -> typer.Typer:
-    made = typer.Typer(
+def _app_of(commands: Iterable[Command], topics: Iterable[typer.Typer] = ()) -> typer.Typer:
+    made = App(
         callback=_options,
         no_args_is_help=True,
         add_completion=False,
@@ -105,6 +107,8 @@ app = _app_of(_COMMANDS, _TOPICS)
 
 
 def main() -> None:
+    if sys.platform == "win32":  # Hints hold PowerShell's --%, which other shells pass on.
+        sys.argv = [each for each in sys.argv if each != "--%"]
     name = "".join(sys.argv[1:2])
     # Typer reads the signature of every command that it is given.
     named = [command for command in _COMMANDS if command.__name__ == name]
@@ -116,7 +120,7 @@ def main() -> None:
     elif named and "--help" not in sys.argv:
         # What the imports make is never garbage, so no collection need search it, not even the one at exit.
         gc.disable()
-        import ropeteam.cli.visit  # noqa: F401
+        import ropeteam.cli.room_session  # noqa: F401
 
         gc.freeze()
         gc.enable()

@@ -1,7 +1,8 @@
-"""Arguments and options that several commands take."""
+"""Arguments and options that several commands take, and checks of what was given."""
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -111,3 +112,24 @@ def require_owner() -> None:
         raise BadInput(
             "Only the owner may do that, and ROPETEAM_TOKEN makes you a member of one room. Unset it."
         )
+
+
+def column_names(columns: list[str] | None) -> dict[str, str]:
+    from ropeteam.tables import parse_columns
+
+    return parse_columns(columns)
+
+
+def check_output(
+    path: Path, option: str, overwrite: bool, endings: Sequence[str] = (), inputs: Sequence[Path | None] = ()
+) -> None:
+    """Refuse a file that can't be written before the work, and not after it."""
+    from ropeteam.text.files import check_target
+
+    if endings and path.suffix.lower() not in endings:
+        raise BadInput(f"The name after {option} must end in {', '.join(endings)}, and {path} doesn't.")
+    if not path.parent.is_dir():
+        raise BadInput(f"{path} can't be written: there is no folder {path.parent}.")
+    if path.exists() and any(each and each.exists() and path.samefile(each) for each in inputs):
+        raise BadInput(f"{path} is what this command reads. Give {option} another name.")
+    check_target(path, overwrite=overwrite)

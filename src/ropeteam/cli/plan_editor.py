@@ -1,11 +1,9 @@
 """The words that change a plan, the same at the prompt and after `ropeteam edit ROOM`."""
 
-from collections.abc import Callable
-from typing import Any
-
 from ropeteam.cli.keyboard import first_word
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.rules.step_changes import added, changed, reworded, split, typed_value, with_tool
+from ropeteam.values.base import Arguments
 from ropeteam.values.errors import BadInput
 from ropeteam.values.plan import ChangeStep, DeleteStep, Edit, MoveStep, Plan, Step
 from ropeteam.values.tool import ToolSpec, find_tool
@@ -24,13 +22,14 @@ each N LIST            run the step for each item of an earlier result
 fix K                  apply the fix of finding K
 undo                   take back the last edit
 say TEXT               tell the teammate in words what to change"""
+_VERBS = {line.split()[0] for line in HELP.splitlines()}
 
 
 def is_command(line: str) -> bool:
     """A question is one only where it names a step by its number, as in "edit 2 Which day?"."""
     verb, rest = first_word(line)
     is_question = line.endswith("?") and verb.lower() != "say" and not first_word(rest)[0].isdecimal()
-    return verb.lower() in ("undo", "fix", "say", "add", *_STEP_EDITS) and not is_question
+    return verb.lower() in _VERBS and not is_question
 
 
 async def change_plan(room: AsyncRoom, line: str) -> None:
@@ -46,10 +45,8 @@ async def change_plan(room: AsyncRoom, line: str) -> None:
         await room.revise(rest)
     elif verb == "add":
         await room.edit(_added(room.view.plan, rest))
-    elif verb in _STEP_EDITS:
-        which, text = first_word(rest)
-        plan = room.view.plan
-        await room.edit(_STEP_EDITS[verb](plan, _step(plan, which), text, room.tools))
+    elif verb in _VERBS:
+        await room.edit(_step_edit(verb, rest, room.view.plan, room.tools))
     else:
         raise BadInput(f"'{verb}' is not a way to change the plan. These are:\n{HELP}")
 
@@ -69,46 +66,42 @@ def _added(plan: Plan, rest: str) -> Edit:
     return added(plan, text, None if int(place) == len(plan.steps) + 1 else _step(plan, place).id)
 
 
-def _changed(step: Step, **changes: Any) -> Edit:
-    return ChangeStep(step=step.id, new=changed(step, **changes))
+def _step_edit(verb: str, words: str, plan: Plan, tools: tuple[ToolSpec, ...]) -> Edit:
+    which, text = first_word(words)
+    step = _step(plan, which)
+    match verb:
+        case "delete":
+            return DeleteStep(step=step.id)
+        case "split":
+            if "|" not in text:
+                raise BadInput("Put | between the parts: split 2 Buy euros | Sell dollars")
+            return split(plan, step, text.split("|"))
+        case "move":
+            index = plan.steps.index(_step(plan, text))
+            others = [each.id for each in plan.steps if each is not step]
+            return MoveStep(step=step.id, before=others[index] if index < len(others) else None)
+        case "edit":
+            new = reworded(step, text)
+        case "tool":
+            new = with_tool(step, find_tool(text, tools))
+        case "set":
+            new = changed(step, arguments=_with_value(step, text, tools))
+        case "detail":
+            new = changed(step, details=(*step.details, text) if text else ())
+        case "if":
+            new = changed(step, when=text or None)
+        case "each":
+            new = changed(step, for_each=text or None)
+    return ChangeStep(step=step.id, new=new)
 
 
-def _split(plan: Plan, step: Step, text: str, tools: tuple[ToolSpec, ...]) -> Edit:
-    if "|" not in text:
-        raise BadInput("Put | between the parts: split 2 Buy euros | Sell dollars")
-    return split(plan, step, text.split("|"))
-
-
-def _moved(plan: Plan, step: Step, place: str, tools: tuple[ToolSpec, ...]) -> Edit:
-    index = plan.steps.index(_step(plan, place))
-    others = [each.id for each in plan.steps if each is not step]
-    return MoveStep(step=step.id, before=others[index] if index < len(others) else None)
-
-
-def _with_tool(plan: Plan, step: Step, name: str, tools: tuple[ToolSpec, ...]) -> Edit:
-    return ChangeStep(step=step.id, new=with_tool(step, find_tool(name, tools)))
-
-
-def _with_value(plan: Plan, step: Step, text: str, tools: tuple[ToolSpec, ...]) -> Edit:
+def _with_value(step: Step, text: str, tools: tuple[ToolSpec, ...]) -> Arguments:
     name, equals, value = (part.strip() for part in text.partition("="))
-    if not equals or not step.tool:
-        raise BadInput(
-            "Write it as: set 2 amount=200" if step.tool else "Give the step a tool first: tool N NAME"
-        )
+    if not step.tool:
+        raise BadInput("Give the step a tool first: tool N NAME")
+    if not equals:
+        raise BadInput("Write it as: set 2 amount=200")
     arguments = {key: each for key, each in step.arguments.items() if key != name}
     if value:
         arguments[name] = typed_value(value, find_tool(step.tool, tools).properties.get(name, {}))
-    return _changed(step, arguments=arguments)
-
-
-_STEP_EDITS: dict[str, Callable[[Plan, Step, str, tuple[ToolSpec, ...]], Edit]] = {
-    "delete": lambda plan, step, text, tools: DeleteStep(step=step.id),
-    "edit": lambda plan, step, text, tools: ChangeStep(step=step.id, new=reworded(step, text)),
-    "split": _split,
-    "move": _moved,
-    "tool": _with_tool,
-    "set": _with_value,
-    "detail": lambda plan, step, text, tools: _changed(step, details=(*step.details, text) if text else ()),
-    "if": lambda plan, step, text, tools: _changed(step, when=text or None),
-    "each": lambda plan, step, text, tools: _changed(step, for_each=text or None),
-}
+    return arguments

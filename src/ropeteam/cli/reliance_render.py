@@ -9,7 +9,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from ropeteam.cli.terminal import Terminal, plain
+from ropeteam.cli.terminal import plain, terminal
 from ropeteam.reliance.measures.formulas import STAGES
 from ropeteam.reliance.measures.outcomes import MEANINGS, OUTCOMES
 from ropeteam.reliance.measures.report import Difference, Interval, Measures, RelianceReport
@@ -63,7 +63,7 @@ _SECTIONS: tuple[dict[str, _Row], ...] = (
 _ROWS = {name: row for section in _SECTIONS for name, row in section.items()}
 
 
-def show_report(report: RelianceReport, terminal: Terminal) -> None:
+def show_report(report: RelianceReport) -> None:
     groups = [("Overall", report.overall), *report.conditions.items()]
     shown = [
         name for name in _ROWS if name in ("rlr", "rsr", "arr") or getattr(report.overall, name) is not None

@@ -1,7 +1,10 @@
 """A room's parts as text for the terminal."""
 
 import json
+import re
 import shlex
+import subprocess
+import sys
 from collections.abc import Sequence
 
 from rich.console import RenderableType
@@ -9,8 +12,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from ropeteam.cli.frames import panel
-from ropeteam.cli.terminal import plain
+from ropeteam.cli.terminal import panel, plain
 from ropeteam.room.views.card import (
     actions_of,
     all_clear,
@@ -35,6 +37,8 @@ _MOST_ATTACHMENTS = 10
 _ACTION_STYLES = {"done": "green", "failed": "red", "unknown": "yellow"}
 _DIFF_STYLES = {"+": "green", "-": "red"}
 _EFFECT_STYLES = {"read": "green", "write": "yellow", "irreversible": "red"}
+_SPECIAL_ON_WINDOWS = re.compile(r'\\["\\]|[%|&<>^$`!“”„]')
+"""What cmd, PowerShell or Git Bash would act on. JSON can spell each by its code."""
 
 
 def plan_panel(view: RoomView | ShownRequest, wait: Waiting | None = None) -> Panel:
@@ -167,10 +171,8 @@ def way_on(view: RoomView) -> str:
         lines.append(f"  ropeteam edit {view.room} {next(fixable, '…')}")
     for wait in view.waiting:
         for action, way in ways_on(view, wait)[:3]:
-            if len(arguments := json.dumps(way.arguments, ensure_ascii=False)) < _RESULT_CHARS:
-                lines.append(
-                    f"  ropeteam decide {view.room} {action.id} override --arguments {shlex.quote(arguments)}"
-                )
+            if len(text := json.dumps(way.arguments, ensure_ascii=False)) < _RESULT_CHARS:
+                lines.append(f"  ropeteam decide {view.room} {action.id} override {arguments_option(text)}")
     if view.purpose == "work" and not view.caller:
         lines.append(f'  ropeteam say {view.room} "…"')
     if others := [wait.id for wait in view.waiting if wait not in shown]:
@@ -180,10 +182,20 @@ def way_on(view: RoomView) -> str:
     return "\n".join(["Waiting for a person. Go on with one of:", *lines])
 
 
+def arguments_option(document: str) -> str:
+    """`--arguments` with this JSON, to paste into a shell."""
+    if sys.platform != "win32":
+        return f"--arguments {shlex.quote(document)}"
+    # No quoting suits both PowerShell 5 and 7. After --% they pass on the line as cmd does.
+    escaped = _SPECIAL_ON_WINDOWS.sub(lambda found: f"\\u{ord(found[0][-1]):04x}", document)
+    return f"--% --arguments {subprocess.list2cmdline([escaped])}"
+
+
 def _decisions(wait: Waiting) -> list[str]:
-    feedback, override = 'feedback --text "…"', "override --arguments '{…}'"
+    arguments = arguments_option("{…}")
+    feedback, override = 'feedback --text "…"', f"override {arguments}"
     if wait.form and len(wait.form.properties) > 1:
-        return [f"{wait.id} answer --arguments '{{…}}'", f"{wait.id} reject"]
+        return [f"{wait.id} answer {arguments}", f"{wait.id} reject"]
     if wait.others:
         ways = ["accept", f"accept --leave-out {wait.others[-1]}", "reject", feedback]
         return [*(f"{wait.id} {way}" for way in ways), f"{wait.action} {override}"]

@@ -4,30 +4,29 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-import typer
 from typer import Argument, Option, confirm
 
+import ropeteam
 from ropeteam.cli import options as o
-from ropeteam.cli.terminal import command_terminal
+from ropeteam.cli.terminal import DONE, WAITING, terminal
 from ropeteam.values.errors import BadInput
 
 if TYPE_CHECKING:
+    from ropeteam.cli.room_session import Change
     from ropeteam.room.async_room import AsyncRoom
     from ropeteam.values.model import Budget
 
 
-def demo(model: o.ModelSpec = None, as_json: o.AsJson = False) -> None:
+def demo(model: o.ModelSpec = None) -> int:
     """Run a sample request in a simulated world. With no terminal, it accepts for you."""
-    with command_terminal(as_json) as terminal:
-        from ropeteam.cli.visit import visit
-        from ropeteam.room.async_room import AsyncRoom
-        from ropeteam.worlds.tasks import demo_task
+    from ropeteam.cli.room_session import work_in
+    from ropeteam.worlds.tasks import demo_task
 
-        o.require_owner()
-        task = demo_task()
-        terminal.say(f"This demo works in the simulated world '{task.world}'. No real money moves.", "bold")
-        opening = AsyncRoom.create(task.request, world=task.world, model=model, planning="review")
-        visit(terminal, opening, converse=True, is_demo=True)
+    o.require_owner()
+    task = demo_task()
+    terminal.say(f"This demo works in the simulated world '{task.world}'. No real money moves.", "bold")
+    opening = ropeteam.AsyncRoom.create(task.request, world=task.world, model=model, planning="review")
+    return work_in(opening, converse=True, is_demo=True)
 
 
 def run(
@@ -50,34 +49,31 @@ def run(
     ] = None,
     budget: o.Dollars = None,
     token_budget: o.Tokens = None,
-    as_json: o.AsJson = False,
-) -> None:
+) -> int:
     """Open a room and work on a request."""
-    with command_terminal(as_json) as terminal:
-        from ropeteam.cli.keyboard import Left, read_line
-        from ropeteam.cli.visit import visit
-        from ropeteam.room.async_room import AsyncRoom
+    from ropeteam.cli.keyboard import Left, read_line
+    from ropeteam.cli.room_session import work_in
 
-        o.require_owner()
-        if request is None and plan is None and terminal.is_interactive:
-            with suppress(Left):
-                request = read_line("What do you want done? ")
-        opening = AsyncRoom.create(
-            request,
-            tools=tools or (),
-            world=world,
-            mcp=mcp or (),
-            plan=plan,
-            policy=policy,
-            model=model,
-            planning=planning or "adaptive",
-            execution=execution or "adaptive",
-            hide=hide or (),
-            budget=budget or None,
-            token_budget=token_budget or None,
-            reviewer=reviewer,
-        )
-        visit(terminal, opening, converse=True)
+    o.require_owner()
+    if request is None and plan is None and terminal.is_interactive:
+        with suppress(Left):
+            request = read_line("What do you want done? ")
+    opening = ropeteam.AsyncRoom.create(
+        request,
+        tools=tools or (),
+        world=world,
+        mcp=mcp or (),
+        plan=plan,
+        policy=policy,
+        model=model,
+        planning=planning or "adaptive",
+        execution=execution or "adaptive",
+        hide=hide or (),
+        budget=budget or None,
+        token_budget=token_budget or None,
+        reviewer=reviewer,
+    )
+    return work_in(opening, converse=True)
 
 
 def resume(
@@ -88,22 +84,19 @@ def resume(
     execution: o.Execution = None,
     budget: o.Dollars = None,
     token_budget: o.Tokens = None,
-    as_json: o.AsJson = False,
-) -> None:
+) -> int:
     """Go on with a room. You can give it another model, other modes or another budget."""
-    with command_terminal(as_json) as terminal:
-        from ropeteam.cli.visit import stored, visit
 
-        async def go_on(handle: "AsyncRoom") -> None:
-            if limits := _new_budget(handle, budget, token_budget):
-                await handle.set_budget(limits.dollars, tokens=limits.tokens)
-            if reviewer:
-                await handle.set_reviewer(reviewer)
-            modes = {"planning": planning, "execution": execution}
-            await handle.change_settings({name: mode for name, mode in modes.items() if mode})
-            await handle.resume()
+    async def go_on(handle: "AsyncRoom") -> None:
+        if limits := _new_budget(handle, budget, token_budget):
+            await handle.set_budget(limits.dollars, tokens=limits.tokens)
+        if reviewer:
+            await handle.set_reviewer(reviewer)
+        modes = {"planning": planning, "execution": execution}
+        await handle.change_settings({name: mode for name, mode in modes.items() if mode})
+        await handle.resume()
 
-        visit(terminal, stored(room, model), go_on, converse=True)
+    return _change(room, go_on, model, converse=True)
 
 
 def say(
@@ -113,19 +106,16 @@ def say(
     ],
     budget: o.Dollars = None,
     token_budget: o.Tokens = None,
-    as_json: o.AsJson = False,
-) -> None:
+) -> int:
     """Go on with a room's conversation. Words never accept anything: that takes `decide`."""
-    with command_terminal(as_json) as terminal:
-        from ropeteam.cli.visit import stored, visit
 
-        async def speak(handle: "AsyncRoom") -> None:
-            limits = _new_budget(handle, budget, token_budget)  # First, so that bad input changes nothing.
-            await handle.say(text)
-            if limits:
-                await handle.set_budget(limits.dollars, tokens=limits.tokens)
+    async def speak(handle: "AsyncRoom") -> None:
+        limits = _new_budget(handle, budget, token_budget)  # First, so that bad input changes nothing.
+        await handle.say(text)
+        if limits:
+            await handle.set_budget(limits.dollars, tokens=limits.tokens)
 
-        visit(terminal, stored(room), speak, is_message=True)
+    return _change(room, speak, is_message=True)
 
 
 def decide(
@@ -153,23 +143,18 @@ def decide(
         list[str] | None,
         Option(metavar="ACTIONS", help="With accept: the card's calls not to send, such as a2,a3."),
     ] = None,
-    as_json: o.AsJson = False,
-) -> None:
+) -> int:
     """Decide on something that waits, and let the teammate go on."""
-    with command_terminal(as_json) as terminal:
-        from ropeteam.cli.visit import stored, visit
-
-        given = None if arguments is None else _json_object(arguments)
-        left_out = " ".join(leave_out or ()).replace(",", " ").split()
-        if leave_out and not left_out:
-            raise BadInput("--leave-out needs the calls not to send, such as a2,a3. Nothing was done.")
-        visit(
-            terminal,
-            stored(room),
-            lambda handle: handle.decide(
-                decision, id, text=text, tool=tool, arguments=given, plan=plan, leave_out=left_out
-            ),
-        )
+    given = None if arguments is None else _json_object(arguments)
+    left_out = " ".join(leave_out or ()).replace(",", " ").split()
+    if leave_out and not left_out:
+        raise BadInput("--leave-out needs the calls not to send, such as a2,a3. Nothing was done.")
+    return _change(
+        room,
+        lambda handle: handle.decide(
+            decision, id, text=text, tool=tool, arguments=given, plan=plan, leave_out=left_out
+        ),
+    )
 
 
 def edit(
@@ -182,59 +167,60 @@ def edit(
             "each, fix, undo or say.",
         ),
     ] = None,
-    as_json: o.AsJson = False,
-) -> None:
+) -> int:
     """Return to a room's plan, and change it."""
-    with command_terminal(as_json) as terminal:
-        from ropeteam.cli.plan_editor import change_plan
-        from ropeteam.cli.visit import stored, visit
+    from ropeteam.cli.plan_editor import change_plan
 
-        if change:
-            visit(terminal, stored(room), lambda handle: change_plan(handle, " ".join(change)))
-        else:
-            visit(terminal, stored(room), lambda handle: handle.return_to_plan(), converse=True)
+    if change:
+        return _change(room, lambda handle: change_plan(handle, " ".join(change)))
+    return _change(room, lambda handle: handle.return_to_plan(), converse=True)
 
 
-def undo(room: o.RoomId, action: o.ActionId, as_json: o.AsJson = False) -> None:
+def undo(room: o.RoomId, action: o.ActionId) -> int:
     """Run the inverse of a finished action."""
-    with command_terminal(as_json) as terminal:
-        from ropeteam.cli.visit import stored, visit
-
-        visit(terminal, stored(room), lambda handle: handle.undo(action))
+    return _change(room, lambda handle: handle.undo(action))
 
 
-def pause(room: o.RoomId, as_json: o.AsJson = False) -> None:
+def pause(room: o.RoomId) -> None:
     """Hold a room until someone resumes it. This reaches whichever process is at work on it."""
-    with command_terminal(as_json) as terminal:
-        from ropeteam.cli.visit import conclude
-        from ropeteam.library.room import show
+    from ropeteam.cli.room_session import conclude
 
-        conclude(show(room, token=o.member_token()).pause().view, terminal, with_waits=False)
+    conclude(ropeteam.show(room, token=o.member_token()).pause().view, with_waits=False)
 
 
-def stop(room: o.RoomId, as_json: o.AsJson = False) -> None:
+def stop(room: o.RoomId) -> int:
     """End a room. What has not been sent never will be."""
-    with command_terminal(as_json) as terminal:
-        from ropeteam.cli.visit import stored, visit
-
-        visit(terminal, stored(room), lambda handle: handle.stop())
+    return _change(room, lambda handle: handle.stop())
 
 
 def delete(
     room: o.RoomId,
     yes: Annotated[bool, Option("--yes", help="Don't ask first.")] = False,
-    as_json: o.AsJson = False,
 ) -> None:
     """Erase a room for good, with its log and invitations."""
-    with command_terminal(as_json) as terminal:
-        from ropeteam.library import room as library
+    o.require_owner()
+    if terminal.is_interactive and not yes:
+        confirm(f"Erase room {room} for good?", abort=True)
+    ropeteam.delete(room)
+    terminal.result({"deleted": room})
+    terminal.say(f"Deleted room {room}.")
 
-        o.require_owner()
-        if terminal.is_interactive and not yes:
-            confirm(f"Erase room {room} for good?", abort=True)
-        library.delete(room)
-        terminal.result({"deleted": room})
-        terminal.say(f"Deleted room {room}.")
+
+def inbox() -> int:
+    """Go through all that waits for you, oldest first. With no terminal, list it. Exits 3 if any is left."""
+    from ropeteam.cli.inbox import go_through, list_all
+
+    left = go_through() if terminal.is_interactive else list_all()
+    if not left:
+        terminal.say("Nothing waits for you.")
+    return WAITING if left else DONE
+
+
+def _change(room: str, change: "Change", model: str | None = None, **how: bool) -> int:
+    """Make a change in a stored room, and let the teammate go on."""
+    from ropeteam.cli.room_session import stored, work_in
+
+    return work_in(stored(room, model), change, **how)
 
 
 def _new_budget(room: "AsyncRoom", dollars: float | None, tokens: int | None) -> "Budget | None":
@@ -277,39 +263,32 @@ def chat(
     mcp: o.McpFiles = None,
     tools: o.ToolFiles = None,
     model: o.ModelSpec = None,
-    as_json: o.AsJson = False,
-) -> None:
+) -> int:
     """Work something out with the teammate as a partner. With no terminal, each line of stdin is a turn."""
-    with command_terminal(as_json) as terminal:
-        from ropeteam.agency.partner.dials import Dials
-        from ropeteam.agency.partner.scenarios import find_scenario
-        from ropeteam.cli.chat import Chat, ask_for_subject, dials_in
-        from ropeteam.cli.visit import stored
-        from ropeteam.room.async_room import AsyncRoom
-        from ropeteam.room.background import wait_for
+    from ropeteam.agency.partner.dials import Dials
+    from ropeteam.agency.partner.scenarios import find_scenario
+    from ropeteam.cli.chat import Chat, ask_for_subject, dials_in
+    from ropeteam.cli.room_session import entered, stored
+    from ropeteam.room.background import wait_for
 
-        if room is None and o.is_room_id(subject or ""):
-            room, subject = subject, None
-        if room and (subject or world or mcp or tools):
-            raise BadInput("A room keeps the subject and tools that it was opened with. Leave them out.")
-        changes = dials_in(dial or ())
-        Dials().turned(preset, changes)  # Refuse a bad name before a room is made.
-        laid_out = find_scenario(scenario) if scenario else None
-        if room:
-            opening = stored(room, model)
-        else:
-            o.require_owner()
-            subject = subject or (laid_out.subject if laid_out else ask_for_subject(terminal))
-            opening = AsyncRoom.create(
-                subject, tools=tools or (), world=world, mcp=mcp or (), model=model, purpose="chat"
-            )
-        handle = wait_for(opening)
-        try:
-            if preset or changes:
-                wait_for(handle.discussion.set_dials(preset, hidden=None, **changes))
-            if laid_out:
-                wait_for(handle.discussion.lay_out(laid_out))
-            code = Chat(handle, terminal).hold()
-        finally:
-            wait_for(handle.close())
-        raise typer.Exit(code)
+    if room is None and o.is_room_id(subject or ""):
+        room, subject = subject, None
+    if room and (subject or world or mcp or tools):
+        raise BadInput("A room keeps the subject and tools that it was opened with. Leave them out.")
+    changes = dials_in(dial or ())
+    Dials().turned(preset, changes)  # Refuse a bad name before a room is made.
+    laid_out = find_scenario(scenario) if scenario else None
+    if room:
+        opening = stored(room, model)
+    else:
+        o.require_owner()
+        subject = subject or (laid_out.subject if laid_out else ask_for_subject())
+        opening = ropeteam.AsyncRoom.create(
+            subject, tools=tools or (), world=world, mcp=mcp or (), model=model, purpose="chat"
+        )
+    with entered(opening) as handle:
+        if preset or changes:
+            wait_for(handle.discussion.set_dials(preset, hidden=None, **changes))
+        if laid_out:
+            wait_for(handle.discussion.lay_out(laid_out))
+        return Chat(handle).hold()

@@ -3,13 +3,13 @@
 from rich import box
 from rich.table import Table
 
-from ropeteam.cli.terminal import Terminal, plain
+from ropeteam.cli.terminal import plain, terminal
 from ropeteam.study.analysis import wording
 from ropeteam.study.analysis.figures import UNTESTED, Figures, Planned
 from ropeteam.study.analysis.power import EffectPower, Power
 
 
-def show_figures(figures: Figures, terminal: Terminal) -> None:
+def show_figures(figures: Figures) -> None:
     flow, who = figures.flow, "simulated participants" if figures.simulated else "participants"
     groups = f", in {flow.units:,} group{'s' * (flow.units != 1)}" if figures.unit == "group" else ""
     terminal.say(
@@ -29,11 +29,10 @@ def show_figures(figures: Figures, terminal: Terminal) -> None:
                 table.add_row(plain(name), *cells, style="bold" * effect.is_significant)
         terminal.say(table)
     terminal.say(f"Measures explored: {len(figures.measures)}. Correlations: {len(figures.correlations)}.")
-    for note in figures.notes:
-        terminal.aside(note, "yellow")
+    terminal.notes(figures.notes, "yellow")
 
 
-def show_power(power: Power, terminal: Terminal) -> None:
+def show_power(power: Power) -> None:
     if not power.tests:
         terminal.say("To estimate power, plan `tests` in the design.", "dim")
         return

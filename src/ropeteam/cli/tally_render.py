@@ -2,8 +2,7 @@
 
 from itertools import islice
 
-from ropeteam.cli.frames import plain_table
-from ropeteam.cli.terminal import Terminal, plain
+from ropeteam.cli.terminal import plain, plain_table, terminal
 from ropeteam.group.tallying import Tally, number_for
 from ropeteam.text.words import listed
 
@@ -12,7 +11,7 @@ _ANSWERS_SHOWN = 5
 _SUPPORT = {None: "Votes", "rank": "Places", "score": "Mean ± deviation"}
 
 
-def show_tally(tally: Tally, terminal: Terminal) -> None:
+def show_tally(tally: Tally) -> None:
     support = "Chance" if tally.method == "reliability" else _SUPPORT[number_for(tally.method)]
     table = plain_table("Item", "Result", support, "Dissent")
     for item, answer in islice(tally.results.items(), _ROWS_SHOWN):
@@ -22,7 +21,7 @@ def show_tally(tally: Tally, terminal: Terminal) -> None:
         result = plain(answer, "bold") if answer else plain(undecided, "yellow")
         table.add_row(plain(item), result, plain(_support(tally, item)), plain(names))
     terminal.say(table)
-    _tell_rest(len(tally.results), "items", terminal)
+    _tell_rest(len(tally.results), "items")
     undecided_count = len(tally.ties) + len(tally.too_few)
     terminal.say(
         f"\nDecided: {len(tally.results) - undecided_count:,}. Tied: {len(tally.ties):,}. "
@@ -35,7 +34,7 @@ def show_tally(tally: Tally, terminal: Terminal) -> None:
             table.add_row(plain(name), accuracy, f"{member.answers:,}")
         terminal.say()
         terminal.say(table)
-        _tell_rest(len(tally.members), "members", terminal)
+        _tell_rest(len(tally.members), "members")
 
 
 def _support(tally: Tally, item: str) -> str:
@@ -51,6 +50,6 @@ def _support(tally: Tally, item: str) -> str:
     return ", ".join([*shown, "…"] if len(order) > _ANSWERS_SHOWN else shown)
 
 
-def _tell_rest(count: int, noun: str, terminal: Terminal) -> None:
+def _tell_rest(count: int, noun: str) -> None:
     if count > _ROWS_SHOWN:
         terminal.say(f"These are {_ROWS_SHOWN} of {count:,} {noun}. --json gives them all.", "dim")

@@ -1,9 +1,9 @@
-"""Where a command's output goes, and how its errors end."""
+"""The process's one terminal: where a command's output goes, and how its errors end."""
 
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -14,6 +14,8 @@ from ropeteam.values.errors import BadInput, RopeteamError, ToolUnavailable
 
 if TYPE_CHECKING:  # `--help` does without Rich.
     from rich.console import Console, RenderableType
+    from rich.panel import Panel
+    from rich.table import Table
     from rich.text import Text
 
 DONE, FAILED, BAD_INPUT, WAITING, INTERRUPTED = 0, 1, 2, 3, 130
@@ -26,22 +28,74 @@ def plain(text: str, style: str = "") -> "Text":
     return Text(printable(text), style=style)
 
 
+def plain_table(*headings: str) -> "Table":
+    from rich.table import Column, Table
+
+    return Table(*(Column(each, overflow="fold") for each in headings), box=None, pad_edge=False)
+
+
+def panel(
+    title: str, *parts: "RenderableType", is_waiting: bool = False, is_flagged: bool = False
+) -> "Panel":
+    from rich.console import Group
+    from rich.panel import Panel
+
+    border = "bold red" if is_flagged else "yellow" if is_waiting else "dim"
+    return Panel(Group(*parts), title=plain(title), title_align="left", border_style=border)
+
+
 class Terminal:
-    def __init__(self, stdout: TextIO, as_json: bool) -> None:
-        self.as_json, self._stdout = as_json, stdout
-        self.is_interactive = not as_json and bool(sys.stdin and sys.stdin.isatty()) and stdout.isatty()
-        self._aside = _console(sys.stderr)
-        self._main = self._aside if as_json else _console(stdout)
+    """It is of use only while `opened`, which `App` does around each command."""
+
+    @contextmanager
+    def opened(self, as_json: bool) -> Iterator[None]:
+        """Each expected error in the block becomes one message and an exit code."""
+        with _stdout_kept(as_json) as stdout:
+            self.as_json, self._stdout = as_json, stdout
+            self.is_interactive = not as_json and bool(sys.stdin and sys.stdin.isatty()) and stdout.isatty()
+            self._aside = _console(sys.stderr)
+            self._main = self._aside if as_json else _console(stdout)
+            try:
+                yield
+            except RopeteamError as error:
+                self.aside(str(error), "red")
+                self.result({"error": str(error)})
+                is_bad_input = isinstance(error, BadInput | ToolUnavailable)
+                raise typer.Exit(BAD_INPUT if is_bad_input else FAILED) from None
+            except KeyboardInterrupt:
+                self.aside("\nInterrupted. All that was logged is kept: see `ropeteam rooms`.", "yellow")
+                raise typer.Exit(INTERRUPTED) from None
+            except BrokenPipeError:
+                raise
+            except OSError as error:
+                with suppress(OSError):
+                    self.aside(f"{error}. All that was logged is kept: see `ropeteam rooms`.", "red")
+                raise typer.Exit(FAILED) from None
+
+    def result(self, document: Any) -> None:
+        """The result for --json. It may be or hold pydantic models."""
+        if self.as_json:
+            text = json.dumps(document, indent=2, default=lambda model: model.model_dump(mode="json"))
+            print(text, file=self._stdout, flush=True)
+
+    def show(self, content: "RenderableType" = "", style: str = "", *, end: str = "\n") -> None:
+        """The result in words, which --json leaves out."""
+        if not self.as_json:
+            self.say(content, style, end=end)
 
     def say(self, content: "RenderableType" = "", style: str = "", *, end: str = "\n") -> None:
+        """What is worth reading beside a JSON result too. With --json it goes to stderr."""
         _print(self._main, content, style, end)
 
     def aside(self, text: str, style: str = "dim") -> None:
         _print(self._aside, text, style, "\n")
 
-    def result(self, document: Any) -> None:
-        if self.as_json:
-            print(json.dumps(document, indent=2), file=self._stdout, flush=True)
+    def notes(self, notes: Iterable[str], style: str = "dim") -> None:
+        for note in notes:
+            self.aside(note, style)
+
+
+terminal = Terminal()
 
 
 def _console(file: TextIO) -> "Console":
@@ -61,28 +115,6 @@ def _print(console: "Console", content: "RenderableType", style: str, end: str) 
     text = plain(content, style) if isinstance(content, str) else content
     # Lines are left to the terminal to wrap, so that commands and ids can be copied whole.
     console.print(text, end=end, soft_wrap=isinstance(text, Text))
-
-
-@contextmanager
-def command_terminal(as_json: bool) -> Iterator[Terminal]:
-    """A terminal for one command, which turns each expected error into one message and an exit code."""
-    with _stdout_kept(as_json) as stdout:
-        terminal = Terminal(stdout, as_json)
-        try:
-            yield terminal
-        except RopeteamError as error:
-            terminal.aside(str(error), "red")
-            terminal.result({"error": str(error)})
-            raise typer.Exit(BAD_INPUT if isinstance(error, BadInput | ToolUnavailable) else FAILED) from None
-        except KeyboardInterrupt:
-            terminal.aside("\nInterrupted. All that was logged is kept: see `ropeteam rooms`.", "yellow")
-            raise typer.Exit(INTERRUPTED) from None
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            with suppress(OSError):
-                terminal.aside(f"{error}. All that was logged is kept: see `ropeteam rooms`.", "red")
-            raise typer.Exit(FAILED) from None
 
 
 @contextmanager

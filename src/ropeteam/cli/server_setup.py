@@ -21,7 +21,7 @@ _logger = Logger(__name__)
 
 
 @contextmanager
-def operating(
+def server_set_up(
     command: str, database: Database, metrics_port: int | None, study: str | None = None
 ) -> Iterator[None]:
     log_to_stderr()

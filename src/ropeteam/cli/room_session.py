@@ -1,28 +1,29 @@
 """One command's stay in a room: take it up, act, let the teammate work, report, and close."""
 
 from collections import Counter
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
-from typing import Any, NoReturn
+from typing import Any
 
 import typer
 
 from ropeteam.cli import render
 from ropeteam.cli.advice_render import room_advice
 from ropeteam.cli.options import member_token
-from ropeteam.cli.terminal import DONE, FAILED, INTERRUPTED, WAITING, Terminal
+from ropeteam.cli.terminal import DONE, FAILED, INTERRUPTED, WAITING, terminal
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.background import wait_for
 from ropeteam.room.teammate.workbench import Watcher
 from ropeteam.room.views.view import RoomView, Waiting
 from ropeteam.values.plan import Plan
 
-Command = Callable[[AsyncRoom], Awaitable[object]]
+Opening = Coroutine[Any, Any, AsyncRoom]
+Change = Callable[[AsyncRoom], Coroutine[Any, Any, object]]
 
 
 class Narrator:
-    def __init__(self, room: AsyncRoom, terminal: Terminal) -> None:
-        self._room, self._terminal = room, terminal
+    def __init__(self, room: AsyncRoom) -> None:
+        self._room = room
         view = room.view
         self._statuses = {action.id: action.status for action in view.actions}
         self._notes = len(view.notes)
@@ -37,50 +38,48 @@ class Narrator:
         self._end_stream()
         self._drafted.clear()
         view = self._room.view
-        for note in view.notes[self._notes :]:
-            self._terminal.aside(note, "yellow")
+        terminal.notes(view.notes[self._notes :], "yellow")
         self._notes = len(view.notes)
-        if self._terminal.as_json:
+        if terminal.as_json:
             return
         news = [action for action in view.actions if self._statuses.get(action.id) != action.status]
         # A plan that runs without review is shown as its first action is proposed.
         if view.plan != self._plan and any(action.id not in self._statuses for action in news):
             self._plan = view.plan
-            self._terminal.say(render.plan_panel(view))
+            terminal.say(render.plan_panel(view))
         for action in news:
             self._statuses[action.id] = action.status
             if action.status not in ("proposed", "started"):
-                self._terminal.say(render.action_lines(action))
+                terminal.say(render.action_lines(action))
 
     def present(self, wait: Waiting) -> None:
         view = self._room.view
         if wait.kind == "plan":
             self._plan = view.plan
-        self._terminal.say(render.wait_panel(view, wait))
+        terminal.say(render.wait_panel(view, wait))
 
     def _activity(self, activity: str) -> None:
-        if not self._terminal.as_json:
-            self._terminal.aside(f"{activity}…")
+        if not terminal.as_json:
+            terminal.aside(f"{activity}…")
 
     def _draft(self, steps: list[str]) -> None:
         """Without numbers, since a step may yet come before one that was shown."""
-        if not self._terminal.as_json:
-            for text in (Counter(steps) - self._drafted).elements():
-                self._terminal.aside(f"  · {text}")
+        if not terminal.as_json:
+            terminal.notes(f"  · {text}" for text in (Counter(steps) - self._drafted).elements())
         self._drafted |= Counter(steps)
 
     def _stream(self, text: str) -> None:
-        if self._terminal.is_interactive:
+        if terminal.is_interactive:
             if not self._stream_text:
-                self._terminal.say("Teammate: ", "bold cyan", end="")
+                terminal.say("Teammate: ", "bold cyan", end="")
             self._stream_text += text
-            self._terminal.say(text, end="")
+            terminal.say(text, end="")
 
     def _end_stream(self) -> None:
         if self._stream_text:
             self.streamed.append(self._stream_text.strip())
             self._stream_text = ""
-            self._terminal.say()
+            terminal.say()
 
 
 def reply_in(view: RoomView) -> str | None:
@@ -98,9 +97,9 @@ def exit_code_after_words(view: RoomView) -> int:
     return DONE if has_ended and reply_in(view) else exit_code(view)
 
 
-def conclude(view: RoomView, terminal: Terminal, *, with_waits: bool = True, with_answer: bool = True) -> int:
+def conclude(view: RoomView, *, with_waits: bool = True, with_answer: bool = True) -> int:
     """Say where the room stands and how to go on, and give the exit code for it."""
-    terminal.result(view.model_dump(mode="json"))
+    terminal.result(view)
     if not terminal.as_json:
         reply = reply_in(view)
         # Words that the teammate has yet to hear must not seem answered by what it said before.
@@ -134,7 +133,7 @@ def conclude(view: RoomView, terminal: Terminal, *, with_waits: bool = True, wit
     return exit_code(view)
 
 
-def recount(room: AsyncRoom, terminal: Terminal) -> None:
+def recount(room: AsyncRoom) -> None:
     """A stored room from its first request to its latest, but for what waits."""
     view = room.view
     # Most rooms have one request and no talk, and are shown without reading their log again.
@@ -164,65 +163,62 @@ def recount(room: AsyncRoom, terminal: Terminal) -> None:
         terminal.say(render.talk_lines(view.talk, view))
 
 
-def stored(room: str, model: str | None = None) -> Coroutine[Any, Any, AsyncRoom]:
+def stored(room: str, model: str | None = None) -> Opening:
     return AsyncRoom.open(room, model=model, token=member_token())
 
 
-def visit(
-    terminal: Terminal,
-    opening: Coroutine[Any, Any, AsyncRoom],
-    command: Command | None = None,
-    *,
-    converse: bool = False,
-    is_demo: bool = False,
-    is_message: bool = False,
-) -> NoReturn:
-    """`converse` asks a person at the keyboard. A demo is one request, and accepts where nobody is there."""
+@contextmanager
+def entered(opening: Opening) -> Iterator[AsyncRoom]:
     room = wait_for(opening)
-    narrator = Narrator(room, terminal)
-    is_conversation = converse and terminal.is_interactive
-
-    async def act() -> None:
-        if command and await command(room) is False:
-            terminal.aside("That decision was already logged, so nothing new was done.", "yellow")
-
-    with staying(room, terminal):
-        if converse:
-            terminal.aside(f"Room {room.view.room}: {room.view.title}")
-        wait_for(act())
-        if is_conversation:
-            from ropeteam.cli.conversation import Conversation
-
-            Conversation(room, terminal, narrator).hold()
-        else:
-            wait_for(room.advance())
-        while is_demo and not is_conversation and _accept(room, terminal, narrator):
-            wait_for(room.advance())
-        narrator.catch_up()
-        code = conclude(room.view, terminal, with_waits=not is_conversation)
-        if is_conversation and not is_demo:
-            while Conversation(room, terminal, narrator).take_message():
-                code = conclude(room.view, terminal, with_waits=False)
-        if is_message and room.purpose == "work":
-            code = exit_code_after_words(room.view)
-    raise typer.Exit(code)
+    try:
+        yield room
+    finally:
+        wait_for(room.close())
 
 
 @contextmanager
-def staying(room: AsyncRoom, terminal: Terminal) -> Iterator[None]:
-    """Close the room after the block. Ctrl-C pauses its work and ends the command."""
+def paused_when_interrupted(room: AsyncRoom) -> Iterator[None]:
+    """Ctrl-C pauses the room's work and ends the command."""
     try:
         yield
     except KeyboardInterrupt:
         wait_for(room.pause("It was interrupted.", hold=False))
         terminal.aside("")
-        conclude(room.view, terminal, with_waits=any(wait.kind == "unknown" for wait in room.view.waiting))
+        conclude(room.view, with_waits=any(wait.kind == "unknown" for wait in room.view.waiting))
         raise typer.Exit(INTERRUPTED) from None
-    finally:
-        wait_for(room.close())
 
 
-def _accept(room: AsyncRoom, terminal: Terminal, narrator: Narrator) -> bool:
+def work_in(
+    opening: Opening,
+    change: Change | None = None,
+    *,
+    converse: bool = False,
+    is_demo: bool = False,
+    is_message: bool = False,
+) -> int:
+    """`converse` asks a person at the keyboard. A demo is one request, and accepts where nobody is there."""
+    with entered(opening) as room, paused_when_interrupted(room):
+        narrator, is_conversation = Narrator(room), converse and terminal.is_interactive
+        if converse:
+            terminal.aside(f"Room {room.view.room}: {room.view.title}")
+        if change and wait_for(change(room)) is False:
+            terminal.aside("That decision was already logged, so nothing new was done.", "yellow")
+        if is_conversation:
+            from ropeteam.cli.conversation import Conversation
+
+            Conversation(room, narrator).hold()
+        else:
+            wait_for(room.advance())
+            while is_demo and _accept(room, narrator):
+                wait_for(room.advance())
+        narrator.catch_up()
+        code = conclude(room.view, with_waits=not is_conversation)
+        while is_conversation and not is_demo and Conversation(room, narrator).take_message():
+            code = conclude(room.view, with_waits=False)
+        return exit_code_after_words(room.view) if is_message and room.purpose == "work" else code
+
+
+def _accept(room: AsyncRoom, narrator: Narrator) -> bool:
     wait = next((each for each in room.view.waiting if each.kind in ("plan", "action")), None)
     if wait:
         narrator.present(wait)
