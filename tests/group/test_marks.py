@@ -1,7 +1,7 @@
 import random
 from itertools import pairwise
 
-from ropeteam.group.marks import marked_changes
+from ropeteam.group.revising import marked_changes
 
 
 def test_the_marks_spell_out_both_texts():

@@ -318,7 +318,10 @@ def test_options_that_change_are_confirmed_again_and_work_waits_for_the_vote():
         group.owner.team.share_out()
 
 
-@pytest.mark.parametrize(("wording", "keeps_reasons"), [("The capital", True), ("Faro", False)])
+@pytest.mark.parametrize(
+    ("wording", "keeps_reasons"),
+    [("The capital", True), ("Lisbon in May", True), ("Faro", False), ("Anywhere but Lisbon", False)],
+)
 def test_a_reworded_option_keeps_its_reasons_and_another_gets_none(wording, keeps_reasons):
     group = Group(group_model(reworded=keeps_reasons))
     group.owner.facilitation.go_to("sharing")
@@ -335,10 +338,19 @@ def comparisons(group):
     return sum(prompt.purpose == "reworded" for prompt in group.model.prompts)
 
 
-def test_lines_that_match_by_their_words_are_not_put_to_the_model():
+def test_only_a_line_that_may_be_an_old_one_is_put_to_the_model():
     group = Group()
     group.owner.facilitation.go_to("weighing")
-    assert group.ana.ballots.revise("b1", options=["Lisbon", "Porto in June", "Faro"]).next_round == "b2"
+    assert group.ana.ballots.revise("b1", options=["Lisbon", "Porto", "Faro"]).next_round == "b2"
+    assert comparisons(group) == 0
+
+
+def test_without_a_model_an_option_with_added_words_keeps_its_place():
+    group = Group()
+    group.owner.facilitation.go_to("weighing").set_role("facilitator", uses_model=False)
+    before = [each.id for each in group.owner.ballots.get("b1").subject.options]
+    group.ana.ballots.revise("b1", options=["Lisbon", "Porto in June"])
+    assert [each.id for each in group.owner.ballots.get("b2").subject.options] == before
     assert comparisons(group) == 0
 
 

@@ -287,3 +287,25 @@ def test_work_with_no_start_date_is_not_planned_for_a_time_that_has_passed(gathe
     group = gather()
     workdays = Log(shared_database(), group["owner"].id).catch_up().team.workdays
     assert workdays.moments(0, 0)[0] >= before
+
+
+def test_a_schedule_that_is_started_late_moves_to_the_next_morning(gather, monkeypatch):
+    today = date.today()
+    with monkeypatch.context() as earlier:
+        earlier.setattr("ropeteam.room.team.moves.next_morning", lambda now: today - timedelta(days=14))
+        group = gather()
+        group["Ana"].team.declare(away=[(today, today + timedelta(days=7))])
+        group["Ana"].team.accept("t1")
+    group.team.start()
+    team = Log(shared_database(), group.id).catch_up().team
+    assert team.workdays.first_day >= today
+    assert (group.who, group.team.steps[0].accepted_by) == (["Ana", "Cy", "Ben"], ("Ana",))
+    assert team.workdays.day_of(team.schedule.of("t1").start) > today + timedelta(days=7)
+    assert [step.status for step in group.team.steps] == ["due", "due", "pending"]
+
+
+def test_a_start_date_that_someone_chose_stays_when_it_has_passed(gather):
+    chosen = date.today() - timedelta(days=14)
+    group = gather()
+    group.team.set_calendar(chosen).start()
+    assert Log(shared_database(), group.id).catch_up().team.workdays.first_day == chosen

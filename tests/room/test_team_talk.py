@@ -7,7 +7,7 @@ import pytest
 
 import ropeteam
 from ropeteam import BadInput, ScriptedModel
-from ropeteam.group.facilitation.record import Record
+from ropeteam.group.facilitation.statement import Record
 from ropeteam.room.access import shared_database
 from ropeteam.room.erasing import erased
 from ropeteam.room.facilitation.events import DecisionRecorded

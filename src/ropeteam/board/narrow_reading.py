@@ -10,7 +10,7 @@ from ropeteam.asking.narrow import chance_or, taught
 from ropeteam.asking.odds import odds_in
 from ropeteam.asking.question import Unanswered, ask_for_reply, record
 from ropeteam.board.noting import find, mentions, names
-from ropeteam.board.reading import MOST_POINTS, Act, Answer, Point, Side, Trait, TraitKind
+from ropeteam.board.reading import MOST_POINTS, Act, Answer, Point, Side, Trait
 from ropeteam.board.setting import Setting
 from ropeteam.values.errors import Unscripted
 from ropeteam.values.model import Model, Reply
@@ -34,13 +34,7 @@ THRESHOLDS = {
 _ACTS = tuple(each for each in get_args(Act) if each != "final")
 _QUESTIONS = ("ask", "ideas", "why")
 _STANCES = ("chosen", "for", "good", "against", "never", "none")
-_TRAITS: dict[str, TraitKind] = {
-    "skill": "can",
-    "weak": "cannot",
-    "task": "will",
-    "like": "taste",
-    "goal": "goal",
-}
+_TRAITS = {"skill": "can", "weak": "cannot", "task": "will", "like": "taste", "goal": "goal"}
 """By labels of one token each, which have odds."""
 _WORDS_OF_A_BARE_WISH, _FRESH_FOR_MESSAGES = 4, 4
 _NAME: Schema = {"type": "string", "maxLength": 60}
@@ -140,13 +134,13 @@ async def _reopened(setting: Setting, points: Sequence[Point], model: Model) -> 
     """It may take back a decision that it names, or a fresh one if it names no option at all."""
     board, text = setting.board, setting.turn.text
     for decision in reversed(board.of_kind("decision")):
-        option, topic = board.note(decision.under), board.topic_of(decision)
+        option = board.note(decision.under)
         is_fresh = decision.message is None or len(setting.earlier) - decision.message <= _FRESH_FOR_MESSAGES
         if option and (mentions(text, option.text) or (is_fresh and not points)):
             asked = f"{setting.new_line}\nDo they withdraw the decision for {option.text}?"
             if await chance_or(0, __package__, "reopens", asked, model) < THRESHOLDS["reopens"]:
                 break
-            return [Point(option=option.text, topic=topic.text if topic else "", words=text, side="reopens")]
+            return [setting.point_on(option, "reopens")]
     return []
 
 

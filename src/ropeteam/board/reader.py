@@ -1,6 +1,7 @@
 """Having a model read one message, and keeping only what the message bears out."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel
@@ -40,14 +41,13 @@ async def read(setting: Setting, model: Model) -> Reading:
     traits = (each.model_copy(update={"words": quote_in(text, each.words)}) for each in answer.speaker)
     choice, chance = await _decision(answer.act, decided, points, setting, model)
     is_named = answer.act in REQUESTS and any(names(text, name) for name in _OWN_NAMES)
+    is_a_language = answer.language.isalpha() and len(answer.language) <= _LANGUAGE_CHARS
     return Reading(
         act=answer.act,
         points=points,
         speaker=tuple(each for each in traits if each.words)[:MOST_TRAITS],
         lasting=answer.lasting,
-        language=answer.language
-        if answer.language.isalpha() and len(answer.language) <= _LANGUAGE_CHARS
-        else "",
+        language=answer.language if is_a_language else "",
         choice=choice if chance >= IN_DOUBT else None,
         is_sure=chance >= SURE,
         answers=await _answered(answer.act, setting, model),
@@ -56,15 +56,8 @@ async def read(setting: Setting, model: Model) -> Reading:
 
 
 async def _read_whole(setting: Setting, model: Model) -> tuple[Answer, set[str]]:
-    question = taught(
-        __package__,
-        "reading",
-        Answer,
-        setting.shown(model),
-        schema=_schema(),
-        guard=lambda answer: _require_grounds(answer, setting, model),
-        tries=2,
-    )
+    text, guard = setting.shown(model), partial(_require_grounds, setting=setting, model=model)
+    question = taught(__package__, "reading", Answer, text, schema=_schema(), guard=guard, tries=2)
     try:
         answer = await ask(question, model)
     except (Unanswered, Unscripted) as error:
@@ -119,24 +112,21 @@ async def _decision(
     asked = setting.asked if may_be_a_yes else None
     if asked and all(option_of(setting.board, each) == asked for each in points):
         # A reading may take any short reply to a question for a yes.
-        question = (
-            f"Question: Have you decided on {asked.text}?\nReply: {shortened(text, 1_000)}\nIs that a yes?"
-        )
+        reply = shortened(text, 1_000)
+        question = f"Question: Have you decided on {asked.text}?\nReply: {reply}\nIs that a yes?"
         if await chance_or(0, __package__, "yes", question, model) < _YES:
             return None, 0
-        return _yes_to(asked, setting), 1
+        return setting.point_on(asked, "wants"), 1
     if may_be_a_yes and (agreed := await _agreed_on(points, setting, model)):
-        return _yes_to(agreed, setting), 1
+        return setting.point_on(agreed, "wants"), 1
     # A small model's reading misses some decisions, so it is asked about every wish.
     is_worth_asking = final or act in ("agree", "do") or is_narrow
     if not (wanted and is_worth_asking):
         return None, 0
-    chances = {
-        each: await chance_or(
-            0, __package__, "decision", f"{setting.new_line}\nSettled on {each.option}?", model
-        )
-        for each in reversed((final or wanted)[-_MOST_CHOICES:])
-    }
+    chances = {}
+    for each in reversed((final or wanted)[-_MOST_CHOICES:]):
+        question = f"{setting.new_line}\nSettled on {each.option}?"
+        chances[each] = await chance_or(0, __package__, "decision", question, model)
     choice = max(chances, key=chances.__getitem__)
     if len(final) == 1 and names(text, choice.option):
         return choice, max(chances[choice], IN_DOUBT)
@@ -146,25 +136,20 @@ async def _decision(
     return choice, min(chances[choice], IN_DOUBT)
 
 
-def _yes_to(option: Note, setting: Setting) -> Point:
-    topic = setting.board.note(option.under)
-    return Point(words=setting.turn.text, option=option.text, topic=topic.text if topic else "", side="wants")
-
-
 class _Agreed(BaseModel):
     option: int | None = None
 
 
 async def _agreed_on(points: Sequence[Point], setting: Setting, model: Model) -> Note | None:
     """A strong model may ask of its own accord whether to settle on an option, and then a yes decides."""
-    board, profile = setting.board, profile_of(model)
+    board = setting.board
     options = [
         option
         for option in board.of_kind("option")
         if not board.under(option.id, "decision") and all(option_of(board, each) == option for each in points)
     ]
     is_reply = bool(setting.earlier) and setting.earlier[-1].speaker == TEAMMATE
-    if not (options and is_reply) or profile.wants_examples or profile.wants_narrow_questions:
+    if not (options and is_reply) or profile_of(model).misjudges:
         return None
     lines = [
         f"{number}. {option.text}" + (f" ({topic.text})" if (topic := board.note(option.under)) else "")

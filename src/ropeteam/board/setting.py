@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ropeteam.board.noting import shortened
+from ropeteam.board.reading import Point, Side
 from ropeteam.text.speakers import TEAMMATE
 from ropeteam.values.board import Board, Grounds, Note, Turn
 from ropeteam.values.model import Model, profile_of
@@ -31,9 +32,8 @@ class Setting:
         """All that the model is shown."""
         number = len(self.earlier)
         notes = (note.id for note in self.board.notes if note.kind in ("topic", "option"))
-        return Grounds(
-            messages=tuple(range(number - len(self.recent(model)), number + 1)), notes=tuple(notes)
-        )
+        messages = range(number - len(self.recent(model)), number + 1)
+        return Grounds(messages=tuple(messages), notes=tuple(notes))
 
     def shown(self, model: Model) -> str:
         board, chars = self.board, _chars_for(model)
@@ -49,6 +49,11 @@ class Setting:
 
     def exchange(self, model: Model) -> str:
         return "\n".join([*(_line(turn, _chars_for(model)) for turn in self.recent(model)), self.new_line])
+
+    def point_on(self, option: Note, side: Side) -> Point:
+        """The whole message, as said of an option on the board."""
+        topic = self.board.note(option.under)
+        return Point(option=option.text, topic=topic.text if topic else "", words=self.turn.text, side=side)
 
     @property
     def new_line(self) -> str:

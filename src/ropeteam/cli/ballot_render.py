@@ -3,9 +3,8 @@
 from rich.text import Text
 
 from ropeteam.cli.terminal import plain, terminal
-from ropeteam.group.ballot import Result, Spread, Subject
+from ropeteam.group.ballot import Result, Spread, Subject, vote_line
 from ropeteam.group.counting import method_named
-from ropeteam.group.verdict import vote_line
 from ropeteam.room.ballots.view import BallotView
 from ropeteam.room.views.view import RoomView
 from ropeteam.text.words import listed

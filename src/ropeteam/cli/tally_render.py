@@ -3,7 +3,8 @@
 from itertools import islice
 
 from ropeteam.cli.terminal import plain, plain_table, terminal
-from ropeteam.group.tallying import Tally, number_for
+from ropeteam.group.answers import NUMBER_FOR
+from ropeteam.group.tallying import Tally
 from ropeteam.text.words import listed
 
 _ROWS_SHOWN = 50
@@ -12,7 +13,7 @@ _SUPPORT = {None: "Votes", "rank": "Places", "score": "Mean ± deviation"}
 
 
 def show_tally(tally: Tally) -> None:
-    support = "Chance" if tally.method == "reliability" else _SUPPORT[number_for(tally.method)]
+    support = "Chance" if tally.method == "reliability" else _SUPPORT[NUMBER_FOR.get(tally.method)]
     table = plain_table("Item", "Result", support, "Dissent")
     for item, answer in islice(tally.results.items(), _ROWS_SHOWN):
         undecided = f"Tie: {listed(tally.ties[item])}" if item in tally.ties else "Too few votes"
@@ -39,7 +40,7 @@ def show_tally(tally: Tally) -> None:
 
 def _support(tally: Tally, item: str) -> str:
     support = tally.support.get(item, {})
-    order = sorted(support, key=support.__getitem__, reverse=number_for(tally.method) != "rank")
+    order = sorted(support, key=support.__getitem__, reverse=NUMBER_FOR.get(tally.method) != "rank")
 
     def figure(answer: str) -> str:
         if spread := tally.spread.get(item, {}).get(answer):

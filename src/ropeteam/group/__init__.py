@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from ropeteam.values.exports import lazy_exports
 
 if TYPE_CHECKING:
-    from ropeteam.group.delegation.exports import as_csv as as_csv
-    from ropeteam.group.delegation.exports import as_icalendar as as_icalendar
+    from ropeteam.group.delegation.files import as_csv as as_csv
+    from ropeteam.group.delegation.files import as_icalendar as as_icalendar
     from ropeteam.group.delegation.files import parse_work as parse_work
     from ropeteam.group.delegation.files import read_work as read_work
     from ropeteam.group.delegation.scheduling import delegate as delegate

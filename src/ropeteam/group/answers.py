@@ -5,9 +5,20 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from ropeteam.group.ballot import Stance
 from ropeteam.tables import label_key
 from ropeteam.tables.cells import are_yes_and_no, truth_of
 from ropeteam.values.errors import BadInput
+
+NUMBER_FOR = {"schulze": "rank", "score": "score"}
+"""The column that a method needs beside the answer."""
+
+_STANCE_WORDS: dict[Stance, str] = {
+    "approve": "approve approves approved accept agree aye for",
+    "object": "object objects objection reject rejected disapprove disagree nay against",
+    "abstain": "abstain abstains abstained abstention",
+}
+_STANCES = {word: stance for stance, words in _STANCE_WORDS.items() for word in words.split()}
 
 
 class Answer(NamedTuple):
@@ -64,3 +75,9 @@ def _number(value: object, place: int) -> float | None:
     except ValueError:
         raise BadInput(f"Answer {place} has '{value}' where a rank or score is a number.") from None
     return number if math.isfinite(number) else None
+
+
+def stance_of(answer: str) -> Stance | None:
+    if (truth := truth_of(answer)) is not None:
+        return "approve" if truth else "object"
+    return _STANCES.get(label_key(answer))

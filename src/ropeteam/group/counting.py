@@ -58,6 +58,15 @@ def spread_of(values: Sequence[float]) -> Spread:
     return Spread(mean=mean, deviation=deviation, low=min(values), high=max(values), count=len(values))
 
 
+def spreads_by_key(given: Iterable[Mapping[str, float]]) -> dict[str, Spread]:
+    """Of all the numbers that members gave to each option, or each criterion."""
+    received = defaultdict(list)
+    for numbers in given:
+        for key, number in numbers.items():
+            received[key].append(number)
+    return {key: spread_of(numbers) for key, numbers in received.items()}
+
+
 def best_first(merits: Mapping[str, float]) -> list[list[str]]:
     """Highest first, with equals in one group."""
     groups = defaultdict(list)
@@ -87,17 +96,15 @@ def _ranked(subject: Subject, terms: Terms, votes: Sequence[Vote]) -> Count:
 
     options = [option.id for option in subject.options]
     rankings = {vote.member: places_in(vote.ranking) for vote in votes}
-    order, counts = schulze(options, rankings.values()), preferences(options, rankings.values())
+    counts = preferences(options, rankings.values())
+    order = schulze(options, counts)
+    above = {key: dict(zip(options, counts[row].tolist(), strict=True)) for row, key in enumerate(options)}
     standings = tuple(
         Standing(
             option=option,
             place=place,
             spread=spread_of([ranks.get(option, len(ranks) + 1) for ranks in rankings.values()]),
-            preferred_to={
-                other: count
-                for other, count in zip(options, counts[options.index(option)].tolist(), strict=True)
-                if other != option
-            },
+            preferred_to={other: count for other, count in above[option].items() if other != option},
         )
         for option, place in places_in(order).items()
     )
@@ -108,25 +115,17 @@ def _scored(subject: Subject, terms: Terms, votes: Sequence[Vote]) -> Count:
     means = {
         vote.member: {key: fmean(given.values()) for key, given in vote.scores.items()} for vote in votes
     }
-    options = dict.fromkeys(option for vote in votes for option in vote.scores)
-    spreads = {key: spread_of([each[key] for each in means.values() if key in each]) for key in options}
+    spreads = spreads_by_key(means.values())
+    criteria = {key: spreads_by_key(vote.scores.get(key, {}) for vote in votes) for key in spreads}
     order = best_first({option: spread.mean for option, spread in spreads.items()})
     standings = tuple(
-        Standing(option=option, place=place, spread=spreads[option], criteria=_by_criterion(option, votes))
+        Standing(option=option, place=place, spread=spreads[option], criteria=criteria[option])
         for option, place in places_in(order).items()
     )
-    if list(options) != [WHOLE]:
+    if list(spreads) != [WHOLE]:
         return _chosen(order[0], standings, {name: best_first(each)[0] for name, each in means.items()})
     far = tuple(name for name, each in means.items() if abs(each[WHOLE] - spreads[WHOLE].mean) > 1)
     return Count("scored", standings=standings, dissent=far)
-
-
-def _by_criterion(option: str, votes: Sequence[Vote]) -> dict[str, Spread]:
-    scores = defaultdict(list)
-    for vote in votes:
-        for criterion, score in vote.scores.get(option, {}).items():
-            scores[criterion].append(score)
-    return {criterion: spread_of(given) for criterion, given in scores.items()}
 
 
 def _chosen(

@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import repeat
+from itertools import pairwise, repeat
 
-from ropeteam.group.answers import Answer
-from ropeteam.group.weighing import stance_of
+from ropeteam.group.answers import NUMBER_FOR, Answer, stance_of
 from ropeteam.tables import Table, label_key
-from ropeteam.tables.cells import truth_of
+from ropeteam.tables.cells import items_of, truth_of
 from ropeteam.tables.header import name_key, quoted
 from ropeteam.values.errors import BadInput
 
@@ -36,6 +35,11 @@ _OF_MAIL = re.compile(
     r"^(?:adresse (?:de )?|dirección de )?(?:(?:e-?)?mail|correo|messagerie)", re.IGNORECASE
 )
 """The forms' own headings. "Nominee's email" is a question."""
+
+_SURE = re.compile(r"[;|\n]|^\[.*\]$")
+_COMMA = re.compile(r"(?<!\d),|,(?!\d{3}(?!\d))")
+_DECIMAL = re.compile(r"-?\d+(?:,\d+)?")
+_Pair = tuple[str, str]
 
 
 def question_columns(table: Table) -> list[str]:
@@ -80,8 +84,7 @@ def poll_answers(
             rows += read
         else:
             unread.append(name)
-    if not rows and method in ("schulze", "score"):
-        needed = "rank" if method == "schulze" else "score"
+    if not rows and (needed := NUMBER_FOR.get(method)):
         raise BadInput(
             f"{table.source} has nothing for the method {method}. It needs the columns member, answer and "
             f"{needed}, or a column for each option with each voter's {needed} as a number."
@@ -213,21 +216,11 @@ def _place(text: str, *, bare: bool) -> int | None:
 
 def voter_column(table: Table) -> str:
     """Forms name the column of mail addresses in the owner's language."""
-    if "member" in table:
-        return "member"
-    return next(
-        (
-            name
-            for name in question_columns(table)[:1]
-            if _OF_MAIL.search(name) and _has_addresses(table, name)
-        ),
-        "member",
-    )
-
-
-def _has_addresses(table: Table, column: str) -> bool:
-    """Or one word throughout, as where a form is anonymous."""
-    return len({text for text in table.texts(column) if "@" not in text}) <= 1
+    for name in question_columns(table)[:1] if "member" not in table else ():
+        # An anonymous form has one word throughout, in place of the addresses.
+        if _OF_MAIL.search(name) and len({text for text in table.texts(name) if "@" not in text}) <= 1:
+            return name
+    return "member"
 
 
 def voters_in(table: Table) -> list[str]:
@@ -284,3 +277,63 @@ def _latest_rows(table: Table, repeats: list[list[int]]) -> set[int]:
         problem = "this voter has several rows, and day and month can be read two ways. Keep only the latest."
         raise table.error(min(readings[0] - readings[-1]), column, problem)
     return last if last in readings else readings[0]
+
+
+def ticks_in(cells: Iterable[str], *, are_expected: bool) -> dict[str, list[str]]:
+    """The options in each cell of one question that has several.
+
+    Unless lists `are_expected`, the cells must show that they are lists, by sharing options.
+    """
+    distinct = list(dict.fromkeys(filter(None, cells)))
+    if any(map(_SURE.search, distinct)):
+        lists = {cell: items_of(cell, "\n|;") for cell in distinct}
+        keys = [key for items in lists.values() for key in set(map(label_key, items))]
+        is_shown = len(set(keys)) < len(keys)
+    elif not are_expected and all(map(_DECIMAL.fullmatch, distinct)):
+        return {}
+    else:
+        lists, is_shown = _at_commas(distinct, are_expected)
+    return {cell: items for cell, items in lists.items() if items != [cell] and (are_expected or is_shown)}
+
+
+def _at_commas(cells: list[str], are_expected: bool) -> tuple[dict[str, list[str]], bool]:
+    """An option may hold a comma, so one parts options only where other cells start or end there."""
+    parts = {cell: _parts(cell) for cell in cells}
+    keys = {cell: [label_key(part) for part in each] for cell, each in parts.items() if each}
+    pairs = {pair for each in keys.values() for pair in pairwise(each)}
+    starts, ends = {each[0] for each in keys.values()}, {each[-1] for each in keys.values()}
+    unsure = set(pairs)
+    while shown := {(left, right) for left, right in unsure if left in ends or right in starts}:
+        unsure -= shown
+        ends |= {left for left, _ in shown}
+        starts |= {right for _, right in shown}
+    if (doubt := _doubtful(unsure, pairs)) and are_expected:
+        cell = next(cell for cell, each in keys.items() if doubt in pairwise(each))
+        raise BadInput(
+            f"{quoted(cell)} may be one option or several. Put ';' between options, as the form's own CSV "
+            "has it, or after an option that holds a comma."
+        )
+    lists = {}
+    for cell, each in keys.items():
+        lists[cell] = items = parts[cell][:1]
+        for pair, part in zip(pairwise(each), parts[cell][1:], strict=True):
+            items.append(f"{items.pop()}, {part}" if pair in unsure else part)
+    return lists, not doubt and sum(len(items) > 1 for items in lists.values()) > 1
+
+
+def _parts(cell: str) -> list[str]:
+    """Among options that start with a capital, a small letter goes on with one: "Yes, but later"."""
+    parts: list[str] = []
+    for part in filter(None, map(str.strip, _COMMA.split(cell))):
+        goes_on = bool(parts) and parts[-1][0].isupper() and part.split()[0].islower()
+        parts.append(f"{parts.pop()}, {part}" if goes_on else part)
+    return parts
+
+
+def _doubtful(unsure: set[_Pair], pairs: set[_Pair]) -> _Pair | None:
+    """Parts that only ever come together have the same votes, whether they are one option or two."""
+    after, before = defaultdict(set), defaultdict(set)
+    for left, right in pairs:
+        after[left].add(right)
+        before[right].add(left)
+    return min((pair for pair in unsure if len(after[pair[0]]) > 1 or len(before[pair[1]]) > 1), default=None)

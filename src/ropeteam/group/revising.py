@@ -1,10 +1,15 @@
-"""Rewriting a statement or an answer so that it meets the objections to it."""
+"""Rewriting a statement or an answer to meet the objections to it, and marking what that changed."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import groupby
+from typing import Literal
 
 from ropeteam.asking.replies import chat
 from ropeteam.group.ballot import Vote
 from ropeteam.text.words import stems
+from ropeteam.values.base import Frozen
 from ropeteam.values.model import Model, Prompt, profile_of
 
 _SYSTEM = (
@@ -22,11 +27,17 @@ _CHARS_A_TOKEN = 3
 _LEAST_KEPT = 0.3
 """The share of a text's words that a small model must keep, or it has written something else."""
 
+_MOST_COMPARISONS = 1_000_000
+"""Past this, a changed passage is marked whole: comparing it by words would take seconds."""
+
+Change = Literal["kept", "added", "removed"]
+_Pieces = Iterator[tuple[Change, str]]
+
 
 async def revised_text(text: str, objections: Sequence[Vote], model: Model) -> str:
     """It always differs from `text`: objections that the model can't work in are added as they were put."""
     reasons = list(dict.fromkeys(" ".join(vote.reason.split()) for vote in objections))
-    new, is_checked = await _rewritten(text, reasons, model), profile_of(model).wants_examples
+    new, is_checked = await _rewritten(text, reasons, model), profile_of(model).misjudges
     if new is None or (is_checked and not _is_kin(new, text)):
         new, unmet = text.rstrip(), reasons
     else:
@@ -52,3 +63,38 @@ async def _rewritten(text: str, reasons: Sequence[str], model: Model) -> str | N
 def _is_kin(new: str, old: str) -> bool:
     words = set(stems(old))
     return "Objection:" not in new and len(words & set(stems(new))) >= _LEAST_KEPT * len(words)
+
+
+class Mark(Frozen):
+    change: Change
+    text: str
+
+
+def marked_changes(old: str, new: str) -> tuple[Mark, ...]:
+    """Without what was added it reads as `old`, and without what was removed as `new`."""
+    pieces = _compared(old.splitlines(keepends=True), new.splitlines(keepends=True), _by_words)
+    runs = groupby((piece for piece in pieces if piece[1]), key=lambda piece: piece[0])
+    return tuple(Mark(change=change, text="".join(text for _, text in run)) for change, run in runs)
+
+
+def _by_words(old: str, new: str) -> _Pieces:
+    # A word carries the space before it, so that spaces alone don't match and shred a rewritten phrase.
+    before, after = (re.findall(r" ?\w+| ?[^\w ]| ", text) for text in (old, new))
+    return _compared(before, after, _whole)
+
+
+def _whole(old: str, new: str) -> _Pieces:
+    yield "removed", old
+    yield "added", new
+
+
+def _compared(old: Sequence[str], new: Sequence[str], closer: Callable[[str, str], _Pieces]) -> _Pieces:
+    if len(old) * len(new) > _MOST_COMPARISONS:
+        yield from _whole("".join(old), "".join(new))
+        return
+    for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        before, after = "".join(old[start:end]), "".join(new[new_start:new_end])
+        if tag == "equal":
+            yield "kept", after
+        else:
+            yield from closer(before, after)

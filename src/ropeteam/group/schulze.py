@@ -18,9 +18,8 @@ def preferences(options: Sequence[str], rankings: Iterable[Ranks]) -> NDArray[np
     return counts
 
 
-def schulze(options: Sequence[str], rankings: Iterable[Ranks]) -> list[list[str]]:
-    """The options from best to worst, with those that tie in one group."""
-    counts = preferences(options, rankings)
+def schulze(options: Sequence[str], counts: NDArray[np.int64]) -> list[list[str]]:
+    """From their `preferences`: the options from best to worst, with those that tie in one group."""
     strongest = np.maximum(counts - counts.T, 0)
     for via in range(len(options)):
         strongest = np.maximum(strongest, np.minimum(strongest[:, via, None], strongest[via]))

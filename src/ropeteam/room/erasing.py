@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from ropeteam.group.ballot import Result
 from ropeteam.group.counting import count_votes
 from ropeteam.group.delegation.profile import Profile
-from ropeteam.group.facilitation.record import Record
+from ropeteam.group.facilitation.statement import Record
 from ropeteam.group.facilitation.talk import Reading
 from ropeteam.room import events as e
 from ropeteam.room.ballots import events as b

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ropeteam.text.numbers import ORDINALS, SMALL, numbers_in
 from ropeteam.text.words import compiled_on_use
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _NEAR_DAYS = {
     "day after tomorrow": 2,
@@ -103,7 +103,7 @@ def _read(match: re.Match[str], today: date) -> list[date]:
             return [date(year, second, first)]
         return [date(year, first, second)] if second > 12 else []
     if "month" in parts:
-        month = _MONTHS.index(parts["month"][:3]) + 1
+        month = MONTHS.index(parts["month"][:3]) + 1
         days = [_day_number(parts[name]) for name in ("day", "end") if name in parts]
         year = int(parts.get("year") or today.year + ((month, days[-1]) < (today.month, today.day)))
         return [date(year, month, day) for day in days]

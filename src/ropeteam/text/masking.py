@@ -5,13 +5,16 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from typing import TypeVar
 from urllib.parse import quote, quote_plus
 
 from ropeteam.text.secrets import keys_in, labelled_in
-from ropeteam.values.base import Json
+from ropeteam.values.base import Frozen, Json
 
 MASK = "••••••"
 _SHORT_SECRET = 6
+
+Value = TypeVar("Value", bound=Frozen)
 
 
 def secrets_in_text(text: str, parameters: Collection[str] = ()) -> set[str]:
@@ -49,6 +52,10 @@ class Masker:
         if isinstance(value, str):
             return self.text(value)
         return MASK if str(value) in self._spellings else value
+
+    def fields(self, value: Value, *names: str) -> Value:
+        """A copy in which these texts are masked."""
+        return value.model_copy(update={name: self.text(getattr(value, name)) for name in names})
 
     def _end_of_secret(self, text: str, start: int) -> int:
         """Of the longest one that starts here, or 0."""

@@ -110,6 +110,11 @@ class Profile(Frozen):
     wants_narrow_questions: bool = False
     """Whether a plan and its calls are asked for piece by piece. It must take `functions` and a `prefill`."""
 
+    @property
+    def misjudges(self) -> bool:
+        """Whether its free rewriting and its verdicts on open questions are too often wrong to rely on."""
+        return self.wants_examples or self.wants_narrow_questions
+
 
 class Model(Protocol):
     @property

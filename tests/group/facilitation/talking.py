@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ropeteam import ScriptedModel
 from ropeteam.group.facilitation.facilitator import facilitate
-from ropeteam.group.facilitation.phases import framed
+from ropeteam.group.facilitation.policy import framed
 from ropeteam.group.facilitation.talk import GroupTalk
 from ropeteam.models.embedder import default_embedder
 from ropeteam.values.board import Turn

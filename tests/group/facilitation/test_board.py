@@ -1,11 +1,10 @@
 from dataclasses import replace
 
 from ropeteam import ScriptedModel
-from ropeteam.group.facilitation.facts import KnownFact, points_told
-from ropeteam.group.facilitation.overview import overview
-from ropeteam.group.facilitation.private import points_in, unsaid
+from ropeteam.group.facilitation.facts import KnownFact, points_in, points_told, unsaid
 from ropeteam.group.facilitation.reading import read_acts
 from ropeteam.group.facilitation.statement import draft, minority
+from ropeteam.group.facilitation.wording import overview
 from ropeteam.models.embedder import default_embedder
 from ropeteam.values.board import Turn
 from ropeteam.values.errors import ModelError

@@ -1,11 +1,10 @@
 """Who may be on each task, and how well they fit it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 
-from ropeteam.group.delegation.problem import fill_places
 from ropeteam.group.delegation.skills import BROADER, Match, Matcher, skill_key
-from ropeteam.group.delegation.work import ANYONE, Member, Task, Work
+from ropeteam.group.delegation.work import ANYONE, Task, Work
 from ropeteam.text.speakers import TEAMMATE
 from ropeteam.values.model import Embedder
 
@@ -46,9 +45,7 @@ class Candidates:
         """A pinned person may take any place, if the pins leave no other way."""
         pinned = [name for name in task.pinned if name in self.members]
         fits = self._fits(task, self._is_by_name(task), ())
-        filled = fill_places(
-            task.needs, fits, [*(name for name in pinned if name in fits), *(fits.keys() - pinned)]
-        )
+        filled = fill_places(task.needs, fits, sorted(fits, key=lambda name: name not in pinned))
         if pinned and (len(filled) < task.places or not filled.keys() >= set(pinned)):
             return self._fits(task, self._is_by_name(task), tuple(pinned))
         return fits
@@ -97,7 +94,30 @@ class Candidates:
         return fits
 
     def _match_all(self, skill: str, by_name: bool) -> dict[str, Match]:
-        def best(member: Member) -> Match:
-            return self._matcher.best(member.skills, skill, by_name=by_name or skill == ANYONE)
+        best, by_name = self._matcher.best, by_name or skill == ANYONE
+        return {name: best(member.skills, skill, by_name=by_name) for name, member in self.members.items()}
 
-        return {name: best(member) for name, member in self.members.items()}
+
+def fill_places(needs: Mapping[str, int], fits: Fits, names: Iterable[str]) -> dict[str, str]:
+    """As many places as can be filled, a person to each. Earlier names are never dropped for later ones."""
+    holders: dict[str, list[str]] = {skill: [] for skill in needs}
+
+    def seat(name: str, tried: set[str]) -> bool:
+        skills = sorted(fits[name].keys() - tried, key=lambda skill: (-fits[name][skill], skill))
+        if free := [skill for skill in skills if len(holders[skill]) < needs[skill]]:
+            holders[free[0]].append(name)
+            return True
+        tried.update(skills)
+        for skill in skills:
+            for place, holder in enumerate(holders[skill]):
+                if seat(holder, tried):
+                    holders[skill][place] = name
+                    return True
+        return False
+
+    left = sum(needs.values())
+    for name in names:
+        if not left:
+            break
+        left -= seat(name, set())
+    return {name: skill for skill, seated in holders.items() for name in seated}

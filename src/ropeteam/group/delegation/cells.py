@@ -6,13 +6,12 @@ from datetime import date, timedelta
 from itertools import groupby
 
 from ropeteam.group.delegation.skills import is_a_phrase
-from ropeteam.group.delegation.workdays import WEEKDAYS, WITH_NO_END, weekly_spans
+from ropeteam.group.delegation.work import USUAL_LEVEL
+from ropeteam.group.delegation.workdays import WEEKDAYS, WITH_NO_END, Span, days_of, weekly_spans
 from ropeteam.tables.cells import truth_of
 from ropeteam.text.documents import parse_json
 from ropeteam.values.errors import BadInput
 
-USUAL_LEVEL = 0.7
-"""For a skill that is named with no level."""
 _LEVEL_WORDS = {
     **dict.fromkeys(("none", "never", "no experience", "-"), 0.0),
     **dict.fromkeys(("beginner", "novice", "low"), 0.3),
@@ -32,8 +31,6 @@ _WEEKLY = re.compile(
 _WEEK = timedelta(weeks=1)
 _LONGEST_WEEKLY = timedelta(days=5 * 366)
 _WEEKS_OF_A_HABIT = 4
-
-Span = tuple[date, date]
 
 
 def items_in(text: str) -> list[str]:
@@ -62,10 +59,8 @@ def skills_in(text: str, usual: float = USUAL_LEVEL) -> dict[str, float]:
     if not any(level for _, level in pairs) and set(text).isdisjoint(";|\n"):
         # A sentence may go on over its commas: "never worked with java, python or go".
         names = [skill for skill, _ in pairs]
-        start = next(
-            (at for at, name in enumerate(names) if len(name.split()) > 2 and is_a_phrase(name)), None
-        )
-        pairs = pairs if start is None else [*pairs[:start], (", ".join(names[start:]), "")]
+        if starts := [at for at, name in enumerate(names) if len(name.split()) > 2 and is_a_phrase(name)]:
+            pairs[starts[0] :] = [(", ".join(names[starts[0] :]), "")]
     return {skill: level_in(level) if level else usual for skill, level in pairs}
 
 
@@ -109,7 +104,7 @@ def days_in(text: str) -> list[Span]:
 
 def days_as_text(spans: Collection[Span]) -> str:
     """As `days_in` reads them, with days that recur named by their weekday. Those may lose their past."""
-    short = {span: _days_of(span) for span in spans if span[1] - span[0] < _WEEK - timedelta(days=1)}
+    short = {span: days_of(span) for span in spans if span[1] - span[0] < _WEEK - timedelta(days=1)}
     habits = _habits({day for days in short.values() for day in days})
     weekly, today = {day for habit in habits for day in habit}, date.today()
     items = [
@@ -142,11 +137,7 @@ def _habits(days: Collection[date]) -> list[set[date]]:
 
 def _is_whole(habit: set[date], first: date) -> bool:
     weekdays = {day.weekday() for day in habit}
-    return all(day in habit for day in _days_of((first, max(habit))) if day.weekday() in weekdays)
-
-
-def _days_of(span: Span) -> list[date]:
-    return [span[0] + timedelta(days=count) for count in range((span[1] - span[0]).days + 1)]
+    return all(day in habit for day in days_of((first, max(habit))) if day.weekday() in weekdays)
 
 
 def _pairs(text: str) -> Iterator[tuple[str, str]]:

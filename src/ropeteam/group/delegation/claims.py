@@ -1,18 +1,22 @@
-"""What members say of their skills, wishes and absences, and of work that is done, as a model reads it."""
+"""What members claim, as a model reads it: in a message, or in a phrase among their skills."""
 
+from collections.abc import Callable, Iterable
 from datetime import date
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
 from ropeteam.asking.narrow import is_so, taught
-from ropeteam.asking.question import Retry, Unanswered, ask, ask_or, record
+from ropeteam.asking.question import TRIES, Retry, Unanswered, ask, ask_or, record
 from ropeteam.group.delegation.days import days_meant
+from ropeteam.group.delegation.skills import Matcher, is_a_phrase
+from ropeteam.group.delegation.work import ANYONE, USUAL_LEVEL, Work
+from ropeteam.group.delegation.workdays import Span
 from ropeteam.text.masking import MASK
 from ropeteam.text.words import quote_in
 from ropeteam.values.base import Frozen
 from ropeteam.values.errors import Unscripted
-from ropeteam.values.model import Model, profile_of
+from ropeteam.values.model import Embedder, Model, profile_of
 from ropeteam.values.shapes import Schema
 
 Kind = Literal["can", "cannot", "wants", "avoids", "away", "done"]
@@ -21,12 +25,14 @@ MAX_QUOTE_CHARS = 300
 _LONGEST_MESSAGE, _LONGEST_SKILL = 4_000, 60
 _MOST_CLAIMS, _MOST_SKILLS = 6, 3
 
+MOST_QUESTIONS = 100
+
 
 class Claim(Frozen):
     kind: Kind
     quote: str
     skill: str = ""
-    days: tuple[tuple[date, date], ...] = ()
+    days: tuple[Span, ...] = ()
     """The first and last day of each absence. Empty where their words don't tell."""
 
 
@@ -69,10 +75,9 @@ async def read_claims(message: str, said_on: date, model: Model) -> list[Claim]:
 
 async def _noted(text: str, model: Model) -> list[_Noted]:
     def require_quotes(answer: _Answer) -> None:
-        if wrong := [
-            each.words for each in answer.claims if each.kind != "other" and not quote_in(text, each.words)
-        ]:
-            raise Retry(f'"{wrong[0]}" is not in the message. Copy its words, or leave that claim out')
+        for each in answer.claims:
+            if each.kind != "other" and not quote_in(text, each.words):
+                raise Retry(f'"{each.words}" is not in the message. Copy its words, or leave that claim out')
 
     question = taught(
         "ropeteam.group", "claims", _Answer, text, schema=_schema(), guard=require_quotes, tries=2
@@ -89,11 +94,7 @@ async def _noted_narrowly(text: str, model: Model) -> list[_Noted]:
     schema = record(gist={"type": "string", "maxLength": 160}, **dict.fromkeys(_OwnWork.model_fields, field))
     question = taught("ropeteam.group", "own_work", _OwnWork, text, schema=schema, tries=1)
     said = await ask_or(_OwnWork(), question, model)
-    works: dict[Kind, str | None] = {
-        "avoids": said.not_for_them,
-        "wants": said.would_like,
-        "can": said.good_at,
-    }
+    works = {"avoids": said.not_for_them, "wants": said.would_like, "can": said.good_at}
     noted = [_Noted(words=text, kind=kind, work=work.split(",")) for kind, work in works.items() if work]
     noted += [_Noted(words=said.already_done, kind="done")] if said.already_done else []
     is_away = await is_so("ropeteam.group", "is_away", text, model, in_doubt=False)
@@ -110,3 +111,59 @@ def _schema() -> Schema:
     ]
     claims = {"type": "array", "items": {"anyOf": kinds}, "minItems": 1, "maxItems": _MOST_CLAIMS}
     return record(gist=words | {"maxLength": 200}, claims=claims)
+
+
+class Mention(NamedTuple):
+    """A skill that a phrase only mentions. "Wedding photography" claims one, and "no python" denies one."""
+
+    member: str
+    phrase: str
+    skill: str
+
+
+async def settle_mentions(
+    work: Work, model: Model | None, embedder: Embedder | None, on_note: Callable[[str], None]
+) -> Work:
+    """A table's mentioned skill has the level 0, unless the model reads it as claimed. Raises ModelError."""
+    levels = {member.name: member.skills for member in work.members}
+    # A level that someone wrote beside a phrase shows that they claim it.
+    found = mentions_in(work, embedder, lambda name, phrase: levels[name][phrase] == USUAL_LEVEL)
+    denied = []
+    for number, (name, phrase, skill) in enumerate(found):
+        reader = model if number < MOST_QUESTIONS else None
+        if not (reader and await is_claimed(found[number], work, reader)):
+            denied.append(found[number])
+            why = f"was read as no {skill}" if reader else f"was not counted as {skill}: no model read it"
+            on_note(f"{name}'s '{phrase}' {why}. If they have it, add '; {skill}' to their skills.")
+    return without(work, denied)
+
+
+def mentions_in(
+    work: Work, embedder: Embedder | None, is_doubted: Callable[[str, str], bool]
+) -> list[Mention]:
+    """For each member and needed skill, a phrase of theirs that would pass for it. It blocks."""
+    needs = [*dict.fromkeys(skill for task in work.tasks for skill in task.needs if skill != ANYONE)]
+    matcher, found = Matcher(embedder), []
+    for member in work.members:
+        held = (each for each, level in member.skills.items() if level and is_a_phrase(each))
+        phrases = [each for each in held if is_doubted(member.name, each)]
+        for skill in needs if phrases else ():
+            is_named = any(matcher.closeness(each, skill) >= 1 for each in member.skills)
+            if not is_named and (alike := [each for each in phrases if matcher.closeness(each, skill)]):
+                found.append(Mention(member.name, alike[0], skill))
+    return found
+
+
+async def is_claimed(mention: Mention, work: Work, model: Model) -> bool:
+    skills = next(each.skills for each in work.members if each.name == mention.member)
+    listed = ", ".join(held for held, level in skills.items() if level)
+    text = f"Skills: {listed[:600]}\nSkill: {mention.skill}"
+    return await is_so("ropeteam.group", "has_skill", text, model, in_doubt=False, tries=TRIES)
+
+
+def without(work: Work, denied: Iterable[Mention]) -> Work:
+    skills = {member.name: dict(member.skills) for member in work.members}
+    for each in denied:
+        skills[each.member][each.skill] = 0.0
+    members = tuple(each.model_copy(update={"skills": skills[each.name]}) for each in work.members)
+    return work.model_copy(update={"members": members})

@@ -1,23 +1,21 @@
 """The days that someone's words mean. Models count days badly, so one writes formulas and code counts."""
 
 from datetime import date, timedelta
-from typing import Any
 
 from dateutil.relativedelta import relativedelta
 from pydantic import BaseModel, Field
 
 from ropeteam.asking.narrow import taught
 from ropeteam.asking.question import Retry, ask_or, record
-from ropeteam.group.delegation.workdays import WEEKDAYS, WITH_NO_END, Weekday, weekly_spans
+from ropeteam.group.delegation.workdays import WEEKDAYS, WITH_NO_END, Span, Weekday, weekly_spans
+from ropeteam.text.dates import MONTHS
 from ropeteam.values.model import Model
+from ropeteam.values.shapes import Schema
 
 _MOST_SPANS, _MOST_RUNS = 4, 60
 _FURTHEST = timedelta(days=2 * 366)
 _MAY_HAVE_BEGUN = timedelta(days=45)
 _DAY = timedelta(days=1)
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-
-Span = tuple[date, date]
 
 
 class _Span(BaseModel):
@@ -82,12 +80,10 @@ def _days_of(formula: str, today: date, earliest: date) -> Span:
             return day, day + 6 * _DAY
         case [number] if number.isdecimal() and 1 <= int(number) <= 31:
             day = earliest + relativedelta(months=int(int(number) < earliest.day), day=int(number))
-        case [number, month] if month[:3] in _MONTHS and 1 <= int(number) <= 31:
-            within = relativedelta(month=_MONTHS.index(month[:3]) + 1, day=int(number))
+        case [number, month] if month[:3].lower() in MONTHS and 1 <= int(number) <= 31:
+            within = relativedelta(month=MONTHS.index(month[:3].lower()) + 1, day=int(number))
             since = today - _MAY_HAVE_BEGUN if earliest == today else earliest
-            day = next(
-                each for years in (0, 1) if (each := since + relativedelta(years=years) + within) >= since
-            )
+            day = since + relativedelta(years=int(since + within < since)) + within
         case [whole] if whole.count("-") == 2:
             day = date.fromisoformat(whole)
         case _:
@@ -95,7 +91,7 @@ def _days_of(formula: str, today: date, earliest: date) -> Span:
     return day, day
 
 
-def _schema() -> dict[str, Any]:
+def _schema() -> Schema:
     day = {"type": "string", "maxLength": 12}
     weekly = {"type": "array", "items": {"enum": [*WEEKDAYS]}, "minItems": 1, "maxItems": len(WEEKDAYS)}
     kinds = [

@@ -1,22 +1,26 @@
-"""Reading work from a delegation file, or from spreadsheets."""
+"""Work from a delegation file or from spreadsheets, and a schedule as a spreadsheet or a calendar."""
 
 import asyncio
 import os
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
+from uuid import NAMESPACE_OID, uuid5
 
-from ropeteam.group.delegation.work import Work, check_work
+from ropeteam.group.delegation.work import Gap, Schedule, Task, Work, check_work
 from ropeteam.group.delegation.workdays import Workdays
-from ropeteam.tables import label_key
+from ropeteam.tables import csv_bytes, label_key
 from ropeteam.text.documents import read_document, validated
+from ropeteam.text.words import printable
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Embedder, Model
 
 _TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".jsonl")
+
+_CSV_COLUMNS = ("task", "text", "member", "skill", "start", "end", "starts_at", "ends_at", "reason")
 
 
 def read_work(
@@ -40,7 +44,7 @@ def read_work(
         return parse_work(read_document(path, "delegation file"), f"The delegation file {path}")
     if tasks is None and "xls" not in path.suffix.lower():
         raise BadInput(f"{path} is one table, and it takes two: give the team's and then the tasks'.")
-    from ropeteam.group.delegation.mentions import settle_mentions
+    from ropeteam.group.delegation.claims import settle_mentions
     from ropeteam.group.delegation.sheets import read_team
     from ropeteam.group.delegation.task_sheets import read_tasks
 
@@ -92,3 +96,43 @@ def _tidied(entry: Any) -> Any:
 
 def _name(written: Any) -> Any:
     return str(written) if type(written) in (int, float) else written
+
+
+def as_csv(schedule: Schedule, tasks: Sequence[Task], workdays: Workdays) -> bytes:
+    """A row for each person on each task. A task that nobody can do has a row with no member."""
+    titles = {task.id: task.title for task in tasks}
+    rows = []
+    for each in schedule.entries:
+        places = {"": ", ".join(each.missing)} if isinstance(each, Gap) else each.members or {"": ""}
+        moments = [f"{moment:%Y-%m-%d %H:%M}" for moment in workdays.moments(each.start, each.end)]
+        rest = (each.start, each.end, *moments, each.reason)
+        rows += [(each.task, titles[each.task], member, skill, *rest) for member, skill in places.items()]
+    return csv_bytes(_CSV_COLUMNS, rows)
+
+
+def as_icalendar(
+    schedule: Schedule, tasks: Sequence[Task], workdays: Workdays, *, name: str, member: str | None = None
+) -> bytes:
+    """An event for each task that someone does, in local time.
+
+    Events keep their ids while `name` stays the same, so importing again updates them.
+    """
+    from icalendar import Calendar, Event
+
+    titles = {task.id: task.title for task in tasks}
+    calendar = Calendar()
+    calendar.add("prodid", "-//Ropeteam//Delegation//EN")
+    calendar.add("version", "2.0")
+    for each in schedule.assignments:
+        if member in each.members or (member is None and each.members):
+            start, end = workdays.moments(each.start, each.end)
+            event = Event()
+            event.add("uid", str(uuid5(NAMESPACE_OID, f"{name}\n{each.task}")))
+            event.add("dtstamp", datetime.now(UTC))
+            event.add("summary", printable(f"{titles[each.task]} ({', '.join(each.members)})"))
+            event.add("description", printable(each.reason))
+            event.add("dtstart", start)
+            if end > start:
+                event.add("dtend", end)
+            calendar.add_component(event)
+    return bytes(calendar.to_ical())

@@ -4,7 +4,8 @@ from bisect import bisect_right, insort
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from ropeteam.group.delegation.problem import Job, Problem, Slot, fill_places
+from ropeteam.group.delegation.candidates import fill_places
+from ropeteam.group.delegation.problem import Job, Problem, Slot
 from ropeteam.group.delegation.work import PRIORITIES
 
 
@@ -66,9 +67,7 @@ def tightened(problem: Problem, loose: Sequence[Slot]) -> list[Slot]:
 
 def _with_finished(problem: Problem) -> tuple[_Diaries, dict[int, Slot]]:
     diaries = _Diaries(problem)
-    slots = {
-        number: job.previous for number, job in enumerate(problem.jobs) if job.is_finished and job.previous
-    }
+    slots = {at: job.previous for at, job in enumerate(problem.jobs) if job.is_finished and job.previous}
     for slot in slots.values():
         diaries.book(slot)
     return diaries, slots
@@ -76,7 +75,6 @@ def _with_finished(problem: Problem) -> tuple[_Diaries, dict[int, Slot]]:
 
 def _options(job: Job, ready: int, problem: Problem, diaries: _Diaries) -> Iterator[Slot]:
     """Ways to staff a job, best first."""
-
     before = job.previous.people if job.previous and job.is_settled else {}
 
     def rank(name: str) -> tuple[int, ...]:

@@ -10,7 +10,7 @@ from ropeteam.asking.narrow import chance_or, taught
 from ropeteam.asking.question import Retry, ask_or, record
 from ropeteam.group.delegation.days import days_meant
 from ropeteam.group.delegation.work import MAX_TIME, MAX_WAIT_DAYS, Priority, Task
-from ropeteam.group.delegation.workdays import WEEKDAYS
+from ropeteam.group.delegation.workdays import WEEKDAYS, Span
 from ropeteam.values.board import Turn
 from ropeteam.values.model import Model, profile_of
 from ropeteam.values.shapes import Schema
@@ -37,7 +37,7 @@ class Change(NamedTuple):
     member: str
     fields: Mapping[str, object]
     """The task's new values."""
-    days: tuple[tuple[date, date], ...]
+    days: tuple[Span, ...]
 
 
 class _Asked(BaseModel):
@@ -91,9 +91,8 @@ async def asked_for(
     ]
     text = "\n".join([*lines, f"{objection.speaker} objects: {words}"])
     most = 1 if profile_of(model).wants_narrow_questions else _MOST_CHANGES  # A small one makes a second up.
-    schema = _schema(
-        len(tasks), [*dict.fromkeys([*members, *(name for each in holders for name in each)])], most
-    )
+    names = dict.fromkeys([*members, *(name for each in holders for name in each)])
+    schema = _schema(len(tasks), [*names], most)
     question = taught("ropeteam.group", "objection", _Answer, text, schema=schema, guard=check, tries=2)
     asked = (await ask_or(_Answer(changes=[]), question, model)).changes[:most]
     is_dated = any(each.kind in ("date", "away") for each in asked)

@@ -1,15 +1,24 @@
 """Work in whole numbers, as the searches take it, and how good a solution is."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
+from fractions import Fraction
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from ropeteam.group.delegation.work import Priority
+from ropeteam.group.delegation.candidates import Candidates, Fits, fill_places
+from ropeteam.group.delegation.work import Assignment, Priority, Schedule, Task
+from ropeteam.group.delegation.workdays import Workdays
+from ropeteam.text.speakers import TEAMMATE
 
 Aim = Priority | Literal["gaps", "settled", "days", "moves", "shifts"]
 """Besides the priorities: unstaffed jobs, people moved off settled jobs or off any, and starts that are past
 their day, or moved."""
+
+_FINEST = 10_000
 
 
 class Slot(NamedTuple):
@@ -24,7 +33,7 @@ class Slot(NamedTuple):
 class Job:
     duration: int
     needs: Mapping[str, int]
-    fits: Mapping[str, Mapping[str, int]]
+    fits: Fits
     """For each person who may be on it, their points for each skill that they may be there for."""
     teammate_fit: int | None
     """The teammate's points, if it may do the job, which then takes no time."""
@@ -108,36 +117,133 @@ class Problem:
         return [self.cost(aim, slots) for aim in self.aims]
 
 
-def loads_of(slots: Iterable[Slot]) -> dict[str, int]:
-    loads: dict[str, int] = {}
+def loads_of(slots: Iterable[Slot]) -> Counter[str]:
+    loads = Counter[str]()
     for slot in slots:
         for name in slot.people:
-            loads[name] = loads.get(name, 0) + slot.end - slot.start
+            loads[name] += slot.end - slot.start
     return loads
 
 
-def fill_places(
-    needs: Mapping[str, int], fits: Mapping[str, Mapping[str, int]], names: Iterable[str]
-) -> dict[str, str]:
-    """As many places as can be filled, a person to each. Earlier names are never dropped for later ones."""
-    holders: dict[str, list[str]] = {skill: [] for skill in needs}
+class Clock:
+    """Counts time in the longest tick that all the given times are whole numbers of."""
 
-    def seat(name: str, tried: set[str]) -> bool:
-        skills = sorted(fits[name].keys() - tried, key=lambda skill: (-fits[name][skill], skill))
-        if free := [skill for skill in skills if len(holders[skill]) < needs[skill]]:
-            holders[free[0]].append(name)
-            return True
-        tried.update(skills)
-        for skill in skills:
-            for place, holder in enumerate(holders[skill]):
-                if seat(holder, tried):
-                    holders[skill][place] = name
-                    return True
-        return False
+    def __init__(self, times: Iterable[float]) -> None:
+        common = math.gcd(*(math.ceil(_exact(time) * _FINEST) for time in times))
+        self._tick = Fraction(common or _FINEST, _FINEST)
 
-    left = sum(needs.values())
-    for name in names:
-        if not left:
-            break
-        left -= seat(name, set())
-    return {name: skill for skill, seated in holders.items() for name in seated}
+    def ticks(self, time: float) -> int:
+        return math.ceil(_exact(time) / self._tick)
+
+    def whole_ticks_in(self, time: float) -> int:
+        return math.floor(_exact(time) / self._tick)
+
+    def time(self, ticks: int, plus: float = 0) -> float:
+        exact = ticks * self._tick + _exact(plus)
+        return int(exact) if exact.denominator == 1 else float(exact)
+
+
+def pose(
+    tasks: Sequence[Task],
+    candidates: Candidates,
+    priorities: Sequence[Priority],
+    previous: Schedule | None,
+    settled: Collection[str],
+    finished: Collection[str],
+    workdays: Workdays,
+) -> tuple[Problem, Clock]:
+    members = candidates.work.members
+    before = {each.task: each for each in previous.assignments} if previous else {}
+    times = [time for member in members for span in member.away for time in span]
+    times += [time for each in before.values() for time in (each.start, each.end)]
+    waits = {task.id: workdays.time_for(task.wait_days) for task in tasks}
+    closed = {task.id: _closed(task, workdays) for task in tasks}
+    times += [time for spans in closed.values() for span in spans for time in span]
+    clock = Clock([*times, *waits.values(), *(task.duration for task in tasks)])
+    place = {task.id: number for number, task in enumerate(tasks)}
+    jobs = []
+    for task in tasks:
+        was = _slot(before[task.id], candidates, clock) if task.id in before else None
+        if was and task.id in finished:
+            jobs.append(_finished_job(was, clock.ticks(waits[task.id])))
+            continue
+        is_the_teammates = task.pinned == (TEAMMATE,) and TEAMMATE not in candidates.members
+        fits = {} if is_the_teammates else candidates.qualified(task)
+        job = Job(
+            duration=clock.ticks(task.duration),
+            needs=task.needs,
+            fits=fits if len(fill_places(task.needs, fits, fits)) == task.places else {},
+            teammate_fit=candidates.teammate_fit(task),
+            after=[place[each] for each in task.after],
+            pinned=frozenset(task.pinned) & fits.keys(),
+            previous=was,
+            is_settled=task.id in settled,
+            is_finished=False,
+            wait=clock.ticks(waits[task.id]),
+            closed=[(clock.ticks(start), clock.ticks(end)) for start, end in closed[task.id]],
+            is_dated=task.day is not None,
+        )
+        jobs.append(job)
+    past = [job.previous for job in jobs if job.is_finished and job.previous]
+    done = loads_of(past)
+    aims: list[Aim] = ["days", *priorities] if any(job.is_dated for job in jobs) else [*priorities]
+    problem = Problem(
+        jobs=jobs,
+        away={member.name: _away(member.name, member.away, past, clock) for member in members},
+        capacity={
+            member.name: max(clock.whole_ticks_in(member.capacity), done[member.name])
+            for member in members
+            if member.capacity is not None
+        },
+        aims=("settled", *aims, "moves", "shifts") if before else aims,
+    )
+    return problem, clock
+
+
+def _closed(task: Task, workdays: Workdays) -> list[tuple[float, float]]:
+    """The time before its day, and the extra days that are not its own."""
+    own = task.day or date.min
+    days = workdays.extra_days
+    runs_on = workdays.span(own, own)[0] + task.duration if own in days else 0
+    spans = [span for day in sorted(days) if (span := workdays.span(day, day))[0] >= runs_on and day != own]
+    return [(start, end) for start, end in ((0, workdays.span(own, own)[0]), *spans) if start < end]
+
+
+def _slot(was: Assignment, candidates: Candidates, clock: Clock) -> Slot:
+    people = {name: skill for name, skill in was.members.items() if name in candidates.members}
+    by_teammate = TEAMMATE in was.members and TEAMMATE not in people
+    return Slot(clock.ticks(was.start), clock.ticks(was.end), people, by_teammate)
+
+
+def _finished_job(was: Slot, wait: int) -> Job:
+    """It keeps its people and its time, whatever has changed since."""
+    return Job(
+        duration=was.end - was.start,
+        needs=Counter(was.people.values()),
+        fits={name: {skill: 0} for name, skill in was.people.items()},
+        teammate_fit=0 if was.by_teammate else None,
+        after=(),
+        pinned=frozenset(was.people),
+        previous=was,
+        is_settled=True,
+        is_finished=True,
+        wait=wait,
+    )
+
+
+def _away(
+    name: str, spans: Iterable[tuple[float, float]], past: Iterable[Slot], clock: Clock
+) -> list[tuple[int, int]]:
+    """Merged, and only from the end of their finished work on."""
+    merged: list[tuple[int, int]] = []
+    since = max((slot.end for slot in past if name in slot.people), default=0)
+    for start, end in sorted((max(clock.whole_ticks_in(a), since), clock.ticks(b)) for a, b in spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        elif start < end:
+            merged.append((start, end))
+    return merged
+
+
+def _exact(time: float) -> Fraction:
+    return Fraction(str(time))

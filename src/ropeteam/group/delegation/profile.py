@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from datetime import date
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -10,7 +9,7 @@ from pydantic import Field, model_validator
 from ropeteam.group.delegation.claims import Claim
 from ropeteam.group.delegation.skills import skill_key
 from ropeteam.group.delegation.work import MIN_SKILL, Level, Member, Name, Time
-from ropeteam.group.delegation.workdays import Workdays
+from ropeteam.group.delegation.workdays import Span, Workdays
 from ropeteam.text.documents import validated
 from ropeteam.values.base import Frozen
 
@@ -51,7 +50,7 @@ class Profile(Frozen):
     avoids: tuple[Name, ...] = Field(default=(), max_length=MAX_ENTRIES)
     hours: Time | None = None
     """The most that they take on for one goal."""
-    away: tuple[tuple[date, date], ...] = Field(default=(), max_length=MAX_ENTRIES)
+    away: tuple[Span, ...] = Field(default=(), max_length=MAX_ENTRIES)
     """The first and last day of each absence."""
 
     @model_validator(mode="after")
@@ -91,9 +90,7 @@ class Profile(Frozen):
 
     def _evidence_but_said_on(self, skills: Iterable[str]) -> tuple[Evidence, ...]:
         keys = set(map(skill_key, skills))
-        return tuple(
-            each for each in self.evidence if each.kind != "said" or skill_key(each.skill) not in keys
-        )
+        return tuple(e for e in self.evidence if e.kind != "said" or skill_key(e.skill) not in keys)
 
     def corrected(self, skills: Mapping[str, float | None]) -> Self:
         """A level replaces what was read from their words. None forgets the skill, with all its evidence."""

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ropeteam.group.delegation.candidates import TEAMMATE_MIN_LEVEL, Candidates
-from ropeteam.group.delegation.problem import Job, Problem, Slot, fill_places, loads_of
+from ropeteam.group.delegation.candidates import TEAMMATE_MIN_LEVEL, Candidates, fill_places
+from ropeteam.group.delegation.problem import Job, Problem, Slot, loads_of
 from ropeteam.group.delegation.skills import skill_key
 from ropeteam.group.delegation.work import ANYONE, Task
 from ropeteam.text.speakers import OWNER
@@ -52,9 +52,8 @@ class Reasons:
         return missing, " ".join(said)
 
     def _for_person(self, task: Task, job: Job, slot: Slot, name: str, skill: str) -> str:
-        ability = (
-            "can take it, as it needs no special skill" if skill == ANYONE else self._has(task, name, skill)
-        )
+        anyone = "can take it, as it needs no special skill"
+        ability = anyone if skill == ANYONE else self._has(task, name, skill)
         wish = {1: " and wants such work", -1: " but would rather not", 0: ""}
         opening = f"{self._named(name)} {ability}{wish[self._candidates.wish(task, name, skill)]}"
         if name in job.pinned:
@@ -71,7 +70,7 @@ class Reasons:
         return f"{opening}. {self._named(rival)} {fitting}, but {self._why_not(rival, name, job, slot)}."
 
     def _why_not(self, rival: str, name: str, job: Job, slot: Slot) -> str:
-        load = self._loads.get(rival, 0) + job.duration
+        load = self._loads[rival] + job.duration
         for task, other in self._diaries[rival]:
             if other.start < slot.end and slot.start < other.end:
                 return f"is on “{task.title}” then"
@@ -98,15 +97,12 @@ class Reasons:
         levels = {name: self._candidates.match(task, name, skill).level for name in members}
         if declined := [n for n in task.declined if n in members and (skill == ANYONE or levels[n] >= least)]:
             return f"{lack} {self._listed(declined)} declined."
-        near = max(
-            (name for name in members if 0 < levels[name] < least), key=lambda n: levels[n], default=None
-        )
-        if near:
+        if near := max((n for n in members if 0 < levels[n] < least), key=levels.__getitem__, default=None):
             return f"{lack} {self._named(near)} comes closest, and {self._has(task, near, skill)}."
         able = [name for name in members if levels[name] and levels[name] >= least]
-        return (
-            f"{lack} {self._listed(able)} can fill only one place at a time." if len(able) > found else lack
-        )
+        if len(able) > found:
+            return f"{lack} {self._listed(able)} can fill only one place at a time."
+        return lack
 
     def _named(self, name: str) -> str:
         return self._owner_name or "The owner" if name == OWNER else name

@@ -8,7 +8,7 @@ from datetime import date
 
 from ropeteam.group.delegation.candidates import Candidates
 from ropeteam.group.delegation.greedy import greedy, tightened
-from ropeteam.group.delegation.posing import pose
+from ropeteam.group.delegation.problem import pose
 from ropeteam.group.delegation.reasons import Reasons
 from ropeteam.group.delegation.work import (
     MIN_SKILL,

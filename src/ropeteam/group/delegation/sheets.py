@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from ropeteam.group.delegation.cells import USUAL_LEVEL, days_in, items_in, level_in, skills_in
+from ropeteam.group.delegation.cells import days_in, items_in, level_in, skills_in
 from ropeteam.group.delegation.durations import durations_in
 from ropeteam.group.delegation.profile import Profile
-from ropeteam.group.delegation.work import MAX_MEMBERS
+from ropeteam.group.delegation.work import MAX_MEMBERS, USUAL_LEVEL
 from ropeteam.group.delegation.workdays import Unit
 from ropeteam.tables import Table, Upload, label_key, read_table
 from ropeteam.tables.header import Layout
@@ -81,15 +81,9 @@ def read_sheet(
     """`columns` may also hold pairs that are meant for the other table."""
     others = {*_TEAM, *TASK_COLUMNS} - set(names)
     given = {ours: theirs for ours, theirs in (columns or {}).items() if label_key(ours) not in others}
+    first, rest, is_team = names[:1], names[1:], names is _TEAM
     table = read_table(
-        sheet,
-        what,
-        names[:1],
-        names[1:],
-        columns=given,
-        keep_extra=names is _TEAM,
-        encoding=encoding,
-        layout=layout,
+        sheet, what, first, rest, columns=given, keep_extra=is_team, encoding=encoding, layout=layout
     )
     if len(table) > most_rows:
         raise BadInput(f"{table.source} has {len(table):,} rows, over the limit of {most_rows:,}.")

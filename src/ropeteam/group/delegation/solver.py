@@ -94,10 +94,9 @@ class _Model(cp_model.CpModel):
         ends += [job.previous.end for job in jobs if job.previous]
         ends += [end for job in jobs for _, end in job.closed]
         self._horizon = max(ends, default=0) + sum(job.duration + job.wait for job in jobs)
+        may_gap = "gaps" in problem.aims
         self._placings = [
-            _Placing(
-                self, job, self._candidates(number, first[number]), self._horizon, "gaps" in problem.aims
-            )
+            _Placing(self, job, self._candidates(number, first[number]), self._horizon, may_gap)
             for number, job in enumerate(jobs)
         ]
         self._placed = list(zip(jobs, self._placings, strict=True))
@@ -172,9 +171,8 @@ class _Model(cp_model.CpModel):
         """Returns the person's load."""
         jobs = [(job.duration, placing) for job, placing in self._placed if name in placing.on]
         spans = [self.new_fixed_size_interval_var(a, b - a, "") for a, b in self._problem.away[name]]
-        spans += [
-            self.new_optional_fixed_size_interval_var(p.start, size, p.on[name], "") for size, p in jobs
-        ]
+        for size, p in jobs:
+            spans.append(self.new_optional_fixed_size_interval_var(p.start, size, p.on[name], ""))
         self.add_no_overlap(spans)
         load = Sum([size * placing.on[name] for size, placing in jobs])
         if name in self._problem.capacity:
@@ -192,9 +190,8 @@ class _Model(cp_model.CpModel):
         for job, p in self._placed:
             if demand := sum(count for skill, count in job.needs.items() if skill in wanted):
                 able |= {name for name, skill in p.seat if skill in wanted}
-                spans.append(
-                    self.new_optional_fixed_size_interval_var(p.start, job.duration, p.by_people, "")
-                )
+                span = self.new_optional_fixed_size_interval_var(p.start, job.duration, p.by_people, "")
+                spans.append(span)
                 demands.append(demand)
         if sum(demands) > len(able):
             self.add_cumulative(spans, demands, len(able))

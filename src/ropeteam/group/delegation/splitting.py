@@ -62,9 +62,8 @@ async def split_goal(
         "Already done": done,
     }
     texts = {title: " ".join("; ".join(items).split()) for title, items in parts.items()}
-    shown = "\n".join(
-        f"{title}: {text[: 600 if is_narrow else 12_000]}" for title, text in texts.items() if text
-    )
+    chars = 600 if is_narrow else 12_000
+    shown = "\n".join(f"{title}: {text[:chars]}" for title, text in texts.items() if text)
     question = taught("ropeteam.group", "split_goal", _Split, shown, schema=_schema() if is_narrow else None)
     try:
         answer = await ask(question, model)
@@ -101,15 +100,12 @@ def _tasks(steps: Sequence[_Step], tools: set[str], first_number: int) -> tuple[
         phases = {place: each.phase for place, each in enumerate(steps[: number - 1], 1)}
         before = max((each for each in phases.values() if each < step.phase), default=None)
         after = [place for place in phases if phases[place] == before] if step.after is None else step.after
+        people = min(max(step.people or 1, 1), _MOST_PEOPLE)
         task = Task(
             id=f"t{first_number + len(tasks)}",
             text=text,
             duration=min(step.hours or _USUAL_HOURS, _MOST_HOURS),
-            needs={
-                ANYONE if skill.lower() in ("", ANYONE) else skill: min(
-                    max(step.people or 1, 1), _MOST_PEOPLE
-                )
-            },
+            needs={ANYONE if skill.lower() in ("", ANYONE) else skill: people},
             after=tuple(dict.fromkeys(id_of[each] for each in after if each in id_of)),
             wait_days=step.wait_days or 0,
             tool=step.tool if step.tool in tools else None,

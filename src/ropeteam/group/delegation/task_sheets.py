@@ -1,19 +1,23 @@
-"""Tasks from a spreadsheet, or from an export of Jira or Microsoft Project."""
+"""Tasks from a spreadsheet, or from an export of Jira or Microsoft Project.
+
+A heading is a row that sums up the rows under it, and is no work itself.
+"""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
+from math import isclose
 from typing import Any, NamedTuple
 
 from ropeteam.group.delegation.cells import items_in, needs_in
 from ropeteam.group.delegation.durations import HOURS_IN, durations_in, hours_in
-from ropeteam.group.delegation.outlines import headings_over, parents_in, subtotals_in
 from ropeteam.group.delegation.sheets import TASK_COLUMNS, Sheet, cell_as, cells_as, read_sheet, unread_note
 from ropeteam.group.delegation.work import ANYONE, MAX_TASKS, Task
 from ropeteam.group.delegation.workdays import HOURS_A_DAY, Unit
 from ropeteam.tables import Table, label_key
-from ropeteam.tables.cells import truth_of
+from ropeteam.tables.cells import are_yes_and_no, truth_of
 from ropeteam.tables.header import Layout, quoted
 from ropeteam.text.documents import validated
 from ropeteam.values.errors import BadInput
@@ -49,6 +53,12 @@ _LINK = re.compile(r"(?P<task>.+?)\s*(?P<kind>FS|SS|FF|SF)\s*(?:(?P<sign>[-+])\s
 
 _Link = tuple[int, float]
 """The row that is waited for, and for how many hours after it."""
+
+Parents = list[int | None]
+"""For each row, the row of its heading."""
+
+_TOTAL = re.compile(r"(?:total|summe):?$|^(?:(?:sub-?)?total|summe)\b", re.IGNORECASE)
+_NUMBERED = re.compile(r"([A-Z]?\d++(?:\.\d++)*+|[A-Z](?:\.\d++)*+$)[.)]?(?:\s|$)")
 
 
 class Tasks(NamedTuple):
@@ -112,13 +122,13 @@ def _work_and_links(
 ) -> tuple[list[int], dict[int, list[_Link]]]:
     """The rows that are work, and what each waits for. A link to or from a heading holds for all under it."""
     title = "task" if "task" in table else "id"
-    parents, every = parents_in(table, title, rows), range(len(table))
-    over = [headings_over(row, parents) for row in every]
+    parents, every = _parents_in(table, title, rows), range(len(table))
+    over = [_headings_over(row, parents) for row in every]
     headings = {row for each in over for row in each}
     if "issue type" in table or "issue id" in table:  # In Jira, a parent's estimate is for its own work.
         headings |= {row for row, kind in enumerate(table.labels("issue type")) if label_key(kind) == "epic"}
         headings = {row for row in headings if not durations[row]}
-    headings |= subtotals_in(table, title, durations)
+    headings |= _subtotals_in(table, title, durations)
     states = zip(table.labels("done"), table.labels("active"), strict=True)
     # A workbook holds 100% as 1.
     is_in_percent = table.share_of_numbers(["done"]) == 1 and any((n or 0) > 1 for n in table.numbers("done"))
@@ -177,12 +187,65 @@ def _links(table: Table, column: str, rows: dict[str, int], notes: list[str]) ->
         return [each for name in names if (each := link(name))]
 
     links = cells_as(table, column, awaited)
-    notes += [f"Links to issues that aren't in the table were dropped: {', '.join(outside)[:300]}."] * bool(
-        outside
-    )
+    if outside:
+        notes.append(f"Links to issues that aren't in the table were dropped: {', '.join(outside)[:300]}.")
     return links
 
 
 def _assigned(text: str) -> list[str]:
     """Microsoft Project writes a share of someone's time as Ana[50%]."""
     return [name for name in items_in(re.sub(r"\[[\d.,% ]+\]", "", text)) if label_key(name) != "unassigned"]
+
+
+def _parents_in(table: Table, names: str, rows_named: dict[str, int]) -> Parents:
+    """By a parent column, else outline levels, else numbers such as 1.2, else indents, else a flag."""
+    given = [rows_named.get(label_key(name)) for name in table.labels("parent")]
+    summaries = table.labels("summary")
+    ways = (
+        [None if parent == row else parent for row, parent in enumerate(given)],
+        _by_depth(table.numbers("outline level", required="outline level" in table), 1),
+        *(_by_number(table.texts(column)) for column in ("wbs", "id", names)),
+        _by_depth(table.indents(names), 2),
+        _by_depth([0 if truth_of(cell) else 1 for cell in summaries] if are_yes_and_no(summaries) else [], 1),
+    )
+    parents = next((way for way in ways if any(each is not None for each in way)), ways[0])
+    for row in range(len(parents)):
+        if row in _headings_over(row, parents):
+            raise table.error(row, "parent", "this task is under itself. Correct its parent.")
+    return parents
+
+
+def _subtotals_in(table: Table, names: str, durations: Sequence[float | None]) -> set[int]:
+    """Rows such as "Phase 1 total", which need nobody and add up the work just above them."""
+    found: set[int] = set()
+    for row, (name, needs) in enumerate(zip(table.texts(names), table.texts("needs"), strict=True)):
+        if _TOTAL.search(name) and not needs and (total := durations[row]):
+            sums = accumulate(durations[above] or 0 for above in reversed(range(row)) if above not in found)
+            found |= {row} if any(isclose(each, total, rel_tol=1e-4) for each in sums) else set()
+    return found
+
+
+def _headings_over(row: int, parents: Parents) -> list[int]:
+    found: dict[int, None] = {}
+    while (parent := parents[row]) is not None and parent not in found:
+        found[row := parent] = None
+    return list(found)
+
+
+def _by_depth(depths: Sequence[float | None], step: int) -> Parents:
+    parents: Parents = []
+    above: list[tuple[int, float]] = []
+    for row, depth in enumerate(depths):
+        while above and (depth is None or above[-1][1] > depth - step):
+            above.pop()
+        parents.append(above[-1][0] if above else None)
+        above += [] if depth is None else [(row, depth)]
+    return parents
+
+
+def _by_number(texts: Sequence[str]) -> Parents:
+    """A heading may also be numbered 1.0."""
+    texts = [text.replace(",", ".") for text in texts]  # A spreadsheet takes 1.2 for a decimal.
+    numbers = [re.sub(r"(\.0)+$", "", found[1]) if (found := _NUMBERED.match(text)) else "" for text in texts]
+    rows = {number: row for row, number in enumerate(numbers) if number}
+    return [rows.get(number.rpartition(".")[0]) for number in numbers]

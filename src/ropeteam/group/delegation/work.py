@@ -20,6 +20,8 @@ MAX_TASKS = 2_000
 MAX_TIME = 1_000_000
 MAX_WAIT_DAYS = 1_000
 MIN_SKILL = 0.3
+USUAL_LEVEL = 0.7
+"""For a skill that is named with no level."""
 ANYONE = "anyone"
 """The skill that every person has."""
 
@@ -120,12 +122,9 @@ class Schedule(Frozen):
 
 def check_work(work: Work) -> Work:
     """Raises BadInput for work that no schedule could fit."""
-    for count, most, what in (
-        (len(work.members), MAX_MEMBERS, "members"),
-        (len(work.tasks), MAX_TASKS, "tasks"),
-    ):
-        if count > most:
-            raise BadInput(f"There are {count:,} {what}, over the limit of {most:,}.")
+    for what, given, most in (("members", work.members, MAX_MEMBERS), ("tasks", work.tasks, MAX_TASKS)):
+        if len(given) > most:
+            raise BadInput(f"There are {len(given):,} {what}, over the limit of {most:,}.")
     names = [member.name for member in work.members]
     _refuse_repeats(names, "members have the name")
     for member in work.members:

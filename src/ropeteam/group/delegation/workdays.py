@@ -12,6 +12,8 @@ from ropeteam.values.errors import BadInput
 
 Unit = Literal["hours", "days"]
 Weekday = Literal["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
+Span = tuple[date, date]
+"""The first day and the last."""
 
 HOURS_A_DAY = 8
 WEEKDAYS: tuple[str, ...] = get_args(Weekday)
@@ -38,6 +40,9 @@ class Workdays:
         """Work that fills a day ends that evening, and not the next morning."""
         return self._moment(start, is_end=False), self._moment(end, is_end=end > start)
 
+    def day_of(self, start: float) -> date:
+        return self._moment(start, is_end=False).date()
+
     def span(self, first: date, last: date) -> tuple[float, float]:
         """The working time from the morning of one day to the evening of another."""
         origin = self._days_before(self.first_day.toordinal())
@@ -48,9 +53,8 @@ class Workdays:
         """The working time in which at least so many days pass, wherever it starts."""
         weeks, rest = divmod(calendar_days, 7)
         most = max(sum((day + n) % 7 in self.weekdays for n in range(rest)) for day in range(7))
-        return self._time_of(
-            weeks * len(set(self.weekdays)) + most + min(len(self.extra_days), calendar_days)
-        )
+        extra = min(len(self.extra_days), calendar_days)
+        return self._time_of(weeks * len(set(self.weekdays)) + most + extra)
 
     def in_words(self, start: float, end: float) -> str:
         first, last = self.moments(start, end)
@@ -90,7 +94,10 @@ def day_in_words(day: date) -> str:
     return f"{day:%a} {day.day} {day:%b}"
 
 
-def weekly_spans(weekdays: Collection[str], first: date, last: date) -> list[tuple[date, date]]:
-    days = (first + timedelta(days=count) for count in range((last - first).days + 1))
-    groups = groupby(days, lambda day: WEEKDAYS[day.weekday()] in weekdays)
+def weekly_spans(weekdays: Collection[str], first: date, last: date) -> list[Span]:
+    groups = groupby(days_of((first, last)), lambda day: WEEKDAYS[day.weekday()] in weekdays)
     return [(run[0], run[-1]) for run in (list(group) for is_meant, group in groups if is_meant)]
+
+
+def days_of(span: Span) -> list[date]:
+    return [span[0] + timedelta(days=count) for count in range((span[1] - span[0]).days + 1)]

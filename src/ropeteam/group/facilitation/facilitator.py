@@ -9,8 +9,7 @@ from ropeteam.board import reading as board
 from ropeteam.board.noting import Source, noted
 from ropeteam.board.reader import read, unread
 from ropeteam.board.setting import Setting
-from ropeteam.group.facilitation.phases import framed
-from ropeteam.group.facilitation.policy import next_intervention
+from ropeteam.group.facilitation.policy import framed, next_intervention
 from ropeteam.group.facilitation.reading import read_acts
 from ropeteam.group.facilitation.talk import GroupTalk, Intervention, Reading
 from ropeteam.group.facilitation.wording import TASKS, summary, worded

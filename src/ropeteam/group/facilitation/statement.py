@@ -1,4 +1,7 @@
-"""The joint statement: drafted from the board, and revised on objections. The minority's view stays in it."""
+"""The joint statement, and the record of the decision.
+
+It is drafted from the board and revised on objections. The minority's view stays in it.
+"""
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -29,6 +32,40 @@ class View(Frozen):
         return f"{names(self.members, owner_name)} preferred {quoted(self.option)}{because}."
 
 
+class Record(Frozen):
+    goal: str
+    choice: str
+    how: str
+    """How that option came to be the one."""
+    statement: str
+    """Empty if the owner ended the discussion before there was one."""
+    is_approved: bool
+    verdict: str
+    """How the statement fared on its ballot."""
+    minority: tuple[View, ...]
+    objections: tuple[Turn, ...]
+    """Those to the final statement."""
+    members: tuple[str, ...]
+    absent: tuple[str, ...]
+    """The members who did not vote on the statement. Their silence is not consent."""
+
+    @property
+    def work(self) -> str:
+        """The goal as decided, to be split into steps."""
+        return f"Carry out the decision for {quoted(self.choice)}. It answers: {self.goal}"
+
+    def __str__(self) -> str:
+        return self.told("")
+
+    def told(self, owner_name: str) -> str:
+        lines = [f"Decided: {quoted(self.choice)}. {self.how}", f"Joint statement – {self.verdict}"]
+        lines += [f"Minority view: {view.told(owner_name)}" for view in self.minority]
+        for each in self.objections:
+            lines.append(f"Objection by {names([each.speaker], owner_name)}: {each.text}")
+        lines += [f"No vote from {names(self.absent, owner_name)}."] if self.absent else []
+        return "\n".join(lines)
+
+
 def minority(talk: GroupTalk, choice: str, votes: Sequence[Vote]) -> tuple[View, ...]:
     """A member's vote says what they wanted. Where they cast none, their stance does."""
     wanted: dict[str, tuple[str, ...]] = {
@@ -37,9 +74,7 @@ def minority(talk: GroupTalk, choice: str, votes: Sequence[Vote]) -> tuple[View,
     wanted |= {vote.member: vote.ranking[0] for vote in votes if vote.ranking}
     views = []
     for option in talk.options:
-        members = tuple(
-            name for name, firsts in wanted.items() if option.id in firsts and choice not in firsts
-        )
+        members = tuple(name for name, best in wanted.items() if option.id in best and choice not in best)
         raised = [*talk.board.of_kind("for", option.id), *talk.board.of_kind("against", choice)]
         reasons = [note.text for note in raised if note.by in members][:_REASONS]
         reasons += [vote.reason for vote in votes if vote.member in members and vote.reason]
@@ -80,9 +115,8 @@ async def draft(
     text = "\n".join(lines)
     if model and not profile_of(model).wants_narrow_questions:
         with suppress(ModelError):
-            smooth = await ask(
-                Question("joint_statement", str, filled_in(__package__, "statement"), (text,)), model
-            )
+            question = Question("joint_statement", str, filled_in(__package__, "statement"), (text,))
+            smooth = await ask(question, model)
             # On one line, which is what a revision rewords.
             text = " ".join(smooth.split()) if choice.text.casefold() in smooth.casefold() else text
     questions = [f"Still open: {note.text}" for note in talk.board.of_kind("question")[-_REASONS:]]
@@ -119,7 +153,7 @@ async def revise(
             named = talk.named_in(new)
             if choice in named and set(named) <= set(talk.named_in(first)) and "\n" not in new:
                 first = new
-                if not profile_of(model).wants_examples:
+                if not profile_of(model).misjudges:
                     met = {line for line, vote in raised.items() if await _meets(new, vote, model)}
     added = [line for line in raised if line not in rest]
     return "\n".join(line for line in (first, *rest, *added) if line not in met)

@@ -87,11 +87,9 @@ class AdviceHandle(PartCommands):
 
     async def with_kind(self, question: Question) -> Question:
         """Have the room's model read now what the teammate would later: whether a number is asked for."""
-        return (
-            await with_kind(question, await self._bench.model(self._seen))
-            if question.is_kind_unsaid
-            else question
-        )
+        if not question.is_kind_unsaid:
+            return question
+        return await with_kind(question, await self._bench.model(self._seen))
 
     @property
     def latest_question(self) -> str:

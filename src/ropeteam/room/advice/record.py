@@ -42,9 +42,7 @@ class Record(Frozen):
     @property
     def counts_in_words(self) -> list[tuple[str, str, int]]:
         """They add up to `questions`."""
-        rows: list[tuple[str, str, int]] = [
-            (e, OUTCOME_WORDS[e], count) for e, count in self.outcomes.items()
-        ]
+        rows = [(str(outcome), OUTCOME_WORDS[outcome], count) for outcome, count in self.outcomes.items()]
         unadvised = self.questions - sum(self.outcomes.values())
         return [*rows, ("none", "The advice was “I don't know”", unadvised)] if unadvised else rows
 
@@ -106,9 +104,8 @@ def record_of(state: State) -> Record | None:
     outcomes = Counter([each.outcome for each in finished])
 
     def mean_confidence(*, right: bool) -> float | None:
-        given = [
-            each.confidence for each in finished if each.is_right == right and each.confidence is not None
-        ]
+        alike = (each for each in finished if each.is_right == right)
+        given = [each.confidence for each in alike if each.confidence is not None]
         return fmean(given) if given else None
 
     return Record(

@@ -7,7 +7,7 @@ from ropeteam.room.advice import events as a
 from ropeteam.room.advice.state import Posed
 from ropeteam.room.events import TEAMMATE, Event
 from ropeteam.room.fold import after
-from ropeteam.room.refusals import NotAllowed, Outdated
+from ropeteam.room.refusals import NotAllowed, Outdated, refuse_if_stopped
 from ropeteam.room.state import State
 from ropeteam.values.errors import BadInput
 
@@ -30,7 +30,7 @@ def put(
     answer_first: bool = False,
     is_prepared: bool = False,
 ) -> list[Event]:
-    _refuse_if_stopped(state)
+    refuse_if_stopped(state, Outdated)
     if len(state.advice.questions) >= MAX_QUESTIONS:
         raise BadInput(f"A room holds at most {MAX_QUESTIONS} questions. Open another.")
     id, awaits_kind = next_id(state), question.is_kind_unsaid and not is_prepared
@@ -145,14 +145,9 @@ def _managed(state: State, id: str, member: str) -> Posed:
 
 
 def _answerable(state: State, id: str) -> Posed:
-    _refuse_if_stopped(state)
+    refuse_if_stopped(state, Outdated)
     if not (posed := find(state, id)).put.answer_first:
         raise BadInput(f"{id} doesn't ask for your own answer. For that, ask a question with answer first.")
     if not posed.takes_answers:
         raise Outdated(f"{id} takes no more answers. {posed.problem or 'It is closed.'}")
     return posed
-
-
-def _refuse_if_stopped(state: State) -> None:
-    if state.is_stopped:
-        raise Outdated("This room has been stopped. Open another.")

@@ -7,7 +7,6 @@ from ropeteam.reliance.advice.question import Answer, Kind, in_words
 from ropeteam.reliance.advice.shown import Shown, unmarked
 from ropeteam.reliance.measures.outcomes import Outcome
 from ropeteam.room.advice import events as a
-from ropeteam.room.advice.events import AnswerGiven
 from ropeteam.room.advice.record import OUTCOME_WORDS, Record, outcome_for, record_of, reveal_to
 from ropeteam.room.advice.rules import may_manage
 from ropeteam.room.advice.state import Posed
@@ -71,9 +70,8 @@ class AdviceView(Frozen):
 def view_of(state: State) -> AdviceView | None:
     if not state.advice.questions:
         return None
-    questions = each_shown(
-        state.advice.questions.values(), question_view, state, state.members, state.is_stopped
-    )
+    posed = state.advice.questions.values()
+    questions = each_shown(posed, question_view, state, state.members, state.is_stopped)
     return AdviceView(questions=questions, record=record_of(state))
 
 
@@ -85,7 +83,7 @@ def question_view(posed: Posed, state: State) -> QuestionView:
     def masked(answer: Answer | None) -> Answer | None:
         return masker.text(answer) if isinstance(answer, str) else answer
 
-    def own(given: AnswerGiven | None) -> OwnAnswer | None:
+    def own(given: a.AnswerGiven | None) -> OwnAnswer | None:
         if given is None:
             return None
         return OwnAnswer(answer=masked(given.answer), confidence=given.confidence, seconds=given.seconds)
@@ -93,8 +91,8 @@ def question_view(posed: Posed, state: State) -> QuestionView:
     def presented(shown: Shown) -> Shown:
         whole = "".join(span.text for span in shown.explanation)
         spans = shown.explanation if masker.text(whole) == whole else unmarked(masker.text(whole))
-        remarks = {"note": masker.text(shown.note), "reminder": masker.text(shown.reminder)}
-        return shown.model_copy(update={"answer": masked(shown.answer), "explanation": spans, **remarks})
+        shown = masker.fields(shown, "note", "reminder")
+        return shown.model_copy(update={"answer": masked(shown.answer), "explanation": spans})
 
     return QuestionView(
         id=posed.id,
@@ -125,10 +123,8 @@ def _awaited(posed: Posed, state: State) -> Awaited | None:
     if state.is_stopped:
         return None
     if not posed.takes_answers:
-        is_coming = posed.awaits_advice or (
-            posed.settled and not posed.problem and not posed.attempt(None).showing
-        )
-        return "advice" if is_coming else None
+        is_on_its_way = posed.settled and not posed.problem and not posed.attempt(None).showing
+        return "advice" if posed.awaits_advice or is_on_its_way else None
     if attempt.final or state.viewer not in state.people:
         return None
     if attempt.first:
@@ -149,9 +145,8 @@ def told(event: Event, state: State) -> Told | None:
             return Told("routine", f"gave a {event.stage} answer to {event.question}")
         case a.AnswerGiven():
             sure = "" if event.confidence is None else f" ({event.confidence:.0%} sure)"
-            return Told(
-                "routine", f"gave a {event.stage} answer to {event.question}", in_words(event.answer) + sure
-            )
+            deed = f"gave a {event.stage} answer to {event.question}"
+            return Told("routine", deed, in_words(event.answer) + sure)
         case a.AdviceShown():
             return Told("routine", f"brought up the advice on {event.question}", event.shown.text)
         case a.TruthEntered():

@@ -66,9 +66,8 @@ class BallotsHandle(PartCommands):
         def opening(state: State) -> list[Event]:
             nonlocal opened
             opened = state.ballots.next_id
-            return rules.open_ballot(
-                state, subject_of(state, about, text=text, options=options, title=title), terms
-            )
+            subject = subject_of(state, about, text=text, options=options, title=title)
+            return rules.open_ballot(state, subject, terms)
 
         await self._send(opening)
         return opened

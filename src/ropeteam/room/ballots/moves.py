@@ -74,7 +74,5 @@ async def _reword(state: State, ballot: Ballot, bench: Workbench) -> list[e.Even
     try:
         return rules.revise(state, ballot.id, asked.member, asked.text, asked.options, found)
     except BadInput as late:
-        return [
-            RewordingDropped(ballot=ballot.id),
-            e.Noted(text=f"Ballot {ballot.id} was not reworded. {late}"),
-        ]
+        note = e.Noted(text=f"Ballot {ballot.id} was not reworded. {late}")
+        return [RewordingDropped(ballot=ballot.id), note]

@@ -7,14 +7,15 @@ from ropeteam.group.ballot import Subject, Terms, Vote
 from ropeteam.group.counting import count_votes, method_named
 from ropeteam.room import events as e
 from ropeteam.room.ballots import events as b
+from ropeteam.room.ballots import subjects
 from ropeteam.room.ballots.progress import phase_of, settled_phase
 from ropeteam.room.ballots.state import HELD_SOURCES, Ballot
-from ropeteam.room.ballots.subjects import board_options, maybe_reworded, notes_for, subject_of
 from ropeteam.room.discussion.events import BoardChanged
 from ropeteam.room.fold import after
-from ropeteam.room.refusals import NotAllowed, Outdated
+from ropeteam.room.refusals import NotAllowed, Outdated, refuse_if_stopped
 from ropeteam.room.rules.plan_commands import ask_for_revision
 from ropeteam.room.state import State
+from ropeteam.room.team.events import AssignmentObjected
 from ropeteam.tables import label_key
 from ropeteam.text.words import counted
 from ropeteam.values.board import Turn
@@ -130,23 +131,26 @@ def revise(
     old = ballot.subject
     if old.options:
         text, options = text or old.text, options or [option.text for option in old.options]
-    new = subject_of(state, old.kind, text=text, options=options, title=old.title)
+    new = subjects.subject_of(state, old.kind, text=text, options=options, title=old.title)
     if new.wording == old.wording and ballot.status == "open":
         raise BadInput(f"That is what ballot {ballot.id} says already.")
     ours, wordings = state.facilitation, tuple(option.text for option in new.options)
     if phase_of(state, ballot) == "weighing":  # Its winner must be an option on the board.
-        if reworded is None and ours.uses_model and maybe_reworded(state, old, wordings):
-            _refuse_if_stopped(state)
+        in_doubt = subjects.maybe_reworded(state, old, wordings) if reworded is None else []
+        if in_doubt and ours.uses_model:
+            refuse_if_stopped(state)
             return [b.RewordingAsked(ballot=ballot.id, member=member, text=new.text, options=wordings)]
-        put = notes_for(state, old, wordings, member, reworded or {})
+        reworded = reworded or subjects.reworded_by_words(in_doubt)
+        put = subjects.notes_for(state, old, wordings, member, reworded)
         changed: list[e.Event] = [BoardChanged(put=put)]
-        new = board_options(after(state, changed), [note.id for note in put], title=old.title, text=new.text)
+        ids = [note.id for note in put]
+        new = subjects.board_options(after(state, changed), ids, title=old.title, text=new.text)
         return [*changed, *next_round(state, ballot, new)]
     return next_round(state, ballot, new)
 
 
 def take_objections(state: State, ballot: Ballot) -> list[e.Event]:
-    _refuse_if_stopped(state)
+    refuse_if_stopped(state)
     if ballot.status != "closed" or not ballot.result or not (objections := ballot.result.objections):
         raise BadInput(f"Ballot {ballot.id} has not closed with objections, so there are none to revise on.")
     if ballot.is_outdated and (ballot.subject.source != "assignment" or not ballot.is_pending):
@@ -160,8 +164,6 @@ def take_objections(state: State, ballot: Ballot) -> list[e.Event]:
         reasons = "\n".join(dict.fromkeys(vote.reason for vote in objections))
         return [taken, *ask_for_revision(state, reasons[:MAX_TEXT_CHARS])]
     if ballot.subject.source == "assignment":
-        from ropeteam.room.team.events import AssignmentObjected
-
         turns = tuple(Turn(speaker=vote.member, text=vote.reason) for vote in objections)
         return [taken, AssignmentObjected(objections=turns)]
     return [taken]
@@ -174,7 +176,7 @@ def refuse_if_on_ballot(state: State) -> None:
 
 
 def _opened(state: State, subject: Subject, terms: Terms, revises: str | None) -> list[e.Event]:
-    _refuse_if_stopped(state)
+    refuse_if_stopped(state)
     closes_at = terms.seconds and time.time() + terms.seconds
     key = state.ballots.next_id
     return [b.BallotOpened(ballot=key, subject=subject, terms=terms, closes_at=closes_at, revises=revises)]
@@ -192,8 +194,3 @@ def _why_held(holder: Ballot) -> str:
 def _refuse_if_revised(ballot: Ballot) -> None:
     if ballot.next_round:
         raise Outdated(f"Ballot {ballot.id} has been revised. Its next round is {ballot.next_round}.")
-
-
-def _refuse_if_stopped(state: State) -> None:
-    if state.is_stopped:
-        raise BadInput("The room is stopped, so it holds no more ballots.")

@@ -8,6 +8,7 @@ from ropeteam.group.ballot import MAX_LINE_CHARS, MAX_OPTIONS, MAX_TEXT_CHARS, K
 from ropeteam.room.ballots.fold import basis_of
 from ropeteam.room.secrets import masked_step, masker_for
 from ropeteam.room.state import State
+from ropeteam.room.team.tasks import assignment_text
 from ropeteam.tables import label_key
 from ropeteam.text.documents import validated
 from ropeteam.text.results import as_text
@@ -32,9 +33,7 @@ def subject_of(
     if kind == "options":
         return _typed_options(typed, text, title) if typed else board_options(state, title=title, text=text)
     if typed:
-        raise BadInput(
-            f"A ballot on the {kind} takes no options. To choose among options, rank or score them."
-        )
+        raise BadInput(f"A ballot on the {kind} takes no options. To choose among some, rank or score them.")
     if text and kind in ("plan", "assignment"):
         raise BadInput(
             f"The {kind} on a ballot is the room's own, so it takes no text. Change the {kind} itself."
@@ -58,30 +57,33 @@ def notes_for(
 ) -> tuple[Note, ...]:
     """An option of the board for each new wording.
 
-    One keeps an old one's reasons if it only adds or drops words, or if `reworded` has that one's id.
+    One keeps an old one's reasons if `reworded` has that one's id.
     """
     board = state.discussion.board
     former = [note for option in old.options if (note := board.note(option.id))]
     topic, notes = former[0].under if former else None, list[Note]()
     for place, text in enumerate(wordings):
         same = [note for note in board.of_kind("option") if note.text == text]
-        left = [note for note in former if note.text not in wordings and note.id not in {n.id for n in notes}]
-        kin = same[:1] or [note for note in left if _adds_or_drops_words(text, note)]
-        kin = kin or [note for note in left if reworded.get(text) == note.id]
+        kin = same or [note for note in former if reworded.get(text) == note.id]
         new = Note(id=board.next_id(place), kind="option", under=topic, by=member)
-        notes.append((kin[0] if len(kin) == 1 else new).model_copy(update={"text": text}))
+        notes.append((kin[0] if kin else new).model_copy(update={"text": text}))
     return tuple(notes)
 
 
 def maybe_reworded(state: State, old: Subject, wordings: Sequence[str]) -> list[tuple[str, Note]]:
-    """Each line that its words match to no option, with each option that they leave over."""
-    board, notes = state.discussion.board, notes_for(state, old, wordings, "", {})
-    kept = {note.id for note in notes}
-    left = [note for option in old.options if option.id not in kept and (note := board.note(option.id))]
-    new = (note.text for note in notes if board.note(note.id) is None)
-    return list(
-        product([text for text in new if not any(_adds_or_drops_words(text, each) for each in left)], left)
-    )
+    """Each new line with each option that is left over. Those that share their words come first."""
+    board = state.discussion.board
+    known = {note.text for note in board.of_kind("option")}
+    left = [note for each in old.options if (note := board.note(each.id)) and note.text not in wordings]
+    pairs = product([text for text in wordings if text not in known], left)
+    return sorted(pairs, key=lambda pair: not _adds_or_drops_words(*pair))
+
+
+def reworded_by_words(pairs: Sequence[tuple[str, Note]]) -> dict[str, str]:
+    """For a group that does without a model: the lines that add words to just one option, or drop some."""
+    alike = [(text, note.id) for text, note in pairs if _adds_or_drops_words(text, note)]
+    lines, options = [text for text, _ in alike], [key for _, key in alike]
+    return {text: key for text, key in alike if lines.count(text) == options.count(key) == 1}
 
 
 def as_it_is_now(state: State, subject: Subject) -> Subject:
@@ -106,9 +108,8 @@ def _choice(options: dict[str, str], text: str, title: str, source: str | None) 
     if len(options) > MAX_OPTIONS:
         raise BadInput(f"A ballot takes up to {MAX_OPTIONS} options, and there are {len(options):,}.")
     listed = [{"id": key, "text": words} for key, words in options.items()]
-    return _subject(
-        kind="options", title=title.strip() or "The options", text=text, options=listed, source=source
-    )
+    title = title.strip() or "The options"
+    return _subject(kind="options", title=title, text=text, options=listed, source=source)
 
 
 def _subject(**fields: object) -> Subject:
@@ -119,8 +120,6 @@ def _text_in(state: State, kind: Kind) -> str:
     if kind == "plan":
         return _plan_text(state)
     if kind == "assignment":
-        from ropeteam.room.team.tasks import assignment_text
-
         return assignment_text(state, state.called)[:MAX_TEXT_CHARS]
     return str(basis_of(state, Subject(kind=kind, source=kind)) or "")[:MAX_TEXT_CHARS]
 

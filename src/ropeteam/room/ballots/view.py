@@ -3,9 +3,8 @@
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from ropeteam.group.ballot import Option, Result, Subject, Terms, Vote
-from ropeteam.group.marks import Mark, marked_changes
-from ropeteam.group.verdict import verdict, vote_line, vote_words
+from ropeteam.group.ballot import Result, Subject, Terms, Vote, verdict, vote_line, vote_words
+from ropeteam.group.revising import Mark, marked_changes
 from ropeteam.room.ballots import events as b
 from ropeteam.room.ballots.progress import awaited, quorum_of, settled_phase
 from ropeteam.room.ballots.state import Ballot, Status
@@ -65,18 +64,20 @@ class BallotsView(Frozen):
 def view_of(state: State, masker: Masker) -> BallotsView | None:
     if not state.ballots.rounds:
         return None
-    holder = state.ballots.holder_of("plan")
-    shown = _ballot_views(state, masker)
-    return BallotsView(ballots=shown, holding_plan=holder.id if holder else None)
+    rounds, ours, holder = state.ballots.rounds.values(), state.facilitation, state.ballots.holder_of("plan")
+    over = each_shown(rounds, _if_over, state, state.members, state.owner_name, ours.phase, ours.ballots)
+    shown = [kept or ballot_view(state, ballot, masker) for ballot, kept in zip(rounds, over, strict=True)]
+    return BallotsView(ballots=tuple(shown), holding_plan=holder.id if holder else None)
 
 
 def ballot_view(state: State, ballot: Ballot, masker: Masker) -> BallotView:
-    subject, result = _masked_subject(ballot.subject, masker), ballot.result
-    own = _masked_vote(vote, masker) if (vote := ballot.sealed.get(state.viewer)) else None
+    options = tuple(masker.fields(each, "text") for each in ballot.subject.options)
+    subject = masker.fields(ballot.subject, "title", "text").model_copy(update={"options": options})
+    own = masker.fields(vote, "reason") if (vote := ballot.sealed.get(state.viewer)) else None
+    result, votes = ballot.result, (own,) if own else tuple[Vote, ...]()
     if result:
-        result = result.model_copy(
-            update={"votes": tuple(_masked_vote(each, masker) for each in result.votes)}
-        )
+        votes = tuple(masker.fields(each, "reason") for each in result.votes)
+        result = result.model_copy(update={"votes": votes})
     before = state.ballots.rounds.get(ballot.revises or "")
     asked_for_change = ballot.is_turned_down or ballot.objections_taken
     is_void = ballot.status == "closed" and ballot.is_outdated and not asked_for_change
@@ -97,21 +98,10 @@ def ballot_view(state: State, ballot: Ballot, masker: Masker) -> BallotView:
         own_vote=own,
         result=result,
         verdict=verdict(subject, result, state.called) if result else None,
-        vote_words={
-            each.member: vote_words(subject, each)
-            for each in (result.votes if result else filter(None, [own]))
-        },
+        vote_words={each.member: vote_words(subject, each) for each in votes},
         is_holding=ballot.is_holding,
         is_being_revised=bool(ballot.rewording) or (ballot.is_pending and _is_being_revised(state, ballot)),
         is_final=settled_phase(state, ballot) is not None,
-    )
-
-
-def _ballot_views(state: State, masker: Masker) -> tuple[BallotView, ...]:
-    rounds, ours = state.ballots.rounds.values(), state.facilitation
-    over = each_shown(rounds, _if_over, state, state.members, state.owner_name, ours.phase, ours.ballots)
-    return tuple(
-        [shown or ballot_view(state, ballot, masker) for ballot, shown in zip(rounds, over, strict=True)]
     )
 
 
@@ -123,23 +113,8 @@ def _is_being_revised(state: State, ballot: Ballot) -> bool:
     if ballot.status == "open":
         return False
     is_busy = {"plan": state.revision is not None, "assignment": state.team.is_due}
-    return (
-        ballot.is_outdated
-        or ballot.id in state.ballots.chores
-        or is_busy.get(ballot.subject.source or "", False)
-    )
-
-
-def _masked_subject(subject: Subject, masker: Masker) -> Subject:
-    options = tuple(
-        Option.model_construct(id=each.id, text=masker.text(each.text)) for each in subject.options
-    )
-    texts = {"title": masker.text(subject.title), "text": masker.text(subject.text)}
-    return subject.model_copy(update={**texts, "options": options})
-
-
-def _masked_vote(vote: Vote, masker: Masker) -> Vote:
-    return vote.model_copy(update={"reason": masker.text(vote.reason)})
+    has_chore = ballot.id in state.ballots.chores
+    return ballot.is_outdated or has_chore or is_busy.get(ballot.subject.source or "", False)
 
 
 def told(event: Event, state: State) -> Told | None:
@@ -153,10 +128,8 @@ def told(event: Event, state: State) -> Told | None:
             return Told("routine", f"voted on ballot {event.ballot}")
         case b.BallotClosed(result=result):
             subject = state.ballots.rounds[event.ballot].subject
-            lines = [
-                verdict(subject, result, state.called),
-                *(vote_line(subject, vote, state.called) for vote in result.votes),
-            ]
+            votes = (vote_line(subject, vote, state.called) for vote in result.votes)
+            lines = [verdict(subject, result, state.called), *votes]
             return Told("news", f"closed ballot {event.ballot} {_CLOSINGS[event.cause]}", "\n".join(lines))
         case b.BallotWithdrawn():
             was_closed = state.ballots.rounds[event.ballot].result is not None

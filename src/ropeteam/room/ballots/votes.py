@@ -15,11 +15,7 @@ Ranking = str | Sequence[str | Sequence[str]] | Mapping[str, float]
 Scores = Mapping[str, float | Mapping[str, float]]
 """By criterion, or by option and then criterion. `"OPTION:CRITERION"` names both at once."""
 
-_TAKES = {
-    "stance": "approve, object or abstain",
-    "ranking": "a ranking, or abstain",
-    "scores": "scores, or abstain",
-}
+_TAKES = {"stance": "approve, object", "ranking": "a ranking,", "scores": "scores,"}
 
 
 def vote_on(
@@ -29,7 +25,7 @@ def vote_on(
     parts = {"stance": stance, "ranking": ranking, "scores": scores}
     given = [name for name, part in parts.items() if part]
     if given != ["stance" if stance == "abstain" else takes]:
-        raise BadInput(f"Ballot {ballot.id} takes {_TAKES[takes]}.")
+        raise BadInput(f"Ballot {ballot.id} takes {_TAKES[takes]} or abstain.")
     if stance == "object" and not reason.strip():
         raise BadInput("An objection needs a reason, so that a revision can meet it.")
     fields = {

@@ -74,10 +74,9 @@ class DiscussionHandle(PartCommands):
 
     async def lay_out(self, scenario: Scenario | str | os.PathLike[str]) -> None:
         """Put a scenario's topics and options on the board: `furniture`, or a file."""
-        found = (
-            scenario if isinstance(scenario, Scenario) else await asyncio.to_thread(find_scenario, scenario)
-        )
-        await self._send(lambda state: rules.lay_out(state, self._member, found))
+        if not isinstance(scenario, Scenario):
+            scenario = await asyncio.to_thread(find_scenario, scenario)
+        await self._send(lambda state: rules.lay_out(state, self._member, scenario))
 
     async def set_dials(
         self, /, preset: str | None = None, *, hidden: bool | None = None, **dials: str

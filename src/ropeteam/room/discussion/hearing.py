@@ -1,8 +1,8 @@
 """Reading one message into events, whether the teammate is a partner or the facilitator."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from ropeteam.agency.partner.beliefs import belief, beliefs_from
+from ropeteam.agency.partner.beliefs import Belief, belief, beliefs_from
 from ropeteam.board.noting import Source, names, noted
 from ropeteam.board.reading import Reading
 from ropeteam.board.setting import Setting
@@ -61,32 +61,27 @@ def events_of(
     events += resting_on(seen, [d.Read(message=number, reading=public, unsure=unsure)])
     found = list(beliefs_from(reading, text, number))
     if number is None and not goal:
-        found = [
-            belief("goal", first_sentence(text), "You opened the room with it."),
-            *(e for e in found if e.kind != "goal"),
-        ]
-    return [
-        *events,
-        *resting_on(own, [*_outdated(reading, state, speaker), *new_beliefs(state, speaker, found)]),
-    ]
+        opening = belief("goal", first_sentence(text), "You opened the room with it.")
+        found = [opening, *(each for each in found if each.kind != "goal")]
+    believed = [*_outdated(reading, state, speaker), *new_beliefs(state, speaker, found)]
+    return events + resting_on(own, believed)
 
 
 def unsaid(wishes: Sequence[str], state: State, speaker: str) -> list[Event]:
     """Beliefs that only repeat wishes which the speaker has cancelled."""
-    removed = tuple(
-        each.id
-        for each in state.discussion.beliefs.get(speaker, ())
-        if not each.is_corrected and any(quote_in(wish, each.text) for wish in wishes)
-    )
-    return [d.BeliefsChanged(member=speaker, removed=removed)] if removed else []
+    return _forgotten(state, speaker, lambda held: any(quote_in(wish, held.text) for wish in wishes))
 
 
 def _outdated(reading: Reading, state: State, speaker: str) -> list[Event]:
-    """A liking for what they now turn against. What a person has corrected stands."""
+    """A liking for what they now turn against."""
     faulted = [each.option for each in reading.points if each.side in ("bad", "never")]
-    removed = tuple(
-        each.id
-        for each in state.discussion.beliefs.get(speaker, ())
-        if each.kind == "preference" and not each.is_corrected and any(names(each.text, e) for e in faulted)
+    return _forgotten(
+        state, speaker, lambda held: held.kind == "preference" and any(names(held.text, e) for e in faulted)
     )
+
+
+def _forgotten(state: State, speaker: str, is_wrong: Callable[[Belief], bool]) -> list[Event]:
+    """What a person has corrected stands."""
+    beliefs = state.discussion.beliefs.get(speaker, ())
+    removed = tuple(each.id for each in beliefs if not each.is_corrected and is_wrong(each))
     return [d.BeliefsChanged(member=speaker, removed=removed)] if removed else []

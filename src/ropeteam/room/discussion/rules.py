@@ -7,7 +7,7 @@ from ropeteam.agency.partner.beliefs import Belief, belief
 from ropeteam.agency.partner.scenarios import Scenario
 from ropeteam.room.discussion import events as d
 from ropeteam.room.events import OWNER, TEAMMATE, Event
-from ropeteam.room.refusals import NotAllowed, Outdated
+from ropeteam.room.refusals import NotAllowed, Outdated, refuse_if_stopped
 from ropeteam.room.state import State
 from ropeteam.text.documents import checked
 from ropeteam.values.board import Board, Note, NoteKind
@@ -27,7 +27,7 @@ _PLACES: dict[NoteKind, tuple[NoteKind | None, ...]] = {
 
 
 def say(state: State, text: str) -> list[Event]:
-    _refuse_if_stopped(state)
+    refuse_if_stopped(state)
     return [d.Said(text=checked_text(text, MAX_MESSAGE_CHARS, "A message"))]
 
 
@@ -49,7 +49,7 @@ def confirm(state: State, member: str, is_decided: bool, option: str | None) -> 
     unsure = state.discussion.unsure
     if unsure is None or option not in (None, unsure):
         raise Outdated("No such decision waits to be confirmed. Decide on the board instead.")
-    _refuse_if_stopped(state)
+    refuse_if_stopped(state)
     return add_note(state, member, "decision", "", unsure) if is_decided else [d.DecisionDenied()]
 
 
@@ -68,13 +68,13 @@ def change_note(state: State, note_id: str, changes: Mapping[str, str]) -> list[
 
 
 def remove_note(state: State, note_id: str) -> list[Event]:
-    _refuse_if_stopped(state)
+    refuse_if_stopped(state)
     board = state.discussion.board
     return board_changes(board, board.changed(removed=[find_note(board, note_id).id]))
 
 
 def lay_out(state: State, member: str, scenario: Scenario) -> list[Event]:
-    _refuse_if_stopped(state)
+    refuse_if_stopped(state)
     board = scenario.laid_on(state.discussion.board, member)
     if len(board.notes) > MAX_NOTES:
         raise BadInput(f"The board holds at most {MAX_NOTES} notes, and the scenario would pass that.")
@@ -113,7 +113,7 @@ def forget_belief(state: State, member: str, belief_id: str) -> list[Event]:
 
 
 def ask_for_plan(state: State) -> list[Event]:
-    _refuse_if_stopped(state)
+    refuse_if_stopped(state)
     refuse_unless_plannable(state)
     return [] if state.discussion.is_plan_asked else [d.BoardPlanAsked()]
 
@@ -158,7 +158,7 @@ def _own_belief(state: State, member: str, belief_id: str) -> Belief:
 
 
 def _fitting(state: State, note: Note) -> Note:
-    _refuse_if_stopped(state)
+    refuse_if_stopped(state)
     if note.kind not in get_args(NoteKind):
         raise BadInput(f"A note's kind is one of: {', '.join(get_args(NoteKind))}.")
     places = _PLACES.get(note.kind, ("option",))
@@ -175,8 +175,3 @@ def checked_text(text: str, most: int, what: str) -> str:
     if not 0 < len(text.strip()) <= most:
         raise BadInput(f"{what} has from 1 to {most:,} characters, and this one has {len(text.strip()):,}.")
     return text.strip()
-
-
-def _refuse_if_stopped(state: State) -> None:
-    if state.is_stopped:
-        raise BadInput(f"Room {state.room} was stopped, and its discussion with it. Open a new room.")

@@ -44,6 +44,7 @@ def view_of(state: State, masker: Masker) -> DiscussionView | None:
         return None
     is_partner = sees_dials(state) and state.facilitation.is_member
     positions = discussion.mind.fitted_to(discussion.board).positions if is_partner else ()
+    beliefs = discussion.beliefs.get(state.viewer, ())
     return DiscussionView(
         messages=shown_messages(state),
         board=shown_board(state).notes,
@@ -52,10 +53,7 @@ def view_of(state: State, masker: Masker) -> DiscussionView | None:
         positions=tuple(
             each.model_copy(update={"reasons": tuple(map(masker.text, each.reasons))}) for each in positions
         ),
-        beliefs=tuple(
-            each.model_copy(update={"text": masker.text(each.text), "evidence": masker.text(each.evidence)})
-            for each in discussion.beliefs.get(state.viewer, ())
-        ),
+        beliefs=tuple(masker.fields(each, "text", "evidence") for each in beliefs),
     )
 
 
@@ -64,12 +62,9 @@ def sees_dials(state: State) -> bool:
 
 
 def shown_board(state: State) -> Board:
-    board, masked = state.discussion.board, masker_for(state).text
-    notes = (
-        note.model_copy(update={"text": masked(note.text), "quote": masked(note.quote)})
-        for note in board.notes
-    )
-    return Board(notes=tuple(notes), written=board.written)
+    board, masker = state.discussion.board, masker_for(state)
+    notes = tuple(masker.fields(note, "text", "quote") for note in board.notes)
+    return Board(notes=notes, written=board.written)
 
 
 def shown_messages(state: State) -> tuple[Turn, ...]:

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from ropeteam.group.facilitation.facts import KnownFact
-from ropeteam.group.facilitation.record import Record
+from ropeteam.group.facilitation.statement import Record
 from ropeteam.group.facilitation.talk import Intervention, Phase, Reading
 from ropeteam.room.events import TEAMMATE, Event, only
 

@@ -1,6 +1,6 @@
 """What a facilitated group needs next, from people or from the teammate. It reads nothing private."""
 
-from ropeteam.group.facilitation import phases
+from ropeteam.group.facilitation import policy
 from ropeteam.group.facilitation.talk import GroupTalk, Phase
 from ropeteam.group.facilitation.wording import names
 from ropeteam.room.ballots.progress import awaited as yet_to_vote
@@ -33,10 +33,8 @@ def talk_of(state: State) -> GroupTalk:
 
 def is_goal_unread(state: State) -> bool:
     """It is read for its options only once they are needed, so a room for ballots alone loads no model."""
-    discussion = state.discussion
-    return state.facilitation.uses_model and not (
-        discussion.is_subject_read or discussion.board.of_kind("option")
-    )
+    is_needless = state.discussion.is_subject_read or state.discussion.board.of_kind("option")
+    return state.facilitation.uses_model and not is_needless
 
 
 def ballot_of(state: State, phase: Phase | None) -> Ballot | None:
@@ -48,7 +46,7 @@ def ballot_of(state: State, phase: Phase | None) -> Ballot | None:
 def awaited(state: State) -> list[str]:
     if ballot := ballot_of(state, state.facilitation.phase):
         return yet_to_vote(state, ballot) if ballot.status == "open" else []
-    return phases.awaited(talk_of(state), _ready(state)) if state.facilitation.phase in _ASKED else []
+    return policy.awaited(talk_of(state), _ready(state)) if state.facilitation.phase in _ASKED else []
 
 
 def chore_for(state: State) -> Chore | None:
@@ -64,7 +62,7 @@ def chore_for(state: State) -> Chore | None:
     if ours.have_options_changed:
         return "show_options"
     if ours.phase in _ASKED:
-        return "go_on" if phases.is_over(talk_of(state), _ready(state)) else None
+        return "go_on" if policy.is_over(talk_of(state), _ready(state)) else None
     ballot = ballot_of(state, ours.phase)
     return _for_ballot(state, ballot) if ballot else None
 

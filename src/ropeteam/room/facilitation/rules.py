@@ -13,7 +13,7 @@ from ropeteam.room.discussion.rules import board_changes, checked_text
 from ropeteam.room.events import OWNER, TEAMMATE, Event
 from ropeteam.room.facilitation import events as f
 from ropeteam.room.facilitation.progress import ballot_of, is_goal_unread, talk_of, winner_of
-from ropeteam.room.refusals import Outdated
+from ropeteam.room.refusals import Outdated, refuse_if_stopped
 from ropeteam.room.state import State
 from ropeteam.text.words import listed
 from ropeteam.values.errors import BadInput
@@ -111,10 +111,9 @@ def _choice(state: State, option: str | None) -> tuple[str, str]:
     talk, ours, ballot = talk_of(state), state.facilitation, ballot_of(state, "weighing")
     if option is not None:
         wanted = option.strip().casefold()
-        if found := [
-            each.id for each in talk.board.of_kind("option") if wanted in (each.id, each.text.casefold())
-        ]:
-            return found[0], "The owner picked it."
+        for each in talk.board.of_kind("option"):
+            if wanted in (each.id, each.text.casefold()):
+                return each.id, "The owner picked it."
         raise BadInput(f"The board has no option '{option[:60]}'.")
     if ours.choice and talk.board.note(ours.choice):
         return ours.choice, ours.how
@@ -131,8 +130,7 @@ def _choice(state: State, option: str | None) -> tuple[str, str]:
 
 def _phase(state: State, seen: Phase | None) -> Phase:
     ours = state.facilitation
-    if state.is_stopped:
-        raise BadInput(f"Room {state.room} was stopped. Open a new room.")
+    refuse_if_stopped(state)
     if not ours.is_facilitator or ours.phase is None:
         raise BadInput("The teammate is not facilitating. The room's owner can make it the facilitator.")
     if seen not in (None, ours.phase):

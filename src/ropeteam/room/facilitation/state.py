@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ropeteam.group.facilitation.facts import KnownFact
-from ropeteam.group.facilitation.record import Record
+from ropeteam.group.facilitation.statement import Record
 from ropeteam.group.facilitation.talk import Intervention, Phase, Reading
 from ropeteam.room.facilitation.events import PositionSealed, TeammateRole
 

@@ -1,12 +1,11 @@
 """A group's facilitation as one member sees it, and its events in words."""
 
-from ropeteam.group.facilitation.private import points_in, reminder, unsaid
-from ropeteam.group.facilitation.record import Record
+from ropeteam.group.facilitation.facts import points_in, unsaid
+from ropeteam.group.facilitation.statement import Record
 from ropeteam.group.facilitation.talk import PHASES, Phase
 from ropeteam.group.facilitation.wording import CONFIRMING, TASKS
 from ropeteam.room.events import Event
 from ropeteam.room.facilitation import events as f
-from ropeteam.room.facilitation.events import TeammateRole
 from ropeteam.room.facilitation.progress import awaited, ballot_of, talk_of
 from ropeteam.room.state import State
 from ropeteam.room.views.wording import Told
@@ -33,7 +32,7 @@ class Own(Frozen):
 
 
 class FacilitationView(Frozen):
-    role: TeammateRole
+    role: f.TeammateRole
     phase: Phase | None
     """None unless the teammate facilitates."""
     task: str
@@ -84,9 +83,8 @@ def _own(state: State, phase: Phase | None, masker: Masker) -> Own:
     position, facts = (masker.text(sealed.text), masker.text(sealed.facts)) if sealed else ("", "")
     points = [*points_in(facts), *points_in(brief)] if phase in ("sharing", "weighing") else []
     left = tuple(unsaid(points, state.discussion.messages)) if points else ()
-    return Own(
-        brief=brief, position=position, facts=facts, unsaid=left, reminder=reminder(left[0]) if left else ""
-    )
+    reminder = f"Please tell the group this, which nobody has said yet: “{left[0]}”" if left else ""
+    return Own(brief=brief, position=position, facts=facts, unsaid=left, reminder=reminder)
 
 
 def told(event: Event, state: State) -> Told | None:
@@ -96,10 +94,8 @@ def told(event: Event, state: State) -> Told | None:
         case f.PhaseSet():
             return Told("routine", f"took the group to the phase '{event.phase}'", event.how)
         case f.Readied():
-            return Told(
-                "routine",
-                "confirmed the options" if state.facilitation.is_confirming else "had nothing to add",
-            )
+            is_confirming = state.facilitation.is_confirming
+            return Told("routine", "confirmed the options" if is_confirming else "had nothing to add")
         case f.Briefed():
             return Told("routine", "gave you a private brief", event.text)
         case f.PositionSealed():

@@ -138,6 +138,8 @@ class ObjectionsWeighed(Event):
 
 class WorkStarted(Event):
     type = "work_started"
+    first_day: date | None = Field(default=None, exclude_if=lambda day: day is None)
+    """The day that the schedule moves to, if it was drafted for one that has passed."""
 
 
 class WorkRated(Event):

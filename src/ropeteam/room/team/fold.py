@@ -137,6 +137,8 @@ def _of_tasks(state: State, event: e.Event, actor: str) -> TeamState | None:
             )
         case t.Assigned():
             return _assigned(team, event)
+        case t.WorkStarted(first_day=day) if day:
+            return _stale(team, is_started=True, workdays=replace(team.workdays, first_day=day))
         case t.WorkStarted():
             return replace(team, is_started=True)
         case e.ToolsChosen() | e.ToolsListed() if any(task.tool for task in team.tasks):

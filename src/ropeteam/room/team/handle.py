@@ -7,21 +7,20 @@ from functools import partial
 from typing import Any, Literal
 
 from ropeteam.group.delegation.cells import needs_in
-from ropeteam.group.delegation.exports import as_csv, as_icalendar
+from ropeteam.group.delegation.files import as_csv, as_icalendar
 from ropeteam.group.delegation.profile import Profile
 from ropeteam.group.delegation.sheets import Sheet, read_team
 from ropeteam.group.delegation.task_sheets import Tasks, read_tasks
-from ropeteam.group.delegation.work import Schedule, Task, Time, as_priorities
+from ropeteam.group.delegation.work import Assignment, Schedule, Task, Time, as_priorities
 from ropeteam.group.delegation.workdays import MONDAY_TO_FRIDAY, Workdays
 from ropeteam.room import events as e
 from ropeteam.room.fold import after
 from ropeteam.room.handle import PartCommands, Text, command
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
-from ropeteam.room.team import edits, rules
+from ropeteam.room.team import rules
 from ropeteam.room.team.events import PrioritiesChosen, ProfileChanged
 from ropeteam.room.team.profiles import check_declarer, declare, picked, settle
-from ropeteam.room.team.tool_steps import may_match
 from ropeteam.room.team.view import SharedStep, TeamView
 from ropeteam.room.views.view import view_of
 from ropeteam.store import tokens
@@ -73,7 +72,7 @@ class TeamHandle(PartCommands):
         self, start: date | None = None, weekdays: Sequence[int] = MONDAY_TO_FRIDAY
     ) -> None:
         """Choose the start date, by default the next morning, and the working days. Monday is 0."""
-        await self._send(partial(edits.choose_calendar, start=start, weekdays=tuple(weekdays)))
+        await self._send(partial(rules.choose_calendar, start=start, weekdays=tuple(weekdays)))
 
     @command(owner_only=True)
     async def add_person(self, person: str, name: str = "") -> str:
@@ -88,7 +87,7 @@ class TeamHandle(PartCommands):
         Args:
             goal: By default the room's request.
         """
-        await self._send(partial(edits.give_goal, goal=goal))
+        await self._send(partial(rules.give_goal, goal=goal))
 
     @command(owner_only=True)
     async def load(
@@ -105,12 +104,10 @@ class TeamHandle(PartCommands):
         steps, more_notes, _ = await asyncio.to_thread(read_tasks, tasks, columns) if tasks else Tasks([], [])
 
         def loaded(state: State) -> list[e.Event]:
-            named = [
-                each.model_copy(update={"name": check_declarer(state, None, each.name)}) for each in people
-            ]
+            named = [one.model_copy(update={"name": check_declarer(state, None, one.name)}) for one in people]
             # The steps are checked before any profile is saved.
             trial = after(state, [ProfileChanged(profile=each, adds=True) for each in named])
-            added = edits.add_tasks(trial, steps, "loaded", match_tools=may_match(state)) if steps else []
+            added = rules.add_tasks(trial, steps, "loaded", match_tools=True) if steps else []
             saved = [
                 event
                 for each in named
@@ -142,17 +139,9 @@ class TeamHandle(PartCommands):
         """
         if not text.strip():
             raise BadInput("A step needs a text.")
-        fields = {
-            "id": "new",
-            "text": text,
-            "duration": 1 if hours is None else hours,
-            "needs": _needs(needs) or {},
-            "after": after or (),
-            "wait_days": wait_days or 0,
-            "day": day or None,
-        }
-        task = validated(Task, fields, "The step")
-        await self._send(lambda state: edits.add_tasks(state, [task], "edited", match_tools=may_match(state)))
+        fields = _step_fields(needs, day, text=text, duration=hours, after=after, wait_days=wait_days)
+        task = validated(Task, {"id": "new", "duration": 1, **fields}, "The step")
+        await self._send(partial(rules.add_tasks, tasks=[task], cause="edited", match_tools=True))
 
     @command("PUT /steps/{step}")
     async def edit_step(
@@ -172,22 +161,13 @@ class TeamHandle(PartCommands):
         Args:
             tool: What the teammate could do it with. Empty for none.
         """
-        fields = {
-            "text": text,
-            "duration": hours,
-            "needs": _needs(needs),
-            "after": after,
-            "tool": tool,
-            "wait_days": wait_days,
-        }
-        changes: dict[str, object] = {name: value for name, value in fields.items() if value is not None}
-        changes |= {} if day is None else {"day": day or None}
-        await self._send(partial(edits.edit_task, task_id=step, changes=changes))
+        new = _step_fields(needs, day, text=text, duration=hours, after=after, wait_days=wait_days, tool=tool)
+        await self._send(partial(rules.edit_task, task_id=step, changes=new))
 
     @command("DELETE /steps/{step}")
     async def remove_step(self, step: str) -> None:
         """Remove a step."""
-        await self._send(partial(edits.remove_task, task_id=step))
+        await self._send(partial(rules.remove_task, task_id=step))
 
     @command("PUT /priorities")
     async def prioritise(self, order: str | Sequence[str]) -> None:
@@ -211,9 +191,7 @@ class TeamHandle(PartCommands):
         Args:
             member: By default yourself. Anyone may decline for the teammate.
         """
-        await self._send(
-            partial(rules.decline, task_id=step, sender=self._member, member=member, reason=reason)
-        )
+        await self._send(lambda state: rules.decline(state, step, self._member, member, reason))
 
     @command("POST /steps/{step}/swap")
     async def swap(self, step: str, other: str) -> None:
@@ -267,29 +245,25 @@ class TeamHandle(PartCommands):
         return UNNAMED_OWNER if (name := self._seen.called(member)) == e.OWNER else name
 
     def _for_export(self) -> tuple[Schedule, list[Task], Workdays]:
-        team, mask = self._seen.team, masker_for(self._seen).text
+        team, masker = self._seen.team, masker_for(self._seen)
         if team.schedule is None:
             return Schedule(makespan=0, assignments=()), [], Workdays(self._seen.opened.today)
-        shown = {
-            part: tuple(
-                each.model_copy(update={"reason": mask(each.reason)})
-                for each in getattr(team.schedule, part)
-                if team.task(each.task)
-            )
-            for part in ("assignments", "gaps")
-        }
-        shown["assignments"] = tuple(
-            each.model_copy(
-                update={"members": {self._exported(n): skill for n, skill in each.members.items()}}
-            )
-            for each in shown["assignments"]
-        )
-        tasks = [task.model_copy(update={"text": mask(task.title)}) for task in team.tasks]
-        return team.schedule.model_copy(update=shown), tasks, team.workdays
+
+        def named(each: Assignment) -> Assignment:
+            members = {self._exported(name): skill for name, skill in each.members.items()}
+            return masker.fields(each, "reason").model_copy(update={"members": members})
+
+        assignments = tuple(named(each) for each in team.schedule.assignments if team.task(each.task))
+        gaps = tuple(masker.fields(each, "reason") for each in team.schedule.gaps if team.task(each.task))
+        schedule = team.schedule.model_copy(update={"assignments": assignments, "gaps": gaps})
+        return schedule, [masker.fields(task, "text") for task in team.tasks], team.workdays
 
 
-def _needs(given: Mapping[str, int] | str | None) -> Mapping[str, int] | None:
-    return needs_in(given) if isinstance(given, str) else given
+def _step_fields(needs: object, day: date | Literal[""] | None, **others: object) -> dict[str, object]:
+    """Those that were given, as a task has them."""
+    fields = {"needs": needs_in(needs) if isinstance(needs, str) else needs, **others}
+    given = {name: value for name, value in fields.items() if value is not None}
+    return given if day is None else {**given, "day": day or None}
 
 
 def _filled(profile: Profile) -> dict[str, Any]:

@@ -4,8 +4,15 @@ import asyncio
 from collections.abc import Iterator
 from datetime import date
 
-from ropeteam.group.delegation.claims import MAX_QUOTE_CHARS, Claim, read_claims
-from ropeteam.group.delegation.mentions import MOST_QUESTIONS, Mention, is_claimed, mentions_in
+from ropeteam.group.delegation.claims import (
+    MAX_QUOTE_CHARS,
+    MOST_QUESTIONS,
+    Claim,
+    Mention,
+    is_claimed,
+    mentions_in,
+    read_claims,
+)
 from ropeteam.group.delegation.objections import PRIORITY_OF, Change, asked_for
 from ropeteam.group.delegation.work import Schedule, Work, as_priorities
 from ropeteam.room import events as e
@@ -14,7 +21,7 @@ from ropeteam.room.fold import after
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.team import events as t
-from ropeteam.room.team.rules import MAX_REASON_CHARS, pinned_with
+from ropeteam.room.team.rules import MAX_REASON_CHARS, may_use_model, pinned_with
 from ropeteam.room.team.tasks import is_over
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.store import logs
@@ -22,11 +29,6 @@ from ropeteam.values.board import Grounds, Turn
 from ropeteam.values.model import profile_of
 
 _AT_ONCE = 8
-
-
-def may_use_model(state: State) -> bool:
-    """A group that does without the model has still asked for it by giving a goal to split."""
-    return state.facilitation.uses_model or bool(state.team.goal)
 
 
 async def read_messages(state: State, bench: Workbench) -> list[e.Event]:
@@ -40,9 +42,8 @@ async def read_messages(state: State, bench: Workbench) -> list[e.Event]:
         turn = state.discussion.messages[number]
         claims = await read_claims(mask(turn.text), days[number], model)
         found = {f"m{number}-{place}": claim for place, claim in enumerate(claims)}
-        return t.ClaimsRead(
-            member=turn.speaker, message=number, claims=found, rests_on=Grounds(messages=(number,))
-        )
+        grounds = Grounds(messages=(number,))
+        return t.ClaimsRead(member=turn.speaker, message=number, claims=found, rests_on=grounds)
 
     at_once = 1 if profile_of(model).wants_narrow_questions else _AT_ONCE
     return await asyncio.gather(*map(read, state.team.unread[:at_once]))
@@ -68,19 +69,15 @@ async def read_mentions(state: State, work: Work, bench: Workbench) -> tuple[lis
 
 async def weigh_objections(state: State, schedule: Schedule, bench: Workbench) -> list[e.Event]:
     bench.watcher.on_activity("Reading the objections")
-    team, model, mask = state.team, await bench.model(state), masker_for(state).text
-    tasks = [
-        each.model_copy(update={"text": mask(each.text)})
-        for each in team.tasks
-        if not is_over(state, each.id)
-    ]
+    team, model, masker = state.team, await bench.model(state), masker_for(state)
+    tasks = [masker.fields(each, "text") for each in team.tasks if not is_over(state, each.id)]
     names = {state.called(name): name for name in (*team.people, e.TEAMMATE)}
     held = {each.task: [state.called(name) for name in each.members] for each in schedule.assignments}
-    planned = {each.task: team.workdays.moments(each.start, each.end)[0].date() for each in schedule.entries}
+    planned = {each.task: team.workdays.day_of(each.start) for each in schedule.entries}
     events: list[e.Event] = []
     unmet = []
     for objection in team.objections:
-        said = Turn(speaker=state.called(objection.speaker), text=mask(objection.text))
+        said = Turn(speaker=state.called(objection.speaker), text=masker.text(objection.text))
         before = len(events)
         for change in await asked_for(said, tasks, held, planned, [*map(state.called, team.people)], model):
             change = change._replace(member=names.get(change.member, ""))
@@ -104,6 +101,5 @@ def _made(change: Change, objection: Turn, state: State) -> Iterator[e.Event]:
         if task.places and (change.member == objection.speaker or change.member not in task.declined):
             yield pinned_with(task, change.member)
     elif (changed := task.model_copy(update=change.fields)) != task:
-        yield t.TasksSet(
-            tasks=tuple(changed if each is task else each for each in team.tasks), cause="objected"
-        )
+        tasks = tuple(changed if each is task else each for each in team.tasks)
+        yield t.TasksSet(tasks=tasks, cause="objected")

@@ -1,10 +1,11 @@
 """People's changes to profiles, and the table in which profiles outlive a room. Most of it blocks."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from ropeteam.group.delegation.claims import Claim
 from ropeteam.group.delegation.profile import Evidence, Profile
 from ropeteam.group.delegation.skills import skill_key
 from ropeteam.group.delegation.work import MAX_MEMBERS
@@ -14,7 +15,7 @@ from ropeteam.room.refusals import NotAllowed, Outdated
 from ropeteam.room.state import State
 from ropeteam.room.team.events import ClaimsSettled, ProfileChanged, ProfilesUpdated
 from ropeteam.room.team.rules import speaks_for
-from ropeteam.store import people, profiles
+from ropeteam.store import profiles
 from ropeteam.store.database import Database
 from ropeteam.store.people import of_room
 from ropeteam.text.documents import validated
@@ -22,6 +23,8 @@ from ropeteam.text.speakers import checked_name, name_key
 from ropeteam.values.errors import BadInput
 
 Change = Callable[[Profile], Profile]
+
+_FULL = f"A team holds up to {MAX_MEMBERS} people."
 
 
 def saved_profile(database: Database, person: str, name: str) -> Profile:
@@ -49,14 +52,13 @@ def change_profile(
 
 
 def _profile_after(
-    database: Database, state: State, name: str, person: str | None, *changes: Change
+    database: Database, state: State, name: str, person: str | None, change: Change | None
 ) -> Profile:
-    """A member's profile, saved with these changes. One with no person behind it stays in its room."""
+    """A member's profile, saved with any change. One with no person behind it stays in its room."""
     if person is None:
-        return _checked(_all(changes, state.team.profiles.get(name) or Profile(name=name)))
-    if not changes:
-        return saved_profile(database, person, name)
-    return change_profile(database, person, name, partial(_all, changes))
+        own = state.team.profiles.get(name) or Profile(name=name)
+        return _checked(change(own) if change else own)
+    return change_profile(database, person, name, change) if change else saved_profile(database, person, name)
 
 
 def record_rating(
@@ -78,26 +80,18 @@ def record_rating(
 
 def updated_profiles(database: Database, state: State) -> list[e.Event]:
     """Every profile as it is saved, with what the room has shown since. It is safe to repeat."""
-    team, persons = state.team, people.of_room(database, state.room)
-    names = [*state.people, *team.profiles, e.TEAMMATE]
-    changed: dict[str, list[Change]] = {name: [] for name in names}
-    for name, evidence in team.unrecorded:
-        changed.setdefault(name, []).append(partial(Profile.with_evidence, evidence=[evidence]))
+    team, persons = state.team, of_room(database, state.room)
+    shown: dict[str, list[Evidence]] = {name: [] for name in (*state.people, *team.profiles, e.TEAMMATE)}
+    for name, each in team.unrecorded:
+        shown.setdefault(name, []).append(each)
     events: list[e.Event] = []
-    for name, changes in changed.items():
-        profile, known = (
-            _profile_after(database, state, name, persons.get(name), *changes),
-            team.profiles.get(name),
-        )
-        if changes or known is None or _without_notes(known) != _without_notes(profile):
+    for name, evidence in shown.items():
+        change = partial(Profile.with_evidence, evidence=evidence) if evidence else None
+        profile = _profile_after(database, state, name, persons.get(name), change)
+        known = team.profiles.get(name)
+        if evidence or known is None or _without_notes(known) != _without_notes(profile):
             events.append(ProfileChanged(profile=profile))
     return [*events, ProfilesUpdated()]
-
-
-def _all(changes: Sequence[Change], profile: Profile) -> Profile:
-    for change in changes:
-        profile = change(profile)
-    return profile
 
 
 def _without_notes(profile: Profile) -> object:
@@ -109,11 +103,9 @@ def _checked(profile: Profile) -> Profile:
 
 
 def _decoded(name: str, payload: str | None) -> Profile:
-    return (
-        Profile.model_validate_json(payload).model_copy(update={"name": name})
-        if payload
-        else Profile(name=name)
-    )
+    if not payload:
+        return Profile(name=name)
+    return Profile.model_validate_json(payload).model_copy(update={"name": name})
 
 
 def check_declarer(state: State, sender: str | None, name: str) -> str:
@@ -122,15 +114,12 @@ def check_declarer(state: State, sender: str | None, name: str) -> str:
     known = {name_key(spelling): each for each in here for spelling in (each, state.called(each))}
     name = name if _is_here(state, name) else known.get(name_key(name)) or checked_name(name)
     if sender and not speaks_for(state, sender, name):
-        raise NotAllowed(
-            f"Only {name} can change their profile."
-            if name in state.members
-            else "Only the owner may do that."
-        )
+        who_may = f"{name} can change their profile" if name in state.members else "the owner may do that"
+        raise NotAllowed(f"Only {who_may}.")
     if name in state.members and name not in state.people:
         raise BadInput(f"{name} only observes this room, and takes no steps.")
     if not _is_here(state, name) and len(state.team.people) >= MAX_MEMBERS:
-        raise BadInput(f"A team holds up to {MAX_MEMBERS} people.")
+        raise BadInput(_FULL)
     return name
 
 
@@ -139,18 +128,11 @@ def declare(
 ) -> list[e.Event]:
     """Save the change, and give its events. A name that is new to the room is a new person. It blocks."""
     lifted = {"hours": None} if fields.get("hours") == math.inf else {}
-
     named = set(map(skill_key, skills))
-    # What they now give themselves takes the place of what was read on it.
-    replaced = tuple(
-        key
-        for key, each in state.team.claims.items()
-        if each.member == name
-        and (
-            each.claim.kind in fields
-            or (each.claim.kind in ("can", "cannot") and skill_key(each.claim.skill) in named)
-        )
-    )
+
+    def is_replaced(claim: Claim) -> bool:
+        """What they now give themselves takes the place of what was read on it."""
+        return claim.kind in fields or (claim.kind in ("can", "cannot") and skill_key(claim.skill) in named)
 
     def change(old: Profile) -> Profile:
         return old.corrected(skills).model_copy(update={**fields, **lifted})
@@ -160,6 +142,8 @@ def declare(
         _profile_after(database, state, name, None, change)  # A change that is refused makes no person.
         name, person = admit(database, state.room, name, None, is_invited=False)
     changed = ProfileChanged(profile=_profile_after(database, state, name, person, change), adds=True)
+    theirs = {key: each.claim for key, each in state.team.claims.items() if each.member == name}
+    replaced = tuple(key for key, claim in theirs.items() if is_replaced(claim))
     return [changed, *([ClaimsSettled(member=name, claims=replaced)] if replaced else ())]
 
 
@@ -185,11 +169,11 @@ def settle(database: Database, state: State, claim_id: str, sender: str, is_righ
 def picked(database: Database, state: State, person: str, name: str) -> list[e.Event]:
     """Put someone whom the owner knows on the team, with their profile. It blocks."""
     if len(state.team.people) >= MAX_MEMBERS:
-        raise BadInput(f"A team holds up to {MAX_MEMBERS} people.")
+        raise BadInput(_FULL)
     name, person = admit(database, state.room, name, person, is_invited=False)
     if _is_here(state, name):
         raise BadInput(f"They are in this room already, as {name}.")
-    return [ProfileChanged(profile=_profile_after(database, state, name, person), adds=True)]
+    return [ProfileChanged(profile=_profile_after(database, state, name, person, None), adds=True)]
 
 
 def _is_here(state: State, name: str) -> bool:

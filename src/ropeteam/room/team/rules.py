@@ -1,8 +1,17 @@
-"""What members may do about an assignment. Each rule takes the state and gives the events to append."""
+"""What members may do about the goal, its steps and their assignment.
 
-from ropeteam.group.delegation.work import Task
+Each rule takes the state and gives the events to append.
+"""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, datetime
+from typing import Any
+
+from ropeteam.group.delegation.work import ANYONE, Task, in_order
+from ropeteam.group.delegation.workdays import Workdays, next_morning
 from ropeteam.room import events as e
-from ropeteam.room.refusals import NotAllowed, Outdated
+from ropeteam.room.refusals import NotAllowed, Outdated, refuse_if_stopped
 from ropeteam.room.rules import decisions
 from ropeteam.room.rules.plan_commands import refuse_while_in_doubt
 from ropeteam.room.state import State
@@ -10,8 +19,117 @@ from ropeteam.room.team import events as t
 from ropeteam.room.team.tasks import is_over, plan_changes
 from ropeteam.text.documents import validated
 from ropeteam.values.errors import BadInput
+from ropeteam.values.plan import MAX_STEPS, MAX_TEXT_CHARS
+from ropeteam.values.tool import find_tool
+
+_FURTHEST_YEARS = 10
 
 MAX_REASON_CHARS = 500
+
+
+def give_goal(state: State, goal: str | None) -> list[e.Event]:
+    refuse_if_stopped(state)
+    subject = state.request if state.opened.purpose == "work" else state.opened.request
+    text = (subject if goal is None else goal).strip()
+    if not 0 < len(text) <= MAX_TEXT_CHARS:
+        raise BadInput(f"Say what the goal is, in up to {MAX_TEXT_CHARS:,} characters.")
+    if state.team.is_started and not all(is_over(state, task.id) for task in state.team.tasks):
+        raise BadInput("The work on the last goal is under way. Finish it first, or add steps to it.")
+    record, board = state.facilitation.record, state.discussion.board
+    decided = [record.choice] if record else []
+    for decision in board.of_kind("decision"):
+        if (option := board.note(decision.under)) and not (record and option.text == record.choice):
+            topic = board.topic_of(option)
+            decided.append(f"{topic.text}: {option.text}" if topic and topic.text != subject else option.text)
+    context = record.statement if record else ""
+    if text in (subject.strip(), record and record.work):
+        if state.facilitation.is_facilitator and state.facilitation.phase in ("weighing", "deciding"):
+            raise BadInput("The group is still voting, and the work depends on it. Share it out afterwards.")
+        return [t.GoalGiven(goal=text, context=context, decided=tuple(decided))]
+    # A goal in someone's own words may be another matter.
+    return [t.GoalGiven(goal=text, context=context or "; ".join(decided))]
+
+
+def choose_calendar(state: State, start: date | None, weekdays: Iterable[int]) -> list[e.Event]:
+    refuse_if_stopped(state)
+    team, days = state.team, tuple(sorted(set(weekdays)))
+    if team.is_started:
+        raise BadInput("The work has started, so its calendar stays. Give a step a day of its own instead.")
+    Workdays(_near(start) or date.today(), weekdays=days)  # It refuses days that are none.
+    is_same = (start, days) == (team.start, team.weekdays)
+    return [] if is_same else [t.CalendarChosen(start=start, weekdays=days)]
+
+
+def add_tasks(
+    state: State, tasks: Sequence[Task], cause: t.Cause, *, match_tools: bool = False
+) -> list[e.Event]:
+    """They get the room's own ids, and may wait for each other or for its steps."""
+    refuse_if_stopped(state)
+    ids = {task.id: f"t{number}" for number, task in enumerate(tasks, next_number(state))}
+    if len(ids) < len(tasks):
+        in_order(tasks)  # It raises, and names the id that is there twice.
+    renamed = (
+        {**dict(task), "id": ids[task.id], "text": task.title, "after": [ids.get(a, a) for a in task.after]}
+        for task in tasks
+    )
+    added = [_checked(state, fields) for fields in renamed]
+    to_match = ids.values() if match_tools and may_match(state) else ()
+    return _set(state, [*state.team.tasks, *added], cause, to_match)
+
+
+def edit_task(state: State, task_id: str, changes: Mapping[str, Any]) -> list[e.Event]:
+    old = open_task(state, task_id)
+    new = _checked(state, {**dict(old), **changes, "pinned": ()})
+    new = new.model_copy(update={"pinned": old.pinned[: new.places]})
+    if new == old:
+        return []
+    return _set(state, [new if task is old else task for task in state.team.tasks], "edited")
+
+
+def remove_task(state: State, task_id: str) -> list[e.Event]:
+    """What waited for it now waits for what it waited for."""
+    gone = open_task(state, task_id)
+    if state.team.is_started and len(state.team.tasks) == 1:
+        raise BadInput("That is the only step. To drop the work, stop the room.")
+
+    def relinked(task: Task) -> Task:
+        after = (each for old in task.after for each in (gone.after if old == gone.id else [old]))
+        return task.model_copy(update={"after": tuple(dict.fromkeys(after))})
+
+    return _set(state, [relinked(task) for task in state.team.tasks if task is not gone], "edited")
+
+
+def next_number(state: State) -> int:
+    planned = (int(step.id[1:]) for step in state.plan.steps if re.fullmatch(r"t[0-9]{1,9}", step.id))
+    return max([state.team.numbered, *planned]) + 1
+
+
+def _checked(state: State, fields: dict[str, Any]) -> Task:
+    task = validated(Task, fields, "The step")
+    if not task.text.strip():
+        raise BadInput("A step needs a text.")
+    _near(task.day)
+    needs = {skill: count for skill, count in task.needs.items() if count} or {ANYONE: 1}
+    if unknown := set(task.pinned) - set(state.team.people) - state.members.keys():
+        raise BadInput(f"“{task.text}” is pinned to {min(unknown)}, who is not on the team.")
+    if len(task.pinned) > sum(needs.values()):
+        raise BadInput(f"“{task.text}” is pinned to more people than it needs.")
+    tool = find_tool(task.tool, list(state.tools.values())).name if task.tool else None
+    return task.model_copy(update={"text": task.text.strip(), "needs": needs, "tool": tool})
+
+
+def _near(day: date | None) -> date | None:
+    if day and abs(day.year - date.today().year) > _FURTHEST_YEARS:
+        raise BadInput(f"{day} is more than {_FURTHEST_YEARS} years from today. Check its year.")
+    return day
+
+
+def _set(state: State, tasks: list[Task], cause: t.Cause, to_match: Iterable[str] = ()) -> list[e.Event]:
+    if len({task.id for task in tasks} | {step.id for step in state.plan.steps}) > MAX_STEPS:
+        raise BadInput(f"A room's plan holds up to {MAX_STEPS} steps. `ropeteam delegate` takes more.")
+    owed = {*state.team.unmatched, *to_match}
+    unmatched = tuple(task.id for task in tasks if task.id in owed and not task.tool)
+    return [t.TasksSet(tasks=tuple(in_order(tasks)), cause=cause, unmatched=unmatched)]
 
 
 def accept(state: State, task_id: str, sender: str, member: str | None) -> list[e.Event]:
@@ -100,7 +218,11 @@ def start(state: State) -> list[e.Event]:
     if state.stage in ("unchecked", "checked") and not state.ended:
         raise BadInput("The room has a plan under review. Accept or reject that first.")
     refuse_while_in_doubt(state)
-    return [t.WorkStarted(), *plan_changes(state, is_start=True)]
+    # A start that nobody chose meant the next morning, and its first working day may have gone by since.
+    now = datetime.now()
+    is_late = team.start is None and team.workdays.day_of(0) < now.date()
+    started = t.WorkStarted(first_day=next_morning(now) if is_late else None)
+    return [started, *plan_changes(state, is_start=True)]
 
 
 def finish(state: State, step_id: str, sender: str, result: str) -> list[e.Event]:
@@ -159,11 +281,6 @@ def open_task(state: State, task_id: str) -> Task:
     return task
 
 
-def refuse_if_stopped(state: State) -> None:
-    if state.is_stopped:
-        raise BadInput("The room is stopped, so nothing more is shared out in it.")
-
-
 def _holder(state: State, task: Task, sender: str, member: str | None, asked: tuple[str, ...]) -> str:
     name = member or sender
     # Anyone may keep the teammate off a step.
@@ -172,3 +289,12 @@ def _holder(state: State, task: Task, sender: str, member: str | None, asked: tu
     if name not in (*state.team.holders(task.id), *asked):
         raise Outdated(f"“{task.title}” is not assigned to {name}.")
     return name
+
+
+def may_use_model(state: State) -> bool:
+    """A group that does without the model has still asked for it by giving a goal to split."""
+    return state.facilitation.uses_model or bool(state.team.goal)
+
+
+def may_match(state: State) -> bool:
+    return bool(state.tools_on) and may_use_model(state)

@@ -8,7 +8,6 @@ from ropeteam.group.delegation.work import Task, Work, in_order
 from ropeteam.group.delegation.workdays import Workdays
 from ropeteam.planning.edits import relinked
 from ropeteam.room import events as e
-from ropeteam.room.events import TEAMMATE
 from ropeteam.room.state import State
 from ropeteam.room.team.state import TeamState
 from ropeteam.text.documents import validated
@@ -26,9 +25,7 @@ def plan_changes(state: State, *, is_start: bool = False) -> list[e.Event]:
     for task in in_order(team.tasks):
         if task.id not in steps or not is_over(state, task.id):
             steps[task.id] = _step(task, team, steps.get(task.id))
-    handed = {
-        step.id: steps[step.id].by for step in old.steps if step.id in steps and steps[step.id].by != step.by
-    }
+    handed = {step.id: new.by for step in old.steps if (new := steps.get(step.id)) and new.by != step.by}
     as_handed = [step.model_copy(update={"by": handed.get(step.id, step.by)}) for step in old.steps]
     if not is_start and as_handed == list(steps.values()):
         return [e.TasksHanded(by=handed)] if handed else []
@@ -37,11 +34,8 @@ def plan_changes(state: State, *, is_start: bool = False) -> list[e.Event]:
     order = in_order([Task(id=step.id, duration=0, after=step.after or ()) for step in plan.steps])
     cause: e.PlanCause = "given" if is_start or state.stage == "approved" else "edited"
     by_id = {step.id: step for step in plan.steps}
-    return [
-        e.PlanSet(
-            plan=plan.model_copy(update={"steps": tuple(by_id[each.id] for each in order)}), cause=cause
-        )
-    ]
+    ordered = plan.model_copy(update={"steps": tuple(by_id[each.id] for each in order)})
+    return [e.PlanSet(plan=ordered, cause=cause)]
 
 
 def is_over(state: State, task_id: str) -> bool:
@@ -51,9 +45,7 @@ def is_over(state: State, task_id: str) -> bool:
 
 def tasks_as_planned(team: TeamState, plan: Plan) -> tuple[Task, ...]:
     """The tasks after someone has changed the plan itself. Steps that were added there are not shared out."""
-    steps = {
-        step.id: step for step in plan.steps if (step.kind == "task" or step.tool) and team.task(step.id)
-    }
+    steps = {one.id: one for one in plan.steps if (one.kind == "task" or one.tool) and team.task(one.id)}
     return tuple(_task(task, steps[task.id], team, steps) for task in team.tasks if task.id in steps)
 
 
@@ -94,12 +86,12 @@ def _task(task: Task, step: Step, team: TeamState, steps: dict[str, Step]) -> Ta
 
 def work_of(state: State, workdays: Workdays, days: Mapping[str, date] | None = None) -> Work:
     """`days` take the place of those tasks' own."""
-    team, tools = state.team, _tool_levels(state)
+    team, tools = state.team, {each.skill: each.level for each in teammate_profile(state).estimates()}
 
     def as_it_stands(task: Task) -> Task:
         if is_over(state, task.id) and not team.holders(task.id):
             return task.model_copy(update={"needs": {}, "pinned": ()})
-        can_work = (*team.people, *([TEAMMATE] if task.tool in tools and task.places == 1 else ()))
+        can_work = (*team.people, *([e.TEAMMATE] if task.tool in tools and task.places == 1 else ()))
         pinned = tuple(name for name in task.pinned if name in can_work)
         return task.model_copy(update={"pinned": pinned, "day": (days or {}).get(task.id, task.day)})
 
@@ -109,17 +101,12 @@ def work_of(state: State, workdays: Workdays, days: Mapping[str, date] | None = 
 
 def teammate_profile(state: State) -> Profile:
     """Its skills are the tools that the tasks name."""
-    saved = state.team.profiles.get(TEAMMATE) or Profile(name=TEAMMATE)
+    saved = state.team.profiles.get(e.TEAMMATE) or Profile(name=e.TEAMMATE)
     named = {task.tool for task in state.team.tasks}
-    levels = {
-        t.name: saved.declared.get(t.name, _UNTRIED_TOOL_LEVEL) for t in state.tools_on if t.name in named
-    }
+    tools = [tool.name for tool in state.tools_on if tool.name in named]
+    levels = {tool: saved.declared.get(tool, _UNTRIED_TOOL_LEVEL) for tool in tools}
     evidence = tuple(each for each in saved.evidence if each.skill in levels)
     return saved.model_copy(update={"declared": levels, "evidence": evidence})
-
-
-def _tool_levels(state: State) -> dict[str, float]:
-    return {each.skill: each.level for each in teammate_profile(state).estimates()}
 
 
 def assignment_text(state: State, called: Callable[[str], str] = str) -> str:

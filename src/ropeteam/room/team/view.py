@@ -7,11 +7,10 @@ from typing import Literal
 from ropeteam.group.delegation.claims import Claim
 from ropeteam.group.delegation.profile import Estimate, Profile
 from ropeteam.group.delegation.work import Assignment, Gap, Priority, Task
-from ropeteam.group.delegation.workdays import HOURS_A_DAY, WEEKDAYS, Workdays, day_in_words
+from ropeteam.group.delegation.workdays import HOURS_A_DAY, WEEKDAYS, Span, Workdays, day_in_words
 from ropeteam.room.events import TEAMMATE, Event, Outcome
 from ropeteam.room.state import State
 from ropeteam.room.team import events as t
-from ropeteam.room.team.events import SwapOffered
 from ropeteam.room.team.tasks import is_over, teammate_profile
 from ropeteam.room.views.wording import Told
 from ropeteam.text.masking import Masker
@@ -68,7 +67,7 @@ class ShownProfile(Frozen):
     wants: tuple[str, ...]
     avoids: tuple[str, ...]
     hours: float | None
-    away: tuple[tuple[date, date], ...]
+    away: tuple[Span, ...]
     load: float
     """The hours that are assigned to them."""
     not_counted: tuple[tuple[str, str], ...]
@@ -96,7 +95,7 @@ class TeamView(Frozen):
     finish: str
     ticks: tuple[tuple[float, str], ...]
     """Marks for a timeline."""
-    offers: tuple[SwapOffered, ...]
+    offers: tuple[t.SwapOffered, ...]
     unmet_objections: tuple[Turn, ...]
     is_current: bool
     """False while a change has yet to be solved."""
@@ -109,7 +108,8 @@ def view_of(state: State, masker: Masker) -> TeamView | None:
         return None
     workdays = team.workdays
     entries = {each.task: each for each in schedule.entries} if schedule else {}
-    steps = tuple(_step(task, entries.get(task.id), state, workdays, masker) for task in team.tasks)
+    steps = tuple(_step(task, entries.get(task.id), state, masker) for task in team.tasks)
+    gaps = schedule.gaps if schedule else ()
     open_steps = {step.id for step in steps if not step.is_over}
     profiles = [team.profile(name) for name in team.people]
     if (own := teammate_profile(state)).declared:
@@ -126,29 +126,21 @@ def view_of(state: State, masker: Masker) -> TeamView | None:
             for key, (member, claim, _) in team.claims.items()
         ),
         steps=steps,
-        gaps=tuple(
-            gap.model_copy(update={"reason": masker.text(gap.reason)})
-            for gap in (schedule.gaps if schedule else ())
-            if gap.task in open_steps
-        ),
+        gaps=tuple(masker.fields(gap, "reason") for gap in gaps if gap.task in open_steps),
         profiles=tuple(_profile(each, steps, state, masker) for each in profiles),
         makespan=schedule.makespan if schedule else None,
         finish=f"{day_in_words(end)}, {end:%H:%M}" if end else "",
         ticks=_ticks(schedule.makespan, workdays) if schedule else (),
         # An offer outlasts a step that is removed until the rest have been shared out again.
         offers=tuple(each for each in team.offers if team.task(each.task) and team.task(each.other_task)),
-        unmet_objections=tuple(
-            Turn(speaker=each.speaker, text=masker.text(each.text)) for each in team.unmet
-        ),
+        unmet_objections=tuple(masker.fields(each, "text") for each in team.unmet),
         is_current=not (team.is_stale or team.is_split_due),
         is_started=team.is_started,
     )
 
 
-def _step(
-    task: Task, entry: Assignment | Gap | None, state: State, workdays: Workdays, masker: Masker
-) -> SharedStep:
-    team, progress = state.team, state.progress_of(task.id)
+def _step(task: Task, entry: Assignment | Gap | None, state: State, masker: Masker) -> SharedStep:
+    team, workdays, progress = state.team, state.team.workdays, state.progress_of(task.id)
     members = entry.members if isinstance(entry, Assignment) else {}
     before = team.previous and team.previous.of(task.id)
     is_due = any(task.id in wait.steps for wait in state.waiting.values())
@@ -160,9 +152,7 @@ def _step(
         after=task.after,
         wait_days=task.wait_days,
         day=task.day,
-        misses_its_day=bool(
-            task.day and entry and workdays.moments(entry.start, entry.end)[0].date() != task.day
-        ),
+        misses_its_day=bool(task.day and entry and workdays.day_of(entry.start) != task.day),
         tool=task.tool,
         members=members,
         start=entry.start if entry else None,
@@ -182,7 +172,7 @@ def _step(
 
 
 def _profile(profile: Profile, steps: tuple[SharedStep, ...], state: State, masker: Masker) -> ShownProfile:
-    evidence = tuple(each.model_copy(update={"note": masker.text(each.note)}) for each in profile.evidence)
+    evidence = tuple(masker.fields(each, "note") for each in profile.evidence)
     load = sum(step.hours for step in steps if profile.name in step.members)
     return ShownProfile(
         name=profile.name,
@@ -195,10 +185,8 @@ def _profile(profile: Profile, steps: tuple[SharedStep, ...], state: State, mask
         not_counted=tuple(
             (phrase, skill)
             for (name, phrase, skill), is_claimed in state.team.mentions.items()
-            if name == profile.name
-            and not is_claimed
-            and phrase in profile.declared
-            and skill not in profile.declared
+            if name == profile.name and not is_claimed
+            if phrase in profile.declared and skill not in profile.declared
         ),
     )
 
@@ -221,18 +209,15 @@ def told(event: Event, state: State) -> Told | None:
         case t.ProfileChanged():
             return Told("routine", f"updated the profile of {state.called(event.profile.name)}")
         case t.ClaimsRead() if event.claims:
-            lines = [
-                f"{each.kind} {each.skill}".strip() + f": {each.quote}" for each in event.claims.values()
-            ]
+            claims = event.claims.values()
+            lines = [f"{each.kind} {each.skill}".strip() + f": {each.quote}" for each in claims]
             return Told("routine", f"noted what {state.called(event.member)} said", "\n".join(lines))
         case t.CalendarChosen():
             days = ", ".join(WEEKDAYS[day] for day in event.weekdays)
             return Told("routine", f"planned the work from {event.start or 'the next morning'}, on {days}")
         case t.TasksSet():
-            steps = "\n".join(
-                _with_timing(each) if event.cause == "objected" else each.title for each in event.tasks
-            )
-            return Told("routine", _DEEDS[event.cause].format(counted(len(event.tasks), "step")), steps)
+            lines = [_with_timing(each) if event.cause == "objected" else each.title for each in event.tasks]
+            return Told("routine", _DEEDS[event.cause].format(counted(len(lines), "step")), "\n".join(lines))
         case t.PrioritiesChosen():
             return Told("routine", f"ordered the priorities: {', '.join(event.order)}")
         case t.Assigned(schedule=schedule):
@@ -245,16 +230,16 @@ def told(event: Event, state: State) -> Told | None:
         case t.TaskPinned():
             return Told("routine", f"pinned {named(event.task)} to {', '.join(event.members) or 'nobody'}")
         case t.SwapOffered():
-            return Told(
-                "routine", f"offered {event.other_member} {named(event.task)} for {named(event.other_task)}"
-            )
+            trade = f"{named(event.task)} for {named(event.other_task)}"
+            return Told("routine", f"offered {event.other_member} {trade}")
         case t.AssignmentObjected():
             lines = [f"{each.speaker}: {each.text}" for each in event.objections]
             return Told("routine", "took up the objections to the assignment", "\n".join(lines))
         case t.ObjectionsWeighed(unmet=(_, *_)):
             return Told("news", "found no change to make for", " / ".join(each.text for each in event.unmet))
         case t.WorkStarted():
-            return Told("news", "started the work")
+            moved = f", which is now planned from {day_in_words(event.first_day)}" if event.first_day else ""
+            return Told("news", f"started the work{moved}")
         case t.WorkRated():
             return Told("routine", f"rated {named(event.task)} {event.score} of 5")
     return None

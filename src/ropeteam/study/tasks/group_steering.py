@@ -1,8 +1,7 @@
 """What a group's absent owner would do: begin, keep time, call the ballots and hand out the steps."""
 
-from ropeteam.group.ballot import Subject, Terms
+from ropeteam.group.ballot import Subject, Terms, verdict
 from ropeteam.group.delegation.skills import skill_key
-from ropeteam.group.verdict import verdict
 from ropeteam.room.ballots import rules as ballots
 from ropeteam.room.ballots.state import Ballot
 from ropeteam.room.ballots.subjects import board_options
@@ -14,8 +13,8 @@ from ropeteam.room.facilitation import rules as facilitation
 from ropeteam.room.facilitation.progress import ballot_of, winner_of
 from ropeteam.room.log import Entry
 from ropeteam.room.state import State
-from ropeteam.room.team.edits import add_tasks
 from ropeteam.room.team.events import TasksSet
+from ropeteam.room.team.rules import add_tasks
 from ropeteam.room.team.tasks import assignment_text
 from ropeteam.study.tasks.group_task import GroupSettings, GroupSitting, GroupTask
 

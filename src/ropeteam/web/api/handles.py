@@ -12,8 +12,8 @@ from pydantic import Field
 from ropeteam.agency.partner.dials import Control, Setting
 from ropeteam.agency.partner.scenarios import shipped_scenario
 from ropeteam.agency.scores import FEATURES, TurnScore, by_speaker
-from ropeteam.group.delegation.cells import USUAL_LEVEL, days_in, items_in, skills_in
-from ropeteam.group.delegation.work import Level, Time
+from ropeteam.group.delegation.cells import days_in, items_in, skills_in
+from ropeteam.group.delegation.work import USUAL_LEVEL, Level, Time
 from ropeteam.reliance.advice.advice import Advice
 from ropeteam.reliance.advice.images import image_from
 from ropeteam.reliance.advice.interventions import Name
