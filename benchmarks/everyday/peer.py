@@ -18,7 +18,7 @@ from benchmarks.everyday.teammate import Reply
 from benchmarks.everyday.toolsets import Service
 from ropeteam import ToolError
 from ropeteam.models import download, spec
-from ropeteam.models.hub import hub_file
+from ropeteam.models.download import hub_file
 from ropeteam.models.llama import LlamaProcess
 
 SMOLLM3 = "HuggingFaceTB/SmolLM3-3B"

@@ -34,3 +34,7 @@ def test_unusable_replies(reply):
 def test_a_broken_range_is_left_to_the_caller():
     reading = read_json('{"n": 0}', ITEM)
     assert (reading.usable, reading.problem) == (True, '$.n breaks the rule {"minimum": 1}')
+
+
+def test_a_schema_with_a_pattern_that_python_cannot_read_takes_any_json():
+    assert read_json('{"a": 1}', {"patternProperties": {r"\p{L}": {"type": "integer"}}}).usable

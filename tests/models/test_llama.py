@@ -68,7 +68,9 @@ def test_replies_keep_to_a_schema_and_continue_a_prefill_from_one_event_loop_aft
 @pytest.mark.local_model
 async def test_the_server_wants_its_key_and_refuses_an_overlong_prompt(tiny):
     async with httpx2.AsyncClient(trust_env=False) as client:
-        keyless = await client.post(f"{tiny.load().result().endpoint.url}/completion", json={"prompt": "Hi"})
+        keyless = await client.post(
+            f"{tiny.load().result().endpoint.service.url}/completion", json={"prompt": "Hi"}
+        )
     assert keyless.status_code == 401
     with pytest.raises(ModelError, match="Shorten the request"):
         await tiny.generate(Prompt(purpose="test", messages=chat("", "word " * 9000)))

@@ -13,7 +13,7 @@ import numpy as np
 from gguf import GGMLQuantizationType as Quantisation
 from numpy.typing import NDArray
 
-from ropeteam.models.hub import require_space
+from ropeteam.models.download import require_space
 from ropeteam.models.progress import ProgressBar
 
 _STORED_AS = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}

@@ -8,7 +8,7 @@ from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ropeteam.models.hub import cached_file, hub_file
+from ropeteam.models.download import cached_file, hub_file
 from ropeteam.values.errors import ModelError
 
 if TYPE_CHECKING:

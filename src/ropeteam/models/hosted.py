@@ -6,7 +6,7 @@ import asyncio
 import functools
 import importlib
 import json
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from ropeteam.asking.replies import with_retry
 from ropeteam.models import limits
@@ -19,6 +19,8 @@ from ropeteam.values.model import Message, Profile, Prompt, Reply
 
 if TYPE_CHECKING:
     from ropeteam.models.providers import Response
+
+ServerKind = Literal["llama.cpp", "ollama", "lm studio", "other"]
 
 THINKING_TOKENS = 8192
 _LONG_REPLY_TOKENS = 1024
@@ -54,28 +56,23 @@ class HostedModel:
     def __init__(
         self,
         service: Service,
-        limits: Limits | None = None,
+        kind: ServerKind = "other",
+        known: Limits | None = None,
         small: bool | None = None,
-        on_ollama: bool = False,
     ) -> None:
-        self.service = service
+        self.service, self.kind = service, kind
         self.name = f"{service.api}:{service.model}"
         self.small = named_small(service.model) if small is None else small
-        self._limits = limits
-        self._on_ollama = on_ollama
+        if known:
+            self.limits = known
         self._refused_features: set[str] = set()
         self._refused_schemas: set[int] = set()
         self._thinks = False
 
-    @property
+    @functools.cached_property
     def limits(self) -> Limits:
         """Looked up at first use, since the libraries that know them are slow to import."""
-        self._limits = self._limits or limits.provider_limits(self.service)
-        return self._limits
-
-    @limits.setter
-    def limits(self, limits: Limits) -> None:
-        self._limits = limits
+        return limits.provider_limits(self.service)
 
     @property
     def context_tokens(self) -> int:
@@ -86,8 +83,7 @@ class HostedModel:
         return self.limits.profile(self.small)
 
     async def generate(self, prompt: Prompt, on_text: OnText = None) -> Reply:
-        tally = Tally()
-        return tally.on(await with_retries(functools.partial(self.attempt, prompt, tally), on_text))
+        return await with_retries(self.attempt, prompt, on_text)
 
     async def attempt(self, prompt: Prompt, tally: Tally, on_text: OnText) -> Reply:
         """As `generate`, but an outage is raised at once, and what is used goes to the tally."""
@@ -178,7 +174,7 @@ class HostedModel:
             "schema": not cannot_bind,
             "temperature": not limits.keeps_its_temperature(self.service),
             # Ollama thinks unless told not to, which is slow, and its scores are then the thinking's.
-            "no_thinking": self._on_ollama,
+            "no_thinking": self.kind == "ollama",
             "stream": streamed and not (logprobs and api == "google"),
         }
         return frozenset(feature for feature, on in used.items() if on) - self._refused_features

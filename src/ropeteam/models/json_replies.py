@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ropeteam.asking.replies import without_thinking
-from ropeteam.text.parameters import validator_of
+from ropeteam.text.parameters import schema_errors
 
 _SHAPE_RULES = {"type", "required", "enum", "const", "anyOf", "oneOf"}
 _MOST_OPENINGS = 50
@@ -75,20 +75,13 @@ def _values_in(reply: str) -> list[Any]:
 
 
 def _checked(value: Any, schema: dict[str, Any]) -> Reading:
-    import jsonschema
-    import referencing.exceptions
-
     try:
         text = json.dumps(value, ensure_ascii=False, allow_nan=False).encode().decode()
     except ValueError:
         return Reading("", "it holds a value that JSON can't carry", usable=False)
-    try:
-        validator = validator_of(schema)
-        if errors := list(validator.iter_errors(value)):
-            _drop_refused_nulls(value, errors)
-            errors, text = list(validator.iter_errors(value)), json.dumps(value, ensure_ascii=False)
-    except (jsonschema.SchemaError, referencing.exceptions.Unresolvable, RecursionError):
-        return Reading(text)
+    if errors := schema_errors(schema, value):
+        _drop_refused_nulls(value, errors)
+        errors, text = schema_errors(schema, value), json.dumps(value, ensure_ascii=False)
     if not errors:
         return Reading(text)
     worst = max(errors, key=lambda error: error.validator in _SHAPE_RULES)

@@ -98,9 +98,8 @@ def surely_exceeds(prompt: Prompt, context: int) -> bool:
 
 def cost_of(service: Service, usage: AbstractUsage, answered_as: str | None) -> float | None:
     """In US dollars. `answered_as` is the model that the reply names, since an alias has no price."""
-    price = (_price(service, answered_as, usage) if answered_as else None) or _price(
-        service, service.model, usage
-    )
+    price = _price(service, answered_as, usage) if answered_as else None
+    price = price or _price(service, service.model, usage)
     return float(price.total_price) if price else None
 
 

@@ -5,18 +5,20 @@ import atexit
 import json
 import os
 import secrets
-import subprocess
 import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
+from subprocess import PIPE, Popen
 from typing import Any, NamedTuple
 
 from ropeteam.models.llama_endpoint import LlamaEndpoint
 from ropeteam.models.prefixes import Prefixes, PrefixFiles
 from ropeteam.models.readiness import preparing
+from ropeteam.models.retries import OnText, Outage
+from ropeteam.models.service import Service
 from ropeteam.text.files import cache_folder
 from ropeteam.values.errors import ModelError
 from ropeteam.values.model import CannotSee, Profile, Prompt, Reply
@@ -81,7 +83,12 @@ class LlamaProcess:
         """It blocks until the model is loaded, and raises ModelError."""
         self.key = secrets.token_urlsafe(24)
         params = _PARAMS | {"n_ctx": context_tokens} | (_EIGHT_BIT_STATE if is_compact else {})
-        self._child = _started()
+        command = [sys.executable, "-P", str(Path(__file__).with_name("llama_main.py"))]
+        environment = _ENVIRONMENT | dict(os.environ)
+        try:
+            self._child = Popen(command, stdin=PIPE, stdout=PIPE, text=True, env=environment)
+        except OSError as error:
+            raise ModelError(f"The local model's process won't start: {error.strerror}.") from None
         atexit.register(self._child.kill)  # While it loads, it can't notice that its input has closed.
         news = self._tell(
             import_path=[str(each) for each in sys.path],
@@ -92,7 +99,12 @@ class LlamaProcess:
         )
         if "address" not in news:
             self.stop()
-            raise _import_failure(news["import_error"]) if "import_error" in news else _load_failure(file)
+            if "import_error" in news:
+                raise _import_failure(news["import_error"])
+            raise ModelError(
+                f"The model in {file} won't load: it is damaged, of a kind that llama.cpp doesn't know, or "
+                "too big for this machine. Delete it and fetch it again, or choose another with --model."
+            )
         self.address: str = news["address"]
         about = file.stat()
         self.identity = json.dumps([str(file), about.st_size, about.st_mtime_ns, news["build"], params])
@@ -114,27 +126,6 @@ class LlamaProcess:
         with suppress(OSError):
             print(json.dumps(settings), file=self._child.stdin, flush=True)
         return dict(json.loads(self._child.stdout.readline() or "{}"))
-
-
-def _started() -> subprocess.Popen[str]:
-    command = [sys.executable, "-P", str(Path(__file__).with_name("llama_main.py"))]
-    try:
-        return subprocess.Popen(
-            command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-            env=_ENVIRONMENT | dict(os.environ),
-        )
-    except OSError as error:
-        raise ModelError(f"The local model's process won't start: {error.strerror}.") from None
-
-
-def _load_failure(file: Path) -> ModelError:
-    return ModelError(
-        f"The model in {file} won't load: it is damaged, of a kind that llama.cpp doesn't know, or too "
-        "big for this machine. Delete it and fetch it again, or choose another with --model."
-    )
 
 
 class Loaded(NamedTuple):
@@ -173,12 +164,15 @@ class LlamaModel:
             wants_narrow_questions=self.small,
         )
 
-    async def generate(self, prompt: Prompt, on_text: Callable[[str], None] | None = None) -> Reply:
+    async def generate(self, prompt: Prompt, on_text: OnText = None) -> Reply:
         if prompt.has_images:
             raise CannotSee(self.name)
         _, endpoint, prefixes = await asyncio.wrap_future(self.load())
         read_ahead = await prefixes.prepare(prompt)
-        reply = await endpoint.generate(prompt, on_text)
+        try:
+            reply = await endpoint.generate(prompt, on_text)
+        except Outage as outage:
+            raise ModelError(f"{outage}. Try again, or choose another with --model.") from None
         prefixes.note(prompt, reply.usage)
         usage = reply.usage.model_copy(update={"reused": max(reply.usage.reused - read_ahead, 0)})
         return reply.model_copy(update={"usage": usage})
@@ -217,7 +211,7 @@ class LlamaModel:
                 path, folder = self._path(), cache_folder().absolute() / "prefixes"
                 with preparing("Loading the model"):
                     process = LlamaProcess(path, self.context_tokens, folder, self._is_compact)
-                endpoint = LlamaEndpoint(process.address, self.name, process.key)
+                endpoint = LlamaEndpoint(Service("compatible", process.address, self.name, process.key))
                 prefixes = Prefixes(endpoint, PrefixFiles(folder, process.identity), PROMPT_CACHE_MIB << 20)
                 self._loaded = Loaded(process, endpoint, prefixes)
             return self._loaded

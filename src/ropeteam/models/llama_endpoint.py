@@ -14,7 +14,8 @@ from ropeteam.models.grammar import (
     opening_of_calls,
     text_of,
 )
-from ropeteam.models.service import client_options
+from ropeteam.models.retries import OnText, Outage
+from ropeteam.models.service import Service, client_options
 from ropeteam.values.errors import ModelError
 from ropeteam.values.model import Message, Prompt, Reply, Token, Usage
 
@@ -23,24 +24,13 @@ T = TypeVar("T")
 _SILENCE_SECONDS = 900
 
 
-class EndpointError(ModelError):
-    """The server refused a request or went away."""
-
-    def __init__(self, message: str, status: int | None = None) -> None:
-        super().__init__(message)
-        self.status = status
-        """The HTTP status. None where no answer came."""
-
-
 class LlamaEndpoint:
     """Streams replies. It keeps no connection, so it serves any event loop. Cancelling stops the reply."""
 
-    def __init__(self, url: str, model_name: str, api_key: str | None = None) -> None:
-        self.url = url.rstrip("/").removesuffix("/v1")
-        self.model_name = model_name
-        self._headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
+    def __init__(self, service: Service) -> None:
+        self.service = service
 
-    async def generate(self, prompt: Prompt, on_text: Callable[[str], None] | None = None) -> Reply:
+    async def generate(self, prompt: Prompt, on_text: OnText = None) -> Reply:
         request = self._request(prompt, await self.lay_out(prompt.messages, prompt))
         async with self._client() as client, client.stream("POST", "/completion", json=request) as response:
             await self._check(response)
@@ -49,7 +39,7 @@ class LlamaEndpoint:
     async def lay_out(self, messages: Sequence[Message], prompt: Prompt | None = None) -> str:
         """The messages as one text, in the model's chat template."""
         chat = {
-            "model": self.model_name,
+            "model": self.service.model,
             "messages": [{"role": each.role, "content": text_of(each, prompt)} for each in messages],
             "chat_template_kwargs": {"enable_thinking": False},
         }
@@ -73,26 +63,22 @@ class LlamaEndpoint:
     async def _client(self) -> AsyncIterator[Any]:
         import httpx2
 
-        options = client_options(self.url, _SILENCE_SECONDS)
+        url = self.service.root
+        options = client_options(url, _SILENCE_SECONDS)
         # Loading certificates costs more than a short reply, and plain HTTP on this machine needs none.
-        verify = options["trust_env"] or not self.url.startswith("http://")
-        client = httpx2.AsyncClient(base_url=self.url, headers=self._headers, verify=verify, **options)
+        verify = options["trust_env"] or not url.startswith("http://")
+        client = httpx2.AsyncClient(base_url=url, headers=self.service.headers, verify=verify, **options)
         try:
             async with client:
                 yield client
         except httpx2.HTTPError as error:
-            cause = str(error) or type(error).__name__
-            raise EndpointError(
-                f"The model {self.model_name} at {self.url} can't be reached ({cause}). Check that it runs."
-            ) from None
+            raise self.service.unreachable(error) from None
         except (json.JSONDecodeError, KeyError):
-            raise ModelError(
-                f"{self.url} doesn't answer as a llama.cpp server does. Check the URL."
-            ) from None
+            raise ModelError(f"{url} doesn't answer as a llama.cpp server does. Check the URL.") from None
 
     def _request(self, prompt: Prompt, text: str) -> dict[str, Any]:
         request = {
-            "model": self.model_name,
+            "model": self.service.model,
             "prompt": text + neutralise(prompt.prefill) + _forced(prompt),
             "n_predict": prompt.max_tokens,
             "temperature": prompt.temperature,
@@ -107,7 +93,7 @@ class LlamaEndpoint:
             request["grammar"] = grammar_for(prompt.json_schema, continues=continues, is_opened=is_opened)
         return request
 
-    async def _reply(self, response: Any, prompt: Prompt, on_text: Callable[[str], None] | None) -> Reply:
+    async def _reply(self, response: Any, prompt: Prompt, on_text: OnText) -> Reply:
         text, tokens = _forced(prompt), list[Token]()
         if on_text and text:
             on_text(text)
@@ -129,7 +115,7 @@ class LlamaEndpoint:
                     usage=_usage(chunk),
                     truncated=chunk.get("stop_type") == "limit" and not is_sketch,
                 )
-        raise EndpointError(f"The model {self.model_name} stopped in the middle of a reply. Try again.")
+        raise Outage(f"The model {self.service} stopped in the middle of a reply")
 
     async def _check(self, response: Any) -> None:
         if response.is_success:
@@ -141,13 +127,13 @@ class LlamaEndpoint:
             body = response.reason_phrase
         raise self._refusal(body, response.status_code)
 
-    def _refusal(self, body: Any, status: int) -> EndpointError:
-        error = body.get("error", body) if isinstance(body, dict) else body
-        cause = str(error.get("message", error) if isinstance(error, dict) else error)[:300]
-        too_long = "context size" in cause
-        way_out = "Shorten the request, or use" if too_long else "Try again, or use"
-        message = f"The model {self.model_name} refused a prompt: {cause}. {way_out} another with --model."
-        return EndpointError(message, 400 if too_long else status)
+    def _refusal(self, body: Any, status: int) -> ModelError:
+        if "context size" in (cause := self.service.quoted(body)):
+            return ModelError(
+                f"The model {self.service.model} refused a prompt: {cause}. "
+                "Shorten the request, or use another with --model."
+            )
+        return self.service.refusal(status, body)
 
 
 def _answer_in(text: str, prompt: Prompt) -> str:

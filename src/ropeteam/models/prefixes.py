@@ -14,7 +14,8 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from ropeteam.models.llama_endpoint import EndpointError, LlamaEndpoint
+from ropeteam.models.llama_endpoint import LlamaEndpoint
+from ropeteam.values.errors import ModelError
 from ropeteam.values.model import Message, Prompt, Usage
 
 MOST_BYTES = 1_000_000_000
@@ -98,7 +99,7 @@ class Prefixes:
             return 0
         read = 0
         # After a failure the prompt takes longer, or meets the same error itself.
-        with suppress(OSError, EndpointError):
+        with suppress(OSError, ModelError):
             prefix = (await self._endpoint.lay_out(_fixed_messages(prompt))).partition(_END)[0]
             if not await self._restore(prefix):
                 file = await asyncio.to_thread(self._files.unfinished)
@@ -137,7 +138,7 @@ class Prefixes:
             await self._endpoint.read(".")
         try:
             done = await self._endpoint.slot("restore", file.name)
-        except EndpointError:
+        except ModelError:
             return False
         self._bytes_a_token = done["n_read"] / max(done["n_restored"], 1)
         return True

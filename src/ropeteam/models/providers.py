@@ -21,7 +21,7 @@ from ropeteam.models.limits import cost_of
 from ropeteam.models.retries import OnText, Outage, Tally, seconds_to_wait
 from ropeteam.models.service import Refused, Service, client_options, timeout_seconds
 from ropeteam.values.errors import ModelError
-from ropeteam.values.model import CannotSee, Prompt, Reply, Token, Usage
+from ropeteam.values.model import CannotSee, Prompt, Reply, Spending, Token
 
 # Compatible servers' own words for an ending, which pydantic-ai doesn't know.
 _OTHER_ENDINGS = {
@@ -53,8 +53,9 @@ class Response:
 def _count(service: Service, response: messages.ModelResponse, tally: Tally) -> None:
     used = response.usage
     if used.input_tokens or used.output_tokens:
-        usage = Usage(read=used.input_tokens, written=used.output_tokens, reused=used.cache_read_tokens)
-        tally.add(usage, cost_of(service, used, response.model_name))
+        read, written, reused = used.input_tokens, used.output_tokens, used.cache_read_tokens
+        cost = cost_of(service, used, response.model_name)
+        tally.append(Spending(read=read, written=written, reused=reused, cost=cost))
 
 
 def _read_response(service: Service, response: messages.ModelResponse, streamed: bool) -> Response:

@@ -1,6 +1,7 @@
 """Bounded retries for rate limits and outages, and what all the tries of one call used."""
 
 import asyncio
+import itertools
 import random
 import time
 from collections.abc import Awaitable, Callable
@@ -8,28 +9,16 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from ropeteam.values.errors import ModelError
-from ropeteam.values.model import Reply, Usage
+from ropeteam.values.model import Prompt, Reply, Spending, Usage
 
 OnText = Callable[[str], None] | None
+Tally = list[Spending]
+"""What each request of a call has used. One that fails is paid for too."""
 
 UNREACHABLE_WAITS = (0.5, 1.0, 1.5)
 BUSY_WAITS = (1.0, 2.0, 4.0, 8.0)
 LONGEST_WAIT_SECONDS = 60
 _LAST_TRY_SECONDS = 240
-
-
-class Tally:
-    def __init__(self) -> None:
-        self._usage = Usage()
-        self._cost: float | None = None
-
-    def add(self, usage: Usage, cost: float | None) -> None:
-        self._usage = Usage(**{name: count + getattr(usage, name) for name, count in self._usage})
-        if cost is not None:
-            self._cost = (self._cost or 0) + cost
-
-    def on(self, reply: Reply) -> Reply:
-        return reply.model_copy(update={"usage": self._usage, "cost": self._cost})
 
 
 class Outage(ModelError):
@@ -57,14 +46,15 @@ def seconds_to_wait(retry_after: str | None) -> float | None:
             return None
 
 
-async def with_retries(attempt: Callable[[OnText], Awaitable[Reply]], on_text: OnText) -> Reply:
+async def with_retries(
+    attempt: Callable[[Prompt, Tally, OnText], Awaitable[Reply]], prompt: Prompt, on_text: OnText
+) -> Reply:
     """Repeat an attempt while it raises Outage, within bounds."""
-    started, stream = time.monotonic(), _Stream(on_text)
-    tries = 0
-    while True:
-        tries += 1
+    started, stream, tally = time.monotonic(), _Stream(on_text), Tally()
+    for tries in itertools.count(1):
         try:
-            return await attempt(stream.restart())
+            reply = await attempt(prompt, tally, stream.restart())
+            break
         except Outage as outage:
             waits = UNREACHABLE_WAITS if outage.status is None else BUSY_WAITS
             asked = outage.retry_after
@@ -79,6 +69,9 @@ async def with_retries(attempt: Callable[[OnText], Awaitable[Reply]], on_text: O
                 raise ModelError(f"{outage}{count}. {way_out}, or choose another with --model.") from None
             # Jitter keeps rooms that were refused together from returning together.
             await asyncio.sleep(waits[tries - 1] * random.uniform(0.75, 1) if asked is None else asked)
+    spent = sum(tally, Spending())
+    usage = Usage(read=spent.read, written=spent.written, reused=spent.reused)
+    return reply.model_copy(update={"usage": usage, "cost": spent.cost})
 
 
 class _Stream:

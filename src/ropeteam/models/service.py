@@ -4,7 +4,7 @@ import ipaddress
 import math
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
@@ -47,12 +47,25 @@ class Service:
     api: Api
     url: str
     model: str
+    own_key: str | None = field(default=None, repr=False)
+    """Of a server that this process has started. Any other key is in the environment."""
 
     def __str__(self) -> str:
         parts = urlsplit(self.url)
         return f"{self.model} at {parts.scheme}://{parts.netloc.rpartition('@')[2]}".lstrip()
 
+    @property
+    def root(self) -> str:
+        """Where a server's own API lies, beside the compatible one."""
+        return self.url.removesuffix("/v1")
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {key}"} if (key := self.key()) else {}
+
     def key(self) -> str | None:
+        if self.own_key:
+            return self.own_key
         variables = _KEY_VARIABLES[self.api]
         for variable in variables:
             if key := os.environ.get(variable, "").strip():

@@ -1,5 +1,8 @@
 """From what a person types after `--model` to a model."""
 
+# Unlike Path's methods, these functions don't raise for an unknown `~user` or a name that is too long.
+# ruff: noqa: PTH110, PTH111
+
 import difflib
 import functools
 import os
@@ -74,7 +77,7 @@ def file_at_hand(spec: str) -> Path | None:
         return download.file_at_hand(download.DEFAULT_REPO)
     if hub := _hub_name(spec):
         return download.file_at_hand(hub["repo"], hub["file"])
-    return Path(spec) if _exists(Path(spec)) else None
+    return Path(spec) if os.path.exists(spec) else None
 
 
 def default_spec() -> str:
@@ -82,7 +85,7 @@ def default_spec() -> str:
     if spec := os.environ.get("ROPETEAM_MODEL", "").strip():
         return spec
     path = home_folder() / "config.toml"
-    if not _exists(path):
+    if not os.path.exists(path):
         return LOCAL
     source = f"The config file {path}"
     config = parse_toml(read_text(path, "config file"), source)
@@ -90,7 +93,7 @@ def default_spec() -> str:
     if not isinstance(configured, str) or not configured.strip():
         raise BadInput(f'{source} must give the model as text, such as model = "ollama:qwen3".')
     beside = path.parent / configured
-    return str(beside) if configured.endswith(".gguf") and _exists(beside) else configured
+    return str(beside) if configured.endswith(".gguf") and os.path.exists(beside) else configured
 
 
 def stored_spec(spec: str | None = None) -> str:
@@ -114,10 +117,10 @@ def stored_spec(spec: str | None = None) -> str:
         if not _HUB.fullmatch(rest) or _is_bare_file(rest):
             raise BadInput("A hub model is named as hf:OWNER/REPO/FILE.gguf or hf:OWNER/REPO.")
         return f"hf:{rest}"
-    path = Path(os.path.expanduser(spec))  # noqa: PTH111 - Path.expanduser raises on an unknown user.
-    if _exists(path):
+    path = Path(os.path.expanduser(spec))
+    if os.path.exists(path):
         return _checked_file(path)
-    if _HUB.fullmatch(spec) and not _is_bare_file(spec) and not _exists(Path(path.parts[0])):
+    if _HUB.fullmatch(spec) and not _is_bare_file(spec) and not os.path.exists(path.parts[0]):
         return f"hf:{spec}"
     raise _unknown(spec, prefix)
 
@@ -130,9 +133,8 @@ def _local_model(spec: str) -> Model:
 def _llama(spec: str) -> LlamaModel:
     """One for each spec, so that a process loads a model once however many rooms and threads ask."""
     if spec == LOCAL:
-        model = LlamaModel(
-            download.DEFAULT_REPO.partition("/")[2], download.default_model_file, is_compact=True
-        )
+        name = download.DEFAULT_REPO.partition("/")[2]
+        model = LlamaModel(name, download.default_model_file, is_compact=True)
     elif hub := _hub_name(spec):
         repo, file = hub["repo"], hub["file"]
         model = LlamaModel(spec, lambda: download.gguf_file(repo, file) if file else download.repo_file(repo))
@@ -181,10 +183,3 @@ def _unknown(spec: str, prefix: str) -> BadInput:
 
 def _is_bare_file(spec: str) -> bool:
     return spec.count("/") == 1 and spec.endswith(".gguf")
-
-
-def _exists(path: Path) -> bool:
-    try:
-        return path.exists()
-    except OSError:
-        return False

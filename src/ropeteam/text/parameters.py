@@ -45,23 +45,17 @@ def in_parameter_type(tool: ToolSpec, name: str, value: Json) -> Json:
 
 def argument_problems(tool: ToolSpec, arguments: Arguments, *, partial: bool = False) -> list[str]:
     """What is wrong with the arguments, a line each. `partial` lets required ones be absent."""
-    import jsonschema
-    import referencing.exceptions
-
     schema = tool.parameters
     if partial:
         schema = {key: part for key, part in schema.items() if key not in _OF_THE_WHOLE}
         schema["properties"] = (
             tool.properties if COMPOSING & tool.parameters.keys() else schema.get("properties", {})
         )
-    try:
-        errors = list(_kept_validator(json.dumps(schema)).iter_errors(arguments))
-    except (jsonschema.SchemaError, referencing.exceptions.Unresolvable, RecursionError, re.error):
+    if (errors := schema_errors(schema, arguments)) is None:
         # The tool is left to judge by a schema that can't be applied here.
-        least = {"required": [] if partial else list(dict.fromkeys(tool.required))}
-        errors = list(_kept_validator(json.dumps(least)).iter_errors(arguments))
+        errors = schema_errors({"required": [] if partial else list(dict.fromkeys(tool.required))}, arguments)
     problems = []
-    for problem in errors:
+    for problem in errors or ():
         message = problem.message
         # A rule on the arguments as a whole, such as `oneOf`, quotes them all.
         quoted = [problem.path[0]] if problem.path else arguments if repr(arguments) in message else ()
@@ -81,11 +75,24 @@ def argument_problems(tool: ToolSpec, arguments: Arguments, *, partial: bool = F
     return problems
 
 
-def validator_of(schema: dict[str, Any]) -> Any:
-    """Raises jsonschema.SchemaError for a broken schema."""
+def schema_errors(schema: Schema, value: Json) -> list[Any] | None:
+    """jsonschema's errors. None for a schema that can't be applied."""
+    import jsonschema
+    import referencing.exceptions
+
+    try:
+        return list(_validator(json.dumps(schema)).iter_errors(value))
+    except (jsonschema.SchemaError, referencing.exceptions.Unresolvable, RecursionError, re.error):
+        return None
+
+
+@lru_cache(maxsize=512)
+def _validator(schema_text: str) -> Any:
+    """Kept, since checking a schema costs far more than checking a value against it."""
     import jsonschema
     import referencing
 
+    schema = json.loads(schema_text)
     validator = jsonschema.validators.validator_for(schema, default=jsonschema.Draft202012Validator)
     validator.check_schema(schema, format_checker=None)  # type: ignore[call-arg]
     validator = jsonschema.validators.extend(validator, {"pattern": _pattern})  # type: ignore[no-untyped-call]
@@ -101,12 +108,6 @@ def _pattern(validator: Any, pattern: str, value: Json, schema: Any) -> Iterator
     with suppress(regex.error, TimeoutError):
         if isinstance(value, str) and not regex.search(pattern, value, timeout=_PATTERN_SECONDS):
             yield jsonschema.ValidationError(f"{value!r} does not match {pattern!r}")
-
-
-@lru_cache(maxsize=512)
-def _kept_validator(schema_text: str) -> Any:
-    """Kept, since checking a schema costs far more than checking arguments against it."""
-    return validator_of(json.loads(schema_text))
 
 
 class Parameter(NamedTuple):
