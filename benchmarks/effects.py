@@ -7,8 +7,8 @@ import argparse
 from collections.abc import Callable
 
 from benchmarks.common import data_file, read_rows, share
+from ropeteam.text.words import name_words
 from ropeteam.tools.effects import infer_effect
-from ropeteam.tools.words import name_words
 
 PLAIN_VERBS = {"get", "list", "search", "read", "find", "query", "describe", "show", "fetch", "view", "check"}
 

@@ -4,7 +4,7 @@ import pytest
 from pydantic import BaseModel
 
 from ropeteam.oversight.policy import Policy, Rule
-from ropeteam.tools import function_spec
+from ropeteam.tools.decorator import Tool
 from ropeteam.values.errors import BadInput
 
 
@@ -19,7 +19,7 @@ def delete_file(path: str): ...
 def save_form(title: str, fields: dict): ...
 
 
-TOOLS = [function_spec(each) for each in (pay_order, set_role, delete_file, save_form)]
+TOOLS = [Tool(each).spec for each in (pay_order, set_role, delete_file, save_form)]
 
 
 @pytest.fixture(autouse=True)

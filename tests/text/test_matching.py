@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ropeteam.text.matching import appears_in, dates_in, numbers_in, same_value, times_in
+from ropeteam.text.dates import dates_in, times_in
+from ropeteam.text.matching import appears_in, same_value
+from ropeteam.text.numbers import numbers_in
 
 TODAY = date(2026, 9, 23)  # a Wednesday
 

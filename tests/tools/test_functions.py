@@ -1,6 +1,7 @@
 import dataclasses
 import datetime
 import enum
+import functools
 import json
 import sys
 import threading
@@ -11,7 +12,8 @@ import pytest
 from pydantic import BaseModel, Field
 
 from ropeteam.text.parameters import argument_problems
-from ropeteam.tools import FileSource, FunctionSource, function_spec, tool
+from ropeteam.tools.decorator import Tool, tool
+from ropeteam.tools.functions import FileSource, FunctionSource
 from ropeteam.tools.signatures import read_docstring
 from ropeteam.values.errors import BadInput, OutcomeUnknown, ToolError
 from ropeteam.values.tool import Call, Preview, ToolResult
@@ -78,12 +80,12 @@ def test_docstring_styles(rest):
 def test_leading_parameters_can_be_skipped_and_recursive_types_stay_valid():
     def get_depth(state: threading.Thread, tree: "Node"): ...
 
-    spec = function_spec(get_depth, skip=1)
+    spec = Tool(functools.partial(get_depth, None)).spec
     assert (spec.required, spec.effect) == (("tree",), "read")
     assert argument_problems(spec, {"tree": {"title": "a", "children": [{"title": "b"}]}}) == []
     assert argument_problems(spec, {"tree": {"title": "a", "children": [{}]}}) != []
     with pytest.raises(BadInput, match="can't be given as JSON"):
-        function_spec(get_depth)
+        _ = Tool(get_depth).spec
 
 
 @pytest.mark.parametrize("options", [{"effect": "delete"}, {"timeout": 0}, {"secrets": ["pasword"]}])
@@ -200,7 +202,7 @@ async def test_a_file_is_run_once_when_opened(tmp_path, monkeypatch):
     (tmp_path / "beside_the_tools.py").write_text("START = 41")
     path.write_text(
         "from __future__ import annotations\nimport dataclasses, beside_the_tools\n"
-        "from ropeteam.tools import tool\n"
+        "from ropeteam import tool\n"
         "@tool\ndef get_next(step: Step): return beside_the_tools.START + step.by\n"
         "@dataclasses.dataclass\nclass Step:\n    by: int\n"
         "def helper(): ...\n"

@@ -1,8 +1,9 @@
 import json
+from pathlib import Path
 
 import pytest
 
-from ropeteam.tools import read_mcp_file
+from ropeteam.tools.mcp_file import read_mcp_file
 from ropeteam.values.errors import BadInput
 
 URL = "http://127.0.0.1:1/mcp"
@@ -119,6 +120,12 @@ def test_an_editors_workspace_is_the_folder_of_its_project(read, tmp_path):
         {"command": "x", "args": ["${workspaceFolder}${/}${workspaceFolderBasename}"]},
     )
     assert it.args == (str(tmp_path / "shop" / "shop"),)
+
+
+def test_the_example_finds_its_files_from_any_folder(tmp_path):
+    examples = Path(__file__).parents[2].resolve() / "examples"
+    [it] = read_mcp_file(examples / "servers.json", tmp_path)
+    assert it.server.folders == [str(tmp_path), str(examples / "files")]
 
 
 def test_relative_paths_mean_the_same_from_another_folder(server, tmp_path, monkeypatch):

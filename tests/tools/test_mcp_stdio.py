@@ -228,7 +228,8 @@ async def test_a_result_or_error_loses_the_servers_secrets_and_keeps_its_setting
 def test_nothing_spills_into_the_terminal_and_the_sdk_loads_late(mcp_file, odd):
     script = (
         "import asyncio, sys\n"
-        "from ropeteam.tools import Toolbox, read_mcp_file\n"
+        "from ropeteam.tools.mcp_file import read_mcp_file\n"
+        "from ropeteam.tools.toolbox import Toolbox\n"
         "box = Toolbox(read_mcp_file(sys.argv[1]))\n"
         "print('mcp' in sys.modules, len(asyncio.run(box.open())))\n"
     )

@@ -7,7 +7,8 @@ import httpx2
 import pytest
 
 import ropeteam
-from ropeteam.tools import FunctionSource, tool
+from ropeteam.tools.decorator import tool
+from ropeteam.tools.functions import FunctionSource
 from ropeteam.values.errors import OutcomeUnknown, ToolError
 from ropeteam.values.tool import Call
 

@@ -2,9 +2,9 @@ import pytest
 from pydantic import BaseModel, SecretStr
 
 from ropeteam.text.parameters import argument_problems
-from ropeteam.tools import tool
+from ropeteam.tools.decorator import tool
+from ropeteam.tools.mcp_server import secrets_among
 from ropeteam.tools.secrets import is_secret_name, secret_parameters
-from ropeteam.tools.server_secrets import secrets_among
 from ropeteam.values.tool import ToolSpec
 
 LOGIN = {"type": "object", "properties": {"user": {"type": "string"}, "password": {"type": "string"}}}

@@ -5,7 +5,9 @@ import threading
 
 import pytest
 
-from ropeteam.tools import FunctionSource, read_mcp_file, tool
+from ropeteam.tools.decorator import tool
+from ropeteam.tools.functions import FunctionSource
+from ropeteam.tools.mcp_file import read_mcp_file
 from ropeteam.values.errors import BadInput, OutcomeUnknown, ToolError
 from ropeteam.values.tool import Call, Preview
 
@@ -85,7 +87,9 @@ async def test_a_source_that_breaks_in_mid_call_leaves_the_outcome_unknown(toolb
 def test_a_hung_function_blocks_neither_close_nor_exit():
     script = """
 import asyncio, time
-from ropeteam.tools import FunctionSource, Toolbox, tool
+from ropeteam.tools.functions import FunctionSource
+from ropeteam.tools.toolbox import Toolbox
+from ropeteam.tools.decorator import tool
 from ropeteam.values.tool import Call
 
 async def main():

@@ -73,7 +73,7 @@ def _own_intervention(spec: str) -> "reliance.Intervention | None":
         raise BadInput(f"Name the function too, as {spec}:FUNCTION.")
     if not file.endswith(".py"):
         return None
-    from ropeteam.tools.tools_file import run_file
+    from ropeteam.tools.functions import run_file
 
     function = getattr(run_file(Path(file).expanduser().absolute(), "intervention file"), name, None)
     if not callable(function):

@@ -21,7 +21,8 @@ from ropeteam.execution.calls import FORMULAS, Reasoned, text_of
 from ropeteam.execution.statements import tables_found, tested
 from ropeteam.oversight.facts import Row, rows_in
 from ropeteam.oversight.strict_values import plain_number
-from ropeteam.text.matching import appears_in, numbers_in
+from ropeteam.text.matching import appears_in
+from ropeteam.text.numbers import numbers_in
 from ropeteam.text.parameters import parameters_of
 from ropeteam.text.results import as_text, excerpt, structured
 from ropeteam.text.words import first_sentence

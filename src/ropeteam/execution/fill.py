@@ -18,7 +18,8 @@ from ropeteam.execution.open_call import OpenCall
 from ropeteam.execution.query import QUERY
 from ropeteam.oversight.facts import fact_in, ids_named, is_name_for_id, is_of_another_thing, rows_for
 from ropeteam.oversight.origins import labelled
-from ropeteam.text.matching import appears_in, numbers_in, same_value
+from ropeteam.text.matching import appears_in, same_value
+from ropeteam.text.numbers import numbers_in
 from ropeteam.text.parameters import field_for, readers_for
 from ropeteam.text.results import as_text, chars_for_results, excerpt
 from ropeteam.values.base import Arguments, Frozen, Json

@@ -8,7 +8,8 @@ from functools import cached_property
 from ropeteam.oversight.facts import Row, fact_in, is_of_another_thing
 from ropeteam.oversight.figures import Clash, RequestFigures, addresses_in
 from ropeteam.oversight.history import History, NamedRow, Table, in_brief, references_of
-from ropeteam.text.matching import appears_in, meaning_of, numbers_in, same_value
+from ropeteam.text.matching import appears_in, meaning_of, same_value
+from ropeteam.text.numbers import numbers_in
 from ropeteam.text.parameters import parameters_of
 from ropeteam.text.results import as_text, leaves, structured
 from ropeteam.text.words import counted, listed, spaced, stems

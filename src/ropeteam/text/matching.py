@@ -11,15 +11,8 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
-from ropeteam.text.dates import Day, dates_in, find_dates, find_times, times_in
-from ropeteam.text.numbers import (
-    CURRENCY,
-    GROUPED_CODE,
-    currencies_in,
-    currency_named,
-    find_numbers,
-    numbers_in,
-)
+from ropeteam.text.dates import Day, find_dates, find_times, times_in
+from ropeteam.text.numbers import CURRENCY, GROUPED_CODE, currencies_in, currency_named, find_numbers
 from ropeteam.text.results import as_text, leaves
 from ropeteam.text.words import compiled_on_use
 from ropeteam.values.base import Json
@@ -33,8 +26,6 @@ _ADDRESS = re.compile(r"[@/\\~]|\.[\w.]|^\.$")
 _INITIALS = re.compile(r"(?:[^\W\d]\.)+[^\W\d]?")
 _URL = re.compile(r"(?:https?://)?((?:[\w-]++\.)++[a-z]{2,}+(?::\d+)?)([/?#].*)?", re.IGNORECASE)
 _UNSPLIT_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i", "&": "and"})
-
-__all__ = ["Meaning", "appears_in", "dates_in", "meaning_of", "numbers_in", "same_value", "times_in"]
 
 Meaning = Decimal | date | time | str
 """A number, a date, a time of day or a currency's code."""

@@ -1,5 +1,7 @@
 """Numbers and currencies as people write them: 10,000, 10.000,50, ten thousand, 5k, $1.5 million, euros."""
 
+# ruff: noqa: SIM905
+
 import re
 from collections.abc import Iterator
 from decimal import Decimal
@@ -7,26 +9,12 @@ from typing import NamedTuple
 
 from ropeteam.text.words import compiled_on_use
 
-SMALL = {
-    word: number
-    for number, word in enumerate(
-        re.findall(
-            r"\w+",
-            "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
-            "fifteen sixteen seventeen eighteen nineteen",
-        )
-    )
-} | {
-    word: 10 * tens
-    for tens, word in enumerate(
-        ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"], 2
-    )
-}
-ORDINALS = re.findall(
-    r"\w+",
-    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
-    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth",
-)
+_BELOW_TWENTY = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen""".split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+SMALL = dict(zip(_BELOW_TWENTY + _TENS, [*range(20), *range(20, 100, 10)], strict=True))
+ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth
+    fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth""".split()
 SCALES = {
     "dozen": 12,
     "hundred": 100,

@@ -7,18 +7,21 @@ from functools import cache, lru_cache, partial
 
 _LONGEST_SENTENCE = 200
 _FILLER = frozenset(
-    re.findall(
-        r"\w+",
-        "a an the of to in on at for from by with and or is are be it its this that these those my me i you "
-        "your we our us please can could would should will as into if then so do does not s",
-    )
+    """a an the of to in on at for from by with and or is are be it its this that these those my me i you
+    your we our us please can could would should will as into if then so do does not s""".split()  # noqa: SIM905
 )
+_NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W\d_A-Za-z]+")
 
 SURROGATE = re.compile(r"[\ud800-\udfff]")
 """Half of a character. Python and JSON can hold one, and UTF-8 can't."""
 
 # Escape sequences and direction overrides could redraw or reorder what a person is about to approve.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def name_words(name: str) -> list[str]:
+    """`getAPIKey`, `get_api_key` and `get-api.key` all give get, api, key."""
+    return [word.lower() for word in _NAME_WORD.findall(name)]
 
 
 def spaced(name: str) -> str:

@@ -8,9 +8,11 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Generic, ParamSpec, TypeVar, overload
 
-from ropeteam.tools.signatures import Signature, function_spec
+from ropeteam.tools.effects import infer_effect
+from ropeteam.tools.secrets import secret_parameters
+from ropeteam.tools.signatures import Signature, name_of
 from ropeteam.values.errors import BadInput
-from ropeteam.values.tool import EFFECTS, Effect, ToolSpec
+from ropeteam.values.tool import DEFAULT_TIMEOUT_SECONDS, EFFECTS, Effect, ToolSpec
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -42,7 +44,8 @@ class Tool(Generic[P, R]):
         self.function = function
         self.preview = preview
         self.inverse = inverse
-        self._effect, self._name, self._description, self._timeout = effect, name, description, timeout
+        self.name: str = name or getattr(function, "__name__", None) or name_of(function)
+        self._effect, self._description, self._timeout = effect, description, timeout
         self._requires = (requires,) if isinstance(requires, str | Tool) else tuple(requires)
         self._secrets = (secrets,) if isinstance(secrets, str) else tuple(secrets)
 
@@ -67,10 +70,6 @@ class Tool(Generic[P, R]):
     def __repr__(self) -> str:
         return f"<tool {self.name}>"
 
-    @property
-    def name(self) -> str:
-        return self._name or getattr(self, "__name__", None) or self.signature.name
-
     # Read on first use, so that annotations may name types defined further down the file.
     @functools.cached_property
     def signature(self) -> Signature:
@@ -78,15 +77,27 @@ class Tool(Generic[P, R]):
 
     @functools.cached_property
     def spec(self) -> ToolSpec:
-        return function_spec(
-            self.function,
-            effect=self._effect,
+        parameters = self.signature.parameters
+        description = self.signature.description if self._description is None else self._description
+        for secret in self._secrets:
+            if secret not in parameters["properties"]:
+                raise BadInput(
+                    f"The tool '{self.name}' calls '{secret}' a secret, but has no such parameter."
+                )
+        secrets = secret_parameters(parameters, self._secrets)
+        for secret in secrets:
+            parameters["properties"][secret].pop("default", None)
+        return ToolSpec(
             name=self.name,
-            description=self._description,
-            requires=[each if isinstance(each, str) else each.name for each in self._requires],
-            secrets=self._secrets,
-            timeout=self._timeout,
+            description=description,
+            parameters=parameters,
+            returns=self.signature.returns,
+            effect=self._effect or infer_effect(self.name, description, parameters),
+            effect_basis="declared" if self._effect else "inferred",
+            requires=tuple(each if isinstance(each, str) else each.name for each in self._requires),
+            secrets=secrets,
             home="python",
+            timeout=self._timeout or DEFAULT_TIMEOUT_SECONDS,
             has_inverse=self.inverse is not None,
         )
 

@@ -9,8 +9,8 @@ from itertools import groupby, takewhile
 from typing import Literal
 
 from ropeteam.text.matching import singular
+from ropeteam.text.words import name_words
 from ropeteam.tools import effect_words as english
-from ropeteam.tools.words import name_words
 from ropeteam.values.shapes import Schema, plain
 from ropeteam.values.tool import Effect
 

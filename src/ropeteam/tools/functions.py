@@ -1,23 +1,24 @@
 """Python functions as a source of tools, passed in or loaded from a file."""
 
 import asyncio
+import hashlib
 import inspect
+import sys
+import traceback
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
+from ropeteam.text.documents import read_text
 from ropeteam.text.parameters import parameters_of
-from ropeteam.tools.decorator import Tool, tool
+from ropeteam.tools.decorator import Tool
 from ropeteam.tools.outcomes import error_leaves_doubt
 from ropeteam.tools.results import as_json, as_result, is_small, text_of
-from ropeteam.tools.signatures import function_spec
 from ropeteam.tools.threads import run_function
-from ropeteam.tools.tools_file import load_tools
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.errors import BadInput, OutcomeUnknown, ToolError, ToolUnavailable
 from ropeteam.values.tool import Call, Preview, ToolResult, ToolSpec
-
-__all__ = ["FileSource", "FunctionSource", "Tool", "function_spec", "tool"]
 
 _LONGEST_CAUSE = 500
 
@@ -27,9 +28,8 @@ class FunctionSource:
 
     def __init__(self, tools: Iterable[Callable[..., Any]], *, home: str = "python") -> None:
         self._home = home
-        self._tools: dict[str, Tool[..., Any]] = {}
+        self._tools = _by_name(tools)
         self._specs: tuple[ToolSpec, ...] = ()
-        self._offer(tools)
 
     async def open(self) -> Sequence[ToolSpec]:
         if not self._specs:
@@ -81,7 +81,9 @@ class FunctionSource:
             values = called.signature.coerce(call.arguments)
             arguments = {name: as_json(value) for name, value in values.items()} | call.arguments
             if isinstance(called.inverse, str | Tool):
-                undoer = self._undoer(called)
+                undoer = self._tools[
+                    called.inverse.name if isinstance(called.inverse, Tool) else called.inverse
+                ]
                 return Call(tool=undoer.name, arguments=_undoing_arguments(undoer.spec, arguments, result))
             undoing = await run_function(called.inverse, result, **arguments)
         except (Exception, SystemExit) as error:
@@ -92,24 +94,6 @@ class FunctionSource:
 
     async def close(self) -> None:
         """Functions hold no connection."""
-
-    def _offer(self, functions: Iterable[Callable[..., Any]]) -> None:
-        tools = [each if isinstance(each, Tool) else Tool(each) for each in functions]
-        for each in tools:
-            known = self._tools.setdefault(each.name, each)
-            if known.function != each.function:
-                raise BadInput(f"Two tools are named '{each.name}'. Rename one with @tool(name=…).")
-            if known is each and isinstance(each.inverse, Tool):
-                tools.append(each.inverse)
-        for each in tools:
-            if isinstance(each.inverse, str):
-                self._undoer(each)
-
-    def _undoer(self, undone: Tool[..., Any]) -> Tool[..., Any]:
-        name = undone.inverse.name if isinstance(undone.inverse, Tool) else str(undone.inverse)
-        if name not in self._tools:
-            raise BadInput(f"The inverse of '{undone.name}' is '{name}', which is not among its tools.")
-        return self._tools[name]
 
     def _tool(self, call: Call) -> Tool[..., Any]:
         if call.tool not in self._tools:
@@ -128,8 +112,58 @@ class FileSource(FunctionSource):
     async def open(self) -> Sequence[ToolSpec]:
         async with self._loading:
             if not self._tools:
-                self._tools = FunctionSource(await run_function(load_tools, self.path))._tools
+                module = await run_function(run_file, self.path, "tools file")
+                self._tools = _by_name(each for each in vars(module).values() if isinstance(each, Tool))
+        if not self._tools:
+            raise BadInput(
+                f"The tools file {self.path} has no tools. Put @ropeteam.tool above each function."
+            )
         return await super().open()
+
+
+def run_file(path: Path, what: str) -> ModuleType:
+    """Run a user's file as a module of its own. It may import the modules beside it."""
+    text = read_text(path, what)
+    # A name of our own, so that a file called `email.py` doesn't replace the standard module.
+    module = ModuleType(f"ropeteam_tools_{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    try:
+        exec(compile(text, str(path), "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        raise BadInput(
+            f"The {what} {path} fails{_where_and_why(error, path)}. Fix it and try again."
+        ) from None
+    return module
+
+
+def _where_and_why(error: BaseException, path: Path) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+    text = text_of(error)
+    if isinstance(error, SyntaxError) and error.filename == str(path):
+        lines, text = [error.lineno], error.msg
+    if not isinstance(error, BadInput):
+        text = f"{type(error).__name__}: {text}"
+    place = f" at line {lines[-1]}" if lines else ""
+    return f"{place}: {text.rstrip('.: ')}"
+
+
+def _by_name(functions: Iterable[Callable[..., Any]]) -> dict[str, Tool[..., Any]]:
+    tools = [each if isinstance(each, Tool) else Tool(each) for each in functions]
+    named: dict[str, Tool[..., Any]] = {}
+    for each in tools:
+        known = named.setdefault(each.name, each)
+        if known.function != each.function:
+            raise BadInput(f"Two tools are named '{each.name}'. Rename one with @tool(name=…).")
+        if known is each and isinstance(each.inverse, Tool):
+            tools.append(each.inverse)
+    for each in tools:
+        if isinstance(each.inverse, str) and each.inverse not in named:
+            raise BadInput(f"The inverse of '{each.name}' is '{each.inverse}', which is not among its tools.")
+    return named
 
 
 def failure_text(error: BaseException) -> str:

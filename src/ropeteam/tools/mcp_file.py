@@ -1,8 +1,16 @@
-"""Reading an MCP file, as written for Ropeteam or for the usual desktop apps and editors."""
+"""Reading an MCP file, as written for Ropeteam or for the usual desktop apps and editors.
+
+A key that isn't honoured is refused, unless it restricts nothing.
+"""
+
+# Unlike Path's methods, these functions keep a leading `./` and don't raise for an unknown `~user`.
+# ruff: noqa: PTH110, PTH111, PTH120
 
 import json
 import os
 import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -10,15 +18,7 @@ from urllib.parse import urlsplit
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
 from ropeteam.text.documents import read_document, validated
-from ropeteam.tools.mcp_apps import (
-    LONGEST_SECONDS,
-    App,
-    Variables,
-    app_of,
-    refuse_limits_beside_servers,
-    refuse_unheeded_keys,
-    refuse_unread_layouts,
-)
+from ropeteam.text.words import name_words, near_miss
 from ropeteam.tools.mcp_server import EXCLUDING_KEYS, INCLUDING_KEYS, McpServer, OAuth, ToolFilter
 from ropeteam.tools.mcp_source import McpSource
 from ropeteam.values.base import Json
@@ -29,6 +29,48 @@ MAX_SERVERS = 50
 _SERVER_LISTS = ("mcpServers", "servers", "mcp_servers")
 _HEADER = re.compile(r"[\w!#$%&'*+.^`|~-]+:[\t\x20-\x7e]*", re.ASCII)
 _HTTP_TYPES = ("http", "streamablehttp", "streamable", "remote")
+
+LONGEST_SECONDS = 86_400
+_LONGEST_PLAIN_SECONDS = 3_600
+
+_GEMINI_PLACES = {".gemini", ".qwen", "gemini-extension.json"}
+_GEMINI_KEYS = {"trust", "httpUrl"}
+_MILLISECOND_PLACES = {".amazonq", ".kiro", ".copilot", ".mcp.json", ".claude.json"}
+_PROJECT_FOLDERS = (".vscode", ".cursor", ".roo", ".gemini", ".kiro")
+
+_BRACED = r"\$\{(?:env:)?(?P<name>[A-Za-z_]\w*|/)(?::-(?P<default>(?:[^{}]|\{[^{}]*\})*))?\}"
+_EDITORS = r"\$\{(?:input|config|command|workspaceFolder|localEnv|file):[^}]*\}|\$\{\{[^}]*\}\}"
+_BARE = r"\$(?P<bare>[A-Za-z_]\w*)"
+_VARIABLE = re.compile(f"{_BRACED}|{_EDITORS}|{_BARE}")
+_ONLY_BARE = re.compile(rf"(?P<scheme>\w+ )?{_BARE}")
+
+# Labels, and keys that only spare a question or a wait. Without them Ropeteam is no less strict.
+_HARMLESS = (
+    *("name", "title", "description", "comment", "_comment", "note", "notes", "id", "version", "tags"),
+    *("icon", "iconPath", "logoUrl", "provider", "providerUrl", "gallery", "source", "installSource"),
+    *("autoApprove", "alwaysAllow", "trust", "required", "longRunning", "dev", "alwaysLoad"),
+)
+_IN_A_POLICY = "Put it in a policy file."
+_NO_SANDBOX = "Ropeteam has no sandbox: make a sandbox's program the server's 'command'."
+_IN_HEADERS = "Give the credentials in 'headers' as ${VAR}."
+_IN_ENV = "Pass its values in 'env' as ${VAR}."
+# These ask for nothing while they are false or empty.
+_WAYS_OUT = {
+    "sandbox": _NO_SANDBOX,
+    "sandboxEnabled": _NO_SANDBOX,
+    "disabledAutoApproveTools": _IN_A_POLICY,
+    "default_tools_approval_mode": _IN_A_POLICY,
+    "envFile": _IN_ENV,
+    "registryUrl": _IN_ENV,
+    "auth": "Give a sign-in's client under 'oauth', or the credentials in 'headers' as ${VAR}.",
+    "authProviderType": _IN_HEADERS,
+    "bearer_token": _IN_HEADERS,
+    "headersHelper": _IN_HEADERS,
+}
+_SYNONYMS = {"arguments": "args", "environment": "env", "cmd": "command", "allowedTools": "includeTools"}
+_LIMITS = ("tools", "permission", "permissions", "sandbox", "sandboxenabled", "readonly")
+_ALLOWING = {"allow", "allowed", "include", "enabled"}
+_DENYING = {"deny", "denied", "disallowed", "block", "blocked", "exclude", "excluded", "disabled"}
 
 _Text = Annotated[str, BeforeValidator(lambda it: json.dumps(it) if isinstance(it, int | float) else it)]
 _Seconds = Annotated[float, Field(gt=0, le=LONGEST_SECONDS)]
@@ -82,13 +124,94 @@ class _Entry(BaseModel):
     is_active: bool = Field(default=True, validation_alias="isActive")
 
 
-def _spellings(shape: type[BaseModel]) -> list[str]:
-    aliases = [field.validation_alias or name for name, field in shape.model_fields.items()]
-    return [
-        str(key)
-        for alias in aliases
-        for key in (alias.choices if isinstance(alias, AliasChoices) else [alias])
-    ]
+@dataclass(frozen=True)
+class App:
+    """What a file means in the app that it was written for."""
+
+    file: Path
+    base: Path
+    """Where relative paths start."""
+    workspace: Path
+    is_gemini: bool
+    is_codex: bool
+    counts_milliseconds: bool
+
+    def seconds(self, timeout: float, source: str) -> float:
+        """Apps that count seconds stay within an hour, and no call is meant to end within a second."""
+        if timeout > LONGEST_SECONDS or (self.counts_milliseconds and timeout >= 1_000):
+            return timeout / 1_000
+        if timeout > _LONGEST_PLAIN_SECONDS:
+            raise BadInput(
+                f"{source} has a 'timeout' of {timeout:g}, which some apps read as milliseconds and others "
+                "as seconds, and the file doesn't show its app. Write 'tool_timeout_sec' in its place: "
+                f"{timeout / 1_000:g} if you meant milliseconds, or {timeout:g}."
+            )
+        return timeout
+
+
+def _app_of(path: Path, base: Path, document: Json, entries: Mapping[str, Json]) -> App:
+    folder = path.absolute().parent
+    places = {path.name, folder.name, *({folder.parent.name} if folder.name == "settings" else ())}
+    keys = {key for entry in entries.values() if isinstance(entry, dict) for key in entry}
+    is_gemini = bool(places & _GEMINI_PLACES or keys & _GEMINI_KEYS)
+    is_of_project = folder.name in _PROJECT_FOLDERS and str(folder.parent) != os.path.expanduser("~")
+    return App(
+        file=path,
+        base=base,
+        workspace=folder.parent if is_of_project else base,
+        is_gemini=is_gemini,
+        is_codex=path.suffix == ".toml" and isinstance(document, dict) and "mcp_servers" in document,
+        counts_milliseconds=is_gemini or bool(places & _MILLISECOND_PLACES),
+    )
+
+
+class Variables:
+    """Expands `${VAR}` and remembers each value, so that messages can mask it."""
+
+    def __init__(self, app: App, source: str) -> None:
+        self._given = {
+            **dict.fromkeys(("workspaceFolder", "workspaceRoot", "workspacePath"), str(app.workspace)),
+            **dict.fromkeys(("/", "pathSeparator"), os.sep),
+            "workspaceFolderBasename": app.workspace.name,
+            "configFolder": str(app.file.parent.resolve()),
+            "userHome": os.path.expanduser("~"),
+        }
+        self._app, self._source = app, source
+        self.values: dict[str, str] = {}
+
+    def expand(self, text: str) -> str:
+        return _VARIABLE.sub(self._value, text)
+
+    def in_argument(self, text: str) -> str:
+        return text if self._app.is_codex else self.expand(text)
+
+    def in_setting(self, text: str) -> str:
+        """A lone `$VAR` that is set can't be meant as text, whichever app it was written for."""
+        if (lone := _ONLY_BARE.fullmatch(text)) and lone["bare"] in os.environ:
+            return (lone["scheme"] or "") + self.needed(lone["bare"])
+        return self.expand(text)
+
+    def needed(self, name: str, way_out: str = "Set it.") -> str:
+        if (value := os.environ.get(name)) is None:
+            raise BadInput(
+                f"{self._source} needs the environment variable {name}, which is not set. {way_out}"
+            )
+        self.values[name] = value
+        return value
+
+    def _value(self, match: re.Match[str]) -> str:
+        name, default = match["name"], match["default"]
+        if match["bare"]:
+            # Gemini leaves one that is not set, and a shell in `args` may give it a value.
+            is_expanded = self._app.is_gemini and match["bare"] in os.environ
+            return self.needed(match["bare"]) if is_expanded else match[0]
+        if name is None:
+            raise BadInput(f"{self._source} uses {match[0]}, which only an editor can fill. Use ${{VAR}}.")
+        if name in self._given:
+            return self._given[name]
+        if not os.environ.get(name) and default is not None:
+            return self.expand(default)
+        return self.needed(name, f"Set it, or give a default: ${{{name}:-value}}.")
 
 
 def read_mcp_file(path: Path | str, base: Path | None = None) -> list[McpSource]:
@@ -100,21 +223,18 @@ def read_mcp_file(path: Path | str, base: Path | None = None) -> list[McpSource]
     base = Path(base or "").absolute()
     document = read_document(path, "MCP file")
     entries = _entries(document, f"The MCP file {path}")
-    app = app_of(path, base, document, entries)
+    app = _app_of(path, base, document, entries)
     sources = []
     for name, data in entries.items():
         source = f"The server '{name}' in the MCP file {path}"
         if not name.strip() or not name.isprintable():
             raise BadInput(f"The MCP file {path} has a server with a blank or unprintable name. Rename it.")
-        given = (
-            {key: part for key, part in data.items() if part is not None} if isinstance(data, dict) else data
-        )
-        entry = validated(_Entry, given, source)
+        if isinstance(data, dict):
+            data = {key: part for key, part in data.items() if part is not None}
+        entry = validated(_Entry, data, source)
         if entry.enabled and entry.is_active and not entry.disabled:
-            refuse_unheeded_keys(
-                entry.model_extra or {}, [*_spellings(_Entry), *INCLUDING_KEYS, *EXCLUDING_KEYS], source
-            )
-            sources.append(McpSource(_server(name.strip(), entry, app, base, path, source)))
+            _refuse_unheeded_keys(entry, source, also=(*INCLUDING_KEYS, *EXCLUDING_KEYS))
+            sources.append(McpSource(_server(name.strip(), entry, app, source)))
     if not sources:
         raise BadInput(
             f"The MCP file {path} has no enabled server. Add or enable one, or leave the file out."
@@ -126,10 +246,10 @@ def read_mcp_file(path: Path | str, base: Path | None = None) -> list[McpSource]
 
 def _entries(document: Json, source: str) -> dict[str, Json]:
     if isinstance(document, dict):
-        refuse_limits_beside_servers(document, source)
-        refuse_unread_layouts(document, source)
+        _refuse_limits_beside_servers(document, source)
+        _refuse_unread_layouts(document, source)
         if isinstance(inner := document.get("mcp"), dict):
-            refuse_limits_beside_servers(inner, source, within="mcp")
+            _refuse_limits_beside_servers(inner, source, within="mcp")
             document = inner
     lists = [document[key] for key in _SERVER_LISTS if key in document] if isinstance(document, dict) else []
     entries: dict[str, Json] = {}
@@ -157,18 +277,19 @@ def _filters(server: str, entry: _Entry, source: str) -> tuple[ToolFilter, ...]:
     return tuple(filters)
 
 
-def _server(name: str, entry: _Entry, app: App, base: Path, file: Path, source: str) -> McpServer:
+def _server(name: str, entry: _Entry, app: App, source: str) -> McpServer:
     transport, variables = _transport(entry, source), Variables(app, source)
-    address = (
-        _process(entry, variables, base) if transport == "stdio" else _endpoint(entry, variables, source)
-    )
+    if transport == "stdio":
+        address = _process(entry, variables, app.base)
+    else:
+        address = _endpoint(entry, variables, source)
     return McpServer(
         name=name,
         transport=transport,
         timeout=entry.tool_timeout_sec or app.seconds(entry.timeout, source),
         start_timeout=entry.start_timeout or (entry.startup_timeout_ms and entry.startup_timeout_ms / 1_000),
         protocol=entry.protocol,
-        file=str(file),
+        file=str(app.file),
         trusted=entry.trusted,
         filters=_filters(name, entry, source),
         expanded=variables.values,
@@ -188,11 +309,10 @@ def _transport(entry: _Entry, source: str) -> Literal["stdio", "http", "sse"]:
 
 
 def _process(entry: _Entry, variables: Variables, base: Path) -> dict[str, Any]:
-    # Unlike Path's, these functions keep a leading `./` and don't raise for an unknown `~user`.
-    cwd = base / os.path.expanduser(variables.expand(entry.cwd).strip())  # noqa: PTH111
-    command = os.path.expanduser(variables.expand(entry.command).strip())  # noqa: PTH111
-    if os.path.dirname(command):  # noqa: PTH120
-        found = (folder / command for folder in (cwd, base) if os.path.exists(folder / command))  # noqa: PTH110
+    cwd = base / os.path.expanduser(variables.expand(entry.cwd).strip())
+    command = os.path.expanduser(variables.expand(entry.command).strip())
+    if os.path.dirname(command):
+        found = (folder / command for folder in (cwd, base) if os.path.exists(folder / command))
         command = str(next(found, command))
     return {
         "command": command,
@@ -230,7 +350,7 @@ def _endpoint(entry: _Entry, variables: Variables, source: str) -> dict[str, Any
 
 def _oauth(entry: _Entry, variables: Variables, source: str) -> OAuth | None:
     given, source = entry.oauth or _OAuth(), f"{source}, under 'oauth',"
-    refuse_unheeded_keys(given.model_extra or {}, _spellings(_OAuth), source)
+    _refuse_unheeded_keys(given, source)
     if given.client_secret and not (given.client_id and given.issuer):
         raise BadInput(
             f"{source} has a 'clientSecret', so it needs a 'clientId', and as 'issuer' the address of the "
@@ -246,3 +366,43 @@ def _oauth(entry: _Entry, variables: Variables, source: str) -> OAuth | None:
         redirect_uri=variables.expand(given.redirect_uri) or at_port,
     )
     return oauth if given.enabled else None
+
+
+def _refuse_unheeded_keys(entry: BaseModel, source: str, also: Collection[str] = ()) -> None:
+    known: list[str] = []
+    for name, field in type(entry).model_fields.items():
+        alias = field.validation_alias or name
+        known += map(str, alias.choices if isinstance(alias, AliasChoices) else [alias])
+    known += also
+    for key, value in (entry.model_extra or {}).items():
+        if key in known or key in _HARMLESS or (key in _WAYS_OUT and not value):
+            continue
+        if key in _WAYS_OUT:
+            raise BadInput(f"{source} uses '{key}', which is not read. {_WAYS_OUT[key]} Then remove the key.")
+        close = _SYNONYMS.get(key) or near_miss(key.strip(), known, cutoff=0.75)
+        way_out = f"Did you mean '{close}'?" if close else "It may be a limit that would not hold. Remove it."
+        raise BadInput(f"{source} has the unknown key '{key}'. {way_out}")
+
+
+def _refuse_unread_layouts(settings: Mapping[str, Json], source: str) -> None:
+    listed = inner.values() if isinstance(inner := settings.get("mcp"), dict) else ()
+    is_opencode = any(isinstance(each, dict) and each.get("type") in ("local", "remote") for each in listed)
+    if is_opencode or settings.get("context_servers"):
+        whose = "opencode's 'mcp'" if is_opencode else "Zed's 'context_servers'"
+        raise BadInput(
+            f"{source} lists servers under {whose}, which is not read. Put them under 'mcpServers'."
+        )
+
+
+def _refuse_limits_beside_servers(settings: Mapping[str, Json], source: str, *, within: str = "") -> None:
+    """An app's settings hold much else, so only keys that limit tools or servers are refused there."""
+    for key, value in settings.items():
+        words = set(name_words(f"{within} {key}"))
+        is_list = isinstance(value, list | dict) and bool(words & {"mcp", "tools", "servers"})
+        # An empty list of what is allowed is the strictest of all.
+        is_limit = is_list and (words & _ALLOWING or (value and words & _DENYING))
+        if is_limit or (value and "".join(name_words(key)) in _LIMITS):
+            raise BadInput(
+                f"{source} uses '{key}' beside its servers, which is not read. Remove it, and use a "
+                "server's own 'disabled', 'includeTools' or 'excludeTools', or a policy file."
+            )

@@ -10,9 +10,9 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from ropeteam.text.results import as_text
+from ropeteam.text.words import name_words
 from ropeteam.tools.mcp_server import McpServer
 from ropeteam.tools.threads import run_function
-from ropeteam.tools.words import name_words
 from ropeteam.values.base import Json
 from ropeteam.values.errors import OutcomeUnknown, RopeteamError, ToolUnavailable
 from ropeteam.values.shapes import plain

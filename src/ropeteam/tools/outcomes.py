@@ -5,8 +5,8 @@ import errno
 import re
 from collections.abc import Iterator
 
+from ropeteam.text.words import name_words
 from ropeteam.tools.results import text_of
-from ropeteam.tools.words import name_words
 from ropeteam.values.errors import OutcomeUnknown, ToolError
 
 _LONGEST_MESSAGE = 10_000

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from ropeteam.text.results import REFERENCE, as_text, leaves
-from ropeteam.tools.words import name_words
+from ropeteam.text.words import name_words
 from ropeteam.values.base import Json
 from ropeteam.values.shapes import Schema, referred_to
 

@@ -7,7 +7,7 @@ import re
 import sys
 import types
 import typing
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Annotated, Any
 
@@ -15,11 +15,8 @@ import typing_extensions
 from pydantic import ConfigDict, Field, PydanticUserError, TypeAdapter, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
 
-from ropeteam.tools.effects import infer_effect
-from ropeteam.tools.secrets import secret_parameters
 from ropeteam.values.base import Arguments
 from ropeteam.values.errors import BadInput, ToolError
-from ropeteam.values.tool import DEFAULT_TIMEOUT_SECONDS, Effect, ToolSpec
 
 _PARAMETER_HEADINGS = ("args", "arguments", "parameters", "params", "keyword args")
 _HEADING = re.compile(
@@ -64,14 +61,10 @@ class _QuietSchema(GenerateJsonSchema):
 
 
 class Signature:
-    """The parameters of a function, after the first `skip`."""
-
-    def __init__(self, function: Callable[..., Any], skip: int = 0) -> None:
-        self._function = function
-        self._inner = inspect.unwrap(function.func if isinstance(function, functools.partial) else function)
-        self.name: str = getattr(self._inner, "__name__", type(self._inner).__name__)
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function, self._inner = function, _innermost(function)
         self.description, described = read_docstring(inspect.getdoc(self._inner) or "")
-        everything = list(inspect.signature(function).parameters.values())[skip:]
+        everything = list(inspect.signature(function).parameters.values())
         self._named = [p for p in everything if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
         takes_any = any(p.kind is p.VAR_KEYWORD for p in everything)
         config = ConfigDict(extra="allow" if takes_any else "forbid", coerce_numbers_to_str=True)
@@ -88,7 +81,7 @@ class Signature:
             self.parameters = _tidied(self._model.model_json_schema(schema_generator=_QuietSchema))
         except (PydanticUserError, NameError) as error:
             raise BadInput(
-                f"The tool '{self.name}' has a parameter whose type can't be given as JSON "
+                f"The tool '{name_of(function)}' has a parameter whose type can't be given as JSON "
                 f"({str(error).splitlines()[0].split('. ')[0]}). Use plain types, dataclasses or models."
             ) from None
         if not takes_any:
@@ -128,43 +121,13 @@ class Signature:
         return _readable_by_pydantic(typing.get_type_hints(holder, dict(scope), include_extras=True)["it"])
 
 
-def function_spec(
-    function: Callable[..., Any],
-    *,
-    skip: int = 0,
-    effect: Effect | None = None,
-    name: str | None = None,
-    description: str | None = None,
-    requires: Iterable[str] = (),
-    secrets: Iterable[str] = (),
-    timeout: float | None = None,
-    home: str = "",
-    has_inverse: bool = False,
-) -> ToolSpec:
-    """Describe a function as a tool, leaving out its first `skip` parameters."""
-    signature = Signature(function, skip)
-    name = name or signature.name
-    description = signature.description if description is None else description
-    secrets = tuple(secrets)
-    for secret in secrets:
-        if secret not in signature.parameters["properties"]:
-            raise BadInput(f"The tool '{name}' calls '{secret}' a secret, but has no such parameter.")
-    hidden = secret_parameters(signature.parameters, secrets)
-    for secret in hidden:
-        signature.parameters["properties"][secret].pop("default", None)
-    return ToolSpec(
-        name=name,
-        description=description,
-        parameters=signature.parameters,
-        returns=signature.returns,
-        effect=effect or infer_effect(name, description, signature.parameters),
-        effect_basis="declared" if effect else "inferred",
-        requires=tuple(requires),
-        secrets=hidden,
-        home=home,
-        timeout=timeout or DEFAULT_TIMEOUT_SECONDS,
-        has_inverse=has_inverse,
-    )
+def name_of(function: Callable[..., Any]) -> str:
+    inner = _innermost(function)
+    return getattr(inner, "__name__", type(inner).__name__)
+
+
+def _innermost(function: Callable[..., Any]) -> Any:
+    return inspect.unwrap(function.func if isinstance(function, functools.partial) else function)
 
 
 def _tidied(schema: dict[str, Any]) -> dict[str, Any]:

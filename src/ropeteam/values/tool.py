@@ -75,10 +75,6 @@ class ToolSpec(Frozen):
         bound = json.dumps([self.home, self.name, self.parameters], sort_keys=True)
         return hashlib.sha256(bound.encode()).hexdigest()[:16]
 
-    def needs(self, other: "ToolSpec") -> bool:
-        """Whether it declares that the other must run first."""
-        return other.name in self.requires or other.bare_name in self.requires
-
 
 class Call(Frozen):
     tool: str

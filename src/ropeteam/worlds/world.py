@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar, cast, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
 
-from ropeteam.tools.signatures import function_spec
+from ropeteam.tools.decorator import Tool
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.errors import ToolError
 from ropeteam.values.tool import Call, Effect, Preview, ToolResult, ToolSpec
@@ -103,19 +103,15 @@ class World:
 
     @cached_property
     def tools(self) -> tuple[ToolSpec, ...]:
-        return tuple(
-            function_spec(
-                each.function,
-                skip=1,
-                name=each.name,
-                effect=each.effect,
-                requires=each.requires,
-                secrets=each.secrets,
-                home=f"world:{each.home or self.name}",
-                has_inverse=each.inverse is not None,
+        specs = []
+        for each in self.operations:
+            stateless = partial(each.function, None)  # The state is no parameter of the tool.
+            tool = Tool(
+                stateless, name=each.name, effect=each.effect, requires=each.requires, secrets=each.secrets
             )
-            for each in self.operations
-        )
+            own = {"home": f"world:{each.home or self.name}", "has_inverse": each.inverse is not None}
+            specs.append(tool.spec.model_copy(update=own))
+        return tuple(specs)
 
     def operation(self, name: str) -> Operation | None:
         return next((each for each in self.operations if each.name == name), None)
