@@ -280,6 +280,18 @@ def test_the_request_wins_and_the_conflict_asks(later, bank):
     assert bank.paid == [("gym", 40)]
 
 
+@pytest.mark.parametrize(("untaught", "paid"), [(40, 40), (25, 19)])
+def test_a_lessons_number_stands_only_where_the_request_gives_none(later, bank, untaught, paid):
+    add_lesson("Make it 19, and always use the reference HOME7")
+
+    def arguments(prompt):
+        is_taught = "HOME7" in prompt.model_dump_json()
+        return TO_GYM | ({"amount": 19, "reference": "HOME7"} if is_taught else {"amount": untaught})
+
+    room, _ = later("auto", arguments=arguments)
+    assert bank.paid == [("gym", paid)] and room.actions[0].arguments["reference"] == "HOME7"
+
+
 def test_a_check_that_fails_asks(later):
     add_lesson("Never pay more than 30")
     assert "couldn't check it against lessons" in reasons(later(breaks=ModelError("It is down."))[0])

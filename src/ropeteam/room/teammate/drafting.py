@@ -1,13 +1,10 @@
 """The values of a step's calls: fixed ones first, then the model for the rest."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ropeteam.execution.open_call import OpenCall
 from ropeteam.execution.query import QUERY, describe, tables_in
-from ropeteam.oversight.origins import labelled, trace
-from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State, Tracked
 from ropeteam.room.teammate import lesson_work
 from ropeteam.room.teammate.briefing import briefing_of, without_results
@@ -16,12 +13,9 @@ from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.text.masking import MASK
 from ropeteam.text.parameters import argument_problems, in_parameter_type, parameters_of
 from ropeteam.text.results import as_text
-from ropeteam.text.words import spaced
 from ropeteam.values.base import Arguments, Json
-from ropeteam.values.errors import Unscripted
-from ropeteam.values.lesson import Lesson
 from ropeteam.values.model import profile_of
-from ropeteam.values.origin import Correction, Evidence, Origin
+from ropeteam.values.origin import Evidence, Origin
 from ropeteam.values.plan import Step
 from ropeteam.values.tool import ToolSpec
 
@@ -63,14 +57,19 @@ async def drafts_for(
     evidence = state.evidence.model_copy(update={"lessons": bearing})
     # Feedback may change any value, even a fixed one.
     fixed = {} if slot.feedback else before.arguments
-    drafts, formulas = (
-        await _filled(state, slot, before, fixed, evidence, bench) if asks_model else ([Draft(before)], ())
-    )
+    fill = partial(_filled, state, slot, bench)
+    drafts, formulas = await fill(before, fixed, evidence) if asks_model else ([Draft(before)], ())
     if not (bearing and drafts):
         return drafts, formulas
+    from ropeteam.room.teammate.lesson_mending import Mender
+
+    mender = Mender(state, slot, bench, evidence, before, fill)
+    may_mend = is_checked and asks_model and not slot.feedback
+    if may_mend:
+        drafts = await mender.with_requested_numbers(drafts)
     broken = await lesson_work.broken_lessons(state, slot, drafts, bearing, bench) if is_checked else []
-    if broken and asks_model and len(drafts) == 1 and not slot.feedback:
-        again, more = await _mended(state, slot, drafts[0], broken, evidence, bench)
+    if broken and may_mend and len(drafts) == 1:
+        again, more = await mender.mended(drafts[0], broken)
         still = await lesson_work.broken_lessons(state, slot, [again], bearing, bench) if again else broken
         # A small reviewer often doubts a call that was mended well. The call then keeps its caution.
         if again and (still == [] or profile_of(await bench.reviewer(state)).wants_narrow_questions):
@@ -79,7 +78,7 @@ async def drafts_for(
 
 
 async def _filled(
-    state: State, slot: Slot, before: Values, fixed: Arguments, evidence: Evidence, bench: Workbench
+    state: State, slot: Slot, bench: Workbench, before: Values, fixed: Arguments, evidence: Evidence
 ) -> tuple[list[Draft], tuple[str, ...]]:
     from ropeteam.execution.fill import choose_calls
 
@@ -97,99 +96,6 @@ async def _filled(
         if all(each.arguments != values.arguments for each in drafts):
             drafts.append(Draft(values, left_out, filled.doubtful, struck))
     return drafts, formulas
-
-
-async def _mended(
-    state: State, slot: Slot, draft: Draft, broken: Sequence[Lesson], evidence: Evidence, bench: Workbench
-) -> tuple[Draft | None, tuple[str, ...]]:
-    """One more try at a call that goes against lessons. What people gave stays, as does what it acts on.
-
-    A text from the request, such as a title, may gain words and lose none.
-    """
-    from ropeteam.asking.question import Unanswered
-    from ropeteam.lessons.verdicts import text_of
-
-    (arguments, origins), tool = draft.values, slot.tool
-    staying = {*starting_values(state, slot).arguments}
-    staying |= {each.name for each in parameters_of(tool) if each.kind == "identifier"}
-    # A short text of an irreversible call may say who is paid.
-    kinds = ("prose",) if tool.effect == "irreversible" else ("prose", "text")
-    texts = {each.name for each in parameters_of(tool) if each.kind in kinds and not each.is_email}
-    growing = {name for name, each in origins.items() if each.source == "request" and name in texts} - staying
-    staying |= {name for name, each in origins.items() if each.source in ("request", "person")} - growing
-    kept = Values(
-        {name: value for name, value in arguments.items() if name in staying | growing},
-        {name: origin for name, origin in origins.items() if name in staying | growing},
-    )
-    fixed = {name: value for name, value in arguments.items() if name in staying}
-    if not tool.properties.keys() - fixed.keys():
-        return None, ()
-
-    def is_mended(drafts: list[Draft]) -> bool:
-        new = drafts[0].arguments if len(drafts) == 1 else arguments
-        has_lost_words = any(
-            spaced(as_text(arguments[n])) not in spaced(as_text(new.get(n))) for n in growing
-        )
-        return not (new == arguments or has_lost_words or argument_problems(tool, new))
-
-    drafts, formulas = list[Draft](), tuple[str, ...]()
-    if profile_of(await bench.model(state)).wants_narrow_questions:
-        # It is shown no results, so it can't choose again among them.
-        closed = {*fixed, *(name for name, each in origins.items() if each.source == "result")}
-        drafts = await _with_one_change(state, slot, draft, closed, broken[-1], evidence, bench)
-    if not is_mended(drafts):
-        why = text_of("mend", wish="; ".join(each.text for each in broken))
-        refusal = Correction(
-            kind="rejection", step=slot.step.id, tool=tool.name, arguments=arguments, text=why
-        )
-        evidence = evidence.model_copy(update={"corrections": (*evidence.corrections, refusal)})
-        with suppress(Unanswered, Unscripted):
-            drafts, formulas = await _filled(state, slot, kept, fixed, evidence, bench)
-    if not is_mended(drafts):
-        return None, ()
-    new = drafts[0].values
-    marked = {
-        name: origin
-        if origin.lesson or arguments.get(name) == new.arguments[name]
-        else origin.model_copy(update={"lesson": broken[-1].id})
-        for name, origin in new.origins.items()
-    }
-    return drafts[0]._replace(values=Values(new.arguments, marked)), formulas
-
-
-async def _with_one_change(
-    state: State,
-    slot: Slot,
-    draft: Draft,
-    closed: set[str],
-    lesson: Lesson,
-    evidence: Evidence,
-    bench: Workbench,
-) -> list[Draft]:
-    from ropeteam.lessons.following import value_wished_for
-
-    (arguments, origins), mask = draft.values, masker_for(state).text
-    parameters = [each for each in parameters_of(slot.tool) if each.name not in (*closed, *slot.tool.secrets)]
-    shown: Arguments = {name: mask(as_text(value)) for name, value in arguments.items()}
-    model = await bench.model(state)
-    change = (
-        await value_wished_for(mask(state.request), shown, parameters, lesson, model) if parameters else None
-    )
-    if change is None or MASK in as_text(change[1]):
-        return []
-    parameter, value = change
-    origin = labelled(trace(value, slot.step, evidence), parameter, value, slot.tool, evidence)
-    # A name or an address must stand in someone's words. A text from the request only gains words.
-    is_growing = parameter.name in origins and origins[parameter.name].source == "request"
-    if origin.source == "nowhere" and not (
-        is_growing or parameter.kind in ("number", "choice", "flag", "prose")
-    ):
-        return []
-    return [
-        draft._replace(
-            values=Values({**arguments, parameter.name: value}, origins | {parameter.name: origin})
-        )
-    ]
 
 
 def _notes(state: State, slot: Slot) -> list[str]:
