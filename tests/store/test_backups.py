@@ -102,7 +102,7 @@ def repacked(file, statement=None, contents=None):
 @pytest.mark.parametrize("target", ENGINES)
 def test_every_row_moves_to_either_engine_and_only_once(sample, file, move_to, target):
     before = all_rows()
-    assert all(before.values())
+    assert [name for name, rows in before.items() if not rows] == ["checkpoints"]  # Only a cache.
     made = ropeteam.backup(file)
     assert (made.rooms, made.participants, stat.S_IMODE(file.stat().st_mode)) == (20, 3, 0o600)
     move_to(target)

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from ropeteam.oversight.action_checks import Card
 from ropeteam.oversight.facts import Row, rows_in
-from ropeteam.oversight.history import History, NamedRow, plain_cells
+from ropeteam.oversight.history import History, NamedRow, plain_cells, references_of
 from ropeteam.text.matching import appears_in
 from ropeteam.text.parameters import parameters_of
 from ropeteam.text.results import as_text, leaves, structured
@@ -22,6 +22,11 @@ _LONGEST_DIFFED = 200_000
 _OLD, _NEW = frozenset(stems("old search find before")), frozenset(stems("new replace replacement after"))
 _ADDING = frozenset(stems("append add insert prepend"))
 _OVERWRITING = frozenset(stems("write overwrite save put create update set"))
+
+
+def may_have_details(tool: ToolSpec, arguments: Arguments) -> bool:
+    """Whether the call names a record or a file. Otherwise earlier results need not be gone through."""
+    return bool(references_of(tool, arguments)) or file_of(tool, arguments) is not None
 
 
 def records_of(card: Card, arguments: Arguments) -> dict[str, Record]:

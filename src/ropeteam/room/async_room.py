@@ -88,7 +88,7 @@ class AsyncRoom(OwnerCommands):
         """Take up a stored room, as its owner or as the member whose token this is."""
         log = Log(await asyncio.to_thread(shared_database), room)
         member = await asyncio.to_thread(member_for, log.database, room, token)
-        await asyncio.to_thread(log.commit, lost_calls)
+        await asyncio.to_thread(log.commit, lambda state: [], member, first=lost_calls)
         functions = opening.gather_tools(tools, None, ())[1]
         self = cls(log, Workbench(log.state().opened.sources, functions), member)
         if model is not None:

@@ -14,6 +14,7 @@ from ropeteam.room.discussion.events import BoardChanged, Said
 from ropeteam.room.facilitation import fold as facilitation
 from ropeteam.room.gate import fold as gate
 from ropeteam.room.indexes import RARE_STATUSES, Outline, call_key, listed_if
+from ropeteam.room.paged import Paged
 from ropeteam.room.secrets import secrets_after
 from ropeteam.room.state import Progress, State, Tracked, Words
 from ropeteam.room.team import fold as team
@@ -154,8 +155,8 @@ def _apply(state: State, event: e.Event, actor: str) -> State:
                 state = _changed(state, action_id, {"preview": preview})
             for action_id, records in event.records.items():
                 state = _changed(state, action_id, {"records": records})
-            added = {event.wait.id: event.wait}
-            return replace(state, waiting={**state.waiting, **added}, asked={**state.asked, **added})
+            asked = state.asked.with_item(event.wait.id, event.wait)
+            return replace(state, waiting={**state.waiting, event.wait.id: event.wait}, asked=asked)
         case e.Decided():
             return _decided(state, event, actor)
         case e.Answered():
@@ -193,7 +194,7 @@ def _apply_to_action(state: State, event: e.Event) -> State:
         case e.ActionProposed(action=action):
             tracked = Tracked(action, event, accepted_by=(event.ordered_by,) if event.ordered_by else ())
             key = call_key(action)
-            by_call = {**state.by_call, key: (*state.by_call.get(key, ()), action.id)}
+            by_call = state.by_call.with_item(key, (*state.by_call.get(key, ()), action.id))
             state = _with_action(replace(state, by_call=by_call), tracked)
             if action.undoes:
                 return replace(state, reply=None)
@@ -283,15 +284,15 @@ def _plan_set(state: State, event: e.PlanSet) -> State:
             progress[step.id] = old
     earlier, steps = state.earlier_plans, {step.id: step for step in event.plan.steps}
     if event.cause == "restored":
-        earlier = earlier[:-1]
+        earlier = earlier.without_last()
     elif state.plan.steps and event.plan != state.plan:
-        earlier = (*earlier, state.plan)
+        earlier = earlier.plus(state.plan)
     return replace(
         state,
         plan=event.plan,
         plan_version=state.plan_version + 1,
         previous_plan=state.plan,
-        former_steps=(*state.former_steps, *(s for s in state.plan.steps if steps.get(s.id) != s)),
+        former_steps=state.former_steps.plus(*(s for s in state.plan.steps if steps.get(s.id) != s)),
         cause=event.cause,
         stage="unchecked",
         findings=(),
@@ -357,11 +358,13 @@ def _plan_approved(state: State, event: e.PlanApproved) -> State:
         reviewed = {step.id: (step, state.bindings.get(step.tool or "")) for step in state.plan.steps}
         state = replace(state, reviewed=reviewed, seen_findings=state.findings)
     state = _closed(state, lambda wait: wait.kind == "plan")
-    return replace(state, stage="approved", approved_plan=state.plan, earlier_plans=(), reopened_from=None)
+    return replace(
+        state, stage="approved", approved_plan=state.plan, earlier_plans=Paged(), reopened_from=None
+    )
 
 
 def _decided(state: State, event: e.Decided, actor: str) -> State:
-    state = replace(state, decisions=(*state.decisions, (actor, event)), reply=None)
+    state = replace(state, decisions=state.decisions.plus((actor, event)), reply=None)
     wait = state.waiting[event.wait]
     if event.decision != "accept" or wait.action is None:
         return _closed(state, lambda each: each.id == wait.id)
@@ -420,7 +423,7 @@ def _with_action(state: State, tracked: Tracked) -> State:
         earlier = tuple(_with_action(each, tracked) if each is owner else each for each in state.earlier)
         state = replace(state, earlier=earlier)
     rare = listed_if(action.status in RARE_STATUSES, action.id, state.rare)
-    return replace(state, actions={**state.actions, action.id: tracked}, rare=rare)
+    return replace(state, actions=state.actions.with_item(action.id, tracked), rare=rare)
 
 
 def _with_outcome(state: State, step_id: str, outcome: e.Outcome | None, note: str) -> State:

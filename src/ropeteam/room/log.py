@@ -6,9 +6,10 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ropeteam.room import wakeups
+from ropeteam.room.checkpoints import Checkpoints
 from ropeteam.room.copying import replace
 from ropeteam.room.decoding import damaged, decoded
 from ropeteam.room.events import (
@@ -50,12 +51,17 @@ class Entry(NamedTuple):
 
 
 class Log:
-    """Its plain methods block, so async code calls them in a thread."""
+    """Its plain methods block, so async code calls them in a thread.
+
+    A long log is taken up at its checkpoint, and the events before that are read only if they are asked for.
+    """
 
     def __init__(self, database: Database, room: str) -> None:
         self.database, self.room = database, room
         self.world_state: Json = None
         self._entries: list[Entry] = []
+        """The latest ones, with no gap."""
+        self._checkpoints = Checkpoints(database, room)
         self._states: dict[str, State] = {}
         self._audiences: set[str] = set()
         self._owner_name = ""
@@ -68,22 +74,12 @@ class Log:
 
     def catch_up(self) -> State:
         with self._lock:
-            records = logs.read(self.database, self.room, len(self._entries), self._last_at)
-            if records is None:
-                raise NoSuchRoom(self.room)
-            if self._entries and any(record.type == MemberWithdrew.type for record in records):
-                fresh = Log(self.database, self.room)  # What is in memory still holds what was erased.
-                fresh.catch_up()
-                self._entries, self._states, self._audiences = fresh._entries, fresh._states, fresh._audiences
-                self.world_state = fresh.world_state
-                return self.state()
             if not self._entries:
+                if checkpoint := self._checkpoints.load(TEAMMATE):
+                    self._states[TEAMMATE], last, self._audiences, self.world_state = checkpoint
+                    self._entries, self._owner_name = [last], self._states[TEAMMATE].owner_name
                 self.look_up_owner()
-            with _in_bulk(len(records)):
-                for record in records:
-                    event = decoded(self.room, record)
-                    self._take(Entry(record.seq, record.at, record.actor, record.audience, event))
-                return self.state()
+            return self._read_on()
 
     @cached_property
     def is_of_a_study(self) -> bool:
@@ -107,16 +103,16 @@ class Log:
     def state(self, viewer: str = TEAMMATE) -> State:
         """The fold of what this viewer may see, as of the last read. `EVERYONE` sees what is public."""
         state = self._states.get(viewer)
-        if state and state.seq == len(self._entries):
+        if state and state.seq == self._seq:
             return state
-        with self._lock, _in_bulk(len(self._entries) - (state.seq if state else 0)):
+        with self._lock, _in_bulk(self._seq - (state.seq if state else 0)):
             self._states[viewer] = state = replace(
-                self._folded(viewer), viewer=viewer, seq=len(self._entries), owner_name=self._owner_name
+                self._folded(viewer), viewer=viewer, seq=self._seq, owner_name=self._owner_name
             )
             return state
 
     def entries(self, viewer: str, since: int = 0) -> list[Entry]:
-        return [entry for entry in self._entries[since:] if entry.is_for(viewer)]
+        return [entry for entry in self._after(since) if entry.is_for(viewer)]
 
     def append(self, state: State, events: Sequence[Event], actor: str = TEAMMATE) -> bool:
         """Add events that were worked out from `state`. False if the room has moved on since."""
@@ -137,14 +133,27 @@ class Log:
             elif first and (events := first(state)):
                 self.append(state, events)
             elif not (events := command(state)) or self.append(state, events, actor):
+                self.keep_checkpoints(actor)
                 return events
+
+    def keep_checkpoints(self, member: str) -> None:
+        """Store the teammate's fold, and that member's, where they have moved far beyond the stored ones."""
+        for viewer in dict.fromkeys((TEAMMATE, member)):
+            if not self._shares_the_teammates_fold(viewer) and self._checkpoints.is_due(viewer, self._seq):
+                with self._lock:
+                    state, last = self.state(viewer), self._entries[-1]
+                    kept = (
+                        (state, last, {*self._audiences}, self.world_state) if viewer == TEAMMATE else state
+                    )
+                self._checkpoints.save(viewer, last.seq, last.at, kept)
 
     def rewrite(self, member: str, erased: Callable[[list[Entry]], dict[int, Event]]) -> None:
         """Log a withdrawal, and in the same transaction put the events that `erased` gives at their `seq`."""
         while True:
             seq = self.catch_up().seq
-            changed, rewritten = erased(self._entries), Log(self.database, self.room)
-            entries = [each._replace(event=changed.get(each.seq, each.event)) for each in self._entries]
+            entries = self._after(0)
+            changed, rewritten = erased(entries), Log(self.database, self.room)
+            entries = [each._replace(event=changed.get(each.seq, each.event)) for each in entries]
             mark = Entry(seq + 1, time.time(), OWNER, EVERYONE, MemberWithdrew(member=member))
             for entry in (*entries, mark):
                 rewritten._take(entry)
@@ -170,11 +179,48 @@ class Log:
                 return False
             for entry in entries:
                 self._take(entry)
-            self._states[outcome.viewer] = replace(
-                outcome, seq=len(self._entries), owner_name=self._owner_name
-            )
+            self._states[outcome.viewer] = replace(outcome, seq=self._seq, owner_name=self._owner_name)
         report(events, outcome)
         return True
+
+    def _read_on(self) -> State:
+        records = logs.read(self.database, self.room, self._seq, self._last_at)
+        if records is None:
+            raise NoSuchRoom(self.room)
+        if self._entries and any(record.type == MemberWithdrew.type for record in records):
+            fresh = Log(self.database, self.room)  # What is in memory still holds what was erased.
+            fresh._owner_name = self._owner_name
+            fresh._read_on()
+            self._entries, self._states, self._audiences = fresh._entries, fresh._states, fresh._audiences
+            self._checkpoints, self.world_state = fresh._checkpoints, fresh.world_state
+            return self.state()
+        with _in_bulk(len(records)):
+            for record in records:
+                if record.seq != self._seq + 1:
+                    raise damaged(self.room, self._seq + 1)
+                self._take(_entry(self.room, record))
+            return self.state()
+
+    def _after(self, seq: int) -> list[Entry]:
+        entries = self._entries
+        if entries and seq + 1 < entries[0].seq:
+            with self._lock:
+                entries = self._entries = self._unread_after(seq) + self._entries
+        return entries[seq + 1 - entries[0].seq :] if entries else []
+
+    def _unread_after(self, seq: int) -> list[Entry]:
+        oldest = self._entries[0]
+        records = logs.between(self.database, self.room, min(seq + 1, oldest.seq), oldest.seq)
+        if not records or records.pop().at != oldest.at:
+            raise NoSuchRoom(self.room)
+        if missing := {*range(seq + 1, oldest.seq)} - {record.seq for record in records}:
+            raise damaged(self.room, min(missing))
+        with _in_bulk(len(records)):
+            return [_entry(self.room, record) for record in records]
+
+    @property
+    def _seq(self) -> int:
+        return self._entries[-1].seq if self._entries else 0
 
     @property
     def _last_at(self) -> float | None:
@@ -187,19 +233,28 @@ class Log:
         is_due = (at := wakeups.wake_at(state)) is not None and at <= time.time()
         return not is_due and logs.ends_at(self.database, self.room, last.seq, last.at)
 
+    def _shares_the_teammates_fold(self, viewer: str) -> bool:
+        """While nothing has been kept from a viewer, one fold serves both."""
+        return viewer != TEAMMATE and self._audiences <= {EVERYONE, NOBODY, only(viewer)}
+
     def _folded(self, viewer: str) -> State:
-        if viewer != TEAMMATE and self._audiences <= {EVERYONE, NOBODY, only(viewer)}:
-            return self.state()  # Nothing has been kept from this viewer, so one fold serves both.
-        opened = self._entries[0].event
-        if not isinstance(opened, RoomOpened):
-            raise damaged(self.room, 1)
-        state = self._states.get(viewer) or State(self.room, opened, viewer)
+        if self._shares_the_teammates_fold(viewer):
+            return self.state()
+        state = self._states.get(viewer) or self._starting_state(viewer)
         for entry in self.entries(viewer, state.seq):
             try:
                 state = after(state, [entry.event], entry.actor)
             except LookupError as error:  # It speaks of something that no event before it brought.
                 raise damaged(self.room, entry.seq) from error
         return state
+
+    def _starting_state(self, viewer: str) -> State:
+        if viewer != TEAMMATE and (state := self._checkpoints.load(viewer, up_to=self._seq)):
+            return cast(State, state)
+        opened = self._after(0)[0].event
+        if not isinstance(opened, RoomOpened):
+            raise damaged(self.room, 1)
+        return State(self.room, opened, viewer)
 
     def _take(self, entry: Entry) -> None:
         self._audiences.add(entry.audience)
@@ -219,6 +274,10 @@ def _in_bulk(events: int) -> Iterator[None]:
     finally:
         if pauses:
             gc.enable()
+
+
+def _entry(room: str, record: logs.Record) -> Entry:
+    return Entry(record.seq, record.at, record.actor, record.audience, decoded(room, record))
 
 
 def _record(entry: Entry) -> logs.Record:

@@ -30,6 +30,7 @@ from ropeteam.room.events import (
 from ropeteam.room.facilitation.state import FacilitationState
 from ropeteam.room.gate.state import GateState
 from ropeteam.room.indexes import RARE_STATUSES, Outline, Secrets, call_key
+from ropeteam.room.paged import Paged, PagedMap
 from ropeteam.room.team.state import TeamState
 from ropeteam.text.masking import secrets_in_text
 from ropeteam.text.results import roots_in, steps_used_by
@@ -155,12 +156,12 @@ class State:
     plan_version: int = 0
     previous_plan: Plan | None = None
     """What the latest change was made to."""
-    former_steps: tuple[Step, ...] = ()
+    former_steps: Paged[Step] = field(default_factory=Paged)
     """Steps that have left the plan. The history still shows them, so their secrets stay secret."""
     cause: PlanCause = "given"
     stage: Stage = "unplanned"
     findings: tuple[Finding, ...] = ()
-    earlier_plans: tuple[Plan, ...] = ()
+    earlier_plans: Paged[Plan] = field(default_factory=Paged)
     """What `undo` of an edit goes back to, newest last."""
     approved_plan: Plan | None = None
     bindings: Mapping[str, str] = field(default_factory=dict)
@@ -178,14 +179,14 @@ class State:
     prepared: ValuesPrepared | None = None
 
     progress: Mapping[str, Progress] = field(default_factory=dict)
-    actions: Mapping[str, Tracked] = field(default_factory=dict)
+    actions: PagedMap[str, Tracked] = field(default_factory=PagedMap)
     said: tuple[str, ...] = ()
     corrections: tuple[Correction, ...] = ()
 
     waiting: Mapping[str, Wait] = field(default_factory=dict)
-    asked: Mapping[str, Wait] = field(default_factory=dict)
+    asked: PagedMap[str, Wait] = field(default_factory=PagedMap)
     """Every wait so far, open or not."""
-    decisions: tuple[tuple[str, Decided], ...] = ()
+    decisions: Paged[tuple[str, Decided]] = field(default_factory=Paged)
     notes: tuple[str, ...] = ()
     may_teach: tuple[MayTeach, ...] = ()
     paused: str | None = None
@@ -211,7 +212,7 @@ class State:
     """The place of the first step that is open or has failed."""
     rare: tuple[str, ...] = ()
     """The actions with a rare status, oldest first."""
-    by_call: Mapping[Hashable, tuple[str, ...]] = field(default_factory=dict)
+    by_call: PagedMap[Hashable, tuple[str, ...]] = field(default_factory=PagedMap)
     secrets: Secrets = field(default_factory=Secrets)
     shown: dict[Hashable, Any] = field(default_factory=dict, compare=False, repr=False)
     """No part of the state: what `each_shown` and `evidence` remember, handed on to the next state."""

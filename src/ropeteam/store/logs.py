@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from ropeteam.store import notices
+from ropeteam.store import checkpoints, notices
 from ropeteam.store.backend import Statement
 from ropeteam.store.database import Database
 from ropeteam.store.schema import events, rooms
@@ -68,7 +68,7 @@ def append(
     records: Sequence[Record],
     summary: Summary,
     after_at: float | None = None,
-    rewritten: Sequence[Record] = (),
+    rewritten: Sequence[Record] | None = None,
 ) -> bool:
     """Add records that follow on from the log's last one. False, adding nothing, if another came first.
 
@@ -83,8 +83,10 @@ def append(
         elif not _CLAIM.change(connection, {"room": room, "after": after, "after_at": after_at, **now}):
             return False
         _ADD.change(connection, *({"room": room, **record._asdict()} for record in records))
-        for record in rewritten:
-            _REWRITE.change(connection, {"whose": room, "which": record.seq, **record._asdict()})
+        if rewritten is not None:
+            checkpoints.remove(connection, room)
+            for record in rewritten:
+                _REWRITE.change(connection, {"whose": room, "which": record.seq, **record._asdict()})
         if database.is_postgresql:
             notices.notify_on_commit(connection, room)
     return True
@@ -99,6 +101,13 @@ def read(database: Database, room: str, after: int = 0, after_at: float | None =
     if not records or (after and after_at not in (None, records[0].at)):
         return None
     return records[1:] if after else records
+
+
+def between(database: Database, room: str, first: int, last: int) -> list[Record]:
+    """Both included."""
+    query = sa.select(*_FIELDS).where(events.c.room == room, events.c.seq.between(first, last))
+    with database.reading() as connection:
+        return list(map(Record._make, connection.execute(query.order_by(events.c.seq))))
 
 
 def every_record(database: Database) -> Iterator[tuple[str, Record]]:

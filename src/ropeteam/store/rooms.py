@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from ropeteam.store import notices, people, revocations
+from ropeteam.store import checkpoints, notices, people, revocations
 from ropeteam.store.backend import Statement
 from ropeteam.store.database import Database
 from ropeteam.store.schema import Text, events, participants, rooms, study_rooms, tokens
@@ -90,6 +90,7 @@ def delete(database: Database, room: str) -> None:
         ):
             revocations.note(connection, room, changed_at)
         people.remove_from(connection, room)
+        checkpoints.remove(connection, room)
         connection.execute(events.delete().where(events.c.room == room))
         connection.execute(tokens.delete().where(tokens.c.room == room))
         connection.execute(rooms.delete().where(rooms.c.id == room))

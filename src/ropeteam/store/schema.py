@@ -65,6 +65,17 @@ events = sa.Table(
     sa.Column("payload", Text, nullable=False),
 )
 
+# Only a cache of what long logs fold to, so no backup holds it.
+checkpoints = sa.Table(
+    "checkpoints",
+    metadata,
+    sa.Column("room", Name(40), sa.ForeignKey("rooms.id"), primary_key=True),
+    sa.Column("viewer", Name(80), primary_key=True),
+    sa.Column("seq", sa.Integer, nullable=False),
+    sa.Column("seal", Name(64), nullable=False),
+    sa.Column("content", sa.LargeBinary, nullable=False),
+)
+
 people = sa.Table(
     "people",
     metadata,

@@ -1,7 +1,7 @@
 """A discussion as its facilitator knows it. Nothing in it is private."""
 
 from bisect import bisect
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
@@ -59,11 +59,11 @@ class GroupTalk:
     members: tuple[str, ...]
     """Who takes part now."""
     phase: Phase = "sharing"
-    messages: tuple[Turn, ...] = ()
-    readings: tuple[Reading, ...] = ()
+    messages: Sequence[Turn] = ()
+    readings: Sequence[Reading] = ()
     """Of members' messages, oldest first. The facilitator's own have none."""
     board: Board = field(default_factory=Board)
-    interventions: tuple[Intervention, ...] = ()
+    interventions: Sequence[Intervention] = ()
     phase_began: int = 0
     """How many messages came before this phase."""
     joined: Mapping[str, int] = field(default_factory=dict)
@@ -77,12 +77,12 @@ class GroupTalk:
     def speaker(self, reading: Reading) -> str:
         return self.messages[reading.message].speaker
 
-    def since(self, message: int) -> tuple[Reading, ...]:
+    def since(self, message: int) -> Sequence[Reading]:
         """The readings after that message."""
         return self.readings[bisect(self.readings, message, key=attrgetter("message")) :]
 
     @property
-    def in_this_phase(self) -> tuple[Reading, ...]:
+    def in_this_phase(self) -> Sequence[Reading]:
         return self.since(self.phase_began - 1)
 
     def notes_from(self, message: int) -> list[Note]:

@@ -32,7 +32,7 @@ def after(state: State, event: Event, actor: str) -> AdviceState:
 
 def _with(advice: AdviceState, posed: Posed) -> AdviceState:
     return AdviceState(
-        {**advice.questions, posed.id: posed},
+        advice.questions.with_item(posed.id, posed),
         due=listed_if(posed.is_due, posed.id, advice.due),
         waiting=listed_if(posed.is_waiting, posed.id, advice.waiting),
     )

@@ -29,7 +29,10 @@ def after(state: State, event: Event, actor: str) -> BallotsState:
     if is_same and (chores, need) == (before.chores, before.need):
         return before
     staying = tuple(key for key, ballot in current.items() if key in chores or not _is_over(ballot))
-    return BallotsState({**before.rounds, **current}, chores, need, staying)
+    rounds = before.rounds
+    for key, ballot in current.items():
+        rounds = rounds if ballot is rounds.get(key) else rounds.with_item(key, ballot)
+    return BallotsState(rounds, chores, need, staying)
 
 
 def basis_of(state: State, subject: Subject) -> object:

@@ -16,7 +16,7 @@ def after(state: State, event: Event, actor: str) -> DiscussionState:
     match event:
         case d.Said():
             unheard = discussion.unheard + (() if actor == TEAMMATE else (len(discussion.messages),))
-            messages = (*discussion.messages, Turn(speaker=actor, text=event.text))
+            messages = discussion.messages.plus(Turn(speaker=actor, text=event.text))
             owes_answer = discussion.owes_answer and actor != TEAMMATE
             return replace(discussion, messages=messages, unheard=unheard, owes_answer=owes_answer)
         case d.BoardChanged():

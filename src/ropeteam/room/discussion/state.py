@@ -7,12 +7,13 @@ from ropeteam.agency.partner.beliefs import Belief
 from ropeteam.agency.partner.dials import Dials
 from ropeteam.agency.partner.positions import Mind
 from ropeteam.room.discussion.events import Read
+from ropeteam.room.paged import Paged
 from ropeteam.values.board import Board, Turn
 
 
 @dataclass(frozen=True)
 class DiscussionState:
-    messages: tuple[Turn, ...] = ()
+    messages: Paged[Turn] = field(default_factory=Paged)
     board: Board = field(default_factory=Board)
     dials: Dials = field(default_factory=Dials)
     are_dials_hidden: bool = False

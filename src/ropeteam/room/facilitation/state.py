@@ -8,6 +8,7 @@ from ropeteam.group.facilitation.facts import KnownFact
 from ropeteam.group.facilitation.statement import Record
 from ropeteam.group.facilitation.talk import Intervention, Phase, Reading
 from ropeteam.room.facilitation.events import PositionSealed, TeammateRole
+from ropeteam.room.paged import Paged
 
 Chore = Literal["open", "hear", "welcome", "show_options", "go_on", "revise", "tell_impasse"]
 
@@ -34,8 +35,8 @@ class FacilitationState:
     record: Record | None = None
 
     unread: tuple[int, ...] = ()
-    readings: tuple[Reading, ...] = ()
-    interventions: tuple[Intervention, ...] = ()
+    readings: Paged[Reading] = field(default_factory=Paged)
+    interventions: Paged[Intervention] = field(default_factory=Paged)
     joined: Mapping[str, int] = field(default_factory=dict)
     newcomers: tuple[str, ...] = ()
     former_options: Mapping[str, str] = field(default_factory=dict)

@@ -4,7 +4,7 @@ import asyncio
 from typing import NamedTuple
 
 from ropeteam.execution.conditions import is_about_item, items_of, lone_sentence
-from ropeteam.oversight.card_details import file_of, foreseen, records_of
+from ropeteam.oversight.card_details import file_of, foreseen, may_have_details, records_of
 from ropeteam.oversight.permissions import Permission
 from ropeteam.oversight.policy import Verdict
 from ropeteam.oversight.risk import Circumstances, judge
@@ -189,7 +189,8 @@ async def _with_details(state: State, wait: e.Wait, actions: list[Action], bench
     """With what each call would change, and the records that its values name."""
     if not state.settings.previews or actions[0].effect == "read":
         return e.Asked(wait=wait)
-    has_read = any(each.action.effect == "read" for each in state.actions.values())
+    is_named = any(may_have_details(state.tools[actions[0].tool], each.arguments) for each in actions)
+    has_read = is_named and any(each.action.effect == "read" for each in state.actions.values())
     card = card_of(state, actions) if has_read else None
     previews, records = {}, {}
     for action in actions:

@@ -19,7 +19,7 @@ from pydantic import BaseModel, Field
 from ropeteam.store.backend import DamagedData, ForeignData, NewerData
 from ropeteam.store.database import Database
 from ropeteam.store.migrations import upgrade
-from ropeteam.store.schema import events, metadata, participants, rooms
+from ropeteam.store.schema import checkpoints, events, metadata, participants, rooms
 from ropeteam.values.errors import BadInput
 
 LAYOUT = 1
@@ -185,15 +185,23 @@ def make_copy(database: Database, version: str, path: Path) -> None:
     if not database.is_postgresql:
         with database.reading() as connection:
             connection.exec_driver_sql("VACUUM INTO ?", (str(path),))
+        _drop_checkpoints(path)
         return
     with closing(Database(path, is_scratch=True, migrate=False)) as copy, copy.writing() as target:
         upgrade(target, to=version)
         tables = sa.MetaData()
-        tables.reflect(target, only=lambda name, _: name != "alembic_version")
+        tables.reflect(target, only=lambda name, _: name not in ("alembic_version", checkpoints.name))
         with database.snapshot() as source:
             for table in tables.sorted_tables:
                 for rows in batches(source, sa.select(table)):
                     target.execute(table.insert(), rows)
+
+
+def _drop_checkpoints(path: Path) -> None:
+    """Deleting zeroes their bytes too."""
+    with closing(Database(path, is_scratch=True, migrate=False)) as copy, copy.writing() as connection:
+        if sa.inspect(connection).has_table(checkpoints.name):
+            connection.execute(checkpoints.delete())
 
 
 def batches(connection: sa.Connection, query: sa.Select[Any]) -> Iterator[list[dict[str, Any]]]:
@@ -252,6 +260,7 @@ def open_copy(path: Path, file: Path, stack: ExitStack) -> Database:
     with closing(Database(path, migrate=False)) as found:
         if found.stored_format() is None:
             raise damaged(file)
+    _drop_checkpoints(path)  # No backup of ours has any, and a restore takes only the log's word.
     copy = stack.enter_context(closing(Database(path, is_scratch=True)))
     if not is_sound(copy):
         raise damaged(file)
