@@ -83,48 +83,35 @@ def _tensors_in(path: Path) -> list[Tensor]:
     return tensors
 
 
-@dataclass(frozen=True)
 class Description:
     """The small files that come with a model's weights."""
 
-    name: str
-    config: dict[str, Any]
-    tokenizer: dict[str, Any]
-    chat_template: object
-
-    def check(self) -> None:
-        """Raise ValueError for a model that would convert into nonsense."""
+    def __init__(
+        self, name: str, config: dict[str, Any], tokenizer: dict[str, Any], template: object
+    ) -> None:
+        """Raises ValueError for a model that would convert into nonsense."""
+        self.name, self.config, self.tokenizer = name, config, tokenizer
+        self.architecture = str(config.get("model_type"))
         if self.architecture not in _ARCHITECTURES:
             raise ValueError(f"its architecture is {self.architecture}, not llama or smollm3")
-        if self.config.get("rope_scaling") or self.rope.get("rope_type", "default") != "default":
+        self.rope = config.get("rope_parameters") or config
+        if config.get("rope_scaling") or self.rope.get("rope_type", "default") != "default":
             raise ValueError("it uses scaled position encodings")
-        if self.pre_tokenizer is None:
-            raise ValueError("its tokenizer is not of the SmolLM or GPT-2 kind")
-        if not isinstance(self.chat_template, str):
+        is_smollm3 = self.architecture == "smollm3"
+        self.pre_tokenizer = "smaug-bpe" if is_smollm3 else _pre_tokenizer(tokenizer)
+        if not isinstance(template, str):
             raise ValueError("it has no chat template")
+        self.chat_template = _SMOLLM3_TEMPLATE if is_smollm3 else template
+        self.head_size = int(config.get("head_dim") or config["hidden_size"] // config["num_attention_heads"])
 
-    @property
-    def architecture(self) -> str:
-        return str(self.config.get("model_type"))
 
-    @property
-    def rope(self) -> dict[str, Any]:
-        return self.config.get("rope_parameters") or self.config
-
-    @property
-    def head_size(self) -> int:
-        return int(
-            self.config.get("head_dim") or self.config["hidden_size"] // self.config["num_attention_heads"]
-        )
-
-    @property
-    def pre_tokenizer(self) -> str | None:
-        """llama.cpp's name for the way that the tokenizer splits text."""
-        if self.architecture == "smollm3":
-            return "smaug-bpe"
-        splitter = self.tokenizer.get("pre_tokenizer") or {}
-        stages = tuple(stage.get("type") for stage in splitter.get("pretokenizers", [splitter]))
-        return _PRE_TOKENIZERS.get(stages)
+def _pre_tokenizer(tokenizer: dict[str, Any]) -> str:
+    """llama.cpp's name for the way that the tokenizer splits text."""
+    splitter = tokenizer.get("pre_tokenizer") or {}
+    stages = tuple(stage.get("type") for stage in splitter.get("pretokenizers", [splitter]))
+    if stages not in _PRE_TOKENIZERS:
+        raise ValueError("its tokenizer is not of the SmolLM or GPT-2 kind")
+    return _PRE_TOKENIZERS[stages]
 
 
 def convert(model: Description, weights: Sequence[Path], target: Path) -> None:
@@ -205,7 +192,7 @@ def _add_vocabulary(writer: gguf.GGUFWriter, model: Description) -> None:
         kind = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
         tokens[added["id"]] = added["content"], kind
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre(str(model.pre_tokenizer))
+    writer.add_tokenizer_pre(model.pre_tokenizer)
     writer.add_token_list([text for text, _ in tokens])
     writer.add_token_types([kind for _, kind in tokens])
     writer.add_token_merges([pair if isinstance(pair, str) else " ".join(pair) for pair in pieces["merges"]])
@@ -213,6 +200,4 @@ def _add_vocabulary(writer: gguf.GGUFWriter, model: Description) -> None:
         if (number := config.get(key)) is not None:
             add(number[-1] if isinstance(number, list) else number)
     writer.add_add_bos_token(False)
-    writer.add_chat_template(
-        _SMOLLM3_TEMPLATE if model.architecture == "smollm3" else str(model.chat_template)
-    )
+    writer.add_chat_template(model.chat_template)

@@ -111,7 +111,6 @@ def _convert(repo: str, target: Path) -> None:
     if template is None and (file := _optional_file(repo, "chat_template.jinja")):
         template = file.read_text(encoding="utf-8")
     model = Description(repo.partition("/")[2], config, tokenizer, template)
-    model.check()
     if whole := _optional_file(repo, "model.safetensors"):
         weights = [whole]
     else:

@@ -13,7 +13,6 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from ropeteam.monitoring import metrics
 from ropeteam.monitoring.logger import Logger
@@ -188,13 +187,8 @@ _queues: dict[tuple[str, int], FairQueue] = {}
 metrics.MODEL_QUEUE.read_with(lambda: sum(queue.waiting for queue in list(_queues.values())))
 
 
-class _Caller(NamedTuple):
-    room: str
-    on_place: Callable[[int], None]
-
-
-_NO_ROOM = _Caller("", lambda rooms_ahead: None)
-_caller = ContextVar("caller", default=_NO_ROOM)
+_caller = ContextVar[tuple[str, Callable[[int], None]]]("caller", default=("", lambda rooms_ahead: None))
+"""The room in whose name a call is made, and who is told its place in the line."""
 
 
 class RoomsModel(WrappedModel):
@@ -202,7 +196,7 @@ class RoomsModel(WrappedModel):
 
     def __init__(self, model: Model, room: str, on_place: Callable[[int], None]) -> None:
         super().__init__(model)
-        self._caller = _Caller(room, on_place)
+        self._caller = room, on_place
 
     async def generate(self, prompt: Prompt, on_text: Callable[[str], None] | None = None) -> Reply:
         before = _caller.set(self._caller)
@@ -220,8 +214,9 @@ class QueuedModel(WrappedModel):
         self._queue = _queues.setdefault((spec, at_once), FairQueue(at_once))
 
     async def generate(self, prompt: Prompt, on_text: Callable[[str], None] | None = None) -> Reply:
-        caller, came = _caller.get(), time.monotonic()
-        async with self._queue.turn(caller.room, caller.on_place):
+        room, on_place = _caller.get()
+        came = time.monotonic()
+        async with self._queue.turn(room, on_place):
             started, outcome = time.monotonic(), "done"
             metrics.MODEL_WAIT_SECONDS.observe(started - came)
             try:
@@ -231,7 +226,7 @@ class QueuedModel(WrappedModel):
                 raise
             except Exception as error:
                 outcome = "failed"
-                _logger.warning("Model call failed", error, room=caller.room, purpose=prompt.purpose)
+                _logger.warning("Model call failed", error, room=room, purpose=prompt.purpose)
                 raise
             finally:
                 metrics.MODEL_SECONDS.observe(time.monotonic() - started, outcome)

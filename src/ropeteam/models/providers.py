@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import httpx2
@@ -133,7 +134,11 @@ async def request(
             http = await asyncio.to_thread(lambda: httpx2.AsyncClient(**client_options(service.url, seconds)))
             http.event_hooks["response"].append(_give_errors_their_status)
             await stack.enter_async_context(http)
-            model = await asyncio.to_thread(_client_for, service, key, http, features)
+            others = {"anthropic": _anthropic, "google": _google}
+            connect = others.get(service.api) or partial(_openai, features=features)
+            model = await asyncio.to_thread(
+                connect, service, key, http
+            )  # It blocks while an SDK is imported.
             # A server that trickles bytes never trips the timeout on silence.
             await stack.enter_async_context(asyncio.timeout(seconds * _LONGEST_REPLY_IN_TIMEOUTS))
             if "stream" not in features:
@@ -202,17 +207,6 @@ def _text_in(event: messages.ModelResponseStreamEvent) -> str:
     if isinstance(event, messages.PartDeltaEvent) and isinstance(event.delta, messages.TextPartDelta):
         return event.delta.content_delta
     return ""
-
-
-def _client_for(
-    service: Service, key: str | None, http: httpx2.AsyncClient, features: frozenset[str]
-) -> Model:
-    """It blocks while an SDK is imported."""
-    if service.api == "anthropic":
-        return _anthropic(service, key, http)
-    if service.api == "google":
-        return _google(service, key, http)
-    return _openai(service, key, http, features)
 
 
 def _anthropic(service: Service, key: str | None, http: httpx2.AsyncClient) -> Model:

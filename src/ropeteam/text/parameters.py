@@ -64,11 +64,8 @@ def argument_problems(tool: ToolSpec, arguments: Arguments, *, partial: bool = F
         place = ".".join(str(part) for part in problem.path)
         problems.append((f"{place}: {message}" if place else message)[:_LONGEST_PROBLEM])
     # Most schemas don't forbid unknown names, yet a misspelt one would be dropped without a word.
-    if (
-        tool.properties
-        and not {"additionalProperties", "patternProperties"}
-        & resolved(tool.parameters, tool.parameters).keys()
-    ):
+    rules = resolved(tool.parameters, tool.parameters).keys()
+    if tool.properties and not rules & {"additionalProperties", "patternProperties"}:
         known = ", ".join(tool.properties)
         unknown = [name for name in arguments if name not in tool.properties]
         problems += [f"there is no parameter '{name}' (it takes {known})" for name in unknown]

@@ -242,16 +242,13 @@ class _Reader:
         for link in (_STATED, _STATED_LATER, *([_CHANGED_FROM, _CHANGED_TO] if is_changed else ()), _BESIDE):
             if (gap := self._at(link, label.end)) and (found := self._linked(label, link, gap)):
                 yield found
-                if (
-                    not gap[0] and self._text[label.start].isascii()
-                ):  # In PIN7306 the value doesn't stand alone.
+                if not gap[0] and self._text[label.start].isascii():  # In PIN7306 it doesn't stand alone.
                     yield Found((self._text[label.start : found.end],), found.end)
                 if onward := self._at(r"[\"'”’`]? to " if link is _CHANGED_FROM else _ANOTHER, found.end):
                     joint = onward.groupdict().get("joint")
-                    if joint != "and" or gap[0].strip() == "are":
-                        yield from filter(
-                            None, [self._value(onward.end(), label.kind, takes_words=not joint)]
-                        )
+                    is_another = joint != "and" or gap[0].strip() == "are"
+                    if is_another and (other := self._value(onward.end(), label.kind, takes_words=not joint)):
+                        yield other
                 return
 
     def before(self, label: _Label) -> Iterator[str]:

@@ -112,25 +112,19 @@ class Connection:
         answer = await self._round(name, arguments, inquiry, has_effect)
         while isinstance(answer, types.InputRequiredResult):
             if requests := answer.input_requests:
-                asked = {
-                    key: each.params
-                    for key, each in requests.items()
-                    if isinstance(each, types.ElicitRequest)
-                }
-                if len(asked) < len(requests):
-                    return self._broken_down(
-                        name, "it asks for a model or for roots, and gets neither", has_effect
-                    )
-                questions = {key: question_of(each, self._server) for key, each in asked.items()}
+                questions = {}
+                for key, each in requests.items():
+                    if not isinstance(each, types.ElicitRequest):
+                        cause = "it asks for a model or for roots, and gets neither"
+                        return self._broken_down(name, cause, has_effect)
+                    questions[key] = question_of(each.params, self._server)
                 raise InputNeeded(Inquiry(questions=questions, state=answer.request_state))
             # Without a state, the same request would be a second call.
             if answer.request_state is None or time.monotonic() > deadline:
                 return self._broken_down(name, "it never got ready", has_effect)
             await asyncio.sleep(pause)
-            pause, again = (
-                min(2 * pause, _LONGEST_PAUSE_SECONDS),
-                Inquiry(questions={}, state=answer.request_state),
-            )
+            pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+            again = Inquiry(questions={}, state=answer.request_state)
             try:
                 answer = await self._round(name, arguments, again, has_effect)
             except ToolUnavailable as error:
@@ -169,9 +163,8 @@ class Connection:
             schema = self.tools[name].output_schema if name in self.tools else None
             result, has_broken_down = await result_of(answer, schema, self._server), False
         if has_effect and result.is_error and (has_broken_down or tells_of_breakdown(str(result.value))):
-            return self._broken_down(
-                name, last_lines(str(result.value), self._server).rstrip("."), has_effect
-            )
+            cause = last_lines(str(result.value), self._server).rstrip(".")
+            return self._broken_down(name, cause, has_effect)
         return result
 
     def _broken_down(self, name: str, cause: str, has_effect: bool) -> ToolResult:

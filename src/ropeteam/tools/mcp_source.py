@@ -83,10 +83,9 @@ class McpSource:
             return preview_of(await self._send(rehearsal, has_effect=False))
         except InputNeeded as needed:
             if needed.inquiry.ticket:  # Its server would wait for ever.
+                unanswered = Continuation(**dict(rehearsal), inquiry=needed.inquiry)
                 with suppress(RopeteamError):
-                    await self._send(
-                        Continuation(**dict(rehearsal), inquiry=needed.inquiry), has_effect=False
-                    )
+                    await self._send(unanswered, has_effect=False)
             return None
         except OutcomeUnknown:
             return Preview(error="Its dry run gave no result.")
