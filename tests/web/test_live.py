@@ -5,8 +5,8 @@ from contextlib import aclosing
 
 from ropeteam.room.access import shared_database
 from ropeteam.store import notices
-from ropeteam.web import home
-from ropeteam.web.pulse import Pulse
+from ropeteam.web import pages
+from ropeteam.web.streams import Pulse
 from tests.room.bank import RENT
 from tests.web.serving import PATIENCE_SECONDS, events_in
 
@@ -53,7 +53,7 @@ def test_a_stream_on_postgresql_shows_what_another_server_did(postgres_url, serv
 
 
 def test_the_home_page_counts_a_backlog_that_it_does_not_list(serve, monkeypatch):
-    monkeypatch.setattr(home, "ROOMS_LISTED", 2)
+    monkeypatch.setattr(pages, "ROOMS_LISTED", 2)
     served = serve()
     oldest, *_, newest = [served.open(RENT) for _ in range(4)]
     page = served.api.get("/").text

@@ -10,7 +10,7 @@ import pytest
 from ropeteam.study import enrolment
 from ropeteam.study.conductor import Place
 from ropeteam.study.tasks.chat import stand_in_model
-from ropeteam.web.study.screen_page import mark_of
+from ropeteam.web.study.journey import mark_of
 from tests.models.servers import dead_address
 from tests.study.small_study import DESIGN, opened, written
 from tests.web.serving import events_in, until

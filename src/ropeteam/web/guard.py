@@ -31,9 +31,6 @@ class Guard:
         self._rates = Rates()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            await self._app(scope, receive, send)
-            return
         received = 0
 
         async def receive_within_limit() -> Message:
@@ -53,10 +50,8 @@ class Guard:
 
         if refusal := self._refusal(scope):
             status, reason = refusal
-            response = JSONResponse(
-                {"error": reason}, status, {"Retry-After": "1"} if status == 429 else None
-            )
-            await response(scope, receive, send_with_headers)
+            headers = {"Retry-After": "1"} if status == 429 else None
+            await JSONResponse({"error": reason}, status, headers)(scope, receive, send_with_headers)
         else:
             await self._app(scope, receive_within_limit, send_with_headers)
 
@@ -67,14 +62,11 @@ class Guard:
             return 400, "This server doesn't answer to that host name. Start it with --public-url."
         if origin is not None and not self._address.is_own_origin(origin, host):
             return 403, "Requests from other sites are refused."
-        changes_by_cookie = scope["method"] not in ("GET", "HEAD") and not _has_bearer(headers)
+        has_bearer = headers.get("authorization", "").lower().startswith("bearer ")
+        changes_by_cookie = scope["method"] not in ("GET", "HEAD") and not has_bearer
         if origin is None and changes_by_cookie and "cookie" in headers:
             return 403, "A command needs an Origin header or a bearer token."
         if not scope["path"].startswith("/static/") and not self._rates.admit(scope):
             return 429, "Too many requests. Wait a moment, then try again."
         length = headers.get("content-length", "")
         return (413, _TOO_LARGE) if length.isdecimal() and int(length) > MAX_BODY_BYTES else None
-
-
-def _has_bearer(headers: Headers) -> bool:
-    return headers.get("authorization", "").lower().startswith("bearer ")

@@ -1,4 +1,4 @@
-"""A room's pages, and the streams that keep them current."""
+"""The home page and a room's pages, and the streams that keep them current."""
 
 import asyncio
 import mimetypes
@@ -10,12 +10,16 @@ from fastapi.responses import HTMLResponse
 from ropeteam.room import people, permissions
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.events import OWNER, Purpose
-from ropeteam.store import tokens
+from ropeteam.room.listing import find_rooms
+from ropeteam.store import rooms, tokens
 from ropeteam.store.people import of_room
+from ropeteam.values.errors import RopeteamError
 from ropeteam.values.tool import find_tool
+from ropeteam.web.api.commands import download
+from ropeteam.web.api.lessons import lessons_of
+from ropeteam.web.api.rooms import Search
 from ropeteam.web.site import Site, ThisSite
-from ropeteam.web.streams import stream
-from ropeteam.web.templating import render
+from ropeteam.web.templating import page, render
 from ropeteam.web.visitors import Anyone, AsMember, AsObserver, Visitor
 
 Tab = Literal["room", "advice", "discussion", "team", "ballots", "history", "settings"]
@@ -29,9 +33,61 @@ FIRST_TABS: dict[Purpose, Tab] = {
 LATEST_EVENTS = 500
 """A page tells of this many, unless the whole room is asked for: each change sends it again."""
 
-PEOPLE_OFFERED = 200
+ROOMS_LISTED, PEOPLE_OFFERED = 50, 200
 
-router = APIRouter()
+home, router = APIRouter(include_in_schema=False), APIRouter(include_in_schema=False)
+
+
+@home.get("/")
+async def show_home(site: ThisSite, visitor: Anyone, q: Search = "") -> Response:
+    if visitor.is_owner:
+        site.warm_up.start()
+    listing = await asyncio.to_thread(_listing, site, visitor, q)
+    return HTMLResponse(await _home_page(site, visitor, listing))
+
+
+@home.get("/live")
+async def follow_home(site: ThisSite, visitor: Anyone, q: Search = "") -> Response:
+    shown = None
+
+    async def look(visitor: Visitor) -> dict[str, str]:
+        nonlocal shown
+        listing = await asyncio.to_thread(_listing, site, visitor, q)
+        now = (listing, visitor, site.warm_up.progress, site.warm_up.problem)
+        if now == shown:
+            return {}
+        shown = now
+        return {"page": await _home_page(site, visitor, listing | {"is_update": True})}
+
+    return visitor.follow(site, look, visitor.rooms)
+
+
+def _listing(site: Site, visitor: Visitor, search: str) -> dict[str, Any]:
+    """Of the rooms that wait, only the newest are opened, so that a backlog doesn't slow the page."""
+    database, among = site.database, visitor.rooms
+    found = find_rooms(database, among=among, search=search, limit=ROOMS_LISTED + 1)
+    return {
+        "search": search,
+        "rooms": found[:ROOMS_LISTED],
+        "has_more": len(found) > ROOMS_LISTED,
+        "waiting": find_rooms(database, among=among, status="waiting", limit=ROOMS_LISTED, is_checked=False),
+        "unlisted": max(rooms.count(database, among=among, status="waiting") - ROOMS_LISTED, 0),
+        "lessons": lessons_of(database, visitor),
+    }
+
+
+async def _home_page(site: Site, visitor: Visitor, listing: dict[str, Any]) -> str:
+    waiting = [each for each in listing["waiting"] if await _can_help(site, visitor, each.room)]
+    values = listing | {"waiting": waiting, "is_owner": visitor.is_owner}
+    return await render("home.html", offer=site.offer, warm_up=site.warm_up, **values)
+
+
+async def _can_help(site: Site, visitor: Visitor, room: str) -> bool:
+    try:
+        handle = await visitor.enter(site, room)
+    except RopeteamError:
+        return False
+    return await asyncio.to_thread(lambda: handle.waits_for_me)
 
 
 @router.get("/rooms/{room}")
@@ -68,14 +124,14 @@ async def follow_room(
             parts["activity"] = await render("parts/activity.html", activity=activity, warm_up=site.warm_up)
         return parts
 
-    return stream(site, visitor, look, [handle.id])
+    return visitor.follow(site, look, [handle.id])
 
 
 @router.get("/rooms/{room}/fields")
 async def show_fields(handle: AsMember, action: str, tool: str) -> Response:
     """The fields of an override, for the tool that a person has just chosen."""
     proposed = next((each for each in handle.view.actions if each.id == action), None)
-    return HTMLResponse(await render("fields.html", tool=find_tool(tool, handle.tools), action=proposed))
+    return await page("fields.html", tool=find_tool(tool, handle.tools), action=proposed)
 
 
 @router.get("/rooms/{room}/actions/{action}/files/{number}")
@@ -87,19 +143,13 @@ async def show_file(handle: AsObserver, action: str, number: int) -> Response:
     if files[number].is_picture:
         return Response(content, media_type=files[number].media_type)
     name = f"{action}-{number}{mimetypes.guess_extension(files[number].media_type) or ''}"
-    saved = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(content, media_type="application/octet-stream", headers=saved)
+    return download(content, name, "application/octet-stream")
 
 
 async def _room_page(site: Site, handle: AsyncRoom, tab: Tab, whole: bool, *, is_update: bool = False) -> str:
     scene = await asyncio.to_thread(handle.scene, None if whole else LATEST_EVENTS)
-    extras: dict[str, Any] = {}
-    if tab in ("settings", "team") and scene.role == "owner":
-        extras |= await asyncio.to_thread(_whom_to_invite, site, handle.id)
-    if tab == "settings" and scene.role == "owner":
-        holders = await asyncio.to_thread(tokens.of_room, site.database, handle.id)
-        extras["expiries"] = {holder.member: holder.expires_at for holder in holders}
-        extras["permissions"] = await asyncio.to_thread(permissions.listed, site.database, handle.id)
+    is_inviting = tab in ("settings", "team") and scene.role == "owner"
+    extras = await asyncio.to_thread(_for_the_owner, site, handle.id, tab) if is_inviting else {}
     return await render(
         f"{tab}.html",
         is_update=is_update,
@@ -121,13 +171,18 @@ async def _room_page(site: Site, handle: AsyncRoom, tab: Tab, whole: bool, *, is
     )
 
 
-def _whom_to_invite(site: Site, room: str) -> dict[str, Any]:
+def _for_the_owner(site: Site, room: str, tab: Tab) -> dict[str, Any]:
+    """Whom they can invite, and in the settings what they have granted."""
     persons = of_room(site.database, room)
     may_invite = OWNER in persons  # Nobody is behind that name in a study's room.
     known = people.listed(site.database, PEOPLE_OFFERED) if may_invite else []
-    return {
+    values: dict[str, Any] = {
         "may_invite": may_invite,
         "persons": persons,
         "known": [each for each in known if each.id != OWNER],
         "own_name": next((each.name for each in known if each.id == OWNER), ""),
     }
+    if tab == "settings":
+        values["expiries"] = {each.member: each.expires_at for each in tokens.of_room(site.database, room)}
+        values["permissions"] = permissions.listed(site.database, room)
+    return values

@@ -12,10 +12,18 @@ from ropeteam.monitoring.logger import Logger
 from ropeteam.room.refusals import NoSuchRoom, NotAllowed, Outdated
 from ropeteam.text.words import printable
 from ropeteam.values.errors import BadInput, RopeteamError
-from ropeteam.web.api.bodies import Fields
+from ropeteam.web.api.commands import Fields
 from ropeteam.web.templating import render
 
-_STATUSES = ((NoSuchRoom, 404), (NotAllowed, 403), (Outdated, 409), (BadInput, 400), (RopeteamError, 503))
+_STATUSES = {
+    NoSuchRoom: 404,
+    NotAllowed: 403,
+    Outdated: 409,
+    BadInput: 400,
+    RequestValidationError: 400,
+    RopeteamError: 503,
+    Exception: 500,
+}
 _FRAMEWORK_WORDS = {
     HTTPStatus.NOT_FOUND.phrase: "There is no such route. /docs lists them.",
     HTTPStatus.METHOD_NOT_ALLOWED.phrase: "This route doesn't take that method. /docs lists what it takes.",
@@ -49,6 +57,12 @@ def explain_errors(app: FastAPI) -> None:
         app.add_exception_handler(kind, _tell)
 
 
+def status_of(error: Exception) -> int:
+    if isinstance(error, HTTPException):
+        return error.status_code
+    return next(code for kind, code in _STATUSES.items() if isinstance(error, kind))
+
+
 def _in_words(problem: dict[str, Any]) -> str:
     """Never with the value that was sent, which may be a secret."""
     place = ".".join(map(str, problem["loc"][1:]))
@@ -62,15 +76,11 @@ def _in_words(problem: dict[str, Any]) -> str:
 
 
 async def _tell(request: Request, error: Exception) -> Response:
-    headers = None
+    status, reason, headers = status_of(error), str(error), None
     if isinstance(error, HTTPException):
-        status, headers = error.status_code, error.headers
-        reason = _FRAMEWORK_WORDS.get(error.detail, error.detail)
+        reason, headers = _FRAMEWORK_WORDS.get(error.detail, error.detail), error.headers
     elif isinstance(error, RequestValidationError):
-        problems = [_in_words(each) for each in error.errors()[:5]]
-        status, reason = 400, f"The request can't be used. {'; '.join(problems)}."
-    else:
-        status, reason = next(code for kind, code in _STATUSES if isinstance(error, kind)), str(error)
+        reason = f"The request can't be used. {'; '.join(map(_in_words, error.errors()[:5]))}."
     if status == 503:
         _logger.warning("Request failed", error)
         database = request.app.state.site.database

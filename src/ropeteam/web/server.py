@@ -5,6 +5,7 @@ import socket
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from types import FrameType
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
@@ -38,7 +39,7 @@ class Listener(uvicorn.Server):
         *,
         host: str,
         port: int,
-        public_url: str | None,
+        public_url: str | None = None,
         trusted_proxies: Sequence[str] = (),
     ) -> None:
         proxies = [checked_network(proxy, "--trusted-proxy") for proxy in trusted_proxies]
@@ -47,10 +48,10 @@ class Listener(uvicorn.Server):
         self.address = Address(host, self._socket.getsockname()[1], public_url)
         app = build(self.address)
         self.site: Site = app.state.site
-        self._lifespan, self._closing = app.router.lifespan_context(app), AsyncExitStack()
+        self._closing = AsyncExitStack()
         config = uvicorn.Config(
             app,
-            lifespan="off",  # We run it, since uvicorn would turn its errors into a traceback and exit 3.
+            lifespan="off",  # Uvicorn would turn the errors of `Site.serving` into a traceback and exit 3.
             log_config=None,
             access_log=False,  # Sign-in links hold tokens.
             server_header=False,
@@ -78,7 +79,7 @@ class Listener(uvicorn.Server):
         self.should_exit = True
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        await self._closing.enter_async_context(self._lifespan)
+        await self._closing.enter_async_context(self.site.serving())
         await super().startup(sockets)
         _logger.info("Listening", host=self.address.host, port=self.address.port)
         if self.address.is_exposed:
@@ -97,24 +98,18 @@ class Server(Listener):
         self,
         offer: Offer,
         *,
-        host: str,
-        port: int,
-        public_url: str | None = None,
         webhook: str | None = None,
         webhook_secrets: Sequence[str] = (),
         notify: Sequence[str] = (),
-        trusted_proxies: Sequence[str] = (),
         concurrency: int = CONCURRENCY,
+        **listening: Any,
     ) -> None:
         receivers = [*channels_for(notify), *_webhook(webhook, webhook_secrets)]
         super().__init__(
-            lambda address: create_app(Site(offer, address, shared_database(), concurrency), receivers),
-            host=host,
-            port=port,
-            public_url=public_url,
-            trusted_proxies=trusted_proxies,
+            lambda address: create_app(Site(offer, address, shared_database(), concurrency, receivers)),
+            **listening,
         )
-        if notify and not public_url:
+        if notify and not self.address.public_url:
             _logger.warning("Links in notifications may open only on this machine. Give --public-url.")
 
 

@@ -12,6 +12,7 @@ from typing import Any
 import jinja2
 from markdown_it import MarkdownIt
 from markupsafe import Markup
+from starlette.responses import HTMLResponse
 
 from ropeteam.group.counting import METHODS
 from ropeteam.group.delegation.cells import days_as_text
@@ -47,6 +48,10 @@ _markdown.validateLink = lambda url: url.lower().startswith(("http://", "https:/
 
 async def render(template: str, **values: Any) -> str:
     return await asyncio.to_thread(lambda: rendered(template, **values))
+
+
+async def page(template: str, **values: Any) -> HTMLResponse:
+    return HTMLResponse(await render(template, **values))
 
 
 def rendered(template: str, **values: Any) -> str:

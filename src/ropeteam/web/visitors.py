@@ -1,20 +1,22 @@
-"""Who sends a request, and the dependencies by which every route checks membership and role."""
+"""Who sends a request, how they sign in and out, and the dependencies that check membership and role."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import Depends, HTTPException, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi.responses import RedirectResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from ropeteam.room.access import MOST_DAYS
+from ropeteam.room.access import MOST_DAYS, token_holder
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.events import OWNER, Role
 from ropeteam.room.refusals import NoSuchRoom, NotAllowed
 from ropeteam.store import tokens
 from ropeteam.web.rates import vouch
 from ropeteam.web.site import Site, ThisSite
+from ropeteam.web.streams import Latest
 
 COOKIE = "ropeteam"
 _MOST_TOKENS = 40
@@ -26,8 +28,10 @@ _TOKEN_ENDED = (
     "Your link or token opens nothing here: it may have expired or been revoked, or its room was deleted. "
     "Ask the owner for a new invitation, or use the link that `ropeteam serve` printed."
 )
+_LINK_ENDED = "That link has expired or was revoked. Ask the owner for a new one."
 
 _bearer = HTTPBearer(auto_error=False, description="The last part of a sign-in or invitation link.")
+router = APIRouter(include_in_schema=False)
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,16 @@ class Visitor:
         handle.require(role)
         return handle
 
+    def follow(
+        self, site: Site, look: Callable[["Visitor"], Awaitable[Latest]], topics: Collection[str] | None
+    ) -> Response:
+        """A stream, which checks their tokens again before everything that it sends."""
+
+        async def checked_look() -> Latest:
+            return await look(await identify(site, self.tokens))
+
+        return site.pulse.stream(checked_look, topics)
+
 
 async def identify(site: Site, given: Sequence[str]) -> Visitor:
     study = site.offer.only_study
@@ -67,12 +81,6 @@ async def identify(site: Site, given: Sequence[str]) -> Visitor:
 
 def cookie_tokens(request: Request) -> list[str]:
     return [token for token in request.cookies.get(COOKIE, "").split(".") if token][-_MOST_TOKENS:]
-
-
-def remember(request: Request, response: Response, site: Site, token: str) -> None:
-    # Tokens that this server doesn't know stay: cookies are shared with servers on other ports.
-    kept = [*(each for each in cookie_tokens(request) if each != token), token][-_MOST_TOKENS:]
-    keep_in_cookie(response, site, COOKIE, ".".join(kept))
 
 
 def keep_in_cookie(response: Response, site: Site, name: str, value: str) -> None:
@@ -118,3 +126,23 @@ OWNER_ONLY = [Depends(_owner)]
 AsObserver = Annotated[AsyncRoom, Depends(_room_for("observer"))]
 AsMember = Annotated[AsyncRoom, Depends(_room_for("member"))]
 AsOwner = Annotated[AsyncRoom, Depends(_room_for("owner"))]
+
+
+@router.get("/enter/{token}")
+def enter(token: str, request: Request, site: ThisSite) -> Response:
+    try:
+        holder = token_holder(site.database, token, site.offer.only_study)
+    except NotAllowed:
+        raise HTTPException(401, _LINK_ENDED) from None
+    response, token = RedirectResponse(f"/rooms/{holder.room}" if holder.room else "/", 303), token.strip()
+    # Tokens that this server doesn't know stay: cookies are shared with servers on other ports.
+    kept = [*(each for each in cookie_tokens(request) if each != token), token][-_MOST_TOKENS:]
+    keep_in_cookie(response, site, COOKIE, ".".join(kept))
+    return response
+
+
+@router.post("/sign-out")
+async def sign_out() -> Response:
+    response = RedirectResponse("/", 303)
+    response.delete_cookie(COOKIE, httponly=True)
+    return response

@@ -1,4 +1,4 @@
-"""The routes of declared commands, and how any command answers."""
+"""The routes of declared commands, and what any command takes and answers."""
 
 import asyncio
 import inspect
@@ -6,15 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Query
-from pydantic import BaseModel, Field, create_model
+from fastapi import APIRouter, Depends, Query, Response
+from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
 
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.handle import Declared, Sender
 from ropeteam.room.hosting.host import Host
 from ropeteam.room.views.view import RoomView, with_latest
+from ropeteam.text.documents import checked
 from ropeteam.tools.signatures import read_docstring
-from ropeteam.web.api.bodies import Body
 from ropeteam.web.site import ThisSite
 from ropeteam.web.visitors import AsMember, AsOwner
 
@@ -25,6 +25,23 @@ _Latest = Annotated[
     int | None,
     Query(ge=0, description="Give only the latest so many actions, notes, messages, questions and ballots."),
 ]
+
+
+class Fields(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+class Body(Fields):
+    @model_validator(mode="before")
+    @classmethod
+    def _plain_json(cls, given: Any) -> Any:
+        """Python reads NaN, half an emoji and endless numbers as JSON, and no log could hold them."""
+        return checked(given, "Its body")
+
+
+def download(content: str | bytes, name: str, media_type: str) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(content, headers=headers, media_type=media_type)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ import math
 from typing import Literal
 
 from fastapi import HTTPException, Response
-from fastapi.responses import HTMLResponse
 from pydantic import Field
 
 from ropeteam.agency.partner.dials import Control, Setting
@@ -29,17 +28,16 @@ from ropeteam.room.views.view import RoomView
 from ropeteam.tables import Upload
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Image
-from ropeteam.web.api.bodies import Body, download
-from ropeteam.web.api.commands import Replying, room_router
+from ropeteam.web.api.commands import Body, Replying, download, room_router
 from ropeteam.web.site import ThisSite
-from ropeteam.web.templating import render
+from ropeteam.web.templating import page
 from ropeteam.web.visitors import AsMember, AsObserver, AsOwner
 
 advice = room_router("Advice", AdviceHandle, "advice")
 discussion = room_router("Discussion", DiscussionHandle, "discussion")
 facilitation = room_router("Facilitation", FacilitationHandle, "facilitation")
 team = room_router("Team", TeamHandle, "team")
-ballots = room_router("Ballots", BallotsHandle, "ballots")
+ROUTERS = [advice, discussion, facilitation, team, room_router("Ballots", BallotsHandle, "ballots")]
 
 
 class NewQuestion(Body):
@@ -141,7 +139,7 @@ async def list_scores(handle: AsObserver) -> dict[str, list[TurnScore]]:
 async def show_chart(handle: AsObserver, me: str = "") -> Response:
     scores = await handle.discussion.scores()
     values = {"scores": scores, "speakers": by_speaker(scores), "features": FEATURES, "me": me}
-    return HTMLResponse(await render("parts/agency_chart.html", owner_name=handle.owner_name, **values))
+    return await page("parts/agency_chart.html", owner_name=handle.owner_name, **values)
 
 
 class ProfileChange(Body):
@@ -212,14 +210,12 @@ async def load_tables(body: Tables, handle: AsOwner, reply: Replying) -> RoomVie
 
 
 @team.get("/assignments.csv", response_class=Response)
-async def export_csv(handle: AsObserver) -> Response:
+def export_csv(handle: AsObserver) -> Response:
     """A row for each person on each step."""
-    content = await asyncio.to_thread(handle.team.as_csv)
-    return download(content, f"assignments-{handle.id}.csv", "text/csv")
+    return download(handle.team.as_csv(), f"assignments-{handle.id}.csv", "text/csv")
 
 
 @team.get("/assignments.ics", response_class=Response)
-async def export_calendar(handle: AsObserver, member: str | None = None) -> Response:
+def export_calendar(handle: AsObserver, member: str | None = None) -> Response:
     """Everyone's steps as iCalendar, or one member's."""
-    content = await asyncio.to_thread(handle.team.as_icalendar, member)
-    return download(content, f"assignments-{handle.id}.ics", "text/calendar")
+    return download(handle.team.as_icalendar(member), f"assignments-{handle.id}.ics", "text/calendar")

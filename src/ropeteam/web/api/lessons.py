@@ -1,6 +1,5 @@
 """Lessons. Everyone reads and changes their own, and nobody else's."""
 
-import asyncio
 from contextlib import suppress
 
 from fastapi import APIRouter
@@ -10,7 +9,7 @@ from ropeteam.room.refusals import NotAllowed
 from ropeteam.store import notices
 from ropeteam.store.database import Database
 from ropeteam.values.lesson import Lesson
-from ropeteam.web.api.bodies import Body
+from ropeteam.web.api.commands import Body
 from ropeteam.web.site import ThisSite
 from ropeteam.web.visitors import Anyone, Visitor
 
@@ -28,35 +27,32 @@ def lessons_of(database: Database, visitor: Visitor) -> list[Lesson]:
 
 
 @router.get("/lessons")
-async def list_lessons(site: ThisSite, visitor: Anyone) -> dict[str, list[Lesson]]:
+def list_lessons(site: ThisSite, visitor: Anyone) -> dict[str, list[Lesson]]:
     """Your lessons, oldest first."""
-    return {"lessons": await asyncio.to_thread(lessons_of, site.database, visitor)}
+    return {"lessons": lessons_of(site.database, visitor)}
 
 
 @router.post("/lessons", status_code=201)
-async def add_lesson(body: NewLesson, site: ThisSite, visitor: Anyone) -> lessons.Kept:
+def add_lesson(body: NewLesson, site: ThisSite, visitor: Anyone) -> lessons.Kept:
     """Teach a lesson for your later rooms. Where two disagree, the newer wins."""
-    learner = await asyncio.to_thread(_learner, site.database, visitor)
-    kept = await asyncio.to_thread(lessons.add, site.database, learner, body.text)
-    await asyncio.to_thread(_announce, site.database, visitor)
+    kept = lessons.add(site.database, _learner(site.database, visitor), body.text)
+    _announce(site.database, visitor)
     return kept
 
 
 @router.delete("/lessons/{lesson}")
-async def forget_lesson(lesson: str, site: ThisSite, visitor: Anyone) -> dict[str, str]:
+def forget_lesson(lesson: str, site: ThisSite, visitor: Anyone) -> dict[str, str]:
     """Delete one of your lessons."""
-    learner = await asyncio.to_thread(_learner, site.database, visitor)
-    await asyncio.to_thread(lessons.forget, site.database, learner, lesson)
-    await asyncio.to_thread(_announce, site.database, visitor)
+    lessons.forget(site.database, _learner(site.database, visitor), lesson)
+    _announce(site.database, visitor)
     return {"forgotten": lesson}
 
 
 @router.post("/lessons/{lesson}/undo")
-async def undo_lesson(lesson: str, site: ThisSite, visitor: Anyone) -> lessons.Undone:
+def undo_lesson(lesson: str, site: ThisSite, visitor: Anyone) -> lessons.Undone:
     """Delete one of your lessons, and bring back those that it replaced."""
-    learner = await asyncio.to_thread(_holder, site.database, visitor, lesson)
-    undone = await asyncio.to_thread(lessons.undo, site.database, learner, lesson)
-    await asyncio.to_thread(_announce, site.database, visitor)
+    undone = lessons.undo(site.database, _holder(site.database, visitor, lesson), lesson)
+    _announce(site.database, visitor)
     return undone
 
 

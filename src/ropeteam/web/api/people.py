@@ -10,8 +10,7 @@ from ropeteam.room.access import INVITATION_DAYS
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.owner_commands import OwnerCommands
 from ropeteam.store import notices
-from ropeteam.web.api.bodies import Body, Fields
-from ropeteam.web.api.commands import room_router
+from ropeteam.web.api.commands import Body, Fields, room_router
 from ropeteam.web.site import Site, ThisSite
 from ropeteam.web.visitors import OWNER_ONLY, AsObserver, AsOwner
 
@@ -43,9 +42,9 @@ class Naming(Body):
 
 
 @router.get("/people", dependencies=OWNER_ONLY)
-async def list_people(site: ThisSite) -> dict[str, list[people.Person]]:
+def list_people(site: ThisSite) -> dict[str, list[people.Person]]:
     """The people whom you know, those of the newest rooms first. Owner only."""
-    return {"people": await asyncio.to_thread(people.listed, site.database)}
+    return {"people": people.listed(site.database)}
 
 
 @router.put("/people/{person}", dependencies=OWNER_ONLY)
@@ -88,9 +87,9 @@ def _take_note(site: Site, handle: AsyncRoom) -> None:
 
 
 @router.get("/permissions", dependencies=OWNER_ONLY)
-async def list_permissions(site: ThisSite) -> dict[str, tuple[Permission, ...]]:
+def list_permissions(site: ThisSite) -> dict[str, tuple[Permission, ...]]:
     """Your standing permissions. Owner only."""
-    return {"permissions": await asyncio.to_thread(permissions.listed, site.database)}
+    return {"permissions": permissions.listed(site.database)}
 
 
 @router.delete("/permissions/{permission}", dependencies=OWNER_ONLY)

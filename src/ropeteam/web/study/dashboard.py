@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from ropeteam.study import enrolment, prolific
@@ -14,13 +14,10 @@ from ropeteam.study.dashboard import overview_of, stuck_in, visits_of
 from ropeteam.study.design import conditions_of
 from ropeteam.study.overrides import OpenAnswer, cell_in, open_answers, override
 from ropeteam.study.records import Record, Records, records_of
-from ropeteam.study.study import Study
 from ropeteam.values.errors import BadInput
-from ropeteam.web.api.bodies import Body, download
-from ropeteam.web.streams import stream
-from ropeteam.web.study.gate import PREFIX
-from ropeteam.web.study.site import StudySite, ThisStudy
-from ropeteam.web.templating import render
+from ropeteam.web.api.commands import Body, download
+from ropeteam.web.study.site import PREFIX, StudySite, ThisStudy
+from ropeteam.web.templating import render, rendered
 from ropeteam.web.visitors import OWNER_ONLY, Anyone, Visitor, cookie_tokens, identify
 
 PEOPLE_LISTED = 100
@@ -53,6 +50,19 @@ async def lead_on(request: Request, site: ThisStudy) -> Response:
     return RedirectResponse(f"{PREFIX}/?{request.url.query}", 303)
 
 
+def _records(site: ThisStudy) -> list[Record]:
+    return records_of(site.study, time.time())
+
+
+def _record(site: ThisStudy, participant: str) -> Record:
+    if found := records_of(site.study, time.time(), id=participant):
+        return found[0]
+    raise BadInput("This study has no such participant.")
+
+
+ThisRecord = Annotated[Record, Depends(_record)]
+
+
 @router.get("/dashboard", dependencies=OWNER_ONLY)
 async def show_dashboard(site: ThisStudy, page: Page = 0) -> Response:
     site.warm_up.start()
@@ -72,85 +82,77 @@ async def follow_dashboard(site: ThisStudy, visitor: Anyone, page: Page = 0) -> 
         due = began + _REST_FOR_EACH_SECOND_OF_WORK * (time.monotonic() - began)  # Participants come first.
         return {"page": await render("study/dashboard.html", is_update=True, **values)}
 
-    return stream(site, visitor, look, topics=())
+    return visitor.follow(site, look, topics=())
 
 
 @router.get("/dashboard/preview", dependencies=OWNER_ONLY)
-async def begin_preview(site: ThisStudy, condition: str) -> Response:
-    _, token = await asyncio.to_thread(enrolment.preview, site.study, condition, time.time())
-    response = RedirectResponse(f"{PREFIX}/?back", 303)
-    site.remember(response, token)
-    return response
+def begin_preview(site: ThisStudy, condition: str) -> Response:
+    _, token = enrolment.preview(site.study, condition, time.time())
+    return site.send_in(token)
 
 
 @router.get("/dashboard/preview/end", dependencies=OWNER_ONLY)
 async def end_preview(site: ThisStudy) -> Response:
     response = RedirectResponse("/dashboard", 303)
-    site.forget(response)
+    response.delete_cookie(site.cookie)
     return response
 
 
 @router.get("/dashboard/find", dependencies=OWNER_ONLY)
-async def find_participant(site: ThisStudy, prolific_id: str) -> Response:
+def find_participant(site: ThisStudy, prolific_id: str) -> Response:
     """Someone who writes to withdraw knows only their Prolific id."""
-    if found := await asyncio.to_thread(enrolment.recruited_as, site.study, prolific_id):
+    if found := enrolment.recruited_as(site.study, prolific_id):
         return RedirectResponse(f"/dashboard/participants/{found.id}", 303)
     raise BadInput("Nobody with that Prolific id has come to this study.")
 
 
 @router.post("/api/bonuses", dependencies=OWNER_ONLY)
-async def list_bonuses(site: ThisStudy) -> dict[str, list[str]]:
-    await asyncio.to_thread(prolific.list_new_bonuses, site.study, await _records(site.study))
-    return {"files": [each.name for each in await asyncio.to_thread(prolific.bonus_files, site.study)]}
+def list_bonuses(site: ThisStudy) -> dict[str, list[str]]:
+    prolific.list_new_bonuses(site.study, _records(site))
+    return {"files": [each.name for each in prolific.bonus_files(site.study)]}
 
 
 @router.get("/dashboard/bonus.csv", dependencies=OWNER_ONLY)
-async def download_bonuses(site: ThisStudy, file: str = "") -> Response:
+def download_bonuses(site: ThisStudy, file: str = "") -> Response:
     """With no `file` it lists the new bonuses first, and gives the file if there is only one."""
     if not file:
-        await list_bonuses(site)
-    files = await asyncio.to_thread(prolific.bonus_files, site.study) or [
-        prolific.BonusFile(prolific.PLAIN_NAME, {})
-    ]
+        list_bonuses(site)
+    files = prolific.bonus_files(site.study) or [prolific.BonusFile(prolific.PLAIN_NAME, {})]
     if len(found := [each for each in files if file in ("", each.name)]) != 1:
         raise BadInput(f"Name a bonus file with ?file=. There are: {', '.join(each.name for each in files)}.")
     return download(found[0].content, found[0].name, "text/csv")
 
 
 @router.get("/dashboard/answers", dependencies=OWNER_ONLY)
-async def show_open_answers(site: ThisStudy) -> Response:
-    answers = await asyncio.to_thread(open_answers, await _records(site.study))
-    return HTMLResponse(await render("study/answers.html", answers=answers))
+def show_open_answers(site: ThisStudy) -> Response:
+    return HTMLResponse(rendered("study/answers.html", answers=open_answers(_records(site))))
 
 
 @router.post("/api/answers", dependencies=OWNER_ONLY)
-async def rescore_answer(body: Rescoring, site: ThisStudy) -> dict[str, int]:
-    answers = await asyncio.to_thread(open_answers, await _records(site.study))
+def rescore_answer(body: Rescoring, site: ThisStudy) -> dict[str, int]:
+    answers = open_answers(_records(site))
     if not (cells := answers.get(OpenAnswer(body.question, body.truth, body.words.casefold()))):
         raise BadInput("Nobody has given that answer to that question.")
     # Only those who got a piece of advice can have meant it.
     fitting = [each for each in cells if body.value in (None, *each.trial.settable[each.measure])] or cells
-    await asyncio.to_thread(override, site.study, fitting, body.value)
+    override(site.study, fitting, body.value)
     return {"answers": len(fitting)}
 
 
 @router.get("/dashboard/participants/{participant}", dependencies=OWNER_ONLY)
-async def show_replay(site: ThisStudy, participant: str) -> Response:
-    record = await _record(site.study, participant)
-    visits = await asyncio.to_thread(visits_of, site.study, record)
-    return HTMLResponse(await render("study/replay.html", record=record, visits=visits))
+def show_replay(site: ThisStudy, record: ThisRecord) -> Response:
+    return HTMLResponse(rendered("study/replay.html", record=record, visits=visits_of(site.study, record)))
 
 
 @router.post("/api/participants/{participant}/overrides", dependencies=OWNER_ONLY)
-async def override_measure(body: Override, site: ThisStudy, participant: str) -> dict[str, str]:
-    cell = cell_in(await _record(site.study, participant), body.room, body.measure)
-    await asyncio.to_thread(override, site.study, [cell], body.value)
+def override_measure(body: Override, site: ThisStudy, record: ThisRecord) -> dict[str, str]:
+    override(site.study, [cell_in(record, body.room, body.measure)], body.value)
     return {}
 
 
 @router.delete("/api/participants/{participant}", dependencies=OWNER_ONLY)
-async def erase_participant(site: ThisStudy, participant: str) -> dict[str, str]:
-    await site.conductor.withdraw((await _record(site.study, participant)).participant)
+async def erase_participant(site: ThisStudy, record: ThisRecord) -> dict[str, str]:
+    await site.conductor.withdraw(record.participant)
     return {}
 
 
@@ -179,13 +181,3 @@ def _dashboard(site: StudySite, reader: Records, page: int) -> dict[str, Any]:
         "page": page,
         "has_more": len(records) > (page + 1) * PEOPLE_LISTED,
     }
-
-
-async def _records(study: Study) -> list[Record]:
-    return await asyncio.to_thread(records_of, study, time.time())
-
-
-async def _record(study: Study, participant: str) -> Record:
-    if found := await asyncio.to_thread(records_of, study, time.time(), id=participant):
-        return found[0]
-    raise BadInput("This study has no such participant.")

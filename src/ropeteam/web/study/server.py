@@ -1,67 +1,108 @@
-"""Serving a study: the whole web app for its researcher, and a narrow one for its participants."""
+"""Serving a study: the whole web app for its researcher, and a narrow one for its participants.
 
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+Participants use the rooms' own routes: only their room, only what their task allows, and with no data back.
+"""
 
-from fastapi import Depends, FastAPI
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from fastapi import Depends, FastAPI, Request
+from fastapi.responses import JSONResponse
 from starlette.routing import Mount
 
-from ropeteam.study import erasure
+from ropeteam.room.async_room import AsyncRoom
+from ropeteam.room.events import Role
+from ropeteam.room.refusals import NoSuchRoom, NotAllowed
+from ropeteam.study.dashboard import note_fault
+from ropeteam.study.responses import Fault
 from ropeteam.study.study import Study
+from ropeteam.study.trial_rooms import Backstage
+from ropeteam.values.errors import StoreError
 from ropeteam.values.model import Model
 from ropeteam.web import pages
-from ropeteam.web.address import Address
-from ropeteam.web.api.routes import API_ROUTERS
-from ropeteam.web.app import NO_TELEMETRY, create_app
-from ropeteam.web.problems import explain_errors
+from ropeteam.web.app import API_ROUTERS, bare_app, create_app
+from ropeteam.web.problems import status_of
 from ropeteam.web.server import Listener
-from ropeteam.web.study import dashboard, faults, gate, journey
-from ropeteam.web.study.site import StudySite
+from ropeteam.web.site import Site
+from ropeteam.web.study import dashboard, journey
+from ropeteam.web.study.site import PREFIX, Arrived, StudySite, ThisStudy
+from ropeteam.web.visitors import Visitor
 
 
 class StudyServer(Listener):
-    def __init__(
-        self,
-        study: Study,
-        model: str | Model,
-        *,
-        host: str,
-        port: int,
-        public_url: str | None = None,
-        trusted_proxies: Sequence[str] = (),
-    ) -> None:
-        def build(address: Address) -> FastAPI:
-            site = StudySite(study, model, address)
-            app = create_app(site, first=dashboard.router, while_serving=_tidy(site))
-            # Routes are tried in turn, and nearly every request is a participant's.
-            app.router.routes.insert(0, Mount(gate.PREFIX, _for_participants(site)))
-            return app
-
-        super().__init__(build, host=host, port=port, public_url=public_url, trusted_proxies=trusted_proxies)
+    def __init__(self, study: Study, model: str | Model, **listening: Any) -> None:
+        super().__init__(lambda address: _app_for(StudySite(study, model, address)), **listening)
 
 
-def _for_participants(site: StudySite) -> FastAPI:
-    app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None, telemetry=NO_TELEMETRY)
-    app.state.site = site
-    app.include_router(journey.router)
-    gated = [Depends(gate.admit)]
+def _app_for(site: StudySite) -> FastAPI:
+    narrow = bare_app(
+        site, openapi_url=None, default_response_class=_WithoutTheRoom, dependencies=[Depends(_noting_faults)]
+    )
+    narrow.include_router(journey.router)
     for router in API_ROUTERS:
-        app.include_router(router, prefix="/api", dependencies=gated)
-    app.include_router(pages.router, dependencies=gated)
-    app.add_middleware(gate.WithoutTheRoom)
-    app.add_middleware(faults.NoteFaults, site=site)
-    explain_errors(app)
+        narrow.include_router(router, prefix="/api", dependencies=[Depends(_admit)])
+    narrow.include_router(pages.router, dependencies=[Depends(_admit)])
+    app = create_app(site, first=dashboard.router)
+    # Routes are tried in turn, and nearly every request is a participant's.
+    app.router.routes.insert(0, Mount(PREFIX, narrow))
     return app
 
 
-@asynccontextmanager
-async def _tidy(site: StudySite) -> AsyncIterator[None]:
-    await _erase_what_is_due(site)
-    site.warm_up.start()
-    yield
-    await _erase_what_is_due(site)
+@dataclass(frozen=True)
+class _Admitted(Visitor):
+    handle: AsyncRoom
+    """On their room, which the gate has only just read."""
+
+    async def enter(self, site: Site, room: str, role: Role = "observer") -> AsyncRoom:
+        if room != self.handle.id:
+            raise NoSuchRoom(room)
+        self.handle.require(role)
+        return self.handle
 
 
-async def _erase_what_is_due(site: StudySite) -> None:
-    await erasure.erase_previews(site.study, site.host, site.conductor.clock())
-    await erasure.erase_due_rooms(site.study, site.host)
+async def _admit(request: Request, site: ThisStudy, participant: Arrived) -> None:
+    """Make them the request's visitor, whatever other tokens their browser holds."""
+    place = await site.conductor.place(participant)
+    screen, room = place.screen, request.path_params.get("room", "")
+    if not (screen and screen.trial and place.room and place.sitting and place.room.id == room):
+        raise NoSuchRoom(room)
+    kind, path = screen.trial.kind, request.scope["route"].path_format
+    spellings = (f"{request.method} {prefix}{path}" for prefix in ("", "/api"))
+    allowed = kind.routes(place.sitting.settings, screen.phase)
+    route = next((each for each in spellings if each in allowed), None)
+    if route is None or not (screen.is_in_room or request.method == "GET"):
+        raise NotAllowed("That is no part of this task.")
+    kind.check_route(Backstage(place.room).state, place.sitting, route)
+    name = place.participant.name
+    request.state.visitor = _Admitted((), {room: name}, place.room.for_member(name))
+
+
+class _WithoutTheRoom(JSONResponse):
+    """A command answers with the whole room, whose settings would tell the condition."""
+
+    def render(self, content: Any) -> bytes:
+        version = content.get("plan_version") if isinstance(content, dict) else None
+        return super().render({"plan_version": version})
+
+
+async def _noting_faults(request: Request, site: ThisStudy) -> AsyncIterator[None]:
+    """Each request that the server fails is noted for the dashboard, without its error's words."""
+    try:
+        yield
+    except Exception as error:
+        if (status := status_of(error)) >= 500:
+            await _note(request, site, type(error).__name__ if status == 500 else f"Status {status}")
+        raise
+
+
+async def _note(request: Request, site: StudySite, cause: str) -> None:
+    route = f"{request.method} {PREFIX}{request.scope['route'].path}"
+    fault = Fault(at=site.conductor.clock(), cause=cause, route=route)
+    participant = getattr(request.state, "participant", None)
+    with suppress(StoreError):
+        if participant and await asyncio.to_thread(note_fault, site.study, participant.id, fault):
+            return
+    site.faults.append(fault)

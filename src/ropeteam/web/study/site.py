@@ -1,17 +1,20 @@
 """What all requests to a study's server share, and which participant sends one."""
 
 from collections import deque
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Annotated, cast
 
 from fastapi import Depends, HTTPException, Request, Response
+from fastapi.responses import RedirectResponse
 
 from ropeteam.models.spec import load_model
 from ropeteam.room.hosting.offer import Offer
 from ropeteam.room.hosting.warm_up import WarmUp
 from ropeteam.room.refusals import Outdated
 from ropeteam.store.participants import Participant
-from ropeteam.study import enrolment
+from ropeteam.study import enrolment, erasure
 from ropeteam.study.conductor import Conductor
 from ropeteam.study.responses import Fault
 from ropeteam.study.study import Study
@@ -23,6 +26,7 @@ from ropeteam.web.rates import vouch
 from ropeteam.web.site import Site
 from ropeteam.web.visitors import keep_in_cookie
 
+PREFIX = "/study"
 _FAULTS_KEPT = 100
 
 
@@ -53,10 +57,10 @@ class StudySite(Site):
         self.study, self.conductor = study, Conductor(study, self.host)
         self.faults = deque[Fault](maxlen=_FAULTS_KEPT)
         """Those that can't be stored with a participant."""
-        self._cookie = f"ropeteam_{study.id}"
+        self.cookie = f"ropeteam_{study.id}"
 
     async def participant_of(self, request: Request) -> Participant | None:
-        token = request.cookies.get(self._cookie, "")
+        token = request.cookies.get(self.cookie, "")
         participant = (
             await self.database.look_up(lambda: enrolment.holder_of(self.study, token)) if token else None
         )
@@ -65,11 +69,23 @@ class StudySite(Site):
             request.state.participant = participant
         return participant
 
-    def remember(self, response: Response, token: str) -> None:
-        keep_in_cookie(response, self, self._cookie, token)
+    def send_in(self, token: str) -> Response:
+        """To their screen, with the token in a cookie."""
+        response = RedirectResponse(f"{PREFIX}/?back", 303)
+        keep_in_cookie(response, self, self.cookie, token)
+        return response
 
-    def forget(self, response: Response) -> None:
-        response.delete_cookie(self._cookie)
+    @asynccontextmanager
+    async def serving(self) -> AsyncIterator[None]:
+        async with super().serving():
+            await self._erase_what_is_due()
+            self.warm_up.start()
+            yield
+            await self._erase_what_is_due()
+
+    async def _erase_what_is_due(self) -> None:
+        await erasure.erase_previews(self.study, self.host, self.conductor.clock())
+        await erasure.erase_due_rooms(self.study, self.host)
 
 
 async def _study_site(request: Request) -> StudySite:
