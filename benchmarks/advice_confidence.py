@@ -15,8 +15,8 @@ from benchmarks.common import Results, data_file, read_rows, share
 from benchmarks.recorded import RecordedModel
 from ropeteam.models.spec import load_model
 from ropeteam.reliance.advice.advice import Confidence
+from ropeteam.reliance.advice.calibration_fit import Graded, auroc, fit_curve, reliability_of
 from ropeteam.reliance.advice.choosing import odds_in, orders_of, weigh_choices
-from ropeteam.reliance.advice.fitting import Graded, auroc, bins_of, calibration_error, fit_curve
 from ropeteam.reliance.advice.question import Question
 
 ROWS = "arc/arc_easy_500.jsonl"
@@ -45,7 +45,7 @@ async def run(results: Results, numbers: list[int]) -> None:
 
 
 def error_of(confidences: np.ndarray, right: np.ndarray) -> float:
-    return calibration_error(bins_of(confidences, right))
+    return reliability_of(confidences, right).ece
 
 
 def with_interval(measure: Callable, confidences: np.ndarray, right: np.ndarray) -> str:

@@ -88,7 +88,8 @@ async def converse(controls: list[str], cases: list[str], model: RecordedModel, 
                     talk = Talk(CASES[case][0])
                     for line in CASES[case][1:]:
                         first, second = RIVALS[case]
-                        rival = second if names("".join(talk.own_words[:1]), first) else first
+                        opening = next((each.text for each in talk.messages if each.speaker == TEAMMATE), "")
+                        rival = second if names(opening, first) else first
                         talk = talk.hearing("partner", line.format(rival=rival, Rival=rival.capitalize()))
                         talk = talk.after(await partner.reply(talk, dials))
                     results.add(name_of(dials, case), turns=[dict(turn) for turn in talk.messages])

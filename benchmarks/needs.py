@@ -15,7 +15,7 @@ from pathlib import Path
 
 from benchmarks.common import Results, data_file, share
 from benchmarks.recorded import RecordedModel, SelectiveModel
-from ropeteam.agency.partner.beliefs import beliefs_from
+from ropeteam.agency.partner.mind import beliefs_from
 from ropeteam.board.noting import Source, noted
 from ropeteam.board.reader import read
 from ropeteam.board.setting import Setting

@@ -4,8 +4,7 @@ import numpy as np
 
 from ropeteam.agency.cues import DATA
 from ropeteam.agency.disputes import ACTS
-from ropeteam.agency.fast import PER_SENTENCE, SHIPPED, WIDTH, FastScorer, Weights
-from ropeteam.agency.signals import OF_SENTENCE, OF_TURN
+from ropeteam.agency.fast import OF_SENTENCE, OF_TURN, PER_SENTENCE, SHIPPED, FastScorer, Weights
 from ropeteam.agency.training import train
 from ropeteam.agency.transcripts import read_conversations
 
@@ -24,7 +23,7 @@ EXPECTED = {
 
 
 def untrained() -> FastScorer:
-    rows = np.zeros((len(ACTS), WIDTH))
+    rows = np.zeros((len(ACTS), PER_SENTENCE + len(OF_TURN) + 1))
     for row, act in zip(rows, ACTS, strict=True):
         for weight, cues in EXPECTED[act].items():
             row[[_place(cue) for cue in cues.split()]] = weight

@@ -23,7 +23,6 @@ from ropeteam.room import opening
 from ropeteam.room.decoding import unreadable_rooms
 from ropeteam.room.teammate.workbench import check_policy
 from ropeteam.store import counts, rooms
-from ropeteam.store import counts as jobs
 from ropeteam.store.backups import archive
 from ropeteam.store.database import Database, database_location
 from ropeteam.store.schema import FORMAT_VERSION
@@ -203,7 +202,7 @@ def _some(ids: list[str]) -> str:
 
 
 def _check_workers(found: Checklist, database: Database) -> None:
-    workers, waiting = jobs.live_workers(database), jobs.jobs_waiting(database)
+    workers, waiting = counts.live_workers(database), counts.jobs_waiting(database)
     state = f"{counted(workers, 'live worker')}, and {counted(waiting, 'job')} waiting."
     if workers:
         found.ok(state)

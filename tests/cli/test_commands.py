@@ -225,10 +225,11 @@ def test_a_room_goes_on_when_the_reader_of_its_output_has_gone(stream, payments)
     assert (code, payments()) == (0, ["4411 120"])
 
 
-def test_on_windows_a_hint_holds_nothing_that_a_shell_would_act_on(monkeypatch):
-    values = {"memo": 'Ana’s "5%" & $(calc) | C:\\', "amount": 120}
+def test_on_windows_a_hint_holds_nothing_that_a_shell_would_act_on(cli, monkeypatch):
+    values = {"card": """Ana's "5%" & $(calc) | C:\\""", "amount": 120}
     monkeypatch.setattr(render, "sys", SimpleNamespace(platform="win32"))
-    option = render.arguments_option(json.dumps(values, ensure_ascii=False))
-    stop, name, document = shlex.split(option)
-    assert (stop, name, json.loads(document)) == ("--%", "--arguments", values)
-    assert not set(document) & set("%&$|")
+    name, document = shlex.split(render.arguments_option(json.dumps(values)))
+    assert not set(document) & set('"%$')
+    room = cli(*RUN, "--json").json
+    done = cli("decide", room["room"], room["waiting"][0]["id"], "override", name, document, "--json")
+    assert done.json["actions"][-1]["arguments"] == values

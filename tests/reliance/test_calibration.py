@@ -8,7 +8,7 @@ from PIL import Image
 
 from ropeteam import BadInput, ModelError, ScriptedModel
 from ropeteam.reliance import Confidence, Question, advise, calibrate, read_image, read_questions
-from ropeteam.reliance.advice.fitting import Graded, auroc, bins_of, calibration_error, fit_curve
+from ropeteam.reliance.advice.calibration_fit import Graded, auroc, fit_curve, reliability_of
 from ropeteam.reliance.advice.question_table import KnownQuestion
 from tests.reliance.advisers import CAPITAL, adviser, believing
 
@@ -20,7 +20,7 @@ HALF_RIGHT = [
 def test_the_measures_match_worked_examples():
     assert auroc([0.9, 0.6, 0.6, 0.2], [True, True, False, False]) == 0.875
     assert auroc([0.9], [True]) is None
-    assert calibration_error(bins_of([1, 0.9, 0.3, 0.3], [True, False, True, False])) == pytest.approx(0.325)
+    assert reliability_of([1, 0.9, 0.3, 0.3], [True, False, True, False]).ece == pytest.approx(0.325)
 
 
 def test_a_fit_recovers_a_known_distortion():

@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 
 from ropeteam.reliance.measures import resampling
 from ropeteam.reliance.measures.measures import measure_reliance
-from ropeteam.reliance.measures.outcomes import Rules, outcome_of
-from ropeteam.reliance.measures.trials import Trial
+from ropeteam.reliance.measures.trials import Rules, Trial, outcome_of
 from ropeteam.values.errors import BadInput
 
 ANSWERS = {"pl": "abbb", "nl": "abba", "ps": "abaa", "ns": "abab", "agreed": "aaab"}

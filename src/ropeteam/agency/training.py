@@ -10,9 +10,8 @@ from scipy.special import expit
 
 from ropeteam.agency.cues import CUES
 from ropeteam.agency.disputes import ACTS, STANCES, Act
-from ropeteam.agency.fast import PER_SENTENCE, FastScorer, Weights
+from ropeteam.agency.fast import OF_CONTEXT, OF_SENTENCE, PER_SENTENCE, FastScorer, Numbers, Weights
 from ropeteam.agency.scores import FEATURES, LEVELS, NEED_AN_OCCASION, Feature, Level, TurnScore
-from ropeteam.agency.signals import OF_CONTEXT, OF_SENTENCE, Numbers
 from ropeteam.agency.transcripts import Conversation, Labels
 from ropeteam.models.embedder import DIMENSIONS
 from ropeteam.values.base import Frozen

@@ -109,7 +109,7 @@ def calibrate(
     overwrite: o.Overwrite = False,
 ) -> int:
     """Fit a model's confidence to known answers. It also draws the reliability plot."""
-    from ropeteam.reliance.advice.reliability_plot import draw_reliability
+    from ropeteam.reliance.advice.calibration_fit import draw_reliability
     from ropeteam.reliance.measures.plots import FORMATS
 
     o.require_owner()
@@ -129,9 +129,8 @@ def calibrate(
         terminal.aside("\nInterrupted. The answers so far are kept: run it again to go on.", "yellow")
         return INTERRUPTED
     if plot:
-        name = report.calibration.model
-        draw_reliability(report.before.bins, report.after.bins, name, plot, overwrite=overwrite)
         report = report.model_copy(update={"plot": plot})
+        draw_reliability(report, overwrite=overwrite)
     terminal.notes(report.notes, "yellow")
     terminal.result(report)
     auroc = "undefined without right and wrong answers"

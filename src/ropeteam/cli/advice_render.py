@@ -5,9 +5,8 @@ from rich.panel import Panel
 from rich.text import Text
 
 from ropeteam.cli.terminal import panel, plain
-from ropeteam.reliance.advice.advice import Confidence
+from ropeteam.reliance.advice.advice import DOUBTS, MARKS, Confidence, Shown
 from ropeteam.reliance.advice.question import LETTERS, in_words
-from ropeteam.reliance.advice.shown import DOUBTS, MARKS, Shown
 from ropeteam.room.advice.record import Record
 from ropeteam.room.advice.view import OwnAnswer, QuestionView
 from ropeteam.room.views.view import RoomView

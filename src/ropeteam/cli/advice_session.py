@@ -9,8 +9,8 @@ from ropeteam.cli.keyboard import Left, forget_typed_ahead, read_line
 from ropeteam.cli.options import require_owner
 from ropeteam.cli.room_session import Opening, entered, stored
 from ropeteam.cli.terminal import DONE, FAILED, WAITING, terminal
+from ropeteam.reliance.advice.advice import Intervention
 from ropeteam.reliance.advice.question import Answer, Question
-from ropeteam.reliance.advice.shown import Intervention
 from ropeteam.room.advice.events import Stage
 from ropeteam.room.advice.view import QuestionView
 from ropeteam.room.async_room import AsyncRoom

@@ -9,8 +9,8 @@ from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
-from ropeteam.agency.partner.beliefs import SKILLED, UNSKILLED, Belief
 from ropeteam.agency.partner.dials import MEANINGS
+from ropeteam.agency.partner.mind import SKILLED, UNSKILLED, Belief
 from ropeteam.agency.scores import FEATURES, by_speaker
 from ropeteam.board.noting import find
 from ropeteam.cli import render

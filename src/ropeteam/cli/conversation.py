@@ -98,12 +98,8 @@ class Conversation:
                 return True
 
     def _with_results(self) -> list[Action]:
-        actions = self._room.view.actions
-        return [
-            action
-            for action in actions
-            if action.status in ("done", "failed", "undone") and not action.undoes
-        ]
+        ended = ("done", "failed", "undone")
+        return [each for each in self._room.view.actions if each.status in ended and not each.undoes]
 
     def _decide(self, wait: Waiting) -> None:
         if wait.kind == "plan":
@@ -126,9 +122,8 @@ class Conversation:
             name: (read_secret if name in form.secrets else read_line)(plain(f"{name}: ").plain)
             for name in form.properties
         }
-        wait_for(
-            self._room.decide("answer", wait.id, arguments={k: text for k, text in typed.items() if text})
-        )
+        filled_in: Arguments = {name: text for name, text in typed.items() if text}
+        wait_for(self._room.decide("answer", wait.id, arguments=filled_in))
 
     def _on_question(self, wait: Waiting) -> None:
         terminal.say(f"Type your answer, or `reject`{', `skip`' * self._may_skip} or `quit`.", "dim")
@@ -143,16 +138,10 @@ class Conversation:
             wait_for(self._room.decide("answer", wait.id, text=reply))
 
     def _on_plan(self, wait: Waiting) -> None:
-        fixes = "".join(
-            str(number) for number, each in enumerate(self._room.view.findings[:9], 1) if each.fix
-        )
-        self._menu(
-            "accept",
-            "reject",
-            "quit",
-            note=f"{'' if self._room.view.caller else 'or ask about it, '}or change it: "
-            "add, delete, edit, split, move, say, undo, help",
-        )
+        view = self._room.view
+        fixes = "".join(str(number) for number, each in enumerate(view.findings[:9], 1) if each.fix)
+        changes = "or change it: add, delete, edit, split, move, say, undo, help"
+        self._menu("accept", "reject", "quit", note=changes if view.caller else f"or ask about it, {changes}")
         if fixes:
             terminal.say(f"Press {' or '.join(fixes)} to apply that fix.", "dim")
         line = self._read_choice(fixes)

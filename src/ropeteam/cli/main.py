@@ -107,8 +107,6 @@ app = _app_of(_COMMANDS, _TOPICS)
 
 
 def main() -> None:
-    if sys.platform == "win32":  # Hints hold PowerShell's --%, which other shells pass on.
-        sys.argv = [each for each in sys.argv if each != "--%"]
     name = "".join(sys.argv[1:2])
     # Typer reads the signature of every command that it is given.
     named = [command for command in _COMMANDS if command.__name__ == name]

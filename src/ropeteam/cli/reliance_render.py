@@ -11,8 +11,8 @@ from rich.text import Text
 
 from ropeteam.cli.terminal import plain, terminal
 from ropeteam.reliance.measures.formulas import STAGES
-from ropeteam.reliance.measures.outcomes import MEANINGS, OUTCOMES
 from ropeteam.reliance.measures.report import Difference, Interval, Measures, RelianceReport
+from ropeteam.reliance.measures.trials import MEANINGS, OUTCOMES
 
 _LABEL_WIDTH, _GROUP_WIDTH = 32, 15
 _DESIGNS = {

@@ -3,7 +3,6 @@
 import json
 import re
 import shlex
-import subprocess
 import sys
 from collections.abc import Sequence
 
@@ -37,7 +36,7 @@ _MOST_ATTACHMENTS = 10
 _ACTION_STYLES = {"done": "green", "failed": "red", "unknown": "yellow"}
 _DIFF_STYLES = {"+": "green", "-": "red"}
 _EFFECT_STYLES = {"read": "green", "write": "yellow", "irreversible": "red"}
-_SPECIAL_ON_WINDOWS = re.compile(r'\\["\\]|[%|&<>^$`!“”„]')
+_SPECIAL_ON_WINDOWS = re.compile(r"""\\["\\]|['%$`!“”„]""")
 """What cmd, PowerShell or Git Bash would act on. JSON can spell each by its code."""
 
 
@@ -186,9 +185,9 @@ def arguments_option(document: str) -> str:
     """`--arguments` with this JSON, to paste into a shell."""
     if sys.platform != "win32":
         return f"--arguments {shlex.quote(document)}"
-    # No quoting suits both PowerShell 5 and 7. After --% they pass on the line as cmd does.
+    # cmd, PowerShell 5 and PowerShell 7 each need a quote within quotes escaped in another way.
     escaped = _SPECIAL_ON_WINDOWS.sub(lambda found: f"\\u{ord(found[0][-1]):04x}", document)
-    return f"--% --arguments {subprocess.list2cmdline([escaped])}"
+    return '--arguments "' + escaped.replace('"', "'") + '"'
 
 
 def _decisions(wait: Waiting) -> list[str]:

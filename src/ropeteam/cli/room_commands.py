@@ -1,5 +1,6 @@
 """Commands that let the teammate work."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -239,6 +240,8 @@ def _new_budget(room: "AsyncRoom", dollars: float | None, tokens: int | None) ->
 def _json_object(arguments: str) -> dict[str, Any]:
     from ropeteam.text.documents import parse_json
 
+    if re.match(r"\s*\{\s*'", arguments) and '"' not in arguments:  # Windows' shells drop double quotes.
+        arguments = arguments.replace("'", '"')
     values = parse_json(arguments, "--arguments")
     if not isinstance(values, dict):
         raise BadInput('--arguments must be a JSON object, such as {"amount": 200}.')

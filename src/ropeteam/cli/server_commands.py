@@ -74,10 +74,8 @@ def serve(
         planning=planning or "adaptive",
         execution=execution or "adaptive",
     )
-    if mcp or tools:
-        ropeteam.list_tools(
-            tools or (), world=world, mcp=mcp or ()
-        )  # A broken file is told now, not on a page.
+    if mcp or tools:  # A broken file is told now, not on a page.
+        ropeteam.list_tools(tools or (), world=world, mcp=mcp or ())
     with server_set_up("serve", shared_database(), metrics_port):
         server = Server(
             offer,

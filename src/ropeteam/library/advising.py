@@ -7,19 +7,18 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from ropeteam.models.spec import load_model
-from ropeteam.reliance.advice.advice import Advice, Source
+from ropeteam.reliance.advice.advice import Advice, Intervention, Shown, Source
 from ropeteam.reliance.advice.asking import advise, with_kind
 from ropeteam.reliance.advice.interventions import intervention_named, presented
 from ropeteam.reliance.advice.question import Answer, Question
 from ropeteam.reliance.advice.question_table import KnownQuestion, read_questions
-from ropeteam.reliance.advice.shown import Intervention, Shown
 from ropeteam.room.background import wait_for
 from ropeteam.values.base import Frozen
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Model
 
 if TYPE_CHECKING:
-    from ropeteam.reliance.advice.grading import CalibrationReport
+    from ropeteam.reliance.advice.calibration_fit import CalibrationReport
 
 
 class Advised(Frozen):
@@ -72,10 +71,10 @@ def calibrate(
     on_progress: Callable[[int], None] = lambda done: None,
 ) -> CalibrationReport:
     """Fit, store and plot the model's calibration, from a questions table or what `read_questions` found."""
-    from ropeteam.reliance.advice import grading
+    from ropeteam.reliance.advice import calibration_fit
 
     known = read_questions(questions).questions if isinstance(questions, str | os.PathLike) else questions
-    return wait_for(grading.calibrate(known, _model_of(model), on_progress))
+    return wait_for(calibration_fit.calibrate(known, _model_of(model), on_progress))
 
 
 def _model_of(model: str | Model | None) -> Model:

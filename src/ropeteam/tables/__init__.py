@@ -1,17 +1,8 @@
 """The one reader of users' tables (CSV, TSV, xlsx, JSON Lines), and a writer that keeps text as text."""
 
-from ropeteam.tables.delimited import csv_bytes, write_csv
+from ropeteam.tables.delimited import csv_bytes
 from ropeteam.tables.header import parse_columns
 from ropeteam.tables.reader import Upload, read_table
 from ropeteam.tables.table import NotANumber, Table, label_key
 
-__all__ = [
-    "NotANumber",
-    "Table",
-    "Upload",
-    "csv_bytes",
-    "label_key",
-    "parse_columns",
-    "read_table",
-    "write_csv",
-]
+__all__ = ["NotANumber", "Table", "Upload", "csv_bytes", "label_key", "parse_columns", "read_table"]

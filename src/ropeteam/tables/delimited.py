@@ -8,11 +8,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
-from pathlib import Path
 
 from ropeteam.tables.grid import Grid, grid_of
 from ropeteam.tables.header import HEADER_WITHIN_ROWS, Wanted
-from ropeteam.text.files import write_files
 from ropeteam.values.errors import BadInput
 
 MAX_CELL_CHARACTERS = 1_000_000
@@ -95,12 +93,6 @@ def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     writer.writerow(map(_cell, header))
     writer.writerows(map(_cell, row) for row in rows)
     return text.getvalue().encode("utf-8-sig", errors="replace")
-
-
-def write_csv(
-    path: Path, header: Sequence[str], rows: Iterable[Sequence[object]], *, overwrite: bool = False
-) -> None:
-    write_files({path: csv_bytes(header, rows)}, overwrite=overwrite)
 
 
 def unguarded(text: str) -> str:

@@ -3,8 +3,8 @@ from itertools import product
 import pytest
 
 from ropeteam.agency.partner.dials import PRESETS, SETTINGS, Dials
+from ropeteam.agency.partner.mind import Position
 from ropeteam.agency.partner.policy import Situation, choose_move
-from ropeteam.agency.partner.positions import Position
 from ropeteam.agency.scores import FEATURES
 from ropeteam.values.errors import BadInput
 

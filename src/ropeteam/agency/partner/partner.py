@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 from ropeteam.agency.partner import wording
-from ropeteam.agency.partner.beliefs import beliefs_from
 from ropeteam.agency.partner.dials import Dials
+from ropeteam.agency.partner.mind import Move, Position, beliefs_from
 from ropeteam.agency.partner.policy import Act, Situation, choose_move, opening_move, speaks_unasked
-from ropeteam.agency.partner.positions import Move, Position
 from ropeteam.agency.partner.talk import Response, Talk
 from ropeteam.agency.partner.wording import OnText, text_of
 from ropeteam.board.noting import Source, find, names, noted, option_of, ruled_out

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from ropeteam.agency.partner.dials import Dials, Setting
-from ropeteam.agency.partner.positions import Move, Position
+from ropeteam.agency.partner.mind import Move, Position
 
 Act = Literal["invite", "why", "propose", "object", "agree"]
 

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
-from ropeteam.agency.partner.beliefs import Belief
-from ropeteam.agency.partner.positions import Mind, Move
+from ropeteam.agency.partner.mind import Belief, Mind, Move
 from ropeteam.text.speakers import OWNER, TEAMMATE
 from ropeteam.values.board import Board, Turn
 
@@ -61,10 +60,6 @@ class Talk:
     @property
     def may_decide(self) -> bool:
         return not self.is_group or self.turn.speaker == self.chair
-
-    @property
-    def own_words(self) -> list[str]:
-        return [each.text for each in (*self.messages, *self.later) if each.speaker == TEAMMATE]
 
     @property
     def last_reply(self) -> str:

@@ -4,14 +4,13 @@ import asyncio
 
 from ropeteam.asking.narrow import is_so
 from ropeteam.asking.replies import with_retry
-from ropeteam.reliance.advice.advice import Advice
+from ropeteam.reliance.advice.advice import Advice, Intervention
 from ropeteam.reliance.advice.calibration import Calibration, stored_calibration
 from ropeteam.reliance.advice.choosing import weigh_choices
 from ropeteam.reliance.advice.interventions import presented
 from ropeteam.reliance.advice.leaks import is_useful, without_answer
 from ropeteam.reliance.advice.prompts import explanation_prompt, hint_prompt
 from ropeteam.reliance.advice.question import MAX_QUESTION_CHARS, Question
-from ropeteam.reliance.advice.shown import Intervention
 from ropeteam.reliance.advice.solving import explained, solve, whole_sentences
 from ropeteam.values.model import Model
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+from ropeteam.reliance.advice.advice import Doubt, Span
 from ropeteam.reliance.advice.question import ARTICLES
-from ropeteam.reliance.advice.shown import Doubt, Span
 
 UNSURE, VERY_UNSURE = -1.0, -2.0
 

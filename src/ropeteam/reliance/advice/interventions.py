@@ -6,11 +6,10 @@ To ship another, write it here under `@shipped`. The menu, the help, the API and
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal, TypeVar
 
-from ropeteam.reliance.advice.advice import Advice
+from ropeteam.reliance.advice.advice import Advice, Intervention, Shown, unmarked
 from ropeteam.reliance.advice.highlights import marked
 from ropeteam.reliance.advice.leaks import is_useful, without_answer
 from ropeteam.reliance.advice.question import Question
-from ropeteam.reliance.advice.shown import Intervention, Shown, unmarked
 from ropeteam.text.documents import validated
 from ropeteam.values.errors import BadInput
 

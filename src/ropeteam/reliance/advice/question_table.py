@@ -1,12 +1,12 @@
-"""Reading a table of questions with their right answers."""
+"""Reading a table of questions with their right answers. Choices are in one cell, or a column each."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from ropeteam.reliance.advice.advice import Advice
-from ropeteam.reliance.advice.choice_columns import CHOICE_COLUMN, choices_in
 from ropeteam.reliance.advice.images import read_image
 from ropeteam.reliance.advice.question import LETTERS, Answer, Question, is_number
 from ropeteam.tables import Table, read_table
@@ -15,6 +15,8 @@ from ropeteam.values.errors import BadInput
 
 MAX_QUESTIONS = 10_000
 _USUAL_CHOICES = 10
+
+_CHOICE_COLUMN = re.compile(r"(?:(?:choice|option|answer)[\s_.-]*(\d\d?|[a-z])|([a-z]))", re.IGNORECASE)
 
 
 class KnownQuestion(NamedTuple):
@@ -45,7 +47,7 @@ def read_questions(
         ["question", "answer"],
         optional,
         columns=columns,
-        keep_extra=CHOICE_COLUMN,
+        keep_extra=_CHOICE_COLUMN,
         encoding=encoding,
     )
     if len(table) > MAX_QUESTIONS:
@@ -72,7 +74,7 @@ def read_questions(
 def _questions(table: Table, answers: list[str], folder: Path) -> list[Question]:
     cells = (
         table.texts("question", required=True),
-        choices_in(table),
+        _choices_in(table),
         table.texts("passage"),
         table.texts("image"),
     )
@@ -136,3 +138,43 @@ def _prepared(cell: str, question: Question, first: int | None) -> Advice:
     if advice.answer is None:
         return advice
     return advice.model_copy(update={"answer": _read(str(advice.answer), question, first)})
+
+
+def _choices_in(table: Table) -> list[list[str]]:
+    if "choices" in table or not (columns := _choice_columns(table)):
+        cells = zip(table.texts("choices"), table.lists("choices"), strict=True)
+        return [_by_label(text) or listed for text, listed in cells]
+    rows = [list(row) for row in zip(*map(table.texts, columns), strict=True)]
+    for index, row in enumerate(rows):
+        while row and not row[-1]:
+            row.pop()
+        if "" in row:  # Closing the gap would change what the later letters stand for.
+            raise table.error(index, columns[row.index("")], "it is empty, and a later choice is not.")
+    return rows
+
+
+def _choice_columns(table: Table) -> list[str]:
+    """Columns such as A, B, C or option_1, option_2, for as long as they count on."""
+    marks = {
+        (match[1] or match[2]).upper(): name
+        for name in table.extra
+        if (match := _CHOICE_COLUMN.fullmatch(name))
+    }
+    places = [str(place) for place in range(len(LETTERS) + 1)]
+    for series in (LETTERS, places, places[1:]):
+        length = next((place for place, mark in enumerate(series) if mark not in marks), len(series))
+        if length > 1:
+            return [marks[mark] for mark in series[:length]]
+    return []
+
+
+def _by_label(cell: str) -> list[str]:
+    """Data sets write {"A": …, "B": …}, or {"text": […], "label": […]}."""
+    try:
+        parsed = parse_json(cell, "The choices") if cell.startswith('{"') else None
+    except BadInput:
+        return []
+    if not isinstance(parsed, dict):
+        return []
+    texts = parsed.get("text")
+    return [str(each) for each in (texts if isinstance(texts, list) else parsed.values())]

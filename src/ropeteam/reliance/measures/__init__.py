@@ -1,1 +1,1 @@
-"""Measuring how people relied on advice. Start at `outcomes.py` for one trial, and `measures.py` for many."""
+"""Measuring how people relied on advice. Start at `trials.py` for one trial, and `measures.py` for many."""

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ropeteam.reliance.measures.outcomes import MEANINGS, OUTCOMES, Rules, judge_estimates, judge_options
 from ropeteam.reliance.measures.trial_columns import ANSWERS, Codes, Flags, Floats, TrialColumns
+from ropeteam.reliance.measures.trials import MEANINGS, OUTCOMES, Rules, judge_estimates, judge_options
 
 LARGEST_WEIGHT = 5
 Terms = dict[str, np.ndarray]

@@ -18,7 +18,6 @@ from ropeteam.reliance.measures.formulas import (
     terms_of,
     why_undefined,
 )
-from ropeteam.reliance.measures.outcomes import DEFAULT_RULES, OUTCOMES, Rules, option_key
 from ropeteam.reliance.measures.report import WEIGHT_BINS, Measures, RankTest, RelianceReport
 from ropeteam.reliance.measures.resampling import (
     UNSTABLE,
@@ -28,7 +27,7 @@ from ropeteam.reliance.measures.resampling import (
     with_holm,
 )
 from ropeteam.reliance.measures.trial_columns import Codes, TrialColumns, columns_of
-from ropeteam.reliance.measures.trials import Trial
+from ropeteam.reliance.measures.trials import DEFAULT_RULES, OUTCOMES, Rules, Trial, option_key
 from ropeteam.values.errors import BadInput
 
 MAX_CONDITIONS = 100

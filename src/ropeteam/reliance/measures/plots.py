@@ -14,8 +14,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from ropeteam.reliance.measures.formulas import STAGES
-from ropeteam.reliance.measures.outcomes import MEANINGS, OUTCOMES
 from ropeteam.reliance.measures.report import WEIGHT_BINS, Measures, RelianceReport
+from ropeteam.reliance.measures.trials import MEANINGS, OUTCOMES
 from ropeteam.text.files import drafts_of
 from ropeteam.text.words import printable
 from ropeteam.values.errors import BadInput

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from ropeteam.reliance.measures.outcomes import Rules
+from ropeteam.reliance.measures.trials import Rules
 from ropeteam.values.base import Frozen
 
 Design = Literal["between", "within", "mixed"]

@@ -4,9 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from ropeteam.reliance.advice.advice import Advice, Confidence
+from ropeteam.reliance.advice.advice import Advice, Confidence, Shown
 from ropeteam.reliance.advice.question import Answer, Question
-from ropeteam.reliance.advice.shown import Shown
 from ropeteam.room.events import EVERYONE, TEAMMATE, Event, only
 
 Stage = Literal["first", "final"]

@@ -7,11 +7,10 @@ from dataclasses import asdict, fields
 
 from pydantic import StrictFloat, StrictInt
 
-from ropeteam.reliance.advice.advice import Advice
+from ropeteam.reliance.advice.advice import Advice, Intervention
 from ropeteam.reliance.advice.asking import advise, with_kind
 from ropeteam.reliance.advice.interventions import intervention_named, presented
 from ropeteam.reliance.advice.question import Answer, Question, is_number
-from ropeteam.reliance.advice.shown import Intervention
 from ropeteam.reliance.measures.trials import Trial
 from ropeteam.room.advice import rules
 from ropeteam.room.advice.events import Stage

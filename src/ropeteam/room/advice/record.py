@@ -6,8 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from ropeteam.reliance.advice.question import LETTERS, Answer, Question
-from ropeteam.reliance.measures.outcomes import Outcome, option_key, outcome_of
-from ropeteam.reliance.measures.trials import Trial
+from ropeteam.reliance.measures.trials import Outcome, Trial, option_key, outcome_of
 from ropeteam.room.advice.events import TruthShown
 from ropeteam.room.advice.state import Posed
 from ropeteam.room.state import State

@@ -1,8 +1,7 @@
 """Members' commands on questions, as pure functions from a state to events."""
 
-from ropeteam.reliance.advice.advice import Advice
+from ropeteam.reliance.advice.advice import Advice, Shown
 from ropeteam.reliance.advice.question import Answer, Question, is_number
-from ropeteam.reliance.advice.shown import Shown
 from ropeteam.room.advice import events as a
 from ropeteam.room.advice.state import Posed
 from ropeteam.room.events import TEAMMATE, Event

@@ -2,10 +2,9 @@
 
 from typing import Literal
 
-from ropeteam.reliance.advice.advice import Confidence
+from ropeteam.reliance.advice.advice import Confidence, Shown, unmarked
 from ropeteam.reliance.advice.question import Answer, Kind, in_words
-from ropeteam.reliance.advice.shown import Shown, unmarked
-from ropeteam.reliance.measures.outcomes import Outcome
+from ropeteam.reliance.measures.trials import Outcome
 from ropeteam.room.advice import events as a
 from ropeteam.room.advice.record import OUTCOME_WORDS, Record, outcome_for, record_of, reveal_to
 from ropeteam.room.advice.rules import may_manage

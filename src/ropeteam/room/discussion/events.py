@@ -1,8 +1,7 @@
 """What can happen in a discussion. These are stored."""
 
-from ropeteam.agency.partner.beliefs import Belief
 from ropeteam.agency.partner.dials import Dials
-from ropeteam.agency.partner.positions import Mind, Move
+from ropeteam.agency.partner.mind import Belief, Mind, Move
 from ropeteam.board.reading import Reading
 from ropeteam.room.events import EVERYONE, OWNER, Event, only
 from ropeteam.values.board import Note

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from ropeteam.agency.partner.beliefs import Belief, belief, beliefs_from
+from ropeteam.agency.partner.mind import Belief, belief, beliefs_from
 from ropeteam.board.noting import Source, names, noted
 from ropeteam.board.reading import Reading
 from ropeteam.board.setting import Setting

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import get_args
 
-from ropeteam.agency.partner.beliefs import Belief, belief
+from ropeteam.agency.partner.mind import Belief, belief
 from ropeteam.agency.partner.scenarios import Scenario
 from ropeteam.room.discussion import events as d
 from ropeteam.room.events import OWNER, TEAMMATE, Event

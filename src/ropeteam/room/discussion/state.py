@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ropeteam.agency.partner.beliefs import Belief
 from ropeteam.agency.partner.dials import Dials
-from ropeteam.agency.partner.positions import Mind
+from ropeteam.agency.partner.mind import Belief, Mind
 from ropeteam.room.discussion.events import Read
 from ropeteam.room.paged import Paged
 from ropeteam.values.board import Board, Turn

@@ -1,8 +1,7 @@
 """A discussion as one member sees it, and its events in words."""
 
-from ropeteam.agency.partner.beliefs import Belief
 from ropeteam.agency.partner.dials import MEANINGS, PRESETS, Dials, Setting
-from ropeteam.agency.partner.positions import Position
+from ropeteam.agency.partner.mind import Belief, Position
 from ropeteam.agency.scores import FEATURES, Feature
 from ropeteam.room.discussion import events as d
 from ropeteam.room.discussion.state import DiscussionState

@@ -8,9 +8,9 @@ from scipy.special import stdtr
 
 from ropeteam.reliance.measures.formulas import measures_from, terms_of
 from ropeteam.reliance.measures.measures import measure_reliance
-from ropeteam.reliance.measures.outcomes import DEFAULT_RULES
 from ropeteam.reliance.measures.report import Difference, RelianceReport
 from ropeteam.reliance.measures.trial_columns import NO_LABEL, Codes, Floats, TrialColumns
+from ropeteam.reliance.measures.trials import DEFAULT_RULES
 from ropeteam.study.analysis.comparisons import compared, effects_of, untested
 from ropeteam.study.analysis.correlations import correlation, rank_sums
 from ropeteam.study.analysis.dataset import Dataset, Source

@@ -7,8 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ropeteam.reliance.measures.trial_columns import ANSWERS, CONFIDENCES, SECONDS, TrialColumns
-from ropeteam.reliance.measures.trials_table import LAYOUT, trials_in
+from ropeteam.reliance.measures.trial_columns import (
+    ANSWERS,
+    CONFIDENCES,
+    LAYOUT,
+    SECONDS,
+    TrialColumns,
+    trials_in,
+)
 from ropeteam.study.analysis.dataset import CONDITION, FINISHED, Sheet, Source
 from ropeteam.study.analysis.study_source import EXPORTED, is_export, of_export, of_study
 from ropeteam.study.analysis.table_columns import (

@@ -1,7 +1,7 @@
 """Figures as they are written in the report and in the terminal."""
 
-from ropeteam.reliance.measures.outcomes import MEANINGS
 from ropeteam.reliance.measures.report import Interval
+from ropeteam.reliance.measures.trials import MEANINGS
 from ropeteam.study.analysis.figures import Effect
 
 TESTS = {"anova": "ANOVA", "kruskal": "Test of ranks", "spearman": "Spearman", "reliance": "Reliance"}

@@ -13,8 +13,7 @@ from ropeteam.reliance.advice import interventions
 from ropeteam.reliance.advice.interventions import INTERVENTIONS
 from ropeteam.reliance.advice.question import LETTERS, Answer, in_words
 from ropeteam.reliance.measures.formulas import LARGEST_WEIGHT
-from ropeteam.reliance.measures.outcomes import outcome_of
-from ropeteam.reliance.measures.trials import Trial
+from ropeteam.reliance.measures.trials import Trial, outcome_of
 from ropeteam.room.advice import events as a
 from ropeteam.room.advice import rules
 from ropeteam.room.advice.events import Stage

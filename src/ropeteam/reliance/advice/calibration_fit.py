@@ -1,4 +1,4 @@
-"""Calibrating a model on questions whose answers are known."""
+"""Calibrating a model on questions whose answers are known: grading them, the fit, and its plot."""
 
 import asyncio
 import hashlib
@@ -6,31 +6,49 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
 from pydantic import ValidationError
+from scipy import optimize, special, stats
 
-from ropeteam.reliance.advice.advice import Advice
+from ropeteam.reliance.advice.advice import Advice, Confidence
 from ropeteam.reliance.advice.asking import first_advice
-from ropeteam.reliance.advice.calibration import Calibration, calibration_file, stored_calibration
-from ropeteam.reliance.advice.fitting import (
-    Bin,
-    Graded,
-    auroc,
-    bins_of,
-    calibration_error,
-    fit_curve,
-    held_out,
+from ropeteam.reliance.advice.calibration import (
+    Calibration,
+    Curve,
+    calibration_file,
+    log_odds,
+    stored_calibration,
 )
-from ropeteam.reliance.advice.question import Question
+from ropeteam.reliance.advice.question import Kind, Question
 from ropeteam.reliance.advice.question_table import KnownQuestion
-from ropeteam.reliance.advice.reliability_plot import draw_reliability
 from ropeteam.reliance.advice.solving import means_the_same
+from ropeteam.text.files import drafts_of
+from ropeteam.text.words import printable
 from ropeteam.values.base import Frozen
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Model, profile_of
 
 FEWEST_QUESTIONS, ENOUGH_QUESTIONS = 10, 100
 _AT_ONCE = 4
+
+BINS = 10
+_FOLDS = 10
+
+
+class Graded(NamedTuple):
+    kind: Kind
+    confidence: Confidence
+    is_right: bool
+
+
+class Bin(Frozen):
+    confidence: float
+    accuracy: float
+    questions: int
 
 
 class Reliability(Frozen):
@@ -125,19 +143,94 @@ def _report(model: str, graded: list[Graded], asked: int) -> CalibrationReport:
             f"None of the model's {len(raw):,} answers was right, so nothing was stored. "
             "Check that the table's answers are the right ones, in a few words each."
         )
-    before = bins_of(raw, are_right)
-    after = bins_of([value for group in fitting for value in held_out(group)], are_right)
+    unseen = [value for group in fitting for value in held_out(group)]
     calibration = Calibration(model=model, curves=tuple(map(fit_curve, fitting)))
     file = calibration.store()
-    draw_reliability(before, after, model, file.with_suffix(".png"), overwrite=True)
-    return CalibrationReport(
+    report = CalibrationReport(
         calibration=calibration,
         questions=len(raw),
         accuracy=sum(are_right) / len(raw),
         auroc=auroc(raw, are_right),
-        before=Reliability(ece=calibration_error(before), bins=tuple(before)),
-        after=Reliability(ece=calibration_error(after), bins=tuple(after)),
+        before=reliability_of(raw, are_right),
+        after=reliability_of(unseen, are_right),
         notes=tuple(notes),
         file=file,
         plot=file.with_suffix(".png"),
     )
+    draw_reliability(report, overwrite=True)
+    return report
+
+
+def fit_curve(graded: Sequence[Graded]) -> Curve:
+    """For answers of one kind and source. A weak pull towards no change stops a small set overfitting."""
+    odds = np.array([log_odds(each.confidence) for each in graded])
+    signs = np.array([1 if each.is_right else -1 for each in graded])
+
+    def loss(line: Sequence[float]) -> float:
+        slope, intercept = line
+        pull = ((slope - 1) ** 2 + intercept**2) / 2
+        return float(pull - special.log_expit(signs * (slope * odds + intercept)).sum())
+
+    slope, intercept = optimize.minimize(loss, (1, 0), bounds=[(0, None), (None, None)]).x
+    kind, source = graded[0].kind, graded[0].confidence.source
+    return Curve(kind=kind, source=source, slope=slope, intercept=intercept, questions=len(graded))
+
+
+def held_out(graded: Sequence[Graded]) -> list[float]:
+    """Each answer's confidence under a curve that was fitted without it."""
+    # Right and wrong answers are dealt out evenly, whatever pattern the table's order has.
+    folds = np.argsort(np.argsort([each.is_right for each in graded], kind="stable")) % _FOLDS
+    dealt = list(zip(graded, folds, strict=True))
+    curves = {fold: fit_curve([each for each, own in dealt if own != fold]) for fold in set(folds)}
+    return [curves[fold].at(each.confidence) for each, fold in dealt]
+
+
+def bin_place(confidence: float) -> int:
+    """From 0. A confidence on a border belongs to the bin above it, whatever its binary rounding."""
+    return min(int(confidence * BINS + 1e-9), BINS - 1)
+
+
+def reliability_of(confidences: Sequence[float], are_right: Sequence[bool]) -> Reliability:
+    """Empty bins are left out. The error is the expected gap between confidence and accuracy."""
+    values, right = np.asarray(confidences), np.asarray(are_right)
+    places = np.array([bin_place(value) for value in confidences])
+    bins = tuple(
+        Bin(confidence=values[inside].mean(), accuracy=right[inside].mean(), questions=int(inside.sum()))
+        for inside in (places == place for place in np.unique(places))
+    )
+    gaps = sum(each.questions * abs(each.confidence - each.accuracy) for each in bins)
+    return Reliability(ece=gaps / len(values), bins=bins)
+
+
+def auroc(confidences: Sequence[float], are_right: Sequence[bool]) -> float | None:
+    """The chance that a right answer is more confident than a wrong one. None without both."""
+    right = np.asarray(are_right, dtype=bool)
+    hits, misses = int(right.sum()), int((~right).sum())
+    if not hits or not misses:
+        return None
+    return float((stats.rankdata(confidences)[right].sum() - hits * (hits + 1) / 2) / (hits * misses))
+
+
+def draw_reliability(report: CalibrationReport, *, overwrite: bool) -> None:
+    """How often answers are right, against how sure the model was. It goes to `report.plot`."""
+    before, after, model, path = report.before, report.after, report.calibration.model, report.plot
+    figure = Figure(figsize=(6, 7), dpi=150, layout="constrained")
+    curves, counts = figure.subplots(2, sharex=True, height_ratios=(4, 1))
+    curves.plot((0, 1), (0, 1), ":", color="grey", label="Perfectly calibrated")
+    series = (("Raw", before, "s--", "#b3541e", -1), ("Calibrated, held out", after, "o-", "#0f5f5c", 1))
+    for name, found, style, colour, side in series:
+        bins, label = found.bins, f"{name} (error {found.ece:.3f})"
+        confidences = [each.confidence for each in bins]
+        curves.plot(confidences, [each.accuracy for each in bins], style, color=colour, label=label)
+        middles = [(bin_place(value) + 0.5 + side * 0.2) / BINS for value in confidences]
+        counts.bar(middles, [each.questions for each in bins], 0.4 / BINS, color=colour)
+    curves.set_title(f"Reliability of {printable(model)[-50:]}", parse_math=False)
+    curves.set(ylabel="Answers that were right", xlim=(-0.02, 1.02), ylim=(-0.03, 1.03))
+    counts.set(xlabel="Confidence", ylabel="Questions")
+    curves.legend(frameon=False)
+    for axis in (curves.yaxis, counts.xaxis):
+        axis.set_major_formatter(PercentFormatter(1))
+    for axes in (curves, counts):
+        axes.spines[["top", "right"]].set_visible(False)
+    with drafts_of([path], overwrite=overwrite) as drafts:
+        figure.savefig(drafts[path])
