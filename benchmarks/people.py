@@ -6,8 +6,7 @@ from ropeteam.room.log import Log
 from ropeteam.room.views.view import RoomView
 from ropeteam.values.action import Action
 from ropeteam.values.plan import fresh_id
-from ropeteam.worlds.marking import accepts, is_right_state
-from ropeteam.worlds.scores import state_after
+from ropeteam.worlds.scores import accepts, is_right_state, state_after
 from ropeteam.worlds.tasks import Task
 
 

@@ -1,11 +1,8 @@
-from dataclasses import replace
-
 import pytest
 
 import ropeteam
 from ropeteam.room.hosting.offer import Offer
-from ropeteam.values.tool import Call
-from ropeteam.worlds.catalogue import WORLD_NAMES, find_world, joined
+from ropeteam.worlds.catalogue import WORLD_NAMES, find_world
 from ropeteam.worlds.tasks import study_tasks
 from ropeteam.worlds.world import TODAY, WorldCopy
 
@@ -25,15 +22,10 @@ async def test_each_world_behaves_in_all_as_it_does_alone():
         assert together.state[task.world] == alone.state
 
 
-async def test_tools_of_one_name_stay_apart():
-    trips = find_world("trips")
-    both = WorldCopy(joined("both", "", [trips, replace(trips, name="tours")]))
-    tools = {tool.name: tool for tool in await both.open()}
-    assert tools["tours_book_route_hotels"].requires == ("tours_select_route",)
-    call = Call(tool="tours_book_hotel", arguments={"hotel_id": "H-11", "check_in": "Oct 5", "nights": 2})
-    result = await both.call(call)
-    assert both.state["trips"] == trips.first_state() != both.state["tours"]
-    assert (await both.inverse(call, result.value)).tool == "tours_cancel_stay"
+def test_no_two_worlds_have_a_tool_of_one_name_or_differ_on_the_date():
+    names = [tool.name for tool in find_world("all").tools]
+    assert len(set(names)) == len(names)
+    assert {find_world(name).today for name in WORLD_NAMES} == {find_world("all").today}
 
 
 def test_a_room_works_across_worlds_and_is_taken_up_again():

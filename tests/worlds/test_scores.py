@@ -60,6 +60,17 @@ def test_two_actions_in_a_step_are_2():
     assert quality(FLIGHTS, "search_out", "search_back", step("Book both flights", "book_flight")) == 2
 
 
+@pytest.mark.parametrize(
+    "text", ["Alarms: weekdays 7:30 + Thursday 20:00", "Wecker: weekdays 7:30 und Thursday 20:00"]
+)
+def test_two_actions_are_told_by_their_values_whatever_joins_them(text):
+    assert quality(ALARMS, step(text, "set_alarm"), "cancel") == 2
+
+
+def test_a_joining_word_is_no_second_action():
+    assert quality(FLIGHTS, "search_out", step("Book it and pay", "book_flight"), "search_back") == 1
+
+
 def test_two_actions_in_a_step_stay_2_beside_a_step_for_the_second():
     assert quality(EXCHANGE, "login", "trade", step("Sell 5,000 USD for EUR", "sell_currency")) == 2
 
@@ -69,6 +80,7 @@ def test_a_wrong_or_misplaced_action_is_3():
     assert quality(ALARMS, "weekdays", "cancel", "evening", step("Water the plants")) == 3
     assert quality(FLIGHTS, "book_out", "search_out", "search_back", "book_back") == 3
     assert quality(TRIPS, "select", "hotels") == 3
+    assert quality(FLIGHTS, "search_out", "book_out", "book_back") == 3
 
 
 @pytest.mark.parametrize(

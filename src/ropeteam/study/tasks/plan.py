@@ -19,8 +19,7 @@ from ropeteam.values.plan import AddStep, DeleteStep, Plan, Step
 from ropeteam.values.settings import Settings
 from ropeteam.worlds import tasks as world_task
 from ropeteam.worlds.catalogue import find_world
-from ropeteam.worlds.marking import accepts
-from ropeteam.worlds.scores import plan_quality, score_run, state_after
+from ropeteam.worlds.scores import accepts, plan_quality, score_run, state_after
 from ropeteam.worlds.tasks import study_tasks, task_from
 
 _FULL_QUALITY = 5
