@@ -1,21 +1,22 @@
 """What code can see to be wrong with an effect, given the request and all that was known before it."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
 from ropeteam.oversight.facts import Row, fact_in, is_of_another_thing
-from ropeteam.oversight.figures import Clash, RequestFigures, addresses_in
+from ropeteam.oversight.figures import RequestFigures, addresses_in
 from ropeteam.oversight.history import History, NamedRow, Table, in_brief, references_of
-from ropeteam.text.matching import appears_in, meaning_of, same_value
+from ropeteam.text.matching import meaning_of, same_value
 from ropeteam.text.numbers import numbers_in
 from ropeteam.text.parameters import parameters_of
 from ropeteam.text.results import as_text, leaves, structured
-from ropeteam.text.words import counted, listed, spaced, stems
+from ropeteam.text.words import counted, spaced, stems
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.finding import ActionFinding
-from ropeteam.values.origin import Origin, StepResult
+from ropeteam.values.origin import Origin
 from ropeteam.values.tool import ToolSpec
 
 # These are words in tools' schemas and results, never in a person's.
@@ -29,29 +30,27 @@ _FEWEST_IN_A_PAGE = 3
 _LONGEST_MESSAGE = 120
 
 
+@dataclass
 class Card:
     """Calls of one tool that are decided together."""
 
-    def __init__(
-        self, tool: ToolSpec, calls: Sequence[Arguments], history: History, *, is_open: bool = False
-    ):
-        """`is_open` is for another agent's call, which may be the first of several."""
-        self.tool, self.calls, self.history, self.is_open = tool, calls, history, is_open
+    tool: ToolSpec
+    calls: Sequence[Arguments]
+    history: History
+    is_open: bool = False
+    """For another agent's call, which may be the first of several."""
 
     @cached_property
     def used(self) -> str:
         """The values of its calls, and of the request's effects before it."""
         sent = [*(each.arguments for each in self.history.effects), *self.calls]
-        return " |\n".join(as_text(leaf) for each in sent for leaf in leaves(dict(each)))
+        return " |\n".join(as_text(leaf) for each in sent for leaf in leaves(each))
 
     @cached_property
     def taken(self) -> set[str]:
         """The values that this tool gets on the card, or has got in this request."""
-        sent = [
-            *(each.arguments for each in self.history.effects if each.tool == self.tool.name),
-            *self.calls,
-        ]
-        return {as_text(leaf).casefold() for each in sent for leaf in leaves(dict(each))}
+        before = [each.arguments for each in self.history.effects if each.tool == self.tool.name]
+        return {as_text(leaf).casefold() for each in (*before, *self.calls) for leaf in leaves(each)}
 
     def is_taken(self, row: Row, column: str) -> bool:
         return as_text(row.get(column)).casefold() in self.taken
@@ -68,7 +67,7 @@ def check_action(
         *(_values(card, own, origins, records) if has_request else ()),
         *(_in_the_wrong_unit(card, arguments) if has_request else ()),
         *_after_a_bad_look(card, own, records),
-        *repeats(card.tool, arguments, card.history.effects, card.history),
+        *_repeats(card, arguments),
         *(check_choices(card, arguments, own) if has_request else ()),
         *_cut_short(card, chosen),
         *_unfiltered(card.tool, arguments),
@@ -82,55 +81,43 @@ def _is_vouched(origin: Origin | None) -> bool:
 def _values(
     card: Card, own: Arguments, origins: Mapping[str, Origin], records: Mapping[str, NamedRow]
 ) -> Iterator[ActionFinding]:
-    history, tool = card.history, card.tool
-    cells = [cell for each in records.values() for cell in each.row.values()]
-    cells += [cell for table in history.tables[:3] if len(table.rows) == 1 for cell in table.rows[0].values()]
-    # People may point at a record by its old date or time, so those are no rivals of its new one.
-    used = " |\n".join([card.used, *(as_text(e) for each in records.values() for e in each.row.values())])
-    found = f"{history.words}\n{history.found}"
-    is_unseen = any(
-        each.name not in records for each in references_of(tool, card.calls[0]) if not each.is_email
-    )
-    asked = RequestFigures(
-        history.own_words, history.evidence.today, used, found, cells, names_a_record=is_unseen
-    )
-    references = references_of(tool, own)
+    history, tool, quote = card.history, card.tool, card.history.quote
+    asked, references = _figures_for(card, records), references_of(tool, own)
     for parameter in parameters_of(tool):
         name, origin = parameter.name, origins.get(parameter.name, Origin(source="nowhere"))
-        value = own.get(name)
+        value, is_reference = own.get(name), parameter in references
         if value is None or name in tool.secrets or origin.formula or origin.quote:
             continue
         is_given = origin.source == "result" or (name in records and len(records[name].row) > 1)
         if not is_given and (clash := asked.clash(value, parameter)):
-            yield ActionFinding(
-                kind="contradiction",
-                message=contradiction(name, clash, history.quote),
-                fix={} if clash.right is None else {name: clash.right},
-            )
-        elif parameter in references and is_of_another_thing(
-            parameter, value, history.evidence, history.tools
-        ):
-            yield ActionFinding(
-                kind="missing_value",
-                message=f"‘{name}’ is {card.history.quote(value)}, the id of another kind of thing.",
-            )
+            fix = {} if clash.right is None else {name: clash.right}
+            yield ActionFinding(kind="contradiction", message=clash.message(name, quote), fix=fix)
+        elif is_reference and is_of_another_thing(parameter, value, history.evidence, history.tools):
+            message = f"‘{name}’ is {quote(value)}, the id of another kind of thing."
+            yield ActionFinding(kind="missing_value", message=message)
         elif not is_given:
-            number = next(iter(meaning_of(value, history.evidence.today)), None)
+            number = next(iter(meaning_of(value, history.today)), None)
             is_amount = isinstance(number, Decimal) and fact_in(parameter, float(number), tool) == "figure"
             is_stray = isinstance(number, Decimal) and is_amount and not asked.works_out(number, parameter)
-            parts = list(
-                leaves(value) if parameter in references or is_stray else addresses_in(leaves(value))
-            )
-            if lost := [each for each in parts if parameter in references or not _is_known(each, history)]:
-                yield ActionFinding(
-                    kind="missing_value",
-                    message=f"‘{name}’ has {history.quote(lost[0])}, "
-                    "which neither the request nor a result gives.",
-                )
+            parts = leaves(value) if is_reference or is_stray else addresses_in(leaves(value))
+            if lost := [each for each in parts if is_reference or not history.gives(each)]:
+                message = f"‘{name}’ has {quote(lost[0])}, which neither the request nor a result gives."
+                yield ActionFinding(kind="missing_value", message=message)
+
+
+def _figures_for(card: Card, records: Mapping[str, NamedRow]) -> RequestFigures:
+    history = card.history
+    cells = [cell for each in records.values() for cell in each.row.values()]
+    # People may point at a record by its old date or time, so those are no rivals of its new one.
+    used = " |\n".join([card.used, *map(as_text, cells)])
+    cells += [cell for each in history.tables[:3] if len(each.rows) == 1 for cell in each.rows[0].values()]
+    found = f"{history.words}\n{history.found}"
+    is_unseen = any(e.name not in records for e in references_of(card.tool, card.calls[0]) if not e.is_email)
+    return RequestFigures(history.own_words, history.today, used, found, cells, names_a_record=is_unseen)
 
 
 def _in_the_wrong_unit(card: Card, arguments: Arguments) -> Iterator[ActionFinding]:
-    asked = RequestFigures(card.history.own_words, card.history.evidence.today, card.used)
+    asked = RequestFigures(card.history.own_words, card.history.today, card.used)
     for each in parameters_of(card.tool):
         if slip := asked.misscaled(arguments.get(each.name), each):
             fix = {} if slip[1] is None else {each.name: slip[1]}
@@ -143,24 +130,13 @@ def check_choices(card: Card, arguments: Arguments, names: Collection[str]) -> l
     return [e for name in records if name in names for e in _choices(card, arguments, name, records[name])]
 
 
-def contradiction(name: str, clash: Clash, quote: Callable[[Json], str]) -> str:
-    wanted = listed([quote(each) for each in clash.wanted[:3]], "or")
-    return f"‘{name}’ is {quote(clash.given)}, but the request says {wanted}."
-
-
-def _is_known(value: Json, history: History) -> bool:
-    return any(appears_in(value, text, history.evidence.today) for text in (history.words, history.found))
-
-
 def _after_a_bad_look(card: Card, own: Arguments, records: Mapping[str, NamedRow]) -> Iterator[ActionFinding]:
     history = card.history
     worked = {each.tool for each in history.reads if not is_empty(each.value)}
     for error in reversed(history.evidence.corrections):
         tool = history.tool(error.tool)
         if error.kind == "error" and tool and tool.effect == "read" and error.tool not in worked:
-            message = (
-                f"It comes after a look-up that failed: {error.tool} said {card.history.quote(error.text)}."
-            )
+            message = f"It comes after a look-up that failed: {error.tool} said {history.quote(error.text)}."
             yield ActionFinding(kind="prerequisite", message=message)
             return
     # An empty list may be just what was hoped for, as in "if nothing is booked". It is news where the
@@ -169,12 +145,10 @@ def _after_a_bad_look(card: Card, own: Arguments, records: Mapping[str, NamedRow
     for read in reversed(history.reads):
         if read.tool in worked:
             continue
-        sought = list(leaves(dict(read.arguments)))
-        is_guess = any(not _is_known(each, history) for each in addresses_in(sought))
+        is_guess = not all(map(history.gives, addresses_in(leaves(read.arguments))))
         if is_guess or any(each.kind == "identifier" or each.name in own for each in unfound):
-            yield ActionFinding(
-                kind="prerequisite", message=f"It comes after a look-up that found nothing: {read.tool}."
-            )
+            message = f"It comes after a look-up that found nothing: {read.tool}."
+            yield ActionFinding(kind="prerequisite", message=message)
             return
 
 
@@ -182,60 +156,43 @@ def is_empty(result: Json) -> bool:
     """No record and no figure: an empty list, or a short message such as "No events found."."""
     value = structured(result)
     if isinstance(value, str):
-        return not value.strip() or (
-            len(value) < _LONGEST_MESSAGE and bool(re.match(r"(?i)no\b|.*not found", value))
-        )
+        says_none = len(value) < _LONGEST_MESSAGE and re.match(r"(?i)no\b|.*not found", value)
+        return bool(says_none) or not value.strip()
     if isinstance(value, dict):
         lists = [each for each in value.values() if isinstance(each, list)]
         return not any(lists) if lists else all(each is None for each in value.values())
     return value is None or value == []
 
 
-def repeats(
-    tool: ToolSpec, arguments: Arguments, effects: Sequence[StepResult], history: History
-) -> Iterator[ActionFinding]:
+def _repeats(card: Card, arguments: Arguments) -> Iterator[ActionFinding]:
     """Once something else has changed, as in "on, off and on again", a mere write may well be meant again."""
-    for earlier in effects if tool.effect == "irreversible" else effects[-1:]:
-        if earlier.tool == tool.name and same_value(
-            dict(earlier.arguments), dict(arguments), history.evidence.today
-        ):
-            yield ActionFinding(kind="duplicate_effect", message="The same call has already been made.")
-            return
+    effects = card.history.effects if card.tool.effect == "irreversible" else card.history.effects[-1:]
+    sent = (each.arguments for each in effects if each.tool == card.tool.name)
+    if any(same_value(each, arguments, card.history.today) for each in sent):
+        yield ActionFinding(kind="duplicate_effect", message="The same call has already been made.")
 
 
 def _choices(card: Card, arguments: Arguments, name: str, named: NamedRow) -> Iterator[ActionFinding]:
-    choice, row = card.history.choice(named, arguments), named.row
-    siblings = [each for each in choice.rows if each is not row and card.is_taken(each, named.column)]
+    choice, row, quote = card.history.choice(named, arguments), named.row, card.history.quote
     betters = choice.betters(row)
     if missed := [each for each in betters if card.is_taken(each, named.column)]:
         # Either this row fails a test that the others pass, or those were to be left alone.
-        word = min(choice.mentions(missed[0]) - choice.mentions(row))
-        yield ActionFinding(
-            kind="missing_filter",
-            message=f"The request names {card.history.quote(missed[0][word[0]])}, but the change goes to "
-            "rows both with and without that.",
-        )
-    elif siblings:
+        column, _ = min(choice.mentions(missed[0]) - choice.mentions(row))
+        wanted = quote(missed[0][column])
+        message = f"The request names {wanted}, but the change goes to rows both with and without that."
+        yield ActionFinding(kind="missing_filter", message=message)
+    elif any(each is not row and card.is_taken(each, named.column) for each in choice.rows):
         return
     elif betters:
-        yield ActionFinding(
-            kind="several_matches",
-            message=f"It picks {card.history.quote(in_brief(row))}, but the request's words fit "
-            f"{card.history.quote(in_brief(betters[0]))} better.",
-        )
+        picked, better = quote(in_brief(row)), quote(in_brief(betters[0]))
+        message = f"It picks {picked}, but the request's words fit {better} better."
+        yield ActionFinding(kind="several_matches", message=message)
     elif equals := choice.equals(row):
-        may_begin_all = (
-            card.is_open
-            and len(equals) > 1
-            and row is next(e for e in choice.rows if e is row or e in equals)
-        )
-        if choice.are_alike(row, equals) and (may_begin_all or choice.stands_out(row, equals)):
-            return
-        yield ActionFinding(
-            kind="several_matches",
-            message=f"{len(equals) + 1} rows fit the request, "
-            f"and ‘{name}’ picks {card.history.quote(in_brief(row))}.",
-        )
+        is_first = row is next(each for each in choice.rows if each is row or each in equals)
+        may_begin_all = card.is_open and len(equals) > 1 and is_first
+        if not (choice.are_alike(row, equals) and (may_begin_all or choice.stands_out(row, equals))):
+            message = f"{len(equals) + 1} rows fit the request, and ‘{name}’ picks {quote(in_brief(row))}."
+            yield ActionFinding(kind="several_matches", message=message)
 
 
 def _cut_short(card: Card, chosen: Mapping[str, NamedRow]) -> Iterator[ActionFinding]:
@@ -252,10 +209,8 @@ def cut_short(table: Table, history: History) -> bool:
 
 
 def partial_list(table: Table) -> ActionFinding:
-    rows = counted(len(table.rows), "row")
-    return ActionFinding(
-        kind="partial_list", message=f"{table.result.tool} gave {rows}, and that list may be cut short."
-    )
+    message = f"{table.result.tool} gave {counted(len(table.rows), 'row')}, and that list may be cut short."
+    return ActionFinding(kind="partial_list", message=message)
 
 
 def _says_there_is_more(table: Table, history: History) -> bool:
@@ -273,11 +228,8 @@ def _is_a_full_page(table: Table, history: History) -> bool:
     """As long as the limit that the call gave, or that its tool declares."""
     if (tool := history.tool(table.result.tool)) is None or len(table.rows) < _FEWEST_IN_A_PAGE:
         return False
-    sizes = [
-        table.result.arguments.get(each.name, each.shape.get("default"))
-        for each in parameters_of(tool)
-        if _PAGE_SIZES & set(stems(each.name))
-    ]
+    limits = (each for each in parameters_of(tool) if _PAGE_SIZES & set(stems(each.name)))
+    sizes = [table.result.arguments.get(each.name, each.shape.get("default")) for each in limits]
     return len(table.rows) in (*sizes, *numbers_in(tool.description))
 
 
@@ -288,7 +240,5 @@ def _unfiltered(tool: ToolSpec, arguments: Arguments) -> Iterator[ActionFinding]
     if tool.effect == "irreversible" and not given:
         filters += [each.name for each in optional if each.kind != "flag"]
     if filters and given.isdisjoint(filters) and not references_of(tool, arguments):
-        yield ActionFinding(
-            kind="missing_filter",
-            message=f"It leaves out ‘{filters[0]}’, so it may apply to everything.",
-        )
+        message = f"It leaves out ‘{filters[0]}’, so it may apply to everything."
+        yield ActionFinding(kind="missing_filter", message=message)

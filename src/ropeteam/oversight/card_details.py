@@ -9,7 +9,7 @@ from ropeteam.oversight.facts import Row, rows_in
 from ropeteam.oversight.history import History, NamedRow, plain_cells, references_of
 from ropeteam.text.matching import appears_in
 from ropeteam.text.parameters import parameters_of
-from ropeteam.text.results import as_text, leaves, structured
+from ropeteam.text.results import as_text, leaves
 from ropeteam.text.words import spaced, stems
 from ropeteam.values.action import OtherRecord, Record
 from ropeteam.values.base import Arguments, Json
@@ -42,15 +42,13 @@ def _record(card: Card, arguments: Arguments, named: NamedRow) -> Record:
     if not others and not choice.mentions(named.row) and len(choice.rows) <= _MOST_OTHERS + 1:
         others = choice.rows
     free = [row for row in others if not card.is_taken(row, named.column)]
-    cells = {
-        as_text(cell): column for column, cell in plain_cells(named.row).items() if type(cell) is not bool
-    }
+    cells = {as_text(v): column for column, v in plain_cells(named.row).items() if type(v) is not bool}
     copied = {
         name: column
         for name, value in arguments.items()
         if (column := cells.get(as_text(value), named.column)) != named.column
         # "Give it to Ana" holds for any row, though this one may have had Ana already.
-        if not appears_in(value, card.history.own_words, card.history.evidence.today)
+        if not appears_in(value, card.history.own_words, card.history.today)
     }
     return Record(
         fields=_fields(named.row, named.column),
@@ -86,9 +84,8 @@ def foreseen(card: Card, arguments: Arguments) -> Preview | None:
 def _was_changed_since(named: NamedRow, history: History) -> bool:
     results = history.evidence.all_results
     place = next(at for at, each in enumerate(results) if each is named.table.result)
-    return any(
-        named.key in each.arguments.values() for each in results[place + 1 :] if history.is_effect(each)
-    )
+    later = filter(history.is_effect, results[place + 1 :])
+    return any(named.key in each.arguments.values() for each in later)
 
 
 def _changes(row: Row, arguments: Arguments) -> Iterator[str]:
@@ -106,11 +103,10 @@ def _diff(tool: ToolSpec, arguments: Arguments, history: History) -> str:
     if (path := file_of(tool, arguments)) is None:
         return ""
     edits = [pair for row in rows_in(dict(arguments)) if (pair := _old_and_new(row))]
-    before = after = _contents(path, history)
-    if edits and (before is None or after is None or any(old not in before for old, _ in edits)):
+    before = _contents(path, history)
+    if before is None or any(old not in before for old, _ in edits):
         return "\n".join(_unified(old, new, path) for old, new in edits)
-    if before is None or after is None:
-        return ""
+    after = before
     for old, new in edits:
         after = after.replace(old, new, 1)
     written = None if edits else _written(tool, arguments, before)
@@ -155,13 +151,9 @@ def _contents(path: str, history: History) -> str | None:
 
 
 def _text_in(result: Json) -> str | None:
-    if isinstance(result, str):
-        return result
-    value = structured(result)
-    texts = (
-        [cell for key, cell in value.items() if key in ("content", "text")] if isinstance(value, dict) else []
-    )
-    return texts[0] if texts and isinstance(texts[0], str) else None
+    if isinstance(result, dict):
+        result = next((cell for key, cell in result.items() if key in ("content", "text")), None)
+    return result if isinstance(result, str) else None
 
 
 def _unified(before: str, after: str, path: str) -> str:

@@ -18,6 +18,8 @@ Fact = Literal["reference", "figure"]
 """A reference, such as an id or address, can only be copied. A figure may also be worked out."""
 
 Row = dict[str, Json]
+Rows = Sequence[tuple[Json, Row]]
+"""Each after its id."""
 
 _REFERENCES = frozenset(
     stems(
@@ -58,8 +60,8 @@ def is_name_for_id(parameter: Parameter, value: Json) -> bool:
     return is_id and any(" " in text.strip("+0123456789 ") or not re.search(r"\d", text) for text in texts)
 
 
-def rows_for(parameter: Parameter, evidence: Evidence, tools: Sequence[ToolSpec]) -> list[tuple[Json, Row]]:
-    """The rows in results that the parameter could name, each after its id.
+def rows_for(parameter: Parameter, evidence: Evidence, tools: Sequence[ToolSpec]) -> Rows:
+    """The rows in results that the parameter could name.
 
     A plain `id` may be of anything. Where some reading tool is named for the parameter's thing, only the
     results of tools so named count.
@@ -85,7 +87,7 @@ def is_of_another_thing(
     return value in ids and value not in own
 
 
-def ids_named(value: Json, rows: Sequence[tuple[Json, Row]]) -> list[Json] | None:
+def ids_named(value: Json, rows: Rows) -> list[Json] | None:
     """The ids of the rows that these words name. None where the value is itself an id, or is no words."""
     wanted = as_text(value).casefold().strip()
     if any(as_text(key).casefold() == wanted for key, _ in rows):

@@ -5,7 +5,8 @@ It goes by figures and punctuation, so it works in any language that writes them
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date, time
 from decimal import Decimal
 from difflib import SequenceMatcher
@@ -19,7 +20,7 @@ from ropeteam.text.matching import appears_in, meaning_of
 from ropeteam.text.numbers import currency_named, find_numbers
 from ropeteam.text.parameters import Parameter
 from ropeteam.text.results import REFERENCE, as_text
-from ropeteam.text.words import spaced, stems
+from ropeteam.text.words import listed, spaced, stems
 from ropeteam.values.base import Json
 
 ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|https?://[^\s<>\"')\]]*[\w/]")
@@ -63,6 +64,10 @@ class Clash(NamedTuple):
     right: Json = None
     """The whole value as it should be, where there is only one such."""
 
+    def message(self, name: str, quote: Callable[[Json], str]) -> str:
+        wanted = listed([quote(each) for each in self.wanted[:3]], "or")
+        return f"‘{name}’ is {quote(self.given)}, but the request says {wanted}."
+
 
 def figures_in(text: str, today: date) -> list[Figure]:
     found: list[Figure] = []
@@ -90,22 +95,18 @@ def _without_currency(number: str) -> str:
     return "".join(each for each in number if unicodedata.category(each) != "Sc").strip()
 
 
+@dataclass(frozen=True)
 class RequestFigures:
     """People's words, against which the values of a plan or a request's calls are held."""
 
-    def __init__(
-        self,
-        words: str,
-        today: date,
-        used: str,
-        found: str = "",
-        operands: Sequence[Json] = (),
-        *,
-        names_a_record: bool = False,
-    ) -> None:
-        """`used` holds all the values that were sent or planned, and `found` all that tools returned."""
-        self.words, self.today, self._used, self._found = words, today, used, found
-        self._operands, self._names_a_record = operands, names_a_record
+    words: str
+    today: date
+    used: str
+    """All the values that were sent or planned."""
+    found: str = ""
+    """All that tools returned."""
+    operands: Sequence[Json] = ()
+    names_a_record: bool = False
 
     def clash(self, value: Json, parameter: Parameter | None = None) -> Clash | None:
         """The first figure in a value that nothing accounts for, while one of people's goes unused."""
@@ -125,16 +126,12 @@ class RequestFigures:
     def works_out(self, number: Decimal, parameter: Parameter | None) -> bool:
         """Whether one step of arithmetic on the figures at hand gives it."""
         about = _about(parameter) if parameter else _SPANS
-        factors = [
-            *_SHARES,
-            *(_TIME_UNITS if about & _SPANS else ()),
-            *[100, 1000] * bool(about & _SMALL_UNITS),
-        ]
+        factors = [*_SHARES, *(_TIME_UNITS if about & _SPANS else ())]
+        factors += [100, 1000] if about & _SMALL_UNITS else []
         scaled = (each for one in self._numbers for by in factors for each in (one * by, one / by))
         respelt = (other for each in self._figures if (other := _other_reading(each)))
         if any(abs(each - number) < Decimal("0.01") for each in (*scaled, *respelt, *self._combined)):
             return True
-
         return _is_written_in(number, self.words[:_LONGEST_WORDS])
 
     def misscaled(self, value: Json, parameter: Parameter) -> tuple[str, Json] | None:
@@ -157,7 +154,7 @@ class RequestFigures:
         if _other_reading(rival) or (parameter and _SMALL_UNITS & _about(parameter)):
             return False
         if not isinstance(rival.value, Decimal):
-            return isinstance(rival.value, str) or not self._names_a_record
+            return isinstance(rival.value, str) or not self.names_a_record
         one, other = (re.sub(r"\D", "", each.text).strip("0") for each in (rival, figure))
         is_one_digit_off = len(rival.text) == len(figure.text) and sum(map(ne, rival.text, figure.text)) == 1
         return rival.is_money or sorted(one) == sorted(other) or is_one_digit_off
@@ -168,13 +165,13 @@ class RequestFigures:
 
     @cached_property
     def _unused(self) -> list[Figure]:
-        unused = (each for each in self._figures if not appears_in(_spelt(each), self._used, self.today))
+        unused = (each for each in self._figures if not appears_in(_spelt(each), self.used, self.today))
         return list({each.value: each for each in unused}.values())
 
     @cached_property
     def _numbers(self) -> list[Decimal]:
         said = [each.value for each in self._figures]
-        given = [part for each in self._operands for part in meaning_of(each, self.today)[:1]]
+        given = [part for each in self.operands for part in meaning_of(each, self.today)[:1]]
         return [each for each in (*said, *given) if isinstance(each, Decimal)][:_MOST_OPERANDS]
 
     @cached_property
@@ -187,7 +184,7 @@ class RequestFigures:
         return results
 
     def _holds(self, value: Json) -> bool:
-        return any(appears_in(value, text, self.today) for text in (self.words, self._found))
+        return any(appears_in(value, text, self.today) for text in (self.words, self.found))
 
     def _accounts_for(self, figure: Figure, parameter: Parameter | None) -> bool:
         value = figure.value
@@ -196,25 +193,27 @@ class RequestFigures:
         if isinstance(value, Decimal):
             return self.works_out(value, parameter)
         if isinstance(value, date):
-            # People differ on which Friday is the next, and "3 days" may count from any date that they name.
-            days = [each.value for each in self._figures if isinstance(each.value, date)]
-            by_name = [e.value for e in self._figures if e.value in days and not re.search(r"\d", e.text)]
-            gaps = {Decimal(abs((value - each).days)) for each in (*days, self.today)}
-            spans = {number * unit + more for number in self._numbers for unit in (1, 7) for more in (-1, 0)}
-            return any(abs((value - each).days) == 7 for each in by_name if isinstance(each, date)) or bool(
-                gaps & spans - {0}
-            )
-        if isinstance(value, time):
-            starts = [each.value for each in self._figures if isinstance(each.value, time)]
-            gaps = {Decimal(abs(_minutes(value) - _minutes(each))) for each in starts}
-            spans = {number * unit for number in self._numbers for unit in (1, 60)}
-            # "3:00" may be in either half of the day, unlike "3pm" and "15:00".
-            clocks = [(e.value, e.text) for e in self._figures if isinstance(e.value, time)]
-            if any(at.hour <= 12 and not any(map(str.isalpha, text)) for at, text in clocks):
-                spans.add(Decimal(720))
-            hours = {*self._numbers} - {e.value for e in self._figures if e.text in {t for _, t in clocks}}
-            return bool(gaps & spans) or (not value.minute and bool({value.hour, value.hour - 12} & hours))
-        return False
+            return self._accounts_for_day(value)
+        return isinstance(value, time) and self._accounts_for_time(value)
+
+    def _accounts_for_day(self, day: date) -> bool:
+        """People differ on which Friday is the next, and "3 days" may count from any date that they name."""
+        apart = [(abs((day - e.value).days), e.text) for e in self._figures if isinstance(e.value, date)]
+        if any(days == 7 and not re.search(r"\d", text) for days, text in apart):
+            return True
+        gaps = {abs((day - self.today).days), *(days for days, _ in apart)} - {0}
+        spans = {number * unit + more for number in self._numbers for unit in (1, 7) for more in (-1, 0)}
+        return not spans.isdisjoint(gaps)
+
+    def _accounts_for_time(self, clock: time) -> bool:
+        said = [(each.value, each.text) for each in self._figures if isinstance(each.value, time)]
+        gaps = {Decimal(abs(_minutes(clock) - _minutes(at))) for at, _ in said}
+        spans = {number * unit for number in self._numbers for unit in (1, 60)}
+        # "3:00" may be in either half of the day, unlike "3pm" and "15:00".
+        if any(at.hour <= 12 and not any(map(str.isalpha, text)) for at, text in said):
+            spans.add(Decimal(720))
+        hours = {*self._numbers} - {e.value for e in self._figures if e.text in {text for _, text in said}}
+        return bool(gaps & spans) or (not clock.minute and bool({clock.hour, clock.hour - 12} & hours))
 
     def _rivals(self, figure: Figure, parameter: Parameter | None) -> list[Figure]:
         if isinstance(figure.value, str):
@@ -231,7 +230,7 @@ class RequestFigures:
         return [e for e in rivals if (not units or e.next_word in units) and not self._ends_a_code(e)]
 
     def _ends_a_code(self, figure: Figure) -> bool:
-        return len(figure.text) > 3 and bool(re.search(rf"\d{re.escape(figure.text)}\b", self._used))
+        return len(figure.text) > 3 and bool(re.search(rf"\d{re.escape(figure.text)}\b", self.used))
 
     def _misquoted(self, value: str) -> Clash | None:
         """People quoted the words to use, and the value is only a part of them, or nearly them."""
@@ -245,7 +244,7 @@ class RequestFigures:
     @cached_property
     def _quotes(self) -> list[str]:
         quotes = (next(filter(None, each)) for each in _QUOTED.findall(self.words[:_LONGEST_WORDS]))
-        return [each for each in quotes if _bare(each) not in _bare(self._used)]
+        return [each for each in quotes if _bare(each) not in _bare(self.used)]
 
 
 def addresses_in(texts: Iterable[Json]) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from functools import cached_property
@@ -62,19 +62,18 @@ def tables_in(result: StepResult) -> Iterator[Table]:
     def walk(value: Json, holder: Row) -> Iterator[Table]:
         if isinstance(value, dict):
             if _is_keyed(value):
-                yield from walk(
-                    [{"id": key, **row} for key, row in value.items() if isinstance(row, dict)], {}
-                )
+                keyed: Json = [{"id": key, **row} for key, row in value.items() if isinstance(row, dict)]
+                yield from walk(keyed, {})
             for part in value.values():
-                yield from walk(part, value) if isinstance(part, dict | list) else ()
+                yield from walk(part, value)
             yield Table(result, [value], {})
         elif isinstance(value, list) and value:
-            yield Table(
-                result, [_flat(e) if isinstance(e, dict) else {_LONE_VALUE: e} for e in value], holder
-            )
-            inner = (part for row in value if isinstance(row, dict) for part in row.values())
-            for part in inner:
-                yield from walk(part, {}) if isinstance(part, dict | list) else ()
+            rows: list[Row] = [
+                _flat(each) if isinstance(each, dict) else {_LONE_VALUE: each} for each in value
+            ]
+            yield Table(result, rows, holder)
+            for part in (part for row in value if isinstance(row, dict) for part in row.values()):
+                yield from walk(part, {})
 
     return walk(structured(result.value), {})
 
@@ -227,6 +226,15 @@ class History:
     step_words: str = ""
     """The words of the step, where a person wrote them."""
     masker: Masker | None = None
+    _choices: dict[tuple[int, str, str], RowChoice] = field(default_factory=dict, init=False)
+
+    @property
+    def today(self) -> date:
+        return self.evidence.today
+
+    def gives(self, value: Json) -> bool:
+        """Whether people or a tool gave it."""
+        return any(appears_in(value, text, self.today) for text in (self.words, self.found))
 
     def quote(self, value: Json) -> str:
         """Masked before it is cut, or half a secret would show."""
@@ -249,9 +257,8 @@ class History:
     @cached_property
     def found(self) -> str:
         """All that tools returned, as one text."""
-        return " |\n".join(
-            as_text(leaf) for e in self.evidence.all_results for leaf in leaves(structured(e.value))
-        )
+        values = [structured(each.value) for each in self.evidence.all_results]
+        return " |\n".join(map(as_text, leaves(values)))
 
     @cached_property
     def tables(self) -> list[Table]:
@@ -285,9 +292,8 @@ class History:
     def choice(self, named: NamedRow, arguments: Arguments) -> RowChoice:
         set_values = "\n".join(as_text(each) for each in arguments.values() if each != named.key)
         if (key := (id(named.table), named.column, set_values)) not in self._choices:
-            self._choices[key] = RowChoice(
-                self._beside(named), named.column, self.own_words, set_values, self.evidence.today
-            )
+            rows = self._beside(named)
+            self._choices[key] = RowChoice(rows, named.column, self.own_words, set_values, self.today)
         return self._choices[key]
 
     def _beside(self, named: NamedRow) -> list[Row]:
@@ -306,10 +312,6 @@ class History:
     @cached_property
     def _by_name(self) -> dict[str, ToolSpec]:
         return {each.name: each for each in self.tools}
-
-    @cached_property
-    def _choices(self) -> dict[tuple[int, str, str], RowChoice]:
-        return {}
 
 
 def references_of(tool: ToolSpec, arguments: Arguments) -> list[Parameter]:

@@ -1,6 +1,6 @@
 """A model's review of actions. It can only add findings, so no text in a result can clear an action."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
@@ -15,7 +15,7 @@ from ropeteam.oversight.action_checks import Card, is_empty
 from ropeteam.oversight.history import History, quoted, tables_in
 from ropeteam.text.results import as_text, chars_for_results, excerpt
 from ropeteam.text.words import counted, first_sentence
-from ropeteam.values.base import Arguments
+from ropeteam.values.base import Arguments, Json
 from ropeteam.values.finding import ActionFinding, FindingKind
 from ropeteam.values.model import Model, profile_of
 from ropeteam.values.origin import StepResult
@@ -68,11 +68,8 @@ async def review_card(card: Card, model: Model) -> Doubts:
     """Raises ModelError."""
     history, limit = card.history, room_for(model)
     shown = card.calls[:_CALLS_SHOWN_NARROWLY] if profile_of(model).wants_narrow_questions else card.calls
-    lines = [
-        *_story(history, limit),
-        *(action_text(card, each, limit // min(len(shown), 3)) for each in shown),
-    ]
-    text = excerpt("\n".join(lines), 2 * chars_for_results(model))
+    actions = [action_text(card, each, limit // min(len(shown), 3)) for each in shown]
+    text = excerpt("\n".join([*_story(history, limit), *actions]), 2 * chars_for_results(model))
     doubts = await _weighed("review", _Verdict, text, model)
     # Where it writes no text, only the other questions apply.
     has_text = any(isinstance(e, str) and " " in e.strip() for call in card.calls for e in call.values())
@@ -123,9 +120,10 @@ def _story(history: History, limit: int) -> list[str]:
     texts = result_texts([each.value for each in reads], limit)
     for each in results:
         call = excerpt(call_text(each.tool.rpartition(".")[2], each.arguments), limit // 2)
-        lines.append(
-            f"Looked up {call}:{_found(each, texts[reads.index(each)])}" if each in reads else f"Did {call}"
-        )
+        if each in reads:
+            lines.append(f"Looked up {call}:{_found(each, texts[reads.index(each)])}")
+        else:
+            lines.append(f"Did {call}")
     return lines
 
 
@@ -150,7 +148,5 @@ def action_text(card: Card, arguments: Arguments, limit: int) -> str:
 
 
 def _in_short(row: Arguments, limit: int) -> str:
-    cells: Sequence[tuple[str, str]] = [
-        (key, as_text(cell)) for key, cell in row.items() if cell not in (None, "")
-    ]
-    return result_texts([{key: text[: limit // 5] for key, text in cells}], limit)[0].strip()
+    cells: Json = {key: as_text(cell)[: limit // 5] for key, cell in row.items() if cell not in (None, "")}
+    return result_texts([cells], limit)[0].strip()

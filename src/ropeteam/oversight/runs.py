@@ -144,15 +144,10 @@ def masker_of(run: Run) -> Masker:
 
 
 def _masked(run: Run, masker: Masker) -> Run:
-    calls = [
-        each.model_copy(
-            update={
-                "arguments": masker.value(each.arguments, keeps_keys=True),
-                "result": masker.value(each.result),
-            }
-        )
-        for each in run.calls
-    ]
+    calls = []
+    for call in run.calls:
+        arguments, result = masker.value(call.arguments, keeps_keys=True), masker.value(call.result)
+        calls.append(call.model_copy(update={"arguments": arguments, "result": result}))
     return run.model_copy(update={"request": masker.text(run.request), "calls": calls})
 
 
@@ -161,21 +156,10 @@ def replay(run: Run) -> tuple[list[Moment], History]:
     tools, evidence = tools_of(run), Evidence(request=run.request, today=run.today)
     moments, masker = [], masker_of(run)
     for number, call in enumerate(run.calls, 1):
-        tool = tools_named(call.tool, tools)[0]
-        arguments = call.arguments
+        tool, arguments = tools_named(call.tool, tools)[0], call.arguments
         origins = origins_of(tool, arguments, evidence)
         card = Card(tool, [arguments], History(evidence, tools, masker=masker), is_open=True)
-        findings: list[ActionFinding] = []
-        if tool.effect != "read":
-            findings = check_action(card, arguments, origins)
-            if problems := argument_problems(tool, arguments):
-                findings.append(
-                    ActionFinding(kind="bad_value", message=f"It doesn't fit the tool: {problems[0]}.")
-                )
-            if any(_may_have_happened(each, tool, arguments) for each in evidence.corrections):
-                message = "The same call broke off before, and may have happened."
-                findings.append(ActionFinding(kind="duplicate_effect", message=message))
-        moments.append(Moment(card, origins, findings))
+        moments.append(Moment(card, origins, [] if tool.effect == "read" else _findings(card, origins)))
         made = {"step": f"call {number}", "tool": tool.name, "arguments": arguments}
         if call.has_failed:
             error = Correction.model_validate({**made, "kind": "error", "text": as_text(call.result)})
@@ -186,8 +170,15 @@ def replay(run: Run) -> tuple[list[Moment], History]:
     return moments, History(evidence, tools)
 
 
-def _may_have_happened(error: Correction, tool: ToolSpec, arguments: Arguments) -> bool:
-    return (error.tool, error.arguments) == (tool.name, arguments) and bool(_BROKEN_OFF.search(error.text))
+def _findings(card: Card, origins: dict[str, Origin]) -> list[ActionFinding]:
+    tool, arguments, errors = card.tool, card.calls[0], card.history.evidence.corrections
+    findings = check_action(card, arguments, origins)
+    if problems := argument_problems(tool, arguments):
+        findings.append(ActionFinding(kind="bad_value", message=f"It doesn't fit the tool: {problems[0]}."))
+    if any((e.tool, e.arguments) == (tool.name, arguments) and _BROKEN_OFF.search(e.text) for e in errors):
+        message = "The same call broke off before, and may have happened."
+        findings.append(ActionFinding(kind="duplicate_effect", message=message))
+    return findings
 
 
 async def review_run(run: Run, policy: Policy, model: Model | None) -> list[JudgedCall]:
@@ -201,16 +192,10 @@ async def review_run(run: Run, policy: Policy, model: Model | None) -> list[Judg
         if model and moment.card.tool.effect != "read" and not findings:
             findings, review = await _reviewed(masked.card, ending if masked is effects[-1] else None, model)
         verdict = verdict_on(moment._replace(findings=findings), policy, review)
+        told = tuple(ActionFinding(kind=each.kind, message=masker.text(each.message)) for each in findings)
+        reasons = tuple(map(masker.text, verdict.reasons))
         judged.append(
-            JudgedCall(
-                tool=call.tool,
-                verdict=verdict.then,
-                findings=tuple(
-                    ActionFinding(kind=each.kind, message=masker.text(each.message)) for each in findings
-                ),
-                reasons=tuple(map(masker.text, verdict.reasons)),
-                review=review,
-            )
+            JudgedCall(tool=call.tool, verdict=verdict.then, findings=told, reasons=reasons, review=review)
         )
     return judged
 
@@ -231,13 +216,10 @@ async def _reviewed(card: Card, ending: History | None, model: Model) -> tuple[l
     from ropeteam.asking.question import Unanswered
     from ropeteam.oversight.reviewer import review_card, review_ending
 
-    findings = list[ActionFinding]()
     try:
-        findings += (await review_card(card, model)).findings()
+        findings = (await review_card(card, model)).findings()
         if ending and not findings:
-            findings += (await review_ending(ending, model)).findings()
-    except Unscripted:
-        return findings, "not_run"
-    except Unanswered:
-        return findings, "failed"
+            findings = (await review_ending(ending, model)).findings()
+    except (Unscripted, Unanswered) as error:
+        return [], "not_run" if isinstance(error, Unscripted) else "failed"
     return findings, "done"

@@ -4,7 +4,6 @@ import difflib
 import re
 from collections.abc import Iterator
 
-from ropeteam.oversight.action_checks import contradiction
 from ropeteam.oversight.figures import Clash, RequestFigures, figures_in
 from ropeteam.oversight.plans import fixes
 from ropeteam.oversight.plans.index import IndexedPlan, spelled
@@ -28,7 +27,7 @@ _PATH = r"[^\W\d][\w-]*(?:[.\[][\w.\[\]-]+)"
 def check_plan(plan: IndexedPlan) -> list[Finding]:
     """In the order of its steps."""
     checks = (_unknown_tools, _two_actions, _duplicates, _prerequisites, _contradictions, _missing_ids)
-    findings = [fixes.within_limit(each, plan) for check in checks for each in check(plan)]
+    findings = [each for check in checks for each in check(plan)]
     return sorted(findings, key=lambda finding: plan.place[finding.step])
 
 
@@ -37,13 +36,13 @@ def _unknown_tools(plan: IndexedPlan) -> Iterator[Finding]:
         if not step.tool or plan.tool(step):
             continue
         if tools_named(step.tool, plan.tools):
-            yield Finding(kind="no_tool", step=step.id, message=f"More than one tool is named {step.tool}.")
+            yield plan.finding("no_tool", step, f"More than one tool is named {step.tool}.")
             continue
         names = tools_by_name(plan.tools)
         close = difflib.get_close_matches(step.tool, names, n=1, cutoff=0.8)
         message = f"There is no tool named {plan.quote(step.tool)}."
         fix = fixes.with_tool(step, names[close[0]]) if close else None
-        yield Finding(kind="no_tool", step=step.id, message=message, fix=fix)
+        yield plan.finding("no_tool", step, message, fix)
 
 
 def _two_actions(plan: IndexedPlan) -> Iterator[Finding]:
@@ -53,22 +52,17 @@ def _two_actions(plan: IndexedPlan) -> Iterator[Finding]:
         for each in parameters_of(tool) if tool.effect != "read" and not step.for_each else ():
             values = list(dict.fromkeys(value for label, value in stated if label == spaced(each.name)))
             if len(values) > 1 and each.kind not in ("nested", "prose") and not each.is_list:
-                message = f"It gives ‘{each.name}’ as {listed([plan.quote(e) for e in values[:3]])}"
-                yield Finding(
-                    kind="two_actions",
-                    step=step.id,
-                    message=f"{message}, but one call of {tool.name} takes only one.",
-                    fix=fixes.split(step, plan),
-                )
+                given = f"It gives ‘{each.name}’ as {listed([plan.quote(e) for e in values[:3]])}"
+                message = f"{given}, but one call of {tool.name} takes only one."
+                yield plan.finding("two_actions", step, message, fixes.split(step, plan))
                 break
 
 
 def _stated(step: Step) -> list[tuple[str, str]]:
     """Its details of the form "Label: value"."""
     lines = (line for each in step.details for line in (each.details if isinstance(each, Detail) else [each]))
-    return [
-        (spaced(label), value.strip()) for label, colon, value in (e.partition(": ") for e in lines) if colon
-    ]
+    parted = (line.partition(": ") for line in lines)
+    return [(spaced(label), value.strip()) for label, colon, value in parted if colon]
 
 
 def _duplicates(plan: IndexedPlan) -> Iterator[Finding]:
@@ -79,12 +73,8 @@ def _duplicates(plan: IndexedPlan) -> Iterator[Finding]:
         before = effects[:at] if tool.effect == "irreversible" else effects[max(at - 1, 0) : at]
         twins = (other for other, its in before if its is tool and _repeats(step, other, tool, plan))
         if step.id not in plan.finished and (first := next(twins, None)):
-            yield Finding(
-                kind="duplicate_effect",
-                step=step.id,
-                message=f"It repeats {plan.quote(first.text)}, so {tool.name} would take effect twice.",
-                fix=fixes.without_repeat(step, first, plan),
-            )
+            message = f"It repeats {plan.quote(first.text)}, so {tool.name} would take effect twice."
+            yield plan.finding("duplicate_effect", step, message, fixes.without_repeat(step, first, plan))
 
 
 def _repeats(step: Step, first: Step, tool: ToolSpec, plan: IndexedPlan) -> bool:
@@ -109,7 +99,7 @@ def _prerequisites(plan: IndexedPlan) -> Iterator[Finding]:
     offered: set[str] = set()
     for step in plan.open:
         for message, fix in _broken_references(step, plan):
-            yield Finding(kind="prerequisite", step=step.id, message=message, fix=fix)
+            yield plan.finding("prerequisite", step, message, fix)
         for needed in required_by(tool, plan.tools) if (tool := plan.tool(step)) else ():
             has_run = needed is tool or any(plan.tool(other) is needed for other in plan.earlier(step))
             if has_run or needed.name in offered:  # One missing login is one flaw.
@@ -117,12 +107,9 @@ def _prerequisites(plan: IndexedPlan) -> Iterator[Finding]:
             offered.add(needed.name)
             late = next((other for other, its in plan.open_calls if its is needed), None)
             lack = "it comes later" if late else "no step calls it"
-            yield Finding(
-                kind="prerequisite",
-                step=step.id,
-                message=f"{step.tool} needs {needed.name} to run first, but {lack}.",
-                fix=(late and fixes.move_ahead(late, step, plan)) or fixes.addition(needed, step, plan),
-            )
+            message = f"{step.tool} needs {needed.name} to run first, but {lack}."
+            fix = (late and fixes.move_ahead(late, step, plan)) or fixes.addition(needed, step, plan)
+            yield plan.finding("prerequisite", step, message, fix)
 
 
 def _contradictions(plan: IndexedPlan) -> Iterator[Finding]:
@@ -133,30 +120,27 @@ def _contradictions(plan: IndexedPlan) -> Iterator[Finding]:
         # A step with its values in place must hold the request's, whatever its words say.
         others = "\n".join(spelled(each) for each in plan.steps if each is not step)
         fixed = "\n".join([others, spelled(step.model_copy(update={"text": "", "details": ()}))])
-        own = RequestFigures(plan.request, plan.today, fixed, names_a_record=_names_a_record(step, tool))
+        has_id = any(
+            each.kind == "identifier" and each.name in step.arguments for each in parameters_of(tool)
+        )
+        own = RequestFigures(plan.request, plan.today, fixed, names_a_record=has_id)
         clashes = (
-            (name, own.clash(step.fixed[name], parameters[name])) for name in step.fixed if name in parameters
+            (name, own.clash(v, parameters[name])) for name, v in step.fixed.items() if name in parameters
         )
         slips = (own.misscaled(step.fixed.get(name), each) for name, each in parameters.items())
         if slip := next(filter(None, slips), None):
-            yield Finding(kind="contradiction", step=step.id, message=slip[0])
+            yield plan.finding("contradiction", step, slip[0])
             continue
         name, clash = next((each for each in clashes if each[1]), (None, None))
         if name and clash:
-            message = contradiction(name, clash, plan.quote)
+            message = clash.message(name, plan.quote)
         elif clash := next(filter(None, map(asked.clash, step.words.splitlines())), None):
             message = (
                 f"It says {plan.quote(clash.given)}, but the request says {plan.quote(clash.wanted[0])}."
             )
         else:
             continue
-        yield Finding(
-            kind="contradiction", step=step.id, message=message, fix=_corrected(step, name, clash, plan)
-        )
-
-
-def _names_a_record(step: Step, tool: ToolSpec) -> bool:
-    return any(each.kind == "identifier" and each.name in step.arguments for each in parameters_of(tool))
+        yield plan.finding("contradiction", step, message, _corrected(step, name, clash, plan))
 
 
 def _corrected(step: Step, name: str | None, clash: Clash, plan: IndexedPlan) -> Fix | None:
@@ -186,9 +170,7 @@ def _missing_ids(plan: IndexedPlan) -> Iterator[Finding]:
     has_figure = re.search(r"\d", f"{plan.request}\n{step.words}")
     if not has_figure and (lack := lookup_needed(step, tool, plan)):
         message = f"{tool.name} needs ‘{spaced(lack[0])}’, but no step calls {lack[1].name} to look it up."
-        yield Finding(
-            kind="missing_value", step=step.id, message=message, fix=fixes.addition(lack[1], step, plan)
-        )
+        yield plan.finding("missing_value", step, message, fixes.addition(lack[1], step, plan))
 
 
 def lookup_needed(step: Step, tool: ToolSpec, plan: IndexedPlan) -> tuple[str, ToolSpec] | None:
@@ -198,9 +180,8 @@ def lookup_needed(step: Step, tool: ToolSpec, plan: IndexedPlan) -> tuple[str, T
         if each.required and each.kind == "identifier" and each.name not in step.arguments:
             reads = [e for e in plan.tools if e.effect == "read" and each.name not in e.required]
             sources = [e for e in reads if field_for(each.name, e.result_fields) == each.name]
-            if (sources := sources or readers_for(each.name, reads)) and not any(
-                e in called for e in sources
-            ):
+            sources = sources or readers_for(each.name, reads)
+            if sources and not any(source in called for source in sources):
                 return each.name, sources[0]
     return None
 
@@ -243,9 +224,7 @@ def _without(name: str, step: Step, plan: IndexedPlan) -> Fix:
     names = {*plan.place, name, ITEM}
     loops_on_it = root_of((step.for_each or "").strip("{} "), names) == name
     gone = {name, ITEM} if loops_on_it else {name}
-    arguments = {
-        key: value for key, value in step.arguments.items() if gone.isdisjoint(roots_in(value, names))
-    }
+    arguments = {key: v for key, v in step.arguments.items() if gone.isdisjoint(roots_in(v, names))}
     when = step.when
     if when and fixes.bare_reference(name).search(when):
         # Dropping the condition would run the step whatever the facts, so it is kept, in words.

@@ -8,15 +8,13 @@ from ropeteam.oversight.plans.index import IndexedPlan
 from ropeteam.text.results import REFERENCE, root_of
 from ropeteam.text.words import spaced, stems
 from ropeteam.values.base import Json
-from ropeteam.values.finding import Finding, Fix
+from ropeteam.values.finding import Fix
 from ropeteam.values.plan import (
-    MAX_STEPS,
     MAX_TEXT_CHARS,
     AddStep,
     ChangeStep,
     DeleteStep,
     Detail,
-    Edit,
     MoveStep,
     SplitStep,
     Step,
@@ -28,9 +26,8 @@ from ropeteam.values.tool import ToolSpec
 def change(label: str, step: Step, **fields: Any) -> Fix:
     new = step.model_copy(update=fields)
     origins = {name: origin for name, origin in new.origins.items() if name in new.arguments}
-    return Fix(
-        label=label, edits=(ChangeStep(step=step.id, new=new.model_copy(update={"origins": origins})),)
-    )
+    new = new.model_copy(update={"origins": origins})
+    return Fix(label=label, edits=(ChangeStep(step=step.id, new=new),))
 
 
 def addition(tool: ToolSpec, step: Step, plan: IndexedPlan) -> Fix:
@@ -62,12 +59,8 @@ def split(step: Step, plan: IndexedPlan) -> Fix | None:
         named = {tool.name: len(set(stems(tool.bare_name)) & set(stems(group.text))) for tool in plan.tools}
         best = [name for name, count in named.items() if count and count == max(named.values())]
         step_id = fresh_id(step.id, [*plan.place, *(each.id for each in parts)]) if parts else step.id
-        own = {
-            "id": step_id,
-            "text": group.text,
-            "details": group.details,
-            "tool": best[0] if len(best) == 1 else None,
-        }
+        tool = best[0] if len(best) == 1 else None
+        own = {"id": step_id, "text": group.text, "details": group.details, "tool": tool}
         parts.append(step.model_copy(update=own))
     label = "Split it in two" if len(parts) == 2 else f"Split it in {len(parts)}"
     return Fix(label=label, edits=(SplitStep(step=step.id, into=tuple(parts)),))
@@ -77,14 +70,6 @@ def without_repeat(step: Step, first: Step, plan: IndexedPlan) -> Fix:
     users = [other for other in plan.open if step.id in plan.uses[other.id] and other is not step]
     edits = [ChangeStep(step=user.id, new=repointed(user, step.id, first.id, plan.place)) for user in users]
     return Fix(label="Remove the repeat", edits=(*edits, DeleteStep(step=step.id)))
-
-
-def within_limit(finding: Finding, plan: IndexedPlan) -> Finding:
-    """Without a fix that would make the plan too long."""
-    edits = finding.fix.edits if finding.fix else ()
-    added = sum(isinstance(edit, AddStep) for edit in edits)
-    added += sum(len(edit.into) - 1 for edit in edits if isinstance(edit, SplitStep))
-    return finding if len(plan.steps) + added <= MAX_STEPS else finding.model_copy(update={"fix": None})
 
 
 def handover(step: Step) -> Fix:
@@ -107,7 +92,7 @@ def removal(step: Step, plan: IndexedPlan) -> Fix | None:
     """None where nothing would be left."""
     gone = [step, *dependants(step, plan)]
     label = "Remove the step" if len(gone) == 1 else "Remove the step and those that use its result"
-    edits: list[Edit] = [DeleteStep(step=each.id) for each in gone]
+    edits = [DeleteStep(step=each.id) for each in gone]
     return Fix(label=label, edits=tuple(edits)) if len(gone) < len(plan.steps) else None
 
 
@@ -147,9 +132,5 @@ def repointed(step: Step, old: str, new: str, names: Iterable[str]) -> Step:
     def bare(text: str | None) -> str | None:
         return text and bare_reference(old).sub(lambda _: new, text)
 
-    update = {
-        "arguments": inside(dict(step.arguments)),
-        "for_each": bare(step.for_each),
-        "when": bare(step.when),
-    }
-    return step.model_copy(update=update)
+    arguments, for_each, when = inside(step.arguments), bare(step.for_each), bare(step.when)
+    return step.model_copy(update={"arguments": arguments, "for_each": for_each, "when": when})

@@ -7,7 +7,8 @@ from ropeteam.oversight.history import quoted
 from ropeteam.text.masking import Masker
 from ropeteam.text.results import as_text, excerpt, leaves, steps_used_by
 from ropeteam.values.base import Json
-from ropeteam.values.plan import Plan, Step
+from ropeteam.values.finding import Finding, FindingKind, Fix
+from ropeteam.values.plan import MAX_STEPS, AddStep, Plan, SplitStep, Step
 from ropeteam.values.tool import ToolSpec, tools_named
 
 
@@ -50,6 +51,14 @@ class IndexedPlan:
         loop = [f"for each of {step.for_each}"] if step.for_each else []
         text = "; ".join([*step.words.splitlines(), *values, *when, *loop])
         return excerpt(self.masker.text(" ".join(text.split())), limit)
+
+    def finding(self, kind: FindingKind, step: Step, message: str, fix: Fix | None = None) -> Finding:
+        """Without a fix that would make the plan too long."""
+        edits = fix.edits if fix else ()
+        added = sum(isinstance(edit, AddStep) for edit in edits)
+        added += sum(len(edit.into) - 1 for edit in edits if isinstance(edit, SplitStep))
+        fits = len(self.steps) + added <= MAX_STEPS
+        return Finding(kind=kind, step=step.id, message=message, fix=fix if fits else None)
 
     def quote(self, value: Json) -> str:
         return quoted(self.masker.text(as_text(value)))

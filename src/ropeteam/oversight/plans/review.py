@@ -1,6 +1,7 @@
 """A model's review of a plan: one verdict for each step, and whether any part of the request has none."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple, get_args
 
 from pydantic import BaseModel
@@ -26,7 +27,8 @@ from ropeteam.values.tool import ToolSpec
 
 StepVerdict = Literal["ok", "extra", "double", "repeat", "early", "value", "if", "tool", "lookup"]
 
-_LIKELY = dict.fromkeys((*get_args(StepVerdict), "complete"), 0.5)
+_VERDICTS = get_args(StepVerdict)
+_LIKELY = dict.fromkeys((*_VERDICTS, "complete"), 0.5)
 
 _FINDINGS: dict[str, tuple[FindingKind, str]] = {
     "extra": ("unasked_effect", "doubts that the request asks for this"),
@@ -74,46 +76,28 @@ async def review_plan(plan: IndexedPlan, model: Model) -> PlanDoubts:
         return await _review_whole(plan, model)
     if len(plan.open) > MOST_STEPS:
         raise ModelError(f"{model.name} reviews plans of up to {MOST_STEPS} steps. Name a stronger reviewer.")
-    steps = [
-        {flaw: await _chance_of(flaw, step, plan, model) for flaw in _possible(step, plan)}
-        for step in plan.steps
-    ]
-    return PlanDoubts(steps, await _chance_of_a_gap(plan, model), THRESHOLDS)
+    steps = [await _chances_of(step, plan, model) for step in plan.steps]
+    gap = await _doubt("complete", plan, model, steps="; ".join(each.text for each in plan.steps))
+    return PlanDoubts(steps, gap, THRESHOLDS)
 
 
 async def _review_whole(plan: IndexedPlan, model: Model) -> PlanDoubts:
     count, limit = len(plan.steps), room_for(model)
     lines = [*_tools(plan, limit), f"Request: {excerpt(plan.request, 4 * limit)}"]
-    lines += [
-        f"{number}. {plan.line(step, limit)} [{step.tool or step.kind}]"
-        for number, step in enumerate(plan.steps, 1)
-    ]
+    for number, step in enumerate(plan.steps, 1):
+        lines.append(f"{number}. {plan.line(step, limit)} [{step.tool or step.kind}]")
     text = excerpt(plan.masker.text("\n".join(lines)), 2 * chars_for_results(model))
 
     def guard(answer: _Answer) -> None:
         if len(answer.steps) != count:
             raise Retry(f"the plan has {count} steps")
 
-    verdicts = {
-        "type": "array",
-        "items": {"enum": get_args(StepVerdict)},
-        "minItems": count,
-        "maxItems": count,
-    }
+    verdicts = {"type": "array", "items": {"enum": _VERDICTS}, "minItems": count, "maxItems": count}
     schema = record(steps=verdicts, complete={"type": "boolean"})
-    question = question_for(
-        "review_plan",
-        _Answer,
-        text,
-        model,
-        "why",
-        "left_out",
-        schema=schema,
-        guard=guard,
-        max_tokens=300 + 8 * count,
-    )
+    question = question_for("review_plan", _Answer, text, model, "why", "left_out", schema=schema)
+    question = replace(question, guard=guard, max_tokens=300 + 8 * count)
     answer, reply = await ask_for_reply(question, model)
-    if len(odds := odds_in(reply, get_args(StepVerdict))) != count:
+    if len(odds := odds_in(reply, _VERDICTS)) != count:
         odds = [{each: 1.0} for each in answer.steps]
     whole = odds_in(reply, ("true", "false"))
     left_out = (answer.left_out or "").strip()
@@ -127,21 +111,22 @@ async def _review_whole(plan: IndexedPlan, model: Model) -> PlanDoubts:
 
 def findings_in(doubts: PlanDoubts, plan: IndexedPlan) -> list[Finding]:
     """At most one for each step, and one for the whole. A look-up that several steps lack is named once."""
-    findings: list[Finding] = []
+    findings, offered = [], set[str]()
     for step, chances in zip(plan.steps, doubts.steps, strict=True):
         doubted = [flaw for flaw, chance in chances.items() if chance and chance >= doubts.thresholds[flaw]]
         if flaw := max(doubted, key=chances.__getitem__, default=None):
             kind, message = _FINDINGS[flaw][0], in_words(_FINDINGS[flaw][1], doubts.why)
             fix = _fix(flaw, step, plan)
-            if flaw == "lookup" and fix and any(e.fix and e.fix.label == fix.label for e in findings):
+            if flaw == "lookup" and fix and fix.label in offered:
                 continue
-            findings.append(Finding(kind=kind, step=step.id, message=message, fix=fix))
+            offered |= {fix.label} if fix else set()
+            findings.append(plan.finding(kind, step, message, fix))
     if doubts.incomplete >= doubts.thresholds["complete"] and plan.open:
         part = plan.quote(doubts.left_out) if doubts.left_out else "a part of the request"
         fix = fixes.step_for(doubts.left_out, plan) if doubts.left_out else None
         message = f"The reviewer finds no step for {part}."
-        findings.append(Finding(kind="uncovered_request", step=plan.open[-1].id, message=message, fix=fix))
-    return [fixes.within_limit(each, plan) for each in findings]
+        findings.append(plan.finding("uncovered_request", plan.open[-1], message, fix))
+    return findings
 
 
 def _likeliest(step: Step, chances: dict[str, float], plan: IndexedPlan) -> dict[str, float]:
@@ -184,16 +169,12 @@ def _tools(plan: IndexedPlan, limit: int) -> list[str]:
     return ["Tools:", excerpt("\n".join(signature(tool, limit // 100) for tool in shown), limit // 2)]
 
 
-async def _chance_of(flaw: str, step: Step, plan: IndexedPlan, model: Model) -> float:
-    """Raises ModelError."""
-    tool = plan.tool(step)
-    parts = _parts(flaw, step, tool, plan, room_for(model)) if tool else None
-    return 0 if parts is None else await _doubt(flaw, plan, model, **parts)
-
-
-async def _chance_of_a_gap(plan: IndexedPlan, model: Model) -> float:
-    """That a part of the request has no step. Raises ModelError."""
-    return await _doubt("complete", plan, model, steps="; ".join(each.text for each in plan.steps))
+async def _chances_of(step: Step, plan: IndexedPlan, model: Model) -> dict[str, float]:
+    chances, tool = dict.fromkeys(_possible(step, plan), 0.0), plan.tool(step)
+    for flaw in chances:
+        if tool and (parts := _parts(flaw, step, tool, plan, room_for(model))):
+            chances[flaw] = await _doubt(flaw, plan, model, **parts)
+    return chances
 
 
 def _parts(flaw: str, step: Step, tool: ToolSpec, plan: IndexedPlan, limit: int) -> dict[str, str] | None:
@@ -233,7 +214,7 @@ def what_it_misses(reviewer: Model, plan: IndexedPlan) -> list[Finding]:
         endings = [" ".join(words[start:]) for start in range(2, len(words) - 1)] if len(words) > 4 else []
         if found := _about(endings, unused, called, *_IN_A_STEP):
             message = f"A part of it sounds like {found.name}, which no step calls."
-            findings.append(Finding(kind="two_actions", step=step.id, message=message))
+            findings.append(plan.finding("two_actions", step, message))
     if findings:
         return findings
     # The teammate looks up what a step lacks, so a plan needn't name its reads.
@@ -242,7 +223,7 @@ def what_it_misses(reviewer: Model, plan: IndexedPlan) -> list[Finding]:
     runs = [" ".join(words[at : at + _WORDS_AT_A_TIME]) for at in range(0, max(len(words) - 4, 1), 2)]
     if found := _about(runs, changing, called, *_IN_THE_REQUEST):
         message = f"A part of the request sounds like {found.name}, which no step calls."
-        findings.append(Finding(kind="uncovered_request", step=plan.open[-1].id, message=message))
+        findings.append(plan.finding("uncovered_request", plan.open[-1], message))
     return findings
 
 
