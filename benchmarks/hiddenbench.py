@@ -9,15 +9,17 @@ with the same model, and shows it before the ballot. Then each votes in secret.
 
 import argparse
 import asyncio
+import math
 import random
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.common import Results, data_file, read_rows, scratch_home, share
 from benchmarks.recorded import RecordedModel, SelectiveModel
-from ropeteam.asking.replies import chat, odds_of_names
+from ropeteam.asking.replies import chat
 from ropeteam.group.facilitation.wording import sentences
 from ropeteam.models.spec import load_model
 from ropeteam.room.async_room import AsyncRoom
@@ -27,8 +29,34 @@ from ropeteam.values.model import Model, Prompt
 NAMES = ("Ana", "Ben", "Cho", "Dev", "Eli", "Fay", "Gus")
 ROLES = ("silent", "facilitator")
 TURN_TOKENS = 32
+WORTH_A_LOOK = 0.05
 REACHED = 0.5
 """A fact has reached the discussion once a message has this share of the words that only it has."""
+
+
+async def odds_of_names(names: Sequence[str], prompt: Prompt, model: Model) -> list[float]:
+    """How likely the reply is to go on with each name and a closing quote, as shares of 1.
+
+    It walks the tree of names a token at a time, and only down the branches that are in doubt.
+    """
+    odds = dict.fromkeys(names, 0.0)
+    branches = [("", 1.0, list(odds))]
+    while branches:
+        said, share, rivals = branches.pop()
+        going_on = {}
+        if len(rivals) > 1 and share > WORTH_A_LOOK:
+            ask = {"prefill": prompt.prefill + said, "max_tokens": 1, "alternatives": 20}
+            reply = await model.generate(prompt.model_copy(update=ask))
+            for text, score in (reply.tokens[0].alternatives if reply.tokens else {}).items():
+                rest = text[: text.find('"') + 1] or text
+                if text and (fitting := [name for name in rivals if f'{name}"'.startswith(said + rest)]):
+                    going_on[text] = (said + rest, math.exp(score), fitting)
+        total = sum(chance for _, chance, _ in going_on.values())
+        branches += [(text, share * chance / total, fitting) for text, chance, fitting in going_on.values()]
+        if not going_on:
+            for name in rivals:
+                odds[name] += share / len(rivals)
+    return [odds[name] for name in names]
 
 
 def without_beliefs(model: Model) -> Model:

@@ -62,15 +62,17 @@ class Briefing:
         """A narrow question that needs nothing but its text."""
         return Question(purpose, answer, prompts_of("ropeteam.asking")["narrow"]["alone"], (text,), **details)
 
-    def aside(self, purpose: str, answer: type[T], text: str, **details: Any) -> Question[T]:
-        """A question that says how it is answered. Asked narrowly, it has only the request and results."""
+    def aside(
+        self, purpose: str, answer: type[T], text: str, tools: Collection[str | None] = (), **details: Any
+    ) -> Question[T]:
+        """It says how it is answered. Asked narrowly, it has only the request, results and named `tools`."""
         if not self.is_narrow:
             return self.question(purpose, answer, text, **details)
-        limit = chars_for_results(self.model)
-        earlier = [
-            f"Earlier request: {excerpt(each.request, limit // 8)}" for each in self.evidence.earlier[-2:]
-        ]
-        lines = [*earlier, f"Request: {excerpt(self.evidence.request, limit)}", self.events]
+        if tools:
+            text = "\n".join(["Tools:", *(signature(e, 0) for e in self.tools if e.name in tools), text])
+        evidence, limit = self.evidence, self.limit
+        earlier = [f"Earlier request: {excerpt(each.request, limit // 8)}" for each in evidence.earlier[-2:]]
+        lines = [*earlier, f"Request: {excerpt(evidence.request, limit)}", self.events]
         return self.alone(purpose, answer, "\n".join(filter(None, lines)) + f"\n\n{text}", **details)
 
     @property
@@ -78,11 +80,28 @@ class Briefing:
         return profile_of(self.model).wants_narrow_questions
 
     @property
+    def limit(self) -> int:
+        """How many characters of results one question may hold."""
+        return chars_for_results(self.model)
+
+    @property
+    def readers(self) -> list[ToolSpec]:
+        return [tool for tool in self.tools if tool.effect == "read"]
+
+    @property
+    def changers(self) -> list[ToolSpec]:
+        return [tool for tool in self.tools if tool.effect != "read"]
+
+    @property
+    def changing_steps(self) -> list[Step]:
+        names = {tool.name for tool in self.changers}
+        return [step for step in self.steps if step.tool in names]
+
+    @property
     def _opening(self) -> str:
-        evidence, limit = self.evidence, chars_for_results(self.model)
+        evidence, limit = self.evidence, self.limit
         lines = []
-        for title, reads in (("Reading tools:", True), ("Changing tools:", False)):
-            tools = [tool for tool in self.tools if (tool.effect == "read") == reads]
+        for title, tools in (("Reading tools:", self.readers), ("Changing tools:", self.changers)):
             lines += [title, *(signature(tool, limit // len(self.tools)) for tool in tools)] if tools else []
         lines += ["", calendar(evidence.today, self.tools)]
         for earlier in evidence.earlier[-_EARLIER_SHOWN:]:
@@ -95,7 +114,7 @@ class Briefing:
     @property
     def events(self) -> str:
         """All that has happened since the request, and what earlier requests found."""
-        evidence, limit = self.evidence, chars_for_results(self.model)
+        evidence, limit = self.evidence, self.limit
         results = [each for one in (*evidence.earlier[-_EARLIER_SHOWN:], evidence) for each in one.results]
         shown = results[-max(limit // _SMALLEST_RESULT, 1) :]
         lines = [f"[cut: {len(results) - len(shown)} earlier results]"] if len(shown) < len(results) else []
@@ -114,10 +133,8 @@ class Briefing:
         lines += [f"The person added: {text}" for text in excerpts(list(evidence.said), limit // 2)]
         lines += map(_corrected, evidence.corrections[-_CORRECTIONS_SHOWN:])
         for words, reply in self.talk[-_EARLIER_SHOWN:]:
-            lines += [
-                f"The person said: {excerpt(words, limit // 8)}",
-                f"You replied: {json.dumps(reply, ensure_ascii=False)}",
-            ]
+            lines.append(f"The person said: {excerpt(words, limit // 8)}")
+            lines.append(f"You replied: {json.dumps(reply, ensure_ascii=False)}")
         return "\n".join([*lines, *self._wishes])
 
     @property
@@ -155,14 +172,11 @@ def _written(step: Step) -> dict[str, Any]:
 
 def _as_people_gave_it(call: StepResult) -> str:
     """A value that the teammate took or wrote from a result would bring that result into view."""
-    return call_text(
-        call.tool, {name: v if name in call.given else "…" for name, v in call.arguments.items()}
-    )
+    given = {name: value if name in call.given else "…" for name, value in call.arguments.items()}
+    return call_text(call.tool, given)
 
 
 def _corrected(correction: Correction) -> str:
-    call, text = (
-        call_text(correction.tool, correction.arguments),
-        excerpt(correction.text, _LONGEST_CORRECTION),
-    )
+    call = call_text(correction.tool, correction.arguments)
+    text = excerpt(correction.text, _LONGEST_CORRECTION)
     return f"The call {call} {_VERDICTS[correction.kind]}: {json.dumps(text, ensure_ascii=False)}"

@@ -6,7 +6,7 @@ a word. It does well on one thing at a time, in a form that it was trained on.
 
 import json
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, Field, RootModel
 
@@ -14,7 +14,6 @@ from ropeteam.asking.briefing import Briefing, calendar
 from ropeteam.asking.odds import Verdict, chance_of_yes
 from ropeteam.asking.question import Question, Unanswered, ask, ask_or, prompts_of
 from ropeteam.asking.rendering import function_of
-from ropeteam.text.results import chars_for_results
 from ropeteam.values.base import Arguments
 from ropeteam.values.errors import Unscripted
 from ropeteam.values.model import Message, Model
@@ -37,12 +36,12 @@ class Wish(BaseModel):
     condition: str = Field(default="", max_length=200)
 
 
-class Exchange(NamedTuple):
-    """Calls, and the result or the person's words that followed."""
-
-    calls: Sequence[FunctionCall]
-    reply: str
-    is_persons: bool = False
+def exchange(call: FunctionCall, reply: str, *, is_persons: bool = False) -> tuple[Message, Message]:
+    """A call, and the result or the person's words that followed."""
+    called = Message(
+        role="assistant", text=json.dumps([call.model_dump()], ensure_ascii=False), holds="calls"
+    )
+    return called, Message(role="user", text=reply, holds=None if is_persons else "result")
 
 
 def taught(package: str, purpose: str, answer: type[T], text: str, **details: Any) -> Question[T]:
@@ -53,31 +52,13 @@ def taught(package: str, purpose: str, answer: type[T], text: str, **details: An
 
 
 def calling(
-    purpose: str,
-    answer: type[T],
-    briefing: Briefing,
-    tools: Sequence[ToolSpec],
-    words: str,
-    exchanges: Sequence[Exchange] = (),
-    **details: Any,
-) -> Question[T]:
-    """A question that is answered with calls of `tools`, as a list of `FunctionCall`."""
-    turns: list[str | Message] = [words]
-    for calls, reply, is_persons in exchanges:
-        written = json.dumps([each.model_dump() for each in calls], ensure_ascii=False)
-        turns.append(Message(role="assistant", text=written, holds="calls"))
-        turns.append(Message(role="user", text=reply, holds=None if is_persons else "result"))
-    room = chars_for_results(briefing.model) // len(tools)
+    purpose: str, briefing: Briefing, tools: Sequence[ToolSpec], *turns: str | Message, **details: Any
+) -> Question[FunctionCalls]:
+    """A question that is answered with calls of `tools`."""
     role = prompts_of("ropeteam.asking")["narrow"]["reading" if tools[0].effect == "read" else "changing"]
     instructions = f"{role} {calendar(briefing.evidence.today, ())}"
-    functions = tuple(function_of(tool, room) for tool in tools)
-    return Question(purpose, answer, instructions, tuple(turns), functions=functions, **details)
-
-
-def peers_of(tool: ToolSpec, tools: Sequence[ToolSpec]) -> list[ToolSpec]:
-    """The tools that it is offered among. The list is the same each time, so the model reads it once."""
-    alike = [each for each in tools if (each.effect == "read") == (tool.effect == "read")]
-    return alike if tool in alike else [*alike, tool]
+    functions = tuple(function_of(tool, briefing.limit // len(tools)) for tool in tools)
+    return Question(purpose, FunctionCalls, instructions, turns, functions=functions, **details)
 
 
 async def wish_in(words: str, briefing: Briefing) -> Wish:

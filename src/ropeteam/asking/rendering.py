@@ -29,10 +29,8 @@ def function_of(tool: ToolSpec, room: int) -> Schema:
     """As a small model is used to seeing a tool, without the layers of a schema that say nothing."""
     parameters, takes = parameters_of(tool), Schema()
     for each in parameters:
-        shape = {
-            key: value for key, value in each.shape.items() if key in _TELLING_KEYS and value is not None
-        }
-        shape = {key: _inlined(value, tool) for key, value in shape.items()}
+        telling = [key for key, value in each.shape.items() if key in _TELLING_KEYS and value is not None]
+        shape = {key: _inlined(each.shape[key], tool) for key in telling}
         shape |= {"description": each.description[: 2 * room // len(parameters)]} if each.description else {}
         shape |= {} if each.required or "default" in shape else {"optional": True}
         takes[each.name] = shape["type"] if shape.keys() == {"type"} else shape
@@ -46,10 +44,8 @@ def parameter_lines(
     for each in parameters:
         shape = {key: value for key, value in each.shape.items() if key not in ("description", "title")}
         kind, default = shape.pop("type", "any"), shape.pop("default", None)
-        facts = [
-            "an id, or a where" if each in selectable else as_text(kind),
-            *(["optional"] if not each.required else []),
-        ]
+        facts = ["an id, or a where" if each in selectable else as_text(kind)]
+        facts += [] if each.required else ["optional"]
         facts += [f"default {json.dumps(default, ensure_ascii=False)}"] if default not in (None, "") else []
         facts += [f"{key} {excerpt(_inlined(value, tool), room)}" for key, value in shape.items()]
         lines.append(f"- {each.name} ({', '.join(facts)}): {each.description[:room]}".rstrip(": "))

@@ -11,8 +11,6 @@ from ropeteam.values.model import Message, Model, Prompt
 
 _MAX_OPENINGS = 20
 _OPENING = re.compile(r'\{\s*["}]|\[\s*[{\]]')
-_WORTH_A_LOOK = 0.05
-_NEXT_TOKEN = {"max_tokens": 1, "alternatives": 20}
 
 
 def chat(system: str, *turns: str | Message) -> tuple[Message, ...]:
@@ -60,35 +58,10 @@ def json_in(text: str) -> Json:
 
 async def odds_of(options: Sequence[str], prompt: Prompt, model: Model) -> list[float]:
     """How likely the reply is to open with each option, as shares of 1. Options are one token each."""
-    reply = await model.generate(prompt.model_copy(update=_NEXT_TOKEN))
+    reply = await model.generate(prompt.model_copy(update={"max_tokens": 1, "alternatives": 20}))
     seen = reply.tokens[0].alternatives if reply.tokens else {reply.text: 0.0}
     odds = [
         1e-9 + sum(math.exp(score) for text, score in seen.items() if text.strip().lower() == option.lower())
         for option in options
     ]
     return [each / sum(odds) for each in odds]
-
-
-async def odds_of_names(names: Sequence[str], prompt: Prompt, model: Model) -> list[float]:
-    """How likely the reply is to go on with each name and a closing quote, as shares of 1.
-
-    It walks the tree of names a token at a time, and only down the branches that are in doubt.
-    """
-    odds = dict.fromkeys(names, 0.0)
-    branches = [("", 1.0, list(odds))]
-    while branches:
-        said, share, rivals = branches.pop()
-        going_on = {}
-        if len(rivals) > 1 and share > _WORTH_A_LOOK:
-            ask = {"prefill": prompt.prefill + said, **_NEXT_TOKEN}
-            reply = await model.generate(prompt.model_copy(update=ask))
-            for text, score in (reply.tokens[0].alternatives if reply.tokens else {}).items():
-                rest = text[: text.find('"') + 1] or text
-                if text and (fitting := [name for name in rivals if f'{name}"'.startswith(said + rest)]):
-                    going_on[text] = (said + rest, math.exp(score), fitting)
-        total = sum(chance for _, chance, _ in going_on.values())
-        branches += [(text, share * chance / total, fitting) for text, chance, fitting in going_on.values()]
-        if not going_on:
-            for name in rivals:
-                odds[name] += share / len(rivals)
-    return [odds[name] for name in names]

@@ -1,13 +1,11 @@
-"""Which tools a text is about, by meaning and by shared words, with no language model."""
+"""Which tools a text is about, by meaning, with no language model."""
 
 from __future__ import annotations
 
-import math
-from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ropeteam.text.words import first_sentence, spaced, stems
+from ropeteam.text.words import first_sentence, spaced
 from ropeteam.values.model import Embedder
 from ropeteam.values.tool import ToolSpec, required_by
 
@@ -31,28 +29,13 @@ def tool_scores(texts: Sequence[str], tools: Sequence[ToolSpec], embedder: Embed
     return vectors[: len(texts)] @ vectors[len(texts) :].T
 
 
-def word_scores(texts: Sequence[str], tools: Sequence[ToolSpec]) -> NDArray[np.float32]:
-    """The share of each tool's name that each text says. Words that many tools share count for less."""
-    import numpy as np
-
-    names = [set(stems(tool.bare_name)) for tool in tools]
-    uses = Counter(word for name in names for word in name)
-    weight = {word: 1 / math.sqrt(count) for word, count in uses.items()}
-    scores = np.zeros((len(texts), len(tools)), dtype=np.float32)
-    for row, text in enumerate(texts):
-        said = set(stems(text))
-        for column, name in enumerate(names):
-            scores[row, column] = sum(weight[w] for w in name & said) / (sum(weight[w] for w in name) or 1)
-    return scores
-
-
 def shortlist(
-    texts: Sequence[str], tools: Sequence[ToolSpec], embedder: Embedder | None, size: int
+    texts: Sequence[str], tools: Sequence[ToolSpec], embedder: Embedder, size: int
 ) -> list[ToolSpec]:
     """The `size` tools that best serve any of the texts, and all that they require. It blocks."""
     if len(tools) <= size:
         return list(tools)
-    scores = tool_scores(texts, tools, embedder) if embedder else word_scores(texts, tools)
+    scores = tool_scores(texts, tools, embedder)
     # Taking turns keeps one text with many near matches from crowding out the others.
     by_turns = (-scores).argsort(axis=1, kind="stable").T.flatten()
     chosen = [tools[column] for column in list(dict.fromkeys(by_turns.tolist()))[:size]]

@@ -8,16 +8,18 @@ from calendar import month_name
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
-from pydantic import BaseModel, PrivateAttr, model_validator
+from pydantic import BaseModel, model_validator
 
 from ropeteam.asking.briefing import THOUGHT, Briefing, calendar
 from ropeteam.asking.narrow import taught, wish_in
 from ropeteam.asking.question import Question, Retry, ask, ask_or, record
 from ropeteam.asking.rendering import call_text, result_texts
-from ropeteam.execution.calls import FORMULAS, Reasoned, text_of
+from ropeteam.execution.formulas import FORMULAS, Reasoned
+from ropeteam.execution.open_call import text_of
 from ropeteam.execution.statements import tables_found, tested
 from ropeteam.oversight.facts import Row, rows_in
 from ropeteam.oversight.strict_values import plain_number
@@ -27,7 +29,6 @@ from ropeteam.text.parameters import parameters_of
 from ropeteam.text.results import as_text, excerpt, structured
 from ropeteam.text.words import first_sentence
 from ropeteam.values.base import Json
-from ropeteam.values.plan import Step
 
 _QUOTED_REQUEST = 120
 _LONGEST_RESULT_TOLD = 300
@@ -37,14 +38,14 @@ _LONGEST_LEAD_TOKENS = 400
 _MARKUP = "\"'“”‘’«»()[]{}*_`¿¡.,;:!?…"
 
 
-class Condition(Reasoned):
+class Condition(NamedTuple):
     holds: bool | None
-    _query: str = PrivateAttr("")
+    grounds: list[str]
+    """What code worked out."""
 
-    @property
-    def grounds(self) -> list[str]:
-        """What code worked out."""
-        return [self._query] if self._query else [str(each) for each in self.worked]
+
+class _Holds(Reasoned):
+    holds: bool | None
 
     @model_validator(mode="before")
     @classmethod
@@ -56,86 +57,22 @@ class _Met(BaseModel):
     met: bool
 
 
+class _Names(BaseModel):
+    names: list[str]
+
+
 async def judge_condition(condition: str, briefing: Briefing) -> Condition:
-    if briefing.is_narrow and (tables := tables_found(briefing)):
-        holds, query = await tested(condition, tables, briefing)
-        judged = Condition(holds=holds)
-        judged._query = query
-        return judged
-    schema = record(thought=THOUGHT, formulas=FORMULAS, holds={"enum": [True, False, None]})
-    question = briefing.aside(
-        "condition",
-        Condition,
-        text_of("condition", condition=condition.rstrip(".?")),
-        subject=condition,
-        schema=schema | {"required": ["thought", "holds"]},
-        guard=Condition.check_formulas,
-    )
-    return await ask(question, briefing.model)
+    return await _way(briefing).judge(condition)
 
 
 async def is_met(briefing: Briefing) -> bool:
-    if not briefing.is_narrow:
-        return (
-            await ask(briefing.question("outcome", _Met, text_of("met"), max_tokens=200), briefing.model)
-        ).met
-    # A sketched plan has a step for each part of the request, unless it had to look first.
-    if changing := _changing_steps(briefing):
-        return all(step.id in briefing.called_off or step.id not in briefing.not_run for step in changing)
-    return (await wish_in(briefing.evidence.request, briefing)).wants not in ("action", "instructions")
+    return await _way(briefing).is_met()
 
 
 async def write_outcome(briefing: Briefing) -> str:
     """A sentence or two. Empty where the model can't keep to the log."""
-    request = excerpt(briefing.evidence.request, _QUOTED_REQUEST)
-    if not briefing.is_narrow:
-        return await _true_words(
-            briefing.question("answer", str, text_of("answer", request=request)), briefing
-        )
-    if not _changing_steps(briefing):
-        return await _true_words(briefing.aside("answer", str, text_of("narrow.found")), briefing)
-    if not (done := _changes_made(briefing)):
-        return ""  # The list of what was not done says why, and a small model would garble that.
-    # With the request in view, a small model reports all of it as done.
-    naming = taught("ropeteam.execution", "language", str, request, max_tokens=10, tries=1)
-    language = (await ask_or("English", naming, briefing.model)).partition("\n")[0].strip(". ")
-    wishes = [text_of("narrow.wish", text=each.text) for each in briefing.evidence.lessons]
-    text = text_of("narrow.report", done="\n".join([*done, *wishes]), language=language)
-    return await _true_words(taught("ropeteam.execution", "answer", str, text), briefing)
-
-
-def _changing_steps(briefing: Briefing) -> list[Step]:
-    effects = {tool.name for tool in briefing.tools if tool.effect != "read"}
-    return [step for step in briefing.steps if step.tool in effects]
-
-
-def _changes_made(briefing: Briefing) -> list[str]:
-    """The calls that changed something, without the ids that they were sent."""
-    tools, lines = {tool.name: tool for tool in briefing.tools if tool.effect != "read"}, []
-    made = [each for each in briefing.evidence.results if each.tool in tools]
-    for each in made[:_MOST_CHANGES_TOLD]:
-        ids = [each.arguments.get(p.name) for p in parameters_of(tools[each.tool]) if p.kind == "identifier"]
-        result = structured(each.value)
-        if isinstance(result, dict):
-            result = _news_in(result, ids, briefing)
-        call = call_text(each.tool, {name: v for name, v in each.arguments.items() if v not in ids})
-        about, now = (
-            first_sentence(tools[each.tool].description),
-            result_texts([result], _LONGEST_RESULT_TOLD),
-        )
-        lines.append(f"Done: {about} {call}. Now:{now[0]}")
-    lines += [f"Done: {len(made) - len(lines)} more, {len(made)} in all"] if len(made) > len(lines) else []
-    return lines
-
-
-def _news_in(record: Row, ids: Sequence[Json], briefing: Briefing) -> Row:
-    """What names the record, and what it didn't hold before. A small model would recite all the rest."""
-    reads = {tool.name for tool in briefing.tools if tool.effect == "read"}
-    found = (structured(each.value) for each in briefing.evidence.results if each.tool in reads)
-    before = [row for each in found for row in rows_in(each) if any(key in row.values() for key in ids)]
-    cells = {key: cell for key, cell in record.items() if cell is not None and cell not in ids}
-    name = next((key for key, cell in cells.items() if isinstance(cell, str)), None)
-    return {k: v for k, v in cells.items() if k == name or all(row.get(k) != v for row in before)}
+    question = await _way(briefing).outcome(excerpt(briefing.evidence.request, _QUOTED_REQUEST))
+    return await _true_words(question, briefing) if question else ""
 
 
 async def write_answer(words: str, briefing: Briefing) -> str:
@@ -144,18 +81,103 @@ async def write_answer(words: str, briefing: Briefing) -> str:
 
 async def write_reply(words: str, briefing: Briefing, *, waits: str) -> str:
     """`waits` is what the person is being asked about, if anything."""
-    waiting = text_of("waiting", waits=waits) if waits else ""
-    if briefing.is_narrow:  # As a turn of its own, the words are replied to, and not described.
-        known = text_of("narrow.known", request=briefing.evidence.request, events=briefing.events)
-        ready = text_of("narrow.ready", waiting=waiting)
-        question = replace(briefing.alone("answer", str, known), turns=(known, ready, words))
-        return await _true_words(question, briefing, words, waits)
-    task = text_of("reply", words=words, waiting=waiting)
-    return await _true_words(briefing.aside("answer", str, task), briefing, words, waits)
+    question = _way(briefing).reply(words, text_of("waiting", waits=waits) if waits else "")
+    return await _true_words(question, briefing, words, waits)
 
 
-class _Names(BaseModel):
-    names: list[str]
+class _Whole:
+    """The questions for a model that takes the whole briefing."""
+
+    def __init__(self, briefing: Briefing) -> None:
+        self.briefing = briefing
+
+    async def judge(self, condition: str) -> Condition:
+        fields = record(thought=THOUGHT, formulas=FORMULAS, holds={"enum": [True, False, None]})
+        text = text_of("condition", condition=condition.rstrip(".?"))
+        schema = fields | {"required": ["thought", "holds"]}
+        question = self.briefing.aside("condition", _Holds, text, subject=condition, schema=schema)
+        answer = await ask(replace(question, guard=_Holds.check_formulas), self.briefing.model)
+        return Condition(answer.holds, [str(each) for each in answer.worked])
+
+    async def is_met(self) -> bool:
+        question = self.briefing.question("outcome", _Met, text_of("met"), max_tokens=200)
+        return (await ask(question, self.briefing.model)).met
+
+    async def outcome(self, request: str) -> Question[str] | None:
+        return self.briefing.question("answer", str, text_of("answer", request=request))
+
+    def reply(self, words: str, waiting: str) -> Question[str]:
+        return self.briefing.question("answer", str, text_of("reply", words=words, waiting=waiting))
+
+    def names(self, text: str) -> Question[_Names]:
+        return self.briefing.question("names", _Names, text)
+
+
+class _Narrow(_Whole):
+    async def judge(self, condition: str) -> Condition:
+        if not (tables := tables_found(self.briefing)):
+            return await super().judge(condition)
+        holds, query = await tested(condition, tables, self.briefing)
+        return Condition(holds, [query])
+
+    async def is_met(self) -> bool:
+        """A sketched plan has a step for each part of the request, unless it had to look first."""
+        briefing = self.briefing
+        if changing := briefing.changing_steps:
+            return all(step.id in briefing.called_off or step.id not in briefing.not_run for step in changing)
+        return (await wish_in(briefing.evidence.request, briefing)).wants not in ("action", "instructions")
+
+    async def outcome(self, request: str) -> Question[str] | None:
+        briefing = self.briefing
+        if not briefing.changing_steps:
+            return briefing.aside("answer", str, text_of("narrow.found"))
+        if not (done := _changes_made(briefing)):
+            return None  # The list of what was not done says why, and a small model would garble that.
+        # With the request in view, a small model reports all of it as done.
+        naming = taught("ropeteam.execution", "language", str, request, max_tokens=10, tries=1)
+        language = (await ask_or("English", naming, briefing.model)).partition("\n")[0].strip(". ")
+        wishes = [text_of("narrow.wish", text=each.text) for each in briefing.evidence.lessons]
+        text = text_of("narrow.report", done="\n".join([*done, *wishes]), language=language)
+        return taught("ropeteam.execution", "answer", str, text)
+
+    def reply(self, words: str, waiting: str) -> Question[str]:
+        """As a turn of its own, the words are replied to, and not described."""
+        known = text_of("narrow.known", request=self.briefing.evidence.request, events=self.briefing.events)
+        turns = (known, text_of("narrow.ready", waiting=waiting), words)
+        return replace(self.briefing.alone("answer", str, known), turns=turns)
+
+    def names(self, text: str) -> Question[_Names]:
+        return self.briefing.alone("names", _Names, text)
+
+
+def _way(briefing: Briefing) -> _Whole:
+    return _Narrow(briefing) if briefing.is_narrow else _Whole(briefing)
+
+
+def _changes_made(briefing: Briefing) -> list[str]:
+    """The calls that changed something, without the ids that they were sent."""
+    tools, lines = {tool.name: tool for tool in briefing.changers}, []
+    made = [each for each in briefing.evidence.results if each.tool in tools]
+    for each in made[:_MOST_CHANGES_TOLD]:
+        ids = [each.arguments.get(p.name) for p in parameters_of(tools[each.tool]) if p.kind == "identifier"]
+        result = structured(each.value)
+        if isinstance(result, dict):
+            result = _news_in(result, ids, briefing)
+        call = call_text(each.tool, {name: v for name, v in each.arguments.items() if v not in ids})
+        [now] = result_texts([result], _LONGEST_RESULT_TOLD)
+        lines.append(f"Done: {first_sentence(tools[each.tool].description)} {call}. Now:{now}")
+    lines += [f"Done: {len(made) - len(lines)} more, {len(made)} in all"] if len(made) > len(lines) else []
+    return lines
+
+
+def _news_in(record: Row, ids: Sequence[Json], briefing: Briefing) -> Row:
+    """What names the record, and what it didn't hold before. A small model would recite all the rest."""
+    reads = {tool.name for tool in briefing.readers}
+    found = (structured(each.value) for each in briefing.evidence.results if each.tool in reads)
+    before = [row for each in found for row in rows_in(each) if any(key in row.values() for key in ids)]
+    cells = {key: cell for key, cell in record.items() if cell is not None and cell not in ids}
+    name = next((key for key, cell in cells.items() if isinstance(cell, str)), None)
+    return {k: v for k, v in cells.items() if k == name or all(row.get(k) != v for row in before)}
 
 
 async def _true_words(question: Question[str], briefing: Briefing, also: str = "", shown: str = "") -> str:
@@ -170,12 +192,9 @@ async def _true_words(question: Question[str], briefing: Briefing, also: str = "
     def guard(text: str) -> None:
         if not isinstance(structured(text), str):
             raise Retry("it is JSON. Write plain sentences")
-        figures = [
-            word
-            for word in _words(text)
-            if re.search(r"[\d@]|://", word) and not _is_logged(word, log, counts, briefing)
-        ]
-        if unfounded := [*figures, *(name for name in barred if name in text)]:
+        figures = (word for word in _words(text) if re.search(r"[\d@]|://", word))
+        unlogged = [word for word in figures if not _is_logged(word, log, counts, today)]
+        if unfounded := [*unlogged, *(name for name in barred if name in text)]:
             raise Retry(f"nothing above gives {', '.join(unfounded[:5])}. Say only what the results show")
 
     question = replace(question, guard=guard, max_tokens=_LONGEST_LEAD_TOKENS, tries=2)
@@ -191,12 +210,11 @@ async def _true_words(question: Question[str], briefing: Briefing, also: str = "
 async def _names_among(words: list[str], text: str, briefing: Briefing) -> list[str]:
     """Capitals don't tell a name in every language, so the model is asked. In doubt, all are names."""
     schema = record(names={"type": "array", "items": {"enum": words}, "maxItems": len(words)})
-    task = text_of("names", text=text, words=", ".join(words))
-    asking = briefing.alone if briefing.is_narrow else briefing.question
-    question = asking("names", _Names, task, schema=schema, max_tokens=200)
-    return [
-        each for each in (await ask_or(_Names(names=words), question, briefing.model)).names if each in words
-    ]
+    question = _way(briefing).names(text_of("names", text=text, words=", ".join(words)))
+    answer = await ask_or(
+        _Names(names=words), replace(question, schema=schema, max_tokens=200), briefing.model
+    )
+    return [each for each in answer.names if each in words]
 
 
 def _words(text: str) -> list[str]:
@@ -210,8 +228,8 @@ def _capitalised(text: str) -> list[str]:
     return list(dict.fromkeys(word for word in stems if word.istitle() and len(word) > 1 and word.isalpha()))
 
 
-def _is_logged(word: str, log: str, counts: set[Decimal], briefing: Briefing) -> bool:
-    if appears_in(word, log, briefing.evidence.today):
+def _is_logged(word: str, log: str, counts: set[Decimal], today: date) -> bool:
+    if appears_in(word, log, today):
         return True
     if re.search(r"@|://", word):
         return False
@@ -220,10 +238,9 @@ def _is_logged(word: str, log: str, counts: set[Decimal], briefing: Briefing) ->
         return True
     # Spelt another way, as in "12,50 €", "7pm" or "3rd".
     plain = re.sub(r"(?<=\d),(?=\d\d?(?!\d))", ".", word)
-    is_code = re.match(r"[^\W\d]", plain)
-    numbers = (
-        [] if is_code else [Decimal(each) for each in re.findall(r"\d+(?:\.\d+)?", plain.replace(",", ""))]
-    )
+    if re.match(r"[^\W\d]", plain):  # A code.
+        return False
+    numbers = [Decimal(each) for each in re.findall(r"\d+(?:\.\d+)?", plain.replace(",", ""))]
     parts = re.findall(r"(?<=\d[-:])\d\d\b|\b\d{2,4}(?=[-:]\d)", log)  # Of dates and times.
     known = {*numbers_in(log), *map(int, parts), *counts}
     hours = {hour - 12 for hour in map(int, re.findall(r"\b(1[3-9]|2[0-3]):\d\d", log))}
@@ -237,11 +254,8 @@ def _log_of(briefing: Briefing) -> str:
     for each in (*evidence.earlier, evidence):
         lines += [each.request, *each.said, *(correction.text for correction in each.corrections)]
         for call in each.results:
-            lines += [
-                call.tool,
-                as_text(dict(call.arguments)),
-                as_text(structured(call.value)).replace("\\n", " "),
-            ]
+            result = as_text(structured(call.value)).replace("\\n", " ")
+            lines += [call.tool, as_text(dict(call.arguments)), result]
     log = "\n".join(lines)
     months = {month_name[int(each)] for each in re.findall(r"\b\d{4}-(0[1-9]|1[0-2])-\d\d", log)}
     return f"{log}\n{' '.join(sorted(months))}\n"

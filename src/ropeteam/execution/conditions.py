@@ -19,6 +19,7 @@ _SECOND_TEST = re.compile(
 _QUOTED = re.compile(r'"[^"]*"')
 _DATE_OR_TIME = re.compile(r"[0-9]{4}-[0-9]{2}(?:-[0-9]{2}.*)?|[0-9]{2}:[0-9]{2}(?::[0-9]{2})?")
 _SPELLED_AMOUNT = re.compile(r"\s*+-?[$€£¥]?\s*+-?[0-9][0-9.,' ]*+[$€£¥%]?\s*")
+_ID_KEYS = ("id", "_id", "uuid", "key")
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -50,11 +51,7 @@ def items_of(path: str, results: Mapping[str, Json]) -> list[Json]:
     value = _unwrapped(look_up(_path(path), results))
     if isinstance(value, str):
         value = [line.strip() for line in value.splitlines() if line.strip()]
-    if (
-        isinstance(value, dict)
-        and sum(isinstance(part, list) for part in value.values()) > 1
-        and not _is_record(value)
-    ):
+    if isinstance(value, dict) and not _is_record(value) and len(_lists_in(value)) > 1:
         raise BrokenReference(f"'{path}' holds several lists; name the field that holds the one to use")
     if not isinstance(value, list | dict | None):
         raise BrokenReference(f"'{path}' is not a list; name the field that holds one")
@@ -67,11 +64,8 @@ def items_of(path: str, results: Mapping[str, Json]) -> list[Json]:
 def lone_sentence(path: str, results: Mapping[str, Json]) -> str | None:
     """A loop's text, where it is one line of words: that may be an item, or say that there is none."""
     value = _unwrapped(look_up(_path(path), results))
-    return (
-        value.strip()
-        if isinstance(value, str) and "\n" not in value.strip() and " " in value.strip()
-        else None
-    )
+    text = value.strip() if isinstance(value, str) else ""
+    return text if " " in text and "\n" not in text else None
 
 
 def is_about_item(condition: str) -> bool:
@@ -83,17 +77,18 @@ def _unwrapped(value: Json) -> Json:
     value = structured(value)
     if not isinstance(value, dict) or _is_record(value):
         return value
-    lists = [part for part in value.values() if isinstance(part, list)]
-    if len(lists) == 1:
+    if len(lists := _lists_in(value)) == 1:
         return lists[0]
     only = structured(next(iter(value.values()))) if len(value) == 1 else None
     return only if isinstance(only, list | str) else value
 
 
 def _is_record(value: dict[str, Json]) -> bool:
-    return any(
-        key.lower() in ("id", "_id", "uuid", "key") and not isinstance(value[key], list) for key in value
-    )
+    return any(key.lower() in _ID_KEYS and not isinstance(part, list) for key, part in value.items())
+
+
+def _lists_in(value: dict[str, Json]) -> list[Json]:
+    return [part for part in value.values() if isinstance(part, list)]
 
 
 def _path(text: str) -> str:

@@ -11,13 +11,18 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from pydantic import BaseModel
+
 from ropeteam.asking.question import Retry
 from ropeteam.execution.query import run_query
 from ropeteam.execution.query_tables import column_name
-from ropeteam.oversight.facts import Row
+from ropeteam.oversight.facts import Row, Rows
 from ropeteam.values.base import Json
 
+FORMULAS = {"type": "array", "items": {"type": "string", "maxLength": 200}, "minItems": 1, "maxItems": 12}
+
 _LONGEST = 2_000
+_NO_FORMULA = (SyntaxError, ValueError, TypeError, ArithmeticError, AttributeError, RecursionError)
 _BARE_DATE = re.compile(r"(?<!['\"\d])\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?")
 _BARE_TIME = re.compile(r"(?<!['\"\d:T])(?<!-\d\d )\d\d?:\d\d(?::\d\d)?")
 _ANY_DAY = date(2000, 1, 2)
@@ -69,6 +74,20 @@ class Formula(NamedTuple):
         return f"{self.expression} = {_spelt(self.value)}"
 
 
+class Reasoned(BaseModel):
+    """An answer that shows its sums."""
+
+    formulas: list[str] = []
+
+    @property
+    def worked(self) -> list[Formula]:
+        return [formula for each in self.formulas if (formula := worked_out(each))]
+
+    def check_formulas(self) -> None:
+        if wrong := [str(each) for each in self.worked if not each.is_as_claimed]:
+            raise Retry(f"worked out by code, {'; '.join(wrong)}")
+
+
 def worked_out(written: str, fields: Mapping[str, Json] | None = None) -> Formula | None:
     """`expression = outcome`, or a comparison that claims to hold. None for what is no formula.
 
@@ -80,28 +99,17 @@ def worked_out(written: str, fields: Mapping[str, Json] | None = None) -> Formul
     if not has_claim:
         expression, claim = claim, "true"
     code = _BARE_TIME.sub(r"time('\g<0>')", _BARE_DATE.sub(r"date('\g<0>')", expression[:_LONGEST]))
-    names = {
-        name: _exact(ast.Constant(v))
-        for name, v in (fields or {}).items()
-        if isinstance(v, str | int | float)
-    }
+    names = {name: _exact(v) for name, v in (fields or {}).items() if isinstance(v, str | int | float)}
     evaluator = SimpleEval(_OPERATORS, _FUNCTIONS, names | {"true": True, "false": False})
     allowed = (ast.Expr, ast.Name, ast.UnaryOp, ast.BinOp, ast.BoolOp, ast.Compare, ast.Call)
-    evaluator.nodes = {kind: evaluator.nodes[kind] for kind in allowed} | {ast.Constant: _exact}
+    evaluator.nodes = {kind: evaluator.nodes[kind] for kind in allowed}
+    evaluator.nodes[ast.Constant] = lambda node: _exact(node.value)
     try:
         tree = evaluator.parse(code)
         value = _as_json(evaluator.eval(code, tree))
-    except (
-        InvalidExpression,
-        SyntaxError,
-        ValueError,
-        TypeError,
-        ArithmeticError,
-        AttributeError,
-        RecursionError,
-    ):
+    except (InvalidExpression, *_NO_FORMULA):
         return None
-    operands = tuple(_as_json(_exact(node)) for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    operands = tuple(_as_json(_exact(e.value)) for e in ast.walk(tree) if isinstance(e, ast.Constant))
     return Formula(expression, value, _agrees(value, claim.strip("'\"")), operands)
 
 
@@ -111,12 +119,12 @@ def value_of(expression: str) -> Formula | None:
     return worked and worked._replace(is_as_claimed=True)
 
 
-def _exact(node: ast.Constant) -> Any:
+def _exact(value: object) -> Any:
     """As decimals, 0.1 + 0.2 is 0.3."""
-    if type(node.value) in (int, float):
-        return Decimal(str(node.value))
-    if isinstance(node.value, str | bool):
-        return node.value
+    if type(value) in (int, float):
+        return Decimal(str(value))
+    if isinstance(value, str | bool):
+        return value
     raise ValueError("not a number or a text")
 
 
@@ -150,28 +158,19 @@ def _agrees(value: Json, claim: str) -> bool:
     return claim.replace("T", " ").startswith(str(value)) or str(value) in spellings
 
 
-def ids_where(condition: str, rows: Sequence[tuple[Json, Row]], name: str = "items") -> list[Json]:
+def ids_where(condition: str, rows: Rows, name: str = "items") -> list[Json]:
     """It blocks, and raises Retry for a condition that can't be what was meant."""
     table: list[Row] = [{"id": key, **row, _PLACE: place} for place, (key, row) in enumerate(rows)]
     test = re.sub(r"^\s*where\s", "", condition.lower()) or "true"
     where = "" if test.startswith(("order by", "limit ")) else "where"
-    places = (
-        each.get(_PLACE)
-        for each in rows_of_query(f"select {_PLACE} from {name} {where} {test}", {name: table})
-    )
-    return [
-        rows[place][0] for place in dict.fromkeys(places) if isinstance(place, int) and 0 <= place < len(rows)
-    ]
+    found = rows_of_query(f"select {_PLACE} from {name} {where} {test}", {name: table})
+    places = dict.fromkeys(each.get(_PLACE) for each in found)
+    return [rows[place][0] for place in places if isinstance(place, int) and 0 <= place < len(rows)]
 
 
 def rows_of_query(sql: str, tables: Mapping[str, Sequence[Row]]) -> list[Row]:
     """Letter case never matters. It blocks, and raises Retry."""
-    lowered = {
-        name: [
-            {column_name(k): v.lower() if isinstance(v, str) else v for k, v in row.items()} for row in rows
-        ]
-        for name, rows in tables.items()
-    }
+    lowered = {name: [_lowered(row) for row in rows] for name, rows in tables.items()}
     sql = _as_sql(sql.lower(), [row for rows in tables.values() for row in rows])
     # In SQL, `= null` is never true.
     sql = _NULL_TEST.sub(lambda match: " is null" if match[1][0] == "=" else " is not null", sql)
@@ -185,14 +184,14 @@ def rows_of_query(sql: str, tables: Mapping[str, Sequence[Row]]) -> list[Row]:
     return [each for each in found.value if isinstance(each, dict)]
 
 
+def _lowered(row: Row) -> Row:
+    return {column_name(key): cell.lower() if isinstance(cell, str) else cell for key, cell in row.items()}
+
+
 def _as_sql(test: str, table: Sequence[Row]) -> str:
     """With quotes around a bare id, and each field under its column's name: `on` is `on_`."""
-    ids = {
-        cell.lower()
-        for row in table
-        for cell in row.values()
-        if isinstance(cell, str) and re.fullmatch(_CODE, cell.lower())
-    }
+    texts = (cell.lower() for row in table for cell in row.values() if isinstance(cell, str))
+    ids = {text for text in texts if re.fullmatch(_CODE, text)}
     columns = {key.lower(): column_name(key) for row in table for key in row}
 
     def mended(word: re.Match[str]) -> str:

@@ -8,9 +8,10 @@ Only the WHERE is run.
 import asyncio
 import logging
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlglot
 from pydantic import BaseModel, Field
@@ -18,14 +19,14 @@ from sqlglot import exp
 
 from ropeteam.asking.briefing import Briefing
 from ropeteam.asking.narrow import is_so, taught
-from ropeteam.asking.question import Retry, Unanswered, ask, ask_or
-from ropeteam.execution.calls import text_of
+from ropeteam.asking.question import Question, Retry, Unanswered, ask, ask_or
 from ropeteam.execution.conditions import MAX_ITEMS
 from ropeteam.execution.formulas import Formula, ids_where, rows_of_query, value_of
+from ropeteam.execution.open_call import text_of
 from ropeteam.execution.query_tables import column_name
-from ropeteam.oversight.facts import Row, rows_in
+from ropeteam.oversight.facts import Row, Rows, rows_in
 from ropeteam.text.matching import appears_in
-from ropeteam.text.results import as_text, chars_for_results, structured
+from ropeteam.text.results import as_text, structured
 from ropeteam.text.words import counted, spaced, stems
 from ropeteam.values.base import Json
 
@@ -50,15 +51,20 @@ class Change(NamedTuple):
 
 class Selection(NamedTuple):
     ids: list[Json]
-    is_uniform: bool
-    """Whether every row gets the same new values."""
-    formulas: list[str]
+    tests: list[str]
     sums: dict[Json, Formula]
     """By a row's id, the number that the statement works out for it."""
-    settings: dict[str, Json]
-    """The plain values that a lone statement sets, by column."""
-    lone: exp.Expr | None = None
-    """The statement, where there is just one."""
+    uniform: exp.Expr | None
+    """The statement, where there is just one and it gives every row the same new values."""
+    has_exception: bool = False
+
+    @property
+    def settings(self) -> dict[str, Json]:
+        """The plain values that it sets, by column."""
+        pairs = self.uniform.expressions if isinstance(self.uniform, exp.Update) else []
+        plain = (each for each in pairs if isinstance(each.expression, exp.Literal | exp.Boolean))
+        values = {each.this.name.lower(): each.expression.to_py() for each in plain}
+        return {name: float(value) if isinstance(value, Decimal) else value for name, value in values.items()}
 
 
 class _Exception(BaseModel):
@@ -67,7 +73,7 @@ class _Exception(BaseModel):
     rest: str = Field(default="", max_length=300)
 
 
-async def selected(change: Change, rows: Sequence[tuple[Json, Row]], briefing: Briefing) -> Selection:
+async def selected(change: Change, rows: Rows, briefing: Briefing) -> Selection:
     """Raises Unanswered.
 
     In one statement a small model may turn an exception round, and so choose the very rows to be spared.
@@ -80,28 +86,24 @@ async def selected(change: Change, rows: Sequence[tuple[Json, Row]], briefing: B
         if not spared.ids:  # A near miss here would hit the very row that was to be kept.
             raise Unanswered(f"No row fits what is to be left out: {split.spared}.", None)
         if len(spared.ids) != len(rows):  # Words that fit every row are no exception.
-            return _without(whole, spared)
+            ids = [each for each in whole.ids if each not in spared.ids]
+            tests = [*whole.tests, *(f"except: {each}" for each in spared.tests)]
+            sums = {key: each for key, each in whole.sums.items() if key in ids}
+            return Selection(ids, tests, sums, whole.uniform, has_exception=True)
     return await _selected(change, rows, briefing)
 
 
-async def rivals_in(selection: Selection, rows: Sequence[tuple[Json, Row]]) -> tuple[list[Json], bool]:
+async def rivals_in(selection: Selection, rows: Rows) -> tuple[list[Json], bool]:
     """Where it takes any one row, or the first by some order: all that fit, and whether they are ranked."""
-    if len(selection.ids) != 1 or selection.lone is None or not selection.lone.args.get("limit"):
-        return [], False
-    unlimited = selection.lone.copy()
-    unlimited.set("limit", None)
-    fitting = await asyncio.to_thread(ids_where, _test_of(unlimited), rows, _table_of(unlimited) or "items")
-    return fitting, bool(unlimited.args.get("order"))
-
-
-def _without(whole: Selection, spared: Selection) -> Selection:
-    ids = [each for each in whole.ids if each not in spared.ids]
-    return whole._replace(
-        ids=ids,
-        lone=None,
-        formulas=[*whole.formulas, *(f"except: {each}" for each in spared.formulas)],
-        sums={key: each for key, each in whole.sums.items() if key in ids},
-    )
+    statement = selection.uniform
+    if len(selection.ids) == 1 and statement and statement.args.get("limit") and not selection.has_exception:
+        unlimited = statement.copy()
+        unlimited.set("limit", None)
+        with suppress(Retry):
+            name = _table_of(unlimited) or "items"
+            fitting = await asyncio.to_thread(ids_where, _test_of(unlimited), rows, name)
+            return fitting, bool(unlimited.args.get("order"))
+    return [], False
 
 
 async def _exception_in(words: str, briefing: Briefing) -> _Exception | None:
@@ -115,7 +117,7 @@ async def _exception_in(words: str, briefing: Briefing) -> _Exception | None:
     return split if is_exception else None
 
 
-async def _selected(change: Change, rows: Sequence[tuple[Json, Row]], briefing: Briefing) -> Selection:
+async def _selected(change: Change, rows: Rows, briefing: Briefing) -> Selection:
     words, doing, thing, context, searched = change
     name = column_name(f"{thing}s")
     found: list[Selection] = []
@@ -127,20 +129,17 @@ async def _selected(change: Change, rows: Sequence[tuple[Json, Row]], briefing: 
         if not statements:
             raise Retry(f"it chooses no row of the table {name}. Use UPDATE, DELETE or SELECT")
         ids: list[Json] = []
-        formulas, sums = [], dict[Json, Formula]()
+        tests, sums = [], dict[Json, Formula]()
         for statement in statements:
             test = _test_of(statement)
             fitting = await asyncio.to_thread(ids_where, test, rows, name)
             ids += [each for each in fitting if each not in ids]
             sums |= {key: each for key, row in rows if key in fitting and (each := _sum_in(statement, row))}
-            formulas.append(f"{test} fits {len(fitting)} of {counted(len(rows), 'row')}")
+            tests.append(f"{test} fits {len(fitting)} of {counted(len(rows), 'row')}")
         if len(ids) > MAX_ITEMS:
             raise Retry(f"a step makes at most {MAX_ITEMS} calls")
         is_uniform = len(statements) == 1 and not _computes(statements[0])
-        settings = _settings(statements[0]) if is_uniform else {}
-        found.append(
-            Selection(ids, is_uniform, formulas, sums, settings, statements[0] if is_uniform else None)
-        )
+        found.append(Selection(ids, tests, sums, statements[0] if is_uniform else None))
 
     is_by_id = any(appears_in(as_text(key), words, briefing.evidence.today) for key, _ in rows)
     table = [row if is_by_id else {k: v for k, v in row.items() if v != key} for key, row in rows]
@@ -148,8 +147,7 @@ async def _selected(change: Change, rows: Sequence[tuple[Json, Row]], briefing: 
     shown += f"\n{text_of('narrow.searched', values=searched)}" if searched else ""
     shown += f"\n{text_of('narrow.within', context=context)}" if context else ""
     text = text_of("narrow.change", tables=shown, words=words, doing=doing)
-    question = taught("ropeteam.execution", "rows", str, text, guard=guard, opening=_OPENING, max_tokens=150)
-    await ask(question, briefing.model)
+    await ask(_sql_question("rows", text, guard=guard), briefing.model)
     return found[-1]
 
 
@@ -181,15 +179,14 @@ async def tested(condition: str, tables: Mapping[str, list[Row]], briefing: Brie
             raise Retry("it must give one value, true or false")
         found.append((bool(verdicts[0]), sql))
 
-    shown = {
-        name: [{k: v for k, v in row.items() if k != "id"} for row in rows] for name, rows in tables.items()
-    }
+    shown = {name: [{k: row[k] for k in row if k != "id"} for row in rows] for name, rows in tables.items()}
     text = text_of("narrow.holds", tables=_tables(shown, condition, briefing), condition=condition)
-    question = taught(
-        "ropeteam.execution", "test", str, text, guard=guard, tries=2, opening=_OPENING, max_tokens=150
-    )
-    await ask(question, briefing.model)
+    await ask(_sql_question("test", text, guard=guard, tries=2), briefing.model)
     return found[-1]
+
+
+def _sql_question(purpose: str, text: str, **details: Any) -> Question[str]:
+    return taught("ropeteam.execution", purpose, str, text, opening=_OPENING, max_tokens=150, **details)
 
 
 def _parsed(reply: str) -> list[exp.Expr]:
@@ -218,17 +215,6 @@ def _new_values(statement: exp.Expr) -> list[exp.Expr | None]:
     return [each.expression for each in statement.expressions] if isinstance(statement, exp.Update) else []
 
 
-def _settings(statement: exp.Expr) -> dict[str, Json]:
-    pairs = statement.expressions if isinstance(statement, exp.Update) else []
-    plain = (each for each in pairs if isinstance(each.expression, exp.Literal | exp.Boolean))
-    return {each.this.name.lower(): _value(each.expression) for each in plain}
-
-
-def _value(literal: exp.Expr) -> Json:
-    value = literal.to_py()
-    return float(value) if isinstance(value, Decimal) else value
-
-
 def _computes(statement: exp.Expr) -> bool:
     return any(each is None or each.find(exp.Column) for each in _new_values(statement))
 
@@ -252,15 +238,13 @@ def _tables(tables: Mapping[str, Sequence[Row]], words: str, briefing: Briefing)
     for name, rows in tables.items():
         columns = list(dict.fromkeys(key for row in rows for key in _cells(row)))
         written = [f"({', '.join(_literal(row.get(key)) for key in columns)})" for row in rows]
-        kept, room = set[int](), chars_for_results(briefing.model) // 2 // len(tables)
+        kept, room = set[int](), briefing.limit // 2 // len(tables)
         nearest = sorted(range(len(rows)), key=lambda at: -len(wanted & set(stems(written[at]))))
         for place in nearest[:_MOST_ROWS_SHOWN]:
             room -= len(written[place])
             kept |= {place} if room >= 0 or not kept else set()
-        lines += [
-            f"Table {name} ({', '.join(map(column_name, columns))}):",
-            *(written[at] for at in sorted(kept)),
-        ]
+        lines.append(f"Table {name} ({', '.join(map(column_name, columns))}):")
+        lines += [written[at] for at in sorted(kept)]
         lines += [f"and {len(rows) - len(kept):,} more"] if len(kept) < len(rows) else []
     if any(f"'{today.year + change}-" in line for line in lines for change in (-1, 0, 1)):
         lines.insert(0, _days_in("\n".join(lines), today))

@@ -11,7 +11,7 @@ from ropeteam.asking.briefing import Briefing
 from ropeteam.asking.narrow import wish_in
 from ropeteam.asking.question import Retry, ask, ask_or, filled_in, prompts_of, record
 from ropeteam.planning.narrow_plan import narrow_steps
-from ropeteam.planning.written_plan import OnSteps, WrittenPlan, guard_for, plan_schema, step_reader
+from ropeteam.planning.written_plan import OnSteps, WrittenPlan, guarded, plan_schema, step_reader
 from ropeteam.text.results import excerpt
 from ropeteam.text.words import first_sentence
 from ropeteam.values.origin import Evidence
@@ -36,11 +36,8 @@ async def write_plan(
     if briefing.is_narrow:
         steps = await narrow_steps(briefing, taken)
     else:
-        schema = plan_schema(briefing.tools)
-        question = briefing.first_question(
-            "plan", WrittenPlan, schema=schema, guard=guard_for(tools), tries=2
-        )
-        written = await ask(question, briefing.model, step_reader(on_steps) if on_steps else None)
+        question = briefing.first_question("plan", WrittenPlan, schema=plan_schema(briefing.tools))
+        written = await ask(guarded(question, tools), briefing.model, step_reader(on_steps))
         steps = written.as_steps(tools, taken=taken)
         reason = written.declined if isinstance(written.declined, str) else ""
     if not steps:
@@ -77,15 +74,9 @@ async def revise_plan(
     else:
         why = _text("change", change=change)
     done = [step for step in plan.steps if step.id in finished]
-    question = briefing.question(
-        "revision",
-        WrittenPlan,
-        _text("revision", why=why, finished="; ".join(step.text for step in done) or "nothing"),
-        schema=plan_schema(briefing.tools),
-        guard=guard_for(tools),
-        tries=2,
-    )
-    written = await ask(question, briefing.model, step_reader(on_steps) if on_steps else None)
+    text = _text("revision", why=why, finished="; ".join(step.text for step in done) or "nothing")
+    question = briefing.question("revision", WrittenPlan, text, schema=plan_schema(briefing.tools))
+    written = await ask(guarded(question, tools), briefing.model, step_reader(on_steps))
     # A new step that only shares its tool with a finished one is no copy of it.
     copied = {each.text for each in written.steps} | {each.id for each in written.steps}
     known = [step for step in plan.steps if step not in done or copied & {step.text, step.id}]
@@ -95,9 +86,8 @@ async def revise_plan(
     for place, step in enumerate(plan.steps):
         if step in done:
             steps.insert(place, step)
-    return (
-        Plan(request=plan.request, steps=tuple(steps)) if written.steps and len(steps) <= MAX_STEPS else plan
-    )
+    is_usable = written.steps and len(steps) <= MAX_STEPS
+    return Plan(request=plan.request, steps=tuple(steps)) if is_usable else plan
 
 
 async def next_steps(briefing: Briefing, tools: Sequence[ToolSpec], taken: Collection[str]) -> list[Step]:
@@ -105,15 +95,9 @@ async def next_steps(briefing: Briefing, tools: Sequence[ToolSpec], taken: Colle
     effects = {tool.name for tool in tools if tool.effect != "read"}
     if briefing.is_narrow and any(step.tool in effects for step in briefing.steps):
         return []  # Its change found nothing to work on, and a small model would only think up another.
-    question = briefing.question(
-        "next_steps",
-        WrittenPlan,
-        _text("next_steps"),
-        schema=plan_schema(briefing.tools, with_questions=False),
-        guard=guard_for(tools),
-        tries=2,
-    )
-    written = await ask_or(WrittenPlan(steps=[]), question, briefing.model)
+    schema = plan_schema(briefing.tools, with_questions=False)
+    question = briefing.question("next_steps", WrittenPlan, _text("next_steps"), schema=schema)
+    written = await ask_or(WrittenPlan(steps=[]), guarded(question, tools), briefing.model)
     before = {(step.tool, step.text) for step in briefing.steps}
     steps = [step for step in written.as_steps(tools, taken=taken) if (step.tool, step.text) not in before]
     return steps[: MAX_STEPS - len(briefing.steps)]

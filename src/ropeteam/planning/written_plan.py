@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
@@ -9,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic_core import from_json
 
 from ropeteam.asking.briefing import THOUGHT
-from ropeteam.asking.question import Retry, record
+from ropeteam.asking.question import Question, Retry, record
 from ropeteam.text.results import REFERENCE
 from ropeteam.values.base import Arguments, Json
 from ropeteam.values.origin import Origin
@@ -63,19 +64,6 @@ class WrittenPlan(BaseModel):
             raise ValueError('it holds no JSON object with a list of "steps"')
         return {"steps": [], **data} if data.get("declined") else data
 
-    def guard(self, tools: Sequence[ToolSpec], is_first: bool) -> None:
-        """A count that doesn't match the steps is pointed out once. After that, the steps stand."""
-        planned = {step.tool for step in self.as_steps(tools)}
-        effects = [tool.name for tool in tools if tool.name in planned and tool.effect != "read"]
-        if not (is_first and self.steps and type(self.changes) is int):
-            return
-        if self.changes and not effects:
-            raise Retry("no step makes the change. Add that step, unless the person wants no change")
-        if len(effects) > self.changes:
-            raise Retry(
-                f"{' and '.join(effects)} are more than {self.changes} changes. Keep only what is wanted"
-            )
-
     def as_steps(
         self, tools: Sequence[ToolSpec], known: Sequence[Step] = (), taken: Collection[str] = ()
     ) -> list[Step]:
@@ -98,9 +86,22 @@ def plan_schema(tools: Sequence[ToolSpec], *, with_questions: bool = True) -> Sc
     return record(thought=THOUGHT, changes={"enum": list(range(10))}, steps=steps)
 
 
-def guard_for(tools: Sequence[ToolSpec]) -> Callable[[WrittenPlan], None]:
+def guarded(question: Question[WrittenPlan], tools: Sequence[ToolSpec]) -> Question[WrittenPlan]:
+    """A count of changes that doesn't match the steps is pointed out once. After that, the steps stand."""
     tries = count()
-    return lambda written: written.guard(tools, is_first=not next(tries))
+
+    def guard(written: WrittenPlan) -> None:
+        is_first, changes = not next(tries), written.changes
+        planned = {step.tool for step in written.as_steps(tools)}
+        effects = [tool.name for tool in tools if tool.name in planned and tool.effect != "read"]
+        if not (is_first and written.steps and type(changes) is int):
+            return
+        if changes and not effects:
+            raise Retry("no step makes the change. Add that step, unless the person wants no change")
+        if len(effects) > changes:
+            raise Retry(f"{' and '.join(effects)} are more than {changes} changes. Keep only what is wanted")
+
+    return replace(question, guard=guard, tries=2)
 
 
 def _step(written: WrittenStep, tools: Sequence[ToolSpec], used: list[str], known: list[str]) -> Step:
@@ -113,11 +114,10 @@ def _step(written: WrittenStep, tools: Sequence[ToolSpec], used: list[str], know
     references = {name: v for name, v in given.items() if isinstance(v, str) and REFERENCE.fullmatch(v)}
     wish = written.id[:MAX_ID_CHARS]
     is_usable = wish not in used and wish.replace("-", "_").isidentifier()
+    name = wish or (tool.bare_name if tool else written.kind)
     return Step.model_validate(
         {
-            "id": wish
-            if is_usable
-            else fresh_id(wish or (tool.bare_name if tool else written.kind), used + known),
+            "id": wish if is_usable else fresh_id(name, used + known),
             "text": text,
             "kind": "call" if is_call else written.kind,
             "tool": tool and tool.name,
@@ -153,18 +153,17 @@ def _carried_over(step: Step, old: Step, written: Arguments | None) -> Step:
     origins = {name: origin for name, origin in old.origins.items() if name in kept}
     if not same_words and old.author == "person":
         origins = {name: Origin(source="person") for name in kept} | origins
-    changes = {
-        "arguments": step.arguments | kept,
-        "origins": origins,
-        "for_each": step.for_each or old.for_each,
-    }
+    for_each = step.for_each or old.for_each
+    changes = {"arguments": step.arguments | kept, "origins": origins, "for_each": for_each}
     if same_words:
         return old.model_copy(update=changes | {"when": step.when})
     return step.model_copy(update=changes)
 
 
-def step_reader(on_steps: Callable[[list[str]], None]) -> Callable[[str], None]:
+def step_reader(on_steps: OnSteps) -> Callable[[str], None] | None:
     """An `on_text` for one reply. It passes on only whole texts: half a secret would get past a masker."""
+    if on_steps is None:
+        return None
     written, told = "", list[str]()
 
     def read(piece: str) -> None:

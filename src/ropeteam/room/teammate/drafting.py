@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ropeteam.execution.open_call import OpenCall
+from ropeteam.execution.open_call import OpenCall, text_of
 from ropeteam.execution.query import QUERY, describe, tables_in
 from ropeteam.room.state import State, Tracked
 from ropeteam.room.teammate import lesson_work
@@ -101,7 +101,6 @@ async def _filled(
 def _notes(state: State, slot: Slot) -> list[str]:
     """What the model is told beside the step."""
     from ropeteam.asking.rendering import call_text
-    from ropeteam.execution.calls import text_of
 
     step, last = slot.step, slot.last
     notes = [text_of("tables", tables=describe(tables_in(results_in(state))))] if slot.tool == QUERY else []
