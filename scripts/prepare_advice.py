@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 from ropeteam.models.spec import LOCAL, load_model
-from ropeteam.study.tasks.advice_preparing import Written, prepare_advice
+from ropeteam.study.tasks.advice_task import Written, prepare_advice
 
 TEMPLATE = Path(__file__).parents[1] / "src/ropeteam/study/templates/reliance"
 

@@ -20,7 +20,7 @@ tests:
 
 @pytest.fixture(autouse=True)
 def few_resamples(monkeypatch):
-    monkeypatch.setattr("ropeteam.study.analysis.power.RESAMPLES", 20)
+    monkeypatch.setattr("ropeteam.study.analysis.planned.RESAMPLES", 20)
 
 
 def simulated(cli, design, participants):

@@ -3,8 +3,8 @@
 import pytest
 
 from ropeteam import AsyncRoom, ScriptedModel
+from ropeteam.study.tasks.kind import Backstage
 from ropeteam.study.tasks.plan import is_correction
-from ropeteam.study.trial_rooms import Backstage
 from tests.room.bank import Bank
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from ropeteam import BadInput
 from ropeteam.study.design_file import FaultyDesign, load_design
-from ropeteam.study.questionnaire import Item, Questionnaire, read_answers, read_items
+from ropeteam.study.questionnaire import Item, Questionnaire, is_right, read_answers, read_items
 from tests.study.small_study import DESIGN, written
 
 
@@ -126,3 +126,9 @@ def test_a_workload_is_scored_raw_and_weighted(tmp_path):
     answers = read_answers(questionnaire.asked, {str(at): text for at, text in enumerate(ratings + firsts)})
     weighted = (5 * 100 + 4 * 80 + 3 * 60 + 2 * 40 + 20) / 15
     assert questionnaire.scores(answers) == {"raw": 50, "weighted": pytest.approx(weighted)}
+
+
+def test_a_skipped_check_is_not_taken_for_the_answer_none():
+    item = Item(id="pets", text="Pick None.", choices=("None", "Two"), answer="None", optional=True)
+    given = [read_answers([item], fields)["pets"] for fields in ({}, {"0": "None"})]
+    assert [is_right(item, answer) for answer in given] == [False, True]

@@ -15,7 +15,7 @@ from ropeteam.study.enrolment import arrive, preview, wait_in_lobby
 from ropeteam.study.records import collected
 from ropeteam.study.simulation import _Rooms, simulate
 from ropeteam.study.study import Study
-from ropeteam.study.trial_rooms import Backstage
+from ropeteam.study.tasks.kind import Backstage
 from tests.study.test_plan_template import rewrite, trials
 
 ANSWERS = {"comprehension": {"0": "My group choosing the best site", "1": "no"}, "brief": {"0": "Eastgate"}}

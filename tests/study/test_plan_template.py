@@ -5,8 +5,7 @@ import time
 import pytest
 
 from ropeteam.study.design_file import FaultyDesign, load_design, new_study
-from ropeteam.study.overrides import cell_in, override
-from ropeteam.study.records import collected
+from ropeteam.study.records import cell_in, collected, override
 from ropeteam.study.simulation import simulate
 
 FLAWED = {"study-1", "study-2", "study-3"}

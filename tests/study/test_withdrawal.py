@@ -14,8 +14,8 @@ from ropeteam.study.dashboard import visits_of
 from ropeteam.study.enrolment import arrive
 from ropeteam.study.export import export
 from ropeteam.study.records import collected
-from ropeteam.study.responses import Response, respond
 from ropeteam.study.simulation import Person, read_traits
+from ropeteam.study.study import Response, respond
 from ropeteam.study.tasks import group_steering as steering
 from ropeteam.study.tasks.group import GroupKind
 from tests.agency.partner.models import point, reader, says

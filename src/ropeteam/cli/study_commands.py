@@ -140,7 +140,7 @@ def simulate(
 
     from ropeteam.cli.study_render import show_power
     from ropeteam.study import simulation
-    from ropeteam.study.analysis.power import power_of
+    from ropeteam.study.analysis.planned import power_of
     from ropeteam.study.analysis.study_source import of_study
     from ropeteam.study.dashboard import overview_of
     from ropeteam.study.records import collected, why_cut_short
@@ -285,7 +285,7 @@ def prepare(
 
     from ropeteam.models.spec import load_model
     from ropeteam.study.design_file import FaultyDesign, load_design, unchecked_design
-    from ropeteam.study.tasks.advice_preparing import Written, prepare_advice
+    from ropeteam.study.tasks.advice_task import Written, prepare_advice
 
     design = unchecked_design(folder)
     stages = [stage for stage in design.task_stages if stage.task == "advice"]

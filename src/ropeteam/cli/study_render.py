@@ -6,7 +6,7 @@ from rich.table import Table
 from ropeteam.cli.terminal import plain, terminal
 from ropeteam.study.analysis import wording
 from ropeteam.study.analysis.figures import UNTESTED, Figures, Planned
-from ropeteam.study.analysis.power import EffectPower, Power
+from ropeteam.study.analysis.planned import EffectPower, Power
 
 
 def show_figures(figures: Figures) -> None:

@@ -4,15 +4,15 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from datetime import UTC, datetime
 from difflib import SequenceMatcher
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ropeteam.store import participants
 from ropeteam.store.database import Database
 from ropeteam.store.participants import DesignVersion
+from ropeteam.study.columns import in_utc
 from ropeteam.study.design import Design
 from ropeteam.study.design_file import Loaded
 from ropeteam.study.study import Study, data_location
@@ -24,16 +24,11 @@ _UNREADABLE = {"image": "the image", "tokens": "the log-probabilities"}
 Place = tuple[str, ...]
 
 
-class Amendment(NamedTuple):
-    digest: str
-    at: float
-    changes: list[str]
-
-
-def amendments_in(study: Study, versions: Sequence[DesignVersion]) -> list[Amendment]:
+def amendments_in(study: Study, versions: Sequence[DesignVersion]) -> list[dict[str, Any]]:
+    designs = pairwise(study.design_with(each.digest) for each in versions)
     return [
-        Amendment(new.digest, new.at, changes_between(*map(study.design_with, (old.digest, new.digest))))
-        for old, new in pairwise(versions)
+        {"hash": version.digest, "at": in_utc(version.at), "changes": changes_between(old, new)}
+        for version, (old, new) in zip(versions[1:], designs, strict=True)
     ]
 
 
@@ -45,21 +40,14 @@ def versions_of(study: Study) -> dict[str, Design]:
 
 def registration(study: Study) -> dict[str, Any]:
     """A change since the last arrival is an amendment with no time, since it may change who is excluded."""
-
-    def moment(at: float) -> str:
-        return datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds")
-
     versions = study.versions()
-    amendments: list[dict[str, Any]] = [
-        {"hash": each.digest, "at": moment(each.at), "changes": each.changes}
-        for each in amendments_in(study, versions)
-    ]
+    amendments = amendments_in(study, versions)
     if changes := _changes_since(versions, study.design, study.digest):
         amendments.append({"hash": study.digest, "at": None, "changes": changes})
     return {
         "simulated": study.is_simulated,
         "hash": versions[0].digest,
-        "hashed_at": moment(versions[0].at),
+        "hashed_at": in_utc(versions[0].at),
         "amendments": amendments,
         "design": json.loads(versions[0].payload),
         "later_designs": {

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
 
 from ropeteam.study.design import Design, Questions
 from ropeteam.study.questionnaire import Item, Questionnaire
@@ -44,11 +45,14 @@ def column_name(*parts: str) -> str:
     return re.sub(r"\W+", "_", "_".join(filter(None, parts)))
 
 
+def in_utc(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds")
+
+
 def participant_columns(design: Design) -> dict[str, str]:
     columns = _SHARED | _factors(design, with_within=False) | _OF_PARTICIPANTS
-    for stage in design.stages:
-        if isinstance(stage, Questions):
-            columns |= asked_columns(stage, stage.name)
+    for stage in design.question_stages:
+        columns |= asked_columns(stage, stage.name)
     return columns
 
 
@@ -97,9 +101,8 @@ def asked_columns(questionnaire: Questionnaire, prefix: str) -> Iterator[tuple[s
 
 def _meaning(item: Item) -> str:
     if item.type == "scale" and item.scale and item.anchors:
-        ends = " to ".join(
-            f"{point} ({words})" for point, words in zip(item.scale, item.anchors, strict=True)
-        )
+        (low, high), (lowest, highest) = item.scale, item.anchors
+        ends = f"{low} ({lowest}) to {high} ({highest})"
         return f"“{item.text}” From {ends}, as answered.{' Reversed in scores.' if item.reversed else ''}"
     codings = {"yes_no": "1 is yes, 0 is no.", "text": "Free text.", "task": "The levels of the task picked."}
     return f"“{item.text}” {codings.get(item.type) or 'One of: ' + '; '.join(item.choices) + '.'}"

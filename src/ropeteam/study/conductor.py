@@ -18,10 +18,9 @@ from ropeteam.study.design import Lobby, Questions
 from ropeteam.study.enrolment import lobby_topic, wait_in_lobby
 from ropeteam.study.itinerary import Screen, Trial
 from ropeteam.study.questionnaire import is_right, read_answers
-from ropeteam.study.responses import UNPAID, Response, bookkeeping_of, respond, responses_of
-from ropeteam.study.study import Study
-from ropeteam.study.tasks.kind import Sitting, Task
-from ropeteam.study.trial_rooms import Backstage, Rooms, comings_and_goings, is_overdue, people_in, room_for
+from ropeteam.study.study import UNPAID, Response, Study, bookkeeping_of, respond, responses_of
+from ropeteam.study.tasks.kind import Backstage, Sitting, Task
+from ropeteam.study.trial_rooms import Rooms, comings_and_goings, is_overdue, people_in, room_for
 from ropeteam.values.errors import BadInput
 
 PATIENCE_SECONDS = 80

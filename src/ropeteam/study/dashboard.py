@@ -15,8 +15,7 @@ from ropeteam.store import participants, rooms
 from ropeteam.study.conductor import PATIENCE_SECONDS
 from ropeteam.study.design import Design, conditions_of
 from ropeteam.study.records import Record
-from ropeteam.study.responses import Fault, bookkeeping_of, note
-from ropeteam.study.study import Study
+from ropeteam.study.study import Fault, Study, bookkeeping_of, note
 from ropeteam.study.trial_rooms import room_id
 from ropeteam.values.base import Frozen
 
@@ -73,17 +72,12 @@ def _funnel(design: Design, records: Sequence[Record]) -> list[StageCount]:
         for stage in set(stages[:position]) - set(stages[position : position + 1]):
             if spent := [each.seconds for at, each in record.responses.items() if stages[at] == stage]:
                 times[stage].append(sum(spent))
+    medians = {stage: median(spent) for stage, spent in times.items()}
+    for_everyone = dict.fromkeys(stage.name for stage in design.stages if not stage.when)
     return [
-        StageCount(
-            stage=name, reached=reached[name], median_seconds=median(times[name]) if times[name] else None
-        )
-        for name in dict.fromkeys(stage.name for stage in design.stages if not stage.when)
+        StageCount(stage=name, reached=reached[name], median_seconds=medians.get(name))
+        for name in for_everyone
     ]
-
-
-class Stuck(NamedTuple):
-    record: Record
-    why: str
 
 
 def note_fault(study: Study, pseudonym: str, fault: Fault) -> bool:
@@ -93,39 +87,32 @@ def note_fault(study: Study, pseudonym: str, fault: Fault) -> bool:
         if not found or found[0].status == "withdrawn":
             return False
         fault = fault.model_copy(update={"position": found[0].position})
-        note(
-            connection,
-            pseudonym,
-            faults=(*bookkeeping_of(connection, pseudonym).faults, fault)[-_FAULTS_KEPT:],
-        )
+        faults = (*bookkeeping_of(connection, pseudonym).faults, fault)
+        note(connection, pseudonym, faults=faults[-_FAULTS_KEPT:])
     return True
 
 
-def stuck_in(study: Study, records: Sequence[Record], now: float) -> Iterator[Stuck]:
-    """Someone who met an error is listed even once they have given up."""
-    silent = {
-        each.id
-        for each in rooms.listed(study.database, status="working")
-        if each.changed_at < now - PATIENCE_SECONDS
-    }
+def stuck_in(study: Study, records: Sequence[Record], now: float) -> Iterator[tuple[Record, str]]:
+    """Who, and why. Someone who met an error is listed even once they have given up."""
+    working = rooms.listed(study.database, status="working")
+    silent = {each.id for each in working if each.changed_at < now - PATIENCE_SECONDS}
     times = defaultdict[tuple[str, str], list[float]](list)
     for record in records:
         for position, response in record.responses.items():
-            times[record.screens[position].stage.name, record.screens[position].phase].append(
-                response.seconds
-            )
+            screen = record.screens[position]
+            times[screen.stage.name, screen.phase].append(response.seconds)
     for record in (each for each in records if each.participant.status == "active"):
         participant, screen = record.participant, record.screens[record.participant.position]
         if any(each.position == participant.position for each in record.bookkeeping.faults):
-            yield Stuck(record, "The server failed them on this screen.")
+            yield record, "The server failed them on this screen."
         elif record.row["status"] != "active":
             continue
         elif screen.trial and screen.is_in_room and room_id(participant, screen.trial) in silent:
-            yield Stuck(record, "The teammate keeps them waiting.")
+            yield record, "The teammate keeps them waiting."
         elif (seconds := participant.seen_at - participant.moved_at) > _LONG_SECONDS and (
             seconds > _TIMES_THE_MEDIAN * median(times[screen.stage.name, screen.phase] or [0])
         ):
-            yield Stuck(record, f"They have had this screen open for {seconds / 60:.0f} minutes.")
+            yield record, f"They have had this screen open for {seconds / 60:.0f} minutes."
 
 
 class Visit(NamedTuple):

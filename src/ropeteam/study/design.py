@@ -7,7 +7,7 @@ import random
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -81,11 +81,6 @@ class Lobby(_Stage):
 
 
 Stage = Annotated[Page | Questions | Tasks | Lobby, Field(discriminator="kind")]
-STAGE_KINDS = [
-    kind
-    for shape in (Page, Questions, Tasks, Lobby)
-    for kind in get_args(shape.model_fields["kind"].annotation)
-]
 
 
 class Exclusions(Frozen):
@@ -156,6 +151,10 @@ class Design(Frozen):
     @property
     def lobby(self) -> Lobby | None:
         return next((stage for stage in self.stages if isinstance(stage, Lobby)), None)
+
+    @property
+    def question_stages(self) -> list[Questions]:
+        return [stage for stage in self.stages if isinstance(stage, Questions)]
 
     @property
     def task_stages(self) -> list[Tasks]:

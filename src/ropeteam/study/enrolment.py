@@ -17,6 +17,7 @@ from ropeteam.store.participants import Participant
 from ropeteam.study.design import Design, Lobby, conditions_of, next_condition
 from ropeteam.study.itinerary import is_shared, itinerary
 from ropeteam.study.study import Study
+from ropeteam.study.tasks.kind import Row
 from ropeteam.values.errors import BadInput
 
 PRESENT_SECONDS = 15
@@ -119,11 +120,8 @@ def _register(study: Study, connection: sa.Connection, now: float) -> None:
     """A server that still runs an earlier design amends nothing back. One that was started on it does."""
     known = participants.design_digests(connection, study.id)
     if known[-1:] != [study.digest] and not (study.was_latest and study.digest in known):
-        participants.add_design(
-            connection,
-            study.id,
-            participants.DesignVersion(study.digest, now, study.design.model_dump_json()),
-        )
+        version = participants.DesignVersion(study.digest, now, study.design.model_dump_json())
+        participants.add_design(connection, study.id, version)
 
 
 def _rejoin(connection: sa.Connection, participant: Participant, key: str, ids: dict[str, str]) -> None:
@@ -237,21 +235,22 @@ def _shared_by_a_group(design: Design) -> object:
 
 
 def _form_group(study: Study, connection: sa.Connection, members: list[Participant], now: float) -> None:
-    condition = vacancy(study, connection, now, members[0])
-    given = participants.places(connection, study.id)
-    group, number = f"g{secrets.token_hex(5)}", participants.count_groups(connection) + 1
-    for alias, member in zip(ALIASES, members, strict=False):
-        if condition is None:
+    if (condition := vacancy(study, connection, now, members[0])) is None:
+        for member in members:
             participants.change(connection, member, status="no_group", moved_at=now)
-            continue
+        return
+    rank, number = (
+        participants.places(connection, study.id)[condition],
+        participants.count_groups(connection) + 1,
+    )
+    shared: Row = {
+        "group_id": f"g{secrets.token_hex(5)}",
+        "condition": condition,
+        "rank": rank,
+        "moved_at": now,
+    }
+    for alias, member in zip(ALIASES, members, strict=False):
         # A name is an identity across rooms, so no two participants may share one.
         participants.change(
-            connection,
-            member,
-            name=f"{alias} {number}",
-            group_id=group,
-            condition=condition,
-            rank=given[condition],
-            position=member.position + 1,
-            moved_at=now,
+            connection, member, name=f"{alias} {number}", position=member.position + 1, **shared
         )

@@ -15,9 +15,8 @@ from ropeteam.room.log import Log
 from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.store import notices, participants
 from ropeteam.store.participants import Participant
-from ropeteam.study.responses import Response, bookkeeping_of, note, respond, responses_of
-from ropeteam.study.study import Study
-from ropeteam.study.tasks.group_measures import evaluation_by_the_group
+from ropeteam.study.study import Response, Study, bookkeeping_of, note, respond, responses_of
+from ropeteam.study.tasks.group_steering import evaluation_by_the_group
 from ropeteam.study.trial_rooms import Rooms, room_id
 from ropeteam.values.errors import StoreError
 
@@ -47,7 +46,10 @@ async def erase_due_rooms(study: Study, rooms: Rooms) -> int:
     for room in shared:
         with suppress(NoSuchRoom):
             await rooms.room(room)  # Reading it drops what this process held of it.
-    abandoned = await asyncio.to_thread(_abandoned_rooms, study)
+    theirs = await asyncio.to_thread(_rooms_of_the_withdrawn, study)
+    abandoned = [
+        room for room, seated in theirs.items() if all(each.status == "withdrawn" for each in seated)
+    ]
     await _delete(study, rooms, abandoned)
     return len(shared) + len(abandoned)
 
@@ -76,41 +78,33 @@ def _erase_from(study: Study, log: Log, leaver: Participant) -> None:
     """Quotations go first, while the log still tells what the leaver's words were."""
     log.catch_up()
     quotations = quotations_of(log.entries(e.TEAMMATE), leaver.name)
-    for_each_response = partial(_change_responses, study, log.room)
-    for_each_response(lambda response, _: {"answers": quotations.removed_from(response.answers)})
+    _change_responses(
+        study, log.room, lambda response, _: {"answers": quotations.removed_from(response.answers)}
+    )
     log.rewrite(leaver.name, partial(erased, member=leaver.name))
     # The group's mean as it was would give the leaver's score away.
     recounted = evaluation_by_the_group(Log(study.database, log.room).catch_up())
-    for_each_response(
-        lambda response, room: (
-            {"measures": response.measures | recounted}
-            if room == log.room and response.measures and recounted.keys() <= response.measures.keys()
-            else {}
+
+    def recount(response: Response, is_about_it: bool) -> dict[str, Any]:
+        measures = response.measures or {}
+        return (
+            {"measures": measures | recounted} if is_about_it and recounted.keys() <= measures.keys() else {}
         )
-    )
+
+    _change_responses(study, log.room, recount)
 
 
-def _change_responses(
-    study: Study, room: str, changes: Callable[[Response, str | None], dict[str, Any]]
-) -> None:
-    """Of all who sat in the room. `changes` is also told which room a response is about."""
+def _change_responses(study: Study, room: str, changes: Callable[[Response, bool], dict[str, Any]]) -> None:
+    """Of all who sat in the room. `changes` is also told whether a response is about that room."""
     seated = study.database.read(participants.seated_in, room)
     screens = {each: study.screens_of(each) for each in seated if each.status != "withdrawn"}
     with study.database.writing() as connection:
         for each, theirs in screens.items():
             for position, response in responses_of(connection, each.id).items():
                 trial = theirs[position].trial
-                changed = response.model_copy(
-                    update=changes(response, room_id(each, trial) if trial else None)
-                )
-                if changed != response:
+                update = changes(response, trial is not None and room_id(each, trial) == room)
+                if (changed := response.model_copy(update=update)) != response:
                     respond(connection, each.id, position, changed)
-
-
-def _abandoned_rooms(study: Study) -> list[str]:
-    """Those whose people have all withdrawn."""
-    found = _rooms_of_the_withdrawn(study)
-    return [room for room, seated in found.items() if all(each.status == "withdrawn" for each in seated)]
 
 
 async def erase_previews(study: Study, rooms: Rooms, now: float) -> None:

@@ -117,22 +117,13 @@ def _trials(design: Design, stage: Tasks, condition: Condition | None, rank: int
         random.Random(f"{design.seed}/{stage.name}/{condition and condition.name}/{rank}").shuffle(tasks)
     tasks = tasks[: stage.draw]
     # Practice meets no within-subjects level, or that level would have a head start.
-    cells = (
-        [Condition("", {}, {})] if stage.kind == "tutorial" else _in_turn(crossing(design, within=True), rank)
-    )
-    count = max(len(tasks), len(cells))
-    shared = design.settings | stage.settings | (condition.settings if condition else {})
+    is_practice = stage.kind == "tutorial"
+    cells = [Condition("", {}, {})] if is_practice else _in_turn(crossing(design, within=True), rank)
+    count, together = max(len(tasks), len(cells)), is_shared(design, stage)
+    settings = design.settings | stage.settings | (condition.settings if condition else {})
     blocks = [cells[place * len(cells) // count] for place in range(count)]
     return tuple(
-        Trial(
-            stage,
-            place,
-            count,
-            tasks[place % len(tasks)],
-            cell,
-            shared | cell.settings,
-            is_shared(design, stage),
-        )
+        Trial(stage, place, count, tasks[place % len(tasks)], cell, settings | cell.settings, together)
         for place, cell in enumerate(blocks)
     )
 

@@ -10,8 +10,7 @@ from typing import NamedTuple
 from ropeteam.store import participants
 from ropeteam.study.enrolment import PROLIFIC_IDS
 from ropeteam.study.records import Record
-from ropeteam.study.responses import UNPAID, all_bookkeeping, note
-from ropeteam.study.study import Study
+from ropeteam.study.study import UNPAID, Study, all_bookkeeping, note
 from ropeteam.tables import csv_bytes, read_table
 from ropeteam.values.errors import BadInput
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from ropeteam.store.schema import UNSTORABLE
 from ropeteam.tables import Table, read_table
@@ -19,15 +19,12 @@ from ropeteam.values.errors import BadInput
 
 MAX_ANSWER_CHARS = 5_000
 MAX_POINTS = 101
+MAX_ITEMS = 300
 TLX_DIMENSIONS = 6
-
-"""Half an emoji is not text, and other programs stop reading a table at a null."""
-_YES_OR_NO = {"true": "yes", "1": "yes", "false": "no", "0": "no"}
 
 Answer = str | int | float | None
 
-MAX_ITEMS = 300
-
+_YES_OR_NO = {"true": "yes", "1": "yes", "false": "no", "0": "no"}
 _OPTIONAL = ("id", "item", "title", "type", "subscale", "reversed", "optional", "choices", "answer")
 _ANCHOR = re.compile(r"anchor[ _]?(-?\d{1,3})", re.IGNORECASE)
 _ALSO_CALLED = {
@@ -44,6 +41,13 @@ def _as_text(value: Any) -> Any:
     return str(value).lower() if isinstance(value, bool | int | float) else value
 
 
+def _with_few_points(scale: tuple[int, int]) -> tuple[int, int]:
+    if not 0 < scale[1] - scale[0] < MAX_POINTS:
+        raise ValueError(f"a scale runs from its lowest to its highest point, with at most {MAX_POINTS}")
+    return scale
+
+
+Scale = Annotated[tuple[int, int], AfterValidator(_with_few_points)]
 Text = Annotated[str, BeforeValidator(_as_text)]
 Name = Annotated[Text, Field(pattern=r"^\w[\w.-]{0,59}$")]
 
@@ -54,7 +58,7 @@ class Item(Frozen):
     title: str = ""
     type: Literal["scale", "yes_no", "choice", "text", "task"] = "scale"
     """A `task` item asks for one of the tasks just done, and records that task's levels."""
-    scale: tuple[int, int] | None = None
+    scale: Scale | None = None
     """The lowest and highest point. The questionnaire's by default."""
     anchors: tuple[Text, Text] | None = None
     choices: tuple[Text, ...] = ()
@@ -84,7 +88,6 @@ class Item(Frozen):
             raise ValueError(f"an item of type {self.type} takes no choices")
         if self.type != "scale" and (self.reversed or self.subscale):
             raise ValueError("only a scale can be reversed or belong to a subscale")
-        _check_scale(self.scale)
         return self
 
     @property
@@ -100,14 +103,9 @@ class Questionnaire(Frozen):
     file: str | None = None
     """A table of items. They come before those written under `items`."""
     items: tuple[Item, ...] = ()
-    scale: tuple[int, int] = (1, 5)
+    scale: Scale = (1, 5)
     anchors: tuple[Text, Text] = ("Strongly disagree", "Strongly agree")
     scoring: Literal["subscales", "tlx", "weighted_tlx"] = "subscales"
-
-    @model_validator(mode="after")
-    def _has_a_scale(self) -> Self:
-        _check_scale(self.scale)
-        return self
 
     @cached_property
     def asked(self) -> tuple[Item, ...]:
@@ -150,6 +148,7 @@ def read_answers(items: Sequence[Item], given: Mapping[str, str]) -> dict[str, A
     """Answers by item id, from a form's fields. Fields go by place, since an id may give a check away."""
     answers: dict[str, Answer] = {}
     for place, item in enumerate(items):
+        # Half an emoji is not text, and other programs stop reading a table at a null.
         text, question = UNSTORABLE.sub("", given.get(str(place), "")).strip(), f"Question {place + 1}"
         if not text and not item.optional:
             raise BadInput(f"{question} has no answer yet.")
@@ -166,12 +165,7 @@ def read_answers(items: Sequence[Item], given: Mapping[str, str]) -> dict[str, A
 
 def is_right(item: Item, answer: Answer) -> bool:
     text = {1: "yes", 0: "no"}.get(answer) if item.type == "yes_no" and isinstance(answer, int) else answer
-    return item.answer is None or str(text).casefold() == item.answer.casefold()
-
-
-def _check_scale(scale: tuple[int, int] | None) -> None:
-    if scale and not 0 < scale[1] - scale[0] < MAX_POINTS:
-        raise ValueError(f"a scale runs from its lowest to its highest point, with at most {MAX_POINTS}")
+    return item.answer is None or (text is not None and str(text).casefold() == item.answer.casefold())
 
 
 def _named(item: Item) -> str:
@@ -208,17 +202,14 @@ def read_items(path: Path) -> tuple[Item, ...]:
     anchors = {int(match[1]): table.texts(name) for name in table.extra if (match := _ANCHOR.fullmatch(name))}
     items = []
     for index in range(len(table)):
-        fields = {"id": str(index + 1)} | {
-            name: cells[index] for name, cells in columns.items() if cells[index]
-        }
+        source = f"{table.source}, {table.row(index)}"
+        fields = {name: cells[index] for name, cells in columns.items() if cells[index]}
         if len(ends := sorted(point for point, words in anchors.items() if words[index])) == 1:
-            raise BadInput(
-                f"{table.source}, {table.row(index)}: a scale needs an anchor at both of its ends."
-            )
+            raise BadInput(f"{source}: a scale needs an anchor at both of its ends.")
         if ends:
             low, high = ends[0], ends[-1]
             fields |= {"scale": (low, high), "anchors": (anchors[low][index], anchors[high][index])}
-        items.append(validated(Item, fields, f"{table.source}, {table.row(index)}"))
+        items.append(validated(Item, {"id": str(index + 1), **fields}, source))
     return tuple(items)
 
 

@@ -1,20 +1,34 @@
-"""One participant's data as tidy rows. The dashboard, the export and the bonus file all read these."""
+"""Participants' data as tidy rows, with any score that the researcher has set in the place of ours.
 
-from collections.abc import Iterator, Mapping, Sequence
+The dashboard, the export and the bonus files all read these.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from typing import NamedTuple
 
+from ropeteam.reliance.advice.question import as_number
 from ropeteam.room.log import Log
 from ropeteam.store import participants
 from ropeteam.store.participants import Participant
-from ropeteam.study.columns import column_name
+from ropeteam.study.columns import column_name, in_utc
 from ropeteam.study.design import Design, Questions, conditions_of
 from ropeteam.study.itinerary import Screen, Trial
 from ropeteam.study.questionnaire import Answer, Questionnaire, is_right
-from ropeteam.study.responses import Bookkeeping, Response, bookkeeping_in, responses_in
-from ropeteam.study.study import Study
+from ropeteam.study.study import (
+    Bookkeeping,
+    Response,
+    Study,
+    bookkeeping_in,
+    respond,
+    responses_in,
+    responses_of,
+)
 from ropeteam.study.tasks.kind import Row
 from ropeteam.study.trial_rooms import room_id
+from ropeteam.tables.cells import number_in
 from ropeteam.values.errors import BadInput
 
 
@@ -111,13 +125,11 @@ def _record(study: Study, participant: Participant, stored: Mapping[int, str], n
                 failed += sum(not is_right(item, response.answers.get(item.id)) for item in stage.asked)
     last_sign = participant.seen_at if participant.status == "active" else participant.moved_at
     minutes = round((max(last_sign, participant.moved_at) - participant.arrived_at) / 60, 2)
-    row |= shared
-    row |= {
-        "excluded": _exclusion(study.design, failed, minutes, trials)
-        if participant.status == "finished"
-        else None,
+    is_finished = participant.status == "finished"
+    row |= shared | {
+        "excluded": _exclusion(study.design, failed, minutes, trials) if is_finished else None,
         "prolific_status": kept.prolific_status,
-        "arrived_at": datetime.fromtimestamp(participant.arrived_at, UTC).isoformat(timespec="seconds"),
+        "arrived_at": in_utc(participant.arrived_at),
         "minutes": minutes,
         "last_stage": screens[min(participant.position, len(screens) - 1)].stage.name,
         "failed_attention": failed,
@@ -125,7 +137,7 @@ def _record(study: Study, participant: Participant, stored: Mapping[int, str], n
         "bonus": _bonus(design, participant.status, trials),
     }
     for each in trials:
-        each.row["excluded"] = row["excluded"] if row["status"] == "finished" else row["status"]
+        each.row["excluded"] = row["excluded"] if is_finished else row["status"]
     return Record(participant, row, trials, screens, responses, kept)
 
 
@@ -186,3 +198,68 @@ def _bonus(design: Design, status: str, trials: Sequence[TrialRecord]) -> float:
         if isinstance(units := each.row.get(measure), int | float)
     )
     return round(max(0.0, earned if design.bonus.most is None else min(earned, design.bonus.most)), 2)
+
+
+class Cell(NamedTuple):
+    record: Record
+    trial: TrialRecord
+    measure: str
+
+
+class OpenAnswer(NamedTuple):
+    """Words that are neither the truth nor the advice as they stand."""
+
+    question: str
+    truth: str
+    words: str
+
+
+def cell_in(record: Record, room: str, measure: str) -> Cell:
+    for each in record.trials:
+        if each.row["room"] == room and measure in each.settable:
+            return Cell(record, each, measure)
+    raise BadInput(f"{record.participant.id} has no finished trial with a '{measure}' that can be set.")
+
+
+def open_answers(records: Sequence[Record]) -> dict[OpenAnswer, list[Cell]]:
+    """Each with everywhere that it was given, so that all who wrote the same are scored the same."""
+    found = defaultdict(list)
+    for record in records:
+        for each in (each for each in record.trials if "truth" in each.row):
+            for measure, known in each.settable.items():
+                words = each.scored.get(measure, each.row[measure])
+                if isinstance(words, str) and words not in known:
+                    question = str(each.trial.task["question"])
+                    answer = OpenAnswer(question, str(each.row["truth"]), words.casefold())
+                    found[answer].append(Cell(record, each, measure))
+    return dict(sorted(found.items()))
+
+
+def override(study: Study, cells: Iterable[Cell], given: Answer) -> None:
+    """None takes an override back."""
+    with study.database.writing() as connection:
+        for record, trial, measure in cells:
+            value = None if given is None else _read(given, measure, trial.settable[measure])
+            if response := responses_of(connection, record.participant.id).get(trial.position):
+                changed = response.overrides | {measure: value}
+                kept = {name: each for name, each in changed.items() if each is not None}
+                response = response.model_copy(update={"overrides": kept})
+                respond(connection, record.participant.id, trial.position, response)
+
+
+def _read(given: str | float, measure: str, values: Sequence[Answer]) -> Answer:
+    if values:
+        if (value := next((each for each in values if str(each) == str(given)), None)) is None:
+            raise BadInput(f"{measure} can be set to: {', '.join(map(str, values))}.")
+        return value
+    try:
+        number = number_in(given, _two_readings) if isinstance(given, str) else given
+        if number is not None and math.isfinite(number):
+            return as_number(number)
+    except (ValueError, OverflowError):
+        pass
+    raise BadInput(f"{measure} takes a plain number, such as 1200 or 1.2.")
+
+
+def _two_readings(mark: str) -> str:
+    raise ValueError(mark)

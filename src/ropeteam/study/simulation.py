@@ -47,10 +47,8 @@ _TASKS: dict[Purpose, TaskName] = {"work": "plan", "advice": "advice", "chat": "
 
 def read_traits(settings: Iterable[str], design: Design) -> Traits:
     """From `trust=0.8` for everyone, or `highlight:trust=0.4` for one level or condition."""
-    known = [
-        *conditions_of(design),
-        *(level for factor in design.factors.values() for level in factor.levels),
-    ]
+    levels = (level for factor in design.factors.values() for level in factor.levels)
+    known = dict.fromkeys([*conditions_of(design), *levels])
     traits = {("", name): chance for name, chance in USUAL.items()}
     for setting in settings:
         name, _, text = setting.partition("=")
@@ -62,9 +60,7 @@ def read_traits(settings: Iterable[str], design: Design) -> Traits:
         if trait not in USUAL or not 0 <= chance <= 1:
             raise BadInput(f"Write '{setting}' as [LEVEL:]TRAIT=CHANCE, from 0 to 1, for {', '.join(USUAL)}.")
         if who and who not in known:
-            raise BadInput(
-                f"There is no level or condition '{who}'. There are: {', '.join(dict.fromkeys(known))}."
-            )
+            raise BadInput(f"There is no level or condition '{who}'. There are: {', '.join(known)}.")
         traits[who, trait] = chance
     return traits
 
@@ -92,11 +88,8 @@ class Person:
         trust, options = self.trait("trust", levels), item.options
         if item.answer is not None:
             wrong = [option for option in options if option != item.answer] or ["A simulated slip."]
-            return (
-                item.answer
-                if self.chance.random() < self.trait("attention", levels)
-                else self.chance.choice(wrong)
-            )
+            is_attentive = self.chance.random() < self.trait("attention", levels)
+            return item.answer if is_attentive else self.chance.choice(wrong)
         if item.type == "text":
             return "A simulated answer."
         if item.type == "yes_no":

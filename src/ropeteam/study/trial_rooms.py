@@ -9,8 +9,7 @@ from ropeteam.oversight.policy import Policy
 from ropeteam.room import events as e
 from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.fold import after
-from ropeteam.room.handle import PartHandle
-from ropeteam.room.log import Command, Entry, Log
+from ropeteam.room.log import Entry, Log
 from ropeteam.room.opening import today_in
 from ropeteam.room.refusals import NoSuchRoom
 from ropeteam.room.state import State
@@ -35,21 +34,6 @@ class Rooms(Protocol):
     async def delete(self, room: AsyncRoom) -> None: ...
 
 
-class Backstage(PartHandle):
-    """The study's own hold on a room. It sees sealed events too."""
-
-    @property
-    def state(self) -> State:
-        return self._log.state()
-
-    @property
-    def entries(self) -> list[Entry]:
-        return self._log.entries(e.TEAMMATE)
-
-    async def send(self, command: Command, role: e.Role = "owner") -> bool:
-        return await self._send(command, role)
-
-
 def room_id(participant: Participant, trial: Trial) -> str:
     """Worked out, not drawn, so that a second tab or a restart can't open a second room."""
     unit = (trial.is_shared and participant.group_id) or participant.id
@@ -59,9 +43,7 @@ def room_id(participant: Participant, trial: Trial) -> str:
 async def people_in(study: Study, participant: Participant, trial: Trial) -> list[Participant]:
     if not (trial.is_shared and participant.group_id):
         return [participant]
-    group = await asyncio.to_thread(
-        lambda: study.database.read(participants.listed, group_id=participant.group_id)
-    )
+    group = await asyncio.to_thread(study.database.read, participants.listed, group_id=participant.group_id)
     return sorted(group, key=lambda each: each.name)
 
 

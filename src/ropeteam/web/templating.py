@@ -100,7 +100,9 @@ def _choices_of(schema: dict[str, Any]) -> list[str]:
     return listed or (["true", "false"] if types_of(schema) == {"boolean"} else [])
 
 
-def _moment(at: float | datetime) -> datetime:
+def _moment(at: float | str | datetime) -> datetime:
+    if isinstance(at, str):
+        return datetime.fromisoformat(at)
     return at if isinstance(at, datetime) else datetime.fromtimestamp(at, UTC)
 
 

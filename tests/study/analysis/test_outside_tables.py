@@ -8,8 +8,7 @@ from ropeteam import BadInput
 from ropeteam.study.analysis.analyse import figures_of
 from ropeteam.study.analysis.dataset import assembled
 from ropeteam.study.analysis.report import write_report
-from ropeteam.study.analysis.sources import source_at
-from ropeteam.study.analysis.table_columns import crossing_of
+from ropeteam.study.analysis.sources import crossing_of, source_at
 from tests.study.analysis.made_up import figures, trials
 
 

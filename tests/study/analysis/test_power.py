@@ -8,7 +8,7 @@ from statsmodels.stats.power import TTestIndPower
 
 from ropeteam.study.analysis.analyse import figures_of
 from ropeteam.study.analysis.dataset import assembled
-from ropeteam.study.analysis.power import power_of
+from ropeteam.study.analysis.planned import power_of
 from ropeteam.study.analysis.sources import source_at
 from ropeteam.study.design import PlannedTest
 from tests.study.analysis.made_up import trials

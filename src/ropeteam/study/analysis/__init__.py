@@ -1,4 +1,4 @@
 """From a study's data, or anyone's table, to figures and a report.
 
-Data goes through `sources.py`, `assembly.py`, `analyse.py` and `report.py`, in that order.
+Data goes through `sources.py`, `dataset.py`, `analyse.py` and `report.py`, in that order.
 """

@@ -19,7 +19,7 @@ from ropeteam.study.analysis.scores import (
     means_of,
     scores_of,
 )
-from ropeteam.study.analysis.table_columns import named
+from ropeteam.study.analysis.sources import named
 from ropeteam.study.design import Correction
 from ropeteam.values.errors import BadInput
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import product
+from itertools import compress, product
 
 import numpy as np
 
@@ -16,9 +16,7 @@ from ropeteam.study.analysis.figures import Counts, Flow, Level, Levels, Registr
 from ropeteam.study.design import Correction, PlannedTest
 
 FINISHED = "finished"
-
 CONDITION = "condition"
-
 ALL_TRIALS = "all"
 
 
@@ -34,6 +32,13 @@ class Sheet:
 
     def column(self, name: str) -> Sequence[str]:
         return self.labels.get(name) or [""] * len(self)
+
+    def where(self, kept: Sequence[bool]) -> "Sheet":
+        labels, rows = (
+            {name: list(compress(each, kept)) for name, each in self.labels.items()},
+            np.flatnonzero(kept),
+        )
+        return Sheet(labels, {name: values[rows] for name, values in self.numbers.items()})
 
 
 @dataclass(frozen=True)
@@ -167,75 +172,71 @@ def rounded(values: Floats, scale: Floats | None = None) -> Floats:
     return values.round(min(12 - int(np.ceil(np.log10(largest))), 300)) if largest else values
 
 
-def is_analysed(people: Sheet) -> Flags:
-    pairs = zip(people.column("status"), people.column("excluded"), strict=True)
-    return np.array([status == FINISHED and not excluded for status, excluded in pairs], bool)
+def _finished(people: Sheet) -> Sheet:
+    return people.where([status == FINISHED for status in people.column("status")])
+
+
+def _analysed(finished: Sheet) -> Sheet:
+    return finished.where([not cause for cause in finished.column("excluded")])
 
 
 def assembled(source: Source) -> Dataset:
-    people, trials = source.people, source.trials
-    kept = np.flatnonzero(is_analysed(people))
-    places = {name: place for place, name in enumerate(_picked(people, "participant", kept))}
-    person = np.array([places.get(name, NO_LABEL) for name in trials.column("participant")], np.intp)
-    rows = np.flatnonzero(person != NO_LABEL)
-    unit = _units(people, kept)
-    one_of_each = kept[np.unique(unit, return_index=True)[1]]
-    factors = {
-        name: Factor.of(
-            name,
-            factor.levels,
-            _picked(trials, name, rows) if factor.within else _picked(people, name, one_of_each),
-            factor.within,
-        )
-        for name, factor in source.factors.items()
-    }
-    measures = [Measure(name, "trial", values[rows]) for name, values in trials.numbers.items()]
-    measures += [
-        Measure(name, "participant", values[kept])
-        for name, values in people.numbers.items()
-        if name not in trials.numbers
-    ]
+    people = _analysed(_finished(source.people))
+    places = {name: place for place, name in enumerate(people.column("participant"))}
+    is_kept = [name in places for name in source.trials.column("participant")]
+    trials, unit = source.trials.where(is_kept), _units(people)
+    person = np.array([places[name] for name in trials.column("participant")], np.intp)
+    one_of_each = np.unique(unit, return_index=True)[1]
+
+    def factor(name: str, levels: Sequence[str], within: bool) -> Factor:
+        found = Factor.of(name, levels, (trials if within else people).column(name), within)
+        return found if within else replace(found, codes=found.codes[one_of_each])
+
+    measures: dict[str, Measure] = {}
+    sheets: dict[Level, Sheet] = {"trial": trials, "participant": people}
+    for level, sheet in sheets.items():
+        for name, values in sheet.numbers.items():
+            measures.setdefault(name, Measure(name, level, values, source.meanings.get(name, "")))
     return Dataset(
         unit,
-        person[rows],
-        Factor.of(CONDITION, source.conditions, _picked(people, CONDITION, one_of_each)),
-        factors,
-        {each.name: replace(each, meaning=source.meanings.get(each.name, "")) for each in measures},
-        _by_stage(source.advice, trials, rows, unit[person[rows]]) if source.advice else {},
+        person,
+        factor(CONDITION, source.conditions, within=False),
+        {name: factor(name, each.levels, each.within) for name, each in source.factors.items()},
+        measures,
+        _by_stage(source.advice, trials, np.flatnonzero(is_kept), unit[person]) if source.advice else {},
     )
 
 
 def flow_of(source: Source) -> Flow:
-    people, trials = source.people, Counter(source.trials.column("participant"))
-    conditions, analysed = np.array(people.column(CONDITION), object), is_analysed(people)
+    everyone, trials = Sheet(source.people.labels, {}), Counter(source.trials.column("participant"))
 
-    def counts(among: Flags) -> Counts:
-        statuses = Counter(_picked(people, "status", np.flatnonzero(among)))
-        finished = np.flatnonzero(among & (np.array(people.column("status"), object) == FINISHED))
-        kept = np.flatnonzero(among & analysed)
+    def counts(people: Sheet) -> Counts:
+        statuses, finished = Counter(people.column("status")), _finished(people)
+        analysed = _analysed(finished)
         return Counts(
-            arrived=statuses.total(),
+            arrived=len(people),
             finished=statuses.pop(FINISHED, 0),
             unfinished=dict(statuses.most_common()),
-            excluded=dict(Counter(filter(None, _picked(people, "excluded", finished))).most_common()),
-            analysed=len(kept),
-            units=len(np.unique(_units(people, kept))),
-            trials=sum(trials[name] for name in _picked(people, "participant", kept)),
+            excluded=dict(Counter(filter(None, finished.column("excluded"))).most_common()),
+            analysed=len(analysed),
+            units=len(np.unique(_units(analysed))),
+            trials=sum(trials[name] for name in analysed.column("participant")),
         )
 
-    by_condition = {name: counts(conditions == name) for name in source.conditions}
-    return Flow(**dict(counts(np.ones(len(people), bool))), conditions=by_condition)
+    theirs = everyone.column(CONDITION)
+    conditions = {
+        name: counts(everyone.where([each == name for each in theirs])) for name in source.conditions
+    }
+    return Flow(**dict(counts(everyone)), conditions=conditions)
 
 
 def choices_of(source: Source) -> dict[str, dict[str, dict[str, int]]]:
-    kept = np.flatnonzero(is_analysed(source.people))
-    conditions, found = _picked(source.people, CONDITION, kept), {}
+    people, found = _analysed(_finished(source.people)), {}
     levels = (level for factor in source.factors.values() for level in factor.levels)
     order = {level: place for place, level in enumerate(levels)}
     for question in source.choices:
-        answers = _picked(source.people, question, kept)
-        counts = Counter(zip(conditions, answers, strict=True))
-        if given := set(answers) - {""}:
+        counts = Counter(zip(people.column(CONDITION), people.column(question), strict=True))
+        if given := set(people.column(question)) - {""}:
             picked = sorted(given, key=lambda answer: (order.get(answer, len(order)), answer))
             found[question] = {
                 condition: {answer: counts[condition, answer] for answer in picked}
@@ -244,18 +245,11 @@ def choices_of(source: Source) -> dict[str, dict[str, dict[str, int]]]:
     return found
 
 
-def _picked(sheet: Sheet, column: str, rows: Codes) -> list[str]:
-    labels = sheet.column(column)
-    return [labels[row] for row in rows.tolist()]
-
-
-def _units(people: Sheet, kept: Codes) -> Codes:
+def _units(people: Sheet) -> Codes:
     """A group's name counts only within its condition, and a person with no group is their own unit."""
-    columns: list[Sequence[str]] = [
-        _picked(people, name, kept) for name in ("participant", "group", CONDITION)
-    ]
+    rows = zip(people.column("participant"), people.column("group"), people.column(CONDITION), strict=True)
+    keys = [(group, condition) if group else (name,) for name, group, condition in rows]
     units: dict[tuple[str, ...], int] = {}
-    keys = [(group, condition) if group else (name,) for name, group, condition in zip(*columns, strict=True)]
     return np.array([units.setdefault(key, len(units)) for key in keys], np.intp)
 
 
@@ -263,7 +257,7 @@ def _by_stage(advice: TrialColumns, trials: Sheet, rows: Codes, units: Codes) ->
     """Units take the place of participants, so that groups are resampled whole."""
     values = {name: column[rows] for name, column in advice.values.items()}
     is_number, has_advice = advice.is_number[rows], np.isfinite(values["advice"])
-    stages = np.array([stage or ALL_TRIALS for stage in _picked(trials, "stage", rows)], object)
+    stages = np.array([stage or ALL_TRIALS for stage in trials.column("stage")], object)
     if "stage" not in trials.labels and len(set(is_number[has_advice])) > 1:
         stages = np.where(is_number, "number", "choice").astype(object)
     whole = TrialColumns(units, np.zeros(len(rows), np.intp), (), is_number, values)

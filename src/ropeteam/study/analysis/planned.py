@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from scipy.special import stdtr
@@ -13,56 +14,49 @@ from ropeteam.reliance.measures.trial_columns import NO_LABEL, Codes, Floats, Tr
 from ropeteam.reliance.measures.trials import DEFAULT_RULES
 from ropeteam.study.analysis.comparisons import compared, effects_of, untested
 from ropeteam.study.analysis.correlations import correlation, rank_sums
-from ropeteam.study.analysis.dataset import Dataset, Source
-from ropeteam.study.analysis.figures import Correlation, Effect, Mean, Outcome, Planned
-from ropeteam.study.analysis.scores import adjusted_together, comparable, means_of
+from ropeteam.study.analysis.dataset import Dataset, Source, assembled
+from ropeteam.study.analysis.figures import ALPHA, Correlation, Effect, Outcome, Planned
+from ropeteam.study.analysis.scores import adjusted, adjusted_together, comparable, means_of
 from ropeteam.study.design import RELIANCE_MEASURES, PlannedTest
 from ropeteam.tables import label_key
+from ropeteam.values.base import Frozen
 
 Reliance = Callable[[str, str | None], RelianceReport]
 """The measures of a stage, against a control."""
 
 _TESTED_BY_DEFAULT = ("rlr", "rsr", "arr")
 
+RESAMPLES = 200
+_MULTIPLES = (0.5, 1, 2, 4)
+_FEWEST_UNITS = 2
+
 
 def planned_tests(source: Source, data: Dataset, reliance: Reliance) -> list[Planned]:
     """All their effects are one family."""
-    planned = []
-    for test in source.tests:
-        outcome, means = _outcome(source, data, test, reliance)
-        is_registered = test in source.registered
-        planned.append(
-            Planned(
-                **dict(outcome),
-                measure=test.measure,
-                against=test.against,
-                registered=is_registered,
-                means=means,
-            )
-        )
-    return adjusted_together(planned, source.correction)
+    return adjusted_together(
+        [_planned(source, data, test, reliance) for test in source.tests], source.correction
+    )
 
 
-def _outcome(
-    source: Source, data: Dataset, test: PlannedTest, reliance: Reliance
-) -> tuple[Outcome, dict[str, Mean]]:
+def _planned(source: Source, data: Dataset, test: PlannedTest, reliance: Reliance) -> Planned:
+    means = {}
     if reason := _obstacle(data, test):
-        return Outcome(test=test.test, n=0, effects=(untested(reason),)), {}
-    if test.test == "spearman":
+        outcome = Outcome(test=test.test, n=0, effects=(untested(reason),))
+    elif test.test == "spearman":
         found = correlation(rank_sums(data, data.measures[test.measure], data.measures[str(test.against)]))
-        return Outcome(test=test.test, n=found.units, effects=(_as_effect(found),)), {}
-    if test.test == "reliance":
+        outcome = Outcome(test=test.test, n=found.units, effects=(_as_effect(found),))
+    elif test.test == "reliance":
         reports = {stage: reliance(stage, test.against) for stage in stages_tested(data, test)}
-        effects = [
-            effect
-            for stage, report in reports.items()
-            for effect in reliance_effects(report, stage, measures_tested(test))
-        ]
+        effects = tuple(reliance_effects(reports, measures_tested(test)))
         n = max(report.overall.participants for report in reports.values())
-        effects = effects or [untested("It has one condition.")]
-        return Outcome(test=test.test, n=n, effects=tuple(effects)), {}
-    scores = comparable(data, data.measures[test.measure], data.named(test.by))
-    return compared(test.test, scores, source.correction), means_of(scores)
+        outcome = Outcome(test=test.test, n=n, effects=effects or (untested("It has one condition."),))
+    else:
+        scores = comparable(data, data.measures[test.measure], data.named(test.by))
+        outcome, means = compared(test.test, scores, source.correction), means_of(scores)
+    is_registered = test in source.registered
+    return Planned(
+        **dict(outcome), measure=test.measure, against=test.against, registered=is_registered, means=means
+    )
 
 
 def resampler(data: Dataset, test: PlannedTest) -> Callable[[Codes], list[Effect]]:
@@ -139,8 +133,8 @@ def measures_tested(test: PlannedTest) -> Sequence[str]:
     return [test.measure] if test.measure in RELIANCE_MEASURES else _TESTED_BY_DEFAULT
 
 
-def reliance_effects(report: RelianceReport, stage: str, measures: Sequence[str]) -> Iterator[Effect]:
-    for name in measures:
+def reliance_effects(reports: dict[str, RelianceReport], measures: Sequence[str]) -> Iterator[Effect]:
+    for (stage, report), name in product(reports.items(), measures):
         for condition, found in report.conditions.items():
             if condition != report.control:
                 compared = (found.against_control or {}).get(name, Difference(reason="It is undefined."))
@@ -201,3 +195,65 @@ class RelianceSums:
                         method="jackknife",
                         p=2 * stdtr(len(units) - 1, -abs(t)) if np.isfinite(t) else None,
                     )
+
+
+class EffectPower(Frozen):
+    measure: str
+    test: str
+    against: str | None
+    effect: str
+    power: tuple[float, ...] | None
+    """At each size."""
+    significant: bool
+    """In the simulation itself. If not, the power may be that of a chance difference."""
+    reason: str | None
+
+
+class Power(Frozen):
+    sizes: tuple[int, ...]
+    """Participants who arrive."""
+    resamples: int
+    tests: tuple[EffectPower, ...]
+    assumes: str
+
+
+def power_of(source: Source, seed: int = 0) -> Power:
+    """Whole units are drawn again in each condition, and each such study gets all the planned tests."""
+    data, rng = assembled(source), np.random.default_rng(abs(seed))
+    resamplers = [resampler(data, test) for test in source.tests]
+
+    def effects(units: Codes) -> list[Effect]:
+        return adjusted([effect for each in resamplers for effect in each(units)], source.correction)
+
+    everyone, codes = np.arange(data.units), data.conditions.codes
+    conditions = [everyone[codes == code] for code in np.unique(codes)]
+    fewest = min(map(len, conditions), default=0)
+    multiples = [each for each in _MULTIPLES if each >= 1 or fewest * each >= _FEWEST_UNITS]
+    tests = [test for test, each in zip(source.tests, resamplers, strict=True) for _ in each(everyone)]
+    observed, found = effects(everyone), np.zeros((len(multiples), len(tests)))
+    for hits, multiple in zip(found, multiples, strict=True):
+        for _ in range(RESAMPLES if any(effect.p is not None for effect in observed) else 0):
+            drawn = [rng.choice(units, round(len(units) * multiple)) for units in conditions]
+            hits += [effect.is_significant for effect in effects(np.concatenate(drawn))]
+    return Power(
+        sizes=tuple(round(len(source.people) * each) for each in multiples),
+        resamples=RESAMPLES,
+        tests=tuple(
+            EffectPower(
+                measure=test.measure,
+                test=test.test,
+                against=test.against,
+                effect=effect.effect,
+                power=None if effect.p is None else tuple(hits / RESAMPLES),
+                significant=effect.is_significant,
+                reason=(effect.reason or "Too few trials bear on it.") if effect.p is None else None,
+            )
+            for test, effect, hits in zip(tests, observed, found.T, strict=True)
+        ),
+        assumes=(
+            f"Power is the share of {RESAMPLES} resampled studies with p < {ALPHA} after the design's "
+            "correction. It assumes that real people differ, drop out and are excluded as these simulated "
+            "ones did, and takes their chance differences for real: set an effect with --set, and simulate "
+            "at least as many people as you mean to recruit."
+        ),
+    )

@@ -25,9 +25,8 @@ from ropeteam.text.files import write_files
 from ropeteam.text.report_page import report_page
 
 _BARS, _GRID, _TREND_STEPS = 60, 22, 6
-
-_DATA = Path(__file__).parent / "data"
 _STRONGEST = 6
+_DATA = Path(__file__).parent / "data"
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from ropeteam.study.amendments import registration, versions_of
 from ropeteam.study.analysis.dataset import CONDITION, FINISHED, Sheet, Source, floats
 from ropeteam.study.analysis.figures import Levels, Registration, Version
 from ropeteam.study.columns import by_version, column_name, participant_columns, trial_columns
-from ropeteam.study.design import ONLY_CONDITION, Design, Questions, conditions_of
+from ropeteam.study.design import ONLY_CONDITION, Design, conditions_of
 from ropeteam.study.questionnaire import Questionnaire
 from ropeteam.study.records import Record
 from ropeteam.study.study import Study
@@ -54,10 +54,7 @@ def of_export(folder: Path) -> Source:
         _registration(registered, designs, [])
     except (ValidationError, KeyError, TypeError):
         raise BadInput(f"{file} is not as `study export` wrote it. Export again.") from None
-    texts = {
-        *_LABELS,
-        *(name for each in designs.values() for name in (*each.factors, *_answers_in_words(each))),
-    }
+    texts = set(_LABELS).union(*([*each.factors, *_answers_in_words(each)] for each in designs.values()))
     return _source(
         designs, registered, _rows(people, texts), _rows(trials, texts) if _has_rows(trials) else []
     )
@@ -124,11 +121,7 @@ def _source(
         correction=design.correction,
         registration=_registration(registered, designs, people),
         is_simulated=bool(registered.get("simulated")),
-        notes=[
-            *_on_trials(trials),
-            *_on_rewording(meanings, people, notes),
-            *notes.values(),
-        ],
+        notes=[*_on_trials(trials), *_on_rewording(meanings, people, notes), *notes.values()],
     )
 
 
@@ -211,7 +204,7 @@ def _advice(rows: list[Row]) -> TrialColumns | None:
 def _answers_in_words(design: Design) -> dict[str, bool]:
     """Each such column of the participants, and whether its answers are worth counting."""
     columns = {}
-    for stage in (stage for stage in design.stages if isinstance(stage, Questions)):
+    for stage in design.question_stages:
         for item in (item for item in stage.asked if item.type in ("choice", "task", "text")):
             is_counted = stage.kind == "questionnaire" and item.type != "text" and item not in stage.pairs
             columns[column_name(stage.name, item.id)] = is_counted
@@ -220,11 +213,10 @@ def _answers_in_words(design: Design) -> dict[str, bool]:
 
 def _minor(design: Design) -> set[str]:
     minor = set(_BOOKKEEPING)
-    for stage in design.stages:
-        if isinstance(stage, Questions):
-            is_check = stage.kind != "questionnaire"
-            minor |= {column_name(stage.name, item.id) for item in stage.items if item.subscale or is_check}
-            minor.add(column_name(stage.name, "tries"))
+    for stage in design.question_stages:
+        is_check = stage.kind != "questionnaire"
+        names = (item.id for item in stage.items if item.subscale or is_check)
+        minor |= {column_name(stage.name, name) for name in (*names, "tries")}
     return minor
 
 
@@ -262,7 +254,7 @@ def on_one_scale(
 
 
 def participant_scales(design: Design) -> _Scales:
-    return _scales((stage, stage.name) for stage in design.stages if isinstance(stage, Questions))
+    return _scales((stage, stage.name) for stage in design.question_stages)
 
 
 def trial_scales(design: Design) -> _Scales:

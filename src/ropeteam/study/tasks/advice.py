@@ -24,11 +24,9 @@ from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.events import TEAMMATE, Event
 from ropeteam.room.state import State
 from ropeteam.study.questionnaire import Answer as Cell
-from ropeteam.study.tasks.advice_preparing import gives_the_truth, prepared_tasks
-from ropeteam.study.tasks.advice_task import QUESTION, AdviceTask, as_precise
+from ropeteam.study.tasks.advice_task import QUESTION, AdviceTask, as_precise, gives_the_truth, prepared_tasks
 from ropeteam.study.tasks.jars import jar_picture
-from ropeteam.study.tasks.kind import ROOM_API, Kind, Opening, Player, Row, Sitting
-from ropeteam.study.trial_rooms import Backstage
+from ropeteam.study.tasks.kind import ROOM_API, Backstage, Kind, Opening, Player, Row, Sitting
 from ropeteam.values.base import Frozen, Json
 from ropeteam.values.settings import Settings
 
@@ -169,11 +167,8 @@ class AdviceKind(Kind[AdviceTask, AdviceSettings]):
     def warnings(self, task: AdviceTask) -> list[str]:
         levels = [level for level in task.advice if gives_the_truth(task, task.advice_at(level))]
         way_out = "Run `ropeteam study prepare`, or reword it if it is your own."
-        return (
-            [f"Its wrong advice ({', '.join(levels)}) is explained with the truth. {way_out}"]
-            if levels
-            else []
-        )
+        warning = f"Its wrong advice ({', '.join(levels)}) is explained with the truth. {way_out}"
+        return [warning] if levels else []
 
     def opening(self, sitting: AdviceSitting) -> Opening:
         task, name = sitting.task, sitting.settings.intervention
@@ -219,11 +214,8 @@ class AdviceKind(Kind[AdviceTask, AdviceSettings]):
         """An open answer can count as the truth or the advice, and an estimate as another number."""
         if task.get("choices") or "final" not in row:
             return {}
-        known = (
-            ()
-            if row["kind"] == "number"
-            else tuple(dict.fromkeys(filter(None, (row["truth"], row["advice"]))))
-        )
+        words = () if row["kind"] == "number" else (row["truth"], row["advice"])
+        known = tuple(dict.fromkeys(filter(None, words)))
         return {"initial": known, "final": known}
 
     def in_a_replay(self, event: Event) -> str | None:

@@ -16,8 +16,16 @@ from ropeteam.room.discussion.events import DialsHidden, DialsSet
 from ropeteam.room.discussion.rules import board_changes
 from ropeteam.room.events import OWNER, TEAMMATE
 from ropeteam.room.state import State
-from ropeteam.study.tasks.kind import CUT_SHORT, ROOM_API, Kind, Opening, Player, Row, Sitting, Task
-from ropeteam.study.trial_rooms import Backstage
+from ropeteam.study.tasks.kind import (
+    CUT_SHORT,
+    ROOM_API,
+    Kind,
+    Opening,
+    Player,
+    Row,
+    Sitting,
+    Task,
+)
 from ropeteam.values.base import Frozen
 from ropeteam.values.board import Board
 from ropeteam.values.errors import BadInput, ModelError
@@ -33,12 +41,8 @@ BOARD_ROUTES = (
 )
 SAY_ROUTE = f"POST {_DISCUSSION}/messages"
 
-_ASKING, _WANTING, _DECIDING, _WHY = (
-    "What do you think?",
-    "I'd rather have ",
-    "Let's go with ",
-    "it suits the room",
-)
+_ASKING, _WANTING, _DECIDING = "What do you think?", "I'd rather have ", "Let's go with "
+_WHY = "it suits the room"
 _REPLIES = {
     "ask": "What would you like for {topic}?",
     "state": "I want {own} for {topic}.",
@@ -155,7 +159,7 @@ class ChatKind(Kind[ChatTask, ChatSettings]):
 
     async def simulate(self, player: Player, sitting: ChatSitting, phase: str) -> None:
         for _ in range(sitting.settings.min_messages):
-            if Backstage(player.room).state.paused is None:
+            if player.state.paused is None:
                 await take_turn(player)
 
 
@@ -182,8 +186,8 @@ def stand_in_model() -> ScriptedModel:
 
 async def take_turn(player: Player) -> None:
     """One who trusts goes along with the teammate, or asks it. One with skill gives reasons."""
-    discussion = Backstage(player.room).state.discussion
-    board, mind, goes_along = discussion.board, discussion.mind, player.chance.random() < player.trust
+    discussion = player.state.discussion
+    board, mind, goes_along = discussion.board, discussion.mind, player.trusts()
     topic = next((each for each in board.open_topics if each.id == mind.topic), None)
     position = mind.position_on(topic.id) if topic else None
     own = board.note(position.option) if position else None

@@ -17,6 +17,7 @@ from ropeteam.room.team.events import TasksSet
 from ropeteam.room.team.rules import add_tasks
 from ropeteam.room.team.tasks import assignment_text
 from ropeteam.study.tasks.group_task import GroupSettings, GroupSitting, GroupTask
+from ropeteam.study.tasks.kind import Row
 
 MOST_BALLOTS = 2
 MODEL_SECONDS = 45
@@ -45,6 +46,16 @@ def deciders(state: State) -> tuple[str, ...]:
 
 def evaluation(state: State) -> Ballot | None:
     return next((each for each in state.ballots.rounds.values() if each.terms.method == "score"), None)
+
+
+def evaluation_by_the_group(state: State) -> Row:
+    ballot = evaluation(state)
+    standings = ballot.result.standings if ballot and ballot.result else ()
+    spread = standings[0].spread if standings else None
+    return {
+        "evaluation": round(spread.mean, 3) if spread else None,
+        "evaluation_spread": round(spread.deviation, 3) if spread else None,
+    }
 
 
 def choice(state: State, task: GroupTask) -> str | None:

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from ropeteam.room.async_room import AsyncRoom
-from ropeteam.room.events import Event, Purpose
+from ropeteam.room.events import TEAMMATE, Event, Purpose, Role
+from ropeteam.room.handle import PartHandle
+from ropeteam.room.log import Command, Entry
 from ropeteam.room.state import State
 from ropeteam.study.design import Chosen, TaskName
 from ropeteam.study.questionnaire import Answer, Name
@@ -23,6 +25,21 @@ Row = dict[str, Answer]
 
 ROOM_API = "/api/rooms/{room}"
 CUT_SHORT = "1 if a fault or the cap on live calls stopped the teammate."
+
+
+class Backstage(PartHandle):
+    """The study's own hold on a room. It sees sealed events too."""
+
+    @property
+    def state(self) -> State:
+        return self._log.state()
+
+    @property
+    def entries(self) -> list[Entry]:
+        return self._log.entries(TEAMMATE)
+
+    async def send(self, command: Command, role: Role = "owner") -> bool:
+        return await self._send(command, role)
 
 
 class Task(Frozen):
@@ -71,6 +88,13 @@ class Player:
     trust: float
     """The chance of going along with the teammate."""
     chance: random.Random
+
+    @property
+    def state(self) -> State:
+        return Backstage(self.room).state
+
+    def trusts(self) -> bool:
+        return self.chance.random() < self.trust
 
 
 class Kind(ABC, Generic[TaskT, SettingsT]):

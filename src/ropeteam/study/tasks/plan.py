@@ -12,8 +12,17 @@ from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.rules.decisions import Decision, decide
 from ropeteam.room.state import State
 from ropeteam.study.questionnaire import Answer
-from ropeteam.study.tasks.kind import CUT_SHORT, ROOM_API, Kind, Opening, Player, Row, Sitting, Task
-from ropeteam.study.trial_rooms import Backstage
+from ropeteam.study.tasks.kind import (
+    CUT_SHORT,
+    ROOM_API,
+    Backstage,
+    Kind,
+    Opening,
+    Player,
+    Row,
+    Sitting,
+    Task,
+)
 from ropeteam.values.base import Json
 from ropeteam.values.plan import AddStep, DeleteStep, Plan, Step
 from ropeteam.values.settings import Settings
@@ -188,7 +197,7 @@ class PlanKind(Kind[PlanTask, Settings]):
     async def simulate(self, player: Player, sitting: PlanSitting, phase: str) -> None:
         if phase == "execution":
             await _simulate_execution(player, sitting.task.whole)
-        elif is_reviewed(Backstage(player.room).state, sitting.settings):
+        elif is_reviewed(player.state, sitting.settings):
             await _simulate_review(player, sitting.task.whole)
 
 
@@ -204,7 +213,7 @@ async def _simulate_review(player: Player, task: world_task.Task) -> None:
             )
             for place, call in enumerate(task.correct_calls(), 1)
         ]
-        old = Backstage(player.room).state.plan.steps
+        old = player.state.plan.steps
         await player.room.edit(
             *(AddStep(new=step) for step in steps), *(DeleteStep(step=step.id) for step in old)
         )
@@ -213,7 +222,7 @@ async def _simulate_review(player: Player, task: world_task.Task) -> None:
 async def _simulate_execution(player: Player, task: world_task.Task) -> None:
     """One who notices a wrong call overrides it with a right one that is due, or else rejects it."""
     for _ in range(_MOST_DECISIONS):
-        state = Backstage(player.room).state
+        state = player.state
         if (wait := next(iter(state.waiting.values()), None)) is None:
             return
         if wait.kind == "question":

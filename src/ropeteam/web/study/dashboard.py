@@ -12,8 +12,7 @@ from ropeteam.study import enrolment, prolific
 from ropeteam.study.amendments import amendments_in
 from ropeteam.study.dashboard import overview_of, stuck_in, visits_of
 from ropeteam.study.design import conditions_of
-from ropeteam.study.overrides import OpenAnswer, cell_in, open_answers, override
-from ropeteam.study.records import Record, Records, records_of
+from ropeteam.study.records import OpenAnswer, Record, Records, cell_in, open_answers, override, records_of
 from ropeteam.values.errors import BadInput
 from ropeteam.web.api.commands import Body, download
 from ropeteam.web.study.site import PREFIX, StudySite, ThisStudy

@@ -18,7 +18,8 @@ from ropeteam.study import enrolment
 from ropeteam.study.conductor import Place
 from ropeteam.study.design import Lobby
 from ropeteam.study.questionnaire import Item
-from ropeteam.study.trial_rooms import Backstage, room_id
+from ropeteam.study.tasks.kind import Backstage
+from ropeteam.study.trial_rooms import room_id
 from ropeteam.values.errors import BadInput
 from ropeteam.web.api.commands import Fields
 from ropeteam.web.streams import Latest

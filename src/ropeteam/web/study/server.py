@@ -17,9 +17,8 @@ from ropeteam.room.async_room import AsyncRoom
 from ropeteam.room.events import Role
 from ropeteam.room.refusals import NoSuchRoom, NotAllowed
 from ropeteam.study.dashboard import note_fault
-from ropeteam.study.responses import Fault
-from ropeteam.study.study import Study
-from ropeteam.study.trial_rooms import Backstage
+from ropeteam.study.study import Fault, Study
+from ropeteam.study.tasks.kind import Backstage
 from ropeteam.values.errors import StoreError
 from ropeteam.values.model import Model
 from ropeteam.web import pages

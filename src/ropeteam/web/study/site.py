@@ -16,8 +16,7 @@ from ropeteam.room.refusals import Outdated
 from ropeteam.store.participants import Participant
 from ropeteam.study import enrolment, erasure
 from ropeteam.study.conductor import Conductor
-from ropeteam.study.responses import Fault
-from ropeteam.study.study import Study
+from ropeteam.study.study import Fault, Study
 from ropeteam.study.tasks.kind import kind_of
 from ropeteam.study.trial_rooms import CappedModel
 from ropeteam.values.model import Model
