@@ -14,7 +14,7 @@ from ropeteam.room.discussion.events import BoardChanged, Said
 from ropeteam.room.facilitation import fold as facilitation
 from ropeteam.room.gate import fold as gate
 from ropeteam.room.indexes import RARE_STATUSES, Outline, call_key, listed_if
-from ropeteam.room.paged import Paged
+from ropeteam.room.paged import Paged, PagedMap
 from ropeteam.room.secrets import secrets_after
 from ropeteam.room.state import Progress, State, Tracked, Words
 from ropeteam.room.team import fold as team
@@ -248,16 +248,32 @@ def _heard(state: State, event: e.Heard) -> State:
         return replace(state, said=said, reply=None)
     blank = State(state.room, state.opened)
     fresh = {each.name: getattr(blank, each.name) for each in fields(State) if each.name in _OF_ONE_REQUEST}
-    said = (*state.said, *_leading_up_to(words.spoke, state))
-    # Its place in the log would depend on how many events were folded at once.
-    finished = replace(state, earlier=(), unheard=(), seq=0, viewer=e.TEAMMATE, said=said)
     return replace(
         state,
         **fresh,
-        earlier=(*state.earlier, finished),
+        earlier=state.earlier.plus(_as_finished(state, words.spoke)),
         follow_up=words,
         first_action=len(state.actions) + 1,
         may_have_gone_on=state.may_have_gone_on and words.is_from_backup,
+    )
+
+
+def _as_finished(state: State, following: e.Spoke) -> State:
+    """Without the actions of the requests before it, or a long talk would store each many times over."""
+    own, actions = state.actions.values()[state.first_action - 1 :], PagedMap[str, Tracked]()
+    undone = (state.actions[each.action.undoes] for each in own if each.action.undoes)
+    for tracked in (*own, *undone):
+        actions = actions.with_item(tracked.action.id, tracked)
+    return replace(
+        state,
+        actions=actions,
+        asked=PagedMap(),
+        by_call=PagedMap(),
+        earlier=Paged(),
+        unheard=(),
+        said=(*state.said, *_leading_up_to(following, state)),
+        seq=0,  # It would depend on how many events were folded at once.
+        viewer=e.TEAMMATE,
     )
 
 
@@ -419,8 +435,8 @@ def _with_action(state: State, tracked: Tracked) -> State:
     action = tracked.action
     if state.earlier and int(action.id[1:]) < state.first_action:
         # An undo or a late result also changes what its own request says was done.
-        owner = next(each for each in state.earlier if action.id in each.actions)
-        earlier = tuple(_with_action(each, tracked) if each is owner else each for each in state.earlier)
+        place = next(at for at, each in enumerate(state.earlier) if action.id in each.actions)
+        earlier = state.earlier.with_item(place, _with_action(state.earlier[place], tracked))
         state = replace(state, earlier=earlier)
     rare = listed_if(action.status in RARE_STATUSES, action.id, state.rare)
     return replace(state, actions=state.actions.with_item(action.id, tracked), rare=rare)

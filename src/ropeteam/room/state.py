@@ -140,8 +140,8 @@ class State:
     usage: Spending = field(default_factory=Spending)
     budget: Budget = field(default_factory=Budget)
 
-    earlier: tuple["State", ...] = ()
-    """The room as each finished request left it. The plan and its progress below are the latest request's."""
+    earlier: Paged["State"] = field(default_factory=Paged)
+    """Each finished request as it was left, with only its own actions. The plan below is the latest one's."""
     follow_up: Words | None = None
     """The latest request, unless that is the first."""
     first_action: int = 1
