@@ -36,11 +36,9 @@ class Counter(_Instrument):
             self._series(*labels).inc(amount)
 
     def register(self, registry: "CollectorRegistry") -> None:
-        import prometheus_client
+        from prometheus_client import Counter
 
-        self._record_in(
-            prometheus_client.Counter(self.name, self.description, self.labels, registry=registry)
-        )
+        self._record_in(Counter(self.name, self.description, self.labels, registry=registry))
 
 
 class Timer(_Instrument):

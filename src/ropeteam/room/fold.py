@@ -1,7 +1,6 @@
 """How each event changes a room's state. Pure: the same log always gives the same state."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import fields
 from functools import cache
 from typing import Any, Literal
 
@@ -247,7 +246,7 @@ def _heard(state: State, event: e.Heard) -> State:
         said = (*state.said, words.spoke.text) if state.stage == "unplanned" else state.said
         return replace(state, said=said, reply=None)
     blank = State(state.room, state.opened)
-    fresh = {each.name: getattr(blank, each.name) for each in fields(State) if each.name in _OF_ONE_REQUEST}
+    fresh = {name: getattr(blank, name) for name in _OF_ONE_REQUEST}
     return replace(
         state,
         **fresh,

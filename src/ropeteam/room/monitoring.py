@@ -8,7 +8,6 @@ from ropeteam.monitoring.logger import Logger
 from ropeteam.room import events as e
 from ropeteam.room.state import State, Status
 from ropeteam.store import counts
-from ropeteam.store import counts as jobs
 from ropeteam.store.database import Database
 
 _CALLS = (e.ActionStarted, e.ActionFinished, e.ActionUnknown, e.ActionNotSent)
@@ -46,5 +45,5 @@ def watch_database(database: Database, study: str | None) -> None:
     metrics.DATABASE_UP.read_with(lambda: counts.answers(database))
     metrics.ROOMS.read_with(lambda: _NO_ROOMS | counts.rooms_by_status(database, study))
     if database.is_postgresql:
-        metrics.JOBS_WAITING.read_with(lambda: jobs.jobs_waiting(database))
-        metrics.WORKERS.read_with(lambda: jobs.live_workers(database))
+        metrics.JOBS_WAITING.read_with(lambda: counts.jobs_waiting(database))
+        metrics.WORKERS.read_with(lambda: counts.live_workers(database))

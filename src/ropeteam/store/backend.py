@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -39,7 +39,8 @@ class Backend(Protocol):
     """What to do if another program's tables are here."""
 
     def prepare(self) -> None:
-        """Make sure that there is a place for the tables."""
+        """Make sure that there is a place for the tables. A server's owner makes its database."""
+        return
 
     def begin(self, connection: sa.Connection, *, serial: bool) -> None: ...
 
@@ -49,10 +50,14 @@ class Backend(Protocol):
 
     def migrating(self) -> AbstractContextManager[None]:
         """Held around the transaction that changes the format."""
+        return nullcontext()
 
-    def erase_deleted(self) -> None: ...
+    def erase_deleted(self) -> None:
+        """No query finds a deleted row. When its bytes leave a server's files is up to the server."""
+        return
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        self.engine.dispose()
 
     def explain(self, error: BaseException) -> StoreError:
         """The driver's error, with its way out."""

@@ -36,33 +36,28 @@ def answers(database: Database) -> bool:
 
 def rooms_by_status(database: Database, study: str | None = None) -> dict[str, int]:
     query = sa.select(rooms.c.status, sa.func.count()).where(of_study(study)).group_by(rooms.c.status)
-    with database.reading() as connection:
-        return dict(connection.execute(query).all())
+    return dict(database.rows(query))
 
 
 def try_writing(database: Database) -> None:
     """The database checks its locks and the user's rights, though no row matches. Raises StoreError."""
-    with database.writing(serial=False) as connection:
-        connection.execute(rooms.update().where(sa.false()).values(last_seq=0))
+    database.change(rooms.update().where(sa.false()).values(last_seq=0), serial=False)
 
 
 def may_create_tables(database: Database) -> bool:
     """PostgreSQL only."""
-    with database.reading() as connection:
-        return bool(connection.exec_driver_sql(_MAY_CREATE).scalar())
+    return all(database.scalars(sa.text(_MAY_CREATE)))
 
 
 def read_each_table(database: Database) -> None:
     """Raises StoreError if a table or column of the current format is missing, or may not be read."""
-    with database.reading() as connection:
-        for table in metadata.tables.values():
-            connection.execute(table.select().limit(0))
+    for table in metadata.tables.values():
+        database.rows(table.select().limit(0))
 
 
 def rooms_missing_events(database: Database) -> list[str]:
     stored = sa.select(sa.func.count()).where(events.c.room == rooms.c.id).scalar_subquery()
-    with database.reading() as connection:
-        return list(connection.scalars(sa.select(rooms.c.id).where(rooms.c.last_seq != stored)))
+    return database.scalars(sa.select(rooms.c.id).where(rooms.c.last_seq != stored))
 
 
 def jobs_waiting(database: Database) -> int:
@@ -77,8 +72,7 @@ def live_workers(database: Database) -> int:
 
 def due_without_a_job(database: Database, now: float) -> dict[str, int]:
     """The last event's number of each such room."""
-    with database.reading() as connection:
-        return dict(connection.execute(_DUE, {"now": now}).all())
+    return dict(database.rows(_DUE, {"now": now}))
 
 
 def _count(database: Database, table: sa.TableClause, condition: sa.ColumnElement[bool]) -> int:

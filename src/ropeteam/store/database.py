@@ -5,14 +5,14 @@ import os
 import re
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 import sqlalchemy as sa
 
-from ropeteam.store.backend import PATIENCE_SECONDS, Backend, ForeignData, NewerData, Statement
+from ropeteam.store.backend import PATIENCE_SECONDS, Backend, ForeignData, NewerData, Statement, Values
 from ropeteam.store.schema import FORMAT_VERSION
 from ropeteam.store.sqlite import SQLite
 from ropeteam.text.files import home_folder
@@ -110,6 +110,19 @@ class Database:
         with self.reading() as connection:
             return query(connection, *args, **kwargs)
 
+    def rows(self, query: sa.Executable, values: Values | None = None) -> Sequence[Any]:
+        with self.reading() as connection:
+            return connection.execute(query, values).all()
+
+    def scalars(self, query: sa.Executable) -> list[Any]:
+        """The first column of each row."""
+        return [row[0] for row in self.rows(query)]
+
+    def change(self, statement: sa.UpdateBase, *, serial: bool = True) -> int:
+        """One statement, in a transaction of its own. Gives the number of rows that it changed."""
+        with self.writing(serial=serial) as connection:
+            return connection.execute(statement).rowcount
+
     async def look_up(self, read: Callable[[], T]) -> T:
         """For async code that reads a few rows by their key, and takes no lock. All else needs a thread.
 
@@ -138,20 +151,18 @@ class Database:
         with self._explained(), turn, self._backend.engine.begin() as connection:
             self._backend.begin(connection, serial=serial)
             if self._is_migrated:
-                refuse_if_upgraded(self._backend, connection)
+                self._refuse_if_upgraded(connection)
             yield connection
 
     def check_format(self) -> None:
         """Raise unless it answers, has its tables, and has not been upgraded since it was opened."""
-        with self.reading() as connection:
-            refuse_if_upgraded(self._backend, connection)
+        self.read(self._refuse_if_upgraded)
 
     def stored_format(self) -> str | None:
         """None while there are no tables. Raises for another program's data, and for a newer release's."""
         if not self.is_postgresql and not self.path.exists():
             return None
-        with self.reading() as connection:
-            return format_of(self._backend, connection)
+        return self.read(self._format)
 
     def erase_deleted(self) -> None:
         """Take what was deleted out of the database's files too, as far as its engine allows."""
@@ -169,8 +180,23 @@ class Database:
         from ropeteam.store.migrations import upgrade
 
         with self._explained(), self._backend.migrating(), self.writing() as connection:
-            if format_of(self._backend, connection) != FORMAT_VERSION:  # Another process may have been first.
+            if self._format(connection) != FORMAT_VERSION:  # Another process may have been first.
                 upgrade(connection)
+
+    def _format(self, connection: sa.Connection) -> str | None:
+        tables = self._backend.tables(connection)
+        if not tables:
+            return None
+        found = _VERSION.rows(connection, {}) if tables >= _IN_EVERY_FORMAT else ()
+        version = str(found[0][0]) if found else ""
+        if not re.fullmatch(r"[0-9]{4}", version):
+            raise ForeignData(f"{self.name} is another program's database. {self._backend.elsewhere}")
+        self._refuse_if_upgraded(connection)
+        return version
+
+    def _refuse_if_upgraded(self, connection: sa.Connection) -> None:
+        if any(str(version) > FORMAT_VERSION for (version,) in _VERSION.rows(connection, {})):
+            raise NewerData(f"{self.name} was written by a newer Ropeteam. Upgrade Ropeteam to open it.")
 
     @contextmanager
     def _own_turn(self) -> Iterator[None]:
@@ -192,27 +218,3 @@ class Database:
             raise self._backend.explain(TimeoutError("every connection is in use")) from None
         except (sqlite3.Error, OSError, UnicodeDecodeError) as error:  # SQLite quotes a damaged schema.
             raise self._backend.explain(error) from None
-
-
-def format_of(backend: Backend, connection: sa.Connection) -> str | None:
-    """None for an empty database. Another program's is refused, and so is a newer release's."""
-    tables = backend.tables(connection)
-    if not tables:
-        return None
-    found = _VERSION.rows(connection, {}) if tables >= _IN_EVERY_FORMAT else ()
-    version = str(found[0][0]) if found else ""
-    if not re.fullmatch(r"[0-9]{4}", version):
-        raise ForeignData(f"{backend.name} is another program's database. {backend.elsewhere}")
-    _refuse_newer(backend, version)
-    return version
-
-
-def refuse_if_upgraded(backend: Backend, connection: sa.Connection) -> None:
-    """For a database that was in this release's format when it was opened."""
-    for (version,) in _VERSION.rows(connection, {}):
-        _refuse_newer(backend, str(version))
-
-
-def _refuse_newer(backend: Backend, version: str) -> None:
-    if version > FORMAT_VERSION:
-        raise NewerData(f"{backend.name} was written by a newer Ropeteam. Upgrade Ropeteam to open it.")

@@ -34,9 +34,7 @@ def revise(database: Database, person: str, change: Callable[[Sequence[Lesson]],
 
 
 def delete(database: Database, person: str, lesson_id: str) -> bool:
-    query = lessons.delete().where(lessons.c.id == lesson_id, lessons.c.person == person)
-    with database.writing() as connection:
-        return bool(connection.execute(query).rowcount)
+    return bool(database.change(lessons.delete().filter_by(id=lesson_id, person=person)))
 
 
 def _of_person(connection: sa.Connection, person: str) -> tuple[Lesson, ...]:

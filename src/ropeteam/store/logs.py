@@ -106,8 +106,7 @@ def read(database: Database, room: str, after: int = 0, after_at: float | None =
 def between(database: Database, room: str, first: int, last: int) -> list[Record]:
     """Both included."""
     query = sa.select(*_FIELDS).where(events.c.room == room, events.c.seq.between(first, last))
-    with database.reading() as connection:
-        return list(map(Record._make, connection.execute(query.order_by(events.c.seq))))
+    return list(map(Record._make, database.rows(query.order_by(events.c.seq))))
 
 
 def every_record(database: Database) -> Iterator[tuple[str, Record]]:
@@ -136,9 +135,8 @@ def since_latest(
         .where(rooms.c.status == status, events.c.type.in_([first, *others]))
     )
     found: dict[str, list[Record]] = {}
-    with database.reading() as connection:
-        for room, *fields in connection.execute(query):
-            found.setdefault(room, []).append(Record(*fields))
+    for room, *fields in database.rows(query):
+        found.setdefault(room, []).append(Record(*fields))
     return {room: sorted(records) for room, records in found.items()}
 
 
@@ -150,8 +148,7 @@ def opened_with(database: Database, second: str) -> list[Opening]:
         .where(events.c.type == second)
         .order_by(rooms.c.opened_at.desc())
     )
-    with database.reading() as connection:
-        return [Opening(*row) for row in connection.execute(query)]
+    return [Opening(*row) for row in database.rows(query)]
 
 
 def _ends_at(connection: sa.Connection, room: str, seq: int, at: float | None) -> bool:

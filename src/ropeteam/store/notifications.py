@@ -27,12 +27,10 @@ def unsent(database: Database, among: Collection[str] | None, type: str, since: 
     )
     if among is not None:
         query = query.where(rooms.c.id.in_(among))
-    with database.reading() as connection:
-        return [Unsent(*row) for row in connection.execute(query)]
+    return [Unsent(*row) for row in database.rows(query)]
 
 
 def claim(database: Database, last: Unsent) -> bool:
     """True for only one of the processes that found the same events."""
     claiming = rooms.update().where(rooms.c.id == last.room, rooms.c.told_seq == last.told_seq)
-    with database.writing(serial=False) as connection:
-        return bool(connection.execute(claiming.values(told_seq=last.seq)).rowcount)
+    return bool(database.change(claiming.values(told_seq=last.seq), serial=False))

@@ -56,8 +56,7 @@ def listed(database: Database, *, called: str | None = None, limit: int | None =
     )
     if called is not None:
         query = query.where((people.c.id == called) | (people.c.name == called))
-    with database.reading() as connection:
-        return [Row(*row) for row in connection.execute(query.limit(limit))]
+    return [Row(*row) for row in database.rows(query.limit(limit))]
 
 
 def add(database: Database, name: str) -> str:

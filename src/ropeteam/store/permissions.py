@@ -11,14 +11,12 @@ from ropeteam.store.schema import permissions
 
 def grant(database: Database, person: str, permission_id: str, payload: str) -> None:
     row = {"id": permission_id, "person": person, "granted_at": time.time(), "payload": payload}
-    with database.writing() as connection:
-        connection.execute(permissions.insert(), row)
+    database.change(permissions.insert().values(row))
 
 
 def granted(database: Database, person: str) -> list[str]:
     query = sa.select(permissions.c.payload).where(permissions.c.person == person)
-    with database.reading() as connection:
-        return list(connection.scalars(query.order_by(permissions.c.granted_at)))
+    return database.scalars(query.order_by(permissions.c.granted_at))
 
 
 def revoke(database: Database, person: str, permission_id: str) -> bool:

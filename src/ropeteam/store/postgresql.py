@@ -2,7 +2,6 @@
 
 import os
 import re
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
 import psycopg
@@ -10,7 +9,7 @@ import sqlalchemy as sa
 from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from ropeteam.store.backend import PATIENCE_SECONDS
+from ropeteam.store.backend import PATIENCE_SECONDS, Backend
 from ropeteam.values.errors import BadInput, StoreError, StoreUnreachable, StoreUnwritable
 
 MOST_CONNECTIONS = 10
@@ -73,7 +72,7 @@ _UNWRITABLE = ("53100", "25006")
 _PASSING = ("08", "40", "57", "53300", "55P03", "25P03")
 
 
-class PostgreSQL:
+class PostgreSQL(Backend):
     elsewhere = (
         "Give ROPETEAM_DB an empty database, or an empty schema by adding ?options=-csearch_path%3DSCHEMA."
     )
@@ -98,9 +97,6 @@ class PostgreSQL:
         # doesn't count as idle, so it would keep its locks.
         self.engine.dialect.use_insertmanyvalues_wo_returning = True
 
-    def prepare(self) -> None:
-        """The server's owner makes the database."""
-
     def begin(self, connection: sa.Connection, *, serial: bool) -> None:
         connection.exec_driver_sql(f"{_BEGIN}; {_TAKE_TURN}" if serial else _BEGIN)
 
@@ -111,15 +107,6 @@ class PostgreSQL:
 
     def tables(self, connection: sa.Connection) -> set[str]:
         return set(connection.exec_driver_sql(_TABLES).scalars())
-
-    def migrating(self) -> AbstractContextManager[None]:
-        return nullcontext()
-
-    def erase_deleted(self) -> None:
-        """No query finds a deleted row. When its bytes leave the server's files is up to the server."""
-
-    def close(self) -> None:
-        self.engine.dispose()
 
     def explain(self, error: BaseException) -> StoreError:
         return _explained(self.name, error)

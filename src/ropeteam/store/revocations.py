@@ -14,10 +14,6 @@ def note(connection: sa.Connection, room: str = "", changed_at: float | None = N
     connection.execute(revocations.insert(), {"digest": digest, "room_changed_at": changed_at})
 
 
-def has_any(connection: sa.Connection) -> bool:
-    return bool(connection.scalar(sa.select(sa.exists().select_from(revocations))))
-
-
 def end_of(connection: sa.Connection, room: str) -> float | None:
     """The time of a room's last event when it was last deleted. None if it never was."""
     query = sa.select(revocations.c.room_changed_at).filter_by(digest=_digest(room))

@@ -50,26 +50,24 @@ def listed(
     """
     query = sa.select(*(rooms.c[name] for name in Row._fields)).where(*_kept(among, status), of_study(study))
     query = query.where(*(_has_word(database, word) for word in search.split())).limit(limit)
-    with database.reading() as connection:
 
-        def found(*kept: sa.ColumnElement[bool], by: sa.ColumnElement[float]) -> list[Row]:
-            return [Row(*row) for row in connection.execute(query.where(*kept).order_by(by))]
+    def found(*kept: sa.ColumnElement[bool], by: sa.ColumnElement[float]) -> list[Row]:
+        return [Row(*row) for row in database.rows(query.where(*kept).order_by(by))]
 
-        if due_by is not None:
-            return found(rooms.c.wake_at <= due_by, by=rooms.c.wake_at)
-        if not search.strip():
-            return found(by=rooms.c.opened_at.desc())
-        # Going through the index is quick only if it ends early. So it serves for the newest rooms, and if
-        # too few of them match, the table is read straight through: `+ 0` keeps the index out of it.
-        if limit and len(newest := found(_IS_RECENT, by=rooms.c.opened_at.desc())) == limit:
-            return newest
-        return found(by=(rooms.c.opened_at + 0).desc())
+    if due_by is not None:
+        return found(rooms.c.wake_at <= due_by, by=rooms.c.wake_at)
+    if not search.strip():
+        return found(by=rooms.c.opened_at.desc())
+    # Going through the index is quick only if it ends early. So it serves for the newest rooms, and if
+    # too few of them match, the table is read straight through: `+ 0` keeps the index out of it.
+    if limit and len(newest := found(_IS_RECENT, by=rooms.c.opened_at.desc())) == limit:
+        return newest
+    return found(by=(rooms.c.opened_at + 0).desc())
 
 
 def count(database: Database, *, among: Collection[str] | None = None, status: str | None = None) -> int:
     query = sa.select(sa.func.count()).select_from(rooms).where(*_kept(among, status))
-    with database.reading() as connection:
-        return connection.scalar(query) or 0
+    return int(database.scalars(query)[0])
 
 
 def study_of(database: Database, room: str) -> str | None:

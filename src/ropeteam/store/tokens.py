@@ -49,15 +49,13 @@ def holders(database: Database, given: Sequence[str], study: str | None = None) 
     digests = [*map(digest_of, given)]
     query = _HOLDERS.add_columns(tokens.c.digest)
     query = query.where(tokens.c.digest.in_(digests), tokens.c.expires_at > time.time())
-    with database.reading() as connection:
-        found = {digest: Holder(*fields) for *fields, digest in connection.execute(query)}
+    found = {digest: Holder(*fields) for *fields, digest in database.rows(query)}
     known = (found[digest] for digest in digests if digest in found)
     return [each for each in known if each.study in (None, study) and not (study and each.room)]
 
 
 def of_room(database: Database, room: str) -> list[Holder]:
-    with database.reading() as connection:
-        return [Holder(*row) for row in connection.execute(_HOLDERS.where(tokens.c.room == room))]
+    return [Holder(*row) for row in database.rows(_HOLDERS.where(tokens.c.room == room))]
 
 
 def _removal(room: str | None, member: str) -> sa.Delete:

@@ -137,9 +137,8 @@ def _sync_folder(folder: Path) -> None:
 
 def is_file_sound(copy: Database) -> bool:
     """Whether its pages are whole and each row has its parent, in any format."""
-    with copy.reading() as connection:
-        is_whole = connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar() == "ok"
-        return is_whole and not connection.exec_driver_sql("PRAGMA foreign_key_check").first()
+    is_whole = copy.scalars(sa.text("PRAGMA integrity_check(1)")) == ["ok"]
+    return is_whole and not copy.rows(sa.text("PRAGMA foreign_key_check"))
 
 
 def is_sound(copy: Database) -> bool:
@@ -148,24 +147,20 @@ def is_sound(copy: Database) -> bool:
         return False
     with copy.reading() as connection:
         for table in metadata.tables.values():
-            if connection.scalar(
-                sa.select(sa.exists().select_from(table).where(sa.or_(*map(_misfit, table.c))))
-            ):
+            has_misfits = sa.exists().select_from(table).where(sa.or_(*map(_misfit, table.c)))
+            if connection.scalar(sa.select(has_misfits)):
                 return False
             deque(connection.execute(sa.select(table)), maxlen=0)  # Text that is not UTF-8 raises.
     return True
 
 
 def statuses(copy: Database) -> set[str]:
-    with copy.reading() as connection:
-        return set(connection.scalars(sa.select(rooms.c.status).distinct()))
+    return set(copy.scalars(sa.select(rooms.c.status).distinct()))
 
 
 def event_versions(copy: Database) -> dict[str, int]:
     """The highest version of each type of event in it."""
-    query = sa.select(events.c.type, sa.func.max(events.c.version)).group_by(events.c.type)
-    with copy.reading() as connection:
-        return dict(connection.execute(query).all())
+    return dict(copy.rows(sa.select(events.c.type, sa.func.max(events.c.version)).group_by(events.c.type)))
 
 
 def _misfit(column: sa.Column[Any]) -> sa.ColumnElement[bool]:
@@ -214,12 +209,8 @@ def batches(connection: sa.Connection, query: sa.Select[Any]) -> Iterator[list[d
 
 def sizes(copy: Database) -> tuple[int, int]:
     """How many rooms and participants it has."""
-    counts = (
-        sa.select(sa.func.count()).select_from(each).scalar_subquery() for each in (rooms, participants)
-    )
-    with copy.reading() as connection:
-        room_count, participant_count = connection.execute(sa.select(*counts)).one()
-    return room_count, participant_count
+    count = sa.select(sa.func.count())
+    return copy.scalars(count.select_from(rooms))[0], copy.scalars(count.select_from(participants))[0]
 
 
 def open_copies(file: Path, folder: Path, stack: ExitStack) -> dict[str, Database]:

@@ -32,9 +32,8 @@ class Overlap:
 def take_out_overlap(copy: Database, database: Database) -> Overlap:
     overlap = Overlap()
     rooms_here, participants_here = _ids(database, s.rooms), _ids(database, s.participants)
-    with database.reading() as connection:
-        if not (rooms_here or participants_here or revocations.has_any(connection)):
-            return overlap  # It is new, so all that the backup holds is the latest that is known.
+    if not (rooms_here or participants_here or _ids(database, s.revocations)):
+        return overlap  # It is new, so all that the backup holds is the latest that is known.
     overlap.links_left_out = _take_out(s.tokens, copy, database)
     overlap.permissions_left_out = _take_out(s.permissions, copy, database)
     _take_out_participants(copy, participants_here, overlap)
@@ -79,14 +78,12 @@ def _settle(room: str, copy: Database, database: Database, rooms_here: set[str],
 def _take_out(grants: sa.Table, copy: Database, database: Database) -> int:
     """All of them, since one that the database lacks may have been revoked. Gives how many it lacks."""
     lacking = _ids(copy, grants) - _ids(database, grants)
-    with copy.writing() as connection:
-        connection.execute(grants.delete())
+    copy.change(grants.delete())
     return len(lacking)
 
 
 def _ids(database: Database, table: sa.Table) -> set[str]:
-    with database.reading() as connection:
-        return set(connection.scalars(sa.select(*table.primary_key)))
+    return set(database.scalars(sa.select(*table.primary_key)))
 
 
 def _remove(connection: sa.Connection, room: str) -> None:
@@ -132,15 +129,12 @@ def _add_designs(source: sa.Connection, target: sa.Connection) -> None:
 
 
 def studies_in(copy: Database) -> list[str]:
-    query = sa.union(sa.select(s.designs.c.study), sa.select(s.participants.c.study))
-    with copy.reading() as connection:
-        return sorted(connection.scalars(query))
+    return sorted(copy.scalars(sa.union(sa.select(s.designs.c.study), sa.select(s.participants.c.study))))
 
 
 def confine_sign_ins(own: Database, study: str) -> None:
     """Whoever could sign in to a study's own file must not open the rooms of a database that it joins."""
-    with own.writing() as connection:
-        connection.execute(s.tokens.update().filter_by(room=None).values(study=study))
+    own.change(s.tokens.update().filter_by(room=None).values(study=study))
 
 
 def move_study(study: str, shared: Database, own: Database) -> None:
