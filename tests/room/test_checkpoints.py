@@ -136,6 +136,14 @@ def test_only_the_events_after_it_are_read_until_the_history_is_asked_for(room, 
     assert [each["seq"] for each in shown.history()] == list(range(1, seq + 2))
 
 
+def test_a_finished_request_keeps_only_its_own_actions(start):
+    again = {"steps": [{"text": "List the bills", "tool": "get_bills"}]}
+    room = start(RENT, model=ropeteam.ScriptedModel(plan=lambda _: again))
+    for _ in range(3):
+        room.say("List the bills")
+    assert [list(each.actions) for each in whole_fold(room.id).earlier] == [["a1"], ["a2"], ["a3"]]
+
+
 def test_a_short_room_has_none(start):
     start(RENT, GYM, execution="review").decide("accept").decide("accept")
     assert stored() == {}

@@ -17,9 +17,10 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from ropeteam.agency.disputes import STANCES
 from ropeteam.agency.scores import FEATURES, LEVELS, OPENING, Feature, Level
-from ropeteam.tables import Table, label_key, read_table
+from ropeteam.tables import Table, read_table
 from ropeteam.tables.header import Layout
 from ropeteam.tables.reader import MAX_TABLE_BYTES, opening_of, read_lines
+from ropeteam.text.words import label_key
 from ropeteam.values.board import Turn
 from ropeteam.values.errors import BadInput
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from ropeteam.values.base import Frozen
 
@@ -34,6 +34,8 @@ class Trait(Frozen):
 
 class Answer(BaseModel):
     """What a model makes of a message, before it is checked. It is not stored."""
+
+    model_config = ConfigDict(defer_build=True)  # Every command imports it.
 
     language: str = ""
     act: Act = "tell"

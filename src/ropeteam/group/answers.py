@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ropeteam.group.ballot import Stance
-from ropeteam.tables import label_key
 from ropeteam.tables.cells import are_yes_and_no, truth_of
+from ropeteam.text.words import label_key
 from ropeteam.values.errors import BadInput
 
 NUMBER_FOR = {"schulze": "rank", "score": "score"}

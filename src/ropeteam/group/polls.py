@@ -7,9 +7,10 @@ from functools import partial
 from itertools import pairwise, repeat
 
 from ropeteam.group.answers import NUMBER_FOR, Answer, stance_of
-from ropeteam.tables import Table, label_key
+from ropeteam.tables import Table
 from ropeteam.tables.cells import items_of, truth_of
 from ropeteam.tables.header import name_key, quoted
+from ropeteam.text.words import label_key
 from ropeteam.values.errors import BadInput
 
 _OF_THE_FORM = re.compile(

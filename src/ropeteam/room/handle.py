@@ -7,7 +7,7 @@ A command is declared once, as an async method. `web/api/commands.py` makes its 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial, wraps
-from typing import Annotated, Any, NamedTuple, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self, TypeVar, cast
 
 from pydantic import Field
 
@@ -20,12 +20,14 @@ from ropeteam.room.state import State, Status
 from ropeteam.room.teammate.sending import lost_calls
 from ropeteam.room.teammate.workbench import Watcher, Workbench
 from ropeteam.room.views.saving import saved_plan
-from ropeteam.room.views.scene import Scene, scene_of
 from ropeteam.room.views.view import RoomView, Waiting, history_of, shown_waits, view_of, waits_for
 from ropeteam.values.base import Json
 from ropeteam.values.errors import RopeteamError
 from ropeteam.values.plan import MAX_TEXT_CHARS, Plan
 from ropeteam.values.tool import ToolSpec
+
+if TYPE_CHECKING:  # It loads on first use, so that a command starts quickly.
+    from ropeteam.room.views.scene import Scene
 
 Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS)]
 Method = TypeVar("Method", bound=Callable[..., Awaitable[Any]])
@@ -146,8 +148,10 @@ class Handle(Sender):
     def tools(self) -> tuple[ToolSpec, ...]:
         return tuple(self._seen.tools.values())
 
-    def scene(self, latest: int | None = None) -> Scene:
+    def scene(self, latest: int | None = None) -> "Scene":
         """The view with its story, for pages and exports. With `latest`, the story of that many events."""
+        from ropeteam.room.views.scene import scene_of
+
         state = self._seen
         entries = [entry for entry in self._log.entries(self._member) if entry.seq <= state.seq]
         return scene_of(state, entries[-latest:] if latest else entries, self._member)

@@ -11,7 +11,6 @@ from ropeteam.planning.plan_file import parse_plan, read_plan
 from ropeteam.room.events import Sources
 from ropeteam.room.teammate.workbench import Function, check_policy
 from ropeteam.text.documents import checked, validated
-from ropeteam.tools.mcp_source import McpSource
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Budget, Model
 from ropeteam.values.plan import MAX_TEXT_CHARS, Plan
@@ -65,6 +64,8 @@ def as_policy(policy: File | None) -> Policy:
 
 def fitted_policy(policy: Policy, tools: Sequence[ToolSpec], sources: Sequence[ToolSource]) -> Policy:
     """The policy, checked against the tools, and told where their relative paths start."""
+    from ropeteam.tools.mcp_source import McpSource
+
     check_policy(policy, tools)
     servers = {source.name: source.server for source in sources if isinstance(source, McpSource)}
     rules = []

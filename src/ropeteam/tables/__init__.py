@@ -3,6 +3,6 @@
 from ropeteam.tables.delimited import csv_bytes
 from ropeteam.tables.header import parse_columns
 from ropeteam.tables.reader import Upload, read_table
-from ropeteam.tables.table import NotANumber, Table, label_key
+from ropeteam.tables.table import NotANumber, Table
 
-__all__ = ["NotANumber", "Table", "Upload", "csv_bytes", "label_key", "parse_columns", "read_table"]
+__all__ = ["NotANumber", "Table", "Upload", "csv_bytes", "parse_columns", "read_table"]

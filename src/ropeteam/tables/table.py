@@ -1,7 +1,6 @@
 """A table that has been read: its columns as text, labels, numbers or lists."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
@@ -17,25 +16,17 @@ from ropeteam.tables.cells import (
 from ropeteam.tables.delimited import unguarded
 from ropeteam.tables.grid import UNCOMPUTED, Grid, is_bookkeeping, is_survey, unfinished
 from ropeteam.tables.header import missing_error, quoted
+from ropeteam.text.words import label_key
 from ropeteam.values.errors import BadInput
 
 _SAMPLED_CELLS = 20_000
 _NAMES_LIKE_NA = ("Na", "Nan")
 _CODES = {"NA": re.compile("[A-Z]{2,5}"), "na": re.compile("[a-z]{2}")}
 _INVISIBLE = "\ufeff\u200b\u200e\u200f"
-_AS_TYPED = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("‘’“”–−", "''\"\"--")
-"""Full-width letters, and the marks that autocorrection puts in."""
 _UNGROUPED_THOUSANDS = re.compile(r"(?:^|\0) *-?\d{4,} *(?![^\0])")
 _HUNDREDS = re.compile(r"(?:^|\0) *-?\d{3} *(?![^\0])")
 _USUAL_MARK = {(",", ","): ".", (";", ","): ","}
 """The decimal mark, by a file's delimiter and the mark in a cell such as 1,234, where nothing else tells."""
-
-
-def label_key(label: str) -> str:
-    """What is the same in two spellings of one name or option."""
-    # Not NFKC, which would make x² and x2 one option.
-    plain = label if label.isascii() else unicodedata.normalize("NFC", label).translate(_AS_TYPED)
-    return " ".join(plain.casefold().split())
 
 
 class NotANumber(BadInput):

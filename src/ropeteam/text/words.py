@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache, partial
 
@@ -11,12 +12,21 @@ _FILLER = frozenset(
     your we our us please can could would should will as into if then so do does not s""".split()  # noqa: SIM905
 )
 _NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W\d_A-Za-z]+")
+_AS_TYPED = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("‘’“”–−", "''\"\"--")
+"""Full-width letters, and the marks that autocorrection puts in."""
 
 SURROGATE = re.compile(r"[\ud800-\udfff]")
 """Half of a character. Python and JSON can hold one, and UTF-8 can't."""
 
 # Escape sequences and direction overrides could redraw or reorder what a person is about to approve.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def label_key(label: str) -> str:
+    """What is the same in two spellings of one name or option."""
+    # Not NFKC, which would make x² and x2 one option.
+    plain = label if label.isascii() else unicodedata.normalize("NFC", label).translate(_AS_TYPED)
+    return " ".join(plain.casefold().split())
 
 
 def name_words(name: str) -> list[str]:

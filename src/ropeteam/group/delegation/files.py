@@ -12,9 +12,9 @@ from uuid import NAMESPACE_OID, uuid5
 
 from ropeteam.group.delegation.work import Gap, Schedule, Task, Work, check_work
 from ropeteam.group.delegation.workdays import Workdays
-from ropeteam.tables import csv_bytes, label_key
+from ropeteam.tables import csv_bytes
 from ropeteam.text.documents import read_document, validated
-from ropeteam.text.words import printable
+from ropeteam.text.words import label_key, printable
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Embedder, Model
 

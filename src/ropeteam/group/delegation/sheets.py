@@ -9,9 +9,10 @@ from ropeteam.group.delegation.durations import durations_in
 from ropeteam.group.delegation.profile import Profile
 from ropeteam.group.delegation.work import MAX_MEMBERS, USUAL_LEVEL
 from ropeteam.group.delegation.workdays import Unit
-from ropeteam.tables import Table, Upload, label_key, read_table
+from ropeteam.tables import Table, Upload, read_table
 from ropeteam.tables.header import Layout
 from ropeteam.text.documents import validated
+from ropeteam.text.words import label_key
 from ropeteam.values.errors import BadInput
 
 Sheet = str | os.PathLike[str] | Upload

@@ -16,10 +16,11 @@ from ropeteam.group.delegation.durations import HOURS_IN, durations_in, hours_in
 from ropeteam.group.delegation.sheets import TASK_COLUMNS, Sheet, cell_as, cells_as, read_sheet, unread_note
 from ropeteam.group.delegation.work import ANYONE, MAX_TASKS, Task
 from ropeteam.group.delegation.workdays import HOURS_A_DAY, Unit
-from ropeteam.tables import Table, label_key
+from ropeteam.tables import Table
 from ropeteam.tables.cells import are_yes_and_no, truth_of
 from ropeteam.tables.header import Layout, quoted
 from ropeteam.text.documents import validated
+from ropeteam.text.words import label_key
 from ropeteam.values.errors import BadInput
 
 _TIMES = ("duration", "effort", "estimate", "estimated", "est", "time")

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ropeteam.reliance.measures.trials import Kind, Trial, option_key
-from ropeteam.tables import NotANumber, Table, Upload, label_key, read_table
+from ropeteam.tables import NotANumber, Table, Upload, read_table
 from ropeteam.tables.cells import are_yes_and_no, exclusion_in, truth_of
 from ropeteam.tables.header import Layout, name_key
+from ropeteam.text.words import label_key
 from ropeteam.values.errors import BadInput
 
 Floats = NDArray[np.float64]

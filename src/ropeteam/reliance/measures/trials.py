@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from ropeteam.tables import label_key
+from ropeteam.text.words import label_key
 from ropeteam.values.errors import BadInput
 
 Kind = Literal["choice", "number"]

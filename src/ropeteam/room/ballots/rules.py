@@ -16,8 +16,7 @@ from ropeteam.room.refusals import NotAllowed, Outdated, refuse_if_stopped
 from ropeteam.room.rules.plan_commands import ask_for_revision
 from ropeteam.room.state import State
 from ropeteam.room.team.events import AssignmentObjected
-from ropeteam.tables import label_key
-from ropeteam.text.words import counted
+from ropeteam.text.words import counted, label_key
 from ropeteam.values.board import Turn
 from ropeteam.values.errors import BadInput
 from ropeteam.values.plan import MAX_TEXT_CHARS

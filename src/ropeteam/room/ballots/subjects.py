@@ -9,9 +9,9 @@ from ropeteam.room.ballots.fold import basis_of
 from ropeteam.room.secrets import masked_step, masker_for
 from ropeteam.room.state import State
 from ropeteam.room.team.tasks import assignment_text
-from ropeteam.tables import label_key
 from ropeteam.text.documents import validated
 from ropeteam.text.results import as_text
+from ropeteam.text.words import label_key
 from ropeteam.values.board import Note
 from ropeteam.values.errors import BadInput
 

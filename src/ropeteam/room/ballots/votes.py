@@ -6,8 +6,8 @@ from itertools import product
 from ropeteam.group.ballot import SCALE, WHOLE, Stance, Subject, Vote
 from ropeteam.group.counting import method_named
 from ropeteam.room.ballots.state import Ballot
-from ropeteam.tables import label_key
 from ropeteam.text.documents import validated
+from ropeteam.text.words import label_key
 from ropeteam.values.errors import BadInput
 
 Ranking = str | Sequence[str | Sequence[str]] | Mapping[str, float]

@@ -10,7 +10,7 @@ from ropeteam.room import events as e
 from ropeteam.room.actions import repeat_of
 from ropeteam.room.gate.plans import ended_steps, put_to_review
 from ropeteam.room.state import State, Tracked
-from ropeteam.room.teammate import ending, hearing, lesson_work, plan_work, step_work
+from ropeteam.room.teammate import ending, lesson_work, step_work
 from ropeteam.room.teammate.ending import after_failure, broken_reference, give_up
 from ropeteam.room.teammate.judging import judge_action
 from ropeteam.room.teammate.move import Move, Send
@@ -57,6 +57,8 @@ def _for_plan(state: State) -> Move:
     if not all(each.is_held_by_question for each in started):
         return lost_calls(state) or None
     if state.unheard and not state.is_stopped:
+        from ropeteam.room.teammate import hearing
+
         return partial(hearing.hear, state)
     if started:
         return for_question(state, started[0])
@@ -65,9 +67,11 @@ def _for_plan(state: State) -> Move:
             return for_action(state, tracked)
     if state.ended or any(_holds_up_the_plan(wait, state) for wait in state.waiting.values()):
         return None
-    if state.revision:
-        return partial(plan_work.revise, state, state.revision)
-    if state.stage != "approved":
+    if state.revision or state.stage != "approved":
+        from ropeteam.room.teammate import plan_work
+
+        if state.revision:
+            return partial(plan_work.revise, state, state.revision)
         return partial(plan_work.write if state.stage == "unplanned" else plan_work.check, state)
     if state.turn == len(state.plan.steps):
         if _was_all_turned_down(state):

@@ -18,7 +18,7 @@ from ropeteam.study.analysis.dataset import Dataset, Source, assembled
 from ropeteam.study.analysis.figures import ALPHA, Correlation, Effect, Outcome, Planned
 from ropeteam.study.analysis.scores import adjusted, adjusted_together, comparable, means_of
 from ropeteam.study.design import RELIANCE_MEASURES, PlannedTest
-from ropeteam.tables import label_key
+from ropeteam.text.words import label_key
 from ropeteam.values.base import Frozen
 
 Reliance = Callable[[str, str | None], RelianceReport]

@@ -28,9 +28,10 @@ from ropeteam.study.design_checks import MAX_CONDITIONS
 from ropeteam.study.design_file import DESIGN_FILE
 from ropeteam.study.records import collected
 from ropeteam.study.study import Study
-from ropeteam.tables import NotANumber, Table, label_key, read_table
+from ropeteam.tables import NotANumber, Table, read_table
 from ropeteam.tables.cells import exclusion_in, truth_of
 from ropeteam.tables.header import name_key, quoted
+from ropeteam.text.words import label_key
 from ropeteam.values.errors import BadInput
 
 _OF_ADVICE = (*ANSWERS, *CONFIDENCES, *SECONDS, "kind")

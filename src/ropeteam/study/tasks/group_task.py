@@ -10,7 +10,7 @@ from ropeteam.group.delegation import work
 from ropeteam.group.facilitation.facts import KnownFact, has_key_words
 from ropeteam.room.events import OWNER
 from ropeteam.study.tasks.kind import Sitting, Task
-from ropeteam.tables import label_key
+from ropeteam.text.words import label_key
 from ropeteam.values.base import Frozen
 from ropeteam.values.board import Board
 
