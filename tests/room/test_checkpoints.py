@@ -26,7 +26,7 @@ from ropeteam.room.events import EVERYONE, TEAMMATE, Confided, Erased, Noted
 from ropeteam.room.fold import after
 from ropeteam.room.log import Entry, Log
 from ropeteam.room.packing import packed, unpacked
-from ropeteam.room.paged import Paged, PagedMap
+from ropeteam.room.paged import appended, with_entry, without_last
 from ropeteam.room.state import State, Words
 from ropeteam.room.views.view import view_of
 from ropeteam.store import logs, rooms, schema
@@ -284,28 +284,30 @@ def test_only_values_are_packed():
 
 
 def test_a_page_is_unpacked_only_when_it_is_read(monkeypatch):
-    numbers, opened = unpacked(packed(Paged().plus(*range(100)))), []
+    numbers, opened = unpacked(packed(appended((), *range(100)))), []
     monkeypatch.setattr(paged, "unpacked", lambda data: opened.append(data) or unpacked(data))
     monkeypatch.setattr(zlib, "compress", lambda data, level: opened.append(data) or data)
     assert (len(numbers), numbers[-1], numbers[97:], len(opened)) == (100, 99, (97, 98, 99), 1)
-    packed(numbers.plus(100))
+    packed(appended(numbers, 100))
     assert len(opened) == 2
 
 
 BOUNDS = st.none() | st.integers(-80, 80)
 
 
-@given(st.integers(0, 70), BOUNDS, BOUNDS, st.sampled_from([None, 2, -1]))
+@given(
+    st.integers(0, 70) | st.sampled_from([32, 33, 34, 64, 65]), BOUNDS, BOUNDS, st.sampled_from([None, 2, -1])
+)
 def test_pages_read_as_a_tuple_or_a_dict_does(length, start, stop, step):
     plain = tuple(range(length))
-    pages = unpacked(packed(Paged().plus(*plain)))
-    assert (pages, pages[start:stop:step], pages.without_last()) == (
+    pages = unpacked(packed(appended((), *plain)))
+    assert (pages, pages[start:stop:step], without_last(pages)) == (
         plain,
         plain[start:stop:step],
         plain[:-1],
     )
-    assert (tuple(reversed(pages)), pages.without_last().plus(-1)) == (plain[::-1], (*plain[:-1], -1))
-    mapping, same = PagedMap(), {}
+    assert (tuple(reversed(pages)), appended(without_last(pages), -1)) == (plain[::-1], (*plain[:-1], -1))
+    mapping, same = {}, {}
     for number in (*plain, *plain[start:stop:step]):
-        mapping, same = mapping.with_item(str(number), len(same)), same | {str(number): len(same)}
+        mapping, same = with_entry(mapping, str(number), len(same)), same | {str(number): len(same)}
     assert list(unpacked(packed(mapping)).items()) == list(same.items())

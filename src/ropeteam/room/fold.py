@@ -13,7 +13,7 @@ from ropeteam.room.discussion.events import BoardChanged, Said
 from ropeteam.room.facilitation import fold as facilitation
 from ropeteam.room.gate import fold as gate
 from ropeteam.room.indexes import RARE_STATUSES, Outline, call_key, listed_if
-from ropeteam.room.paged import Paged, PagedMap
+from ropeteam.room.paged import appended, in_pages_if_long, with_entry, with_item, without_last
 from ropeteam.room.secrets import secrets_after
 from ropeteam.room.state import Progress, State, Tracked, Words
 from ropeteam.room.team import fold as team
@@ -154,7 +154,7 @@ def _apply(state: State, event: e.Event, actor: str) -> State:
                 state = _changed(state, action_id, {"preview": preview})
             for action_id, records in event.records.items():
                 state = _changed(state, action_id, {"records": records})
-            asked = state.asked.with_item(event.wait.id, event.wait)
+            asked = with_entry(state.asked, event.wait.id, event.wait)
             return replace(state, waiting={**state.waiting, event.wait.id: event.wait}, asked=asked)
         case e.Decided():
             return _decided(state, event, actor)
@@ -193,7 +193,7 @@ def _apply_to_action(state: State, event: e.Event) -> State:
         case e.ActionProposed(action=action):
             tracked = Tracked(action, event, accepted_by=(event.ordered_by,) if event.ordered_by else ())
             key = call_key(action)
-            by_call = state.by_call.with_item(key, (*state.by_call.get(key, ()), action.id))
+            by_call = with_entry(state.by_call, key, (*state.by_call.get(key, ()), action.id))
             state = _with_action(replace(state, by_call=by_call), tracked)
             if action.undoes:
                 return replace(state, reply=None)
@@ -250,7 +250,7 @@ def _heard(state: State, event: e.Heard) -> State:
     return replace(
         state,
         **fresh,
-        earlier=state.earlier.plus(_as_finished(state, words.spoke)),
+        earlier=appended(state.earlier, _as_finished(state, words.spoke)),
         follow_up=words,
         first_action=len(state.actions) + 1,
         may_have_gone_on=state.may_have_gone_on and words.is_from_backup,
@@ -259,16 +259,14 @@ def _heard(state: State, event: e.Heard) -> State:
 
 def _as_finished(state: State, following: e.Spoke) -> State:
     """Without the actions of the requests before it, or a long talk would store each many times over."""
-    own, actions = state.actions.values()[state.first_action - 1 :], PagedMap[str, Tracked]()
-    undone = (state.actions[each.action.undoes] for each in own if each.action.undoes)
-    for tracked in (*own, *undone):
-        actions = actions.with_item(tracked.action.id, tracked)
+    own = list(state.actions)[state.first_action - 1 :]
+    undone = filter(None, (state.actions[each].action.undoes for each in own))
     return replace(
         state,
-        actions=actions,
-        asked=PagedMap(),
-        by_call=PagedMap(),
-        earlier=Paged(),
+        actions=in_pages_if_long({each: state.actions[each] for each in (*own, *undone)}),
+        asked={},
+        by_call={},
+        earlier=(),
         unheard=(),
         said=(*state.said, *_leading_up_to(following, state)),
         seq=0,  # It would depend on how many events were folded at once.
@@ -299,15 +297,15 @@ def _plan_set(state: State, event: e.PlanSet) -> State:
             progress[step.id] = old
     earlier, steps = state.earlier_plans, {step.id: step for step in event.plan.steps}
     if event.cause == "restored":
-        earlier = earlier.without_last()
+        earlier = without_last(earlier)
     elif state.plan.steps and event.plan != state.plan:
-        earlier = earlier.plus(state.plan)
+        earlier = appended(earlier, state.plan)
     return replace(
         state,
         plan=event.plan,
         plan_version=state.plan_version + 1,
         previous_plan=state.plan,
-        former_steps=state.former_steps.plus(*(s for s in state.plan.steps if steps.get(s.id) != s)),
+        former_steps=appended(state.former_steps, *(s for s in state.plan.steps if steps.get(s.id) != s)),
         cause=event.cause,
         stage="unchecked",
         findings=(),
@@ -373,13 +371,11 @@ def _plan_approved(state: State, event: e.PlanApproved) -> State:
         reviewed = {step.id: (step, state.bindings.get(step.tool or "")) for step in state.plan.steps}
         state = replace(state, reviewed=reviewed, seen_findings=state.findings)
     state = _closed(state, lambda wait: wait.kind == "plan")
-    return replace(
-        state, stage="approved", approved_plan=state.plan, earlier_plans=Paged(), reopened_from=None
-    )
+    return replace(state, stage="approved", approved_plan=state.plan, earlier_plans=(), reopened_from=None)
 
 
 def _decided(state: State, event: e.Decided, actor: str) -> State:
-    state = replace(state, decisions=state.decisions.plus((actor, event)), reply=None)
+    state = replace(state, decisions=appended(state.decisions, (actor, event)), reply=None)
     wait = state.waiting[event.wait]
     if event.decision != "accept" or wait.action is None:
         return _closed(state, lambda each: each.id == wait.id)
@@ -435,10 +431,10 @@ def _with_action(state: State, tracked: Tracked) -> State:
     if state.earlier and int(action.id[1:]) < state.first_action:
         # An undo or a late result also changes what its own request says was done.
         place = next(at for at, each in enumerate(state.earlier) if action.id in each.actions)
-        earlier = state.earlier.with_item(place, _with_action(state.earlier[place], tracked))
+        earlier = with_item(state.earlier, place, _with_action(state.earlier[place], tracked))
         state = replace(state, earlier=earlier)
     rare = listed_if(action.status in RARE_STATUSES, action.id, state.rare)
-    return replace(state, actions=state.actions.with_item(action.id, tracked), rare=rare)
+    return replace(state, actions=with_entry(state.actions, action.id, tracked), rare=rare)
 
 
 def _with_outcome(state: State, step_id: str, outcome: e.Outcome | None, note: str) -> State:

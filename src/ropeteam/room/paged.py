@@ -1,8 +1,12 @@
-"""What piles up in a room, kept in pages. A page from a checkpoint is unpacked only when it is read."""
+"""Changed copies of what piles up in a room. A tuple or dict that outgrows a page is kept in pages.
+
+A copy shares all pages but one, so the next checkpoint packs only that. A page from a checkpoint is unpacked
+only when it is read.
+"""
 
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from typing import Any, Self, TypeVar, overload
@@ -13,6 +17,44 @@ K = TypeVar("K")
 T = TypeVar("T")
 
 PAGE_ITEMS = 32
+
+
+def appended(items: Sequence[T], *new: T) -> Sequence[T]:
+    for item in new:
+        items = with_item(items, len(items), item)
+    return items
+
+
+def with_item(items: Sequence[T], place: int, item: T) -> Sequence[T]:
+    """In the place of another, or right after the last."""
+    if type(items) is tuple and place < PAGE_ITEMS:
+        return (*items[:place], item, *items[place + 1 :])
+    return _in_pages(items).with_item(place, item)
+
+
+def without_last(items: Sequence[T]) -> Sequence[T]:
+    if type(items) is not _Paged or len(items) <= PAGE_ITEMS + 1:
+        return items[:-1]
+    whole = len(items.pages) - 1
+    return appended(_Paged(items.pages[:whole], whole * PAGE_ITEMS), *items[whole * PAGE_ITEMS : -1])
+
+
+def with_entry(entries: Mapping[K, T], key: K, value: T) -> Mapping[K, T]:
+    if type(entries) is _PagedMap:
+        return entries.with_entry(key, value)
+    return in_pages_if_long({**entries, key: value})
+
+
+def in_pages_if_long(entries: dict[K, T]) -> Mapping[K, T]:
+    is_long = len(entries) > PAGE_ITEMS
+    return _PagedMap(_in_pages([*entries]), _in_pages([*entries.values()])) if is_long else entries
+
+
+def _in_pages(items: Sequence[T]) -> "_Paged[T]":
+    if type(items) is _Paged:
+        return items
+    starts = range(0, len(items), PAGE_ITEMS)
+    return _Paged(tuple(_Page(tuple(items[at : at + PAGE_ITEMS])) for at in starts), len(items))
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -34,62 +76,48 @@ class _Page:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Paged(Sequence[T]):
-    """Like a tuple. A changed copy shares all pages but one, so the next checkpoint packs only that."""
-
-    _pages: tuple[_Page, ...] = ()
-    _length: int = 0
+class _Paged(Sequence[T]):
+    pages: tuple[_Page, ...]
+    length: int
 
     def __len__(self) -> int:
-        return self._length
+        return self.length
 
     def __iter__(self) -> Iterator[T]:
-        return chain.from_iterable(page.items for page in self._pages)
+        return chain.from_iterable(page.items for page in self.pages)
 
     @overload
     def __getitem__(self, place: int) -> T: ...
     @overload
     def __getitem__(self, place: slice) -> tuple[T, ...]: ...
     def __getitem__(self, place: Any) -> Any:
-        chosen = range(self._length)[place]
+        chosen = range(self.length)[place]
         if isinstance(chosen, int):
-            return self._pages[chosen // PAGE_ITEMS].items[chosen % PAGE_ITEMS]
+            return self.pages[chosen // PAGE_ITEMS].items[chosen % PAGE_ITEMS]
         if chosen.step != 1 or not chosen:
             return tuple(self[each] for each in chosen)
         first, skipped = divmod(chosen.start, PAGE_ITEMS)
-        pages = self._pages[first : chosen[-1] // PAGE_ITEMS + 1]
+        pages = self.pages[first : chosen[-1] // PAGE_ITEMS + 1]
         return tuple(chain.from_iterable(page.items for page in pages))[skipped : skipped + len(chosen)]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Paged | tuple) and len(self) == len(other) and tuple(self) == tuple(other)
+        return isinstance(other, _Paged | tuple) and len(self) == len(other) and tuple(self) == tuple(other)
 
     def __repr__(self) -> str:
         return f"Paged{tuple(self)!r}"
 
-    def plus(self, *items: T) -> Self:
-        for item in items:
-            self = self.with_item(self._length, item)
-        return self
-
     def with_item(self, place: int, item: T) -> Self:
-        """In the place of another, or right after the last."""
         number, at = divmod(place, PAGE_ITEMS)
-        pages = self._pages
+        pages = self.pages
         old = pages[number].items if number < len(pages) else ()
         page = _Page((*old[:at], item, *old[at + 1 :]))
-        return type(self)((*pages[:number], page, *pages[number + 1 :]), max(self._length, place + 1))
-
-    def without_last(self) -> Self:
-        whole = max(len(self._pages) - 1, 0)
-        return type(self)(self._pages[:whole], whole * PAGE_ITEMS).plus(*self[whole * PAGE_ITEMS : -1])
+        return type(self)((*pages[:number], page, *pages[number + 1 :]), max(self.length, place + 1))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PagedMap(Mapping[K, T]):
-    """Like a dict that is never changed in place."""
-
-    _keys: Paged[K] = field(default_factory=Paged)
-    _values: Paged[T] = field(default_factory=Paged)
+class _PagedMap(Mapping[K, T]):
+    _keys: _Paged[K]
+    _values: _Paged[T]
 
     @cached_property
     def _places(self) -> dict[K, int]:
@@ -106,18 +134,18 @@ class PagedMap(Mapping[K, T]):
 
     def __getitem__(self, key: K) -> T:
         place = self._places[key]
-        return self._values._pages[place // PAGE_ITEMS].items[place % PAGE_ITEMS]  # type: ignore[no-any-return]
+        return self._values.pages[place // PAGE_ITEMS].items[place % PAGE_ITEMS]  # type: ignore[no-any-return]
 
     def __repr__(self) -> str:
         return f"PagedMap({dict(self)!r})"
 
-    def values(self) -> Paged[T]:  # type: ignore[override]
+    def values(self) -> _Paged[T]:  # type: ignore[override]
         return self._values
 
-    def with_item(self, key: K, value: T) -> Self:
+    def with_entry(self, key: K, value: T) -> Self:
         keys, places = self._keys, self._places
         if key not in places:
-            keys, places = keys.plus(key), {**places, key: len(places)}
+            keys, places = keys.with_item(len(places), key), {**places, key: len(places)}
         changed = type(self)(keys, self._values.with_item(places[key], value))
         vars(changed)["_places"] = places
         return changed

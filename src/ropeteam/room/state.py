@@ -1,6 +1,6 @@
 """What a room's log adds up to."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Literal, Protocol, cast
@@ -30,7 +30,6 @@ from ropeteam.room.events import (
 from ropeteam.room.facilitation.state import FacilitationState
 from ropeteam.room.gate.state import GateState
 from ropeteam.room.indexes import RARE_STATUSES, Outline, Secrets, call_key
-from ropeteam.room.paged import Paged, PagedMap
 from ropeteam.room.team.state import TeamState
 from ropeteam.text.masking import secrets_in_text
 from ropeteam.text.results import roots_in, steps_used_by
@@ -140,7 +139,7 @@ class State:
     usage: Spending = field(default_factory=Spending)
     budget: Budget = field(default_factory=Budget)
 
-    earlier: Paged["State"] = field(default_factory=Paged)
+    earlier: Sequence["State"] = ()
     """Each finished request as it was left, with only its own actions. The plan below is the latest one's."""
     follow_up: Words | None = None
     """The latest request, unless that is the first."""
@@ -156,12 +155,12 @@ class State:
     plan_version: int = 0
     previous_plan: Plan | None = None
     """What the latest change was made to."""
-    former_steps: Paged[Step] = field(default_factory=Paged)
+    former_steps: Sequence[Step] = ()
     """Steps that have left the plan. The history still shows them, so their secrets stay secret."""
     cause: PlanCause = "given"
     stage: Stage = "unplanned"
     findings: tuple[Finding, ...] = ()
-    earlier_plans: Paged[Plan] = field(default_factory=Paged)
+    earlier_plans: Sequence[Plan] = ()
     """What `undo` of an edit goes back to, newest last."""
     approved_plan: Plan | None = None
     bindings: Mapping[str, str] = field(default_factory=dict)
@@ -179,14 +178,14 @@ class State:
     prepared: ValuesPrepared | None = None
 
     progress: Mapping[str, Progress] = field(default_factory=dict)
-    actions: PagedMap[str, Tracked] = field(default_factory=PagedMap)
+    actions: Mapping[str, Tracked] = field(default_factory=dict)
     said: tuple[str, ...] = ()
     corrections: tuple[Correction, ...] = ()
 
     waiting: Mapping[str, Wait] = field(default_factory=dict)
-    asked: PagedMap[str, Wait] = field(default_factory=PagedMap)
+    asked: Mapping[str, Wait] = field(default_factory=dict)
     """Every wait so far, open or not."""
-    decisions: Paged[tuple[str, Decided]] = field(default_factory=Paged)
+    decisions: Sequence[tuple[str, Decided]] = ()
     notes: tuple[str, ...] = ()
     may_teach: tuple[MayTeach, ...] = ()
     paused: str | None = None
@@ -212,7 +211,7 @@ class State:
     """The place of the first step that is open or has failed."""
     rare: tuple[str, ...] = ()
     """The actions with a rare status, oldest first."""
-    by_call: PagedMap[Hashable, tuple[str, ...]] = field(default_factory=PagedMap)
+    by_call: Mapping[Hashable, tuple[str, ...]] = field(default_factory=dict)
     secrets: Secrets = field(default_factory=Secrets)
     shown: dict[Hashable, Any] = field(default_factory=dict, compare=False, repr=False)
     """No part of the state: what `each_shown` and `evidence` remember, handed on to the next state."""

@@ -8,6 +8,7 @@ from ropeteam.room.advice.state import AdviceState, Posed
 from ropeteam.room.copying import replace
 from ropeteam.room.events import OWNER, TEAMMATE, Event, MemberLeft
 from ropeteam.room.indexes import listed_if
+from ropeteam.room.paged import with_entry
 from ropeteam.room.state import State
 
 
@@ -32,7 +33,7 @@ def after(state: State, event: Event, actor: str) -> AdviceState:
 
 def _with(advice: AdviceState, posed: Posed) -> AdviceState:
     return AdviceState(
-        advice.questions.with_item(posed.id, posed),
+        with_entry(advice.questions, posed.id, posed),
         due=listed_if(posed.is_due, posed.id, advice.due),
         waiting=listed_if(posed.is_waiting, posed.id, advice.waiting),
     )

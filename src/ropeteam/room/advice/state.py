@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from ropeteam.reliance.advice.question import Answer
 from ropeteam.room.advice import events as a
-from ropeteam.room.paged import PagedMap
 
 _NEED_CHARS = 120
 
@@ -91,7 +90,7 @@ class Posed:
 
 @dataclass(frozen=True)
 class AdviceState:
-    questions: PagedMap[str, Posed] = field(default_factory=PagedMap)
+    questions: Mapping[str, Posed] = field(default_factory=dict)
     awaits_opening: bool = False
     """Whether the room's request has yet to be put as its first question."""
     due: tuple[str, ...] = ()

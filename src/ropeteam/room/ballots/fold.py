@@ -9,6 +9,7 @@ from ropeteam.room.ballots.state import Ballot, BallotsState
 from ropeteam.room.copying import replace
 from ropeteam.room.events import Event, Heard
 from ropeteam.room.indexes import by_number
+from ropeteam.room.paged import with_entry
 from ropeteam.room.state import State
 from ropeteam.room.views.answer import final_answer
 from ropeteam.text.masking import Masker
@@ -31,7 +32,7 @@ def after(state: State, event: Event, actor: str) -> BallotsState:
     staying = tuple(key for key, ballot in current.items() if key in chores or not _is_over(ballot))
     rounds = before.rounds
     for key, ballot in current.items():
-        rounds = rounds if ballot is rounds.get(key) else rounds.with_item(key, ballot)
+        rounds = rounds if ballot is rounds.get(key) else with_entry(rounds, key, ballot)
     return BallotsState(rounds, chores, need, staying)
 
 

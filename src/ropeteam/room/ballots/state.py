@@ -6,7 +6,6 @@ from typing import Literal
 
 from ropeteam.group.ballot import Result, Subject, Terms, Vote
 from ropeteam.room.ballots.events import RewordingAsked
-from ropeteam.room.paged import PagedMap
 
 Status = Literal["open", "closed", "void", "withdrawn"]
 Chore = Literal["hold_plan", "close", "reopen", "take_objections", "rewrite", "reword", "start_plan"]
@@ -61,7 +60,7 @@ class Ballot:
 
 @dataclass(frozen=True)
 class BallotsState:
-    rounds: PagedMap[str, Ballot] = field(default_factory=PagedMap)
+    rounds: Mapping[str, Ballot] = field(default_factory=dict)
     chores: Mapping[str, Chore] = field(default_factory=dict)
     """What the teammate has to do, by ballot."""
     need: str = ""

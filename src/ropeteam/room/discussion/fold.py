@@ -5,6 +5,7 @@ from ropeteam.room.copying import replace
 from ropeteam.room.discussion import events as d
 from ropeteam.room.discussion.state import DiscussionState
 from ropeteam.room.events import TEAMMATE, Event
+from ropeteam.room.paged import appended
 from ropeteam.room.state import State
 from ropeteam.values.board import Turn
 
@@ -16,7 +17,7 @@ def after(state: State, event: Event, actor: str) -> DiscussionState:
     match event:
         case d.Said():
             unheard = discussion.unheard + (() if actor == TEAMMATE else (len(discussion.messages),))
-            messages = discussion.messages.plus(Turn(speaker=actor, text=event.text))
+            messages = appended(discussion.messages, Turn(speaker=actor, text=event.text))
             owes_answer = discussion.owes_answer and actor != TEAMMATE
             return replace(discussion, messages=messages, unheard=unheard, owes_answer=owes_answer)
         case d.BoardChanged():

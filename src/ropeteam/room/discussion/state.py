@@ -1,18 +1,17 @@
 """What a discussion adds up to."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ropeteam.agency.partner.dials import Dials
 from ropeteam.agency.partner.mind import Belief, Mind
 from ropeteam.room.discussion.events import Read
-from ropeteam.room.paged import Paged
 from ropeteam.values.board import Board, Turn
 
 
 @dataclass(frozen=True)
 class DiscussionState:
-    messages: Paged[Turn] = field(default_factory=Paged)
+    messages: Sequence[Turn] = ()
     board: Board = field(default_factory=Board)
     dials: Dials = field(default_factory=Dials)
     are_dials_hidden: bool = False

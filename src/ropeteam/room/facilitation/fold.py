@@ -7,6 +7,7 @@ from ropeteam.room.events import TEAMMATE, Event, MemberJoined, MemberLeft
 from ropeteam.room.facilitation import events as f
 from ropeteam.room.facilitation.progress import chore_for, need_for
 from ropeteam.room.facilitation.state import FacilitationState
+from ropeteam.room.paged import appended
 from ropeteam.room.state import State
 
 
@@ -35,7 +36,7 @@ def _with_progress(ours: FacilitationState, state: State, event: Event) -> Facil
             opened = {ours.phase: event.ballot} if ours.phase and event.ballot else {}
             return replace(ours, is_opened=True, newcomers=(), ballots={**ours.ballots, **opened})
         case f.Intervened():
-            return replace(ours, interventions=ours.interventions.plus(event.intervention))
+            return replace(ours, interventions=appended(ours.interventions, event.intervention))
         case f.Welcomed():
             return replace(ours, newcomers=())
         case f.OptionsShown():
@@ -62,7 +63,8 @@ def _with_people(ours: FacilitationState, state: State, event: Event, actor: str
         case f.MessageRead(reading=reading):
             is_ready = reading.is_done and reading.message >= ours.phase_began
             ready = ours.ready | {messages[reading.message].speaker} if is_ready else ours.ready
-            return replace(ours, unread=ours.unread[1:], readings=ours.readings.plus(reading), ready=ready)
+            readings = appended(ours.readings, reading)
+            return replace(ours, unread=ours.unread[1:], readings=readings, ready=ready)
         case f.Readied():
             return replace(ours, ready=ours.ready | {actor})
         case f.PositionGiven():

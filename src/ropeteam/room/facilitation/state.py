@@ -1,6 +1,6 @@
 """What a group's facilitation adds up to."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -8,7 +8,6 @@ from ropeteam.group.facilitation.facts import KnownFact
 from ropeteam.group.facilitation.statement import Record
 from ropeteam.group.facilitation.talk import Intervention, Phase, Reading
 from ropeteam.room.facilitation.events import PositionSealed, TeammateRole
-from ropeteam.room.paged import Paged
 
 Chore = Literal["open", "hear", "welcome", "show_options", "go_on", "revise", "tell_impasse"]
 
@@ -35,8 +34,8 @@ class FacilitationState:
     record: Record | None = None
 
     unread: tuple[int, ...] = ()
-    readings: Paged[Reading] = field(default_factory=Paged)
-    interventions: Paged[Intervention] = field(default_factory=Paged)
+    readings: Sequence[Reading] = ()
+    interventions: Sequence[Intervention] = ()
     joined: Mapping[str, int] = field(default_factory=dict)
     newcomers: tuple[str, ...] = ()
     former_options: Mapping[str, str] = field(default_factory=dict)
