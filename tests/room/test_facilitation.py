@@ -8,7 +8,7 @@ from ropeteam import ScriptedModel
 from ropeteam.room.access import shared_database
 from ropeteam.room.discussion.events import Said
 from ropeteam.room.log import Log
-from ropeteam.values.errors import BadInput
+from ropeteam.values.errors import BadInput, ModelError
 from tests.agency.partner.models import point, says
 from tests.group.facilitation.talking import OFFSITE, group_model, on
 
@@ -345,13 +345,17 @@ def test_only_a_line_that_may_be_an_old_one_is_put_to_the_model():
     assert comparisons(group) == 0
 
 
-def test_without_a_model_an_option_with_added_words_keeps_its_place():
-    group = Group()
-    group.owner.facilitation.go_to("weighing").set_role("facilitator", uses_model=False)
+@pytest.mark.parametrize("uses_model", [False, True])
+def test_with_no_model_to_ask_an_option_with_added_words_keeps_its_place(uses_model):
+    def down(prompt):
+        raise ModelError("It is down.")
+
+    group = Group(group_model(reworded=down))
+    group.owner.facilitation.go_to("weighing").set_role("facilitator", uses_model=uses_model)
     before = [each.id for each in group.owner.ballots.get("b1").subject.options]
     group.ana.ballots.revise("b1", options=["Lisbon", "Porto in June"])
     assert [each.id for each in group.owner.ballots.get("b2").subject.options] == before
-    assert comparisons(group) == 0
+    assert comparisons(group) == uses_model
 
 
 def reword_without_advancing(group):

@@ -1,6 +1,5 @@
 """The teammate's part in ballots: closing them, acting on their results, and opening the next round."""
 
-from contextlib import suppress
 from functools import partial
 
 from ropeteam.group.ballot import MAX_TEXT_CHARS
@@ -9,7 +8,7 @@ from ropeteam.room import events as e
 from ropeteam.room.ballots import rules
 from ropeteam.room.ballots.events import BallotWithdrawn, RewordingDropped
 from ropeteam.room.ballots.state import Ballot
-from ropeteam.room.ballots.subjects import as_it_is_now, maybe_reworded
+from ropeteam.room.ballots.subjects import as_it_is_now, maybe_reworded, reworded_by_words
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.teammate.move import Move
@@ -60,17 +59,20 @@ async def _rewrite(state: State, ballot: Ballot, bench: Workbench) -> list[e.Eve
 
 
 async def _reword(state: State, ballot: Ballot, bench: Workbench) -> list[e.Event]:
-    """With the model out of reach, each line in doubt is a new option."""
+    """With the model out of reach, it goes as in a group that has none."""
     from ropeteam.board.reader import is_rewording
 
     asked, mask, found = ballot.rewording, masker_for(state).text, dict[str, str]()
     assert asked is not None
     bench.watcher.on_activity("Comparing the options")
-    with suppress(ModelError, BadInput):
-        for new, old in maybe_reworded(state, ballot.subject, asked.options)[:_MOST_COMPARISONS]:
+    in_doubt = maybe_reworded(state, ballot.subject, asked.options)
+    try:
+        for new, old in in_doubt[:_MOST_COMPARISONS]:
             is_open = new not in found and old.id not in found.values()
             if is_open and await is_rewording(mask(old.text), mask(new), await bench.model(state)):
                 found[new] = old.id
+    except (ModelError, BadInput):
+        found = found or reworded_by_words(in_doubt)
     try:
         return rules.revise(state, ballot.id, asked.member, asked.text, asked.options, found)
     except BadInput as late:

@@ -80,7 +80,7 @@ def maybe_reworded(state: State, old: Subject, wordings: Sequence[str]) -> list[
 
 
 def reworded_by_words(pairs: Sequence[tuple[str, Note]]) -> dict[str, str]:
-    """For a group that does without a model: the lines that add words to just one option, or drop some."""
+    """With no model to ask: the lines that add words to just one option, or drop some."""
     alike = [(text, note.id) for text, note in pairs if _adds_or_drops_words(text, note)]
     lines, options = [text for text, _ in alike], [key for _, key in alike]
     return {text: key for text, key in alike if lines.count(text) == options.count(key) == 1}
