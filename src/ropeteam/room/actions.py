@@ -1,8 +1,10 @@
-"""Making actions, for the teammate and for people's commands alike."""
+"""Making actions and waits, for the teammate and for people's commands alike."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from ropeteam.oversight.risk import effect_of
+from ropeteam.room.events import Asked, Wait, WaitKind
 from ropeteam.room.state import State
 from ropeteam.values.action import Action
 from ropeteam.values.origin import Origin
@@ -34,3 +36,7 @@ def repeat_of(state: State, action: Action) -> Action:
 
 def double_effect_warning(action: Action) -> str:
     return f"If {action.id} ({action.tool}) did happen, a retry makes it happen twice: a double effect."
+
+
+def new_wait(state: State, kind: WaitKind, reasons: Iterable[str], **fields: Any) -> Asked:
+    return Asked(wait=Wait(id=state.next_wait_id, kind=kind, reasons=tuple(reasons), **fields))

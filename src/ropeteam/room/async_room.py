@@ -270,9 +270,7 @@ class AsyncRoom(OwnerCommands):
         log = Log(await asyncio.to_thread(shared_database), token_hex(5))
         try:
             listed = await bench.list_tools()
-            policy = await asyncio.to_thread(
-                opening.fitted_policy, opened.policy, listed, bench.toolbox.sources
-            )
+            policy = await asyncio.to_thread(opening.fitted_policy, opened.policy, bench.toolbox)
             opened = opened.model_copy(update={"policy": policy})
             events = [*chosen, e.ToolsListed(tools=listed)]
             if plan:

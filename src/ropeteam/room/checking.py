@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +10,7 @@ from ropeteam.room import opening
 from ropeteam.room.fold import after
 from ropeteam.room.rules.plan_commands import misfit_values
 from ropeteam.room.state import State
-from ropeteam.room.teammate.workbench import Workbench
+from ropeteam.room.teammate.workbench import Function, Workbench
 from ropeteam.room.views.view import ShownFinding, shown_finding
 from ropeteam.values.model import Model
 from ropeteam.values.tool import ToolSpec
@@ -21,8 +20,7 @@ if TYPE_CHECKING:
 
 
 async def list_tools(tools: opening.Tools, world: str | None, mcp: opening.Files) -> tuple[ToolSpec, ...]:
-    async with _bench(tools, world, mcp) as (bench, _):
-        return await bench.list_tools()
+    return await _listed(*opening.gather_tools(tools, world, mcp))
 
 
 async def check_plan(
@@ -38,8 +36,8 @@ async def check_plan(
 
     given = await asyncio.to_thread(opening.as_plan, plan)
     reviewer = None if model is None else await asyncio.to_thread(opening.loaded, model)
-    async with _bench(tools, world, mcp) as (bench, sources):
-        listed, today = await bench.list_tools(), opening.today_in(sources)
+    sources, functions = opening.gather_tools(tools, world, mcp)
+    listed, today = await _listed(sources, functions), opening.today_in(sources)
     opened = e.RoomOpened(request=given.request, today=today, sources=sources, policy=opening.as_policy(None))
     as_room = after(State("", opened), [e.ToolsListed(tools=listed), e.PlanSet(plan=given, cause="given")])
     indexed = index_of(given, as_room)
@@ -66,14 +64,10 @@ async def review_runs(
         yield await review_run(run, rules, reviewer)
 
 
-@asynccontextmanager
-async def _bench(
-    tools: opening.Tools, world: str | None, mcp: opening.Files
-) -> AsyncIterator[tuple[Workbench, e.Sources]]:
-    sources, functions = opening.gather_tools(tools, world, mcp)
+async def _listed(sources: e.Sources, functions: list[Function]) -> tuple[ToolSpec, ...]:
     opening.require_tools(sources)
     bench = Workbench(sources, functions)
     try:
-        yield bench, sources
+        return await bench.list_tools()
     finally:
         await bench.close()

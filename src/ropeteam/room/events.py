@@ -24,6 +24,7 @@ NOBODY = "nobody"
 
 Purpose = Literal["work", "advice", "chat", "group"]
 Role = Literal["owner", "member", "observer"]
+WaitKind = Literal["plan", "action", "unknown", "question"]
 DecisionKind = Literal["accept", "reject", "feedback", "override", "answer", "happened", "retry"]
 PlanCause = Literal[
     "given",
@@ -62,7 +63,7 @@ class Wait(Frozen):
     """Something that the room needs from a person. Its id is used once, so a stale decision can't land."""
 
     id: str
-    kind: Literal["plan", "action", "unknown", "question"]
+    kind: WaitKind
     reasons: tuple[str, ...]
     action: str | None = None
     others: tuple[str, ...] = ()
@@ -125,6 +126,14 @@ def resting_on(grounds: Grounds | None, events: Iterable[Event]) -> list[Event]:
 def only(member: str) -> str:
     """The audience of one member. The room's rules and the teammate see the event too."""
     return f"only:{member}"
+
+
+class ForTeammate(Event):
+    """No member sees it."""
+
+    @property
+    def audience(self) -> str:
+        return only(TEAMMATE)
 
 
 class RoomOpened(Event):
@@ -250,7 +259,7 @@ class ModelUsed(Event):
     usage: Spending
 
 
-class ValuesPrepared(Event):
+class ValuesPrepared(ForTeammate):
     """What the teammate proposes in place of the model's values, for as far as the plan stays this one."""
 
     type = "values_prepared"
@@ -259,10 +268,6 @@ class ValuesPrepared(Event):
     """By step."""
     findings: tuple[Finding, ...] = Field(default=(), exclude_if=lambda findings: not findings)
     """What a reviewer found in the plan, when the task was made."""
-
-    @property
-    def audience(self) -> str:
-        return only(TEAMMATE)
 
 
 class RevisionAsked(Event):
@@ -362,16 +367,13 @@ class ActionFinished(Event):
     """The MCP result as it came, where a gate may have to give it again."""
 
 
-class ServerAsked(Event):
+class ServerAsked(ForTeammate):
     """The attempt is over, and the call is not: its server wants answers first."""
 
     type = "server_asked"
     action: str
     inquiry: Inquiry
-
-    @property
-    def audience(self) -> str:
-        return only(TEAMMATE)  # People see the wait. The server's state is for the server alone.
+    """People see only the wait. The server's state is for the server alone."""
 
 
 class ServerAnswered(Event):
@@ -447,7 +449,7 @@ class Confided(Noted):
         return only(self.member)
 
 
-class MayTeach(Event):
+class MayTeach(ForTeammate):
     """A member's words, which the teammate has yet to read for lessons."""
 
     type = "may_teach"
@@ -456,20 +458,12 @@ class MayTeach(Event):
     tool: str | None = None
     """That of the action which they correct."""
 
-    @property
-    def audience(self) -> str:
-        return only(TEAMMATE)
 
-
-class LessonsRead(Event):
+class LessonsRead(ForTeammate):
     """The oldest such words of a member have been read, or were dropped by a stop."""
 
     type = "lessons_read"
     member: str
-
-    @property
-    def audience(self) -> str:
-        return only(TEAMMATE)
 
 
 class Paused(Event):

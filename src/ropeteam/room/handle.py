@@ -6,13 +6,12 @@ A command is declared once, as an async method. `web/api/commands.py` makes its 
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from functools import partial, wraps
+from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self, TypeVar, cast
 
 from pydantic import Field
 
 from ropeteam.room import events as e
-from ropeteam.room import permissions
 from ropeteam.room.log import Command, Log
 from ropeteam.room.refusals import NotAllowed
 from ropeteam.room.secrets import masker_for
@@ -67,7 +66,6 @@ class Sender:
 
     def __init__(self, log: Log, bench: Workbench, member: str) -> None:
         self._log, self._bench, self._member = log, bench, member
-        bench.permissions = partial(permissions.listed, log.database, log.room)
         bench.database = log.database
 
     @property
@@ -150,11 +148,11 @@ class Handle(Sender):
 
     def scene(self, latest: int | None = None) -> "Scene":
         """The view with its story, for pages and exports. With `latest`, the story of that many events."""
-        from ropeteam.room.views.scene import scene_of
+        from ropeteam.room.views.scene import Scene
 
         state = self._seen
         entries = [entry for entry in self._log.entries(self._member) if entry.seq <= state.seq]
-        return scene_of(state, entries[-latest:] if latest else entries, self._member)
+        return Scene(state, entries[-latest:] if latest else entries, self._member)
 
     def history(self) -> list[dict[str, Json]]:
         return history_of(self._log.entries(self._member), self._seen)
@@ -180,11 +178,8 @@ class Handle(Sender):
         await self.close()
 
 
-class PartHandle(Handle):
+class PartHandle(PartCommands, Handle):
     """A second hold on the same room, as the same member."""
-
-    def __init__(self, room: Handle) -> None:
-        super().__init__(room._log, room._bench, room._member)
 
 
 def _require(state: State, member: str, role: e.Role) -> None:

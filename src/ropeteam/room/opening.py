@@ -11,10 +11,10 @@ from ropeteam.planning.plan_file import parse_plan, read_plan
 from ropeteam.room.events import Sources
 from ropeteam.room.teammate.workbench import Function, check_policy
 from ropeteam.text.documents import checked, validated
+from ropeteam.tools.toolbox import Toolbox
 from ropeteam.values.errors import BadInput
 from ropeteam.values.model import Budget, Model
 from ropeteam.values.plan import MAX_TEXT_CHARS, Plan
-from ropeteam.values.tool import ToolSource, ToolSpec
 
 File = str | os.PathLike[str]
 Files = File | Sequence[File]
@@ -62,15 +62,15 @@ def as_policy(policy: File | None) -> Policy:
     return Policy() if policy is None else read_policy(Path(policy).expanduser())
 
 
-def fitted_policy(policy: Policy, tools: Sequence[ToolSpec], sources: Sequence[ToolSource]) -> Policy:
-    """The policy, checked against the tools, and told where their relative paths start."""
+def fitted_policy(policy: Policy, toolbox: Toolbox) -> Policy:
+    """The policy, checked against the open tools, and told where their relative paths start."""
     from ropeteam.tools.mcp_source import McpSource
 
-    check_policy(policy, tools)
-    servers = {source.name: source.server for source in sources if isinstance(source, McpSource)}
+    check_policy(policy, toolbox.specs)
+    servers = {source.name: source.server for source in toolbox.sources if isinstance(source, McpSource)}
     rules = []
     for rule in policy.rule:
-        covered = {tool.server for tool in tools if rule.covers(tool)} & servers.keys()
+        covered = {tool.server for tool in toolbox.specs if rule.covers(tool)} & servers.keys()
         rules.append(rule.starting_from(folder for name in covered for folder in servers[name].folders))
     return policy.model_copy(update={"rule": tuple(rules)})
 

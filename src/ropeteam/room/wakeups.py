@@ -1,7 +1,5 @@
 """Wake-ups: times at which a room changes though nobody acts. They are stored, and hold no thread."""
 
-from typing import Protocol
-
 from ropeteam.room.ballots import progress
 from ropeteam.room.events import Event
 from ropeteam.room.gate import expiry
@@ -11,21 +9,9 @@ UNATTENDED_SECONDS = 6.0
 """On PostgreSQL, workers take up a room once its process has given no sign for this long."""
 
 
-class Sleeper(Protocol):
-    """A part's module for its wake-ups."""
-
-    def wake_at(self, state: State) -> float | None:
-        """The next one, in seconds since 1970."""
-
-    def on_waking(self, state: State, now: float) -> list[Event]:
-        """What happens once that time has come. It must clear the wake-up, or move it on."""
-
-
-_SLEEPERS: tuple[Sleeper, ...] = (progress, expiry)
-
-
 def wake_at(state: State) -> float | None:
-    return min(filter(None, (sleeper.wake_at(state) for sleeper in _SLEEPERS)), default=None)
+    """The next one, in seconds since 1970."""
+    return min(filter(None, (progress.wake_at(state), expiry.wake_at(state))), default=None)
 
 
 def wake_soon(state: State, now: float) -> float:
@@ -35,8 +21,7 @@ def wake_soon(state: State, now: float) -> float:
 
 
 def overdue(state: State, now: float) -> list[Event]:
-    """The events of one part whose time has come."""
-    for sleeper in _SLEEPERS:
-        if (at := sleeper.wake_at(state)) and at <= now:
-            return sleeper.on_waking(state, now)
-    return []
+    """The events of one part whose time has come. They must clear its wake-up, or move it on."""
+    if (at := progress.wake_at(state)) and at <= now:
+        return progress.on_waking(state, now)
+    return expiry.on_waking(state, now)

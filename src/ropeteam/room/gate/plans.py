@@ -9,6 +9,7 @@ from pydantic import Field
 from ropeteam.oversight.origins import origins_of
 from ropeteam.oversight.strict_values import same_json, without_defaults
 from ropeteam.room import events as e
+from ropeteam.room.actions import new_wait
 from ropeteam.room.gate.events import PlanProposed
 from ropeteam.room.gate.evidence import evidence_for
 from ropeteam.room.state import State, Tracked
@@ -87,8 +88,8 @@ def put_to_review(state: State, doubts: Sequence[Finding] = ()) -> list[e.Event]
     findings = tuple(each for each in found if state.request or each.kind not in _NEED_A_REQUEST)
     reasons = ["Accepting lets the agent make exactly these calls, once each and in this order."]
     reasons += [] if state.request else [NO_REQUEST]
-    wait = e.Wait(id=state.next_wait_id, kind="plan", reasons=(*(f.message for f in findings), *reasons))
-    return [e.PlanChecked(plan=state.plan, findings=findings), e.Asked(wait=wait)]
+    asked = new_wait(state, "plan", [*(each.message for each in findings), *reasons])
+    return [e.PlanChecked(plan=state.plan, findings=findings), asked]
 
 
 def ended_steps(state: State) -> list[e.Event]:

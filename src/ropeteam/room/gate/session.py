@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from ropeteam.room import events as e
-from ropeteam.room import wakeups
+from ropeteam.room import permissions, wakeups
 from ropeteam.room.copying import replace
 from ropeteam.room.fold import after
 from ropeteam.room.gate import answers, plans, repeats, reviews
@@ -21,16 +21,16 @@ from ropeteam.room.gate.proposing import propose
 from ropeteam.room.gate.reviews import Reviews, UnderReview
 from ropeteam.room.handle import Handle
 from ropeteam.room.log import Log
-from ropeteam.room.rules.commands import resume
+from ropeteam.room.rules.commands import resume_after_fault
 from ropeteam.room.state import State, Tracked
-from ropeteam.room.teammate.examining import index_of, reviewed, reviewers_findings
+from ropeteam.room.teammate.examining import plan_reviewed, reviewed
 from ropeteam.room.teammate.moves import for_action, for_gate
 from ropeteam.room.teammate.sending import for_question, pass_through, send
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.text.parameters import argument_problems
 from ropeteam.tools.mcp_source import McpSource
 from ropeteam.values.action import Action
-from ropeteam.values.errors import BadInput, ModelError, ToolUnavailable
+from ropeteam.values.errors import BadInput, ToolUnavailable
 from ropeteam.values.finding import ActionFinding, Finding, Review
 from ropeteam.values.tool import Call, ToolResult, ToolSpec
 
@@ -284,7 +284,7 @@ class Session(Handle):
             if not await self._log.is_surely_settled():
                 await asyncio.to_thread(self._log.commit, lambda state: [])
             state = self._log.state()
-            move = for_gate(state) if state.paused is None else None if state.is_held else resume(state)
+            move = for_gate(state) if state.paused is None else resume_after_fault(state)
             if state.gate and state.stage == "approved" and state.reviewed and not state.gate.plan_until:
                 move = [plan_expiry()]  # A ballot accepted it.
             if not (isinstance(move, list) and move):
@@ -309,10 +309,9 @@ class Session(Handle):
     async def _may_repeat(self, state: State, action: Action) -> bool:
         if action.effect == "read" or action.author == "person" or action.tool not in state.tools:
             return False
-        permissions = await asyncio.to_thread(self._bench.permissions)
-        return any(
-            each.repeats and each.allows(state.tools[action.tool], action.arguments) for each in permissions
-        )
+        standing = await asyncio.to_thread(permissions.listed, self._log.database, self.id)
+        tool = state.tools[action.tool]
+        return any(each.repeats and each.allows(tool, action.arguments) for each in standing)
 
     async def _other_rooms(self) -> list[State]:
         states = []
@@ -339,20 +338,12 @@ class Session(Handle):
             now = after(state, events)
             key, doubts = (proposal.digest, state.plan_version, state.request), list[Finding]()
             if self._bench.has_reviewer(state) and state.request and state.settings.findings:
-                doubts, notes = self.reviews.outcome(key, partial(self._doubts, now), ask)
+                doubts, notes = self.reviews.outcome(key, partial(plan_reviewed, now, self._bench), ask)
                 events += notes
             events += await asyncio.to_thread(plans.put_to_review, now, doubts)
             if await asyncio.to_thread(self._log.append, state, [*events, *self._bench.take_usage()]):
                 self.reviews.forget(key)
                 return
-
-    async def _doubts(self, state: State) -> tuple[list[Finding], list[e.Event]]:
-        """The reviewer's, of the plan, or a note that it gave none."""
-        try:
-            reviewer = await self._bench.reviewer(state)
-            return await reviewers_findings(index_of(state.plan, state), reviewer), []
-        except ModelError as error:
-            return [], [e.Noted(text=f"No model reviewed the plan. {error}")]
 
     def _refuse_misfit(self, state: State, call: Call) -> None:
         if call.tool not in state.tools:

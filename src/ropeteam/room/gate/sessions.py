@@ -6,7 +6,7 @@ import math
 import re
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from datetime import date
 
 from ropeteam.room import events as e
@@ -92,28 +92,18 @@ class Sessions:
 
     async def open(self) -> None:
         """Start the servers, and check the policy against their tools. No room opens before a call."""
-        listed = await self._bench.list_tools()
-        self._policy = await asyncio.to_thread(
-            opening.fitted_policy, self._policy, listed, self.toolbox.sources
-        )
+        await self.toolbox.open()
+        self._policy = await asyncio.to_thread(opening.fitted_policy, self._policy, self.toolbox)
 
     async def call(self, caller: str, name: str, arguments: Json, waiter: Waiter) -> Answer:
         if self._is_closed:
             return answers.refused("The gate is closed.")
         try:
-            values = checked(arguments, "The call")
-            if name not in self.offered:
-                await self.toolbox.open()  # A server may have added it, or a tool that its plan names.
-            work = (
-                self._planning(values, waiter) if name == PLAN_TOOL else self._calling(name, values, waiter)
-            )
-            try:
-                return await work(await self.session(caller))
-            except NoSuchRoom:
-                self._sessions.pop(caller, None)
-                return Answer(
-                    status="unknown", note="A person has deleted the room. A further call opens another."
-                )
+            return await self._answer(caller, name, checked(arguments, "The call"), waiter)
+        except NoSuchRoom:
+            self._sessions.pop(caller, None)
+            note = "A person has deleted the room. A further call opens another."
+            return Answer(status="unknown", note=note)
         except (BadInput, ToolUnavailable, OverBudget) as error:
             return answers.refused(str(error))
         except StoreError as error:
@@ -143,19 +133,19 @@ class Sessions:
             self._tellings.add(telling := asyncio.create_task(tell(room, waits, self.url, self._receivers)))
             telling.add_done_callback(self._tellings.discard)
 
-    def _calling(self, name: str, arguments: Json, waiter: Waiter) -> Callable[[Session], Awaitable[Answer]]:
-        call = validated(Call, {"tool": self._full_name(name), "arguments": arguments}, "The call")
-        return lambda session: session.call(call, waiter)
-
-    def _planning(self, arguments: Json, waiter: Waiter) -> Callable[[Session], Awaitable[Answer]]:
-        steps = validated(Proposal, arguments, "The plan").steps
-        if not steps:
+    async def _answer(self, caller: str, name: str, arguments: Json, waiter: Waiter) -> Answer:
+        """A call that makes no sense opens no room."""
+        if name not in self.offered:
+            await self.toolbox.open()  # A server may have added it, or a tool that its plan names.
+        if name != PLAN_TOOL:
+            call = validated(Call, {"tool": self._full_name(name), "arguments": arguments}, "The call")
+            return await (await self.session(caller)).call(call, waiter)
+        given = validated(Proposal, arguments, "The plan").steps
+        if not given:
             raise BadInput("The plan has no steps. Give each call that you mean to make.")
-        proposal = Proposal(
-            steps=tuple(s.model_copy(update={"tool": self._full_name(s.tool)}) for s in steps)
-        )
+        steps = tuple(step.model_copy(update={"tool": self._full_name(step.tool)}) for step in given)
         names = {tool.name: name for name, tool in self.offered.items()}
-        return lambda session: session.propose_plan(proposal, waiter, names)
+        return await (await self.session(caller)).propose_plan(Proposal(steps=steps), waiter, names)
 
     def _full_name(self, name: str) -> str:
         found = [self.offered[name]] if name in self.offered else tools_named(name, self.toolbox.specs)

@@ -39,7 +39,7 @@ class Activities:
         self._lock = threading.Lock()
 
     @contextmanager
-    def watching(self, room: str) -> Iterator[Watcher]:
+    def watching(self, room: str, on_place: Callable[[int], None]) -> Iterator[Watcher]:
         """The room has an activity while the block runs. The watcher may be told from any thread."""
         loop, is_over = asyncio.get_running_loop(), False
 
@@ -56,6 +56,7 @@ class Activities:
                 on_text=lambda text: show(lambda now: replace(now, text=now.text + text)),
                 on_steps=lambda steps: show(lambda now: replace(now, steps=tuple(steps))),
                 on_change=lambda: show(lambda _: Activity()),
+                on_place=on_place,
             )
         finally:
             with self._lock:

@@ -4,7 +4,6 @@ import asyncio
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Coroutine, Iterable
-from dataclasses import replace
 from typing import Any
 
 from ropeteam.monitoring.logger import Logger
@@ -131,8 +130,7 @@ class Host(ABC):
         on_place: Callable[[int], None] = lambda rooms_ahead: None,
     ) -> None:
         try:
-            with self._cache.in_use(hosted), self._activities.watching(hosted.id) as watcher:
-                watcher = replace(watcher, on_place=on_place)
+            with self._cache.in_use(hosted), self._activities.watching(hosted.id, on_place) as watcher:
                 await hosted.take_turn(watcher, lambda: not self._stopping.is_set() and may_go_on())
         finally:
             self._cache.note_servers(hosted)

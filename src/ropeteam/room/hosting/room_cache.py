@@ -17,7 +17,7 @@ from ropeteam.room.handle import PartHandle
 from ropeteam.room.hosting.offer import Offer
 from ropeteam.room.log import Log
 from ropeteam.room.refusals import NoSuchRoom
-from ropeteam.room.rules.commands import resume
+from ropeteam.room.rules.commands import resume_after_fault
 from ropeteam.room.state import State
 from ropeteam.room.teammate import runner
 from ropeteam.room.teammate.attempts import is_calling
@@ -77,14 +77,12 @@ class Hosted(PartHandle):
 
     @property
     def awaits_late_result(self) -> bool:
-        return (toolbox := self._bench.open_toolbox) is not None and toolbox.is_busy
+        return self._bench.awaits_late_result
 
     async def resume_after_fault(self) -> None:
         if self.is_paused_by_fault:
             with suppress(RopeteamError):  # It then stays paused, in plain sight.
-                await asyncio.to_thread(
-                    self._log.commit, lambda state: [] if state.is_held else resume(state)
-                )
+                await asyncio.to_thread(self._log.commit, resume_after_fault)
 
     async def set_next_wake_up(self) -> None:
         await asyncio.to_thread(runner.set_next_wake_up, self._log, self.state)
@@ -214,10 +212,6 @@ class RoomCache:
         offered = self._offer.functions
         functions = offered if sources.functions == tuple(each.__name__ for each in offered) else []
         model = self._offer.model_object(room)
-        return Hosted(
-            AsyncRoom(log, Workbench(sources, functions, model), OWNER),
-            has_tools_here=bool(
-                functions or not sources.functions or state.gate
-            ),  # A gate sends its own calls.
-            has_model_here=model is not None,
-        )
+        handle = AsyncRoom(log, Workbench(sources, functions, model), OWNER)
+        has_tools = bool(functions or not sources.functions or state.gate)  # A gate sends its own calls.
+        return Hosted(handle, has_tools_here=has_tools, has_model_here=model is not None)

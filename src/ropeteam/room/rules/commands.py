@@ -90,6 +90,11 @@ def resume(state: State) -> list[e.Event]:
     return [] if state.paused is None else [e.Resumed()]
 
 
+def resume_after_fault(state: State) -> list[e.Event]:
+    """A pause that a person ordered holds on."""
+    return [] if state.is_held else resume(state)
+
+
 def add_member(state: State, name: str, role: e.Role) -> list[e.Event]:
     return [] if state.members.get(name) == role else [e.MemberJoined(member=name, role=role)]
 

@@ -4,7 +4,7 @@ An answer or a result that doesn't fit the step or the server that it is for is 
 """
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic import Field
@@ -48,7 +48,13 @@ class Decision(Frozen):
         return hashlib.sha256(self.model_dump_json(exclude={"id"}).encode()).hexdigest()[:16]
 
 
-Rule = Callable[[State, e.Wait, Decision, str], list[e.Event]]
+_TAKES: dict[str, dict[str, tuple[str, ...]]] = {
+    "plan": {"accept": (), "reject": (), "feedback": (), "override": ("plan",)},
+    "action": {"accept": ("leave_out",), "reject": (), "feedback": (), "override": ("tool", "arguments")},
+    "unknown": {"happened": ("arguments",), "retry": (), "reject": ()},
+    "question": {"answer": ("arguments",), "reject": ()},
+}
+"""The decisions that fit each kind of wait, with the options that each takes."""
 
 
 def decide(state: State, decision: Decision, member: str) -> list[e.Event]:
@@ -59,22 +65,15 @@ def decide(state: State, decision: Decision, member: str) -> list[e.Event]:
     if member not in (*wait.members, e.OWNER) and state.members.keys() & wait.members:
         people = ", ".join(wait.members)
         raise NotAllowed(f"{wait.id} is a task for {people}. They or the owner say when it is done.")
-    if (wait.kind, decision.decision) not in _RULES:
-        fitting = ", ".join(choices(wait.kind))
-        raise BadInput(f"'{decision.decision}' doesn't fit {wait.id} ({wait.kind}). It takes: {fitting}.")
-    rule, takes = _RULES[wait.kind, decision.decision]
+    made, takes = decision.decision, _TAKES[wait.kind]
+    if made not in takes:
+        raise BadInput(f"'{made}' doesn't fit {wait.id} ({wait.kind}). It takes: {', '.join(takes)}.")
     for option in ("tool", "arguments", "plan", "leave_out"):
-        if getattr(decision, option) is not None and option not in takes:
-            raise BadInput(
-                f"'{decision.decision}' on {wait.id} ({wait.kind}) takes no {option}. Nothing was done."
-            )
-    if (
-        decision.decision in ("feedback", "answer")
-        and not decision.text.strip()
-        and decision.arguments is None
-    ):
-        raise BadInput(f"'{decision.decision}' needs a text.")
-    if decision.decision == "accept" and member in wait.accepted_by:
+        if getattr(decision, option) is not None and option not in takes[made]:
+            raise BadInput(f"'{made}' on {wait.id} ({wait.kind}) takes no {option}. Nothing was done.")
+    if made in ("feedback", "answer") and not decision.text.strip() and decision.arguments is None:
+        raise BadInput(f"'{made}' needs a text.")
+    if made == "accept" and member in wait.accepted_by:
         return []
     only: tuple[str, ...] | None = None
     if wait.others and decision.id != wait.id:  # The card's other calls are then asked about again.
@@ -83,8 +82,9 @@ def decide(state: State, decision: Decision, member: str) -> list[e.Event]:
         raise BadInput(f"{strangers[0]} is not on {decision.id}, which has {', '.join(wait.actions)}.")
     if decision.leave_out:
         only = tuple(each for each in wait.actions if each not in decision.leave_out)
-    decided = e.Decided(wait=wait.id, decision=decision.decision, digest=decision.digest, only=only)
-    events = rule(state, wait, decision, member)
+    decided = e.Decided(wait=wait.id, decision=made, digest=decision.digest, only=only)
+    rules = {"plan": _on_plan, "action": _on_action, "unknown": _on_unknown, "question": _on_question}
+    events = rules[wait.kind](state, wait, decision, member)
     return [decided, *events, *(expiries_for(events) if state.gate else ())]
 
 
@@ -94,7 +94,7 @@ def tool_decided_on(state: State, decision: Decision) -> str | None:
 
 
 def choices(kind: str) -> list[str]:
-    return [decision for wait_kind, decision in _RULES if wait_kind == kind]
+    return list(_TAKES[kind])
 
 
 def _without_a_wait(state: State, decision: Decision, member: str) -> list[e.Event]:
@@ -150,24 +150,21 @@ def _retry_at_gate(state: State, tracked: Tracked, text: str, member: str) -> li
     return [again, *expiries_for([again])]
 
 
-def _accept_action(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
-    enough = len(wait.accepted_by) + 1 >= wait.approvals
-    left_out = [each for each in wait.actions if each in (decision.leave_out or ())]
-    return [
-        *(
-            e.ActionRejected(action=each, why="rejected", text=decision.text or "It was left out.")
-            for each in left_out
-        ),
-        *(e.ActionCleared(action=each) for each in wait.actions if enough and each not in left_out),
-    ]
-
-
-def _turn_down_action(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
-    if decision.decision == "feedback" and state.actions[str(wait.action)].action.undoes:
+def _on_action(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
+    if decision.decision == "reject":
+        return [e.ActionRejected(action=each, why="rejected", text=decision.text) for each in wait.actions]
+    if decision.decision == "accept":
+        enough, why = len(wait.accepted_by) + 1 >= wait.approvals, decision.text or "It was left out."
+        left_out = [each for each in wait.actions if each in (decision.leave_out or ())]
+        return [
+            *(e.ActionRejected(action=each, why="rejected", text=why) for each in left_out),
+            *(e.ActionCleared(action=each) for each in wait.actions if enough and each not in left_out),
+        ]
+    if state.actions[str(wait.action)].action.undoes:
         raise BadInput("An undo is an exact call. Accept or reject it.")
     if decision.decision == "feedback":
         return feedback_on(wait, decision.text)
-    return [e.ActionRejected(action=each, why="rejected", text=decision.text) for each in wait.actions]
+    return _override_action(state, wait, decision, member)
 
 
 def feedback_on(wait: e.Wait, text: str) -> list[e.Event]:
@@ -179,8 +176,6 @@ def feedback_on(wait: e.Wait, text: str) -> list[e.Event]:
 
 def _override_action(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
     old = state.actions[str(wait.action)].action
-    if old.undoes:
-        raise BadInput("An undo is an exact call. Accept or reject it.")
     if wait.others:
         raise BadInput(f"{wait.id} has several calls. Override one by its id: {', '.join(wait.actions)}.")
     if decision.tool is None and decision.arguments is None:
@@ -213,43 +208,39 @@ def _override_action(state: State, wait: e.Wait, decision: Decision, member: str
     ]
 
 
-def _happened(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
-    action = state.actions[str(wait.action)].action
-    result: Json = dict(decision.arguments) if decision.arguments else structured(decision.text) or None
-    if not action.undoes:
-        _check_result(state, action.step, result)
-    note = f"Confirmed by {state.called(member)}, not by the tool."
-    return [e.ActionFinished(action=action.id, result=result, note=note)]
-
-
-def _retry_unknown(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
-    old = state.actions[str(wait.action)].action
-    if state.ended and not old.undoes:
+def _on_unknown(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
+    action, who = state.actions[str(wait.action)].action, state.called(member)
+    if decision.decision == "happened":
+        result: Json = dict(decision.arguments) if decision.arguments else structured(decision.text) or None
+        if not action.undoes:
+            _check_result(state, action.step, result)
+        note = f"Confirmed by {who}, not by the tool."
+        return [e.ActionFinished(action=action.id, result=result, note=note)]
+    if decision.decision == "reject":
+        note = f"Nobody knows whether {action.id} happened, and {who} chose not to send it again."
+        if action.undoes or state.gate:
+            return [e.Noted(text=note)]
+        return [e.StepEnded(step=action.step, outcome="failed", note=note), e.RoomEnded(status="failed")]
+    if state.ended and not action.undoes:
         raise BadInput(
             f"The room is {state.ended.status}, so it sends nothing more. Say `happened` or `reject`."
         )
-    shown = tuple(reason for each in state.asked.values() if each.action == old.id for reason in each.reasons)
-    events: list[e.Event] = [e.ActionProposed(action=repeat_of(state, old), ordered_by=member, seen=shown)]
-    return events if old.effect == "read" else [*events, e.Noted(text=double_effect_warning(old))]
+    shown = (reason for each in state.asked.values() if each.action == action.id for reason in each.reasons)
+    retry = e.ActionProposed(action=repeat_of(state, action), ordered_by=member, seen=tuple(shown))
+    return [retry] if action.effect == "read" else [retry, e.Noted(text=double_effect_warning(action))]
 
 
-def _give_up_unknown(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
-    action = state.actions[str(wait.action)].action
-    note = (
-        f"Nobody knows whether {action.id} happened, and {state.called(member)} chose not to send it again."
-    )
-    if action.undoes or state.gate:
-        return [e.Noted(text=note)]
-    return [e.StepEnded(step=action.step, outcome="failed", note=note), e.RoomEnded(status="failed")]
-
-
-def _answer(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
+def _on_question(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
+    text, is_answer = decision.text.strip(), decision.decision == "answer"
     if wait.form:
-        values = _form_values(wait.form, decision.text.strip(), decision.arguments)
+        values = _form_values(wait.form, text, decision.arguments) if is_answer else None
         return [e.ServerAnswered(action=str(wait.action), values=values)]
     if decision.arguments is not None:
         raise BadInput(f"'answer' on {wait.id} (question) takes no arguments. Nothing was done.")
-    return answer_to(state, wait, decision.text.strip())
+    if is_answer:
+        return answer_to(state, wait, text)
+    note = decision.text or ("It was dropped." if wait.is_task else "The question was not answered.")
+    return [e.StepEnded(step=step_id, outcome="rejected", note=note) for step_id in wait.steps]
 
 
 def answer_to(state: State, wait: e.Wait, text: str) -> list[e.Event]:
@@ -263,20 +254,16 @@ def answer_to(state: State, wait: e.Wait, text: str) -> list[e.Event]:
     return [e.Answered(wait=wait.id, text=text), *ended]
 
 
-def _refuse_question(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
-    if wait.form:
-        return [e.ServerAnswered(action=str(wait.action), values=None)]
-    note = decision.text or ("It was dropped." if wait.is_task else "The question was not answered.")
-    return [e.StepEnded(step=step_id, outcome="rejected", note=note) for step_id in wait.steps]
-
-
-def _accept_plan(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
+def _on_plan(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
+    if decision.decision == "feedback":
+        return [e.RevisionAsked(text=decision.text)]
+    if decision.decision == "override":
+        if decision.plan is None:
+            raise BadInput("Overriding a plan needs the plan to put in its place.")
+        return plan_commands.replace_plan(state, decision.plan)
     refuse_if_on_ballot(state)
-    return [e.PlanApproved(reviewed=True)]
-
-
-def _reject_plan(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
-    refuse_if_on_ballot(state)
+    if decision.decision == "accept":
+        return [e.PlanApproved(reviewed=True)]
     if state.gate:
         return [PlanRejected(text=decision.text)]
     if state.reopened_from and state.reopened_from.status in ("done", "unfinished"):
@@ -284,33 +271,6 @@ def _reject_plan(state: State, wait: e.Wait, decision: Decision, member: str) ->
     has_acted = any(each.action.effect != "read" for each in state.with_status("done"))
     reason = f"The plan was rejected. {decision.text}".strip()
     return [e.RoomEnded(status="unfinished" if has_acted else "declined", reason=reason)]
-
-
-def _revise_plan(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
-    return [e.RevisionAsked(text=decision.text)]
-
-
-def _replace_plan(state: State, wait: e.Wait, decision: Decision, member: str) -> list[e.Event]:
-    if decision.plan is None:
-        raise BadInput("Overriding a plan needs the plan to put in its place.")
-    return plan_commands.replace_plan(state, decision.plan)
-
-
-_RULES: dict[tuple[str, str], tuple[Rule, tuple[str, ...]]] = {
-    ("plan", "accept"): (_accept_plan, ()),
-    ("plan", "reject"): (_reject_plan, ()),
-    ("plan", "feedback"): (_revise_plan, ()),
-    ("plan", "override"): (_replace_plan, ("plan",)),
-    ("action", "accept"): (_accept_action, ("leave_out",)),
-    ("action", "reject"): (_turn_down_action, ()),
-    ("action", "feedback"): (_turn_down_action, ()),
-    ("action", "override"): (_override_action, ("tool", "arguments")),
-    ("unknown", "happened"): (_happened, ("arguments",)),
-    ("unknown", "retry"): (_retry_unknown, ()),
-    ("unknown", "reject"): (_give_up_unknown, ()),
-    ("question", "answer"): (_answer, ("arguments",)),
-    ("question", "reject"): (_refuse_question, ()),
-}
 
 
 def _usable_answer(state: State, step_id: str, text: str) -> str:

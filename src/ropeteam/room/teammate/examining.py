@@ -67,6 +67,15 @@ async def reviewers_findings(indexed: IndexedPlan, model: Model) -> list[Finding
     return with_more(doubted, missed, Plan(steps=indexed.steps))
 
 
+async def plan_reviewed(state: State, bench: Workbench) -> tuple[list[Finding], list[e.Noted]]:
+    """The reviewer's findings, or a note that it gave none."""
+    try:
+        return await reviewers_findings(index_of(state.plan, state), await bench.reviewer(state)), []
+    except ModelError as error:
+        why = "" if isinstance(error, Unscripted) else f" {error}"
+        return [], [e.Noted(text=f"No model reviewed the plan.{why}")]
+
+
 def _lost_references(plan: Plan, state: State) -> list[Finding]:
     """Only the room knows that `{{notes}}` named a step which has left the plan."""
     gone = {step.id for step in state.former_steps if not plan.step(step.id)}

@@ -9,16 +9,20 @@ from ropeteam.planning.review import review_reasons
 from ropeteam.planning.written_plan import OnSteps
 from ropeteam.room import events as e
 from ropeteam.room import lessons
+from ropeteam.room.actions import new_wait
 from ropeteam.room.fold import after
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.teammate import ending
 from ropeteam.room.teammate.briefing import briefing_of, tools_for_plans, without_results
-from ropeteam.room.teammate.examining import index_of, plan_findings, reviewers_findings, with_more
+from ropeteam.room.teammate.examining import (
+    plan_findings,
+    plan_reviewed,
+    with_more,
+)
 from ropeteam.room.teammate.lesson_work import lessons_for_plan
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.text.results import roots_in
-from ropeteam.values.errors import ModelError, Unscripted
 from ropeteam.values.finding import Finding
 from ropeteam.values.origin import Origin
 from ropeteam.values.plan import Declined, Plan, Step
@@ -92,25 +96,18 @@ async def check(state: State, bench: Workbench) -> list[e.Event]:
     if state.settings.findings:
         bench.watcher.on_activity("Checking the plan")
         findings = await asyncio.to_thread(plan_findings, plan, state)
-    checked, noted = e.PlanChecked(plan=plan, findings=tuple(findings)), list[e.Event]()
-    reasons = _reasons_to_show(after(state, [checked]), state.plan)
-    if _wants_review(after(state, [checked]), bool(reasons), bench):
-        try:
-            more = await reviewers_findings(index_of(plan, state), await bench.reviewer(state))
-            checked = e.PlanChecked(plan=plan, findings=tuple(with_more(findings, more, plan)))
-            reasons = _reasons_to_show(after(state, [checked]), state.plan)
-        except ModelError as error:
-            why = "" if isinstance(error, Unscripted) else f" {error}"
-            noted = (
-                [e.Noted(text=note)]
-                if (note := f"No model reviewed the plan.{why}") not in state.notes
-                else []
-            )
+    checked, noted = e.PlanChecked(plan=plan, findings=tuple(findings)), list[e.Noted]()
+    now = after(state, [checked])
+    reasons = _reasons_to_show(now, state.plan)
+    if _wants_review(now, bool(reasons), bench):
+        more, notes = await plan_reviewed(now, bench)
+        noted = [each for each in notes if each.text not in state.notes]
+        checked = e.PlanChecked(plan=plan, findings=tuple(with_more(findings, more, plan)))
+        reasons = _reasons_to_show(after(state, [checked]), state.plan)
     if not reasons:
         return [checked, *noted, e.PlanApproved(reviewed=state.cause == "replaced")]
     plan = _with_steps(plan, [await _with_known_values(step, state, bench) for step in plan.steps])
-    wait = e.Wait(id=state.next_wait_id, kind="plan", reasons=tuple(reasons))
-    return [checked.model_copy(update={"plan": plan}), *noted, e.Asked(wait=wait)]
+    return [checked.model_copy(update={"plan": plan}), *noted, new_wait(state, "plan", reasons)]
 
 
 def _wants_review(state: State, is_shown: bool, bench: Workbench) -> bool:
@@ -129,10 +126,10 @@ def _wants_review(state: State, is_shown: bool, bench: Workbench) -> bool:
 
 
 def _showing_steps(state: State, bench: Workbench) -> OnSteps:
-    if (on_steps := bench.watcher.on_steps) is None:
+    if not bench.watcher.wants_steps:
         return None
     masker = masker_for(state)
-    return lambda texts: on_steps([masker.text(text) for text in texts])
+    return lambda texts: bench.watcher.on_steps([masker.text(text) for text in texts])
 
 
 def _with_steps(plan: Plan, steps: Sequence[Step]) -> Plan:

@@ -7,7 +7,7 @@ it goes to a person whatever the mode.
 from collections.abc import Sequence
 
 from ropeteam.room import events as e
-from ropeteam.room.actions import double_effect_warning, new_action
+from ropeteam.room.actions import double_effect_warning, new_action, new_wait
 from ropeteam.room.fold import after
 from ropeteam.room.state import State, Tracked
 from ropeteam.room.teammate.briefing import briefing_of
@@ -100,22 +100,6 @@ def _proposed(state: State, slot: Slot, drafts: Sequence[Draft], formulas: tuple
     return events
 
 
-def _ask_for_values(state: State, step: Step, tool: ToolSpec, names: Sequence[str]) -> e.Asked:
-    reasons = []
-    for name in names:
-        meaning = str(tool.properties.get(name, {}).get("description", "")).strip(". ")
-        about = f" ({meaning})" if meaning else ""
-        reasons.append(f"What is the value of '{name}'{about} for \"{step.text}\"?")
-    wait = e.Wait(
-        id=state.next_wait_id,
-        kind="question",
-        reasons=tuple(reasons),
-        steps=(step.id,),
-        parameters=tuple(names),
-    )
-    return e.Asked(wait=wait)
-
-
 def _missing_from(drafts: Sequence[Draft], tool: ToolSpec) -> list[str]:
     wanted = (
         name for each in drafts for name in (*tool.required, *each.disputed) if name not in each.arguments
@@ -166,7 +150,12 @@ def _ask_or_give_up(state: State, slot: Slot, missing: list[str]) -> list[e.Even
         return [e.StepEnded(step=step.id, outcome="skipped", note=f"Nothing gives its {', '.join(missing)}.")]
     if len(state.progress_of(step.id).answers) >= MAX_QUESTIONS_FOR_A_STEP:
         return fail_step(step, f"I still have no value for {', '.join(missing)}. Set it in the plan.")
-    return [_ask_for_values(state, step, slot.tool, missing)]
+    reasons = []
+    for name in missing:
+        meaning = str(slot.tool.properties.get(name, {}).get("description", "")).strip(". ")
+        about = f" ({meaning})" if meaning else ""
+        reasons.append(f"What is the value of '{name}'{about} for \"{step.text}\"?")
+    return [new_wait(state, "question", reasons, steps=(step.id,), parameters=tuple(missing))]
 
 
 def _is_settled(state: State, slot: Slot, call: Call) -> bool:

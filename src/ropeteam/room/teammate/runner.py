@@ -13,7 +13,7 @@ from itertools import count
 from ropeteam.room import events as e
 from ropeteam.room.discussion.events import Said
 from ropeteam.room.log import Log
-from ropeteam.room.rules.commands import resume
+from ropeteam.room.rules.commands import resume_after_fault
 from ropeteam.room.state import State
 from ropeteam.room.teammate.move import PastTalk, Send, Work
 from ropeteam.room.teammate.moves import next_move
@@ -34,7 +34,7 @@ _LOCK_GLANCE_SECONDS = 0.1
 async def advance(log: Log, bench: Workbench, *, one_call: bool = False) -> None:
     """Safe at any time, from any process: a move counts only if the log has not moved on meanwhile."""
     if not await log.is_surely_settled() or log.state().paused is not None:
-        await asyncio.to_thread(log.commit, lambda state: [] if state.is_held else resume(state))
+        await asyncio.to_thread(log.commit, resume_after_fault)
     await _work(log, bench, lambda: True, one_call)
 
 

@@ -12,7 +12,7 @@ from itertools import count
 from ropeteam.execution.query import QUERY, run_query
 from ropeteam.monitoring.logger import Logger
 from ropeteam.room import events as e
-from ropeteam.room.actions import double_effect_warning
+from ropeteam.room.actions import double_effect_warning, new_wait
 from ropeteam.room.fold import after
 from ropeteam.room.log import Log
 from ropeteam.room.state import State, Tracked
@@ -182,9 +182,7 @@ def may_repeat(state: State, action: Action) -> bool:
 def ask_what_happened(state: State, action: Action) -> e.Asked:
     reasons = [action.note, f"Check whether {action.tool} took effect, then say `happened` or `retry`."]
     reasons += [] if action.effect == "read" else [double_effect_warning(action)]
-    return e.Asked(
-        wait=e.Wait(id=state.next_wait_id, kind="unknown", reasons=tuple(reasons), action=action.id)
-    )
+    return new_wait(state, "unknown", reasons, action=action.id)
 
 
 def _unknown(action_id: str, reason: str, state: State) -> list[e.Event]:
@@ -278,11 +276,7 @@ def for_question(state: State, tracked: Tracked) -> Move:
             for asked, values in lost.answers[place : place + 1]:
                 if asked == question:
                     return [e.ServerAnswered(action=action.id, values=values)]
-    reasons = _in_words(question, action)
-    wait = e.Wait(
-        id=state.next_wait_id, kind="question", reasons=reasons, action=action.id, form=question.form
-    )
-    return [e.Asked(wait=wait)]
+    return [new_wait(state, "question", _in_words(question, action), action=action.id, form=question.form)]
 
 
 def _call_to_send(tracked: Tracked) -> Call:

@@ -3,8 +3,10 @@
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
+from ropeteam.asking.question import Unanswered
 from ropeteam.execution.conditions import is_about_item, is_formula
 from ropeteam.room import events as e
+from ropeteam.room.actions import new_wait
 from ropeteam.room.fold import after
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
@@ -25,22 +27,16 @@ _LONGEST_ITEM = 2_000
 def condition_events(step: Step, is_met: bool, condition: str | None = None) -> list[e.Event]:
     if is_met:
         return [e.ConditionMet(step=step.id)]
-    return [
-        e.StepEnded(
-            step=step.id, outcome="skipped", note=f"Its condition didn't hold: {condition or step.when}"
-        )
-    ]
+    note = f"Its condition didn't hold: {condition or step.when}"
+    return [e.StepEnded(step=step.id, outcome="skipped", note=note)]
 
 
 def ask_about_condition(state: State, step: Step, condition: str) -> list[e.Event]:
     """Put it to a person, or follow what they have answered."""
     if (reply := _last_reply(state, step)) in ("yes", "no"):
         return condition_events(step, reply == "yes", condition)
-    reasons = (f'"{step.text}" depends on this: is it so that {condition.rstrip(".?")}? Yes or no.',)
-    wait = e.Wait(
-        id=state.next_wait_id, kind="question", reasons=reasons, steps=(step.id,), is_condition=True
-    )
-    return [e.Asked(wait=wait)]
+    question = f'"{step.text}" depends on this: is it so that {condition.rstrip(".?")}? Yes or no.'
+    return [new_wait(state, "question", [question], steps=(step.id,), is_condition=True)]
 
 
 def _last_reply(state: State, step: Step) -> str | None:
@@ -77,7 +73,6 @@ async def holds_for_item(
 
 
 async def _judged(state: State, step: Step, condition: str, bench: Workbench) -> "Condition | None":
-    from ropeteam.asking.question import Unanswered
     from ropeteam.execution.answers import judge_condition
 
     bench.watcher.on_activity(f"Weighing the condition of '{step.id}'")
@@ -109,21 +104,12 @@ def ask_question_steps(state: State, first: Step) -> list[e.Event]:
     groups = [[step] for step in steps if step.id in used] + [[step for step in steps if step.id not in used]]
     events: list[e.Event] = []
     for group in filter(None, groups):
-        reasons = tuple(as_text(resolve(step.words, state.results)) for step in group)
-        wait_id, asked = after(state, events).next_wait_id, tuple(step.id for step in group)
-        events.append(e.Asked(wait=e.Wait(id=wait_id, kind="question", reasons=reasons, steps=asked)))
+        reasons = [as_text(resolve(step.words, state.results)) for step in group]
+        events.append(new_wait(after(state, events), "question", reasons, steps=tuple(s.id for s in group)))
     return events
 
 
 def ask_for_task(state: State, step: Step) -> list[e.Event]:
     task = as_text(resolve(step.words, state.results))
-    reasons = (f"{', '.join(step.by)}: {task}" if step.by else task,)
-    wait = e.Wait(
-        id=state.next_wait_id,
-        kind="question",
-        reasons=reasons,
-        steps=(step.id,),
-        is_task=True,
-        members=step.by,
-    )
-    return [e.Asked(wait=wait)]
+    reason = f"{', '.join(step.by)}: {task}" if step.by else task
+    return [new_wait(state, "question", [reason], steps=(step.id,), is_task=True, members=step.by)]

@@ -3,14 +3,12 @@
 import asyncio
 import copy
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ropeteam.execution.query import QUERY, with_query
 from ropeteam.models.fair_queue import RoomsModel
-from ropeteam.oversight.permissions import Permission
 from ropeteam.oversight.policy import Policy
 from ropeteam.room.events import Event, ModelUsed, Noted, Sources, ToolsListed, WorldChanged
 from ropeteam.room.state import State
@@ -27,19 +25,21 @@ if TYPE_CHECKING:
     from ropeteam.tools.mcp_source import McpSource
     from ropeteam.worlds.world import WorldCopy
 
-
 Function = Callable[..., Any]
 
 
-class QueuePlace:
-    """It stands before a watcher's `on_activity` and `on_steps`, to know what they were last told."""
+class Watcher:
+    """Told what the teammate is doing, as it happens."""
 
     def __init__(
         self,
-        on_activity: Callable[[str], None],
-        on_steps: Callable[[list[str]], None] | None,
-        on_place: Callable[[int], None],
+        on_activity: Callable[[str], None] = lambda activity: None,
+        on_text: Callable[[str], None] = lambda text: None,
+        on_change: Callable[[], None] = lambda: None,
+        on_steps: Callable[[list[str]], None] | None = None,
+        on_place: Callable[[int], None] = lambda rooms_ahead: None,
     ) -> None:
+        self.on_text, self.on_change, self.wants_steps = on_text, on_change, on_steps is not None
         self._on_activity, self._on_steps, self._on_place = on_activity, on_steps, on_place
         self._doing, self._steps, self._rooms_ahead = "Working", list[str](), 0
 
@@ -48,11 +48,13 @@ class QueuePlace:
         self._on_activity(doing)
 
     def on_steps(self, steps: list[str]) -> None:
+        """Given the steps so far, while the model writes a plan."""
         self._steps = steps
         if self._on_steps:
             self._on_steps(steps)
 
     def on_place(self, rooms_ahead: int) -> None:
+        """Given the room's place in the model's queue, and 0 when it leaves the queue."""
         self._on_place(rooms_ahead)
         if rooms_ahead == self._rooms_ahead:
             return
@@ -61,19 +63,6 @@ class QueuePlace:
         self._on_activity(waiting if rooms_ahead else self._doing)
         if self._steps:  # A new activity clears them.
             self.on_steps(self._steps)
-
-
-@dataclass(frozen=True)
-class Watcher:
-    """Told what the teammate is doing, as it happens."""
-
-    on_activity: Callable[[str], None] = lambda activity: None
-    on_text: Callable[[str], None] = lambda text: None
-    on_change: Callable[[], None] = lambda: None
-    on_steps: Callable[[list[str]], None] | None = None
-    """Given the steps so far, while the model writes a plan."""
-    on_place: Callable[[int], None] = lambda rooms_ahead: None
-    """Given the room's place in the model's queue, and 0 when it leaves the queue."""
 
 
 class _Metered(WrappedModel):
@@ -91,8 +80,6 @@ class Workbench:
     def __init__(
         self, sources: Sources, functions: Sequence[Function] = (), model: Model | None = None
     ) -> None:
-        self.permissions: Callable[[], tuple[Permission, ...]] = tuple
-        """The standing permissions that hold now. It blocks."""
         self.database: Database
         """For what outlives a room. It blocks."""
         self.watcher = Watcher()
@@ -111,23 +98,8 @@ class Workbench:
         self._is_policy_checked = False
 
     @property
-    def watcher(self) -> Watcher:
-        return self._watcher
-
-    @watcher.setter
-    def watcher(self, watcher: Watcher) -> None:
-        place = QueuePlace(watcher.on_activity, watcher.on_steps, watcher.on_place)
-        self._watcher = replace(
-            watcher,
-            on_activity=place.on_activity,
-            on_steps=watcher.on_steps and place.on_steps,
-            on_place=place.on_place,
-        )
-
-    @property
-    def open_toolbox(self) -> Toolbox | None:
-        """None while no tool is open."""
-        return self._toolbox
+    def awaits_late_result(self) -> bool:
+        return self._toolbox is not None and self._toolbox.is_busy
 
     @property
     def toolbox(self) -> Toolbox:
@@ -172,7 +144,7 @@ class Workbench:
         return [WorldChanged(state=self._world.state)] if self._world and self._world.state != logged else []
 
     async def model(self, state: State, *, load_ahead: bool = False) -> Model:
-        model = await self._metered(state, partial(self._chosen_model, state))
+        model = await self._metered(state, state.model, self.given_model)
         if load_ahead and state.model:
             from ropeteam.models.spec import begin_loading
 
@@ -184,37 +156,29 @@ class Workbench:
         return bool(state.reviewer or self.given_reviewer)
 
     async def reviewer(self, state: State) -> Model:
-        def chosen() -> Model:
-            return (
-                self._load(state.reviewer)
-                if state.reviewer
-                else self.given_reviewer or self._chosen_model(state)
-            )
+        if not self.has_reviewer(state):
+            return await self.model(state)
+        return await self._metered(state, state.reviewer, self.given_reviewer)
 
-        return await self._metered(state, chosen)
-
-    async def _metered(self, state: State, load: Callable[[], Model]) -> Model:
+    async def _metered(self, state: State, spec: str | None, given: Model | None) -> Model:
         if why := state.budget.why_over(state.usage):
             raise OverBudget(
                 f"{why} Set another in the room's settings, or with resume --budget or --token-budget."
             )
-        model = await run_function(load)
+        model = await run_function(partial(self._chosen, spec, given))
         # Learning its size may take a download, which must hold up neither the event loop nor Ctrl-C.
         await run_function(lambda: model.small)
-        return _Metered(RoomsModel(model, state.room, self._watcher.on_place), self)
+        return _Metered(RoomsModel(model, state.room, self.watcher.on_place), self)
 
     def take_usage(self) -> list[Event]:
         spent, self.spent = self.spent, Spending()
         return [ModelUsed(usage=spent)] if spent.tokens else []
 
-    def _chosen_model(self, state: State) -> Model:
-        if state.model is None:
-            if self.given_model is None:
+    def _chosen(self, spec: str | None, given: Model | None) -> Model:
+        if spec is None:
+            if given is None:
                 raise ModelError("This room was given a model object. Pass it again, or resume with --model.")
-            return self.given_model
-        return self._load(state.model)
-
-    def _load(self, spec: str) -> Model:
+            return given
         if spec not in self._loaded:
             from ropeteam.models.spec import load_model
 
@@ -232,7 +196,7 @@ class Workbench:
         if not state.uses_model:
             return None
         try:
-            model: Model = await run_function(partial(self._chosen_model, state))
+            model: Model = await run_function(partial(self._chosen, state.model, self.given_model))
             await run_function(lambda: model.context_tokens)
         except RopeteamError:
             return None

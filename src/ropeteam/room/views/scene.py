@@ -1,23 +1,22 @@
 """All that a page or an export shows of a room, for one member at one moment, with secrets masked."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import ClassVar, Literal
 
 from ropeteam.room import events as e
-from ropeteam.room.events import OWNER, Outcome, Rejection, Role
+from ropeteam.room.events import OWNER, Outcome
 from ropeteam.room.log import Entry
 from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State, Tracked
 from ropeteam.room.views.answer import final_answer, lead_and_lists
-from ropeteam.room.views.story import Moment, conversation_of, story_of
+from ropeteam.room.views.story import Moment, story_of
 from ropeteam.room.views.view import RoomView, ShownRequest, progress_in, shown_plan, view_of, without_folders
 from ropeteam.room.views.wording import purpose_of
 from ropeteam.text.masking import Masker
 from ropeteam.values.action import Action
 from ropeteam.values.plan import Step
-from ropeteam.values.tool import ToolSpec
 
 StepStatus = Outcome | Literal["pending", "undone", "working", "waiting"]
 Change = Literal["added", "changed", "moved"]
@@ -53,55 +52,66 @@ class ShownEnding:
     """The event with which the conversation went on, if it has."""
 
 
-@dataclass(frozen=True)
 class Scene:
-    view: RoomView
-    member: str
-    members: Mapping[str, Role]
-    story: Sequence[Moment]
-    is_cut: bool
-    """Whether the story leaves out the room's beginning."""
-    messages_left_out: int
-    steps: Sequence[ShownStep]
-    removed_steps: Sequence[Step]
-    is_plan_open: bool
-    """Whether the plan is still to be accepted."""
-    is_plan_edited: bool
-    """Whether its latest change was made by hand."""
-    can_undo_edit: bool
-    actions: Mapping[str, Action]
-    first_actions: Sequence[int]
-    """For each request, the place in `view.actions` where its own begin."""
-    rejections: Mapping[str, Rejection]
-    retryable: frozenset[str]
-    """The finished actions whose step can be proposed again."""
-    summary: str | None
-    """The final answer without the results, which their actions show."""
-    outcome: str | None
-    """The final answer whole. `view.answer` may be a later reply."""
-    endings: Sequence[ShownEnding]
-    """Those that fall within the story, oldest first."""
-    accepted_at: Mapping[str, int]
-    """For the calls of a card with several, the event that accepted it."""
-    tools: Mapping[str, ToolSpec]
-    tools_off: Sequence[str]
-    world: str | None
-    model: str | None
+    def __init__(self, state: State, entries: Sequence[Entry], member: str) -> None:
+        view, masker = view_of(state), masker_for(state)
+        if view.problem and member != OWNER:
+            view = view.model_copy(update={"problem": without_folders(view.problem, state)})
+        self.view, self.member, self.members = view, member, state.members
+        self.role = state.members.get(member, "observer")
+        self.tools, self.tools_off = state.tools, state.tools_off
+        self.world, self.model = state.opened.sources.world, state.model
 
-    @property
-    def role(self) -> Role:
-        return self.members.get(self.member, "observer")
+        self.story = story = story_of(entries, state, masker)
+        self.is_cut = entries[0].seq > 1
+        """Whether the story leaves out the room's beginning."""
+        self.messages_left_out = len(state.discussion.messages) - sum(m.about == "message" for m in story)
+        self.summary = final_answer(state, masker, with_results=False)
+        """The final answer without the results, which their actions show."""
+        self.outcome = final_answer(state, masker) if view.talk else view.answer
+        """The final answer whole. `view.answer` may be a later reply."""
+        self.endings = _endings(state, view, entries, masker)
+        """Those that fall within the story, oldest first."""
+
+        before = _plan_before(state, masker) or view.plan.steps
+        self.steps = _shown_steps(state, view.plan.steps, before, masker)
+        self.removed_steps = [step for step in before if not view.plan.step(step.id)]
+        self.is_plan_open = state.stage in ("unchecked", "checked") and not state.ended
+        """Whether the plan is still to be accepted."""
+        self.is_plan_edited = state.cause in ("edited", "restored", "reopened")
+        """Whether its latest change was made by hand."""
+        self.can_undo_edit = bool(state.earlier_plans)
+
+        self.actions = {action.id: action for action in view.actions}
+        self.first_actions = [each.first_action - 1 for each in (*state.earlier, state)]
+        """For each request, the place in `view.actions` where its own begin."""
+        self.rejections = {key: each.rejection for key, each in state.actions.items() if each.rejection}
+        told_of = (
+            state.actions[moment.about] for moment in story if moment.kind == "action" and moment.about
+        )
+        self.retryable = {each.action.id for each in told_of if _may_be_retried(each, state)}
+        """The finished actions whose step can be proposed again."""
+        self._accepted_at = _cards_accepted(state, entries)
 
     @property
     def conversation(self) -> list[Moment]:
+        """The story without its routine and what still waits. An action's card follows its approval."""
+        waiting = {each for wait in self.view.waiting for each in (*wait.actions, wait.id)}
+        accepted_at = {moment.about: moment.seq for moment in self.story if moment.kind == "news"}
+
+        def place(moment: Moment) -> tuple[int, bool]:
+            is_action = moment.kind == "action"
+            return accepted_at.get(moment.about, moment.seq) if is_action else moment.seq, is_action
+
         # A card's calls stay together, after its approval.
-        moved = (
-            each._replace(seq=self.accepted_at[str(each.about)])
-            if each.kind == "action" and each.about in self.accepted_at
+        told = (
+            each._replace(seq=self._accepted_at[str(each.about)])
+            if each.kind == "action" and each.about in self._accepted_at
             else each
             for each in self.story
+            if each.kind != "routine"
         )
-        return conversation_of(list(moved), self.view.waiting)
+        return sorted((each for each in told if each.kind == "news" or each.about not in waiting), key=place)
 
     @property
     def conversation_with_endings(self) -> Iterator[Moment | ShownEnding]:
@@ -126,40 +136,6 @@ class Scene:
         if self.rejections.get(action.id) in ("feedback", "overridden"):
             return action.tool  # Its step now reads as the call that took its place.
         return purpose_of(action, next((plan for plan in plans if plan.step(action.step)), self.view.plan))
-
-
-def scene_of(state: State, entries: Sequence[Entry], member: str) -> Scene:
-    view, masker = view_of(state), masker_for(state)
-    if view.problem and member != OWNER:
-        view = view.model_copy(update={"problem": without_folders(view.problem, state)})
-    before = _plan_before(state, masker) or view.plan.steps
-    story = story_of(entries, state, masker)
-    told_of = (state.actions[moment.about] for moment in story if moment.kind == "action" and moment.about)
-    return Scene(
-        view=view,
-        member=member,
-        members=state.members,
-        story=story,
-        is_cut=entries[0].seq > 1,
-        messages_left_out=len(state.discussion.messages) - sum(each.about == "message" for each in story),
-        steps=_shown_steps(state, view.plan.steps, before, masker),
-        removed_steps=[step for step in before if not view.plan.step(step.id)],
-        is_plan_open=state.stage in ("unchecked", "checked") and not state.ended,
-        is_plan_edited=state.cause in ("edited", "restored", "reopened"),
-        can_undo_edit=bool(state.earlier_plans),
-        actions={action.id: action for action in view.actions},
-        first_actions=[each.first_action - 1 for each in (*state.earlier, state)],
-        rejections={key: each.rejection for key, each in state.actions.items() if each.rejection},
-        retryable=frozenset(each.action.id for each in told_of if _may_be_retried(each, state)),
-        summary=final_answer(state, masker, with_results=False),
-        outcome=final_answer(state, masker) if view.talk else view.answer,
-        endings=_endings(state, view, entries, masker),
-        accepted_at=_cards_accepted(state, entries),
-        tools=state.tools,
-        tools_off=state.tools_off,
-        world=state.opened.sources.world,
-        model=state.model,
-    )
 
 
 def _endings(state: State, view: RoomView, entries: Sequence[Entry], masker: Masker) -> list[ShownEnding]:
@@ -190,6 +166,7 @@ def _endings(state: State, view: RoomView, entries: Sequence[Entry], masker: Mas
 
 
 def _cards_accepted(state: State, entries: Sequence[Entry]) -> dict[str, int]:
+    """For the calls of a card with several, the event that accepted it."""
     return {
         action: entry.seq
         for entry in entries

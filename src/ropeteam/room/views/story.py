@@ -79,19 +79,6 @@ def story_of(entries: Sequence[Entry], state: State, masker: Masker) -> list[Mom
     return story
 
 
-def conversation_of(story: Sequence[Moment], waits: Sequence[e.Wait]) -> list[Moment]:
-    """The story without its routine and what still waits. An action's card follows its approval."""
-    waiting = {each for wait in waits for each in (*wait.actions, wait.id)}
-    accepted_at = {moment.about: moment.seq for moment in story if moment.kind == "news"}
-
-    def place(moment: Moment) -> tuple[int, bool]:
-        is_action = moment.kind == "action"
-        return accepted_at.get(moment.about, moment.seq) if is_action else moment.seq, is_action
-
-    told = [each for each in story if each.kind != "routine"]
-    return sorted((each for each in told if each.kind == "news" or each.about not in waiting), key=place)
-
-
 def _of_parts(event: e.Event, state: State) -> Told | None:
     tellings = (part.told(event, state) for part in (advice, discussion, facilitation, team, ballots))
     return next(filter(None, tellings), None)
