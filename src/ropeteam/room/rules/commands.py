@@ -53,11 +53,8 @@ def undo(state: State, action_id: str, inverse: Call, member: str) -> list[e.Eve
     action = action.model_copy(update={"undoes": done.id, "author": "person", "can_undo": False})
     actions = (each.action for each in state.actions.values())
     in_doubt = [each for each in actions if each.status == "unknown" and each.undoes == done.id]
-    return [
-        e.ActionProposed(
-            action=action, ordered_by=member, cautions=tuple(map(double_effect_warning, in_doubt))
-        )
-    ]
+    cautions = tuple(map(double_effect_warning, in_doubt))
+    return [e.ActionProposed(action=action, ordered_by=member, cautions=cautions)]
 
 
 def speak(state: State, text: str, today: date) -> list[e.Event]:

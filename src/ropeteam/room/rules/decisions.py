@@ -359,8 +359,6 @@ def _typed(value: Json, schema: dict[str, Any]) -> Json:
 
 def _is_flat(value: Json) -> bool:
     """MCP carries nothing else in an answer."""
-    return (
-        all(isinstance(each, str) for each in value)
-        if isinstance(value, list)
-        else not isinstance(value, dict)
-    )
+    if isinstance(value, list):
+        return all(isinstance(each, str) for each in value)
+    return not isinstance(value, dict)

@@ -27,9 +27,11 @@ def after_failure(state: State, step: Step, action: Action) -> list[e.Event]:
 
 def give_up(state: State, step: Step, why: str) -> list[e.Event]:
     """The request goes on without a look-up, since a person can be asked for what it was to find."""
-    if state.is_lookup(step.id):
-        return [e.StepEnded(step=step.id, outcome="skipped", note=why)]
-    return fail_step(step, why)
+    return skip_step(step, why) if state.is_lookup(step.id) else fail_step(step, why)
+
+
+def skip_step(step: Step, why: str) -> list[e.Event]:
+    return [e.StepEnded(step=step.id, outcome="skipped", note=why)]
 
 
 def fail_step(step: Step, why: str) -> list[e.Event]:
@@ -54,10 +56,8 @@ async def finish(state: State, bench: Workbench) -> list[e.Event]:
     except Unscripted:
         return [await told(state, "done", bench)]
     except ModelError as error:
-        return [
-            e.Noted(text=f"Whether the request is met was not checked. {error}"),
-            e.RoomEnded(status="done"),
-        ]
+        unchecked = e.Noted(text=f"Whether the request is met was not checked. {error}")
+        return [unchecked, e.RoomEnded(status="done")]
     if not was_met and state.extensions < MAX_EXTENSIONS:
         bench.watcher.on_activity("Planning the next steps")
         taken = {*state.earlier_step_ids, *(step.id for step in (*state.plan.steps, *state.former_steps))}
@@ -79,18 +79,16 @@ async def told(state: State, status: e.Ending, bench: Workbench) -> e.RoomEnded:
         return e.RoomEnded(status=status)
     bench.watcher.on_activity("Writing the answer")
     try:
-        return e.RoomEnded(
-            status=status, outcome=await write_outcome(await briefing_for_people(state, bench))
-        )
+        outcome = await write_outcome(await briefing_for_people(state, bench))
     except ModelError:
-        return e.RoomEnded(status=status)
+        outcome = ""
+    return e.RoomEnded(status=status, outcome=outcome)
 
 
 async def briefing_for_people(state: State, bench: Workbench, message: str = "") -> Briefing:
     """`message` is what the words will reply to, if anything."""
-    return await briefing_of(
-        state, bench, lessons=await lessons_for_reply(state, bench, message), masked=True
-    )
+    lessons = await lessons_for_reply(state, bench, message)
+    return await briefing_of(state, bench, lessons=lessons, masked=True)
 
 
 def _people_took_over(state: State) -> bool:

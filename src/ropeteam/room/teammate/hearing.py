@@ -60,11 +60,13 @@ async def _while_under_way(text: str, state: State, bench: Workbench) -> list[e.
         if intent == "talk":
             return await _talk(text, state, bench)
         if wait and intent != "change_plan":
+            decision: e.DecisionKind = "answer" if intent == "answer" else "feedback"
             events = answer_to(state, wait, text) if intent == "answer" else feedback_on(wait, text)
-            closed = e.Decided(
-                wait=wait.id, decision="answer" if intent == "answer" else "feedback", digest=""
-            )
-            return [e.Heard(taken_as="change"), closed, *events]
+            return [
+                e.Heard(taken_as="change"),
+                e.Decided(wait=wait.id, decision=decision, digest=""),
+                *events,
+            ]
         return [e.Heard(taken_as="change"), *ask_for_revision(state, text)]
     except BadInput as refusal:
         return [e.Heard(taken_as="talk", reply=str(refusal))]
@@ -72,12 +74,8 @@ async def _while_under_way(text: str, state: State, bench: Workbench) -> list[e.
 
 def _as_shown(wait: e.Wait, state: State) -> str:
     """What the person has before them, masked."""
-    masker = masker_for(state)
-    lines = [
-        f"{need_of(wait, state)}. {' '.join(wait.reasons)}"
-        if wait.kind != "question"
-        else need_of(wait, state)
-    ]
+    masker, need = masker_for(state), need_of(wait, state)
+    lines = [need if wait.kind == "question" else f"{need}. {' '.join(wait.reasons)}"]
     for action in (state.actions[each].action for each in wait.actions):
         undo = "can be undone" if action.can_undo else "no undo"
         lines.append(f"- {action.id}, {action.effect}, {undo}: {call_words(action, state, masker)}")

@@ -11,7 +11,7 @@ from ropeteam.room.actions import repeat_of
 from ropeteam.room.gate.plans import ended_steps, put_to_review
 from ropeteam.room.state import State, Tracked
 from ropeteam.room.teammate import ending, lesson_work, step_work
-from ropeteam.room.teammate.ending import after_failure, broken_reference, give_up
+from ropeteam.room.teammate.ending import after_failure, broken_reference, give_up, skip_step
 from ropeteam.room.teammate.judging import judge_action
 from ropeteam.room.teammate.move import Move, Send
 from ropeteam.room.teammate.proposing import propose
@@ -91,12 +91,9 @@ def _for_plan(state: State) -> Move:
 def _was_all_turned_down(state: State) -> bool:
     outcomes = [state.progress_of(step.id).outcome for step in state.plan.steps]
     # The teammate's own look-ups are no part of what was asked for.
-    made = [
-        each
-        for each in state.with_status("done", "undone")
-        if each.action.effect != "read" or not state.teammate_planned
-    ]
-    return "rejected" in outcomes and not (made or state.finished_tasks)
+    made = (each.action for each in state.with_status("done", "undone"))
+    has_acted = any(each.effect != "read" or not state.teammate_planned for each in made)
+    return "rejected" in outcomes and not (has_acted or state.finished_tasks)
 
 
 def _holds_up_the_plan(wait: e.Wait, state: State) -> bool:
@@ -107,9 +104,7 @@ def _holds_up_the_plan(wait: e.Wait, state: State) -> bool:
 
 def _for_step(state: State, step: Step) -> Move:
     if needed := _missing_groundwork(state, step):
-        return [
-            e.StepEnded(step=step.id, outcome="skipped", note=f"It needs '{needed}', which was not done.")
-        ]
+        return skip_step(step, f"It needs '{needed}', which was not done.")
     if not state.progress_of(step.id).condition_met and (move := _for_condition(state, step)):
         return move
     if step.kind == "task":
@@ -129,13 +124,8 @@ def _missing_groundwork(state: State, step: Step) -> str | None:
     used = steps_used_by(state.as_prepared(step), places)
     if later := [step_id for step_id in used if places[step_id] >= places[step.id]]:
         raise BrokenReference(f"step '{later[0]}' does not come before it")
-    required = {
-        name
-        for name in (state.tools[step.tool].requires if step.tool and step.tool in state.tools else ())
-        if not any(
-            each.action.tool == name and each.action.status == "done" for each in state.actions.values()
-        )
-    }
+    requires = state.tools[step.tool].requires if step.tool and step.tool in state.tools else ()
+    required = {name for name in requires if not _has_run(state, name)}
     if not (used or step.after or required):
         return None
     for each in state.plan.steps[: places[step.id]]:
@@ -148,6 +138,10 @@ def _missing_groundwork(state: State, step: Step) -> str | None:
     return None
 
 
+def _has_run(state: State, tool: str) -> bool:
+    return any(each.action.tool == tool and each.action.status == "done" for each in state.actions.values())
+
+
 def _for_condition(state: State, step: Step) -> Move:
     conditions, when = [], None if step.for_each and is_about_item(step.when or "") else step.when
     if when and not is_formula(when, state.outline.places):
@@ -156,7 +150,7 @@ def _for_condition(state: State, step: Step) -> Move:
         return step_work.condition_events(step, False)
     text = lone_sentence(step.for_each, state.results) if step.for_each else None
     if text and f"{{{{{ITEM}." in as_text(step.fixed):  # A sentence has no fields.
-        return [e.StepEnded(step=step.id, outcome="skipped", note=f"It found no list, only: {text[:200]}")]
+        return skip_step(step, f"It found no list, only: {text[:200]}")
     if text and not state.needs_model(step):
         doubt = f'"{text[:200]}" names an item, and is no message that there is none'
         if not (conditions or state.uses_model):  # A plan that fixes its values loads no model.
@@ -201,10 +195,8 @@ def _for_calls(state: State, step: Step) -> Move:
             if not may_repeat(state, action):
                 return [ask_what_happened(state, action)]
             again = repeat_of(state, action)
-            return [
-                e.ActionProposed(action=again),
-                e.ActionCleared(action=again.id, reasons=("It only reads.",)),
-            ]
+            cleared = e.ActionCleared(action=again.id, reasons=("It only reads.",))
+            return [e.ActionProposed(action=again), cleared]
         if action.status == "failed" and last.inquiries:  # A repair would start over what was begun.
             return give_up(state, step, as_text(action.result))
         if action.status == "failed":

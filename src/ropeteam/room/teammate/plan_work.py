@@ -40,14 +40,11 @@ async def _without_a_plan(declined: Declined, state: State, bench: Workbench) ->
     from ropeteam.planning.planner import wants_work
 
     is_first = state.settings.lessons and not (state.follow_up or state.prepared)
-    notices = lessons.notices(
-        await lessons.learn_from(bench, state, e.OWNER, state.request) if is_first else ()
-    )
+    learnt = await lessons.learn_from(bench, state, e.OWNER, state.request) if is_first else ()
+    notices = lessons.notices(learnt)
     if notices and not await wants_work(state.request, await briefing_of(state, bench)):
-        return [
-            *notices,
-            e.RoomEnded(status="done", reason="That is for later rooms, and asks for no work now."),
-        ]
+        reason = "That is for later rooms, and asks for no work now."
+        return [*notices, e.RoomEnded(status="done", reason=reason)]
     return [*notices, e.RoomEnded(status="declined", reason=declined.reason)]
 
 
@@ -78,11 +75,11 @@ async def revise(state: State, asked: e.RevisionAsked, bench: Workbench) -> list
     plan = with_shares_kept(plan, state.plan)
     keeps_the_past = all(plan.step(each) == state.plan.step(each) for each in state.finished_steps)
     is_better = plan != state.plan and keeps_the_past and bool(plan.steps)
+    if asked.failed is None and is_better:
+        return [e.PlanSet(plan=plan, cause="revised")]
     if asked.failed is None:
-        unchanged = (
-            [] if is_better else [e.Noted(text="I couldn't turn that into a change. Edit the plan itself.")]
-        )
-        return [e.PlanSet(plan=plan if is_better else state.plan, cause="revised"), *unchanged]
+        unchanged = e.Noted(text="I couldn't turn that into a change. Edit the plan itself.")
+        return [e.PlanSet(plan=state.plan, cause="revised"), unchanged]
     # Dropping the step that failed would make the room look as if it had done all that was asked.
     if is_better and len(plan.steps) >= len(state.plan.steps):
         return [e.PlanSet(plan=plan, cause="repaired")]
@@ -195,11 +192,8 @@ async def _with_known_values(step: Step, state: State, bench: Workbench) -> Step
 
 
 def _reasons_to_show(state: State, as_given: Plan) -> list[str]:
-    new_findings = [
-        each
-        for each in state.findings
-        if state.cause not in ("repaired", "extended") or each not in state.seen_findings
-    ]
+    seen = state.seen_findings if state.cause in ("repaired", "extended") else ()
+    new_findings = [each for each in state.findings if each not in seen]
     flaws = [finding.message for finding in new_findings]
     if state.cause == "replaced":
         return flaws + ([] if state.plan == as_given else ["I fitted a step's call to its words."])

@@ -13,7 +13,7 @@ from ropeteam.room.state import State, Tracked
 from ropeteam.room.teammate.briefing import briefing_of
 from ropeteam.room.teammate.call_values import Draft, Slot
 from ropeteam.room.teammate.drafting import drafts_for, starting_values, tool_for
-from ropeteam.room.teammate.ending import after_failure, broken_reference, fail_step, give_up
+from ropeteam.room.teammate.ending import after_failure, broken_reference, fail_step, give_up, skip_step
 from ropeteam.room.teammate.examining import examined
 from ropeteam.room.teammate.lesson_work import with_lessons_behind
 from ropeteam.room.teammate.step_work import holds_for_item, item_condition
@@ -74,7 +74,7 @@ async def propose(
         return [e.StepEnded(step=step.id, outcome="done")]
     note = "Nothing called for it" + (f": {'; '.join(formulas)}." if formulas else ".")
     settled = "Its calls were already made, or left out, in an earlier step."
-    return [e.StepEnded(step=step.id, outcome="skipped", note=settled if drafts else note)]
+    return skip_step(step, settled if drafts else note)
 
 
 def _proposed(state: State, slot: Slot, drafts: Sequence[Draft], formulas: tuple[str, ...]) -> list[e.Event]:
@@ -147,7 +147,7 @@ async def _lookup_step(state: State, slot: Slot, name: str, bench: Workbench) ->
 def _ask_or_give_up(state: State, slot: Slot, missing: list[str]) -> list[e.Event]:
     step = slot.step
     if state.is_lookup(step.id):  # The person is better asked for the value that it was meant to find.
-        return [e.StepEnded(step=step.id, outcome="skipped", note=f"Nothing gives its {', '.join(missing)}.")]
+        return skip_step(step, f"Nothing gives its {', '.join(missing)}.")
     if len(state.progress_of(step.id).answers) >= MAX_QUESTIONS_FOR_A_STEP:
         return fail_step(step, f"I still have no value for {', '.join(missing)}. Set it in the plan.")
     reasons = []
@@ -220,12 +220,11 @@ def _cautions_for(state: State, slot: Slot, action: Action, draft: Draft) -> tup
             if name not in slot.step.fixed and not same_value(shown, action.arguments.get(name), state.today)
         ]
     if action.effect != "read" and state.extensions and state.settings.execution == "auto":
-        unseen = [
-            name for name, origin in action.origins.items() if origin.source not in ("request", "person")
-        ]
-        cautions += [
-            f"This step was added after a look, and its plan didn't show {', '.join(unseen)}."
-        ] * bool(unseen)
+        unseen = [name for name, each in action.origins.items() if each.source not in ("request", "person")]
+        if unseen:
+            cautions.append(
+                f"This step was added after a look, and its plan didn't show {', '.join(unseen)}."
+            )
     if draft.left_out and action.effect != "read" and state.settings.execution == "adaptive":
         cautions.append(f"I left out {', '.join(draft.left_out)}, because nothing gives a value for it.")
     return tuple(cautions)

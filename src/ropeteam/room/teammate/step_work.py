@@ -12,7 +12,7 @@ from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.teammate.briefing import briefing_of
 from ropeteam.room.teammate.call_values import item_of
-from ropeteam.room.teammate.ending import briefing_for_people
+from ropeteam.room.teammate.ending import briefing_for_people, skip_step
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.text.results import ITEM, as_text, excerpt, resolve, steps_used_by
 from ropeteam.values.errors import Unscripted
@@ -27,8 +27,7 @@ _LONGEST_ITEM = 2_000
 def condition_events(step: Step, is_met: bool, condition: str | None = None) -> list[e.Event]:
     if is_met:
         return [e.ConditionMet(step=step.id)]
-    note = f"Its condition didn't hold: {condition or step.when}"
-    return [e.StepEnded(step=step.id, outcome="skipped", note=note)]
+    return skip_step(step, f"Its condition didn't hold: {condition or step.when}")
 
 
 def ask_about_condition(state: State, step: Step, condition: str) -> list[e.Event]:

@@ -82,9 +82,8 @@ def _title(state: State, action: Action, masker: Masker) -> str:
     step = state.step(action.step)
     if step is None or action.author == "person":
         return f"Your own call of {action.tool}, in place of step '{action.step}'"
-    return (
-        f"{step.text.rstrip('.')} ({action.tool}{'' if action.item is None else f', item {action.item + 1}'})"
-    )
+    item = "" if action.item is None else f", item {action.item + 1}"
+    return f"{step.text.rstrip('.')} ({action.tool}{item})"
 
 
 def _line(state: State, action: Action, masker: Masker, is_last: bool = False) -> str:

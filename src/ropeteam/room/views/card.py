@@ -9,7 +9,6 @@ from ropeteam.text.results import as_text, leaves
 from ropeteam.text.words import listed, spaced
 from ropeteam.values.action import Action
 from ropeteam.values.base import Arguments, Json
-from ropeteam.values.finding import ActionFinding
 
 
 class Way(NamedTuple):
@@ -19,21 +18,16 @@ class Way(NamedTuple):
     arguments: Arguments
 
 
-def fix_for(action: Action, finding: ActionFinding) -> Way | None:
-    values = ", ".join(f"{name} “{as_text(value)}”" for name, value in finding.fix.items())
-    return Way(f"Send with {values}", action.arguments | finding.fix) if finding.fix else None
-
-
-def other_ways(action: Action, name: str) -> list[Way]:
-    """For each other row that an argument could name."""
-    others = action.records[name].others if name in action.records else ()
-    return [Way(record_words(e.fields, e.value), action.arguments | e.also | {name: e.value}) for e in others]
-
-
 def ways_for(action: Action) -> list[Way]:
-    fixes = filter(None, (fix_for(action, each) for each in action.findings))
-    others = (way for name in action.records for way in other_ways(action, name))
-    ways = [*fixes, *(way._replace(label=f"Send for {way.label}") for way in others)]
+    """Each finding's fix, and then each other row that an argument could name."""
+    ways = []
+    for fix in filter(None, (finding.fix for finding in action.findings)):
+        values = ", ".join(f"{name} “{as_text(value)}”" for name, value in fix.items())
+        ways.append(Way(f"Send with {values}", action.arguments | fix))
+    for name, record in action.records.items():
+        for row in record.others:
+            arguments = action.arguments | row.also | {name: row.value}
+            ways.append(Way(f"Send for {record_words(row.fields, row.value)}", arguments))
     return [each for way in ways if (each := _with_doubts(action, way))]
 
 

@@ -66,8 +66,6 @@ class Scene:
         self.is_cut = entries[0].seq > 1
         """Whether the story leaves out the room's beginning."""
         self.messages_left_out = len(state.discussion.messages) - sum(m.about == "message" for m in story)
-        self.summary = final_answer(state, masker, with_results=False)
-        """The final answer without the results, which their actions show."""
         self.outcome = final_answer(state, masker) if view.talk else view.answer
         """The final answer whole. `view.answer` may be a later reply."""
         self.endings = _endings(state, view, entries, masker)
@@ -206,19 +204,12 @@ def _shown_steps(
             return "changed"
         return None if step.id in in_place else "moved"
 
-    return [
-        ShownStep(
-            step=step,
-            status=statuses[step.id],
-            note=""
-            if statuses[step.id] in ("done", "undone")
-            else masker.text(state.progress_of(step.id).note),
-            is_finished=step.id in finished,
-            change=change(step),
-            was=old.get(step.id),
-        )
-        for step in steps
-    ]
+    def shown(step: Step) -> ShownStep:
+        status = statuses[step.id]
+        note = "" if status in ("done", "undone") else masker.text(state.progress_of(step.id).note)
+        return ShownStep(step, status, note, step.id in finished, change(step), old.get(step.id))
+
+    return [shown(step) for step in steps]
 
 
 _VISIBLE_PARTS = ("words", "tool", "arguments", "when", "for_each", "by", "after")

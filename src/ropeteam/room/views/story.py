@@ -169,9 +169,8 @@ def _of_decision(event: e.Event, state: State) -> Told | None:
         case e.Asked(wait=wait):
             about = ", ".join(map(named, wait.actions)) or "the plan"
             if wait.kind == "question":
-                return Told(
-                    "said", "handed out" if wait.is_task else "asked", "\n".join(wait.reasons), wait.id
-                )
+                deed = "handed out" if wait.is_task else "asked"
+                return Told("said", deed, "\n".join(wait.reasons), wait.id)
             return Told("routine", f"asked about {about}", " ".join(wait.reasons))
         case e.Decided():
             wait = state.asked[event.wait]
@@ -184,15 +183,13 @@ def _of_decision(event: e.Event, state: State) -> Told | None:
             return Told("news", f"{_DECISION_DEEDS[event.decision]} {about}", about=accepted)
         case e.Answered():
             wait = state.asked[event.wait]
-            return Told(
-                "said", f"finished step '{wait.steps[0]}'" if wait.is_task else "answered", event.text
-            )
+            deed = f"finished step '{wait.steps[0]}'" if wait.is_task else "answered"
+            return Told("said", deed, event.text)
         case e.ServerAnswered(values=None):
             return Told("routine", f"declined the question in {named(event.action)}")
         case e.ServerAnswered():
-            return Told(
-                "said", f"answered the question in {named(event.action)}", as_text(event.values or "yes")
-            )
+            answer = as_text(event.values or "yes")
+            return Told("said", f"answered the question in {named(event.action)}", answer)
         case e.ActionProposed(action=action):
             deed = "ordered" if event.ordered_by else "proposed"
             return Told("action", f"{deed} {named(action.id)}", about=action.id)
@@ -207,15 +204,13 @@ def _of_decision(event: e.Event, state: State) -> Told | None:
         case e.ActionNotSent():
             return Told("routine", f"could not send {named(event.action)}")
         case e.ActionFinished():
-            return Told(
-                "routine", f"logged the {'error' if event.is_error else 'result'} of {named(event.action)}"
-            )
+            outcome = "error" if event.is_error else "result"
+            return Told("routine", f"logged the {outcome} of {named(event.action)}")
         case e.ActionUnknown():
             return Told("routine", f"got no result for {named(event.action)}", event.reason)
         case e.RetryAsked():
-            return Told(
-                "said" if event.text else "news", f"asked to try {named(event.action)} again", event.text
-            )
+            deed = f"asked to try {named(event.action)} again"
+            return Told("said" if event.text else "news", deed, event.text)
     return None
 
 

@@ -293,11 +293,8 @@ def _shown_request(finished: State, state: State) -> ShownRequest:
 
 
 def _shown_wait(wait: Wait, state: State, masker: Masker) -> Waiting:
-    scope = (
-        suggested_scope(state, state.actions[wait.action].action)
-        if wait.kind == "action" and wait.action
-        else None
-    )
+    action = state.actions[wait.action].action if wait.kind == "action" and wait.action else None
+    scope = suggested_scope(state, action) if action else None
     form = wait.form and wait.form.model_copy(
         update={"parameters": masker.value(wait.form.parameters, keeps_keys=True)}
     )
