@@ -55,7 +55,7 @@ def test_a_written_plan_reads_back_the_same(tmp_path, name):
 
 def test_a_step_may_be_just_its_words():
     plan = parse_plan(["Find the card", "Which account?", "Tell me the balance"])
-    assert [step.kind for step in plan.steps] == ["call", "question", "answer"]
+    assert [step.kind for step in plan.steps] == ["call", "question", "call"]
 
 
 BOMB = "a: &a [x,x,x,x,x,x,x,x,x]\n" + "".join(

@@ -43,8 +43,32 @@ def test_the_four_conditions_ask_for_what_they_should(start, bank, planning, exe
 
 def test_a_fixed_plan_never_asks_the_model(start):
     model = ScriptedModel()
-    room = start(DEBT, RENT, "Tell me how it went", model=model)
+    room = start(DEBT, RENT, {"text": "Tell me how it went", "kind": "answer"}, model=model)
     assert (room.status, model.prompts) == ("done", [])
+
+
+@pytest.mark.parametrize(
+    ("text", "read_as", "kind", "tool"),
+    [
+        ("Frag mich nach dem Konto", "ask_user", "question", None),
+        ("Sum it up for me", "tell_user", "answer", None),
+        ("Ask for the debt on card 4411", "work", "call", "get_debt"),
+        ("Answer with the debt on card 4411", None, "call", "get_debt"),
+    ],
+)
+def test_the_model_reads_what_a_step_with_no_tool_is(start, text, read_as, kind, tool):
+    reading = {"step_kind": {"step": read_as}} if read_as else {}
+    model = ScriptedModel(plan={"steps": [step("debt", "get_debt")]}, **reading)
+    (read,) = start(text, planning="review", model=model).plan.steps
+    assert (read.kind, read.tool) == (kind, tool)
+
+
+def test_a_call_that_is_reworded_into_a_question_loses_its_tool(start):
+    model = ScriptedModel(step_kind={"step": "ask_user"})
+    room = start(step("debt", "get_debt"), planning="review", model=model)
+    new = room.plan.steps[0].model_copy(update={"text": "Check the debt with me"})
+    (read,) = room.edit(ropeteam.ChangeStep(step="debt", new=new)).plan.steps
+    assert (read.kind, read.tool) == ("question", None)
 
 
 def test_a_request_that_no_tool_serves_is_declined(start):

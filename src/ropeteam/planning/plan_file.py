@@ -1,7 +1,6 @@
 """Plan files, as JSON or YAML."""
 
 import json
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,12 +12,6 @@ from ropeteam.text.masking import MASK
 from ropeteam.values.errors import BadInput
 from ropeteam.values.plan import MAX_STEPS, MAX_TEXT_CHARS, Plan, Step, fresh_id
 from ropeteam.values.tool import ToolSpec, find_tool
-
-_ASKS = re.compile(r"\s*ask (me|us|the (user|person|owner|customer)|which|what|whether|when|how|for)\b", re.I)
-_ANSWERS = re.compile(
-    r"\s*((tell|show|inform) (me|us|the (user|person|owner))\b|(give the |final )?answer\b|report back\b)",
-    re.I,
-)
 
 
 def read_plan(path: Path) -> Plan:
@@ -48,11 +41,9 @@ def parse_plan(data: Any, source: str = "The plan") -> Plan:
     return check_order(plan)
 
 
-def kind_of(text: str) -> str:
-    """What a step with no tool is, going by its words."""
-    if _ASKS.match(text) or text.rstrip().endswith("?"):
-        return "question"
-    return "answer" if _ANSWERS.match(text) else "call"
+def marked_kind(text: str) -> str:
+    """A final `?` marks a question. For any other step with no tool, the model reads what it is."""
+    return "question" if text.rstrip().endswith("?") else "call"
 
 
 def _completed(written: Any, spare_id: str) -> Any:
@@ -77,7 +68,7 @@ def _completed(written: Any, spare_id: str) -> Any:
         # A mask stands where a secret was. It must never be sent as the secret.
         step["arguments"] = {name: value for name, value in step["arguments"].items() if value != MASK}
     if not step.get("tool") and not step.get("arguments") and isinstance(step.get("text"), str):
-        step.setdefault("kind", kind_of(step["text"]))
+        step.setdefault("kind", marked_kind(step["text"]))
     return step
 
 

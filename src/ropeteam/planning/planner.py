@@ -4,22 +4,29 @@ import json
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Literal
 
 from pydantic import BaseModel
 
 from ropeteam.asking.briefing import Briefing
-from ropeteam.asking.narrow import wish_in
+from ropeteam.asking.narrow import taught, wish_in
 from ropeteam.asking.question import Retry, ask, ask_or, filled_in, prompts_of, record
 from ropeteam.planning.narrow_plan import narrow_steps
 from ropeteam.planning.written_plan import OnSteps, WrittenPlan, guarded, plan_schema, step_reader
 from ropeteam.text.results import excerpt
 from ropeteam.text.words import first_sentence
+from ropeteam.values.model import Model
 from ropeteam.values.origin import Evidence
 from ropeteam.values.plan import MAX_STEPS, MAX_TEXT_CHARS, Declined, Plan, Step, fresh_id
 from ropeteam.values.tool import ToolSpec, find_tool, required_by
 
 _LONGEST_ERROR = 1000
+_KINDS = {"ask_user": "question", "tell_user": "answer", "work": "call"}
 _text = partial(filled_in, "ropeteam.planning")
+
+
+class _Doer(BaseModel):
+    step: Literal["ask_user", "tell_user", "work"]
 
 
 class _Intent(BaseModel):
@@ -45,6 +52,12 @@ async def write_plan(
     ran = {each.tool for each in briefing.evidence.all_results}
     steps = _with_groundwork(steps, tools, ran, taken)
     return Plan(request=briefing.evidence.request, steps=tuple(steps[:MAX_STEPS]))
+
+
+async def kind_of_step(words: str, model: Model) -> str:
+    """What a step is that nobody gave a tool or a kind. In doubt a call, which is shown if no tool fits."""
+    question = taught("ropeteam.planning", "step_kind", _Doer, words, max_tokens=20, tries=1)
+    return _KINDS[(await ask_or(_Doer(step="work"), question, model)).step]
 
 
 async def choose_tool(step: Step, briefing: Briefing, tools: Sequence[ToolSpec]) -> ToolSpec | None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ropeteam.planning.plan_file import kind_of
+from ropeteam.planning.plan_file import marked_kind
 from ropeteam.text.documents import checked, validated
 from ropeteam.text.results import as_text
 from ropeteam.text.words import printable
@@ -38,9 +38,9 @@ def changed(step: Step, **changes: Any) -> Step:
 
 def reworded(step: Step, text: str) -> Step:
     """Its tool and values stay for now. The teammate fits them to the new words when it checks the plan."""
-    if step.kind == "task" or step.arguments or step.for_each or (step.tool and kind_of(text) == "call"):
+    if step.kind == "task" or step.arguments or step.for_each or (step.tool and marked_kind(text) == "call"):
         return changed(step, text=_new_step(text, []).text)
-    return changed(step, text=_new_step(text, []).text, tool=None, details=(), kind=kind_of(text))
+    return changed(step, text=_new_step(text, []).text, tool=None, details=(), kind=marked_kind(text))
 
 
 def with_tool(step: Step, tool: ToolSpec) -> Step:
@@ -100,4 +100,4 @@ def _new_step(text: str, taken: list[str]) -> Step:
         raise BadInput("A step needs a text.")
     step_id = fresh_id("_".join(re.findall(r"\w+", text.lower())[:1]), taken)
     taken.append(step_id)
-    return validated(Step, {"id": step_id, "text": text.strip(), "kind": kind_of(text)}, "The new step")
+    return validated(Step, {"id": step_id, "text": text.strip(), "kind": marked_kind(text)}, "The new step")

@@ -139,10 +139,14 @@ async def _with_call(step: Step, state: State, bench: Workbench) -> Step:
     if step.kind != "call" or (step.tool and not is_reworded):
         return step
     from ropeteam.execution.fill import reworded_values, tool_wanted
-    from ropeteam.planning.planner import choose_tool
+    from ropeteam.planning.planner import choose_tool, kind_of_step
 
     bench.watcher.on_activity("Choosing a tool")
     briefing = await briefing_of(state, bench, evidence=without_results(state.evidence))
+    if not (step.arguments or step.for_each):
+        kind = await kind_of_step(masker_for(state).text(step.words), briefing.model)
+        if kind != "call":
+            return step.model_copy(update={"kind": kind, "tool": None, "chooses": False})
     if not step.tool:
         chosen = await choose_tool(step, briefing, state.tools_on)
         return step.model_copy(update={"tool": chosen.name}) if chosen else step
