@@ -31,7 +31,7 @@ class Name(Text):
         return sa.Text(collation="C") if dialect.name == "postgresql" else self.impl_instance
 
 
-FORMAT_VERSION = "0003"
+FORMAT_VERSION = "0004"
 
 metadata = sa.MetaData()
 

@@ -612,6 +612,5 @@ CREATE INDEX ix_rooms_opened_at ON rooms (opened_at);
 CREATE INDEX ix_rooms_status ON rooms (status, opened_at);
 CREATE INDEX ix_tokens_room ON tokens (room);
 CREATE INDEX ix_lessons_person ON lessons (person);
-CREATE TABLE checkpoints ( room VARCHAR(40) NOT NULL, viewer VARCHAR(80) NOT NULL, seq INTEGER NOT NULL, seal VARCHAR(64) NOT NULL, content BLOB NOT NULL, PRIMARY KEY (room, viewer), FOREIGN KEY(room) REFERENCES rooms (id) );
 CREATE INDEX ix_people_name ON people (name);
 CREATE INDEX ix_members_person ON members (person);

@@ -107,7 +107,6 @@ CREATE INDEX ix_rooms_status ON rooms (status, opened_at);
 CREATE INDEX ix_tokens_room ON tokens (room);
 CREATE INDEX ix_lessons_person ON lessons (person);
 CREATE TABLE people ( id VARCHAR(40) NOT NULL, name VARCHAR(80) NOT NULL, was_invited BOOLEAN NOT NULL, PRIMARY KEY (id) );
-CREATE TABLE checkpoints ( room VARCHAR(40) NOT NULL, viewer VARCHAR(80) NOT NULL, seq INTEGER NOT NULL, seal VARCHAR(64) NOT NULL, content BLOB NOT NULL, PRIMARY KEY (room, viewer), FOREIGN KEY(room) REFERENCES rooms (id) );
 CREATE INDEX ix_people_name ON people (name);
 CREATE TABLE members ( room VARCHAR(40) NOT NULL, name VARCHAR(80) NOT NULL, person VARCHAR(40) NOT NULL, PRIMARY KEY (room, name), FOREIGN KEY(room) REFERENCES rooms (id), FOREIGN KEY(person) REFERENCES people (id) );
 CREATE INDEX ix_members_person ON members (person);

@@ -1,4 +1,4 @@
-"""People with ids, tokens that belong to one study, a trace of what was revoked, and checkpoints."""
+"""People with ids, tokens that belong to one study, and a trace of what was revoked."""
 
 import hashlib
 import json
@@ -33,14 +33,6 @@ def upgrade() -> None:
     )
     if not context.config.attributes["is_new"]:  # Nothing says what was revoked in it until now.
         op.bulk_insert(revocations, [{"digest": ""}])
-    op.create_table(
-        "checkpoints",
-        sa.Column("room", Name(40), sa.ForeignKey("rooms.id"), primary_key=True),
-        sa.Column("viewer", Name(80), primary_key=True),
-        sa.Column("seq", sa.Integer, nullable=False),
-        sa.Column("seal", Name(64), nullable=False),
-        sa.Column("content", sa.LargeBinary, nullable=False),
-    )
 
 
 def _make_people(connection: sa.Connection) -> None:
