@@ -282,7 +282,7 @@ def test_an_empty_result_can_be_queried():
         ("SELECT * FROM pragma_database_list", "only read"),
         ("SELECT load_extension('missing')", "only read"),
         (f"{FOREVER} SELECT i FROM n", "5,000 rows"),
-        ("SELECT printf('%.*c', 6000000, 'x')", "length limit"),
+        ("SELECT printf('%.*c', 6000000, 'x')", "limit"),  # Its wording depends on SQLite's version.
         ("SELECT length(hex(zeroblob(3000000)))", "5,000,000 characters"),
         (f"{FOREVER} SELECT hex(zeroblob(1000000)) FROM n", "5,000,000 characters"),
     ],
