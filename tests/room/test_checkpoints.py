@@ -1,13 +1,15 @@
 """A checkpoint only saves time: with it or without it, every viewer gets the same state."""
 
+import asyncio
 import os
 import pickle
 import random
 import sqlite3
+import threading
 import zipfile
 import zlib
 from contextlib import closing
-from datetime import date
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import pytest
@@ -24,6 +26,8 @@ from ropeteam.room.copying import replace
 from ropeteam.room.decoding import decoded
 from ropeteam.room.events import EVERYONE, TEAMMATE, Confided, Erased, Noted
 from ropeteam.room.fold import after
+from ropeteam.room.hosting.host import host_for
+from ropeteam.room.hosting.offer import Offer
 from ropeteam.room.log import Entry, Log
 from ropeteam.room.packing import packed, unpacked
 from ropeteam.room.paged import appended, with_entry, without_last
@@ -32,6 +36,7 @@ from ropeteam.room.views.view import view_of
 from ropeteam.store import logs, rooms, schema
 from ropeteam.store.schema import FORMAT_VERSION
 from ropeteam.values.errors import BadInput, StoreError
+from ropeteam.values.lesson import Lesson
 from tests.room.bank import GYM, NOTE, RENT
 from tests.room.referee import POLICY
 from tests.room.test_rules_property import Rooms
@@ -66,6 +71,19 @@ def room(early, start):
     room = start(RENT, GYM, NOTE, execution="review").decide("accept").id
     Log(shared_database(), room).commit(lambda state: [Noted(text="tulip")] * 4)
     return room
+
+
+@pytest.fixture
+def reads_on_a_loop(monkeypatch):
+    """For each read of the events before a checkpoint, whether it held up an event loop."""
+    reads, between = [], logs.between
+
+    def noted(*arguments):
+        reads.append(asyncio._get_running_loop() is not None)
+        return between(*arguments)
+
+    monkeypatch.setattr(logs, "between", noted)
+    return reads
 
 
 def stored():
@@ -134,6 +152,77 @@ def test_only_the_events_after_it_are_read_until_the_history_is_asked_for(room, 
     shown = ropeteam.show(room)
     assert (shown.status, decoded_seqs) == ("waiting", [seq + 1])
     assert [each["seq"] for each in shown.history()] == list(range(1, seq + 2))
+
+
+def test_a_page_reads_no_further_back_than_its_story(room, decoded_seqs):
+    log = Log(shared_database(), room)
+    log.commit(lambda state: [Noted(text="seen"), Confided(member="Ben", text="unseen")] * 2)
+    cold, seq = Log(shared_database(), room), log.state().seq
+    cold.catch_up()
+    decoded_seqs.clear()
+    latest = cold.latest("owner", 3, seq)
+    assert min(decoded_seqs) > 1
+    assert latest == log.entries("owner")[-3:] and cold.latest("owner", seq, seq) == log.entries("owner")
+
+
+@pytest.mark.parametrize("member", ["owner", "Ana"])
+async def test_a_members_first_fold_is_read_off_the_event_loop(room, reads_on_a_loop, member):
+    def confide():
+        token = ropeteam.show(room).add_member("Ana").token
+        Log(shared_database(), room).commit(lambda state: [Confided(member="Ben", text="for Ben")] * 4)
+        return token if member == "Ana" else None
+
+    token = await asyncio.to_thread(confide)
+    reads_on_a_loop.clear()
+    host = host_for(shared_database(), Offer.of())
+    assert (await host.room(room, member)).status == "waiting"
+    await host.close()
+    assert (await ropeteam.AsyncRoom.open(room, token=token)).status == "waiting"
+    assert reads_on_a_loop == [False, False]
+
+
+async def test_a_host_holds_all_the_events_of_a_studys_room(room, reads_on_a_loop, monkeypatch):
+    monkeypatch.setattr(Log, "is_of_a_study", True)
+    host = host_for(shared_database(), Offer.of())
+    (await host.room(room)).history()
+    await host.close()
+    assert reads_on_a_loop == [False]
+
+
+def test_a_restarted_gate_looks_for_a_repeat_off_its_event_loop(early, bank, reads_on_a_loop):
+    with closing(ropeteam.Gate(bank.tools, hold=0)) as gate:
+        pay = next(each for each in gate.tools if each.__name__ == "pay")
+        pay("gym", 40)
+        ropeteam.show(gate.room, tools=bank.tools).decide("accept")
+        pay("gym", 40)
+    reads_on_a_loop.clear()
+    with closing(ropeteam.Gate(bank.tools, hold=0)) as gate:
+        assert next(each for each in gate.tools if each.__name__ == "pay")("gym", 40).startswith("Repeat")
+    assert (len(bank.paid), reads_on_a_loop) == (1, [False])
+
+
+def test_a_state_is_folded_while_the_history_is_being_read(room, monkeypatch):
+    log, between, folded = Log(shared_database(), room), logs.between, []
+    log.catch_up()
+
+    def slow(*arguments):
+        other = threading.Thread(target=lambda: folded.append(log.state("owner")))
+        other.start()
+        other.join(2)
+        assert folded
+        return between(*arguments)
+
+    monkeypatch.setattr(logs, "between", slow)
+    assert [each.seq for each in log.entries(TEAMMATE)] == list(range(1, log.state().seq + 1))
+
+
+def test_one_is_saved_at_an_event_that_holds_a_time(room):
+    words = Lesson(id="l1", member="owner", text="Forget that", learnt_at=datetime.now(UTC))
+    log = Log(shared_database(), room)
+    log.commit(lambda state: [Confided(member="owner", text="Forgotten", cancellation=words)] * 4)
+    assert stored()[TEAMMATE].seq == log.state().seq
+    (cold := Log(shared_database(), room)).catch_up()
+    assert cold.entries(TEAMMATE) == log.entries(TEAMMATE)
 
 
 def test_a_finished_request_keeps_only_its_own_actions(start):

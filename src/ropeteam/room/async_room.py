@@ -89,6 +89,7 @@ class AsyncRoom(OwnerCommands):
         log = Log(await asyncio.to_thread(shared_database), room)
         member = await asyncio.to_thread(member_for, log.database, room, token)
         await asyncio.to_thread(log.commit, lambda state: [], member, first=lost_calls)
+        await log.load_state(member)
         functions = opening.gather_tools(tools, None, ())[1]
         self = cls(log, Workbench(log.state().opened.sources, functions), member)
         if model is not None:

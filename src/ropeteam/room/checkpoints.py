@@ -38,9 +38,13 @@ class Checkpoints:
         self._database, self._room = database, room
         self._latest: dict[str, int] = {}
 
+    @staticmethod
+    def may_exist(seq: float) -> bool:
+        return seq >= FIRST_SEQ
+
     def load(self, viewer: str, up_to: float = math.inf) -> Any:
         """What was saved at an event that is still in the log, and no later than `up_to`. Or else None."""
-        found = stored.read(self._database, self._room, viewer) if up_to >= FIRST_SEQ else None
+        found = stored.read(self._database, self._room, viewer) if self.may_exist(up_to) else None
         if not found or found.seal != self._seal(viewer, found.seq, found.at, found.content):
             return None
         if found.seq > up_to:
@@ -51,7 +55,7 @@ class Checkpoints:
     def is_due(self, viewer: str, seq: int) -> bool:
         """The larger they grow the rarer they are, so that each event's share of the cost stays the same."""
         if viewer not in self._latest:
-            return seq >= FIRST_SEQ
+            return self.may_exist(seq)
         oldest_of_use = seq - max(EVENTS_BETWEEN, seq // 100)
         if self._latest[viewer] <= oldest_of_use:  # Another process may have saved one since.
             with suppress(StoreError):

@@ -77,6 +77,7 @@ class Sender:
             await self._log.database.look_up(self._log.look_up_owner)
         if not await self._log.is_surely_settled():
             await asyncio.to_thread(self._log.commit, lost_calls)
+        await self._log.load_state(self._member)
 
     def require(self, role: e.Role) -> None:
         """Refuse unless this member has that role or a higher one."""
@@ -151,8 +152,7 @@ class Handle(Sender):
         from ropeteam.room.views.scene import Scene
 
         state = self._seen
-        entries = [entry for entry in self._log.entries(self._member) if entry.seq <= state.seq]
-        return Scene(state, entries[-latest:] if latest else entries, self._member)
+        return Scene(state, self._log.latest(self._member, latest or state.seq, state.seq), self._member)
 
     def history(self) -> list[dict[str, Json]]:
         return history_of(self._log.entries(self._member), self._seen)

@@ -1,5 +1,6 @@
 """One room's log in the database, and the state that each viewer may see of it."""
 
+import asyncio
 import gc
 import threading
 import time
@@ -114,6 +115,27 @@ class Log:
     def entries(self, viewer: str, since: int = 0) -> list[Entry]:
         return [entry for entry in self._after(since) if entry.is_for(viewer)]
 
+    def latest(self, viewer: str, count: int, up_to: int) -> list[Entry]:
+        """The last so many of `entries`. It reads no further back than it must."""
+        since, reach = up_to, count
+        while True:
+            since, reach = max(since - reach, 0), 2 * reach
+            found = [entry for entry in self.entries(viewer, since) if entry.seq <= up_to]
+            if len(found) >= count or not since:
+                return found[-count:]
+
+    async def load_state(self, viewer: str) -> None:
+        """So that `state` reads no database. In a long room, a viewer's first fold of their own does."""
+        is_at_hand = viewer in self._states or self._shares_the_teammates_fold(viewer)
+        if not is_at_hand and self._checkpoints.may_exist(self._seq):
+            await asyncio.to_thread(self.state, viewer)
+
+    async def load_entries(self) -> bool:
+        """So that `entries` reads no database. True if it had to wait for some."""
+        if has_unread := self._entries[0].seq > 1:
+            await asyncio.to_thread(self._after, 0)
+        return has_unread
+
     def append(self, state: State, events: Sequence[Event], actor: str = TEAMMATE) -> bool:
         """Add events that were worked out from `state`. False if the room has moved on since."""
         return self._write(events, actor, after(state, events, actor))
@@ -204,13 +226,14 @@ class Log:
     def _after(self, seq: int) -> list[Entry]:
         entries = self._entries
         if entries and seq + 1 < entries[0].seq:
+            older = self._read_between(seq, entries[0])  # With no lock, since the event loop takes it too.
             with self._lock:
-                entries = self._entries = self._unread_after(seq) + self._entries
+                still_unread = max(self._entries[0].seq - seq - 1, 0)
+                entries = self._entries = older[:still_unread] + self._entries
         return entries[seq + 1 - entries[0].seq :] if entries else []
 
-    def _unread_after(self, seq: int) -> list[Entry]:
-        oldest = self._entries[0]
-        records = logs.between(self.database, self.room, min(seq + 1, oldest.seq), oldest.seq)
+    def _read_between(self, seq: int, oldest: Entry) -> list[Entry]:
+        records = logs.between(self.database, self.room, seq + 1, oldest.seq)
         if not records or records.pop().at != oldest.at:
             raise NoSuchRoom(self.room)
         if missing := {*range(seq + 1, oldest.seq)} - {record.seq for record in records}:

@@ -7,7 +7,7 @@ value classes, and runs none of their methods, so no bytes can make `unpacked` r
 import dataclasses
 import pickle
 from collections.abc import Callable
-from datetime import date
+from datetime import date, datetime
 from functools import cache, partial
 from importlib import import_module
 from io import BytesIO
@@ -19,7 +19,7 @@ _HOMES = tuple(
     f"ropeteam.{package}."
     for package in ("agency", "board", "group", "oversight", "reliance", "room", "values")
 )
-_DATE = "date"
+_DATES: dict[str, type[date]] = {"date": date, "datetime": datetime}
 _set = object.__setattr__
 
 
@@ -38,8 +38,8 @@ class _Packer(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if value is _built:
             return NotImplemented
-        if type(value) is date:
-            return _built, (_DATE, value.toordinal())
+        if type(value) in _DATES.values():
+            return _built, (type(value).__name__, value.isoformat())
         name = _name_of(value.__class__)
         if isinstance(value, tuple):
             return _built, (name, *value)
@@ -77,8 +77,8 @@ def _name_of(kind: type) -> str:
 
 @cache
 def _builder(name: str) -> Callable[..., Any]:
-    if name == _DATE:
-        return date.fromordinal
+    if name in _DATES:
+        return _DATES[name].fromisoformat
     module, _, class_name = name.partition(":")
     kind = getattr(import_module(module), class_name, None) if module.startswith(_HOMES) else None
     if isinstance(kind, type) and kind.__module__ == module:

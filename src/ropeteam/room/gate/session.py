@@ -137,6 +137,8 @@ class Session(Handle):
         state, call, may_repeat = await self._current(), request.call, False
         tracked = repeats.latest_try(state, request.step) if request.step else None
         if tracked is None and (earlier := repeats.earlier_try(state, call)):
+            if (earlier.action.effect != "read" or earlier.rejection) and await self._log.load_entries():
+                return None  # The room may have moved on meanwhile.
             if _is_out(earlier) and earlier.action.effect == "read" and not earlier.accepted_by:
                 # The log won't hold its result whole, so only this process's own can be joined.
                 if flight := {id: each for each, id in self.flights.items()}.get(earlier.action.id):

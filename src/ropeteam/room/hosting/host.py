@@ -70,7 +70,7 @@ class Host(ABC):
 
     async def room(self, room: str, member: str = OWNER) -> AsyncRoom:
         """A member's handle on a room, up to date."""
-        return (await self._cache.take(room)).room.for_member(member)
+        return await (await self._cache.take(room)).handle_for(member)
 
     async def open(self, opening: Coroutine[Any, Any, AsyncRoom]) -> AsyncRoom:
         room = self._cache.put(Hosted(await hand_over(opening))).room

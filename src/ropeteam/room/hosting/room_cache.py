@@ -79,6 +79,10 @@ class Hosted(PartHandle):
     def awaits_late_result(self) -> bool:
         return self._bench.awaits_late_result
 
+    async def handle_for(self, member: str) -> AsyncRoom:
+        await self._log.load_state(member)
+        return self.room.for_member(member)
+
     async def resume_after_fault(self) -> None:
         if self.is_paused_by_fault:
             with suppress(RopeteamError):  # It then stays paused, in plain sight.
@@ -208,6 +212,8 @@ class RoomCache:
             raise NoSuchRoom(room)
         log = Log(self._database, room)
         state = log.catch_up()
+        if log.is_of_a_study:
+            log.entries(OWNER)  # The conductor goes through them on the event loop.
         sources = state.opened.sources
         offered = self._offer.functions
         functions = offered if sources.functions == tuple(each.__name__ for each in offered) else []
