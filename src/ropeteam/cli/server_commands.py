@@ -55,7 +55,7 @@ def serve(
     ] = False,
 ) -> None:
     """Serve the web app and the HTTP API. With no tools given, it offers the simulated worlds."""
-    from ropeteam.cli.server_setup import server_set_up
+    from ropeteam.cli.server_setup import running_as_a_service
     from ropeteam.room.access import shared_database, sign_in_owner
     from ropeteam.room.hosting.host import CONCURRENCY
     from ropeteam.room.hosting.offer import Offer
@@ -76,7 +76,7 @@ def serve(
     )
     if mcp or tools:  # A broken file is told now, not on a page.
         ropeteam.list_tools(tools or (), world=world, mcp=mcp or ())
-    with server_set_up("serve", shared_database(), metrics_port):
+    with running_as_a_service("serve", shared_database(), metrics_port):
         server = Server(
             offer,
             host=host,
@@ -116,7 +116,7 @@ def worker(
     Any number of workers and servers share the work.
     Each room names its own tools and model. Those given here are only tried, at the start.
     """
-    from ropeteam.cli.server_setup import server_set_up
+    from ropeteam.cli.server_setup import running_as_a_service
     from ropeteam.room.access import shared_database
     from ropeteam.room.hosting.host import CONCURRENCY
     from ropeteam.room.hosting.offer import Offer
@@ -134,7 +134,7 @@ def worker(
         terminal.show(f"Working on the rooms in {database.name}, up to {places} at once.", "bold")
         terminal.show("Ctrl-C stops the worker, once the tool calls under way have ended.", "dim")
 
-    with server_set_up("worker", database, metrics_port):
+    with running_as_a_service("worker", database, metrics_port):
         work_until_signalled(database, offer, places, warm_up=bool(model), on_ready=say_ready)
 
 

@@ -21,7 +21,7 @@ _logger = Logger(__name__)
 
 
 @contextmanager
-def server_set_up(
+def running_as_a_service(
     command: str, database: Database, metrics_port: int | None, study: str | None = None
 ) -> Iterator[None]:
     log_to_stderr()

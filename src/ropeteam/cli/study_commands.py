@@ -81,7 +81,7 @@ def serve(
     model: o.ModelSpec = None,
 ) -> None:
     """Serve the study to participants. You get its dashboard and previews."""
-    from ropeteam.cli.server_setup import server_set_up
+    from ropeteam.cli.server_setup import running_as_a_service
     from ropeteam.models.spec import stored_spec
     from ropeteam.room.access import sign_in_owner
     from ropeteam.study.study import Study
@@ -89,7 +89,7 @@ def serve(
 
     o.require_owner()
     opened = Study(folder)
-    with server_set_up("study serve", opened.database, metrics_port, opened.id):
+    with running_as_a_service("study serve", opened.database, metrics_port, opened.id):
         live = stored_spec(model or opened.design.model)
         server = StudyServer(
             opened, live, host=host, port=port, public_url=public_url, trusted_proxies=trusted_proxy or ()

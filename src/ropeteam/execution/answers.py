@@ -62,16 +62,16 @@ class _Names(BaseModel):
 
 
 async def judge_condition(condition: str, briefing: Briefing) -> Condition:
-    return await _way(briefing).judge(condition)
+    return await _questions_for(briefing).judge(condition)
 
 
 async def is_met(briefing: Briefing) -> bool:
-    return await _way(briefing).is_met()
+    return await _questions_for(briefing).is_met()
 
 
 async def write_outcome(briefing: Briefing) -> str:
     """A sentence or two. Empty where the model can't keep to the log."""
-    question = await _way(briefing).outcome(excerpt(briefing.evidence.request, _QUOTED_REQUEST))
+    question = await _questions_for(briefing).outcome(excerpt(briefing.evidence.request, _QUOTED_REQUEST))
     return await _true_words(question, briefing) if question else ""
 
 
@@ -81,7 +81,7 @@ async def write_answer(words: str, briefing: Briefing) -> str:
 
 async def write_reply(words: str, briefing: Briefing, *, waits: str) -> str:
     """`waits` is what the person is being asked about, if anything."""
-    question = _way(briefing).reply(words, text_of("waiting", waits=waits) if waits else "")
+    question = _questions_for(briefing).reply(words, text_of("waiting", waits=waits) if waits else "")
     return await _true_words(question, briefing, words, waits)
 
 
@@ -150,7 +150,7 @@ class _Narrow(_Whole):
         return self.briefing.alone("names", _Names, text)
 
 
-def _way(briefing: Briefing) -> _Whole:
+def _questions_for(briefing: Briefing) -> _Whole:
     return _Narrow(briefing) if briefing.is_narrow else _Whole(briefing)
 
 
@@ -210,7 +210,7 @@ async def _true_words(question: Question[str], briefing: Briefing, also: str = "
 async def _names_among(words: list[str], text: str, briefing: Briefing) -> list[str]:
     """Capitals don't tell a name in every language, so the model is asked. In doubt, all are names."""
     schema = record(names={"type": "array", "items": {"enum": words}, "maxItems": len(words)})
-    question = _way(briefing).names(text_of("names", text=text, words=", ".join(words)))
+    question = _questions_for(briefing).names(text_of("names", text=text, words=", ".join(words)))
     answer = await ask_or(
         _Names(names=words), replace(question, schema=schema, max_tokens=200), briefing.model
     )

@@ -14,7 +14,7 @@ from ropeteam.asking.question import ask_or, record
 from ropeteam.asking.rendering import call_text
 from ropeteam.execution import narrow_calls, whole_calls
 from ropeteam.execution.formulas import Formula, worked_out
-from ropeteam.execution.open_call import OpenCall, Written, text_of
+from ropeteam.execution.open_call import OpenCall, WrittenCalls, text_of
 from ropeteam.execution.query import QUERY
 from ropeteam.oversight.facts import Fact, fact_in, ids_named, is_name_for_id, is_of_another_thing
 from ropeteam.oversight.origins import labelled
@@ -152,7 +152,7 @@ def _is_given(name: str, value: Json, call: OpenCall) -> bool:
     return is_peoples and not is_name_for_id(call.parameters[name], value)
 
 
-async def _filled(given: Arguments, formulas: list[Formula], written: Written, call: OpenCall) -> Filled:
+async def _filled(given: Arguments, formulas: list[Formula], written: WrittenCalls, call: OpenCall) -> Filled:
     origins: dict[str, Origin] = {}
     left_out, doubtful = [], []
     for name, value in given.items():

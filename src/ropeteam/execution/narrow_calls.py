@@ -14,7 +14,7 @@ from ropeteam.asking.narrow import FunctionCall, FunctionCalls, calling, exchang
 from ropeteam.asking.question import Retry, Unanswered, ask_for_reply, ask_or, record
 from ropeteam.asking.rendering import result_texts
 from ropeteam.execution.formulas import Formula, value_of
-from ropeteam.execution.open_call import OpenCall, Written, text_of
+from ropeteam.execution.open_call import OpenCall, WrittenCalls, text_of
 from ropeteam.execution.query_tables import column_name
 from ropeteam.execution.statements import Change, Selection, rivals_in, selected
 from ropeteam.lessons.following import row_wished_for
@@ -39,10 +39,10 @@ class _Named(BaseModel):
     day: str
 
 
-async def write_calls(call: OpenCall, *, one: bool) -> Written:
+async def write_calls(call: OpenCall, *, one: bool) -> WrittenCalls:
     """Raises Unanswered."""
     if not call.open or _needs_no_filter(call):
-        return Written([{}])
+        return WrittenCalls([{}])
     # An earlier request's rows may be gone by now, so they count only where this one has found none.
     own = call.evidence.model_copy(update={"earlier": ()})
     tables = {
@@ -60,7 +60,7 @@ async def write_calls(call: OpenCall, *, one: bool) -> Written:
     try:
         selection = await _selected(thing, rows, call, searches.pop() if len(searches) == 1 else "")
     except Unanswered:
-        return Written([{name: None}])
+        return WrittenCalls([{name: None}])
     return await _for_each_row(name, selection, rows, call)
 
 
@@ -72,7 +72,7 @@ async def foresee_calls(call: OpenCall) -> list[Arguments]:
         return []
 
 
-async def _for_each_row(name: str, selection: Selection, rows: Rows, call: OpenCall) -> Written:
+async def _for_each_row(name: str, selection: Selection, rows: Rows, call: OpenCall) -> WrittenCalls:
     ids, number, steered = selection.ids, _only_number(call), {}
     if call.evidence.lessons and (wished := await _row_wished_for(selection, rows, call)):
         ids, steered = [wished[0]], {name: wished[1]}
@@ -82,14 +82,14 @@ async def _for_each_row(name: str, selection: Selection, rows: Rows, call: OpenC
     is_uniform = selection.uniform and all(each.kind != "prose" for each in others)
     if others and len(ids) > _MOST_ROWS_ONE_BY_ONE and not is_uniform:
         raise Unanswered(text_of("narrow.too_many", count=len(ids), model=call.briefing.model.name), None)
-    last, by_id, disputed = Written([{}]), dict(rows), frozenset[str]()
+    last, by_id, disputed = WrittenCalls([{}]), dict(rows), frozenset[str]()
     for place, key in enumerate(ids):
         if others and not (place and is_uniform):
             last = await _values(call, calls[place], (name, by_id[key]))
             last = _checked(last, selection.settings, by_id[key], call)
             disputed |= last.disputed
         calls[place] = last.calls[0] | calls[place]
-    return Written(calls, selection.tests, [*sums.values(), *last.sums], last.reply, disputed, steered)
+    return WrittenCalls(calls, selection.tests, [*sums.values(), *last.sums], last.reply, disputed, steered)
 
 
 async def _row_wished_for(selection: Selection, rows: Rows, call: OpenCall) -> tuple[Json, str] | None:
@@ -104,11 +104,11 @@ async def _row_wished_for(selection: Selection, rows: Rows, call: OpenCall) -> t
     return (rivals[wished[0]], wished[1].id) if wished else None
 
 
-def _checked(written: Written, settings: Arguments, row: Row, call: OpenCall) -> Written:
+def _checked(written: WrittenCalls, settings: Arguments, row: Row, call: OpenCall) -> WrittenCalls:
     return _with_calls(written, [_agreed(each, settings, row, call) for each in written.calls])
 
 
-def _with_calls(written: Written, calls: list[Arguments]) -> Written:
+def _with_calls(written: WrittenCalls, calls: list[Arguments]) -> WrittenCalls:
     """A value that a check has struck out is disputed, so that the call doesn't go without it."""
     pairs = zip(written.calls, calls, strict=True)
     struck = {name for old, new in pairs for name in old if old[name] is not None and new[name] is None}
@@ -130,7 +130,7 @@ def _agreed(arguments: Arguments, settings: Arguments, row: Row, call: OpenCall)
     return agreed
 
 
-async def _with_no_rows(call: OpenCall) -> Written:
+async def _with_no_rows(call: OpenCall) -> WrittenCalls:
     """Where a tool sets the number of the one thing of its kind, the new one may follow from the old."""
     number = _only_number(call)
     readers = {each.name for each in readers_of(call.tool, call.briefing.tools)}
@@ -141,7 +141,7 @@ async def _with_no_rows(call: OpenCall) -> Written:
     with suppress(Unanswered):
         selection = await _selected(thing, [(_ONLY_ROW, row)], call)
         if worked := selection.sums.get(_ONLY_ROW):
-            return Written([{number: worked.value}], sums=[worked])
+            return WrittenCalls([{number: worked.value}], sums=[worked])
         settings = selection.settings
     return _checked(await _values(call, {}), settings, row, call)
 
@@ -185,7 +185,7 @@ def _is_groundwork(call: OpenCall) -> bool:
     return call.is_for_a_later_step and not call.corrections
 
 
-async def _values(call: OpenCall, chosen: Arguments, row: tuple[str, Row] | None = None) -> Written:
+async def _values(call: OpenCall, chosen: Arguments, row: tuple[str, Row] | None = None) -> WrittenCalls:
     tool = call.tool
 
     def own(calls: FunctionCalls) -> list[Arguments]:
@@ -206,7 +206,7 @@ async def _values(call: OpenCall, chosen: Arguments, row: tuple[str, Row] | None
         elif not (is_named or dates[0].required or call.corrections):
             asked.remove(dates[0])
     if not asked:
-        return Written([{}])
+        return WrittenCalls([{}])
     words = _request(call)
     undated = [each for each in asked if each.takes_date and each.name not in chosen]
     # With the week in view, a small model takes one of its days even in place of a date that is spelt out.
@@ -238,7 +238,7 @@ async def _values(call: OpenCall, chosen: Arguments, row: tuple[str, Row] | None
     if _is_groundwork(call):
         written = [_without_made_up_filters(arguments, chosen, call) for arguments in written]
     struck = [arguments | dict.fromkeys(_other_steps_files(arguments, call)) for arguments in written]
-    return _with_calls(Written(written, sums=sums, reply=reply), struck)
+    return _with_calls(WrittenCalls(written, sums=sums, reply=reply), struck)
 
 
 async def _day_of(call: OpenCall) -> tuple[bool, Formula | None]:

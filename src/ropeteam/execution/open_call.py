@@ -24,7 +24,7 @@ from ropeteam.values.tool import ToolSpec
 text_of = partial(filled_in, "ropeteam.execution")
 
 
-class Written(NamedTuple):
+class WrittenCalls(NamedTuple):
     """A step's calls as the model wrote them. None stands for a value that nothing gives."""
 
     calls: list[Arguments]

@@ -16,7 +16,7 @@ from ropeteam.asking.question import Question, Retry, Unanswered, ask, ask_for_r
 from ropeteam.asking.rendering import parameter_lines
 from ropeteam.execution.conditions import MAX_ITEMS
 from ropeteam.execution.formulas import FORMULAS, Reasoned, ids_where, worked_out
-from ropeteam.execution.open_call import OpenCall, Written, text_of
+from ropeteam.execution.open_call import OpenCall, WrittenCalls, text_of
 from ropeteam.oversight.facts import Row
 from ropeteam.text.matching import appears_in
 from ropeteam.text.parameters import Parameter
@@ -51,7 +51,7 @@ class _Guard:
 
     def __init__(self, call: OpenCall) -> None:
         self._call = call
-        self.settled: Written | None = None
+        self.settled: WrittenCalls | None = None
 
     async def __call__(self, answer: Calls) -> None:
         self.settled = None
@@ -63,7 +63,7 @@ class _Guard:
             self._call.guard(arguments)
 
 
-async def write_calls(call: OpenCall, notes: Sequence[str], *, one: bool) -> Written:
+async def write_calls(call: OpenCall, notes: Sequence[str], *, one: bool) -> WrittenCalls:
     """Raises Unanswered."""
     task = [_task("calls", call), *notes]
     if call.is_for_a_later_step and call.open and not call.tool.required:
@@ -77,7 +77,7 @@ async def write_calls(call: OpenCall, notes: Sequence[str], *, one: bool) -> Wri
     try:
         await ask(_question("needed", task, call, guard), call.briefing.model)
     except (Unanswered, Unscripted):
-        return Written([{}])
+        return WrittenCalls([{}])
     assert guard.settled
     return guard.settled
 
@@ -94,7 +94,7 @@ async def partial_calls(task: str, call: OpenCall, *, one: bool = False) -> list
     return (await ask_or(Calls(calls=[]), question, call.briefing.model)).calls
 
 
-async def _asked(task: list[str], call: OpenCall, *, one: bool, selects: bool = True) -> Written:
+async def _asked(task: list[str], call: OpenCall, *, one: bool, selects: bool = True) -> WrittenCalls:
     """With `selects`, the model is told to choose rows by a `where`."""
     guard = _Guard(call)
     selectable = [each for each in call.open if selects and not one and call.rows_for(each.name)]
@@ -152,7 +152,7 @@ def _schema(call: OpenCall, selectable: Sequence[Parameter], *, one: bool, partl
     return whole | {"required": ["thought", *condition, "calls"]} | call.definitions
 
 
-async def _settled(answer: Calls, call: OpenCall) -> Written:
+async def _settled(answer: Calls, call: OpenCall) -> WrittenCalls:
     """Have code judge the condition, and put a call for each row in place of a `where`."""
     holds, tests = _judged(answer, call)
     calls: list[Arguments] = []
@@ -167,7 +167,7 @@ async def _settled(answer: Calls, call: OpenCall) -> Written:
             rows = [row for key, row in call.rows_for(several[0]) if key in choices[several[0]]]
             _check_shared_values(arguments, rows, call)
         calls += [dict(zip(arguments, values, strict=True)) for values in product(*choices.values())]
-    return Written(calls, tests, answer.worked)
+    return WrittenCalls(calls, tests, answer.worked)
 
 
 def _judged(answer: Calls, call: OpenCall) -> tuple[bool, list[str]]:

@@ -1,4 +1,4 @@
-"""What an operator sees: a log line and metrics for each request, and the server's health.
+"""A log line and metrics for each request.
 
 A request goes by its route, since its path and query may hold tokens and ids.
 """
@@ -7,25 +7,19 @@ import asyncio
 import secrets
 import time
 
-from fastapi import APIRouter, Response
 from fastapi.routing import APIRoute
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ropeteam.monitoring import metrics
 from ropeteam.monitoring.logger import Logger
-from ropeteam.store import counts
-from ropeteam.web.site import ThisSite
-from ropeteam.web.visitors import OWNER_ONLY
 
 _METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
 _ASSETS = "/static/{file}"
 _ROUTINE = {"/healthz", "/metrics", _ASSETS}
 _STOPPING = "The server stopped before it could answer. Look at what was done before you try again."
-_PATIENCE_SECONDS = 5
 
 _logger = Logger(__name__)
-router = APIRouter()
 
 
 class AccessLog:
@@ -72,23 +66,3 @@ def _route_of(scope: Scope) -> str:
     # Only FastAPI's context knows the prefix that a router was included under.
     context = scope.get("fastapi", {}).get("effective_route_context")
     return f"{scope.get('root_path', '')}{(context or route).path}"
-
-
-@router.head("/healthz", include_in_schema=False)
-@router.get("/healthz", tags=["Server"], responses={503: {"model": dict[str, str]}})
-async def check_health(site: ThisSite, response: Response) -> dict[str, str]:
-    """Answers 200 while the server and its database work, and 503 otherwise. It needs no token."""
-    try:
-        async with asyncio.timeout(_PATIENCE_SECONDS):
-            is_up = await asyncio.to_thread(counts.answers, site.database)
-    except TimeoutError:
-        is_up = False
-    response.status_code = 200 if is_up else 503
-    return {"status": "ok" if is_up else "unavailable"}
-
-
-@router.get("/metrics", include_in_schema=False, dependencies=OWNER_ONLY)
-def show_metrics() -> Response:
-    from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-
-    return Response(generate_latest(metrics.recording()), media_type=CONTENT_TYPE_LATEST)

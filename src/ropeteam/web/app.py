@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, FastAPI, Response
 from fastapi.telemetry import TelemetryConfig
 
 from ropeteam.monitoring import metrics
-from ropeteam.web import access_log, assets, pages, visitors
+from ropeteam.web import access_log, assets, health, pages, visitors
 from ropeteam.web.api import handles, lessons, people, rooms
 from ropeteam.web.guard import Guard
 from ropeteam.web.problems import PROBLEMS, explain_errors
@@ -39,7 +39,7 @@ def create_app(site: Site, first: APIRouter | None = None) -> FastAPI:
     for router in API_ROUTERS:
         app.include_router(router, prefix="/api", responses=PROBLEMS, dependencies=confined)
     app.include_router(visitors.router)
-    app.include_router(access_log.router)
+    app.include_router(health.router)
     app.include_router(pages.home, dependencies=confined)
     app.include_router(pages.router)
 
