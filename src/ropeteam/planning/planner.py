@@ -26,6 +26,8 @@ _text = partial(filled_in, "ropeteam.planning")
 
 
 class _Doer(BaseModel):
+    outcome: str = ""
+    """Without first saying what comes of a step, a small model goes by its first word."""
     step: Literal["ask_user", "tell_user", "work"]
 
 
@@ -56,7 +58,8 @@ async def write_plan(
 
 async def kind_of_step(words: str, model: Model) -> str:
     """What a step is that nobody gave a tool or a kind. In doubt a call, which is shown if no tool fits."""
-    question = taught("ropeteam.planning", "step_kind", _Doer, words, max_tokens=20, tries=1)
+    schema = record(outcome={"type": "string", "maxLength": 60}, step={"enum": [*_KINDS]})
+    question = taught("ropeteam.planning", "step_kind", _Doer, words, schema=schema, max_tokens=60, tries=1)
     return _KINDS[(await ask_or(_Doer(step="work"), question, model)).step]
 
 

@@ -203,7 +203,13 @@ def _reasons_to_show(state: State, as_given: Plan) -> list[str]:
         return flaws + ([] if state.plan == as_given else ["I fitted a step's call to its words."])
     if state.cause not in ("given", "written", "repaired", "extended"):
         return flaws or ["Accept the plan when it is as you want it."]
-    return review_reasons(
+    # "Ask for a refund" may be meant for a firm, and only its writer knows.
+    guessed = [
+        f"I read “{step.text}” as a question for you. If a tool should do it, give it that tool."
+        for step, given in zip(state.plan.steps, as_given.steps, strict=True)
+        if step.kind == "question" and given.kind == "call" and state.settings.planning != "auto"
+    ]
+    return guessed + review_reasons(
         state.plan,
         list(state.tools.values()),
         new_findings,

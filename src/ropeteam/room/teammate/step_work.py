@@ -85,8 +85,10 @@ async def put_in_words(state: State, step: Step, bench: Workbench) -> list[e.Eve
     from ropeteam.execution.answers import write_answer
 
     bench.watcher.on_activity("Writing the answer")
-    text = await write_answer(masker_for(state).text(step.words), await briefing_for_people(state, bench))
-    return [e.StepEnded(step=step.id, outcome="done", note=text)]
+    masked = masker_for(state).text
+    text = await write_answer(masked(step.words), await briefing_for_people(state, bench))
+    unanswered = f"I have no answer to “{masked(step.text)}” that the results bear out."
+    return [e.StepEnded(step=step.id, outcome="done", note=text or unanswered)]
 
 
 def ask_question_steps(state: State, first: Step) -> list[e.Event]:
