@@ -63,15 +63,21 @@ def test_the_model_reads_what_a_step_with_no_tool_is(start, text, read_as, kind,
     assert (read.kind, read.tool) == (kind, tool)
 
 
-def test_asking_a_firm_for_something_is_no_question_for_the_person(start):
-    plan = {"steps": [step("pay", "pay")]}
-    model = ScriptedModel(step_kind={"step": "ask_user"}, wants_grant=True, plan=plan)
-    assert start("Ask for a refund", planning="review", model=model).plan.steps[0].tool == "pay"
+@pytest.mark.parametrize(("planning", "wait"), [("adaptive", "plan"), ("auto", "question")])
+def test_a_step_that_the_model_reads_as_a_question_is_shown_first(start, planning, wait):
+    room = start("Ask for a refund", planning=planning, model=ScriptedModel(step_kind={"step": "ask_user"}))
+    assert kinds(room) == [wait]
+    assert ("as a question for you" in reasons(room)) == (wait == "plan")
 
 
 def test_an_answer_step_says_so_where_the_results_bear_out_no_answer(start):
-    model = ScriptedModel(answer=lambda _: "It comes to 98765.")
-    room = start(DEBT, {"text": "Give the total", "kind": "answer"}, model=model)
+    model = ScriptedModel(arguments={"card": "4411"}, answer=lambda _: "It comes to 98765.")
+    room = start(
+        step("debt", "get_debt"),
+        {"text": "Give the total", "kind": "answer"},
+        request="Card 4411",
+        model=model,
+    )
     assert "I have no answer to “Give the total”" in room.answer and "98765" not in room.answer
 
 
