@@ -340,6 +340,7 @@ def test_a_restore_that_fails_at_its_last_rows_adds_nothing(file, move_to, engin
         ({"statement": "DROP TABLE events"}, "not a Ropeteam backup"),
         ({"statement": "DROP TABLE lessons"}, "damaged"),
         ({"statement": "DELETE FROM rooms"}, "damaged"),
+        ({"statement": "CREATE TABLE odd (room REFERENCES rooms (nothing_there))"}, "damaged"),
         ({"statement": "UPDATE rooms SET status = 'waitin'"}, "damaged"),
         ({"statement": "UPDATE rooms SET changed_at = 1e300"}, "damaged"),
         ({"statement": "UPDATE rooms SET need = CAST(x'ff' AS TEXT)"}, "damaged"),

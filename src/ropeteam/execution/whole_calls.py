@@ -137,7 +137,8 @@ def _question(
 
 def _schema(call: OpenCall, selectable: Sequence[Parameter], *, one: bool, partly: bool) -> Schema:
     # Under a grammar, rows are always chosen by a condition, unless the person gave the id.
-    given = list(dict.fromkeys(re.findall(r"[\w-]*\d[\w-]*", call.persons_words)))[:_MOST_GIVEN_IDS]
+    words = dict.fromkeys(re.findall(r"[\w-]+", call.persons_words))
+    given = [word for word in words if any(map(str.isdecimal, word))][:_MOST_GIVEN_IDS]
     test = {"type": "string", "maxLength": 300}
     tests: dict[str, Schema] = {"except": {"anyOf": [test, {"type": "null"}]}, "where": test}
     selector = {"anyOf": [record(**tests), {"enum": [*given, None]}]}

@@ -20,6 +20,7 @@ _DAMAGE = (
     "not a database",
     "no such table",
     "no such column",
+    "foreign key mismatch",
     "could not decode",
     "can't decode",
 )
