@@ -166,6 +166,7 @@ TOURS = {
         at(ANA, "PATCH …/discussion/notes/{note}", {"text": "Frame", "by": BEN}, note="n1"),
         at(ANA, "DELETE …/discussion/notes/{note}", note="n3"),
         at(ANA, "GET …/discussion/chart", {"me": ANA}),
+        at(ANA, "POST …/discussion/confirmation", {"is_decided": True}),
         at(ANA, "POST …/discussion/plan"),
         at(ANA, "POST /api/lessons", {"text": "Never pay more than 500 before 9:30"}),
         at(ANA, "GET /api/lessons"),

@@ -105,6 +105,17 @@ def test_a_table_that_puts_every_turn_in_quotation_marks_keeps_its_words(tmp_pat
     assert turns(tmp_path / "a.csv") == [("Mia", "I want slate."), ("Tom", "Fine by me.")]
 
 
+def test_decomposed_accents_read_as_composed_ones(tmp_path):
+    (tmp_path / "a.csv").write_text("speaker,text\nMia,Ask Chloe\u0301.", encoding="utf-8")
+    assert turns(tmp_path / "a.csv") == [("Mia", "Ask Chlo\u00e9.")]
+
+
+def test_a_table_with_no_text_at_all_is_refused(tmp_path):
+    (tmp_path / "a.csv").write_text("speaker,text\nMia,\nTom,", encoding="utf-8")
+    with pytest.raises(BadInput, match="text in .* is empty"):
+        turns(tmp_path / "a.csv")
+
+
 def test_ordinary_words_stay():
     text = 'At 10:30:15 I want "dark oak": 2 > 1, a 5" leg or a 6" one.'
     assert own_words(text) == text

@@ -70,6 +70,11 @@ def test_a_step_that_the_model_reads_as_a_question_is_shown_first(start, plannin
     assert ("as a question for you" in reasons(room)) == (wait == "plan")
 
 
+def test_a_step_that_the_model_reads_as_an_answer_gets_one_though_all_values_are_fixed(start):
+    model = ScriptedModel(step_kind={"step": "tell_user"}, answer=lambda _: "You owe 120.")
+    assert "You owe 120." in start(DEBT, "Tell me what I owe", model=model).answer
+
+
 def test_an_answer_step_says_so_where_the_results_bear_out_no_answer(start):
     model = ScriptedModel(arguments={"card": "4411"}, answer=lambda _: "It comes to 98765.")
     room = start(

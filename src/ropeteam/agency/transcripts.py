@@ -4,6 +4,7 @@ import hashlib
 import html
 import json
 import re
+import unicodedata
 import zipfile
 import zlib
 from collections import Counter, defaultdict
@@ -102,7 +103,10 @@ def read_conversations(
     table = read_table(
         path, "turns table", ["speaker", "text"], optional, columns=columns, encoding=encoding, layout=_LAYOUT
     )
-    speakers, texts = table.labels("speaker", required=False), table.texts("text", required=False)
+    speakers = table.labels("speaker", required=False)
+    texts = [unicodedata.normalize("NFC", text) for text in table.texts("text", required=False)]
+    if not any(texts):
+        raise BadInput(f"Every turn's text in {path} is empty. Name the column that holds it, with --column.")
     if all(text[0] in '"“' and text[-1] in '"”' for text in texts if text):
         texts = [text[1:-1] for text in texts]  # They mark speech here, and quote nobody else.
     topics = table.labels("topic", required=False)

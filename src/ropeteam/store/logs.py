@@ -89,6 +89,8 @@ def append(
                 _REWRITE.change(connection, {"whose": room, "which": record.seq, **record._asdict()})
         if database.is_postgresql:
             notices.notify_on_commit(connection, room)
+    if not database.is_postgresql:  # This process's pages need not wait for the next glance.
+        notices.announce(database, room)
     return True
 
 

@@ -112,7 +112,8 @@ def _for_step(state: State, step: Step) -> Move:
     if step.kind == "question":
         return step_work.ask_question_steps(state, step)
     if step.kind == "answer":
-        if (text := as_text(resolve(step.text, state.results))) != step.text or not state.uses_model:
+        text = as_text(resolve(step.text, state.results))
+        if text != step.text or not (step.chooses or state.uses_model):
             return [e.StepEnded(step=step.id, outcome="done", note="" if text == step.text else text)]
         return partial(step_work.put_in_words, state, step)
     return _for_calls(state, step)

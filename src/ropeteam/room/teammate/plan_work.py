@@ -146,7 +146,7 @@ async def _with_call(step: Step, state: State, bench: Workbench) -> Step:
     if not (step.arguments or step.for_each):
         kind = await kind_of_step(masker_for(state).text(step.words), briefing.model)
         if kind != "call":
-            return step.model_copy(update={"kind": kind, "tool": None, "chooses": False})
+            return step.model_copy(update={"kind": kind, "tool": None, "chooses": kind == "answer"})
     if not step.tool:
         chosen = await choose_tool(step, briefing, state.tools_on)
         return step.model_copy(update={"tool": chosen.name}) if chosen else step
