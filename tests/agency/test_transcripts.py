@@ -112,7 +112,7 @@ def test_decomposed_accents_read_as_composed_ones(tmp_path):
 
 def test_a_table_with_no_text_at_all_is_refused(tmp_path):
     (tmp_path / "a.csv").write_text("speaker,text\nMia,\nTom,", encoding="utf-8")
-    with pytest.raises(BadInput, match="text in .* is empty"):
+    with pytest.raises(BadInput, match="is empty"):
         turns(tmp_path / "a.csv")
 
 

@@ -106,7 +106,9 @@ def read_conversations(
     speakers = table.labels("speaker", required=False)
     texts = [unicodedata.normalize("NFC", text) for text in table.texts("text", required=False)]
     if not any(texts):
-        raise BadInput(f"Every turn's text in {path} is empty. Name the column that holds it, with --column.")
+        raise BadInput(
+            f"Every turn's text in {path} is empty. Name the column that holds it, with --columns."
+        )
     if all(text[0] in '"“' and text[-1] in '"”' for text in texts if text):
         texts = [text[1:-1] for text in texts]  # They mark speech here, and quote nobody else.
     topics = table.labels("topic", required=False)
