@@ -13,6 +13,7 @@ _STOPS = [stop for tour in TOURS.values() for stop in tour]
 _STOPS += [
     at(ANA, "POST …/ballots/{ballot}/votes", {"stance": "abstain"}, ballot="$ballot"),
     at(ANA, "POST …/decisions", {"id": "$wait", "decision": "accept"}),
+    at(ANA, "POST …/team/claims/{claim}", {}, claim="c1"),
 ] * 5  # These suit any study's room.
 _BEHIND_THE_GATE = re.compile(r" /study/(?!$|live|api/(next|refuse|withdraw))")
 
