@@ -282,7 +282,6 @@ def test_an_empty_result_can_be_queried():
         ("SELECT * FROM pragma_database_list", "only read"),
         ("SELECT load_extension('missing')", "only read"),
         (f"{FOREVER} SELECT i FROM n", "5,000 rows"),
-        ("SELECT printf('%.*c', 6000000, 'x')", "limit"),  # Its wording depends on SQLite's version.
         ("SELECT length(hex(zeroblob(3000000)))", "5,000,000 characters"),
         (f"{FOREVER} SELECT hex(zeroblob(1000000)) FROM n", "5,000,000 characters"),
     ],
@@ -316,3 +315,10 @@ def test_files_with_different_headers_that_one_step_read_are_different_tables():
         "read(invoice, amount): 2 rows",
         "read_2(reference, paid): 1 row",
     ]
+
+
+def test_a_text_past_the_limit_is_refused():
+    """Which of the two messages comes depends on the version of SQLite."""
+    message = error("SELECT printf('%.*c', 6000000, 'x')", bills=BILLS)
+    assert "length limit" in message or "a value is over the limit of 5,000,000 characters" in message
+    assert message.endswith("bills(id, amount): 2 rows")

@@ -57,7 +57,7 @@ async def write_plan(
 
 
 async def kind_of_step(words: str, model: Model) -> str:
-    """What a step is that nobody gave a tool or a kind. In doubt a call, which is shown if no tool fits."""
+    """For a step with no tool, or with new words. In doubt a call, which is shown if no tool fits."""
     schema = record(outcome={"type": "string", "maxLength": 60}, step={"enum": [*_KINDS]})
     question = taught("ropeteam.planning", "step_kind", _Doer, words, schema=schema, max_tokens=60, tries=1)
     return _KINDS[(await ask_or(_Doer(step="work"), question, model)).step]

@@ -49,7 +49,7 @@ _ears: dict[asyncio.Queue[Notice], tuple[str, asyncio.AbstractEventLoop]] = {}
 
 
 def announce(database: Database, topic: str, text: str = "") -> None:
-    """Call it after the commit. On SQLite only this process hears it. New events need no announcing."""
+    """Call it after the commit. On SQLite only this process hears it. `logs.append` announces new events."""
     if database.is_postgresql:
         with suppress(StoreError), database.writing(serial=False) as connection:
             notify_on_commit(connection, topic, text)

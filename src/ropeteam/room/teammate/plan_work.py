@@ -15,11 +15,7 @@ from ropeteam.room.secrets import masker_for
 from ropeteam.room.state import State
 from ropeteam.room.teammate import ending
 from ropeteam.room.teammate.briefing import briefing_of, tools_for_plans, without_results
-from ropeteam.room.teammate.examining import (
-    plan_findings,
-    plan_reviewed,
-    with_more,
-)
+from ropeteam.room.teammate.examining import plan_findings, plan_reviewed, with_more
 from ropeteam.room.teammate.lesson_work import lessons_for_plan
 from ropeteam.room.teammate.workbench import Workbench
 from ropeteam.text.results import roots_in
